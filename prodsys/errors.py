@@ -1,0 +1,66 @@
+"""Bad input as data: what is wrong, where, and what to try."""
+
+from typing import NamedTuple
+
+
+class Source(NamedTuple):
+    """A text that a user wrote: a file, a `--set` layer or a typed expression. Lines end in a line feed."""
+
+    name: str
+    text: str
+
+
+class Span(NamedTuple):
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    @property
+    def line(self) -> int:
+        return self.source.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.source.text.rfind("\n", 0, self.start)
+
+    def __repr__(self) -> str:
+        return f"{self.source.name}:{self.line}:{self.column}"
+
+
+class Diagnostic(NamedTuple):
+    message: str
+    span: Span | None = None
+    hint: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        place = f"{self.span!r}: " if self.span else ""
+        return "\n".join([place + self.message, *self.notes, *([f"hint: {self.hint}"] if self.hint else [])])
+
+
+class InputError(Exception):
+    """Something that the user must change: one diagnostic for each independent mistake."""
+
+    def __init__(self, *diagnostics: Diagnostic | str) -> None:
+        self.diagnostics = tuple(Diagnostic(each) if isinstance(each, str) else each for each in diagnostics)
+        super().__init__(*self.diagnostics)
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.diagnostics))
+
+
+class Mistake(Exception):
+    """Raised by generated code on a run-time mistake. Whoever called it replays the state to find out which."""
+
+
+def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:
+    """A hint that names the closest of the `known` names, if one is close."""
+    from difflib import get_close_matches
+
+    by_folded = {each.casefold(): each for each in known}
+    matches = get_close_matches(name.casefold(), by_folded, n=1)
+    return f"did you mean `{by_folded[matches[0]]}`?" if matches else None

@@ -1,0 +1,67 @@
+"""Where the bundled files and the user's cache are, and how the cache is written."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+PACKAGE = Path(__file__).parent
+# A wheel holds these two folders inside the package, and a checkout beside it.
+_BUNDLE = PACKAGE if (PACKAGE / "grammars").is_dir() else PACKAGE.parent
+GRAMMARS = _BUNDLE / "grammars"
+RULESETS = _BUNDLE / "rulesets"
+
+CACHE_LIMIT = 2 << 30
+_DIGEST_SIZE = hashlib.sha256().digest_size
+
+
+def bundled_rule_sets() -> dict[str, Path]:
+    """The bundled rule files by name: their path below `rulesets/`, without the suffix."""
+    return {path.relative_to(RULESETS).with_suffix("").as_posix(): path for path in sorted(RULESETS.rglob("*.rules"))}
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("PRODSYS_CACHE"):
+        return Path(chosen)
+    from platformdirs import user_cache_path
+
+    return user_cache_path("prodsys", appauthor=False)
+
+
+def cache_entry(kind: str, *sources: str | bytes) -> Path:
+    """The place for something made from `sources`, named by their content so that it can never be stale."""
+    digest = hashlib.sha256()
+    for source in sources:
+        digest.update(hashlib.sha256(source.encode() if isinstance(source, str) else source).digest())
+    return cache_folder() / f"{digest.hexdigest()[:40]}.{kind}"
+
+
+def cache_entries() -> list[Path]:
+    """Every entry. Other files that share the folder are not ours to count or delete."""
+    return list(cache_folder().glob("[0-9a-f]" * 40 + ".*"))
+
+
+def read_cached(entry: Path) -> bytes | None:
+    """What `write_cached` stored, or None if it is missing or damaged."""
+    try:
+        with entry.open("rb", buffering=0) as file:
+            digest, content = file.read(_DIGEST_SIZE), file.read()
+    except OSError:
+        return None
+    with suppress(OSError):
+        entry.touch()
+    return content if hashlib.sha256(content).digest() == digest else None
+
+
+def write_cached(entry: Path, content: bytes) -> None:
+    """Store `content` atomically, then drop the least recently used entries. An unwritable cache stores nothing."""
+    draft = entry.with_suffix(f".{os.urandom(8).hex()}")
+    with suppress(OSError):
+        entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        draft.write_bytes(hashlib.sha256(content).digest() + content)
+        draft.replace(entry)
+        size = 0
+        for status, path in sorted(((p.stat(), p) for p in cache_entries()), key=lambda pair: -pair[0].st_mtime):
+            size += status.st_size
+            if size > CACHE_LIMIT:
+                path.unlink()

@@ -1,0 +1,1 @@
+"""Heuristics derived from the rules."""

@@ -1,0 +1,1 @@
+"""The native tier: Python compiled by Numba into cached machine code."""

@@ -1,0 +1,1 @@
+"""Results, states and traces as text, pictures and pages."""
