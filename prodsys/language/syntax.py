@@ -174,3 +174,15 @@ class Merged(NamedTuple):
     declarations: tuple[Declaration, ...]
     problems: tuple[str, ...]  # the names that the main file offers
     span: Span  # the start of the main file, for errors about something that is missing
+
+
+class Problem(NamedTuple):
+    name: Name
+    declarations: tuple[Declaration, ...]
+
+
+class File(NamedTuple):
+    """One text, before any layers are stacked."""
+
+    declarations: tuple[Declaration, ...]
+    problems: tuple[Problem, ...]

@@ -1,0 +1,169 @@
+"""The grammar as an LALR(1) table, and the loop that runs it.
+
+Lark makes the table once per installation. It is cached as plain data, because importing Lark takes longer than
+solving a small puzzle. A token's kind is its own text for a keyword or a sign, and `<NAME>` and so on for the rest.
+"""
+
+import marshal
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from prodsys import files
+from prodsys.errors import Source, Span
+from prodsys.language.spelling import plain, plain_name
+
+NAME, NUMBER, STRING, PICTURE = "<NAME>", "<NUMBER>", "<STRING>", "<PICTURE>"
+END, JUNK = "<END>", "<JUNK>"
+GRAMMAR = files.GRAMMARS / "rules.lark"
+
+Token = tuple[str, str, int, int]  # kind, plain text, start, end
+Builders = Mapping[str, Callable[..., Any]]
+
+_KEEP, _SPLICE = 1, 2  # what a reduction does with a child that it does not drop
+_STACK_LIMIT = 2000
+
+
+class Table(NamedTuple):
+    actions: list[dict[str, int]]  # by state and token: the state to shift to, or ~n to reduce by production n
+    gotos: list[dict[str, int]]
+    productions: list[tuple[str, str, tuple[int, ...], bool]]  # head, builder, children, whether one child is inlined
+    entries: dict[str, tuple[int, int]]  # the first and last state of each start symbol
+    patterns: dict[str, str]
+    fixed: list[str]  # keywords and signs, longest first
+
+
+class Stuck(Exception):
+    """The parser cannot take `token`. It would have taken any of `expected`, or nothing if it was nested too deeply."""
+
+    def __init__(self, token: Token, expected: set[str]) -> None:
+        self.token, self.expected = token, expected
+
+
+@cache
+def table() -> Table:
+    grammar = GRAMMAR.read_text(encoding="utf-8")
+    entry = files.cache_entry("grammar", grammar, Path(__file__).read_bytes(), str(marshal.version))
+    if cached := files.read_cached(entry):
+        return Table(*marshal.loads(cached))
+    made = _make_table(grammar)
+    files.write_cached(entry, marshal.dumps(tuple(made)))
+    return made
+
+
+def _make_table(grammar: str) -> Table:
+    from lark import Lark
+    from lark.parsers.lalr_analysis import Shift
+
+    lark = Lark(grammar, parser="lalr", lexer="basic", start=["file", "expr"], maybe_placeholders=False)
+    fixed = {each.name: each.pattern.value for each in lark.terminals if each.pattern.type == "str"}
+    patterns = {str(each.name): each.pattern.to_regexp() for each in lark.terminals if each.name not in fixed}
+    kinds = {"$END": END, **fixed, **{name: f"<{name}>" for name in patterns}}
+    numbers = {rule: number for number, rule in enumerate(lark.rules)}
+    lalr = lark.parser.parser._parse_table
+    rows = [lalr.states[state].items() for state in range(len(lalr.states))]
+    return Table(
+        [{kinds[on]: to if do is Shift else ~numbers[to] for on, (do, to) in row if on in kinds} for row in rows],
+        [{str(on): to for on, (_, to) in row if on not in kinds} for row in rows],
+        [_production(rule) for rule in lark.rules],
+        {start: (state, lalr.end_states[start]) for start, state in lalr.start_states.items()},
+        patterns,
+        sorted(fixed.values(), key=lambda text: (-len(text), text)),
+    )
+
+
+def _production(rule: Any) -> tuple[str, str, tuple[int, ...], bool]:
+    """Follow Lark's conventions: `!` keeps quoted tokens, `_` splices a rule into its parent, `?` inlines one child."""
+    children = tuple(
+        (_KEEP if rule.options.keep_all_tokens or not symbol.filter_out else 0)
+        if symbol.is_term
+        else (_SPLICE if symbol.name.startswith("_") else _KEEP)
+        for symbol in rule.expansion
+    )
+    head = str(rule.origin.name)
+    builder = "" if head.startswith("_") else str(rule.alias or head)
+    return head, builder, children, bool(rule.options.expand1 and not rule.alias)
+
+
+@cache
+def _scanner() -> re.Pattern[str]:
+    patterns = table().patterns
+    words = "|".join(f"(?P<{name}>{patterns[name]})" for name in ("NAME", "NUMBER", "PICTURE", "STRING"))
+    signs = "|".join(re.escape(each) for each in table().fixed if not each.isalpha())
+    junk = r"""["“]{3}[\s\S]*|["“'‘].*|\w+|."""  # an unclosed quotation is one piece of junk, so it is read once
+    skipped = f"(?:{patterns['SPACE']}|{patterns['COMMENT']})*+"
+    return re.compile(rf"{skipped}(?:(?P<fixed>{signs})|{words}|(?P<keyword>[a-z]+\b)|(?P<JUNK>{junk})|(?P<END>\Z))")
+
+
+class Scanner:
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.text, self.offsets = plain(source.text)
+
+    def tokens(self, start: int = 0, end: int | None = None) -> Iterator[Token]:
+        """The tokens between two offsets of the source, with END last."""
+        from bisect import bisect_left
+
+        text, offsets, typed = self.text, self.offsets, self.source.text
+        kinds = {"NAME": NAME, "NUMBER": NUMBER, "STRING": STRING, "PICTURE": PICTURE, "JUNK": JUNK, "END": END}
+        stop = len(text) if end is None else bisect_left(offsets, end)
+        unchanged = text is typed
+        for match in _scanner().finditer(text, bisect_left(offsets, start), stop):
+            group = match.lastgroup or ""
+            word = match[group]
+            kind = kinds.get(group, word)
+            first, last = match.span(group)
+            if not unchanged:
+                first, last = offsets[first], offsets[last - 1] + 1 if word else offsets[last]
+                if kind is NAME:
+                    word = plain_name(typed[first:last])
+            yield kind, word, first, last
+            if kind is END:
+                return
+
+
+def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders) -> Any:
+    """Parse `tokens`. Each production, and each kind of token, becomes what its builder makes of a span and parts."""
+    actions, gotos, productions, entries, *_ = table()
+    state, final = entries[start]
+    states, starts, end = [state], [0], 0
+    values: list[Any] = []
+    for token in tokens:
+        kind, word, first, last = token
+        if kind is NAME and word in actions[state]:
+            kind = word
+        waiting = state
+        while (action := actions[state].get(kind)) is not None and action < 0:
+            head, builder, children, inline = productions[~action]
+            if not (inline and children == (_KEEP,)):
+                base = len(values) - len(children)
+                parts = _parts(children, values[base:])
+                begin = starts[base + 1] if children else first
+                if builder:
+                    only = inline and len(parts) == 1
+                    parts = parts[0] if only else builders[builder](Span(source, begin, end), *parts)
+                values[base:], starts[base + 1 :], states[base + 1 :] = [parts], [begin], [0]
+            states[-1] = state = gotos[states[-2]][head]
+            if state == final and kind is END and len(values) == 1:
+                return values[0]
+        if action is None or len(states) > _STACK_LIMIT:
+            raise Stuck(token, set() if action is not None else set(actions[waiting]) & set(actions[state]))
+        states.append(state := action)
+        values.append(word if kind == word else builders[kind](Span(source, first, last), word))
+        starts.append(first)
+        end = last
+    raise AssertionError("the tokens did not end in END")
+
+
+def _parts(children: tuple[int, ...], values: list[Any]) -> Any:
+    parts: list[Any] = []
+    for child, value in zip(children, values, strict=True):
+        if child == _KEEP:
+            parts.append(value)
+        elif child == _SPLICE and parts:
+            parts += value
+        elif child == _SPLICE:
+            parts = value  # grown in place, which keeps long lists linear
+    return parts

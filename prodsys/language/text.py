@@ -1,0 +1,53 @@
+"""From the bytes of a file to a `Source`."""
+
+import re
+import sys
+from pathlib import Path
+
+from prodsys.errors import Diagnostic, InputError, Source, Span
+
+FILE_LIMIT = 8 << 20
+"""Bytes in a rule file."""
+
+
+def read_file(path: str | Path, limit: int = FILE_LIMIT) -> Source:
+    """The text of a file, or of standard input for `-`."""
+    name = "<stdin>" if path == "-" else str(path)
+    try:
+        if path == "-":
+            content = sys.stdin.buffer.read(limit + 1)
+        else:
+            with open(path, "rb") as file:
+                content = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read `{name}`: {(error.strerror or str(error)).lower()}") from None
+    if len(content) > limit:
+        raise InputError(f"`{name}` is larger than the limit of {limit >> 20} MiB")
+    return decode(name, content)
+
+
+def decode(name: str, content: bytes) -> Source:
+    try:
+        text = content.decode()
+    except UnicodeDecodeError as error:
+        raise _not_utf8(name, content, error.start) from None
+    if "\0" in text:  # UTF-16 without a byte-order mark, or not text at all
+        raise _not_utf8(name, content, content.index(0))
+    return make_source(name, text)
+
+
+def make_source(name: str, text: str) -> Source:
+    """A `Source` of any text, whatever its line ends, byte-order mark and way of writing accents."""
+    text = text.removeprefix("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    if not text.isascii():
+        from unicodedata import normalize
+
+        text = normalize("NFC", re.sub("[\x85\u2028\u2029]", "\n", text))
+    return Source(name, text)
+
+
+def _not_utf8(name: str, content: bytes, offset: int) -> InputError:
+    start = len(make_source(name, content[:offset].decode()).text)
+    source = make_source(name, content.decode(errors="replace").replace("\0", "\ufffd"))
+    hint = "save it as UTF-8: in most editors, choose Save As and set the encoding"
+    return InputError(Diagnostic("this file is not UTF-8 text", Span(source, start, start + 1), hint))
