@@ -27,7 +27,7 @@ class Table:
 
     name: str = field(eq=False)
     entries: tuple[Number, ...] = field(repr=False)
-    low: Number = field(eq=False, repr=False)
+    low: Number = field(eq=type, repr=False)
     high: Number = field(eq=False, repr=False)
 
 
@@ -46,7 +46,7 @@ class Term:
 
 @frozen
 class Const(Term):
-    value: Number
+    value: Number = field(eq=repr)  # 1 and 1.0 are different terms
 
 
 @frozen(eq=False)

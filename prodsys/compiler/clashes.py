@@ -1,0 +1,52 @@
+"""Which assignments might meet another in one cell."""
+
+from collections import defaultdict
+
+from prodsys.compiler.nests import assignments, terms_of
+from prodsys.compiler.rewriting import free_locals
+from prodsys.language.model import Assign, Bind, Each, Effect, Variable
+from prodsys.language.terms import Apply, Const, Local, Term
+
+
+def doubtful(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+    """The effects, cut down to the assignments that a later one might overwrite with another code."""
+    by_variable: dict[Variable, list[tuple[Assign, tuple[Each, ...]]]] = defaultdict(list)
+    for assign, loops in assignments(effects):
+        by_variable[assign.variable].append((assign, loops))
+    kept = {id(assign) for group in by_variable.values() for assign in _overwritable(group)}
+    return _only(effects, kept) if kept else ()
+
+
+def _overwritable(group: list[tuple[Assign, tuple[Each, ...]]]) -> list[Assign]:
+    first, loops = group[0]
+    if all(isinstance(assign.code, Const) and assign.code == first.code for assign, _ in group):
+        return []
+    if len(group) == 1 and len(loops) == 1 and _one_to_one(first.position, loops[0].local):
+        return []
+    fixed = {assign.position for assign, loops in group if isinstance(assign.position, Const) and not loops}
+    if len(fixed) == len(group):
+        return []
+    return [assign for assign, _ in (group if group[-1][1] else group[:-1])]
+
+
+def _one_to_one(position: Term, counter: Local) -> bool:
+    match position:
+        case Apply("+", (inner, Const())):
+            return _one_to_one(inner, counter)
+    return position is counter
+
+
+def _only(effects: tuple[Effect, ...], kept: set[int]) -> tuple[Effect, ...]:
+    result: list[Effect] = []
+    needed: set[Local] = set()
+    for effect in reversed(effects):
+        if isinstance(effect, Assign | Bind):
+            if id(effect) not in kept and not (isinstance(effect, Bind) and effect.local in needed):
+                continue
+        elif inside := _only(effect.effects, kept):
+            effect = effect._replace(effects=inside)
+        else:
+            continue
+        result.append(effect)
+        needed.update(local for term in terms_of((effect,)) for local in free_locals(term))
+    return tuple(reversed(result))

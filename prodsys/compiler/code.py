@@ -1,0 +1,31 @@
+"""Generated source, and the one place where it is executed."""
+
+import linecache
+import math
+import zlib
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from array import array
+
+
+class Code:
+    """The function `name` of `source`. It finds what it does not define in `namespace`; a native one takes `data`."""
+
+    def __init__(self, name: str, source: str, namespace: Mapping[str, object], data: "array[int]") -> None:
+        self.name = name
+        self.source = source
+        self.data = data
+        self._namespace = namespace
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        """Call it on the Python tier; hand it to the toolchain on the native one."""
+        filename = f"<prodsys {self.name} {zlib.crc32(self.source.encode()):08x}>"
+        linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
+        namespace: dict[str, Any] = {"__name__": "prodsys.generated", "inf": math.inf, **self._namespace}
+        exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
+        function: Callable[..., Any] = namespace[self.name]
+        return function

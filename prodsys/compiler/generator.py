@@ -1,0 +1,118 @@
+"""Writing rules as Python. A tier says how a child is written and handed back; all else is the same for both.
+
+Effects read the old state and write a copy. Two different codes for one cell are found by going through the effects
+once more: the cell can agree with only one of them.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+
+from prodsys.compiler.clashes import doubtful
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, assignments
+from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
+from prodsys.errors import Diagnostic, InputError
+from prodsys.language import build
+from prodsys.language.model import Assign, Bind, Branch, Each, Effect, When
+from prodsys.language.terms import Apply, Const
+
+MOST_INDENT = 60
+
+
+class Generator(Writer):
+    grouped = False  # whether the children of one rule instance make one connector
+    ranked = False
+
+    @abstractmethod
+    def copy_state(self) -> None: ...
+
+    @abstractmethod
+    def write(self, assign: Assign) -> None: ...
+
+    @abstractmethod
+    def read_child(self, assign: Assign) -> str: ...
+
+    @abstractmethod
+    def emit(self, nest: Nest) -> None:
+        """Hand back the child, if it differs from the state."""
+
+    @abstractmethod
+    def start_branches(self) -> None: ...
+
+    @abstractmethod
+    def add_branch(self) -> None: ...
+
+    @abstractmethod
+    def emit_branches(self, nest: Nest) -> None:
+        """Hand back the children, unless a rule has some and none differs from the state."""
+
+    def rules(self, nests: Sequence[Nest]) -> None:
+        self.ranked = len({nest.rank for nest in nests}) > 1 or any(not isinstance(each.rank, Const) for each in nests)
+        inexact = any(nest.rank.is_float for nest in nests)
+        for nest in nests:
+            self.forget_locals()
+            self.lines.append("")
+            self.line(f"# {identifier(nest.name)}")
+            self._rule(nest._replace(rank=build.apply("float", nest.rank)) if inexact else nest)
+            self.indent, self.loops = 1, 0
+        self.lines.append("")
+
+    def _rule(self, nest: Nest) -> None:
+        for step in nest.steps:
+            self._step(step)
+        if nest.kind == "then":
+            self._child(nest.effects)
+            self.emit(nest)
+        else:
+            self.start_branches()
+            self._effects(nest.effects, self.write)
+            self.emit_branches(nest)
+
+    def _step(self, step: Step) -> None:
+        match step:
+            case Bind(local, value):
+                self.bind(local, value)
+            case Loop(local, first, last):
+                self.open(self.counting(local, first, last))
+            case Bits(local, mask):
+                rest = self.store("candidates", self.value(mask))
+                self.open(f"while {rest}")
+                self.line(f"{self.declare(local)} = trailing_zeros({rest})")
+                self.line(f"{rest} &= {rest} - 1" if mask.low >= 0 else f"{rest} ^= 1 << {self.names[local]}")
+            case Require(Apply("and", conjuncts)) if self.loops:
+                for conjunct in conjuncts:
+                    self._step(Require(conjunct))
+            case Require(condition) if self.loops:
+                with self.block(f"if {self.test_fails(condition)}"):
+                    self.line("continue")
+            case Require(condition):
+                self.open(f"if {self.test(condition)}")
+                if self.indent > 10:  # later conditions then skip with `continue`, and indent no further
+                    self.open("for _ in range(1)")
+
+    def _child(self, effects: tuple[Effect, ...]) -> None:
+        self.copy_state()
+        self._effects(effects, self.write)
+        self._effects(doubtful(effects), self._verify)
+
+    def _verify(self, assign: Assign) -> None:
+        self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")
+
+    def _effects(self, effects: tuple[Effect, ...], assign: Callable[[Assign], None]) -> None:
+        if (self.loops > MOST_LOOPS or self.indent > MOST_INDENT) and (inner := assignments(effects)):
+            hint = "move some of the loops or conditions into a `def` or a constant set"
+            raise InputError(Diagnostic("this effect lies inside too many `for`s and `if`s", inner[0][0].span, hint))
+        for effect in effects:
+            match effect:
+                case Bind(local, value):
+                    self.bind(local, value)
+                case Assign():
+                    assign(effect)
+                case When(condition, inside):
+                    with self.block(f"if {self.test(condition)}"):
+                        self._effects(inside, assign)
+                case Each(local, first, last, inside):
+                    with self.block(self.counting(local, first, last)):
+                        self._effects(inside, assign)
+                case Branch(inside):
+                    self._child(inside)
+                    self.add_branch()

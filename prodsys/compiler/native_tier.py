@@ -1,0 +1,214 @@
+"""The generator's templates for Numba, where a state is a few packed words and tables lie in `data`.
+
+A child is built where it will stay, in the next free record of `out`, or in a local if it is a single word.
+"""
+
+import math
+from array import array
+from collections.abc import Sequence
+
+from prodsys.compiler import runtime
+from prodsys.compiler.code import Code
+from prodsys.compiler.generator import Generator
+from prodsys.compiler.layout import WORD, Layout, signed
+from prodsys.compiler.nests import Nest
+from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
+from prodsys.errors import Mistake
+from prodsys.language import build
+from prodsys.language.model import Assign, Variable
+from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
+from prodsys.native import machine
+
+NAMESPACE = {
+    "Mistake": Mistake,
+    "sqrt": math.sqrt,
+    "position": runtime.position,
+    "sort_records": runtime.sort_records,
+    **{name: getattr(machine, name) for name in ("Ints", "popcount", "trailing_zeros", "float_bits", "bits_float")},
+}
+
+
+class NativeTier(Generator):
+    def __init__(self, name: str, layout: Layout) -> None:
+        super().__init__(name)
+        self.layout = layout
+        self.stride = 2 + layout.words
+        self.data = array("q")
+        self.offsets: dict[str, int] = {}
+        self.used: dict[str, int] = {}  # the offsets of the tables that the current function reads
+
+    def term_code(self, term: Term, result: str) -> Code:
+        return self._code(self.function(build.apply("float", term) if result == "float" else term, [], result))
+
+    def rules_code(self, nests: Sequence[Nest]) -> Code:
+        self.rules(nests)
+        self.lines.insert(0, "    records = 0")
+        if self.ranked:
+            self.lines.insert(1, f"    ranks = out.at({sum(nest.capacity for nest in nests) * self.stride})")
+            with self.block("if records > 1"):
+                self.line(f"sort_records(out, records, {self.stride}, ranks)")
+        self.line("return records")
+        return self._code(self._define(self.name, ["out: Ints"], "int"))
+
+    def _code(self, main: list[str]) -> Code:
+        source = self.source(main)
+        return Code(self.name, source, NAMESPACE, self.data or array("q", [0]))
+
+    def define(self, name: str, parameters: list[Local], result: str) -> list[str]:
+        typed = [f"{self.names[each]}: {'float' if each.is_float else 'int'}" for each in parameters]
+        return self._define(name, typed, result)
+
+    def _define(self, name: str, parameters: list[str], result: str) -> list[str]:
+        head = [f"def {name}({', '.join(['data: Ints', 'state: Ints', *parameters])}) -> {result}:"]
+        head += [f"    {table} = data.at({offset})" for table, offset in self.used.items()]
+        self.used = {}
+        return [*head, *(["    word = state[0]"] if self.layout.words == 1 else []), *self.lines]
+
+    def call(self, name: str, arguments: list[str]) -> str:
+        return f"{name}({', '.join(['data', 'state', *arguments])})"
+
+    def as_number(self, truth: Text) -> Text:
+        return Text(f"int({truth.source})")
+
+    def power(self, term: Apply) -> Text:
+        text = Text(" ** ".join(self.value(each, ATOM) for each in term.operands), POWER)
+        if term.is_float:
+            text = Text(self.store("value", text.source))
+            self.mistake_if(f"not abs({text.source}) < inf")
+        return text
+
+    def lookup(self, term: Lookup) -> Text:
+        entry = f"{self._table(term.table)}[{self.value(term.index)}]"
+        return Text(f"bits_float({entry})" if term.is_float else entry)
+
+    def find(self, term: Find) -> Text:
+        return Text(f"position({self._table(term.table)}, {len(term.table.entries)}, {self.value(term.key)})")
+
+    def _table(self, table: Table) -> str:
+        if (table, False) not in self.tables:
+            name = self.tables[table, False] = self.lasting_name(table.name)
+            self.offsets[name] = len(self.data)
+            self.data.frombytes(array("d" if isinstance(table.low, float) else "q", table.entries).tobytes())
+        name = self.tables[table, False]
+        self.used[name] = self.offsets[name]
+        return name
+
+    def _locate(self, variable: Variable, index: Term) -> tuple[str, str, int]:
+        """The number of a cell's word, its shift, and the mask of its width."""
+        first, last = (
+            self.layout.fields[variable.first + int(index.low)],
+            self.layout.fields[variable.first + int(index.high)],
+        )
+        mask = (1 << first.width) - 1
+        if first.word == last.word:
+            scaled = build.apply("*", index, build.const(first.width))
+            shift = build.apply("+", scaled, build.const(first.shift - int(index.low) * first.width))
+            return str(first.word), self.value(shift, SIGN), mask
+        if WORD % first.width:
+            places = build.table(
+                f"{variable.name}_bit", (word * WORD + shift for word, shift, _ in self.layout.of(variable))
+            )
+            bit = self.atom(build.lookup(places, index), "bit")
+        else:
+            scaled = build.apply("*", index, build.const(first.width))
+            bit = self.atom(
+                build.apply("+", scaled, build.const(self.layout.fields[variable.first].word * WORD)), "bit"
+            )
+        return f"{bit} >> 6", f"({bit} & 63)", mask
+
+    def _state_word(self, number: str) -> str:
+        return "word" if self.layout.words == 1 else f"state[{number}]"
+
+    def _child_word(self, number: str) -> str:
+        return "child" if self.layout.words == 1 else f"child[{number}]"
+
+    def read(self, term: Read) -> Text:
+        number, shift, mask = self._locate(term.variable, term.index)
+        return Text(f"{self._state_word(number)}{'' if shift == '0' else f' >> {shift}'} & {mask}", BIT_AND)
+
+    def where(self, term: Where) -> Text:
+        code, index = self.atom(term.code, "code"), build.local("index", 0, term.variable.size - 1)
+        first = self.store("first", "-1")
+        with (
+            self.block(self.counting(index, build.FALSE, build.const(term.variable.size - 1))),
+            self.block(f"if {self.value(build.read(term.variable, index), SIGN)} == {code}"),
+        ):
+            self.line(f"{first} = {self.names[index]}")
+            self.line("break")
+        return Text(first)
+
+    def copy_state(self) -> None:
+        self.line(f"record = out.at(records * {self.stride})")
+        if self.layout.words == 1:
+            self.line("child = word")
+        else:
+            self.line("child = record.at(2)")
+            with self.block(f"for _ in range({self.layout.words})"):
+                self.line("child[_] = state[_]")
+
+    def write(self, assign: Assign) -> None:
+        number, shift, mask = self._locate(assign.variable, assign.position)
+        word, code = self._child_word(number), self.value(assign.code, SIGN)
+        if not (shift.isdigit() or shift.isidentifier()):
+            shift = self.store("shift", shift)
+        keep = signed(~(mask << int(shift))) if shift.isdigit() else f"~({mask} << {shift})"
+        self.line(f"{word} = {word} & {keep}" + ("" if code == "0" else f" | {code} << {shift}"))
+
+    def read_child(self, assign: Assign) -> str:
+        number, shift, mask = self._locate(assign.variable, assign.position)
+        return f"({self._child_word(number)} >> {shift} & {mask})"
+
+    def _finish_child(self) -> str:
+        """Whether the child differs from the state."""
+        if self.layout.words == 1:
+            self.line("record[2] = child")
+            return "child != word"
+        difference = self.store("difference", "0")
+        with self.block(f"for _ in range({self.layout.words})"):
+            self.line(f"{difference} |= child[_] ^ state[_]")
+        return f"{difference} != 0"
+
+    def emit(self, nest: Nest) -> None:
+        differs = self._finish_child()
+        if isinstance(nest.cost, Const) and isinstance(nest.rank, Const):  # counting it spares a branch
+            self._label(nest, "records")
+            self.line(f"records += int({differs})")
+        else:
+            with self.block(f"if {differs}"):
+                self._label(nest, "records")
+                self.line("records += 1")
+
+    def start_branches(self) -> None:
+        self.line("before = records")
+        self.line("changed = 0")
+
+    def add_branch(self) -> None:
+        self.line(f"changed |= int({self._finish_child()})")
+        self.line("records += 1")
+
+    def emit_branches(self, nest: Nest) -> None:
+        if nest.kind != "symmetry":
+            if self.grouped:
+                with self.block("if records == before"):
+                    self.copy_state()
+                    self._finish_child()
+                    self._label(nest._replace(move=build.apply("-", build.const(-1), nest.move)), "records")
+                    self.line("records += 1")
+                    self.line("before = records")
+            with self.block("if not changed"):
+                self.line("records = before")
+        index = self.fresh("branch")
+        with self.block(f"for {index} in range(before, records)"):
+            self.line(f"record = out.at({index} * {self.stride})")
+            self._label(nest, index)
+
+    def _label(self, nest: Nest, index: str) -> None:
+        self.line(f"record[0] = {self.value(nest.move)}")
+        self.line(f"record[1] = float_bits({self.value(build.apply('float', nest.cost))})")
+        if self.ranked:
+            rank = self.value(nest.rank, SIGN)
+            if nest.rank.is_float:  # an integer that orders as the float does
+                rank = self.store("rank", f"float_bits({rank} + 0.0)")
+                rank = f"{rank} ^ ({rank} >> 63 & {build.LARGEST})"
+            self.line(f"ranks[2 * {index}] = {rank}")
+            self.line(f"ranks[2 * {index} + 1] = {index}")

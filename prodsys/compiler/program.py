@@ -1,0 +1,120 @@
+"""A model's generated functions, for either tier. Nothing is generated before it is asked for.
+
+On the Python tier a state is a tuple of codes, and a run-time mistake raises `Mistake`. On the native tier it is the
+words of `Program.layout`, each function takes its `Code.data` first, and a mistake makes it return -1, or NaN.
+
+The native forms of `successors`, `connectors` and `images` are `f(data, state, out) -> int`. They return how many
+records they wrote to `out`: each is a move, `float_bits(cost)` and the words of a child. `out` needs `room` int64s.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from prodsys.compiler import nests
+from prodsys.compiler.code import Code
+from prodsys.compiler.layout import Layout
+from prodsys.compiler.nests import Nest
+from prodsys.compiler.python_tier import PythonTier
+from prodsys.compiler.rewriting import from_start, with_goal
+from prodsys.language import build
+from prodsys.language.model import Cells, Model
+from prodsys.language.terms import Term, subterms
+
+if TYPE_CHECKING:
+    from prodsys.compiler.native_tier import NativeTier
+
+
+class Program:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.model.variables)
+
+    def successors(self, native: bool = False) -> Code:
+        """`[(move, child, cost)]` in the order of the conflict set. Each branch of a rule is a child."""
+        return self._tier("successors", native).rules_code(self._nests(native))
+
+    def connectors(self, native: bool = False) -> Code:
+        """`[(move, kind, children, cost)]` in the order of the conflict set.
+
+        Natively, neighbouring records of one move are a connector. One without children is a single record whose move
+        is `~move`.
+        """
+        tier = self._tier("connectors", native)
+        tier.grouped = True
+        return tier.rules_code(self._nests(native))
+
+    def images(self, native: bool = False) -> Code:
+        """`[child]`: the state under each map of each symmetry. A record's move is the number of its symmetry."""
+        return self._tier("images", native).rules_code(self._symmetries)
+
+    def goal(self, native: bool = False) -> Code:
+        """Whether the goal holds, dead end or not."""
+        return self.condition(build.connect("and", (each.term for each in self.model.goal)), "goal", native)
+
+    def deadend(self, native: bool = False) -> Code:
+        return self.condition(build.connect("or", (each.term for each in self.model.deadends)), "deadend", native)
+
+    def condition(self, term: Term, name: str = "condition", native: bool = False) -> Code:
+        """`f(state)` is true or false; natively, `f(data, state)` is 1 or 0."""
+        return self._tier(name, native).term_code(with_goal(term, self.model.goal_codes), "int" if native else "bool")
+
+    def number(
+        self,
+        term: Term,
+        name: str = "number",
+        native: bool = False,
+        *,
+        goal: Sequence[int | None] | None = None,
+        start: Cells | None = None,
+    ) -> Code:
+        """`f(state)` is the term's value; natively, `f(data, state)` is that as a float.
+
+        `goal.x` reads the cells `goal`, or else the model's. Given `start`, the function is h(start, state).
+        """
+        if start is not None:
+            term = from_start(term, start)
+        else:
+            term = with_goal(term, self.model.goal_codes if goal is None else goal)
+        return self._tier(name, native).term_code(term, "float")
+
+    @cached_property
+    def capacity(self) -> int:
+        """The most records that native `successors` or `connectors` can write."""
+        return sum(nest.capacity for nest in self._nests(native=True))
+
+    @cached_property
+    def image_capacity(self) -> int:
+        return sum(nest.capacity for nest in self._symmetries)
+
+    @cached_property
+    def room(self) -> int:
+        """How many int64s `out` must hold: the records, and beyond them two for each while they are sorted."""
+        return max(self.capacity, self.image_capacity, 1) * (self.layout.words + 4)
+
+    @cached_property
+    def size(self) -> int:
+        """The number of subterms in the rules: a cheap estimate of how much there is for Numba to compile."""
+        items = [(*nest.steps, *nest.effects) for nest in self._rules]
+        return sum(20 + sum(1 for term in nests.terms_of(each) for _ in subterms(term)) for each in items)
+
+    @cached_property
+    def _rules(self) -> list[Nest]:
+        return [nests.of_rule(rule) for rule in self.model.rules if all(each.codes for each in rule.parameters)]
+
+    @cached_property
+    def _symmetries(self) -> list[Nest]:
+        return [nests.of_symmetry(symmetry, number) for number, symmetry in enumerate(self.model.symmetries)]
+
+    def _nests(self, native: bool) -> list[Nest]:
+        return self._rules
+
+    def _tier(self, name: str, native: bool) -> "PythonTier | NativeTier":
+        if not native:
+            return PythonTier(name)
+        from prodsys.compiler.native_tier import NativeTier
+
+        return NativeTier(name, self.layout)

@@ -1,0 +1,37 @@
+"""What generated native code calls."""
+
+from prodsys.native.machine import Ints
+
+
+def position(keys: Ints, size: int, key: int) -> int:
+    """The index of `key` among ascending keys, or -1."""
+    low = 0
+    while size > 1:
+        half = size >> 1
+        low += half * (keys[low + half] <= key)
+        size -= half
+    return low if keys[low] == key else -1
+
+
+def sort_records(out: Ints, records: int, stride: int, ranks: Ints) -> int:
+    """Shell's sort. `ranks` holds two numbers for each record: its rank, and its place before sorting."""
+    gap = 1
+    while gap * 9 < records:
+        gap = gap * 3 + 1
+    while gap > 0:
+        for start in range(gap, records):
+            later, earlier = start, start - gap
+            while earlier >= 0 and (
+                ranks[2 * earlier] > ranks[2 * later]
+                or (ranks[2 * earlier] == ranks[2 * later] and ranks[2 * earlier + 1] > ranks[2 * later + 1])
+            ):
+                _swap(out.at(earlier * stride), out.at(later * stride), stride)
+                _swap(ranks.at(2 * earlier), ranks.at(2 * later), 2)
+                later, earlier = earlier, earlier - gap
+        gap //= 3
+    return records
+
+
+def _swap(left: Ints, right: Ints, length: int) -> None:
+    for index in range(length):
+        left[index], right[index] = right[index], left[index]

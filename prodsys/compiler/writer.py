@@ -1,0 +1,312 @@
+"""Writing terms as Python. A tier says how the state and tables are read; all else is the same for both.
+
+A term becomes an expression, after any statements that it needs: loops, checks and names. Only numbers and
+sanitised names reach the source, so no text of a rule file is ever run.
+"""
+
+import keyword
+import unicodedata
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from prodsys.compiler.rewriting import free_locals
+from prodsys.language.build import COMPARISONS, FAIL
+from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
+
+# How tightly an expression binds.
+CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)
+LEVELS = {"|": BIT_OR, "^": BIT_XOR, "&": BIT_AND, "<<": SHIFT, ">>": SHIFT, "+": SUM, "-": SUM}
+LEVELS |= dict.fromkeys(("*", "/", "//", "%"), PRODUCT)
+
+# Python limits how deeply loops, indents and brackets nest. Whatever lies deeper becomes a function of its own.
+MOST_LOOPS = 16
+MOST_NESTING = 24
+
+RESERVED = {
+    *keyword.kwlist,
+    *("abs", "float", "inf", "int", "len", "list", "max", "min", "range", "sqrt", "tuple", "Ints", "Mistake"),
+    *("state", "child", "children", "found", "ranks", "data", "out", "record", "records", "before", "changed", "word"),
+    *("popcount", "trailing_zeros", "float_bits", "bits_float", "position", "power", "by_rank", "sort_records"),
+}
+
+
+class Text(NamedTuple):
+    source: str
+    level: int = ATOM
+    is_truth: bool = False  # it may be a bool, where a number is 0 or 1
+
+    def within(self, level: int) -> str:
+        return self.source if self.level >= level else f"({self.source})"
+
+
+def identifier(name: str) -> str:
+    name = unicodedata.normalize("NFKC", name[:40])
+    name = "".join(each if f"x{each}".isidentifier() else "_" for each in name).strip("_")
+    return unicodedata.normalize("NFKC", name if name.isidentifier() else f"v{name}")
+
+
+class Writer(ABC):
+    """Writes one function, and any that its deepest terms need."""
+
+    def __init__(self, name: str) -> None:
+        self.taken = set(RESERVED)
+        self.suffixes: dict[str, int] = {}
+        self.name = self.fresh(name)
+        self.lasting: set[str] = set()
+        self.names: dict[Local, str] = {}
+        self.tables: dict[tuple[Table, bool], str] = {}
+        self.lines: list[str] = []
+        self.indent = 1
+        self.loops = 0
+        self.nesting = 0
+        self.postponed: list[tuple[str, list[Local], Term]] = []
+
+    @abstractmethod
+    def read(self, term: Read) -> Text: ...
+
+    @abstractmethod
+    def where(self, term: Where) -> Text: ...
+
+    @abstractmethod
+    def lookup(self, term: Lookup) -> Text: ...
+
+    @abstractmethod
+    def find(self, term: Find) -> Text: ...
+
+    @abstractmethod
+    def power(self, term: Apply) -> Text: ...
+
+    @abstractmethod
+    def as_number(self, truth: Text) -> Text: ...
+
+    @abstractmethod
+    def call(self, name: str, arguments: list[str]) -> str:
+        """A call of a function that `define` wrote."""
+
+    @abstractmethod
+    def define(self, name: str, parameters: list[Local], result: str) -> list[str]:
+        """A function whose body is `self.lines`."""
+
+    def function(self, term: Term, parameters: list[Local], result: str, name: str | None = None) -> list[str]:
+        self.lines, self.names = [], {}
+        for each in parameters:
+            self.declare(each)
+        self.line(f"return {self.text(term).source if result == 'bool' else self.value(term)}")
+        return self.define(name or self.name, parameters, result)
+
+    def source(self, main: list[str]) -> str:
+        functions = [main]
+        while self.postponed:
+            name, parameters, term = self.postponed.pop()
+            functions.append(self.function(term, parameters, "float" if term.is_float else "int", name))
+        return "\n\n\n".join(map("\n".join, reversed(functions))) + "\n"
+
+    def line(self, text: str) -> None:
+        self.lines.append("    " * self.indent + text)
+
+    @contextmanager
+    def block(self, head: str) -> Iterator[None]:
+        outside = self.indent, self.loops
+        self.open(head)
+        length = len(self.lines)
+        yield
+        if len(self.lines) == length:
+            self.line("pass")
+        self.indent, self.loops = outside
+
+    def open(self, head: str) -> None:
+        self.line(f"{head}:")
+        self.indent += 1
+        self.loops += head.startswith(("for ", "while "))
+
+    def fresh(self, name: str) -> str:
+        name = stem = identifier(name)
+        while name in self.taken:
+            self.suffixes[stem] = self.suffixes.get(stem, 1) + 1
+            name = f"{stem}_{self.suffixes[stem]}"
+        self.taken.add(name)
+        return name
+
+    def forget_locals(self) -> None:
+        self.taken, self.suffixes = RESERVED | {self.name}, {}
+
+    def lasting_name(self, name: str) -> str:
+        """A name for a table or function. It ends in an underscore, as that of a local never does."""
+        name = f"{identifier(name)}_"
+        while name in self.lasting:
+            name += f"{len(self.lasting)}_"
+        self.lasting.add(name)
+        return name
+
+    def declare(self, local: Local) -> str:
+        self.names[local] = self.fresh(local.name)
+        return self.names[local]
+
+    def bind(self, local: Local, term: Term) -> None:
+        value = self.value(term)
+        self.line(f"{self.declare(local)} = {value}")
+
+    def store(self, name: str, source: str) -> str:
+        self.line(f"{(name := self.fresh(name))} = {source}")
+        return name
+
+    def atom(self, term: Term, name: str = "value") -> str:
+        """A name or a number, which can be written twice."""
+        source = self.value(term)
+        return source if source.isidentifier() or source.isdigit() else self.store(name, source)
+
+    def value(self, term: Term, level: int = CHOICE) -> str:
+        text = self.text(term)
+        return (self.as_number(text) if text.is_truth else text).within(level)
+
+    def test(self, term: Term, level: int = CHOICE) -> str:
+        return self.text(term).within(level)
+
+    def test_fails(self, term: Term) -> str:
+        match term:
+            case Apply("not", (condition,)):
+                return self.test(condition)
+            case Apply("==" | "!=" as name, (left, right)):
+                return f"{self.value(left, BIT_OR)} {'!=' if name == '==' else '=='} {self.value(right, BIT_OR)}"
+        return f"not {self.test(term, NOT)}"
+
+    def mistake_if(self, test: str) -> None:
+        with self.block(f"if {test}"):
+            self.line("raise Mistake")
+
+    def counting(self, local: Local, first: Term, last: Term) -> str:
+        """The head of a loop."""
+        start = "" if first == Const(0, low=0, high=0) else f"{self.value(first)}, "
+        match last:
+            case Const(value):
+                stop = str(value + 1)
+            case Apply("+", (end, Const(-1))):
+                stop = self.value(end)
+            case _:
+                stop = f"{self.value(last, SUM)} + 1"
+        return f"for {self.declare(local)} in range({start}{stop})"
+
+    def text(self, term: Term) -> Text:
+        if isinstance(term, Const):
+            return Text(repr(term.value), SIGN if repr(term.value).startswith("-") else ATOM)
+        if isinstance(term, Local):
+            return Text(self.names[term])
+        if self.nesting >= MOST_NESTING or (self.loops >= MOST_LOOPS and isinstance(term, Fold | Where)):
+            parameters = free_locals(term)
+            self.postponed.append((name := self.lasting_name(f"part{len(self.lasting)}"), parameters, term))
+            return Text(self.call(name, [self.names[each] for each in parameters]))
+        self.nesting += 1
+        text = self._compound(term)
+        self.nesting -= 1
+        return text
+
+    def _compound(self, term: Term) -> Text:
+        match term:
+            case Apply("and" | "or"):
+                return self._connect(term)
+            case Apply("if"):
+                return self._choose(*term.operands)
+            case Apply():
+                return self.apply(term)
+            case Read():
+                return self.read(term)
+            case Lookup():
+                return self.lookup(term)
+            case Checked():
+                return self._check(term)
+            case Let(local, value, body):
+                self.bind(local, value)
+                return self.text(body)
+            case Fold():
+                return self._fold(term)
+            case Where():
+                return self.where(term)
+        assert isinstance(term, Find)
+        return self.find(term)
+
+    def apply(self, term: Apply) -> Text:
+        name, left, right = term.operator, term.operands[0], term.operands[-1]
+        if name == "not":
+            return Text(self.test_fails(left), NOT, True)
+        if name in COMPARISONS:
+            return Text(f"{self.value(left, BIT_OR)} {name} {self.value(right, BIT_OR)}", COMPARE, True)
+        if name == "**":
+            return self.power(term)
+        if name not in LEVELS:
+            return Text(f"{name}({', '.join(map(self.value, term.operands))})")
+        if name == "+" and isinstance(right, Const) and right.value < 0:
+            return Text(f"{self.value(left, SUM)} - {-right.value!r}", SUM)
+        level = LEVELS[name]
+        first = self.value(left, level if level >= SUM else SIGN)
+        if name in ("/", "//", "%") and right.low <= 0 <= right.high:
+            self.mistake_if(f"{(divisor := self.atom(right, 'divisor'))} == 0")
+            return Text(f"{first} {name} {divisor}", level)
+        return Text(f"{first} {name} {self.value(right, level + 1 if level >= SUM else SIGN)}", level)
+
+    def _check(self, term: Checked) -> Text:
+        if term == FAIL:
+            self.mistake_if("True")
+            return Text("0")
+        value = self.atom(term.value)
+        low = f"{term.low!r} <= " if term.value.low < term.low else ""
+        high = f" <= {term.high!r}" if term.value.high > term.high else ""
+        self.mistake_if(f"not {low}{value}{high}")
+        return Text(value)
+
+    def _indented(self, term: Term, as_number: bool) -> tuple[list[str], Text]:
+        """The term's statements, kept aside to go inside an `if`, and its expression."""
+        outside, self.lines = self.lines, []
+        self.indent += 1
+        text = self.text(term)
+        self.indent -= 1
+        inside, self.lines = self.lines, outside
+        return inside, self.as_number(text) if as_number and text.is_truth else text
+
+    def _connect(self, term: Apply) -> Text:
+        level = AND if term.operator == "and" else OR
+        groups: list[tuple[list[str], list[str]]] = [([], [self.test(term.operands[0], level)])]
+        for operand in term.operands[1:]:
+            statements, text = self._indented(operand, as_number=False)
+            if statements:
+                groups.append((statements, []))
+            groups[-1][1].append(text.within(level))
+        joined = [f" {term.operator} ".join(tests) for _, tests in groups]
+        if len(groups) == 1:
+            return Text(joined[0], level, True)
+        holds = self.store("holds", joined[0])
+        for (statements, _), tests in zip(groups[1:], joined[1:], strict=True):
+            with self.block(f"if {holds}" if term.operator == "and" else f"if not {holds}"):
+                self.lines += statements
+                self.line(f"{holds} = {tests}")
+        return Text(holds, ATOM, True)
+
+    def _choose(self, condition: Term, yes: Term, no: Term) -> Text:
+        test = self.test(condition, OR)
+        (yes_lines, yes_text), (no_lines, no_text) = (self._indented(each, as_number=True) for each in (yes, no))
+        if not yes_lines and not no_lines:
+            return Text(f"{yes_text.within(OR)} if {test} else {no_text.source}", CHOICE)
+        chosen = self.fresh("chosen")
+        for head, statements, text in ((f"if {test}", yes_lines, yes_text), ("else", no_lines, no_text)):
+            with self.block(head):
+                self.lines += statements
+                self.line(f"{chosen} = {text.source}")
+        return Text(chosen)
+
+    def _fold(self, term: Fold) -> Text:
+        name, body = term.operator, term.body
+        result = self.store({"+": "total", "min": "least", "max": "most"}.get(name, "holds"), self.value(term.initial))
+        with self.block(self.counting(term.local, term.first, term.last)):
+            if name in ("and", "or"):
+                if not isinstance(term.initial, Const) or term.initial.value == (name == "or"):
+                    with self.block(f"if {result} == {int(name == 'or')}"):
+                        self.line("break")
+                with self.block(f"if {self.test(body) if name == 'or' else self.test_fails(body)}"):
+                    self.line(f"{result} = {int(name == 'or')}")
+                    self.line("break")
+            elif name in ("min", "max"):
+                self.line(f"{result} = {name}({result}, {self.value(body)})")
+            else:
+                self.line(f"{result} {name}= {self.value(body)}")
+        return Text(result)
