@@ -1,0 +1,86 @@
+"""Everything that a function's machine code depends on, found without compiling it."""
+
+import operator
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from enum import Enum
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from prodsys.native.machine import Record
+
+SPECIAL_METHODS: dict[str, Callable[..., Any]] = {
+    "__len__": len,
+    "__bool__": bool,
+    "__contains__": operator.contains,
+    "__getitem__": operator.getitem,
+}
+_LIBRARIES = sys.stdlib_module_names | {"numba", "numpy"}
+
+
+def reach(*roots: object) -> list[object]:
+    """The roots, and the functions, record classes and constants that they use, directly or not, in a fixed order."""
+    found = list(roots)
+    seen = set(map(id, found))
+    for each in found:
+        for used in _uses(each):
+            if not isinstance(used, FunctionType | type | ModuleType):
+                found.append(used)
+            elif id(used) not in seen and _package(used) not in _LIBRARIES:
+                seen.add(id(used))
+                found.append(used)
+    return found
+
+
+def fingerprint(reached: list[object]) -> bytes:
+    """Differs whenever the machine code of what was reached could."""
+    return b"\0".join(map(_describe, reached))
+
+
+def _package(value: FunctionType | type | ModuleType) -> str:
+    return (value.__name__ if isinstance(value, ModuleType) else value.__module__ or "").partition(".")[0]
+
+
+def _uses(value: object) -> Iterator[object]:
+    if isinstance(value, FunctionType) and (value.__module__ != Record.__module__ or "." in value.__qualname__):
+        names = [name for code in _codes(value.__code__) for name in code.co_names]
+        used = [value.__globals__[name] for name in names if name in value.__globals__]
+        used += [cell.cell_contents for cell in value.__closure__ or ()]
+        for each in used:
+            yield each
+            if isinstance(each, ModuleType) and _package(each) not in _LIBRARIES:
+                yield from (vars(each)[name] for name in names if name in vars(each))
+        yield from value.__defaults__ or ()
+    elif isinstance(value, type) and issubclass(value, Record):
+        yield from value.fields.values()
+        yield from value.__bases__
+        for name, member in vars(value).items():
+            if isinstance(member, FunctionType) and (name in SPECIAL_METHODS or not name.startswith("__")):
+                yield member
+    elif hasattr(value, "py_func"):  # already wrapped by Numba
+        yield value.py_func
+
+
+def _codes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _codes(constant)
+
+
+def _describe(value: object) -> bytes:
+    if isinstance(value, FunctionType):
+        bodies = [
+            (code.co_code, code.co_names, code.co_varnames, [c for c in code.co_consts if not isinstance(c, CodeType)])
+            for code in _codes(value.__code__)
+        ]
+        return repr((value.__qualname__, bodies, value.__annotations__, hasattr(value, "rarely"))).encode()
+    if isinstance(value, type):
+        members = list(value) if issubclass(value, Enum) else getattr(value, "fields", getattr(value, "_fields", None))
+        return repr((value, members)).encode()
+    if hasattr(value, "__array__"):  # its text would leave items out
+        return pickle.dumps(value)
+    return repr(
+        value if isinstance(value, int | float | str | bytes | tuple) else getattr(value, "__name__", "")
+    ).encode()

@@ -1,0 +1,110 @@
+"""Machine code for plain Python functions: compiled by Numba once, then loaded from the cache without it.
+
+The code is self-contained and named by a fingerprint of all that went into it, so an entry cannot be stale, two
+processes cannot mix theirs up, and a warm start imports neither Numba nor NumPy.
+"""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from inspect import get_annotations
+from pathlib import Path
+from types import FunctionType
+from typing import Any, cast
+
+from prodsys.files import cache_entry, read_cached, write_cached
+from prodsys.native.machine import Record, Routine
+from prodsys.native.reach import fingerprint, reach
+
+_NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
+_loaded: dict[Path, Any] = {}  # an engine owns its code
+
+
+class Compilation:
+    """A function, and the types of its parameters: by default, their annotations."""
+
+    def __init__(self, function: Callable[..., Any], parameters: Sequence[type] | None = None) -> None:
+        if parameters is None:
+            parameters = [kind for name, kind in get_annotations(function, eval_str=True).items() if name != "return"]
+        self.function, self.parameters = cast(FunctionType, function), parameters
+        self.reached = reach(function, *parameters)
+        self.entry = cache_entry("code", _toolchain(), fingerprint(self.reached))
+
+    def is_cached(self) -> bool:
+        return self.entry in _loaded or self.entry.exists()
+
+    def address(self) -> int:
+        """Of a C function that gives -1 (NaN for a float) where the Python function would raise."""
+        if self.entry not in _loaded:
+            _loaded.setdefault(self.entry, _load(read_cached(self.entry) or self._compile()))
+        return int(_loaded[self.entry].get_function_address("entry"))
+
+    def _compile(self) -> bytes:
+        from prodsys.native.translate import translate
+
+        machine = _target_machine()
+        module = translate(self.function, self.parameters, self.reached, machine)
+        code: bytes = machine.emit_object(module)
+        if not any(symbol.name.startswith(_NUMBA_RUNTIME) for symbol in (*module.functions, *module.global_variables)):
+            write_cached(self.entry, code)
+        return code
+
+
+def compile_native(*functions: Callable[..., Any]) -> list[int]:
+    return [Compilation(function).address() for function in functions]
+
+
+def link(*records: Record) -> None:
+    """Compile every routine that the records hold, directly or not."""
+    for routine, compilation in _unlinked(records):
+        routine.entry = compilation.address()
+
+
+def is_cached(*records: Record) -> bool:
+    """Whether `link` would have nothing to compile."""
+    return all(compilation.is_cached() for _, compilation in _unlinked(records))
+
+
+def _unlinked(records: Sequence[Record]) -> Iterator[tuple[Routine, Compilation]]:
+    found = {id(record): record for record in records}
+    pending = list(found.values())
+    for record in pending:
+        if isinstance(record, Routine) and record.function and not record.entry:
+            yield record, Compilation(record.function)
+        for held in vars(record).values():
+            if isinstance(held, Record) and id(held) not in found:
+                pending.append(found.setdefault(id(held), held))
+
+
+@cache
+def _llvm() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding
+
+
+@cache
+def _processor() -> dict[str, str]:
+    return {"cpu": _llvm().get_host_cpu_name(), "features": _llvm().get_host_cpu_features().flatten()}
+
+
+@cache
+def _toolchain() -> str:
+    sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in ("machine", "extensions", "translate")]
+    return repr((sources, sys.version, _llvm().llvm_version_info, _llvm().get_process_triple(), _processor()))
+
+
+def _target_machine() -> Any:
+    target = _llvm().Target.from_triple(_llvm().get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(opt=3, reloc=relocation, codemodel="jitdefault", jit=True, **_processor())
+
+
+def _load(code: bytes) -> Any:
+    llvm = _llvm()
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return engine

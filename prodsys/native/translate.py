@@ -1,0 +1,206 @@
+"""From a plain Python function to optimised LLVM code with one C entry point.
+
+Numba types and lowers each function that is reached, but neither optimises it nor makes machine code: that is done
+once, for the whole. Arguments are converted to their annotated types, so that a method is translated only once.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from types import FunctionType
+from typing import Any
+
+from llvmlite import binding as llvm
+from llvmlite import ir
+from numba import types
+from numba.core import compiler
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.registry import cpu_target
+from numba.core.target_extension import target_override
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, fold_arguments, infer_getattr, infer_global
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
+
+from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, numba_type
+from prodsys.native.reach import SPECIAL_METHODS
+
+_TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
+
+
+class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+def translate(function: FunctionType, parameters: Sequence[type], reached: Iterable[object], machine: Any) -> Any:
+    """An LLVM module whose only public function is `entry`."""
+    with global_compiler_lock, target_override("cpu"):
+        for each in reached:
+            if isinstance(each, FunctionType) and each not in INSTRUCTIONS:
+                _declare(each)
+        _TYPING.refresh()
+        _TARGET.refresh()
+        try:
+            result = _translated(function, tuple(map(numba_type, parameters)))
+            library = _Unoptimised(_TARGET.codegen(), "entry")
+            library.add_ir_module(_entry(result, library))
+        except (NumbaError, UnsupportedBytecodeError) as error:
+            raise InputError(_diagnostic(function, error)) from error
+        library.add_linking_library(result.library)
+        library.finalize()
+    module = library._final_module
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and symbol.name != "entry":
+            symbol.linkage = "internal"
+    options = llvm.create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
+    passes = llvm.create_pass_builder(machine, options)
+    passes.getModulePassManager().run(module, passes)
+    return module
+
+
+@cache
+def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
+    flags = compiler.Flags()
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
+    flags.error_model = "numpy"
+    flags.forceinline = not hasattr(function, "rarely")
+    library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
+    returns = numba_type(function.__annotations__.get("return"))
+    result = compiler.compile_extra(_TYPING, _TARGET, function, argument_types, returns, flags, {}, library=library)
+    library.finalize()
+    return result
+
+
+def _entry(result: Any, library: Any) -> Any:
+    """Calls the function in the C manner, and turns an exception into -1 or NaN."""
+    call = result.signature
+    is_float = call.return_type == types.float64
+    module = library.create_ir_module("entry")
+    prototype = ir.FunctionType(DOUBLE if is_float else WORD, [_TARGET.get_value_type(kind) for kind in call.args])
+    entry = ir.Function(module, prototype, "entry")
+    for argument, kind in zip(entry.args, call.args, strict=True):
+        if isinstance(kind, PointerType):
+            argument.add_attribute("noalias")
+    builder = ir.IRBuilder(entry.append_basic_block())
+    status, value = _TARGET.call_internal_no_propagate(builder, result.fndesc, call, entry.args)
+    if call.return_type == types.none:
+        value = WORD(0)
+    elif not is_float:
+        value = _TARGET.cast(builder, value, call.return_type, types.int64)
+    builder.ret(builder.select(status.is_error, DOUBLE(float("nan")) if is_float else WORD(-1), value))
+    return module
+
+
+def _call_signature(function: FunctionType, arguments: Sequence[Any], keywords: Any) -> Any:
+    def given(_: int, parameter: inspect.Parameter, kind: Any) -> Any:
+        widens = parameter.annotation in (int, float) and isinstance(kind, types.Integer | types.Boolean)
+        return numba_type(parameter.annotation) if widens else types.unliteral(kind)
+
+    python = inspect.signature(function)
+    kinds = fold_arguments(python, arguments, keywords, given, lambda *both: types.Omitted(both[2]), None)
+    return _translated(function, kinds).signature.replace(pysig=python)
+
+
+def _lower_call(function: FunctionType, context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+    result = _translated(function, tuple(call.args))
+    context.add_linking_libs([result.library])
+    return context.call_internal(builder, result.fndesc, result.signature, arguments)
+
+
+@cache
+def _template(function: FunctionType) -> Any:
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = f"{function.__qualname__} at {id(function)}"
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            if hasattr(self, "this"):
+                return _call_signature(function, (self.this, *arguments), keywords).as_method()
+            return _call_signature(function, arguments, keywords)
+
+    lower_builtin(Template.key, types.VarArg(types.Any))(lambda *rest: _lower_call(function, *rest))
+    _TARGET.refresh()
+    return Template
+
+
+@cache
+def _declare(function: FunctionType) -> None:
+    if _TYPING._lookup_global(function) is None:
+        infer_global(function, types.Function(_template(function)))
+
+
+@infer_getattr
+class _RecordAttributes(AttributeTemplate):  # type: ignore[misc]
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        if name in record.python_class.fields or name == "address":
+            return numba_type(record.python_class.fields.get(name, int))
+        member = getattr(record.python_class, name, None)
+        return types.BoundFunction(_template(member), record) if isinstance(member, FunctionType) else None
+
+
+def _field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> tuple[Any, Any]:
+    """A field's type, and its address."""
+    fields = record.python_class.fields
+    kind = numba_type(fields[name])
+    stored = WORD if kind == types.boolean else context.get_value_type(kind)
+    word = builder.gep(builder.bitcast(value, WORD.as_pointer()), [WORD(list(fields).index(name))], inbounds=True)
+    return kind, builder.bitcast(word, stored.as_pointer())
+
+
+@lower_getattr_generic(RecordType)
+def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> Any:
+    kind, place = _field(context, builder, record, value, name)
+    return builder.icmp_signed("!=", builder.load(place), WORD(0)) if kind == types.boolean else builder.load(place)
+
+
+@lower_setattr_generic(RecordType)
+def _set_field(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
+    kind, place = _field(context, builder, call.args[0], arguments[0], name)
+    value = context.cast(builder, arguments[1], call.args[1], kind)
+    builder.store(builder.zext(value, WORD) if kind == types.boolean else value, place)
+
+
+def _special_method(builtin: Callable[..., Any], name: str) -> None:
+    def typer(record: Any, operand: Any = None) -> Any:
+        if isinstance(record, RecordType) and hasattr(record.python_class, name):
+            operands = (record,) if operand is None else (record, operand)
+            return _call_signature(getattr(record.python_class, name), operands, {}).replace(pysig=None)
+        return None
+
+    def lower(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
+        return _lower_call(getattr(call.args[0].python_class, name), context, builder, call, arguments)
+
+    type_callable(builtin)(lambda _: typer)
+    lower_builtin(builtin, RecordType, types.VarArg(types.Any))(lower)
+
+
+for _name, _builtin in SPECIAL_METHODS.items():
+    _special_method(_builtin, _name)
+
+
+def _diagnostic(function: FunctionType, error: Exception) -> Diagnostic:
+    """Numba's complaint in brief, at the line that it names."""
+    import linecache
+    import re
+
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    file = function.__code__.co_filename
+    places = re.findall(rf'{re.escape(file)}(?:", line | \()(\d+)', text)
+    number = int(places[0]) if places else function.__code__.co_firstlineno
+    reasons = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
+    span = None
+    if len(lines := linecache.getlines(file)) >= number:
+        end = sum(map(len, lines[: number - 1])) + len(lines[number - 1].rstrip())
+        span = Span(Source(file, "".join(lines)), end - len(lines[number - 1].strip()), end)
+    message = f"Numba cannot compile `{function.__name__}`: {reasons[0]}"
+    return Diagnostic(message, span, "keep to numbers, tuples and the containers, or use `--engine python`")
