@@ -82,7 +82,9 @@ def _problems(file: File, mistakes: list[Diagnostic]) -> dict[str, tuple[Declara
 
 def _no_such_problem(name: str, source: Source, known: list[str]) -> Diagnostic:
     offer = "its problems are " + ", ".join(f"`{each}`" for each in known) if known else "it declares no problems"
-    return Diagnostic(f"`{Path(source.name).name}` has no problem called `{name}`", None, similar(name, known), (offer,))
+    return Diagnostic(
+        f"`{Path(source.name).name}` has no problem called `{name}`", None, similar(name, known), (offer,)
+    )
 
 
 def _twice(message: str, span: Span, earlier: Span, hint: str = "rename or remove one of them") -> Diagnostic:

@@ -1,21 +1,137 @@
-"""From text to syntax."""
+"""From text to syntax, or to one diagnostic for each independent mistake."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise, takewhile
+from typing import cast
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.language import syntax as s
 from prodsys.language.parse_nodes import BUILDERS
-from prodsys.language.parse_table import Scanner, Stuck, run
-from prodsys.language.syntax import Expr, File
+from prodsys.language.parse_table import JUNK, NAME, NUMBER, PICTURE, STRING, Scanner, Stuck, Token, run, table
+
+NESTING_LIMIT = 100
+"""Levels in an expression. Later phases recurse over them."""
+
+ERROR_LIMIT = 50
+"""Syntax errors reported for one text."""
+
+_CONTEXT = 200  # tokens before a mistake that its explanation may look at
+_FREE_BEFORE_A_NAME = {"type", "state", "heuristic", "problem"}
+_AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, "not", "true", "false", "for", "if", "(", "{"}
 
 
-def parse_file(source: Source) -> File:
-    return _parse("file", source)
+def parse_file(source: Source) -> s.File:
+    scanner = Scanner(source)
+    mistakes: list[Diagnostic] = []
+    opening: list[Token] = []
+    start = 0
+    while len(mistakes) < ERROR_LIMIT:
+        try:
+            file: s.File = run("file", source, chain(opening, scanner.tokens(start)), BUILDERS)
+        except Stuck as stuck:
+            mistake, stop = _explain("file", scanner, opening, start, stuck)
+        except InputError as error:
+            mistake, stop = error.diagnostics[0], cast("Span", error.diagnostics[0].span).end
+        else:
+            for declarations in (file.declarations, *(each.declarations for each in file.problems)):
+                mistakes += filter(None, map(_too_deep, declarations))
+            if not mistakes:
+                return file
+            break
+        mistakes.append(mistake)
+        resumed = _resume(scanner, stop, start)
+        if resumed is None:
+            break
+        start, opening = resumed
+    raise InputError(*mistakes)
 
 
-def parse_expression(source: Source, start: int = 0) -> Expr:
-    return _parse("expr", source, start)
+def parse_expression(source: Source, start: int = 0) -> s.Expr:
+    """The expression that runs from the offset `start` to the end of `source`."""
+    return parse_part(Scanner(source), start, None)
 
 
-def _parse(start, source, at=0):
+def parse_part(scanner: Scanner, start: int, end: int | None) -> s.Expr:
     try:
-        return run(start, source, Scanner(source).tokens(at), BUILDERS)
+        expression: s.Expr = run("expr", scanner.source, scanner.tokens(start, end), BUILDERS)
     except Stuck as stuck:
-        raise InputError(Diagnostic("unexpected text", Span(source, *stuck.token[2:]))) from None
+        raise InputError(_explain("expr", scanner, [], start, stuck)[0]) from None
+    if mistake := _too_deep(expression):
+        raise InputError(mistake)
+    return expression
+
+
+def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
+    """The diagnostic, and the offset from which the text is unread."""
+    from prodsys.language.parse_errors import explain, swallowed_keyword
+
+    if stuck.too_deep:
+        return _nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]
+    before = list(deque(chain(opening, scanner.tokens(start, stuck.token[2])), maxlen=_CONTEXT))[:-1]
+    stuck = _stop_before(stuck.token, symbol, scanner, opening, start)
+    if swallowed_keyword(scanner, before, stuck):
+        stuck = _stop_before(before.pop(), symbol, scanner, opening, start)
+    return explain(scanner, before, stuck), stuck.token[2]
+
+
+def _stop_before(token: Token, symbol: str, scanner: Scanner, opening: list[Token], start: int) -> Stuck:
+    """The parser as it was on reaching `token`. An LALR parser may close constructs before it refuses a token."""
+    tokens = takewhile(lambda each: each[2] < token[2], scanner.tokens(start))
+    try:
+        run(symbol, scanner.source, chain(opening, tokens, [(JUNK, *token[1:])]), BUILDERS)
+    except Stuck as stuck:
+        stuck.token = token
+        return stuck
+    raise AssertionError("the grammar took junk")
+
+
+def _resume(scanner: Scanner, offset: int, tried: int) -> tuple[int, list[Token]] | None:
+    """The next line that starts a declaration or a clause, and the tokens that stand in for a clause's rule."""
+    for (kind, word, start, _), (following, *_) in pairwise(scanner.tokens(offset)):
+        keyword = word.lower()
+        if keyword in _FREE_BEFORE_A_NAME:
+            likely = following in (NAME, JUNK)
+        else:
+            likely = following in _AFTER_A_KEYWORD or (kind != NAME and following not in (".", ",", "}", ")"))
+        is_clause = keyword in table().openers["clause"]
+        if (
+            likely
+            and (is_clause or keyword in table().openers["file"])
+            and start > tried
+            and scanner.begins_line(start)
+        ):
+            return start, [("rule", "rule", start, start), (NAME, "_", start, start)] if is_clause else []
+    return None
+
+
+def _nesting(span: Span) -> Diagnostic:
+    message = f"this expression is nested more deeply than the limit of {NESTING_LIMIT} levels"
+    return Diagnostic(message, span, "give its parts names with `def`, or look a value up in a `const` table")
+
+
+def _too_deep(root: s.Declaration | s.Expr) -> Diagnostic | None:
+    if root.span.end - root.span.start <= NESTING_LIMIT:
+        return None
+    waiting: list[tuple[object, int]] = [(root, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        depth += 1 + len(getattr(node, "loops", ())) + len(getattr(node, "prefix", ()))
+        if depth > NESTING_LIMIT:
+            return _nesting(cast("s.Expr", node).span)
+        waiting += [(child, depth) for child in _branches(getattr(node, name) for name in _fields(node))]
+    return None
+
+
+def _fields(node: object) -> tuple[str, ...]:
+    return getattr(node, "__match_args__", ())[1:]  # all but the span
+
+
+def _branches(values: Iterable[object]) -> Iterator[object]:
+    for value in values:
+        if isinstance(value, s.Name | s.Literal | s.Picture):
+            continue
+        if hasattr(value, "span"):
+            yield value
+        elif isinstance(value, tuple):
+            yield from _branches(value)

@@ -6,6 +6,7 @@ solving a small puzzle. A token's kind is its own text for a keyword or a sign, 
 
 import marshal
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,7 @@ Builders = Mapping[str, Callable[..., Any]]
 
 _KEEP, _SPLICE = 1, 2  # what a reduction does with a child that it does not drop
 _STACK_LIMIT = 2000
+_KINDS = {kind.strip("<>"): kind for kind in (NAME, NUMBER, STRING, PICTURE, JUNK, END)}
 
 
 class Table(NamedTuple):
@@ -33,13 +35,26 @@ class Table(NamedTuple):
     entries: dict[str, tuple[int, int]]  # the first and last state of each start symbol
     patterns: dict[str, str]
     fixed: list[str]  # keywords and signs, longest first
+    openers: dict[str, list[str]]  # the keywords that start a part of a `file`, and a `clause`
 
 
 class Stuck(Exception):
-    """The parser cannot take `token`. It would have taken any of `expected`, or nothing if it was nested too deeply."""
+    """The parser cannot take `token`. `pending` holds the keywords and signs of everything that it has left open."""
 
-    def __init__(self, token: Token, expected: set[str]) -> None:
-        self.token, self.expected = token, expected
+    def __init__(self, token: Token, states: list[int], values: list[Any], starts: list[int]) -> None:
+        self.token = token
+        self.pending = [(word, at) for word, at in zip(values, starts[1:], strict=True) if isinstance(word, str)]
+        self.too_deep = len(states) > _STACK_LIMIT
+        self._states = states
+
+    def would_take(self, kind: str) -> bool:
+        actions, gotos, productions, entries, *_ = table()
+        states = self._states.copy()
+        while (action := actions[states[-1]].get(kind)) is not None and action < 0:
+            head, _, children, _ = productions[~action]
+            del states[len(states) - len(children) :]
+            states.append(gotos[states[-1]][head])
+        return action is not None or (kind == END and (states[0], states[-1]) in entries.values())
 
 
 @cache
@@ -71,7 +86,16 @@ def _make_table(grammar: str) -> Table:
         {start: (state, lalr.end_states[start]) for start, state in lalr.start_states.items()},
         patterns,
         sorted(fixed.values(), key=lambda text: (-len(text), text)),
+        {head: sorted(kinds[name] for name in _first(lark.rules, head)) for head in ("file", "clause")},
     )
+
+
+def _first(rules: Any, head: str) -> set[str]:
+    from lark.grammar import NonTerminal
+    from lark.parsers.grammar_analysis import calculate_sets
+
+    first, _, _ = calculate_sets(rules)
+    return {terminal.name for terminal in first[NonTerminal(head)]}
 
 
 def _production(rule: Any) -> tuple[str, str, tuple[int, ...], bool]:
@@ -91,10 +115,12 @@ def _production(rule: Any) -> tuple[str, str, tuple[int, ...], bool]:
 def _scanner() -> re.Pattern[str]:
     patterns = table().patterns
     words = "|".join(f"(?P<{name}>{patterns[name]})" for name in ("NAME", "NUMBER", "PICTURE", "STRING"))
+    reserved = "|".join(each for each in table().fixed if each.isalpha())  # NAME, tried first, takes the others
     signs = "|".join(re.escape(each) for each in table().fixed if not each.isalpha())
     junk = r"""["“]{3}[\s\S]*|["“'‘].*|\w+|."""  # an unclosed quotation is one piece of junk, so it is read once
     skipped = f"(?:{patterns['SPACE']}|{patterns['COMMENT']})*+"
-    return re.compile(rf"{skipped}(?:(?P<fixed>{signs})|{words}|(?P<keyword>[a-z]+\b)|(?P<JUNK>{junk})|(?P<END>\Z))")
+    rest = rf"(?P<reserved>(?:{reserved})\b)|(?P<JUNK>{junk})|(?P<END>\Z)"
+    return re.compile(f"{skipped}(?:(?P<sign>{signs})|{words}|{rest})")
 
 
 class Scanner:
@@ -104,16 +130,13 @@ class Scanner:
 
     def tokens(self, start: int = 0, end: int | None = None) -> Iterator[Token]:
         """The tokens between two offsets of the source, with END last."""
-        from bisect import bisect_left
-
         text, offsets, typed = self.text, self.offsets, self.source.text
-        kinds = {"NAME": NAME, "NUMBER": NUMBER, "STRING": STRING, "PICTURE": PICTURE, "JUNK": JUNK, "END": END}
         stop = len(text) if end is None else bisect_left(offsets, end)
         unchanged = text is typed
         for match in _scanner().finditer(text, bisect_left(offsets, start), stop):
             group = match.lastgroup or ""
             word = match[group]
-            kind = kinds.get(group, word)
+            kind = _KINDS.get(group, word)
             first, last = match.span(group)
             if not unchanged:
                 first, last = offsets[first], offsets[last - 1] + 1 if word else offsets[last]
@@ -122,6 +145,14 @@ class Scanner:
             yield kind, word, first, last
             if kind is END:
                 return
+
+    def begins_line(self, offset: int) -> bool:
+        text = self.source.text
+        while offset and text[offset - 1] != "\n":
+            offset -= 1
+            if plain(text[offset])[0].strip():
+                return False
+        return True
 
 
 def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders) -> Any:
@@ -134,7 +165,6 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
         kind, word, first, last = token
         if kind is NAME and word in actions[state]:
             kind = word
-        waiting = state
         while (action := actions[state].get(kind)) is not None and action < 0:
             head, builder, children, inline = productions[~action]
             if not (inline and children == (_KEEP,)):
@@ -149,7 +179,7 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
             if state == final and kind is END and len(values) == 1:
                 return values[0]
         if action is None or len(states) > _STACK_LIMIT:
-            raise Stuck(token, set() if action is not None else set(actions[waiting]) & set(actions[state]))
+            raise Stuck(token, states, values, starts)
         states.append(state := action)
         values.append(word if kind == word else builders[kind](Span(source, first, last), word))
         starts.append(first)

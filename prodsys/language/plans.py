@@ -1,0 +1,108 @@
+"""Reading plans: moves as people type them, and as `solve` prints them."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.language.parse import ERROR_LIMIT, parse_part
+from prodsys.language.parse_table import END, NAME, Scanner
+from prodsys.language.syntax import Call, Expr, Name
+from prodsys.language.text import make_source, read_file
+
+PLAN_LIMIT = 256 << 20
+"""Bytes in a plan file, which may hold a drawn state after every move."""
+
+_LINE = re.compile(
+    r"""
+    ^ [^\S\n]*+
+    (?: (?i:step) [^\S\n]*+ [0-9]++ [^\S\n]*+ [.):]      # Step 1:
+      | (?: (?i:step) [^\S\n]++ | \( )? [0-9]++ (?: [^\S\n]*+ [.):,] | \b )
+      | [-*•] (?=\s)
+    )?+ [^\S\n]*+
+    ( (?![#;|\s]) (?: [^#;"“'‘\n]++ | "(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' | [“‘][^"“'‘\n]*+["“'‘] | ["“'‘].* )++ )
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_FORM = "write a move like `MOVE(A, Table)` or `CLIMB`, one to a line; a comment starts with `#`"
+
+
+def read_plan(file: str | Path) -> Source:
+    """The text of a plan file, or of standard input for `-`."""
+    return read_file(file, PLAN_LIMIT)
+
+
+def read_moves(source: Source) -> list[Expr]:
+    """Each move, as a `Name` or a `Call`. Equal lines share their arguments, which keep the place of the first."""
+    if re.match(r"\s*[{\[]", source.text):
+        source = _from_json(source)
+    scanner = Scanner(source)
+    moves: list[Expr] = []
+    mistakes: list[Diagnostic] = []
+    seen: dict[str, tuple[int, list[Name | Call]]] = {}
+    for line in _LINE.finditer(scanner.text):
+        start, end = scanner.offsets[line.start(1)], scanner.offsets[line.end(1)]
+        typed = source.text[start:end].rstrip()
+        try:
+            if typed not in seen:
+                seen[typed] = start, list(_moves(scanner, start, end))
+            first, found = seen[typed]
+            moves += found if first == start else [_moved(each, start - first) for each in found]
+        except InputError as error:
+            mistakes += error.diagnostics
+            if len(mistakes) >= ERROR_LIMIT:
+                break
+    if mistakes:
+        raise InputError(*mistakes)
+    return moves
+
+
+def _moves(scanner: Scanner, start: int, end: int) -> Iterator[Name | Call]:
+    """The moves of one line, which end at a closing parenthesis or a comma."""
+    depth, begin = 0, None
+    for kind, _, first, last in scanner.tokens(start, end):
+        if begin is None and kind not in (",", END):
+            begin = first
+            if kind != NAME:
+                raise InputError(
+                    Diagnostic("a move starts with the name of a rule", Span(scanner.source, first, last), _FORM)
+                )
+        depth += (kind == "(") - (kind == ")")
+        if begin is not None and (kind == END or (depth <= 0 and kind in (",", ")"))):
+            yield _move(scanner, begin, first if kind == "," else last)
+            depth, begin = 0, None
+
+
+def _move(scanner: Scanner, start: int, end: int) -> Name | Call:
+    typed = scanner.source.text[start:end].rstrip()
+    if "(" in typed or "（" in typed or len(list(scanner.tokens(start, end))) == 2:
+        move = parse_part(scanner, start, end)
+        if isinstance(move, Name | Call):
+            return move
+    raise InputError(Diagnostic("this is not a move", Span(scanner.source, start, start + len(typed)), _FORM))
+
+
+def _moved(move: Name | Call, by: int) -> Name | Call:
+    name = move if isinstance(move, Name) else move.function
+    name = Name(Span(name.span.source, name.span.start + by, name.span.end + by), name.name)
+    if isinstance(move, Name):
+        return name
+    return Call(Span(name.span.source, name.span.start, move.span.end + by), name, move.arguments)
+
+
+def _from_json(source: Source) -> Source:
+    """The plan in the output of `solve --json`, or a bare list of moves, with step n on line n."""
+    import json
+
+    try:
+        content = json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        offset = getattr(error, "pos", 0)
+        raise InputError(
+            Diagnostic("this plan starts like JSON, but is not JSON", Span(source, offset, offset + 1), _FORM)
+        ) from None
+    plan = content.get("plan") if isinstance(content, dict) else content
+    if not isinstance(plan, list) or not all(isinstance(move, str) for move in plan):
+        hint = "`solve --json` writes one when it finds a plan"
+        raise InputError(Diagnostic("this JSON has no `plan` that is a list of moves", Span(source, 0, 1), hint))
+    return make_source(f"{source.name} (plan)", "\n".join(plan))

@@ -1,0 +1,93 @@
+"""A diagnostic as text: the cause, the place, the underlined source, and what to try."""
+
+from unicodedata import category, east_asian_width
+
+from prodsys.errors import Diagnostic, Span
+
+_WIDTH = 110  # columns of source shown from one line
+_LEAD = 40  # of which, at most, before the underline when the line is cut
+_MOST_LINES = 5
+_STYLES = {"error": "1;31", "warning": "1;33", "frame": "34", "message": "1", "hint": "1;36"}
+
+
+def render(diagnostic: Diagnostic, severity: str = "error", color: bool = False) -> str:
+    """The whole message, without a final line end. Control characters in users' text are shown, never obeyed."""
+
+    def paint(text: str, style: str) -> str:
+        return f"\x1b[{_STYLES.get(style, '1')}m{text}\x1b[0m" if color else text
+
+    message, span, hint, notes = diagnostic
+    lines = [f"{paint(severity, severity)}: {paint(_indented(message, 2), 'message')}"]
+    margin = " "
+    if span:
+        excerpt = _excerpt(span)
+        margin = " " * max(len(label) for label, _, _ in excerpt)
+        lines.append(f"{margin}{paint('-->', 'frame')} {_visible(repr(span))}")
+        lines.append(paint(f"{margin} |", "frame"))
+        for label, text, underline in excerpt:
+            shown = _highlight(text) if color else text
+            lines.append(f"{paint(label.rjust(len(margin)) + ' |', 'frame')} {shown}".rstrip())
+            if underline:
+                lines.append(f"{paint(margin + ' |', 'frame')} {paint(underline, severity)}")
+    bullet = f"{margin} {paint('=', 'frame')}"
+    lines += [f"{bullet} {_indented(note, len(margin) + 3)}" for note in notes]
+    if hint:
+        lines.append(f"{bullet} {paint('hint', 'hint')}: {_indented(hint, len(margin) + 9)}")
+    return "\n".join(lines)
+
+
+def _excerpt(span: Span) -> list[tuple[str, str, str]]:
+    """The number, text and underline of each line that is shown."""
+    text = span.source.text
+    start = text.rfind("\n", 0, span.start) + 1
+    end = text.find("\n", max(span.start, span.end - 1))
+    lines = text[start : end if end >= 0 else None].split("\n")
+    first, last = span.line, len(lines) - 1
+    rows = []
+    for index, line in enumerate(lines):
+        if last < _MOST_LINES or index < 2 or index == last:
+            left = span.start - start if index == 0 else len(line) - len(line.lstrip())
+            right = span.end - start if index == last else len(line.rstrip())
+            shown, underline = _underlined(line, left, right)
+            rows.append((str(first + index), shown, underline if index == 0 or line.strip() else ""))
+        elif index == 2:
+            rows.append(("", "...", ""))
+        start += len(line) + 1
+    return rows
+
+
+def _underlined(line: str, left: int, right: int) -> tuple[str, str]:
+    cut = left - _LEAD if _width(_visible(line[max(0, left - _WIDTH) : left + 20])) > _WIDTH else 0
+    cut = max(cut, 0)
+    before = ("..." if cut else "") + _visible(line[cut:left])
+    stop, room = left, _WIDTH - _width(before)
+    while stop < len(line) and (room > 0 or stop == left):
+        room -= _width(_visible(line[stop]))
+        stop += 1
+    shown = before + _visible(line[left:stop]) + ("..." if line[stop:].strip() else "")
+    return shown.rstrip(), " " * _width(before) + "^" * max(1, _width(_visible(line[left : min(right, stop)])))
+
+
+def _indented(text: str, indent: int) -> str:
+    return ("\n" + " " * indent).join(map(_visible, text.split("\n")))
+
+
+def _visible(text: str) -> str:
+    if text.isprintable():
+        return text
+    text = text.replace("\t", "    ")
+    return "".join(f"<U+{ord(c):04X}>" if category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
+
+
+def _width(text: str) -> int:
+    """Columns in a terminal."""
+    return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _highlight(line: str) -> str:
+    from pygments import highlight
+    from pygments.formatters.terminal import TerminalFormatter
+
+    from prodsys.views.lexer import RulesLexer
+
+    return highlight(line, RulesLexer(), TerminalFormatter()).replace("\n", "")
