@@ -1,0 +1,343 @@
+"""A slow, obvious evaluator of rule files. It walks the syntax tree with real values, and shares only the parser.
+
+A set is a `Set`, in the order written, and an array or table is a dict. A state maps each variable to a value or a
+dict. Decimals are fractions. The file is assumed to be well typed.
+"""
+
+import math
+import operator
+from fractions import Fraction
+from itertools import pairwise, product
+from typing import NamedTuple
+
+from prodsys.language import syntax
+from prodsys.language.layers import merge
+
+ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": lambda left, right: Fraction(left) / right,
+    "//": operator.floordiv,
+    "%": operator.mod,
+    "**": operator.pow,
+}
+ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Wrong(Exception):
+    """A run-time mistake."""
+
+
+class Symbol:
+    def __init__(self, name, place):
+        self.name, self.place = name, place
+
+    def __lt__(self, other):
+        return self.place < other.place
+
+    def __le__(self, other):
+        return self.place <= other.place
+
+    def __repr__(self):
+        return self.name
+
+
+class Set(list):
+    def __init__(self, members=()):
+        super().__init__(dict.fromkeys(members))
+
+
+class Connector(NamedTuple):
+    move: int
+    kind: str
+    children: list
+    cost: Fraction
+
+
+class Reference:
+    def __init__(self, source, problem=None, overrides=()):
+        self.declarations = merge(source, problem, overrides).declarations
+        definitions = [each for each in self.declarations if isinstance(each, syntax.Definition)]
+        self.defined = {each.name.name: each for each in definitions if each.keyword != "heuristic"}
+        self.heuristics = {each.name.name: each.value for each in definitions if each.keyword == "heuristic"}
+        self.known = {}
+        self.fields = {"row": 0, "col": 1}
+        self.state = self.goal_state = {}
+        for each in definitions:
+            if each.keyword in ("type", "state"):
+                self.value(each.value, {})  # meet the symbols in order
+        self.variables = {
+            each.name.name: (self.indices(each), self.value(each.value, {}))
+            for each in definitions
+            if each.keyword == "state"
+        }
+
+    # States
+
+    def decode(self, cells):
+        """The state whose cells, in order of declaration, hold the members at these positions of their types."""
+        codes = iter(cells)
+
+        def member(values):
+            return None if (code := next(codes)) is None else values[code]
+
+        return {
+            name: member(values) if indices is None else {index: member(values) for index in indices}
+            for name, (indices, values) in self.variables.items()
+        }
+
+    def encode(self, state):
+        return tuple(
+            values.index(value)
+            for name, (indices, values) in self.variables.items()
+            for value in ([state[name]] if indices is None else state[name].values())
+        )
+
+    def statements(self, keyword, among=None):
+        return [each for each in among or self.declarations if getattr(each, "keyword", None) == keyword]
+
+    def evaluate(self, expr, cells, goal=None):
+        self.state, self.goal_state = self.decode(cells), goal and self.decode(goal)
+        return self.value(expr, {})
+
+    def is_goal(self, cells):
+        return any(self.evaluate(each.value, cells) for each in self.statements("goal"))
+
+    def is_deadend(self, cells):
+        return any(self.evaluate(each.value, cells) for each in self.statements("deadend"))
+
+    def heuristic(self, name, cells, goal):
+        estimate = number(self.evaluate(self.heuristics[name], cells, goal))
+        if estimate < 0 and not self.statements("maximize"):
+            raise Wrong
+        return estimate
+
+    def connectors(self, cells):
+        """The conflict set."""
+        self.state = self.decode(cells)
+        found = []
+        for move, (rule, scope) in enumerate(self.instances()):
+            if self.applies(rule, scope):
+                clauses = [each for each in rule.clauses if isinstance(each, syntax.Effects)]
+                kind = clauses[0].keyword if clauses else "then"
+                bound = [(each, inner) for each in clauses for inner in self.bindings(each.prefix, scope)]
+                children = [self.child(bound)] if kind == "then" else [self.child([each]) for each in bound]
+                if not children or set(children) != {cells}:
+                    cost, rank = self.amount(rule, "cost", 1, scope), self.amount(rule, "rank", 0, scope)
+                    if cost < 0:
+                        raise Wrong
+                    found.append((rank, Connector(move, kind, children, cost)))
+        return [connector for _, connector in sorted(found)]
+
+    def successors(self, cells):
+        return [(move, child, cost) for move, _, children, cost in self.connectors(cells) for child in children]
+
+    def images(self, cells):
+        self.state = self.decode(cells)
+        maps = [(each, scope) for each in self.statements("symmetry") for scope in self.bindings(each.prefix, {})]
+        return [self.child([each]) for each in maps]
+
+    def instances(self):
+        for rule in self.declarations:
+            if isinstance(rule, syntax.Rule):
+                for arguments in product(*(self.value(each.type, {}) for each in rule.parameters)):
+                    yield rule, {each.name.name: value for each, value in zip(rule.parameters, arguments, strict=True)}
+
+    def applies(self, rule, scope):
+        for clause in rule.clauses:
+            if clause.keyword == "let":
+                scope[clause.name.name] = self.value(clause.value, scope)
+            elif clause.keyword == "when" and not self.value(clause.value, scope):
+                return False
+        return True
+
+    def amount(self, rule, keyword, default, scope):
+        clauses = [each for each in rule.clauses if each.keyword == keyword]
+        return number(self.value(clauses[0].value, scope)) if clauses else default
+
+    def child(self, clauses):
+        written = {}
+        for clause, outer in clauses:
+            for effect in clause.effects:
+                for scope in self.bindings(effect.loops, outer):
+                    for cell, value in self.writes(effect, scope):
+                        if written.setdefault(cell, value) != value:
+                            raise Wrong
+        child = {name: dict(value) if isinstance(value, dict) else value for name, value in self.state.items()}
+        for (name, index), value in written.items():
+            indices, values = self.variables[name]
+            if value not in values or (indices is not None and index not in indices):
+                raise Wrong
+            if indices is None:
+                child[name] = value
+            else:
+                child[name][index] = value
+        return self.encode(child)
+
+    def writes(self, effect, scope):
+        name, value = effect.target.name, self.value(effect.value, scope)
+        if effect.subscript:
+            return [((name, self.value(effect.subscript, scope)), value)]
+        if (indices := self.variables[name][0]) is None:
+            return [((name, None), value)]
+        return [((name, index), each) for index, each in spread(value, indices).items()]
+
+    # Expressions
+
+    def indices(self, definition):
+        types = [self.value(each, {}) for each in definition.indices]
+        return None if not types else Set(types[0] if len(types) == 1 else product(*types))
+
+    def bindings(self, loops, scope):
+        if not loops:
+            yield scope
+        elif isinstance(loops[0], syntax.For):
+            for member in self.value(loops[0].members, scope):
+                yield from self.bindings(loops[1:], scope | {loops[0].name.name: member})
+        elif self.value(loops[0], scope):
+            yield from self.bindings(loops[1:], scope)
+
+    def named(self, name):
+        definition = self.defined.get(name)
+        if definition and definition.keyword == "state":
+            return self.state[name]
+        if definition and definition.keyword == "def":
+            return self.value(definition.value, {})
+        if name not in self.known:
+            if definition is None:
+                self.known[name] = Set([False, True]) if name == "bool" else Symbol(name, len(self.known))
+            else:
+                value, indices = self.value(definition.value, {}), self.indices(definition)
+                self.known[name] = value if indices is None else spread(value, indices)
+        return self.known[name]
+
+    def value(self, expr, scope):
+        match expr:
+            case syntax.Literal(_, value):
+                return value
+            case syntax.Picture(_, rows):
+                return {(r, c): mark for r, row in enumerate(rows, 1) for c, mark in enumerate(row, 1)}
+            case syntax.Name(_, name):
+                return scope[name] if name in scope else self.named(name)
+            case syntax.Operation(_, "if", (condition, yes, no)):
+                return self.value(yes if self.value(condition, scope) else no, scope)
+            case syntax.Operation(_, name, operands):
+                return operate(name, (self.value(each, scope) for each in operands))
+            case syntax.Comparison(_, names, operands):
+                pairs = pairwise(self.value(each, scope) for each in operands)
+                return all(compare(name, *pair) for name, pair in zip(names, pairs, strict=True))
+            case syntax.Call(_, function, arguments):
+                return self.call(function.name, [self.value(each, scope) for each in arguments])
+            case syntax.Index(_, base, index):
+                if (entry := self.value(base, scope).get(self.value(index, scope))) is None:
+                    raise Wrong
+                return entry
+            case syntax.Field(_, syntax.Name(_, "goal"), field):
+                return self.goal_state[field.name]
+            case syntax.Field(_, base, field):
+                return self.value(base, scope)[self.fields[field.name]]
+            case syntax.TupleType(_, fields):
+                self.fields |= {each.name.name: place for place, each in enumerate(fields)}
+                return Set(product(*(self.value(each.type, scope) for each in fields)))
+            case syntax.Mapping(_, entries, default):
+                table = {self.value(key, scope): self.value(value, scope) for key, value in entries}
+                return table | {...: self.value(default, scope)} if default else table
+            case syntax.Comprehension(_, function, key, value, loops):
+                scopes = self.bindings(loops, scope)
+                if key:
+                    return {self.value(key, each): self.value(value, each) for each in scopes}
+                values = (self.value(value, each) for each in scopes)
+                return aggregate(function.name, values) if function else Set(values)
+
+    def call(self, name, arguments):
+        if (definition := self.defined.get(name)) and definition.keyword == "def":
+            scope = {}
+            for parameter, argument in zip(definition.parameters, arguments, strict=True):
+                if parameter.type and argument not in self.value(parameter.type, {}):
+                    raise Wrong
+                scope[parameter.name.name] = argument
+            return self.value(definition.value, scope)
+        match name, arguments:
+            case "abs", [value]:
+                return abs(number(value))
+            case "sqrt", [value] if number(value) >= 0:
+                return math.sqrt(value)
+            case "min" | "max", _:
+                return aggregate(name, arguments)
+            case "distance", [first, second]:
+                return sum(map(abs, arithmetic("-", first, second)))
+            case "where", [array, value] if value in array.values():
+                return next(index for index in array if array[index] == value)
+        raise Wrong
+
+
+def number(value):
+    if not isinstance(value, int | Fraction | float):
+        raise Wrong
+    return value
+
+
+def spread(value, indices):
+    """An array value, as a dict."""
+    if isinstance(value, dict):
+        return {index: value.get(index, value.get(...)) for index in indices if index in value or ... in value}
+    if isinstance(value, Set):
+        return {index: index in value for index in indices}
+    if isinstance(value, list):
+        while len(value) != len(indices) or type(value[0]) is list:
+            value = [each for row in value for each in row]
+        return dict(zip(indices, value, strict=True))
+    return dict.fromkeys(indices, value)
+
+
+def operate(name, operands):
+    if name in ("and", "or"):
+        return all(operands) if name == "and" else any(operands)
+    match name, list(operands):
+        case "not", [condition]:
+            return not condition
+        case "-", [value]:
+            return arithmetic("*", value, -1)
+        case "..", [first, last]:
+            return Set(range(number(first), number(last) + 1))
+        case "|", sets:
+            return Set(member for each in sets for member in each)
+        case "()" | "[]" | "{}", items:
+            return {"()": tuple, "[]": list, "{}": Set}[name](items)
+        case _, [left, right]:
+            return arithmetic(name, left, right)
+
+
+def arithmetic(name, left, right):
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return tuple(arithmetic(name, *pair) for pair in zip(left, right, strict=True))
+    if name == "*" and isinstance(left, tuple):
+        return tuple(each * number(right) for each in left)
+    if name == "*" and isinstance(right, tuple):
+        return arithmetic(name, right, left)
+    try:
+        return ARITHMETIC[name](number(left), number(right))
+    except ZeroDivisionError:
+        raise Wrong from None
+
+
+def compare(name, left, right):
+    if name in ("in", "not in"):
+        return (left in right) == (name == "in")
+    if name in ("==", "!="):
+        return (left == (spread(right, list(left)) if isinstance(left, dict) else right)) == (name == "==")
+    if isinstance(left, Symbol) != isinstance(right, Symbol):
+        raise Wrong
+    return ORDERS[name](left, right)
+
+
+def aggregate(name, values):
+    if name in ("all", "any"):
+        return all(values) if name == "all" else any(values)
+    values = [number(each) for each in values]
+    if name in ("count", "sum"):
+        return sum(values)
+    if not values:
+        raise Wrong
+    return min(values) if name == "min" else max(values)
