@@ -44,9 +44,12 @@ class Memory(Record):
     def request(self, old: int, size: int, zeroed: int) -> int:
         address = call_int(self.allocator, old, size, zeroed)
         if address == 0:
-            self.exhausted = True
-            raise MemoryError
+            self.give_up()
         return address
+
+    def give_up(self) -> None:
+        self.exhausted = True
+        raise MemoryError
 
 
 def _allocate(blocks: set[int], allows: Callable[[int], bool], old: int, size: int, zeroed: int) -> int:

@@ -1,0 +1,45 @@
+"""One run of one strategy: its containers, each made when first named."""
+
+from importlib import import_module
+from typing import Any
+
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import Options
+from prodsys.search.space import Space
+
+# What a strategy may name as a parameter, and the module and class that serve it in each tier's package.
+CONTAINERS = {
+    "options": ("basics", "Settings"),
+    "meter": ("basics", "Meter"),
+    "tree": ("tree", "Tree"),
+    "graph": ("graph", "Graph"),
+    "frontier": ("frontier", "Frontier"),
+    "nest": ("frontier", "Nest"),
+    "queue": ("lists", "Queue"),
+    "pending": ("lists", "Queue"),
+    "stack": ("lists", "Stack"),
+    "ps": ("lists", "Stack"),
+    "nps": ("lists", "Stack"),
+    "nss": ("lists", "Stack"),
+    "path": ("path", "Path"),
+    "census": ("tree", "Census"),
+}
+
+
+class Context:
+    def __init__(self, tier: str, space: Space, options: Options, monitor: Monitor, names: tuple[str, ...]) -> None:
+        self.tier = tier
+        self.space = space
+        self.options = options
+        self.monitor = monitor
+        self.names = names  # those that the strategy asks for
+        self.made: dict[str, Any] = {}
+
+    def __getitem__(self, name: str) -> Any:
+        if name not in self.made:
+            self.made[name] = self.make(name)
+        return self.made[name]
+
+    def make(self, name: str) -> Any:
+        module, kind = CONTAINERS[name]
+        return getattr(import_module(f"prodsys.search.{self.tier}.{module}"), kind)(self)

@@ -1,0 +1,116 @@
+"""What every container shares."""
+
+from inspect import get_annotations
+from itertools import chain
+from math import isnan
+from typing import Any
+
+from prodsys.errors import Mistake
+from prodsys.native.machine import Ints, Record, Routine, load_shared
+from prodsys.native.memory import Memory
+from prodsys.search.context import Context
+from prodsys.search.options import Options
+from prodsys.search.outcomes import Stopped
+from prodsys.search.space import Function, State
+
+MOVE, COST, CHILD = range(3)  # the places in a record of `successors`
+
+
+class Settings(Record):
+    fields = get_annotations(Options)
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(**context.options._asdict())
+
+
+def routine(function: Function[Any] | None) -> Routine:
+    return function.native() if function and function.native else Routine()
+
+
+class Meter(Record):
+    limit: int  # first, so that its address is the record's
+    expanded: int
+    generated: int
+    stored: int
+    reopened: int
+    visited: int
+    backtracks: int
+    stopped: bool
+    culprit: Ints  # the state in which a function made a mistake
+    memory: Memory
+    words: int
+    capacity: int
+    starts: Ints
+    start_count: int
+    successors: Routine
+    goal: Routine
+    deadend: Routine
+    heuristic: Routine
+
+    def __init__(self, context: Context) -> None:
+        space = context.space
+        assert space.packing is not None
+        self.packing = space.packing()
+        super().__init__(
+            memory=Memory(context.monitor.allows),
+            words=self.packing.words,
+            capacity=self.packing.capacity,
+            starts=Ints.of(chain.from_iterable(map(self.packing.pack, space.starts))),
+            start_count=len(space.starts),
+            successors=routine(space.successors),
+            goal=routine(space.is_goal),
+            deadend=routine(space.is_deadend),
+            heuristic=routine(space.heuristic),
+        )
+
+    def unpack(self, state: Ints) -> State:
+        return self.packing.unpack(tuple(state.read(self.words)))
+
+    def count_expansion(self) -> None:
+        if self.expanded >= load_shared(self.starts.moved(self.address)):
+            self.stopped = True
+            raise Stopped
+        self.expanded += 1
+
+    def expand(self, state: Ints, out: Ints) -> int:
+        self.count_expansion()
+        count = self.arcs(state, out)
+        self.generated += count
+        return count
+
+    def arcs(self, state: Ints, out: Ints) -> int:
+        return self.unless_mistaken(self.successors.fill(state, out), state)
+
+    def is_goal(self, state: Ints) -> bool:
+        return self.unless_mistaken(self.goal.test(state), state) != 0
+
+    def is_deadend(self, state: Ints) -> bool:
+        return bool(self.deadend) and self.unless_mistaken(self.deadend.test(state), state) != 0
+
+    def h(self, state: Ints) -> float:
+        h = self.heuristic.measure(state) if self.heuristic else 0.0
+        if isnan(h):
+            self.blame(state)
+        return h
+
+    def unless_mistaken(self, answer: int, state: Ints) -> int:
+        if answer < 0:
+            self.blame(state)
+        return answer
+
+    def blame(self, state: Ints) -> None:
+        self.culprit = state
+        raise Mistake
+
+
+def copy(source: Ints, target: Ints, words: int) -> None:
+    target[0] = source[0]
+    for word in range(1, words):
+        target[word] = source[word]
+
+
+def same(left: Ints, right: Ints, words: int) -> bool:
+    difference = left[0] ^ right[0]
+    for word in range(1, words):
+        difference |= left[word] ^ right[word]
+    return difference == 0

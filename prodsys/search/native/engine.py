@@ -1,0 +1,48 @@
+"""Running a strategy as machine code."""
+
+from collections.abc import Callable
+from typing import Any
+
+from prodsys.errors import InputError, Mistake
+from prodsys.native import toolchain
+from prodsys.native.machine import call_int
+from prodsys.search.context import Context
+from prodsys.search.outcomes import Stopped
+
+
+def is_cached(function: Callable[..., Any], context: Context) -> bool:
+    containers = [context[name] for name in context.names]
+    return _compilation(function, containers).is_cached() and toolchain.is_cached(*containers)
+
+
+def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]:
+    """Compile the strategy and the space, and give the call that runs them."""
+
+    def compile_all() -> int:
+        containers = [context[name] for name in context.names]
+        toolchain.link(*containers)
+        return _compilation(function, containers).address()
+
+    context.monitor.phase = "compiling"
+    entry = context.monitor.wait(compile_all, abandon=True)
+
+    def search() -> int:
+        outcome, meter = call_int(entry, *(context[name] for name in context.names)), context["meter"]
+        if outcome != -1:
+            return outcome
+        if meter.stopped:
+            raise Stopped
+        if meter.memory.exhausted:
+            raise MemoryError
+        if meter.culprit.address:
+            raise Mistake(meter.unpack(meter.culprit))
+        raise InputError(
+            f"`{function.__name__}` raised an exception, took from an empty container or nested two loops over "
+            "successors on the native tier; `--engine python` will show where"
+        )
+
+    return lambda: context.monitor.wait(search, abandon=False)
+
+
+def _compilation(function: Callable[..., Any], containers: list[Any]) -> toolchain.Compilation:
+    return toolchain.Compilation(function, [type(container) for container in containers])

@@ -1,0 +1,229 @@
+"""The current path, as a stack of the records that `successors` wrote.
+
+Most states are rejected as soon as they are reached, so only an expanded one gets a frame; until then it is the
+*fresh* tip. Frames are chained by hash, last in first out, which finds a loop in constant time.
+"""
+
+from math import inf
+
+from prodsys.native.machine import Ints, Record, bits_float, float_bits, rarely, shift_right
+from prodsys.search.context import Context
+from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy, same
+from prodsys.search.options import COUNT, FIRST
+from prodsys.search.outcomes import NO_RULES, Why
+from prodsys.search.space import Solution
+
+# A frame holds its state's record, the caller's untried records and g, and its place in the hash chains.
+_RECORD, _NEXT, _END, _G, _SLOT, _CHAIN, _FRAME = range(7)
+
+
+class Path(Record):
+    meter: Meter
+    size: int  # of a record; places among the records are counted in words
+    records: Ints
+    record_room: int
+    tip: int
+    fresh: bool
+    dead: bool
+    next: int  # the untried records of the last frame
+    end: int
+    g_of_frame: float
+    frames: Ints  # the first stands before the starts
+    height: int
+    frame_room: int
+    heads: Ints
+    shift: int
+    succeeded: int  # how many states, from the start on, lie on the way to a solution
+    wanted: int
+    found: int
+    kept: Ints  # each solution's number of states, then its records
+    kept_end: int
+    kept_room: int
+
+    def __init__(self, context: Context) -> None:
+        meter = context["meter"]
+        super().__init__(meter=meter, size=CHILD + meter.words, wanted=context.options.wanted, shift=55)
+        self.end = meter.start_count * self.size
+        self.grow_records()
+        self.grow_frames()
+        self.frames[_RECORD] = 0
+        for start in range(meter.start_count):
+            self.records[start * self.size + COST] = 0
+            copy(meter.starts.at(start * meter.words), self.state(start * self.size), meter.words)
+
+    def advance(self) -> bool:
+        if self.fresh:
+            self.backtrack(NO_RULES)
+        while self.next == self.end:
+            if self.height == 0:
+                return False
+            self.pop_frame()
+        self.tip, self.fresh = self.next, True
+        self.next += self.size
+        self.meter.visited += 1
+        self.dead = self.meter.is_deadend(self.state(self.tip))
+        return True
+
+    def expand(self) -> int:
+        if not self.fresh:
+            raise IndexError
+        if self.end >= self.record_room:
+            self.grow_records()
+        if self.height >= self.frame_room:
+            self.grow_frames()
+        count = self.meter.expand(self.state(self.tip), self.records.at(self.end))
+        self.height += 1
+        frame = self.frame(self.height)
+        frame[_RECORD], frame[_NEXT], frame[_END], frame[_G] = (
+            self.tip,
+            self.next,
+            self.end,
+            float_bits(self.g_of_frame),
+        )
+        self.chain(self.height)
+        self.g_of_frame, self.fresh = self.g(), False
+        self.next, self.end = self.end, self.end + count * self.size
+        return count
+
+    def backtrack(self, why: Why) -> None:
+        if self.fresh:
+            self.count_return(self.height)
+            self.fresh = False
+        elif self.height > 0:
+            self.pop_frame()
+        else:
+            raise IndexError
+
+    def restart(self, bound: float) -> None:
+        self.next, self.end = 0, self.meter.start_count * self.size
+
+    def is_goal(self) -> bool:
+        return not self.is_deadend() and self.meter.is_goal(self.last())
+
+    def is_deadend(self) -> bool:
+        return self.fresh and self.dead
+
+    def loops(self) -> bool:
+        state = self.last()
+        height = self.heads[self.slot(state)]
+        while height != 0 and not same(self.state(self.frame(height)[_RECORD]), state, self.meter.words):
+            height = self.frame(height)[_CHAIN]
+        return height != 0
+
+    def depth(self) -> int:
+        return self.height + self.fresh - 1
+
+    def g(self) -> float:
+        return self.g_of_frame + bits_float(self.records[self.tip + COST]) if self.fresh else self.g_of_frame
+
+    def h(self) -> float:
+        return self.meter.h(self.last())
+
+    def least_h_of_starts(self) -> float:
+        least = inf
+        for start in range(self.meter.start_count):
+            least = min(least, self.h_if_living(self.state(start * self.size)))
+        return least
+
+    def h_after(self, rule: int) -> float:
+        return self.h_if_living(self.state(self.rule(rule)))
+
+    def h_if_living(self, state: Ints) -> float:
+        return inf if self.meter.is_deadend(state) else self.meter.h(state)
+
+    def commit(self, rule: int) -> None:
+        self.next = self.rule(rule)
+        self.end = self.next + self.size
+
+    def solution(self) -> bool:
+        self.found += 1
+        self.succeeded = self.depth() + 1
+        if self.wanted == FIRST:
+            self.kept_end = 0
+        if self.wanted != COUNT or self.found == 1:
+            self.keep()
+        return self.wanted == FIRST
+
+    def solutions(self) -> list[Solution]:
+        solutions, place = [], 0
+        while place < self.kept_end:
+            count = self.kept[place]
+            solutions.append(self.unpacked([self.kept.at(place + 1 + step * self.size) for step in range(count)]))
+            place += 1 + count * self.size
+        return solutions
+
+    def trail(self) -> Solution:
+        return self.unpacked([self.record_at(depth) for depth in range(self.depth() + 1)])
+
+    def unpacked(self, records: list[Ints]) -> Solution:
+        states = tuple(self.meter.unpack(record.at(CHILD)) for record in records)
+        return Solution(states, tuple(record[MOVE] for record in records[1:]))
+
+    def state(self, place: int) -> Ints:
+        return self.records.at(place + CHILD)
+
+    def frame(self, height: int) -> Ints:
+        return self.frames.at(height * _FRAME)
+
+    def last(self) -> Ints:
+        return self.state(self.tip if self.fresh else self.frame(self.height)[_RECORD])
+
+    def record_at(self, depth: int) -> Ints:
+        return self.records.at(self.frame(depth + 1)[_RECORD] if depth < self.height else self.tip)
+
+    def rule(self, rule: int) -> int:
+        place = self.frame(self.height)[_END] + rule * self.size
+        if self.fresh or rule < 0 or place >= self.end:
+            raise IndexError
+        return place
+
+    def slot(self, state: Ints) -> int:
+        mixed = state[0] * 0x2545F4914F6CDD1D
+        for word in range(1, self.meter.words):
+            mixed = (mixed ^ shift_right(mixed, 29) ^ state[word]) * 0x2545F4914F6CDD1D
+        return shift_right(mixed, self.shift)
+
+    def chain(self, height: int) -> None:
+        frame = self.frame(height)
+        slot = self.slot(self.state(frame[_RECORD]))
+        frame[_SLOT], frame[_CHAIN] = slot, self.heads[slot]
+        self.heads[slot] = height
+
+    def pop_frame(self) -> None:
+        frame = self.frame(self.height)
+        self.heads[frame[_SLOT]] = frame[_CHAIN]
+        self.next, self.end, self.g_of_frame = frame[_NEXT], frame[_END], bits_float(frame[_G])
+        self.height -= 1
+        self.count_return(self.height)
+
+    def count_return(self, depth: int) -> None:
+        if depth < self.succeeded:
+            self.succeeded = depth
+        else:
+            self.meter.backtracks += 1
+
+    @rarely
+    def keep(self) -> None:
+        count = self.depth() + 1
+        end = self.kept_end + 1 + count * self.size
+        if end > self.kept_room:
+            self.kept_room = 2 * end
+            self.kept = self.meter.memory.resized(self.kept, self.kept_room)
+        self.kept[self.kept_end] = count
+        for depth in range(count):
+            copy(self.record_at(depth), self.kept.at(self.kept_end + 1 + depth * self.size), self.size)
+        self.kept_end = end
+
+    @rarely
+    def grow_records(self) -> None:
+        self.record_room = 2 * self.end + 1024
+        self.records = self.meter.memory.resized(self.records, self.record_room + self.meter.capacity * self.size)
+
+    @rarely
+    def grow_frames(self) -> None:
+        self.shift -= 2
+        self.frame_room = 1 << 64 - self.shift - 2
+        self.frames = self.meter.memory.resized(self.frames, (self.frame_room + 1) * _FRAME)
+        self.heads = self.meter.memory.zeroed(self.heads, 1 << 64 - self.shift)
+        for height in range(1, self.height + 1):
+            self.chain(height)

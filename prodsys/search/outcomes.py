@@ -1,0 +1,28 @@
+"""How a search ends, and why a call of BACKTRACK fails."""
+
+from enum import IntEnum
+
+
+class Outcome(IntEnum):
+    SOLVED = 1
+    FAIL = 2  # a proof that there is no solution
+    CUTOFF = 3  # something was left unsearched
+    LOOP = 4
+    STUCK = 5
+
+
+class Why(IntEnum):
+    NO_RULES = 0
+    DEAD_END = 1
+    ON_PATH = 2
+    BOUND = 3
+    TOO_DEAR = 4
+    LOOKING_FOR_MORE = 5
+
+
+SOLVED, FAIL, CUTOFF, LOOP, STUCK = Outcome
+NO_RULES, DEAD_END, ON_PATH, BOUND, TOO_DEAR, LOOKING_FOR_MORE = Why
+
+
+class Stopped(Exception):
+    """Unwinds a search that has reached a limit."""

@@ -1,0 +1,69 @@
+"""OPEN, ordered by priority. A node that has been taken from it is CLOSED."""
+
+from heapq import heappop, heappush
+from math import inf
+
+from prodsys.search.context import Context
+from prodsys.search.options import LATEST, LOWER_H
+
+_CLOSED = 0
+
+
+class Frontier:
+    """Ties go to the lower h, then to the earlier entry, unless `options.ties` says otherwise."""
+
+    def __init__(self, context: Context) -> None:
+        self._meter = context["meter"]
+        self._by_h = context.options.ties == LOWER_H
+        self._step = -1 if context.options.ties == LATEST else 1
+        self._heap: list[tuple[float, float, int, int]] = []
+        self._entries: dict[int, int] = {}  # each node's latest entry; its earlier ones are stale
+        self._last = [0]
+
+    def push(self, node: int, priority: float, h: float = 0.0) -> None:
+        """Put a node in OPEN: anew, again, or with a new priority. At an infinite priority it stays out."""
+        if priority < inf:
+            if self._entries.get(node) == _CLOSED:
+                self._meter.reopened += 1
+            entry = self._entries[node] = self._last[0] = self._last[0] + self._step
+            heappush(self._heap, (priority, h if self._by_h else 0, entry, node))
+
+    def pop(self) -> int:
+        """Move the first node to CLOSED."""
+        self._skip_stale()
+        node = heappop(self._heap)[-1]
+        self._entries[node] = _CLOSED
+        return node
+
+    def least(self) -> float:
+        """The priority of the first node, or infinity."""
+        return self._heap[0][0] if self else inf
+
+    def clear(self) -> None:
+        """Drop every node without closing it."""
+        while self:
+            del self._entries[heappop(self._heap)[-1]]
+
+    def is_closed(self, node: int) -> bool:
+        return self._entries.get(node) == _CLOSED
+
+    def __contains__(self, node: int) -> bool:
+        return self._entries.get(node, _CLOSED) != _CLOSED
+
+    def __bool__(self) -> bool:
+        self._skip_stale()
+        return bool(self._heap)
+
+    def _skip_stale(self) -> None:
+        heap = self._heap
+        while heap and self._entries.get(heap[0][-1]) != heap[0][-2]:
+            heappop(heap)
+
+
+class Nest(Frontier):
+    """A part of OPEN with an order of its own. A node is in whichever part it was last pushed to."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._by_h = True
+        self._entries, self._last = context["frontier"]._entries, context["frontier"]._last

@@ -1,0 +1,180 @@
+"""Running a strategy on a space: choosing the tier, and gathering what it found."""
+
+import math
+from collections.abc import Callable
+from inspect import signature
+from time import perf_counter
+from typing import NamedTuple
+
+from prodsys.errors import InputError, Mistake
+from prodsys.search.catalog import Procedure, Strategy
+from prodsys.search.context import Context
+from prodsys.search.monitor import Counters, Monitor, counters_of
+from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
+from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome, Stopped
+from prodsys.search.solutions import CheapestPlans, path_to
+from prodsys.search.space import Solution, Space
+
+ENGINES = ("auto", "python", "native")
+
+# Seconds for which `auto` tries the Python tier: about what it takes to load machine code, and to compile some.
+_BEFORE_LOADING, _BEFORE_COMPILING = 0.02, 0.6
+
+MakeContext = Callable[[str, Space, Options, Monitor, tuple[str, ...]], Context]
+
+
+class Run(NamedTuple):
+    """A procedure that has returned, or has been stopped and has no outcome."""
+
+    outcome: Outcome | None
+    context: Context
+    counters: Counters
+    seconds: float
+
+
+class Findings(NamedTuple):
+    run: Run
+    solutions: list[Solution]
+    total: int | None  # with `--all` or `--count`
+    trail: Solution | None  # where a path ended in a loop or got stuck
+
+
+def search(
+    strategy: Strategy,
+    space: Space,
+    options: Options,
+    monitor: Monitor,
+    engine: str = "auto",
+    expansions: int = UNBOUNDED,
+    make_context: MakeContext = Context,
+) -> Findings:
+    """Raises `Mistake(state)` where a function of the space does."""
+    procedure = strategy.procedure if options.wanted == FIRST else strategy.every
+    assert procedure is not None
+    if not strategy.native and engine == "native":
+        raise InputError(f"`{strategy.name}` runs on the Python tier only")
+    engine = engine if strategy.native else "python"
+    if options.bound == UNBOUNDED or ("bound" in strategy.takes and procedure is strategy.procedure):
+        return _gather(run(procedure, space, options, monitor, engine, expansions, make_context))
+
+    from prodsys.search.bounded import AtDepth, Bound, bounded
+
+    bound = Bound(moves=options.bound)
+    try:
+        found = _gather(run(procedure, bounded(space, bound), options, monitor, engine, expansions, make_context), True)
+    except Mistake as mistake:
+        raise Mistake(*(each.state if isinstance(each, AtDepth) else each for each in mistake.args)) from None
+    if found.run.outcome == FAIL and bound.reached:
+        return found._replace(run=found.run._replace(outcome=CUTOFF))
+    return found
+
+
+def run(
+    procedure: Procedure,
+    space: Space,
+    options: Options,
+    monitor: Monitor,
+    engine: str = "auto",
+    expansions: int = UNBOUNDED,
+    make_context: MakeContext = Context,
+) -> Run:
+    """Both tiers do the same work, so `auto` may drop a search that proves long and begin it again natively.
+
+    After `expansions` the run stops, with no outcome, although the monitor has no reason.
+    """
+    names = tuple(signature(procedure).parameters)
+    python = lambda: make_context("python", space, options, monitor, names)  # noqa: E731
+    if engine == "native" and not space.has_native:
+        raise InputError("a problem or heuristic written in Python runs on the Python tier only")
+    if engine == "python" or not space.has_native:
+        return _attempt(procedure, python(), expansions)
+    native = make_context("native", space, options, monitor, names)
+    if engine == "auto":
+        for seconds in (_BEFORE_LOADING, _BEFORE_COMPILING):
+            if seconds == _BEFORE_COMPILING and _is_cached(procedure, native):
+                break
+            trial = _attempt(procedure, python(), expansions, seconds)
+            if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
+                return trial
+            monitor.spent -= trial.counters.expanded
+    return _attempt(procedure, native, expansions)
+
+
+def _is_cached(procedure: Procedure, context: Context) -> bool:
+    from prodsys.search.native.engine import is_cached
+
+    context.monitor.phase = "compiling"
+    try:
+        return context.monitor.wait(lambda: is_cached(procedure, context), abandon=True)
+    except (Stopped, MemoryError):
+        return False
+
+
+def _attempt(procedure: Procedure, context: Context, expansions: int, seconds: float = math.inf) -> Run:
+    monitor, outcome, began, meter = context.monitor, None, None, None
+    try:
+        call = _prepare(procedure, context)
+        meter, began = context["meter"], perf_counter()
+        monitor.phase = monitor.job
+        with monitor.searching(meter, expansions, seconds):
+            outcome = _outcome(call(), procedure)
+    except Stopped:
+        pass
+    except MemoryError:
+        monitor.stop("memory")
+    except KeyboardInterrupt:
+        monitor.stop("interrupted")
+    return Run(outcome, context, counters_of(meter), 0.0 if began is None else perf_counter() - began)
+
+
+def _prepare(procedure: Procedure, context: Context) -> Callable[[], object]:
+    if context.tier == "native":
+        from prodsys.search.native.engine import prepare
+
+        return prepare(procedure, context)
+    containers = [context[name] for name in context.names]
+    return lambda: procedure(*containers)
+
+
+def _outcome(returned: object, procedure: Procedure) -> Outcome:
+    if not isinstance(returned, int) or isinstance(returned, bool) or returned not in list(Outcome):
+        raise InputError(f"`{procedure.__name__}` must return SOLVED, FAIL, CUTOFF, LOOP or STUCK, not {returned!r}")
+    return Outcome(returned)
+
+
+def _gather(run: Run, paired: bool = False) -> Findings:
+    """`paired` says that each state is paired with its depth."""
+    context, solutions, total, trail = run.context, [], None, None
+    if not run.seconds:  # stopped before it began
+        return Findings(run, [], None, None)
+    if path := context.made.get("path"):
+        solutions = path.solutions()
+        total = None if context.options.wanted == FIRST else path.found
+        trail = path.trail() if run.outcome in (LOOP, STUCK) else None
+    elif context.options.wanted != FIRST:
+        try:
+            solutions, total = _cheapest_plans(run, paired) if run.outcome else ([], None)
+        except Stopped:
+            run = run._replace(outcome=None)
+    elif run.outcome == SOLVED:
+        graph = context.made.get("graph") or context["tree"]
+        solutions = [path_to(goal, graph, context.space) for goal in graph.goals()[-1:]]
+    if paired:
+        solutions, trail = list(map(_unpaired, solutions)), trail and _unpaired(trail)
+    return Findings(run, solutions, total, trail)
+
+
+def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:
+    context, graph = run.context, run.context["graph"]
+    best = min(map(graph.g, graph.goals()), default=0)
+    goals = [goal for goal in dict.fromkeys(graph.goals()) if graph.g(goal) == best]
+    plans = CheapestPlans(graph, goals, context.space, context.monitor)
+    if context.options.wanted != ALL and not paired:
+        return [path_to(goal, graph, context.space) for goal in goals[:1]], plans.count()
+    # Paired with depths, a cycle that costs nothing no longer looks like one.
+    listed = [plan for plan in plans if not paired or len({pair.state for pair in plan.states}) == len(plan.states)]
+    return listed if context.options.wanted == ALL else listed[:1], len(listed)
+
+
+def _unpaired(solution: Solution) -> Solution:
+    return Solution(tuple(pair.state for pair in solution.states), solution.moves)

@@ -1,0 +1,67 @@
+"""What a strategy searches: start states, and four functions of a state, each of which may exist on both tiers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+from attrs import frozen
+
+if TYPE_CHECKING:
+    from prodsys.native.machine import Routine
+
+State = Any  # anything hashable
+Move = Any
+Arc = tuple[Move, State, float]
+T = TypeVar("T")
+
+
+class Function(Generic[T]):
+    """A function of a state. Each tier's form is made when first asked for.
+
+    A native test gives 0 or 1, a heuristic a float, and `successors` writes one record for each arc: the move, the
+    bits of its cost as a float, then the child's words; it gives their number. -1 or NaN means a run-time mistake.
+    """
+
+    def __init__(self, python: Callable[[], Callable[[State], T]], native: Callable[[], Routine] | None = None) -> None:
+        self.python = cache(python)
+        self.native = cache(native) if native else None
+
+    @staticmethod
+    def plain(function: Callable[[State], T]) -> Function[T]:
+        return Function(lambda: function)
+
+
+class Packing(NamedTuple):
+    """How the native tier holds states."""
+
+    words: int
+    bits: int  # how many low bits a one-word state uses
+    capacity: int  # the most records that `successors` writes
+    pack: Callable[[State], Sequence[int]]
+    unpack: Callable[[Sequence[int]], State]
+
+
+@frozen
+class Space:
+    """Costs are at least 0. A heuristic of infinity proves that no goal can be reached."""
+
+    starts: Sequence[Hashable]
+    successors: Function[Sequence[Arc]]
+    is_goal: Function[object]
+    is_deadend: Function[object] | None = None
+    heuristic: Function[float] | None = None
+    packing: Callable[[], Packing] | None = None
+
+    @property
+    def has_native(self) -> bool:
+        functions = (self.successors, self.is_goal, self.is_deadend, self.heuristic)
+        return self.packing is not None and all(each is None or each.native for each in functions)
+
+
+class Solution(NamedTuple):
+    """A path through a space: one more state than moves."""
+
+    states: tuple[State, ...]
+    moves: tuple[Move, ...]

@@ -1,0 +1,51 @@
+"""Irrevocable control: a rule, once applied, is never undone. Both strategies begin at the first start."""
+
+from prodsys.search.options import AT_RANDOM, Options
+from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
+from prodsys.search.python.path import Path
+
+_MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Lehmer's generator, which gives the same numbers on both tiers
+
+
+def recognize_act(path: Path, options: Options) -> Outcome:
+    """Match, resolve the conflict, fire. The conflict set comes in order of preference."""
+    chance = _first_chance(options.seed)
+    while path.advance():
+        if path.loops():
+            return LOOP
+        if path.is_goal():
+            path.solution()
+            return SOLVED
+        if path.depth() >= options.bound:
+            return CUTOFF
+        rules = 0 if path.is_deadend() else path.expand()
+        if rules == 0:
+            break
+        chance = chance * _MULTIPLIER % _MODULUS
+        path.commit(chance % rules if options.resolve == AT_RANDOM else 0)
+    return STUCK
+
+
+def _first_chance(seed: int) -> int:
+    """Cubing keeps neighbouring seeds from giving related numbers."""
+    root = (seed % _MODULUS * _MULTIPLIER + 12345) % _MODULUS
+    return root * root % _MODULUS * root % (_MODULUS - 1) + 1
+
+
+def hill_climbing(path: Path, options: Options) -> Outcome:
+    """Move to the first successor of least h, for as long as that is an improvement."""
+    while path.advance() and not path.is_deadend():
+        if path.is_goal():
+            path.solution()
+            return SOLVED
+        if path.depth() >= options.bound:
+            return CUTOFF
+        best, least = -1, path.h()
+        for rule in range(path.expand()):
+            h = path.h_after(rule)
+            if h < least:
+                best, least = rule, h
+        if best < 0:
+            break
+        path.commit(best)
+    return STUCK
