@@ -1,0 +1,99 @@
+"""What can be wrong with a value, in the words that the checker and the interpreter share."""
+
+from collections.abc import Iterable
+
+from prodsys.errors import Diagnostic, Span
+from prodsys.language.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind
+
+
+class Fault(Exception):
+    """A mistake that counts only if it is reached, such as a division by zero. Whoever knows where sets `span`."""
+
+    def __init__(self, message: str, hint: str | None = None, culprit: "Value | None" = None) -> None:
+        self.message, self.hint, self.culprit = message, hint, culprit
+        self.span: Span | None = None
+
+    def at(self, span: Span) -> "Fault":
+        self.span = self.span or span
+        return self
+
+    def diagnostic(self) -> Diagnostic:
+        return Diagnostic(self.message, self.span, self.hint)
+
+
+class Misuse(Fault):
+    """A value of the wrong kind: an error even where it is never reached."""
+
+
+class Excess(Fault):
+    """A stated limit is passed."""
+
+
+class Echo(Fault):
+    """Follows from an error that has been reported already."""
+
+    def __init__(self) -> None:
+        super().__init__("")
+
+
+_NOUNS: dict[Kind, str] = {"bool": "a truth value", "array": "a whole array", 2: "a pair"}
+
+
+def noun(kinds: Iterable[Kind]) -> str:
+    return " or ".join(_NOUNS.get(k) or (f"a tuple of {k}" if isinstance(k, int) else f"a {k}") for k in kinds)
+
+
+def called(value: Value) -> str:
+    """Such as "the symbol `A`"."""
+    if isinstance(value, Domain | Table) and value.name:
+        return f"the {kind(value)} `{value.name}`"
+    return f"the {noun([kind(value)]).removeprefix('a ').partition(' of ')[0]} `{brief(value)}`"
+
+
+def titled(domain: Domain) -> str:
+    return f"`{domain.name}` ({brief(domain)})" if domain.name and domain.name != "bool" else f"`{domain.name or domain}`"
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+_HINTS = {
+    ("a condition", "number"): "compare it with something, as in `x != 0`",
+    ("a condition", "symbol"): "compare it with something, using `==`",
+    ("a condition", "array"): "test one cell, as in `a[i]`, or all of them, as in `a == true`",
+    ("a number", "bool"): "`count(...)` counts what is true, and `1 if c else 0` makes a number of a condition",
+    ("a number", "array"): "name one cell, as in `a[i]`",
+    ("a set", "list"): "write a set in braces: `{1, 2, 3}`",
+    ("a set", "number"): "write a range such as `1..N`, or a set such as `{1, 2}`",
+    ("a set", "symbol"): "put it in braces to make a set of one",
+    ("a set", "array"): "go through its index type, as in `any(a[i] == x for i in T)`",
+    ("a table", "list"): "give the list a name and an index type: `const t[1..3] = [...]`",
+    ("a table", "set"): "`x in S` tests whether `x` is a member",
+    ("a table", 2): "read the parts of a tuple by name, as in `c.row`",
+}
+
+
+def expected(wanted: str, found: str, kinds: Iterable[Kind], culprit: "Value | None" = None) -> Misuse:
+    hint = next(filter(None, (_HINTS.get((wanted, each)) for each in kinds)), None)
+    return Misuse(f"expected {wanted}, found {found}", hint, culprit)
+
+
+def wrong(wanted: str, value: Value) -> Misuse:
+    if isinstance(value, Array):
+        return expected(wanted, f"the state array `{value.name}`", ["array"])
+    return expected(wanted, called(value), [kind(value)], value)
+
+
+def outside(value: Value, domain: Domain, role: str) -> Fault:
+    """`role` says what the domain is, such as "the type of `x`"."""
+    fault = Fault if kind(value) in domain.kinds or not domain.size else Misuse
+    hint = None
+    if isinstance(value, str | Symbol):
+        twin = next((each for each in _some(domain) if str(each) == str(value)), None)
+        hint = None if twin is None else f"did you mean `{brief(twin)}`?"
+    return fault(f"`{brief(value)}` is outside {titled(domain)}, {role}", hint, value)
+
+
+def _some(domain: Domain) -> Iterable[Value]:
+    return domain if domain.size <= 1000 else ()

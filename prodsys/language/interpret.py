@@ -1,0 +1,392 @@
+"""The plain meaning of expressions and effects. It works out constants, replays plans and finds mistakes.
+
+Each syntax node becomes, once, a function of an environment: the local names and, under `STATE`, the cells.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from operator import itemgetter
+from typing import cast
+
+from prodsys.errors import Span
+from prodsys.language import limits, operations
+from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
+from prodsys.language.model import Cells, Variable
+from prodsys.language.names import Names, children, is_goal
+from prodsys.language.operations import COMPARISONS, STRICT, code_of, number, tidy
+from prodsys.language.syntax import (
+    Call,
+    Comparison,
+    Comprehension,
+    Definition,
+    Effect,
+    Expr,
+    Field,
+    For,
+    Index,
+    Literal,
+    Loops,
+    Mapping,
+    Name,
+    Operation,
+    Picture,
+    TupleType,
+)
+from prodsys.language.values import BOOL, Array, Domain, Product, Range, Table, Value, brief
+
+Environment = dict[str, Value]
+Code = Callable[[Environment], Value]
+Writes = dict[int, int]  # codes by cell
+STATE = ""
+
+
+class Meter:
+    """Counts steps of work, and refuses a loop as soon as it is on course to pass the limit."""
+
+    def __init__(self) -> None:
+        self.loops: list[list[int]] = []  # for each open loop: its size, its current round, the work before it
+        self.reset()
+
+    def reset(self) -> None:
+        self.spent, self.next_forecast = 0, limits.WORK_BEFORE_FORECAST
+
+    def forecast(self, span: Span) -> None:
+        self.next_forecast = self.spent + limits.WORK_BEFORE_FORECAST // 10
+        total = self.spent
+        for size, current, before in reversed(self.loops):
+            if self.spent - before >= limits.WORK_BEFORE_FORECAST:
+                total = before + (total - before) * size // current
+        if total > limits.WORK:
+            hint = "loop over smaller sets: the neighbours of a cell, say, in place of every cell"
+            raise Excess(f"this would take more than {limits.WORK:,} steps, which is the limit", hint).at(span)
+
+
+def strict_name(node: Expr) -> str:
+    """The key in `STRICT` of a node that evaluates all its children."""
+    match node:
+        case Operation(_, "-", (_,)):
+            return "negative"
+        case Operation(_, name) | Call(_, Name(_, name)):
+            return name
+    return {Index: "index", TupleType: "product", Mapping: "mapping"}[type(node)]
+
+
+def literal(node: Literal | Picture) -> Value:
+    if isinstance(node, Picture):
+        width = len(node.rows[0]) if node.rows else 0
+        return Table(Product([Range(1, len(node.rows)), Range(1, width)]), "".join(node.rows))
+    return node.value if isinstance(node.value, bool | str) else tidy(node.value)
+
+
+def read(variable: Variable, cells: Cells) -> Value:
+    if variable.indices is None:
+        return variable.values[cells[variable.first]]
+    codes = cells[variable.first : variable.first + variable.size]
+    return Array(variable.name, variable.indices, variable.values, codes)
+
+
+def cell_name(variable: Variable, position: int) -> str:
+    if variable.indices is None:
+        return variable.name
+    index = variable.indices[position]
+    return f"{variable.name}[{brief(index)[1:-1] if isinstance(index, tuple) else brief(index)}]"
+
+
+def not_an_array(variable: Variable) -> Misuse:
+    return Misuse(f"`{variable.name}` is not an array", f"an array is declared as `state {variable.name}[I]: T`")
+
+
+class Interpreter:
+    """The checker fills in `constants`, `variables`, `types` and `goal` as it works them out."""
+
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.constants: dict[str, Value] = {"bool": BOOL, **names.symbols}
+        if "bool" in names.definitions:
+            del self.constants["bool"]
+        self.variables: dict[str, Variable] = {}
+        self.types: dict[Expr, Domain] = {}  # of parameters
+        self.goal: dict[str, Value] = {}
+        self.meter = Meter()
+        self._code: dict[Expr, Code] = {}
+
+    def value(self, node: Expr, environment: Environment) -> Value:
+        return self.code(node)(environment)
+
+    def holds(self, node: Expr, environment: Environment) -> bool:
+        return self._condition(node)(environment)
+
+    def number(self, node: Expr, environment: Environment) -> operations.Numeric:
+        try:
+            return number(self.value(node, environment))
+        except Fault as fault:
+            raise fault.at(node.span) from None
+
+    def bindings(self, loops: Loops, environment: Environment, weight: int = 1) -> Iterator[Environment]:
+        """Each way through some `for`s and `if`s. An environment is only good until the next is asked for."""
+        return self._loops(loops, weight)(environment)
+
+    def arguments(self, definition: Definition, nodes: Iterable[Expr], environment: Environment) -> Environment:
+        """The environment in which the body of a def is evaluated."""
+        inner = {STATE: environment.get(STATE, ())}
+        for (name, domain), node in zip(definition.parameters, nodes, strict=True):
+            inner[name.name] = value = self.value(node, environment)
+            if domain and domain not in self.types:
+                raise Echo
+            if domain and value not in self.types[domain]:
+                self._code_of(value, self.types[domain], parameter_role(name, definition), node)
+        return inner
+
+    def write(self, effect: Effect, environment: Environment, writes: Writes) -> None:
+        """Add what an effect assigns to `writes`."""
+        if effect.target in self.names.broken or (variable := self.variables.get(effect.target.name)) is None:
+            raise Echo
+        role, weight = f"the type of `{variable.name}`", self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
+        for inner in self.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
+            for position, value in self._assigned(effect, variable, inner):
+                code = self._code_of(value, variable.values, role, effect.value)
+                if (earlier := writes.setdefault(variable.first + position, code)) != code:
+                    both = f"`{brief(variable.values[earlier])}` and `{brief(value)}`"
+                    hint = "effects are simultaneous, so a later one does not replace an earlier one"
+                    raise Fault(f"`{cell_name(variable, position)}` gets two values, {both}", hint).at(effect.span)
+
+    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> list[tuple[int, Value]]:
+        value = self.value(effect.value, environment)
+        if variable.indices is None:
+            if effect.subscript:
+                raise not_an_array(variable).at(effect.target.span)
+            return [(0, value)]
+        if effect.subscript:
+            index, role = self.value(effect.subscript, environment), f"the index type of `{variable.name}`"
+            return [(self._code_of(index, variable.indices, role, effect.subscript), value)]
+        try:
+            cells = operations.cell_values(value, variable.indices, variable.values, f"`{variable.name}`")
+        except Fault as fault:
+            raise fault.at(effect.value.span) from None
+        self.meter.spent += len(cells)
+        return [(position, each) for position, each in enumerate(cells) if each is not None]
+
+    def _code_of(self, value: Value, domain: Domain, role: str, node: Expr) -> int:
+        try:
+            return code_of(value, domain, role)
+        except Fault as fault:
+            raise fault.at(node.span) from None
+
+    def code(self, node: Expr) -> Code:
+        if (code := self._code.get(node)) is None:
+            code = self._code[node] = self._translate(node)
+        return code
+
+    def _translate(self, node: Expr) -> Code:
+        if node in self.names.broken:
+            return _echo
+        match node:
+            case Literal() | Picture():
+                return _once(_located(node, partial(literal, node), []))
+            case Name():
+                return self._name(node)
+            case Operation(_, "and" | "or" | "not" | "if"):
+                return self._logic(node)
+            case Comparison():
+                return self._comparison(node)
+            case Call() if definition := self.names.function(node):
+                return self._call(definition, node.arguments)
+            case Index(_, Name() as base) if self.names.definition(base, "state") and base.name in self.variables:
+                return self._cell(self.variables[base.name], node)
+            case Field(_, base, field) if is_goal(base):
+                return _located(node, partial(self.goal_value, field.name), [])
+            case Field(_, base, field):
+                part = partial(operations.part, field.name, self.names.fields[field.name])
+                return _located(node, part, [self.code(base)])
+            case Comprehension():
+                code = self._comprehension(node)
+            case _:
+                code = _located(node, STRICT[strict_name(node)], [self.code(child) for child in children(node)])
+        needs = self.names.needs(node)
+        return code if needs.locals or needs.state else _once(code)
+
+    def goal_value(self, name: str) -> Value:
+        if name not in self.goal:
+            hint = f"`goal.{name}` needs a goal of the form `{name} == constant`, alone or joined to others by `and`"
+            raise Misuse(f"the goal gives `{name}` no value", hint)
+        return self.goal[name]
+
+    def _name(self, node: Name) -> Code:
+        if node in self.names.binders:
+            return itemgetter(node.name)
+        if (value := self.constants.get(node.name)) is not None:
+            return lambda environment: value
+        if variable := self.variables.get(node.name):
+            return lambda environment: read(variable, cast(Cells, environment[STATE]))
+        definition = self.names.definition(node, "def")
+        return self._call(definition, ()) if definition else _echo
+
+    def _call(self, definition: Definition, arguments: tuple[Expr, ...]) -> Code:
+        if definition in self.names.broken:
+            return _echo
+        body = self.code(definition.value)
+        return lambda environment: body(self.arguments(definition, arguments, environment))
+
+    def _cell(self, variable: Variable, node: Index) -> Code:
+        index, role = self.code(node.index), f"the index type of `{variable.name}`"
+
+        def cell(environment: Environment) -> Value:
+            if variable.indices is None:
+                raise not_an_array(variable).at(node.base.span)
+            position = self._code_of(index(environment), variable.indices, role, node.index)
+            return variable.values[cast(Cells, environment[STATE])[variable.first + position]]
+
+        return cell
+
+    def _condition(self, node: Expr) -> Callable[[Environment], bool]:
+        code = self.code(node)
+        if isinstance(node, Comparison):
+            return cast(Callable[[Environment], bool], code)
+
+        def condition(environment: Environment) -> bool:
+            if type(value := code(environment)) is not bool:
+                raise wrong("a condition", value).at(node.span)
+            return value
+
+        return condition
+
+    def _logic(self, node: Operation) -> Code:
+        first = self._condition(node.operands[0])
+        if node.operator == "not":
+            return lambda environment: not first(environment)
+        if node.operator == "if":
+            yes, no = map(self.code, node.operands[1:])
+            return lambda environment: yes(environment) if first(environment) else no(environment)
+        conditions, decisive = [self._condition(operand) for operand in node.operands], node.operator == "or"
+
+        def connective(environment: Environment) -> Value:
+            for condition in conditions:
+                if condition(environment) is decisive:
+                    return decisive
+            return not decisive
+
+        return connective
+
+    def _comparison(self, node: Comparison) -> Code:
+        first, *rest = map(self.code, node.operands)
+        links = list(zip([COMPARISONS[name] for name in node.operators], rest, strict=True))
+
+        def comparison(environment: Environment) -> Value:
+            left = first(environment)
+            for test, operand in links:
+                right = operand(environment)
+                try:
+                    if not test(left, right):
+                        return False
+                except Fault as fault:
+                    raise fault.at(node.span) from None
+                left = right
+            return True
+
+        return comparison
+
+    def _comprehension(self, node: Comprehension) -> Code:
+        name = node.function.name if node.function else None
+        bindings = self._loops(node.loops, self.names.needs(node).size + (0 if name else limits.WORK_PER_MEMBER))
+        body = self._condition(node.value) if name in ("all", "any", "count") else self.code(node.value)
+        if node.key:
+            key, selective = self.code(node.key), not all(isinstance(loop, For) for loop in node.loops)
+            return _located(
+                node,
+                lambda each: operations.make_table(((key(e), body(e)) for e in each), selective=selective),
+                [bindings],
+            )
+        return _located(node, lambda each: _GATHER[name](map(body, each)), [bindings])
+
+    def _loops(self, loops: Loops, weight: int) -> Callable[[Environment], Iterator[Environment]]:
+        """Each `for` takes the `if`s that follow it, so that a binding passes through few generators."""
+        if not loops:
+            return lambda environment: iter([environment])
+        head = loops[0]
+        if not isinstance(head, For):
+            condition, after = self._condition(head), self._loops(loops[1:], weight)
+            return lambda environment: after(environment) if condition(environment) else iter(())
+        end = next((n for n, loop in enumerate(loops) if n and isinstance(loop, For)), len(loops))
+        conditions = [self._condition(cast(Expr, loop)) for loop in loops[1:end]]
+        deeper = self._loops(loops[end:], weight) if loops[end:] else None
+        members = _located(head.members, operations.members, [self.code(head.members)])
+        name, meter = head.name.name, self.meter
+
+        def bindings(environment: Environment) -> Iterator[Environment]:
+            domain, inner = cast(Domain, members(environment)), dict(environment)
+            meter.loops.append(progress := [domain.size, 0, meter.spent])
+            try:
+                for progress[1], inner[name] in enumerate(domain, 1):
+                    meter.spent += weight
+                    if meter.spent > meter.next_forecast:
+                        meter.forecast(head.members.span)
+                    for condition in conditions:
+                        if not condition(inner):
+                            break
+                    else:
+                        yield from deeper(inner) if deeper else (inner,)
+            finally:
+                meter.loops.pop()
+
+        return bindings
+
+
+def parameter_role(name: Name, owner: Definition) -> str:
+    return f"the type of `{name.name}` in `{owner.name.name}`"
+
+
+def _sum(values: Iterable[Value]) -> Value:
+    total: Value = 0
+    for value in values:
+        total = operations.arithmetic("+", total, number(value))
+    return total
+
+
+_GATHER: dict[str | None, Callable[[Iterable[Value]], Value]] = {
+    None: operations.make_set,
+    "all": all,
+    "any": any,
+    "count": lambda values: sum(map(bool, values)),
+    "sum": _sum,
+    "min": partial(operations.extreme, "min"),
+    "max": partial(operations.extreme, "max"),
+}
+
+
+def _echo(environment: Environment) -> Value:
+    raise Echo
+
+
+def _once(code: Code) -> Code:
+    """For what depends on nothing, but may be a mistake if it is reached."""
+    result: Value | None = None
+
+    def once(environment: Environment) -> Value:
+        nonlocal result
+        if result is None:
+            result = code(environment)
+        return result
+
+    return once
+
+
+def _located(node: Expr, function: Callable[..., Value], operands: list[Callable[[Environment], object]]) -> Code:
+    """`function` of the operands' values, with any fault placed at `node`."""
+
+    def general(environment: Environment) -> Value:
+        try:
+            return function(*[operand(environment) for operand in operands])
+        except Fault as fault:
+            raise fault.at(node.span) from None
+
+    if len(operands) != 2:
+        return general
+    left, right = operands
+
+    def binary(environment: Environment) -> Value:
+        try:
+            return function(left(environment), right(environment))
+        except Fault as fault:
+            raise fault.at(node.span) from None
+
+    return binary

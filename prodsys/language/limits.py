@@ -1,0 +1,20 @@
+"""How much a rule file may ask of the checker. `docs/limits.md` states these for users."""
+
+CELLS = 1_000_000
+LISTED = 1_000_000  # members of a set, or entries of a table, that must be written out
+STARTS = 100_000
+START_CELLS = 10_000_000  # starts times cells
+INSTANCES = 100_000_000  # of all rules together
+NUMBER_BITS = 4096
+TUPLE_PARTS = 200  # nested tuples included
+
+# Work is counted in steps: one for each operator, name or literal that is evaluated.
+WORK = 100_000_000
+WORK_BEFORE_FORECAST = 1_000_000  # a loop that has done this much is refused if it is on course to pass WORK
+WORK_PER_MEMBER = 20  # for storing one, so that WORK bounds memory too
+
+# These count expressions with every `def` written out in place of its name.
+INLINED = 50_000  # operators, names and literals that one declaration gains
+INLINED_IN_ALL = 1_000_000
+DEPTH = 400
+ALTERNATIVES = 256  # the sets or arrays that one value may stand for, through `if` and `else`

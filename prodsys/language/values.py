@@ -1,0 +1,339 @@
+"""The values of the language, and how they are written.
+
+Truth values, integers, strings and tuples are Python's. A decimal is a `Fraction`, or a float after a root.
+Python holds that `True == 1` and the language does not, so values are compared by `same` and hashed by `key`.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, chain, islice, product
+from math import prod
+from typing import TypeAlias
+
+from prodsys.language import limits
+
+Value: TypeAlias = "bool | int | Fraction | float | str | Symbol | tuple[Value, ...] | Domain | Table | list[Value]"
+Kind = str | int  # one of the names in `_KINDS`, "set" or "table"; for a tuple, its length
+
+
+class Symbol:
+    """Equal only to itself. Symbols compare in `order` of first declaration."""
+
+    __slots__ = ("name", "order")
+
+    def __init__(self, name: str, order: int) -> None:
+        self.name, self.order = name, order
+
+    def __lt__(self, other: Symbol) -> bool:
+        return self.order < other.order
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Domain:
+    """An ordered finite set. The *code* of a member is its position. Equal domains have equal codes."""
+
+    size: int
+    name: str | None = None
+
+    def __getitem__(self, code: int) -> Value:
+        raise NotImplementedError
+
+    def __iter__(self) -> Iterator[Value]:
+        raise NotImplementedError
+
+    def code(self, value: Value) -> int | None:
+        raise NotImplementedError
+
+    def __contains__(self, value: Value) -> bool:
+        return self.code(value) is not None
+
+    def __repr__(self) -> str:
+        return brief(self)
+
+    @cached_property
+    def kinds(self) -> tuple[Kind, ...]:
+        """The kinds of the members: `("bool",)`, `("number", "symbol")` or, for pairs, `(2,)`."""
+        return tuple(dict.fromkeys(map(kind, self)))
+
+    @cached_property
+    def is_grid(self) -> bool:
+        """Whether there are members, and all are `(row, col)` pairs of integers."""
+        return self.kinds == (2,) and all(isinstance(c, tuple) and type(c[0]) is type(c[1]) is int for c in self)
+
+    @cached_property
+    def content(self) -> Hashable:
+        """The same for sets with the same members, in whatever order, unless they are too many to list."""
+        return frozenset(map(key, self)) if self.size <= limits.LISTED else self
+
+    @cached_property
+    def derived(self) -> dict[Hashable, object]:
+        return {}
+
+
+class Range(Domain):
+    def __init__(self, low: int, high: int) -> None:
+        self.low, self.high, self.size = low, high, max(0, high - low + 1)
+        self.kinds = ("number",) if self.size else ()
+
+    def __getitem__(self, code: int) -> Value:
+        return self.low + code
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(range(self.low, self.high + 1))
+
+    def code(self, value: Value) -> int | None:
+        if type(value) is float and value.is_integer():
+            value = int(value)
+        return value - self.low if type(value) is int and self.low <= value <= self.high else None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Range) and (self.low, self.high) == (other.low, other.high)
+
+    def __hash__(self) -> int:
+        return hash((self.low, self.high))
+
+
+class Listed(Domain):
+    """Members that are written out. `listed` makes one from values that may repeat."""
+
+    def __init__(self, members: Sequence[Value]) -> None:
+        self.members, self.size = members, len(members)
+
+    @cached_property
+    def _codes(self) -> dict[Hashable, int]:
+        return {key(member): code for code, member in enumerate(self.members)}
+
+    def __getitem__(self, code: int) -> Value:
+        return self.members[code]
+
+    def __iter__(self) -> Iterator[Value]:
+        return iter(self.members)
+
+    def code(self, value: Value) -> int | None:
+        return self._codes.get(key(value))
+
+
+class Product(Domain):
+    """Tuples, the last part varying fastest."""
+
+    def __init__(self, factors: Iterable[Domain]) -> None:
+        self.factors = tuple(factors)
+        self.size = prod(factor.size for factor in self.factors)
+        self.kinds = (len(self.factors),) if self.size else ()
+
+    @cached_property
+    def is_grid(self) -> bool:
+        return [factor.kinds for factor in self.factors] == [("number",), ("number",)]
+
+    def __getitem__(self, code: int) -> Value:
+        parts = []
+        for factor in reversed(self.factors):
+            code, rest = divmod(code, factor.size)
+            parts.append(factor[rest])
+        return tuple(reversed(parts))
+
+    def __iter__(self) -> Iterator[Value]:
+        if self.size and all(factor.size <= 10_000 for factor in self.factors):  # `product` lists its arguments
+            return product(*self.factors)
+        return map(self.__getitem__, range(self.size))
+
+    def code(self, value: Value) -> int | None:
+        if type(value) is not tuple or len(value) != len(self.factors):
+            return None
+        code = 0
+        for factor, part in zip(self.factors, value, strict=True):
+            if (digit := factor.code(part)) is None:
+                return None
+            code = code * factor.size + digit
+        return code
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Product) and self.factors == other.factors
+
+    def __hash__(self) -> int:
+        return hash(self.factors)
+
+
+class Union(Domain):
+    """The members of each of some disjoint, non-empty parts in turn."""
+
+    def __init__(self, parts: Iterable[Domain]) -> None:
+        self.parts = tuple(parts)
+        *self.offsets, self.size = accumulate((part.size for part in self.parts), initial=0)
+        self.kinds = tuple(dict.fromkeys(each for part in self.parts for each in part.kinds))
+
+    @cached_property
+    def is_grid(self) -> bool:
+        return all(part.is_grid for part in self.parts)
+
+    def __getitem__(self, code: int) -> Value:
+        number = bisect_right(self.offsets, code) - 1
+        return self.parts[number][code - self.offsets[number]]
+
+    def __iter__(self) -> Iterator[Value]:
+        return chain.from_iterable(self.parts)
+
+    def code(self, value: Value) -> int | None:
+        for part, offset in zip(self.parts, self.offsets, strict=True):
+            if (code := part.code(value)) is not None:
+                return offset + code
+        return None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Union) and self.parts == other.parts
+
+    def __hash__(self) -> int:
+        return hash(self.parts)
+
+
+BOOL = Listed((False, True))
+BOOL.name = "bool"
+EMPTY = Range(1, 0)
+
+
+class Table:
+    """One entry for each of `keys` and, if there is a `default`, that for the rest of `indices`.
+
+    `{A: 1, else: 0}` has no indices beyond its keys until it is fitted to an index type. A table is `selective`
+    if an `if` chose its keys, and may then stand for just some cells of an array.
+    """
+
+    name: str | None = None
+
+    def __init__(
+        self,
+        keys: Domain,
+        entries: Sequence[Value],
+        default: Value | None = None,
+        indices: Domain | None = None,
+        selective: bool = False,
+    ) -> None:
+        self.keys, self.entries, self.default, self.selective = keys, entries, default, selective
+        self.indices = indices or keys
+        self.is_open = default is not None and indices is None
+        self.derived: dict[Hashable, object] = {}
+
+    def get(self, index: Value) -> Value | None:
+        if (code := self.keys.code(index)) is not None:
+            return self.entries[code]
+        return self.default if self.is_open or (self.default is not None and index in self.indices) else None
+
+    @cached_property
+    def content(self) -> Hashable:
+        if self.indices.size > limits.LISTED:
+            return self
+        return Table, frozenset((key(index), key(self.get(index))) for index in self.indices)
+
+    def __repr__(self) -> str:
+        return brief(self)
+
+
+class Array(Table):
+    """The cells of a state array."""
+
+    def __init__(self, name: str, indices: Domain, values: Domain, codes: Iterable[int]) -> None:
+        super().__init__(indices, [values[code] for code in codes])
+        self.name, self.values = name, values
+
+
+_KINDS: dict[type, Kind] = {
+    bool: "bool",
+    int: "number",
+    Fraction: "number",
+    float: "number",
+    str: "string",
+    Symbol: "symbol",
+    list: "list",
+}
+
+
+def kind(value: Value) -> Kind:
+    if isinstance(value, tuple):
+        return len(value)
+    return _KINDS.get(type(value)) or ("set" if isinstance(value, Domain) else "table")
+
+
+def key(value: Value | None) -> Hashable:
+    """Equal for two values exactly if the language holds them equal."""
+    if type(value) is tuple:
+        for part in value:
+            if type(part) is not int and type(part) is not Symbol:
+                return tuple(map(key, value))
+        return value
+    if type(value) is int or type(value) is str or type(value) is Symbol:
+        return value
+    if isinstance(value, bool):
+        return bool, value
+    if isinstance(value, list):
+        return list, *map(key, value)
+    return value.content if isinstance(value, Domain | Table) else value
+
+
+def same(left: Value, right: Value) -> bool:
+    if isinstance(left, Domain) and isinstance(right, Domain) and (left == right or left.size != right.size):
+        return left.size == right.size
+    return key(left) == key(right)
+
+
+def listed(members: Iterable[Value]) -> Listed:
+    codes: dict[Hashable, int] = {}
+    distinct: list[Value] = []
+    for member in members:
+        if codes.setdefault(key(member), len(distinct)) == len(distinct):
+            distinct.append(member)
+    domain = Listed(distinct)
+    domain._codes = codes
+    return domain
+
+
+def show(value: Value, most: int | None = None) -> str:
+    """A value in the language's notation, with at `most` so many members of any set, list or table."""
+    inner = None if most is None else most // 2
+
+    def some(texts: Iterable[str], size: int, separator: str = ", ") -> str:
+        return separator.join([*islice(texts, most), *(["..."] if most is not None and size > most else [])])
+
+    match value:
+        case bool():
+            return "true" if value else "false"
+        case str():
+            return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+        case Fraction():
+            return _decimal(value)
+        case tuple():
+            return "(" + ", ".join(show(part, most) for part in value) + ("," if len(value) == 1 else "") + ")"
+        case list():
+            return "[" + some((show(item, inner) for item in value), len(value)) + "]"
+        case Range():
+            return "{}" if value is EMPTY else f"{value.low}..{value.high}"
+        case Product() if most is not None or value.size > limits.LISTED:
+            return show(value.factors, most)
+        case Union():
+            return some((show(part, most) for part in value.parts), len(value.parts), " | ")
+        case Domain():
+            return "{" + some((show(member, inner) for member in value), value.size) + "}"
+        case Table():
+            pairs = (f"{show(k, inner)}: {show(v, inner)}" for k, v in zip(value.keys, value.entries, strict=True))
+            rest = "" if value.default is None else f"else: {show(value.default, inner)}"
+            return "{" + ", ".join(filter(None, [some(pairs, value.keys.size), rest])) + "}"
+    return repr(value)
+
+
+def brief(value: Value) -> str:
+    """`show`, cut to a length that suits a message."""
+    text = show(value, 12)
+    return text if len(text) <= 200 else text[:197] + "..."
+
+
+def _decimal(number: Fraction) -> str:
+    places = next((n for n in range(1, 31) if 10**n % number.denominator == 0), None)
+    if places is None:
+        return f"{number.numerator} / {number.denominator}"
+    whole, rest = divmod(int(abs(number) * 10**places), 10**places)
+    return f"{'-' if number < 0 else ''}{whole}.{rest:0{places}}"
