@@ -6,6 +6,7 @@ along two routes neither repeats its invariants nor undoes what the first route 
 
 import os
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from attrs import evolve
@@ -13,7 +14,7 @@ from attrs import evolve
 from prodsys import files
 from prodsys.errors import Diagnostic, InputError, Source, Span, similar
 from prodsys.language.parse import parse_expression, parse_file
-from prodsys.language.parse_table import END, NAME, Scanner
+from prodsys.language.parse_table import NAME, Scanner, table
 from prodsys.language.spelling import plain_name
 from prodsys.language.syntax import Declaration, Definition, File, Literal, Merged, Name, Rule, Statement
 from prodsys.language.text import make_source, read_file
@@ -166,27 +167,29 @@ class _Stack:
     def _inherit(self, new: Declaration) -> Declaration:
         """A table keeps the index types of the one that it replaces."""
         match new, self.merged.get(_key(new)):
-            case Definition(keyword="const", indices=()) as table, [Definition(keyword="const", indices=indices)]:
-                return evolve(table, indices=indices)
+            case Definition(keyword="const", indices=()) as constant, [Definition(keyword="const", indices=indices)]:
+                return evolve(constant, indices=indices)
         return new
 
     def add_override(self, source: Source) -> None:
         try:
-            tokens = Scanner(source).tokens()
-            kind, word, start, end = next(tokens)
-            sign, _, _, value_start = next(tokens, (END, "", 0, 0))
-            if kind == NAME and sign == "=":
-                old = self._settable(Name(Span(source, start, end), word))
-                value = parse_expression(source, value_start)
-                self._add_layer([evolve(old, span=Span(source, start, value.span.end), value=value)])
-                return
-            file = parse_file(source)
-            for name, _ in file.problems:
-                hint = f"to choose a problem, write `--problem {name.name}`"
-                raise InputError(Diagnostic("`--set` cannot declare a problem", name.span, hint))
-            self.add_file(source, file.declarations)
+            self.add_file(source, self._override(source))
         except InputError as error:
             self.mistakes += error.diagnostics
+
+    def _override(self, source: Source) -> Sequence[Declaration]:
+        match list(islice(Scanner(source).tokens(), 2)):
+            case [(kind, word, start, end), ("=", _, _, value_start)] if kind == NAME:
+                old = self._settable(Name(Span(source, start, end), word))
+                value = parse_expression(source, value_start)
+                return [evolve(old, span=Span(source, start, value.span.end), value=value)]
+            case [(_, word, _, _), *_] if word.lower() in table().openers["file"]:
+                file = parse_file(source)
+                if not file.problems:
+                    return file.declarations
+        hint = 'write `--set N=8` or `--set "start x = 0"`; a problem is chosen with `--problem`'
+        message = "`--set` takes a name, `=` and a value, or whole declarations"
+        raise InputError(Diagnostic(message, Span(source, 0, len(source.text)), hint))
 
     def _settable(self, name: Name) -> Definition:
         match self.merged.get(("value", name.name)) or self.merged.get(("heuristic", name.name)):

@@ -1,9 +1,11 @@
 """From text to syntax, or to one diagnostic for each independent mistake."""
 
+import gc
 from collections import deque
-from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise, takewhile
-from typing import cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice, takewhile
+from typing import Any, cast
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.language import syntax as s
@@ -16,11 +18,25 @@ NESTING_LIMIT = 100
 ERROR_LIMIT = 50
 """Syntax errors reported for one text."""
 
+_LEAVES = {s.Name, s.Literal, s.Picture, Span, str, type(None)}
 _CONTEXT = 200  # tokens before a mistake that its explanation may look at
 _FREE_BEFORE_A_NAME = {"type", "state", "heuristic", "problem"}
 _AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, "not", "true", "false", "for", "if", "(", "{"}
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Building a large tree makes no cycles, but would spend half its time while Python looked for them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@collector_paused()
 def parse_file(source: Source) -> s.File:
     scanner = Scanner(source)
     mistakes: list[Diagnostic] = []
@@ -64,7 +80,8 @@ def parse_part(scanner: Scanner, start: int, end: int | None) -> s.Expr:
 
 def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
     """The diagnostic, and the offset from which the text is unread."""
-    from prodsys.language.parse_errors import explain, swallowed_keyword
+    from prodsys.language.parse_errors import explain
+    from prodsys.language.parse_place import Place, swallowed_keyword
 
     if stuck.too_deep:
         return _nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]
@@ -72,7 +89,7 @@ def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, st
     stuck = _stop_before(stuck.token, symbol, scanner, opening, start)
     if swallowed_keyword(scanner, before, stuck):
         stuck = _stop_before(before.pop(), symbol, scanner, opening, start)
-    return explain(scanner, before, stuck), stuck.token[2]
+    return explain(Place(scanner, before, stuck)), stuck.token[2]
 
 
 def _stop_before(token: Token, symbol: str, scanner: Scanner, opening: list[Token], start: int) -> Stuck:
@@ -88,20 +105,15 @@ def _stop_before(token: Token, symbol: str, scanner: Scanner, opening: list[Toke
 
 def _resume(scanner: Scanner, offset: int, tried: int) -> tuple[int, list[Token]] | None:
     """The next line that starts a declaration or a clause, and the tokens that stand in for a clause's rule."""
-    for (kind, word, start, _), (following, *_) in pairwise(scanner.tokens(offset)):
-        keyword = word.lower()
-        if keyword in _FREE_BEFORE_A_NAME:
+    clauses = table().openers["clause"]
+    for start in scanner.lines_starting([*table().openers["file"], *clauses], offset):
+        (kind, word, *_), (following, *_) = islice(scanner.tokens(start), 2)
+        if word.lower() in _FREE_BEFORE_A_NAME:
             likely = following in (NAME, JUNK)
         else:
             likely = following in _AFTER_A_KEYWORD or (kind != NAME and following not in (".", ",", "}", ")"))
-        is_clause = keyword in table().openers["clause"]
-        if (
-            likely
-            and (is_clause or keyword in table().openers["file"])
-            and start > tried
-            and scanner.begins_line(start)
-        ):
-            return start, [("rule", "rule", start, start), (NAME, "_", start, start)] if is_clause else []
+        if likely and start > tried:
+            return start, [("rule", "rule", start, start), (NAME, "_", start, start)] if word.lower() in clauses else []
     return None
 
 
@@ -111,27 +123,18 @@ def _nesting(span: Span) -> Diagnostic:
 
 
 def _too_deep(root: s.Declaration | s.Expr) -> Diagnostic | None:
-    if root.span.end - root.span.start <= NESTING_LIMIT:
+    """Each loop counts as a level."""
+    if type(root) in _LEAVES or root.span.end - root.span.start <= NESTING_LIMIT:
         return None
-    waiting: list[tuple[object, int]] = [(root, 0)]
+    waiting: list[tuple[Any, int]] = [(root, 0)]
     while waiting:
         node, depth = waiting.pop()
-        depth += 1 + len(getattr(node, "loops", ())) + len(getattr(node, "prefix", ()))
-        if depth > NESTING_LIMIT:
-            return _nesting(cast("s.Expr", node).span)
-        waiting += [(child, depth) for child in _branches(getattr(node, name) for name in _fields(node))]
+        if type(node) in (tuple, s.For, s.Parameter):
+            parts = node
+        else:
+            depth += 1 + len(getattr(node, "loops", ())) + len(getattr(node, "prefix", ()))
+            if depth > NESTING_LIMIT:
+                return _nesting(node.span)
+            parts = [getattr(node, name) for name in node.__match_args__]
+        waiting += [(part, depth) for part in parts if type(part) not in _LEAVES]
     return None
-
-
-def _fields(node: object) -> tuple[str, ...]:
-    return getattr(node, "__match_args__", ())[1:]  # all but the span
-
-
-def _branches(values: Iterable[object]) -> Iterator[object]:
-    for value in values:
-        if isinstance(value, s.Name | s.Literal | s.Picture):
-            continue
-        if hasattr(value, "span"):
-            yield value
-        elif isinstance(value, tuple):
-            yield from _branches(value)

@@ -5,18 +5,15 @@ The first that answers is reported, so they run from the most specific to the mo
 """
 
 import re
-from collections.abc import Iterable
-from itertools import islice
 from unicodedata import name as character_name
 
-from prodsys.errors import Diagnostic, Span, similar
-from prodsys.language.parse_table import END, JUNK, NAME, NUMBER, PICTURE, STRING, Scanner, Stuck, Token, table
+from prodsys.errors import Diagnostic, similar
+from prodsys.language.parse_place import CLOSERS, Place
+from prodsys.language.parse_table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
 from prodsys.language.spelling import plain
 
-_CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _EFFECTS = ("then", "split", "outcome", "symmetry")
 _CONDITIONS = ("when", "goal", "deadend", "invariant", "maximize")
-_NOTHING: Token = (END, "", 0, 0)
 
 _FORMS = {
     "use": 'use "grid.rules"',
@@ -78,77 +75,13 @@ _FOREIGN_WORDS = {
 }
 
 
-class _Place:
-    """Where the parser stopped, and what surrounds it."""
-
-    def __init__(self, scanner: Scanner, before: list[Token], stuck: Stuck) -> None:
-        self.scanner, self.before, self.pending, self.takes = scanner, before, stuck.pending, stuck.would_take
-        self.kind, self.word, self.start, self.end = stuck.token
-        self.previous = before[-1] if before else _NOTHING
-        self.span = Span(scanner.source, self.start, self.end)
-        self.previous_span = Span(scanner.source, *self.previous[2:])
-        self.begins_line = scanner.begins_line(self.start)
-        line_end = (scanner.source.text + "\n").index("\n", self.start)
-        self.ahead = [kind for kind, *_ in islice(scanner.tokens(self.start, line_end), 200)]
-        openers = [*table().openers["file"], *table().openers["clause"]]
-        self.is_opener = self.word in openers
-        self.keyword = ""  # of the unfinished declaration or clause
-        self.inner: list[str] = []  # the keywords and signs that are unfinished inside it
-        brackets: list[tuple[str, int, int]] = []
-        for word, offset in stuck.pending:
-            if word in openers and (word != "goal" or self.keyword in ("", "problem")):
-                self.keyword, self.inner = word, []
-            elif word in _CLOSERS.values():
-                del self.inner[brackets.pop()[2] :]
-            else:
-                brackets += [(word, offset, len(self.inner))] if word in _CLOSERS else []
-                self.inner.append(word)
-        self.bracket = brackets[-1][:2] if brackets else None
-
-    def say(self, message: str, hint: str | None = None, span: Span | None = None) -> Diagnostic:
-        return Diagnostic(message, span or self.span, hint)
-
-    def at(self, offset: int, length: int) -> Span:
-        return Span(self.scanner.source, offset, offset + length)
-
-    def sign(self, signs: Iterable[str]) -> Span | None:
-        """The place of the first of `signs` that the token is part of."""
-        starts = [self.previous[2], self.start] if self.before and self.previous[3] == self.start else [self.start]
-        for sign in signs:
-            for start in starts:
-                span = self.at(start, len(sign))
-                if span.end > self.start and plain(span.text)[0] == sign:
-                    return span
-        return None
-
-    @property
-    def at_boundary(self) -> bool:
-        """Whether the text moves on here to another declaration or clause, or ends."""
-        return self.kind == END or (self.is_opener and (self.begins_line or self.word in ("when", "then")))
-
-    @property
-    def example(self) -> str | None:
-        return f"write it like `{_FORMS[self.keyword]}`" if self.keyword in _FORMS else None
-
-
-def swallowed_keyword(scanner: Scanner, before: list[Token], stuck: Stuck) -> bool:
-    """Whether the last token began a declaration or clause, but was read as the name that the line above lacks."""
-    if len(before) < 2 or stuck.token[0] not in (NAME, NUMBER, STRING, "not", "for", "true", "false"):
-        return False
-    _, word, start, _ = before[-1]
-    if not scanner.begins_line(start) or not any(word in words for words in table().openers.values()):
-        return False
-    return (word, start) not in stuck.pending or (word == "goal" and not stuck.would_take(NAME))
-
-
-def explain(scanner: Scanner, before: list[Token], stuck: Stuck) -> Diagnostic:
-    place = _Place(scanner, before, stuck)
+def explain(place: Place) -> Diagnostic:
     slips = (_quotation, _foreign_sign, _bad_word, _capitals, _reserved, _bracket, _heading, _assignment, _choice)
     more = (_stray_clause, _missing_keyword, _separator, _loop, _unknown_keyword)
     return next(filter(None, (slip(place) for slip in (*slips, *more))), None) or _expected(place)
 
 
-def _quotation(p: _Place) -> Diagnostic | None:
+def _quotation(p: Place) -> Diagnostic | None:
     if p.kind != JUNK or p.word[0] not in "\"“'‘":
         return None
     if re.match('["“]{3}', p.word):
@@ -158,10 +91,12 @@ def _quotation(p: _Place) -> Diagnostic | None:
     hint = (
         "end it on the same line; a backslash in it is written `\\\\`" if "\\" in p.word else "end it on the same line"
     )
+    if p.word[0] in "\"'" and re.search("[“‘]", p.word):
+        hint = f"it opens with a straight quote, so close it with `{p.word[0]}` too"
     return p.say("this string is never closed", hint)
 
 
-def _foreign_sign(p: _Place) -> Diagnostic | None:
+def _foreign_sign(p: Place) -> Diagnostic | None:
     if span := p.sign(_FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
         return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[plain(span.text)[0]], span)
     if (span := p.sign(["+=", "-=", "*=", "/=", "++", "--"])) and p.keyword in _EFFECTS:
@@ -170,10 +105,8 @@ def _foreign_sign(p: _Place) -> Diagnostic | None:
     line = p.scanner.source.text.rfind("\n", 0, p.start) + 1
     on_line = [*(each for each in p.before if each[2] >= line), (p.kind, p.word, p.start, p.end)]
     for kind, word, start, end in reversed(on_line):
-        if (
-            (kind == "//"
-            and (p.kind == NAME or p.scanner.begins_line(start)))
-            or (kind == "%" and p.scanner.begins_line(start))
+        if (kind == "//" and (p.kind == NAME or p.scanner.begins_line(start))) or (
+            kind == "%" and p.scanner.begins_line(start)
         ):
             return p.say(f"`{kind}` does not start a comment", "a comment starts with `#`", p.at(start, end - start))
         if not word.isidentifier():
@@ -181,7 +114,7 @@ def _foreign_sign(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _bad_word(p: _Place) -> Diagnostic | None:
+def _bad_word(p: Place) -> Diagnostic | None:
     if span := p.sign([f".{digit}" for digit in range(10)]):
         if p.previous[0] == "." and len(p.before) > 1 and p.before[-2][0] in (NAME, ")", "]"):
             return p.say("the parts of a tuple are read by name", "write `c.row` or `c.col`", span)
@@ -203,7 +136,7 @@ def _bad_word(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _capitals(p: _Place) -> Diagnostic | None:
+def _capitals(p: Place) -> Diagnostic | None:
     for (kind, word, start, end), fits in (((p.kind, p.word, p.start, p.end), True), (p.previous, p.kind == NAME)):
         lower = word.lower()
         if kind == NAME and fits and word != lower and lower in table().fixed:
@@ -213,7 +146,7 @@ def _capitals(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _reserved(p: _Place) -> Diagnostic | None:
+def _reserved(p: Place) -> Diagnostic | None:
     word, span = p.word, p.span
     if p.previous[0] == "goal" and not p.takes(NAME):
         word, span = "goal", p.previous_span
@@ -226,14 +159,14 @@ def _reserved(p: _Place) -> Diagnostic | None:
     return p.say(f"`{word}` is a reserved word, so it cannot be a name", f"try `{word.title()}` or `{word}_`", span)
 
 
-def _bracket(p: _Place) -> Diagnostic | None:
-    is_closer = p.kind in _CLOSERS.values()
+def _bracket(p: Place) -> Diagnostic | None:
+    is_closer = p.kind in CLOSERS.values()
     if p.bracket is None:
         if is_closer:
             return p.say(f"this `{p.kind}` closes nothing", "remove it, or add the bracket that it should close")
         return None
     opener, offset = p.bracket
-    closer = _CLOSERS[opener]
+    closer = CLOSERS[opener]
     if is_closer and p.kind != closer:
         hint = f"add `{closer}` before the `{p.kind}` at line {p.span.line}, column {p.span.column}, or in its place"
     elif p.at_boundary or (p.kind == ":=" and p.takes(closer)):
@@ -243,13 +176,13 @@ def _bracket(p: _Place) -> Diagnostic | None:
     return p.say(f"this `{opener}` is never closed", hint, p.at(offset, 1))
 
 
-def _heading(p: _Place) -> Diagnostic | None:
+def _heading(p: Place) -> Diagnostic | None:
     """Slips between a keyword and its value."""
     before = [word for _, word, _, _ in p.before[-2:]]
     if p.keyword == "use":
         if p.previous[1] == "use":
             return p.say(
-                "`use` needs the name of a file, in quotes", p.example, p.previous_span if p.at_boundary else None
+                "`use` needs the name of a file, in quotes", _example(p), p.previous_span if p.at_boundary else None
             )
     elif p.kind == "-" and p.previous[3] == p.start and len(before) == 2 and before[0] == p.keyword in _FORMS:
         return p.say("a name cannot contain `-`", "join its words with `_`")
@@ -267,11 +200,11 @@ def _heading(p: _Place) -> Diagnostic | None:
     elif p.kind == "=" and p.keyword == "state" and ":" in p.inner and not p.bracket:
         return p.say("a state variable gets its first value in `start`", "remove this, and write `start x = 0`")
     elif p.kind == ":" and p.keyword == "const" and p.takes("="):
-        return p.say("a constant takes its type from its value", p.example)
+        return p.say("a constant takes its type from its value", _example(p))
     return None
 
 
-def _assignment(p: _Place) -> Diagnostic | None:
+def _assignment(p: Place) -> Diagnostic | None:
     if p.kind in ("=", "==") and p.takes(":="):
         return p.say(f"an effect is written with `:=`, not `{p.kind}`", "write `:=`")
     if p.kind in (":=", "==", ":") and p.takes("="):
@@ -286,7 +219,7 @@ def _assignment(p: _Place) -> Diagnostic | None:
         return None
     joined = [each for each in p.before if each[0] in ("and", ":=", "=")][-1:]
     assigns = p.keyword in _EFFECTS or (p.keyword == "start" and p.kind == "=")
-    if assigns and joined and joined[0][0] == "and" and not {"if", "for", *_CLOSERS} & set(p.inner):
+    if assigns and joined and joined[0][0] == "and" and not {"if", "for", *CLOSERS} & set(p.inner):
         return p.say("`and` joins conditions, not assignments", "write a comma", p.at(joined[0][2], 3))
     if p.kind == "=" and p.bracket and p.bracket[0] == "{" and p.takes(":"):
         return p.say("an entry of a table is written `key: value`", "write `:`, or `==` to compare")
@@ -297,7 +230,7 @@ def _assignment(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _choice(p: _Place) -> Diagnostic | None:
+def _choice(p: Place) -> Diagnostic | None:
     if p.kind == "if" and p.keyword == "rule" and p.takes("when"):
         return p.say("a precondition starts with `when`, not `if`", "write `when`")
     if p.word == "elif":
@@ -306,7 +239,7 @@ def _choice(p: _Place) -> Diagnostic | None:
         return p.say("an effect has no `else`", "write `x := a if c else b`, or another `then if not c: ...`")
     if p.kind == "if" and p.takes(NUMBER):
         return p.say("a choice starts with its first value", "write `a if condition else b`")
-    if not p.takes("else") or p.takes(NAME) or not (p.at_boundary or p.kind in ",:)]}" or p.kind == "for"):
+    if not p.takes("else") or p.takes(NAME) or not (p.at_boundary or p.kind in (",", ":", "for", *CLOSERS.values())):
         return None
     span = p.at(next(offset for word, offset in reversed(p.pending) if word == "if"), 2)
     if p.keyword in ("when", "let") and p.scanner.begins_line(span.start):
@@ -317,14 +250,14 @@ def _choice(p: _Place) -> Diagnostic | None:
     return p.say("this `if` has no `else`", hint, span)
 
 
-def _stray_clause(p: _Place) -> Diagnostic | None:
+def _stray_clause(p: Place) -> Diagnostic | None:
     if p.word in table().openers["clause"] and p.takes("rule"):
         hint = "outside a rule, write `const` or `def`" if p.word == "let" else "put a line like `rule NAME` above it"
         return p.say(f"`{p.word}` belongs in a rule", hint)
     return None
 
 
-def _missing_keyword(p: _Place) -> Diagnostic | None:
+def _missing_keyword(p: Place) -> Diagnostic | None:
     if p.kind != NAME or not p.takes("rule") or p.ahead[1:2] not in (["["], [":="], ["="], [":"]):
         return None
     if (p.keyword == "start" and "=" in p.ahead) or (p.keyword in _EFFECTS and ":=" in p.ahead):
@@ -339,13 +272,15 @@ def _missing_keyword(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _separator(p: _Place) -> Diagnostic | None:
+def _separator(p: Place) -> Diagnostic | None:
     if p.kind == "," and not p.bracket and p.keyword in _CONDITIONS and p.takes("and"):
         return p.say("conditions are not joined with a comma", "write `and`")
     if p.kind == "," and not p.bracket and p.keyword in ("type", "state") and p.takes("|"):
         return p.say(
             "a comma cannot go here", "put a type's members in braces, as in `{A, B}`; declare one name at a time"
         )
+    if p.kind == "," and p.scanner.source.name == "--set" and p.takes(END):
+        return p.say("a comma cannot go here", "give each name its own `--set`, and put a list in brackets")
     if p.previous[0] == "," and p.at_boundary:
         return p.say("nothing follows this comma", "remove it", p.previous_span)
     if p.word in ("is", "to", "mod", "div", "xor") and p.takes("*"):
@@ -356,21 +291,21 @@ def _separator(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _loop(p: _Place) -> Diagnostic | None:
+def _loop(p: Place) -> Diagnostic | None:
     if p.inner[-1:] == ["for"] and p.takes("in"):
         return p.say(
             "a loop is written `for x in S`", "for two names, write `for a in S for b in T`" if p.kind == "," else None
         )
     if p.kind != "for" or p.takes(NAME):
         return None
-    if p.inner[-1:] == ["["] and p.takes("]"):
+    if p.bracket and p.bracket[0] == "[":
         return p.say("a list cannot be made with `for`", "write a table, as in `{i: 2 * i for i in 1..9}`")
     return p.say(
         "`for` cannot go here", "loop inside `all`, `any`, `count`, `sum`, `min` or `max`: `all(p[x] for x in S)`"
     )
 
 
-def _unknown_keyword(p: _Place) -> Diagnostic | None:
+def _unknown_keyword(p: Place) -> Diagnostic | None:
     if p.kind != NAME or not p.takes("rule"):
         return None
     known = [word for words in table().openers.values() for word in words if p.takes(word)]
@@ -390,12 +325,12 @@ def _unknown_keyword(p: _Place) -> Diagnostic | None:
     return None
 
 
-def _expected(p: _Place) -> Diagnostic:
+def _expected(p: Place) -> Diagnostic:
     found = "this picture" if p.kind == PICTURE else f"`{_brief(p.span.text)}`"
     if p.takes(END):
         if p.kind in (NAME, NUMBER, STRING, PICTURE) and p.takes("*"):
             return p.say(f"an operator is missing before {found}")
-        return p.say(f"{found} cannot go here", p.example if p.keyword != "rule" or p.inner else None)
+        return p.say(f"{found} cannot go here", _example(p) if p.keyword != "rule" or p.inner else None)
     if p.takes(NAME):
         wanted = "a value" if p.takes(NUMBER) else "an assignment" if p.keyword in (*_EFFECTS, "start") else "a name"
         wanted = "a name" if p.previous[0] in (".", "for") else wanted
@@ -403,7 +338,7 @@ def _expected(p: _Place) -> Diagnostic:
     else:
         signs = [sign for sign in (":=", "=", ":", "else", ",", ")", "]", "}") if p.takes(sign)]
         wanted = _one_of([f"`{sign}`" for sign in signs]) if signs else "something else"
-    hint = None if p.bracket or (p.takes(NUMBER) and wanted != "a type") else p.example
+    hint = None if p.bracket or (p.takes(NUMBER) and wanted != "a type") else _example(p)
     if p.inner[:1] in (["if"], ["for"]) or (p.takes(":") and p.takes("for") and not p.bracket):
         hint = "a loop or condition before assignments ends in a colon: `then if c: x := 1`" if p.takes(":") else None
     if not p.at_boundary:
@@ -411,6 +346,10 @@ def _expected(p: _Place) -> Diagnostic:
     if not p.before:
         return p.say(f"expected {wanted}, but there is nothing here")
     return p.say(f"expected {wanted} after `{_brief(p.previous_span.text)}`", hint, p.previous_span)
+
+
+def _example(p: Place) -> str | None:
+    return f"write it like `{_FORMS[p.keyword]}`" if p.keyword in _FORMS else None
 
 
 def _one_of(options: list[str]) -> str:

@@ -18,6 +18,7 @@ PICTURE_LIMIT = 4_000_000
 """Cells in a picture, once its lines are padded."""
 
 _LONGEST_PLAIN_SUM = 16
+_CLOSERS = re.compile(r"(\s*[)）])*")
 _ESCAPES = {"\\": "\\", '"': '"', "'": "'", "n": "\n", "t": "\t"}
 
 Entry = tuple[s.Expr | Span, s.Expr]  # the key is a span where it is `else`
@@ -50,7 +51,7 @@ def _picture(span: Span, _: str) -> s.Picture:
     drawn = [number for number, line in enumerate(lines) if line.strip()]
     if not drawn:
         return s.Picture(span, ())
-    margin = len(commonprefix([lines[n].removesuffix(lines[n].lstrip()) for n in drawn]))
+    margin = len(commonprefix([lines[n].removesuffix(lines[n].lstrip()) for n in drawn]))  # noqa: RUF071
     rows = [line[margin:] for line in lines[drawn[0] : drawn[-1] + 1]]
     for number, row in enumerate(rows, drawn[0]):
         if "\t" in row:
@@ -79,7 +80,7 @@ def _leftwards(span: Span, first: s.Expr, *rest: Any) -> s.Expr:
 
 def _closed(whole: Span, operand: s.Expr) -> int:
     """Where `operand` ends, with any parentheses around it."""
-    closers = re.compile(r"(\s*[)）])*").match(whole.source.text, operand.span.end, whole.end)
+    closers = _CLOSERS.match(whole.source.text, operand.span.end, whole.end)
     return closers.end() if closers else operand.span.end
 
 

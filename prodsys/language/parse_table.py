@@ -24,7 +24,9 @@ Token = tuple[str, str, int, int]  # kind, plain text, start, end
 Builders = Mapping[str, Callable[..., Any]]
 
 _KEEP, _SPLICE = 1, 2  # what a reduction does with a child that it does not drop
+_ONE_CHILD = (_KEEP,)
 _STACK_LIMIT = 2000
+_UNCLOSED = r"""["“]{3}[\s\S]*|["“'‘].*"""  # one piece of junk, so that it is read only once
 _KINDS = {kind.strip("<>"): kind for kind in (NAME, NUMBER, STRING, PICTURE, JUNK, END)}
 
 
@@ -43,7 +45,7 @@ class Stuck(Exception):
 
     def __init__(self, token: Token, states: list[int], values: list[Any], starts: list[int]) -> None:
         self.token = token
-        self.pending = [(word, at) for word, at in zip(values, starts[1:], strict=True) if isinstance(word, str)]
+        self.pending = [(word, at) for word, at in zip(values, starts, strict=True) if isinstance(word, str)]
         self.too_deep = len(states) > _STACK_LIMIT
         self._states = states
 
@@ -94,7 +96,7 @@ def _first(rules: Any, head: str) -> set[str]:
     from lark.grammar import NonTerminal
     from lark.parsers.grammar_analysis import calculate_sets
 
-    first, _, _ = calculate_sets(rules)
+    first, _, _ = calculate_sets(rules)  # type: ignore[no-untyped-call]
     return {terminal.name for terminal in first[NonTerminal(head)]}
 
 
@@ -117,9 +119,8 @@ def _scanner() -> re.Pattern[str]:
     words = "|".join(f"(?P<{name}>{patterns[name]})" for name in ("NAME", "NUMBER", "PICTURE", "STRING"))
     reserved = "|".join(each for each in table().fixed if each.isalpha())  # NAME, tried first, takes the others
     signs = "|".join(re.escape(each) for each in table().fixed if not each.isalpha())
-    junk = r"""["“]{3}[\s\S]*|["“'‘].*|\w+|."""  # an unclosed quotation is one piece of junk, so it is read once
     skipped = f"(?:{patterns['SPACE']}|{patterns['COMMENT']})*+"
-    rest = rf"(?P<reserved>(?:{reserved})\b)|(?P<JUNK>{junk})|(?P<END>\Z)"
+    rest = rf"(?P<reserved>(?:{reserved})\b)|(?P<JUNK>{_UNCLOSED}|\w+|.)|(?P<END>\Z)"
     return re.compile(f"{skipped}(?:(?P<sign>{signs})|{words}|{rest})")
 
 
@@ -146,6 +147,15 @@ class Scanner:
             if kind is END:
                 return
 
+    def lines_starting(self, words: Iterable[str], start: int) -> Iterator[int]:
+        """The offsets, from `start`, of those of `words` that start a line, in any case, outside pictures."""
+        skipped = "|".join(table().patterns[name] for name in ("PICTURE", "STRING", "COMMENT"))
+        pattern = re.compile(rf"(?m)^[^\S\n]*+(?P<word>(?i:{'|'.join(words)}))\b|{skipped}|{_UNCLOSED}")
+        line = self.text.rfind("\n", 0, at := bisect_left(self.offsets, start)) + 1
+        for match in pattern.finditer(self.text, at if self.text[line:at].strip() else line):
+            if match["word"]:
+                yield self.offsets[match.start("word")]
+
     def begins_line(self, offset: int) -> bool:
         text = self.source.text
         while offset and text[offset - 1] != "\n":
@@ -160,24 +170,25 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
     actions, gotos, productions, entries, *_ = table()
     state, final = entries[start]
     states, starts, end = [state], [0], 0
-    values: list[Any] = []
+    values: list[Any] = [None]
     for token in tokens:
         kind, word, first, last = token
-        if kind is NAME and word in actions[state]:
+        if kind == NAME and word in actions[state]:
             kind = word
         while (action := actions[state].get(kind)) is not None and action < 0:
             head, builder, children, inline = productions[~action]
-            if not (inline and children == (_KEEP,)):
+            if inline and children == _ONE_CHILD:
+                state = states[-1] = _climb(states[-2], state, kind)
+            else:
                 base = len(values) - len(children)
-                parts = _parts(children, values[base:])
-                begin = starts[base + 1] if children else first
+                begin = starts[base] if children else first
+                made = _parts(children, values[base:])
                 if builder:
-                    only = inline and len(parts) == 1
-                    parts = parts[0] if only else builders[builder](Span(source, begin, end), *parts)
-                values[base:], starts[base + 1 :], states[base + 1 :] = [parts], [begin], [0]
-            states[-1] = state = gotos[states[-2]][head]
-            if state == final and kind is END and len(values) == 1:
-                return values[0]
+                    made = made[0] if inline and len(made) == 1 else builders[builder](Span(source, begin, end), *made)
+                state = gotos[states[base - 1]][head]
+                values[base:], starts[base:], states[base:] = (made,), (begin,), (state,)
+            if state == final and kind == END:
+                return values[1]
         if action is None or len(states) > _STACK_LIMIT:
             raise Stuck(token, states, values, starts)
         states.append(state := action)
@@ -187,9 +198,21 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
     raise AssertionError("the tokens did not end in END")
 
 
+@cache
+def _climb(below: int, state: int, kind: str) -> int:
+    """The state after all the reductions that only pass a value up, as a lone number goes through every precedence."""
+    actions, gotos, productions, *_ = table()
+    while (action := actions[state].get(kind, 0)) < 0:
+        head, _, children, inline = productions[~action]
+        if not (inline and children == _ONE_CHILD):
+            break
+        state = gotos[below][head]
+    return state
+
+
 def _parts(children: tuple[int, ...], values: list[Any]) -> Any:
     parts: list[Any] = []
-    for child, value in zip(children, values, strict=True):
+    for child, value in zip(children, values, strict=False):
         if child == _KEEP:
             parts.append(value)
         elif child == _SPLICE and parts:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
-from prodsys.language.parse import ERROR_LIMIT, parse_part
+from prodsys.language.parse import ERROR_LIMIT, collector_paused, parse_part
 from prodsys.language.parse_table import END, NAME, Scanner
 from prodsys.language.syntax import Call, Expr, Name
 from prodsys.language.text import make_source, read_file
@@ -32,6 +32,7 @@ def read_plan(file: str | Path) -> Source:
     return read_file(file, PLAN_LIMIT)
 
 
+@collector_paused()
 def read_moves(source: Source) -> list[Expr]:
     """Each move, as a `Name` or a `Call`. Equal lines share their arguments, which keep the place of the first."""
     if re.match(r"\s*[{\[]", source.text):

@@ -9,28 +9,26 @@ from attrs import frozen
 
 from prodsys.errors import Span
 
-node = frozen(eq=False, repr=False)
 
-
-@node
+@frozen(eq=False, repr=False)
 class Literal:
     span: Span
     value: bool | int | Fraction | str
 
 
-@node
+@frozen(eq=False, repr=False)
 class Picture:
     span: Span
     rows: tuple[str, ...]  # dedented, and padded to one length
 
 
-@node
+@frozen(eq=False, repr=False)
 class Name:
     span: Span
     name: str
 
 
-@node
+@frozen(eq=False, repr=False)
 class Operation:
     """`and`, `or`, `|` (two or more operands); `not`, `-` (one); `if` (condition, yes, no);
     `+ - * / // % ** ..` (two); `()`, `[]` and `{}` (a tuple, list or set of the operands)."""
@@ -40,7 +38,7 @@ class Operation:
     operands: tuple[Expr, ...]
 
 
-@node
+@frozen(eq=False, repr=False)
 class Comparison:
     """A chain such as `a < b <= c`. The operators are `== != < <= > >= in` and `not in`."""
 
@@ -49,14 +47,14 @@ class Comparison:
     operands: tuple[Expr, ...]
 
 
-@node
+@frozen(eq=False, repr=False)
 class Call:
     span: Span
     function: Name
     arguments: tuple[Expr, ...]
 
 
-@node
+@frozen(eq=False, repr=False)
 class Index:
     """`a[i]`. The parser writes `a[r, c]` as `a[(r, c)]`."""
 
@@ -65,7 +63,7 @@ class Index:
     index: Expr
 
 
-@node
+@frozen(eq=False, repr=False)
 class Field:
     """`c.row`, or `goal.x`, whose base is the name `goal`."""
 
@@ -74,20 +72,20 @@ class Field:
     field: Name
 
 
-@node
+@frozen(eq=False, repr=False)
 class TupleType:
     span: Span
     fields: tuple[Parameter, ...]
 
 
-@node
+@frozen(eq=False, repr=False)
 class Mapping:
     span: Span
     entries: tuple[tuple[Expr, Expr], ...]
     default: Expr | None
 
 
-@node
+@frozen(eq=False, repr=False)
 class Comprehension:
     """`f(value for …)`; without a function, `{value for …}` or `{key: value for …}`."""
 
@@ -124,7 +122,7 @@ class Effect(NamedTuple):
     loops: Loops
 
 
-@node
+@frozen(eq=False, repr=False)
 class Effects:
     """A `then`, `split` or `outcome` clause, or a `start` or `symmetry` declaration."""
 
@@ -134,7 +132,7 @@ class Effects:
     effects: tuple[Effect, ...]
 
 
-@node
+@frozen(eq=False, repr=False)
 class Statement:
     """A keyword and an expression: the clauses `when`, `cost` and `rank`, and the declarations `goal`,
     `deadend`, `invariant`, `maximize`, `payoff`, `use` and `show`, which alone may have loops."""
@@ -145,7 +143,7 @@ class Statement:
     loops: Loops = ()
 
 
-@node
+@frozen(eq=False, repr=False)
 class Definition:
     """`type`, `const`, `state` (the value is its type), `def` and `heuristic`, or the clause `let`."""
 
@@ -157,7 +155,7 @@ class Definition:
     parameters: tuple[Parameter, ...] = ()
 
 
-@node
+@frozen(eq=False, repr=False)
 class Rule:
     span: Span
     name: Name

@@ -42,6 +42,7 @@ def make_source(name: str, text: str) -> Source:
     if not text.isascii():
         from unicodedata import normalize
 
+        text = text.encode(errors="replace").decode()  # a command line may hold lone surrogates
         text = normalize("NFC", re.sub("[\x85\u2028\u2029]", "\n", text))
     return Source(name, text)
 

@@ -1,5 +1,6 @@
 """A diagnostic as text: the cause, the place, the underlined source, and what to try."""
 
+from itertools import accumulate
 from unicodedata import category, east_asian_width
 
 from prodsys.errors import Diagnostic, Span
@@ -57,15 +58,19 @@ def _excerpt(span: Span) -> list[tuple[str, str, str]]:
 
 
 def _underlined(line: str, left: int, right: int) -> tuple[str, str]:
-    cut = left - _LEAD if _width(_visible(line[max(0, left - _WIDTH) : left + 20])) > _WIDTH else 0
-    cut = max(cut, 0)
-    before = ("..." if cut else "") + _visible(line[cut:left])
-    stop, room = left, _WIDTH - _width(before)
-    while stop < len(line) and (room > 0 or stop == left):
-        room -= _width(_visible(line[stop]))
-        stop += 1
+    lead = line[max(0, left - _WIDTH) : left][::-1]
+    if _fitting(lead, _WIDTH - _LEAD // 2) == left:
+        before = _visible(line[:left])
+    else:
+        before = "..." + _visible(line[left - _fitting(lead, _LEAD) : left])
+    stop = left + _fitting(line[left : left + _WIDTH], _WIDTH - _width(before))
     shown = before + _visible(line[left:stop]) + ("..." if line[stop:].strip() else "")
     return shown.rstrip(), " " * _width(before) + "^" * max(1, _width(_visible(line[left : min(right, stop)])))
+
+
+def _fitting(text: str, columns: int) -> int:
+    """How many characters of `text` fit."""
+    return sum(total <= columns for total in accumulate(_width(_visible(c)) for c in text))
 
 
 def _indented(text: str, indent: int) -> str:

@@ -25,7 +25,7 @@ class RulesLexer(RegexLexer):
     tokens = {  # noqa: RUF012
         "root": [
             (_PATTERNS["COMMENT"], Comment.Single),
-            (rf"^([ \t]*)({_FREE})\b{_VALUE_FOLLOWS}", bygroups(Whitespace, Keyword)),
+            (rf"^([ \t]*)({_FREE})\b{_VALUE_FOLLOWS}", bygroups(Whitespace, Keyword)),  # type: ignore[no-untyped-call]
             (rf"({_FREE})\b{_NAME_FOLLOWS}", Keyword),
             (r"\n|[^\S\n]+", Whitespace),
             (_PATTERNS["PICTURE"], String),

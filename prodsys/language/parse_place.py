@@ -1,0 +1,68 @@
+"""The surroundings of a syntax error: the tokens near it, and what the parser had left open."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+from prodsys.errors import Diagnostic, Span
+from prodsys.language.parse_table import END, NAME, NUMBER, STRING, Scanner, Stuck, Token, table
+from prodsys.language.spelling import plain
+
+CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_NOTHING: Token = (END, "", 0, 0)
+
+
+class Place:
+    def __init__(self, scanner: Scanner, before: list[Token], stuck: Stuck) -> None:
+        self.scanner, self.before, self.pending, self.takes = scanner, before, stuck.pending, stuck.would_take
+        self.kind, self.word, self.start, self.end = stuck.token
+        self.previous = before[-1] if before else _NOTHING
+        self.span = Span(scanner.source, self.start, self.end)
+        self.previous_span = Span(scanner.source, *self.previous[2:])
+        self.begins_line = scanner.begins_line(self.start)
+        line_end = (scanner.source.text + "\n").index("\n", self.start)
+        self.ahead = [kind for kind, *_ in islice(scanner.tokens(self.start, line_end), 200)]
+        openers = [*table().openers["file"], *table().openers["clause"]]
+        self.is_opener = self.word in openers
+        self.keyword = ""  # of the unfinished declaration or clause
+        self.inner: list[str] = []  # the keywords and signs that are unfinished inside it
+        brackets: list[tuple[str, int, int]] = []
+        for word, offset in stuck.pending:
+            if word in openers and (word != "goal" or self.keyword in ("", "problem")):
+                self.keyword, self.inner = word, []
+            elif word in CLOSERS.values():
+                del self.inner[brackets.pop()[2] :]
+            else:
+                brackets += [(word, offset, len(self.inner))] if word in CLOSERS else []
+                self.inner.append(word)
+        self.bracket = brackets[-1][:2] if brackets else None
+
+    def say(self, message: str, hint: str | None = None, span: Span | None = None) -> Diagnostic:
+        return Diagnostic(message, span or self.span, hint)
+
+    def at(self, offset: int, length: int) -> Span:
+        return Span(self.scanner.source, offset, offset + length)
+
+    def sign(self, signs: Iterable[str]) -> Span | None:
+        """The place of the first of `signs` that the token is part of."""
+        starts = [self.previous[2], self.start] if self.before and self.previous[3] == self.start else [self.start]
+        for sign in signs:
+            for start in starts:
+                span = self.at(start, len(sign))
+                if span.end > self.start and plain(span.text)[0] == sign:
+                    return span
+        return None
+
+    @property
+    def at_boundary(self) -> bool:
+        """Whether the text moves on here to another declaration or clause, or ends."""
+        return self.kind == END or (self.is_opener and (self.begins_line or self.word in ("when", "then")))
+
+
+def swallowed_keyword(scanner: Scanner, before: list[Token], stuck: Stuck) -> bool:
+    """Whether the last token began a declaration or clause, but was read as the name that the line above lacks."""
+    if len(before) < 2 or stuck.token[0] not in (NAME, NUMBER, STRING, "not", "for", "true", "false"):
+        return False
+    _, word, start, _ = before[-1]
+    if not scanner.begins_line(start) or not any(word in words for words in table().openers.values()):
+        return False
+    return (word, start) not in stuck.pending or (word == "goal" and not stuck.would_take(NAME))
