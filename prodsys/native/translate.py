@@ -30,6 +30,15 @@ _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
 
 
 class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+    def add_ir_module(self, module: Any) -> None:
+        """Numba marks signed overflow as undefined. Hashes and masks need it to wrap."""
+        for function in module.functions:
+            for block in function.blocks:
+                for instruction in block.instructions:
+                    if "nsw" in instruction.flags:
+                        instruction.flags.remove("nsw")
+        super().add_ir_module(module)
+
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 

@@ -1,0 +1,1 @@
+"""What the commands do, as functions that return frozen results. Import them from `prodsys` itself."""

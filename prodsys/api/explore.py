@@ -1,0 +1,56 @@
+"""Enumerating the reachable states."""
+
+from typing import Any
+
+from prodsys.api import formulation
+from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
+from prodsys.api.replay import Moves, started_after
+from prodsys.api.results import Exploration, Interrupted
+from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.search.options import Options
+from prodsys.search.outcomes import CUTOFF, SOLVED
+from prodsys.search.problem import Problem
+from prodsys.search.run import ENGINES, run
+from prodsys.search.strategies.uninformed import enumerate_states
+
+
+def explore(
+    rules: RuleSet | File | Problem[Any],
+    *,
+    problem: str | None = None,
+    set: Overrides = (),
+    after: Moves | None = None,
+    direction: str = "forward",
+    bound: int | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    max_expansions: int | None = None,
+    progress: Report | None = None,
+) -> Exploration:
+    """Count the states that can be reached, layer by layer. Goals are expanded, and dead ends are not."""
+    options = Options() if bound is None else Options(bound=whole("bound", bound))
+    choice("direction", direction, DIRECTIONS[:1])
+    choice("engine", engine, ENGINES)
+    with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
+        if isinstance(rules, Problem):
+            posed = formulation.of_problem(rules, "zero")
+        else:
+            posed = formulation.forward(started_after(as_rule_set(rules, problem, set), after))
+        with posed.explaining():
+            outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
+    result = Exploration(
+        status="ok" if outcome == SOLVED else "incomplete",
+        reason=None if outcome == SOLVED else "bound" if outcome == CUTOFF else monitor.reason,
+        states=counters.stored,
+        deadends=context["tree"].deadends() if seconds else 0,
+        goals=context["census"].goals if seconds else 0,
+        layers=tuple(context["census"].layers()) if seconds else (),
+        engine=context.tier,
+        seconds=round(seconds, 6),
+        expanded=counters.expanded,
+        generated=counters.generated,
+    )
+    if result.reason == "interrupted":
+        raise Interrupted(result)
+    return result

@@ -1,0 +1,121 @@
+"""What the API returns. Each result's `to_json` is what its command prints with `--json`."""
+
+from typing import Any, Literal, NamedTuple
+
+from attrs import field, frozen
+
+from prodsys.errors import Diagnostic
+from prodsys.search.catalog import Optimal
+
+Json = dict[str, Any]
+
+
+class Plan(NamedTuple):
+    """The moves, first move first, and the states from the start on. A rule file's moves are strings."""
+
+    moves: tuple[Any, ...]
+    states: tuple[Any, ...]
+    cost: float | None  # None for a path that is not a solution
+
+
+@frozen(kw_only=True)
+class Result:
+    status: Literal["solved", "unsolvable", "incomplete"]
+    reason: str | None = None  # why it is incomplete
+    plans: tuple[Plan, ...] = field(default=(), repr=False)  # one, unless all were asked for
+    optimal: Optimal | None = None
+    solutions: int | None = None
+    trail: Plan | None = field(default=None, repr=False)  # the path that ended in a loop, or got stuck
+    notes: tuple[str, ...] = ()
+    strategy: str
+    heuristic: str | None = None
+    direction: str = "forward"
+    engine: str
+    seconds: float
+    expanded: int = 0
+    generated: int = 0
+    stored: int | None = None  # these two for the strategies that store states
+    reopened: int | None = None
+    visited: int | None = None  # and these for those that keep a path
+    backtracks: int | None = None
+    listed: bool = field(default=False, repr=False)
+
+    @property
+    def plan(self) -> tuple[Any, ...] | None:
+        return self.plans[0].moves if self.plans else None
+
+    @property
+    def states(self) -> tuple[Any, ...] | None:
+        return self.plans[0].states if self.plans else None
+
+    @property
+    def cost(self) -> float | None:
+        return self.plans[0].cost if self.plans else None
+
+    def to_json(self) -> Json:
+        names = "status reason plan cost optimal solutions strategy heuristic direction engine seconds"
+        answer = present(self, f"{names} expanded generated stored reopened visited backtracks")
+        answer |= {"plans": [plan.moves for plan in self.plans]} if self.listed else {}
+        answer |= {"trail": self.trail.moves} if self.trail else {}
+        answer |= {"start": repr(self.plans[0].states[0])} if self.plans else {}
+        return answer | ({"notes": self.notes} if self.notes else {})
+
+
+@frozen(kw_only=True)
+class Exploration:
+    status: Literal["ok", "incomplete"]
+    reason: str | None = None
+    states: int  # dead ends left out
+    deadends: int
+    goals: int
+    layers: tuple[int, ...]  # how many states lie at each number of moves from the start
+    direction: str = "forward"
+    engine: str
+    seconds: float
+    expanded: int
+    generated: int
+
+    @property
+    def depth(self) -> int:
+        return max(len(self.layers) - 1, 0)
+
+    def to_json(self) -> Json:
+        return present(
+            self, "status reason states deadends goals depth layers direction engine seconds expanded generated"
+        )
+
+
+@frozen(kw_only=True)
+class Verdict:
+    status: Literal["ok", "failed"]
+    replayed: Plan = field(repr=False)  # as far as it went
+    step: int | None = None  # of the move that fails, from 1; None if the plan only misses the goal
+    move: str | None = None
+    diagnostic: Diagnostic | None = None
+
+    @property
+    def cost(self) -> float | None:
+        return self.replayed.cost
+
+    def to_json(self) -> Json:
+        why = diagnostic_json(self.diagnostic) if self.diagnostic else {}
+        return present(self, "status cost step move") | {"moves": len(self.replayed.moves)} | why
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a search. `result` says how far it had come."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result
+
+
+def present(result: object, names: str) -> Json:
+    """Those of the named attributes that are not None."""
+    return {name: value for name in names.split() if (value := getattr(result, name)) is not None}
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
+    answer = present(diagnostic, "message hint") | ({"notes": diagnostic.notes} if diagnostic.notes else {})
+    if span := diagnostic.span:
+        answer |= {"file": span.source.name, "line": span.line, "column": span.column}
+    return answer

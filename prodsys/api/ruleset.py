@@ -1,0 +1,145 @@
+"""Loading a rule file, and its states."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from os import PathLike, fspath
+from typing import Any
+
+from prodsys.compiler import spaces
+from prodsys.compiler.program import Program
+from prodsys.errors import InputError, Source
+from prodsys.language.layers import read_source
+from prodsys.language.model import Cells, Model
+from prodsys.language.rulefile import RuleFile, load_source
+from prodsys.language.terms import Const
+from prodsys.language.text import make_source
+from prodsys.language.values import Symbol
+from prodsys.search.space import Space
+
+File = str | PathLike[str]
+Overrides = str | Iterable[str] | Mapping[str, object]
+
+
+class RuleSet:
+    """A checked rule file. What is generated from it is kept, so solving it again is quicker."""
+
+    def __init__(self, file: RuleFile, model: Model | None = None) -> None:
+        self.file = file
+        self.model = model or file.model
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(self.file.problems)
+
+    @property
+    def heuristics(self) -> tuple[str, ...]:
+        return tuple(self.model.heuristics)
+
+    @property
+    def starts(self) -> tuple[State, ...]:
+        return tuple(map(self.state, self.model.starts))
+
+    @property
+    def uniform_costs(self) -> bool:
+        costs = {rule.cost for rule in self.model.rules}
+        return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.model)
+
+    @cached_property
+    def space(self) -> Space:
+        return spaces.forward(self.program)
+
+    def state(self, cells: Cells) -> State:
+        return State(self, cells)
+
+    def code(self, native: bool = False) -> str:
+        """The Python that is generated for a tier."""
+        program = self.program
+        codes = [program.successors(native), program.goal(native)]
+        codes += [program.deadend(native)] if self.model.deadends else []
+        codes += [
+            program.number(term, f"heuristic_{n}", native) for n, term in enumerate(self.model.heuristics.values(), 1)
+        ]
+        return "\n\n".join(code.source for code in codes)
+
+    def __repr__(self) -> str:
+        return f"<RuleSet {self.name}>"
+
+
+class State:
+    """A state by the names of its variables: `state.on["A"]`, or `state["on"]`. Symbols appear as strings."""
+
+    __slots__ = ("_cells", "_rules", "_values")
+
+    def __init__(self, rules: RuleSet, cells: Cells) -> None:
+        self._rules, self._cells = rules, cells
+        self._values: dict[str, Any] | None = None
+
+    def __getitem__(self, name: str) -> Any:
+        if self._values is None:
+            self._values = {name: _plain(value) for name, value in self._rules.file.values(self._cells).items()}
+        return self._values[name]
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in State.__slots__ and name in dir(self):
+            return self[name]
+        raise AttributeError(f"the state has no variable called {name!r}")
+
+    def __dir__(self) -> list[str]:
+        return [variable.name for variable in self._rules.model.variables]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and (self._rules.file, self._cells) == (other._rules.file, other._cells)
+
+    def __hash__(self) -> int:
+        return hash(self._cells)
+
+    def __repr__(self) -> str:
+        return self._rules.file.describe(self._cells)
+
+    def __str__(self) -> str:
+        return repr(self)
+
+
+def _plain(value: object) -> Any:
+    if isinstance(value, dict):
+        return {_plain(index): _plain(each) for index, each in value.items()}
+    return value.name if isinstance(value, Symbol) else tuple(map(_plain, value)) if isinstance(value, tuple) else value
+
+
+def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+    """Read and check a rule file: a path, or the name of a bundled one.
+
+    `set` holds overrides, as texts (`"N=8"`, `"start at = B"`) or as a mapping (`{"N": 8}`).
+    """
+    return _checked(read_source(fspath(file)), problem, set)
+
+
+def loads(text: str, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+    """Like `load`, for the text of a rule file."""
+    return _checked(make_source("<rules>", text), problem, set)
+
+
+def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> RuleSet:
+    if isinstance(rules, str | PathLike):
+        return load(rules, problem=problem, set=set)
+    if not isinstance(rules, RuleSet):
+        raise InputError(f"expected a rule file or a rule set, not {rules!r}")
+    if problem is not None or set:
+        raise InputError("`problem` and `set` apply when a file is loaded: give them to `load`")
+    return rules
+
+
+def _checked(source: Source, problem: str | None, overrides: Overrides) -> RuleSet:
+    if isinstance(overrides, Mapping):
+        overrides = [f"{name} = {str(v).lower() if isinstance(v, bool) else v}" for name, v in overrides.items()]
+    return RuleSet(load_source(source, problem, [overrides] if isinstance(overrides, str) else list(overrides)))

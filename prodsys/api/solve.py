@@ -1,0 +1,115 @@
+"""Finding a plan."""
+
+from typing import Any
+
+from attrs import evolve
+
+from prodsys.api import formulation, request
+from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for
+from prodsys.api.formulation import Formulation
+from prodsys.api.replay import Moves, started_after
+from prodsys.api.results import Interrupted, Result
+from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.errors import InputError
+from prodsys.search.catalog import STRATEGIES, Strategy
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import ALL, BY_SPECIFICITY, Options
+from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
+from prodsys.search.problem import Problem
+from prodsys.search.run import ENGINES, Findings, search
+
+REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
+_EXACT = 2**53  # up to here a search adds whole costs exactly
+
+
+def solve(
+    rules: RuleSet | File | Problem[Any],
+    *,
+    problem: str | None = None,
+    set: Overrides = (),
+    after: Moves | None = None,
+    strategy: str | None = None,
+    heuristic: str | None = None,
+    direction: str = "forward",
+    bound: int | None = None,
+    all: bool = False,
+    count: bool = False,
+    weight: float | None = None,
+    width: int | None = None,
+    ties: str | None = None,
+    order: str | None = None,
+    resolve: str | None = None,
+    seed: int | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    max_expansions: int | None = None,
+    progress: Report | None = None,
+) -> Result:
+    """Search a rule file, a loaded rule set or a problem written in Python. The options are those of the command.
+
+    Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
+    """
+    tuning = {"bound": bound, "weight": weight, "width": width, "ties": ties, "order": order}
+    given = {name: value for name, value in (tuning | {"resolve": resolve, "seed": seed}).items() if value is not None}
+    options = request.options_from(given, all, count)
+    choice("direction", direction, DIRECTIONS[:1])
+    choice("engine", engine, ENGINES)
+    named = None if strategy is None else request.named_strategy(strategy)
+    if named and not named.uses_heuristic(options):
+        if heuristic not in (None, "zero"):
+            raise request.misfit(named, "uses no heuristic here", [s for s in STRATEGIES.values() if s.informed])
+        heuristic = "zero"
+
+    with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
+        if isinstance(rules, Problem):
+            if problem or set or after or options.resolve == BY_SPECIFICITY:
+                raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
+            posed = formulation.of_problem(rules, heuristic)
+        else:
+            posed = _pose(started_after(as_rule_set(rules, problem, set), after), heuristic, options)
+        chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
+        request.check_fit(chosen, given, options, posed.uniform_costs)
+        with posed.explaining():
+            result = _result(search(chosen, posed.space, options, monitor, engine), posed, chosen, monitor)
+    if result.reason == "interrupted":
+        raise Interrupted(result)
+    return result
+
+
+def _pose(rules: RuleSet, heuristic: str | None, options: Options) -> Formulation:
+    if heuristic is None:
+        heuristic = next(iter(rules.heuristics), "zero")
+    choice("heuristic", heuristic, dict.fromkeys([*rules.heuristics, "zero"]))
+    if options.resolve == BY_SPECIFICITY:
+        from prodsys.compiler.specificity import by_specificity
+
+        rules = RuleSet(rules.file, by_specificity(rules.model))
+    return formulation.forward(rules, None if heuristic == "zero" else heuristic)
+
+
+def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:
+    outcome, context, counters, seconds = found.run
+    keeps_path = "path" in context.names
+    shown = ("visited", "backtracks") if keeps_path else ("stored", "reopened")
+    result = Result(
+        status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
+        reason=monitor.reason if outcome is None else REASONS.get(outcome),
+        plans=tuple(map(posed.plan, found.solutions)),
+        solutions=found.total,
+        trail=found.trail and posed.trail(found.trail),
+        notes=posed.notes,
+        strategy=strategy.name,
+        heuristic=posed.heuristic,
+        engine=context.tier,
+        seconds=round(seconds, 6),
+        listed=context.options.wanted == ALL,
+        **{name: getattr(counters, name) for name in ("expanded", "generated", *shown)},
+    )
+    if result.cost is None:
+        if outcome == SOLVED:
+            raise InputError(f"`{strategy.name}` returned SOLVED without reporting a solution")
+        return result
+    proved = outcome == SOLVED and result.cost * posed.scale < _EXACT
+    claim = strategy.claim(context.options, posed.uniform_costs, posed.admissible) if proved else "unknown"
+    return evolve(result, optimal=claim)

@@ -1,0 +1,24 @@
+"""Checking a plan."""
+
+from prodsys.api.replay import Moves, fault, read_moves, replay, started_after
+from prodsys.api.results import Verdict
+from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+
+
+def verify(
+    rules: RuleSet | File, plan: Moves, *, problem: str | None = None, set: Overrides = (), after: Moves | None = None
+) -> Verdict:
+    """Replay a plan: a list of moves, the text of a plan file, or a `Path`. It may begin at any start."""
+    rules = started_after(as_rule_set(rules, problem, set), after)
+    moves = read_moves(rules, plan)
+    failures = []
+    for start in rules.model.starts:
+        replayed = replay(rules, start, moves)
+        if not (why := fault(rules, replayed)):
+            return Verdict(status="ok", replayed=replayed.plan(rules))
+        failures.append((replayed, why))
+    replayed, why = max(failures, key=lambda failure: len(failure[0].moves))
+    made = len(replayed.moves)
+    step, move = (made + 1, rules.file.move_name(moves[made])) if replayed.refusal else (None, None)
+    plan_so_far = replayed.plan(rules)._replace(cost=None)
+    return Verdict(status="failed", replayed=plan_so_far, step=step, move=move, diagnostic=why)

@@ -1,0 +1,19 @@
+from typing import Any
+
+import click
+
+from prodsys.api.explore import explore
+from prodsys.cli import options, output
+from prodsys.views.results import explore_lines
+
+
+@click.command("explore")
+@options.rule_file
+@options.direction
+@options.bound
+@options.limits
+@options.as_json
+def command(file: str, as_json: bool, **given: Any) -> int:
+    """Count the reachable states, layer by layer."""
+    result = output.watched(explore, file, **given)
+    return output.conclude(result.to_json(), as_json, explore_lines(result))

@@ -1,0 +1,36 @@
+from collections.abc import Iterator
+
+import click
+
+from prodsys.api.listing import rule_sets, strategies
+from prodsys.api.results import present
+from prodsys.cli import options, output
+
+
+@click.command("list")
+@options.as_json
+def command(as_json: bool) -> int:
+    """Show the bundled rule sets and the strategies."""
+    fields = {
+        "status": "ok",
+        "rule_sets": [each._asdict() for each in rule_sets()],
+        "strategies": [present(each, "name family summary complete optimal informed native") for each in strategies()],
+    }
+    return output.conclude(fields, as_json, _lines())
+
+
+def _lines() -> Iterator[str]:
+    bundled = rule_sets()
+    width = max(len(each.name) for each in bundled)
+    yield "Rule sets"
+    for name, summary, problems in bundled:
+        yield f"  {name:{width}}  {summary}"
+        if problems:
+            yield f"  {'':{width}}  problems: {', '.join(problems)}"
+    family = None
+    for each in strategies():
+        if each.family != family:
+            family = each.family
+            yield from ("", f"Strategies: {family}")
+        yield f"  {each.name:{width}}  {each.summary}"
+        yield f"  {'':{width}}  complete: {each.complete}; optimal: {each.optimal}"

@@ -1,0 +1,51 @@
+"""The options that several commands share."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from prodsys.api.arguments import DIRECTIONS
+from prodsys.search.run import ENGINES
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def one_of(names: tuple[str, ...]) -> str:
+    """The API checks the choice, so that both say the same."""
+    return "|".join(names)
+
+
+def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | str | None:
+    """A plan file, or else the moves themselves."""
+    is_file = given and (given == "-" or os.path.exists(given) or re.fullmatch(r"[^(\n]*[./\\]\w+", given))
+    return Path(given) if given and is_file else given
+
+
+rule_file = together(
+    click.argument("file"),
+    click.option("--problem", metavar="NAME", help="A named instance of the file."),
+    click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
+    click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves."),
+)
+direction = click.option("--direction", metavar=one_of(DIRECTIONS), default="forward", help="Where to search from.")
+bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
+limits = together(
+    click.option("--engine", metavar=one_of(ENGINES), default="auto", help="The tier; auto goes native for long work."),
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after this long."),
+    click.option("--memory-limit", metavar="SIZE", help="Stop at this much memory, such as 2G."),
+    click.option("--max-expansions", type=int, metavar="N", help="Stop after N expansions."),
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -1,0 +1,105 @@
+"""How every command ends: text or JSON on standard output, and an exit code."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+
+from prodsys.errors import Diagnostic, InputError
+
+if TYPE_CHECKING:
+    from prodsys.search.monitor import Progress
+
+EXIT_CODES = {"solved": 0, "ok": 0, "unsolvable": 1, "failed": 1, "error": 2, "incomplete": 3, "interrupted": 130}
+
+
+A = TypeVar("A")
+
+
+def colored(stream: TextIO) -> bool:
+    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def write(lines: Iterable[str]) -> None:
+    """Control characters in users' text are shown, never obeyed. A reader that has left is no error."""
+    with suppress(BrokenPipeError):
+        for line in lines:
+            print(line if line.isprintable() else re.sub(r"[\0-\b\v-\x1f\x7f-\x9f]", _escaped, line))
+        sys.stdout.flush()
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return f"<U+{ord(match[0]):04X}>"
+
+
+def explain(diagnostics: Iterable[Diagnostic], severity: str, stream: TextIO) -> None:
+    from prodsys.views.diagnostics import render
+
+    with suppress(BrokenPipeError):
+        print("\n\n".join(render(each, severity, colored(stream)) for each in diagnostics), file=stream, flush=True)
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write `{path}`: {(error.strerror or str(error)).lower()}") from None
+
+
+def conclude(fields: dict[str, Any], as_json: bool, lines: Iterable[str]) -> int:
+    """Print the fields or else the lines, and give the exit code."""
+    if as_json:
+        import json
+
+        lines = [json.dumps(fields, default=str)]
+    write(lines)
+    return EXIT_CODES["interrupted" if fields.get("reason") == "interrupted" else fields["status"]]
+
+
+def fail(error: InputError, as_json: bool) -> int:
+    from prodsys.api.results import diagnostic_json
+
+    if not as_json:
+        explain(error.diagnostics, "error", sys.stderr)
+    errors = list(map(diagnostic_json, error.diagnostics))
+    return conclude({"status": "error", **errors[0], "errors": errors}, as_json, [])
+
+
+def stopped(reason: str, as_json: bool) -> int:
+    """For a stop that came outside any search."""
+    words = f"# Incomplete: {'interrupted' if reason == 'interrupted' else 'out of memory'}. Nothing is proved."
+    return conclude({"status": "incomplete", "reason": reason}, as_json, [words])
+
+
+def watched(function: Callable[..., A], *arguments: Any, **options: Any) -> A:
+    """Call a function of the API under a progress line. After Ctrl-C, give what it had."""
+    from prodsys.api.results import Interrupted
+
+    with _progress_line() as report:
+        try:
+            return function(*arguments, **options, progress=report)
+        except Interrupted as stop:
+            answer: A = stop.result
+            return answer
+
+
+@contextmanager
+def _progress_line() -> Iterator[Callable[["Progress"], None] | None]:
+    width = 0
+
+    def report(progress: "Progress") -> None:
+        nonlocal width
+        expanded, _, stored, *_ = progress.counters
+        work = f": {expanded:,} expanded" * bool(expanded) + f", {stored:,} stored" * bool(expanded and stored)
+        line = f"{progress.phase}{work} ({progress.seconds:.1f} s)"
+        print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
+        width = len(line)
+
+    try:
+        yield report if sys.stderr.isatty() else None
+    finally:
+        if width:
+            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)

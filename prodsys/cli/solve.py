@@ -1,0 +1,40 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prodsys.api.ruleset import load
+from prodsys.api.solve import solve
+from prodsys.cli import options, output
+from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
+from prodsys.views.results import solve_lines
+
+
+@click.command("solve")
+@options.rule_file
+@click.option("--strategy", metavar="NAME", help="See `prodsys list`. The default finds a cheapest plan.")
+@click.option("--heuristic", metavar="NAME", help="One of the file's (default: its first), or zero.")
+@options.direction
+@options.bound
+@click.option("--all", is_flag=True, help="List every solution.")
+@click.option("--count", is_flag=True, help="Count the solutions.")
+@click.option("--weight", type=float, metavar="W", help="astar: order by g + W * h.")
+@click.option("--width", type=int, metavar="N", help="beam: nodes kept in each layer (default: 10).")
+@click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
+@click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
+@click.option("--resolve", metavar=options.one_of(RESOLUTIONS), help="recognize-act: which rule fires.")
+@click.option("--seed", type=int, metavar="N", help="For --resolve random.")
+@options.limits
+@click.option("--states/--no-states", default=True, help="Draw the state after each move.")
+@click.option("--plan-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the plan here.")
+@click.option("--show-code", is_flag=True, help="Print the code generated for --engine, and stop.")
+@options.as_json
+def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as_json: bool, **given: Any) -> int:
+    """Find a plan."""
+    if show_code:
+        code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
+        return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
+    result = output.watched(solve, file, **given)
+    if plan_file and result.plan is not None:
+        output.save(plan_file, "".join(f"{move}\n" for move in result.plan) + f"# cost {result.cost}\n")
+    return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -1,0 +1,22 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prodsys.api.verify import verify
+from prodsys.cli import options, output
+from prodsys.views.results import verify_lines
+
+
+@click.command("verify")
+@options.rule_file
+@click.argument("plan")
+@options.as_json
+def command(file: str, plan: str, as_json: bool, **given: Any) -> int:
+    """Replay the plan file PLAN (- for standard input), and name the first step that fails."""
+    verdict = verify(file, Path(plan), **given)
+    code = output.conclude(verdict.to_json(), as_json, verify_lines(verdict))
+    if verdict.diagnostic and not as_json:
+        output.explain([verdict.diagnostic], "failed", sys.stdout)
+    return code

@@ -1,0 +1,28 @@
+"""A model as a space to search forward."""
+
+from collections.abc import Callable
+from typing import Any
+
+from prodsys.compiler.code import Code
+from prodsys.compiler.program import Program
+from prodsys.search.space import Function, Packing, Space
+
+
+def generated(code: Callable[[bool], Code]) -> Function[Any]:
+    """`code(native)` on both tiers."""
+    return Function(lambda: code(False).python(), lambda: code(True).routine())
+
+
+def heuristic(program: Program, name: str) -> Function[float]:
+    return generated(lambda native: program.number(program.model.heuristics[name], "heuristic", native))
+
+
+def forward(program: Program) -> Space:
+    """Without a heuristic."""
+
+    def packing() -> Packing:
+        layout = program.layout
+        return Packing(layout.words, layout.bits, -(-program.room // (layout.words + 2)), layout.pack, layout.unpack)
+
+    deadend = generated(program.deadend) if program.model.deadends else None
+    return Space(program.model.starts, generated(program.successors), generated(program.goal), deadend, None, packing)

@@ -1,0 +1,30 @@
+"""Conflict resolution by specificity: the rule that makes the most tests fires first."""
+
+from attrs import evolve
+
+from prodsys.language import build
+from prodsys.language.model import Condition, Model
+from prodsys.language.terms import Apply, Const, Fold, Let, Term
+
+
+def by_specificity(model: Model) -> Model:
+    """The model with specificity in place of each rule's rank."""
+    counts = (sum(_tests(step.term) for step in rule.steps if isinstance(step, Condition)) for rule in model.rules)
+    rules = (evolve(rule, rank=build.const(-count)) for rule, count in zip(model.rules, counts, strict=True))
+    return evolve(model, rules=tuple(rules))
+
+
+def _tests(condition: Term) -> int:
+    """The fewest simple tests that must hold for the condition to."""
+    match condition:
+        case Const():
+            return 0
+        case Apply("and", operands):
+            return sum(map(_tests, operands))
+        case Apply("or", operands):
+            return min(map(_tests, operands))
+        case Fold("and", _, first, last, body):
+            return max(int(last.low - first.high) + 1, 1) * _tests(body)
+        case Fold("or", _, _, _, body) | Let(_, _, body):
+            return _tests(body)
+    return 1

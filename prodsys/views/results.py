@@ -1,0 +1,102 @@
+"""Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
+
+from collections.abc import Iterator
+
+from prodsys.api.results import Exploration, Plan, Result, Verdict
+
+_OPTIMAL = {
+    "yes": "This plan is proved cheapest.",
+    "if-admissible": "This plan is cheapest if `{heuristic}` is admissible, which `prodsys check` can test.",
+    "unknown": "This plan is not proved cheapest.",
+}
+_STOPPED = {
+    "bound": "part of the space lies beyond the bound",
+    "loop": "a state came round again",
+    "stuck": "no rule leads on",
+    "time": "the time limit was reached",
+    "memory": "the memory limit was reached",
+    "expansions": "the limit on expansions was reached",
+    "interrupted": "interrupted",
+}
+_MOST_LAYERS = 60
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
+    margin = len(str(len(plan.moves))) + 2
+    for step, state in enumerate(plan.states):
+        if step:
+            yield f"{step:>{margin - 1}}. {plan.moves[step - 1]}"
+        if states:
+            yield from (f"{'':{margin}} | {line}".rstrip() for line in str(state).split("\n"))
+
+
+def solve_lines(result: Result, states: bool = True) -> Iterator[str]:
+    if result.listed:
+        for number, plan in enumerate(result.plans, 1):
+            yield f"# Plan {number}, cost {plan.cost}"
+            yield from plan_lines(plan, states=False)
+    elif path := result.trail or (result.plans[0] if result.plans else None):
+        yield from plan_lines(path, states)
+    yield from (f"# {line}" for sentence in (*_verdict(result), *result.notes) for line in sentence.split("\n"))
+    counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
+    work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
+    method = result.strategy + (f" with {result.heuristic}" if result.heuristic else "")
+    method += "" if result.direction == "forward" else f", {result.direction}"
+    yield f"# {method}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
+
+
+def _verdict(result: Result) -> Iterator[str]:
+    if result.status == "unsolvable":
+        seen = counted(result.visited, "visit") if result.visited is not None else counted(result.stored or 0, "state")
+        yield f"Unsolvable: the search ran out after {seen}, which proves that there is no plan."
+    if result.reason:
+        yield f"Incomplete: {_stopped(result)}. Nothing is proved."
+    if result.plan is not None:
+        opening = "Best so far:" if result.reason else "Solved in"
+        yield f"{opening} {counted(len(result.plan), 'move')}, cost {result.cost}."
+        yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic)
+    if result.solutions is not None:
+        yield f"{counted(result.solutions, 'solution')}{' so far' if result.reason else ''}."
+
+
+def _stopped(result: Result) -> str:
+    if result.reason == "bound" and "beam" in result.strategy:
+        return "the beam or the bound left nodes out"
+    if result.reason == "stuck" and result.heuristic:
+        return "no move lowers the heuristic"
+    if result.reason != "loop" or not result.trail:
+        return _STOPPED[result.reason or ""]
+    states = result.trail.states
+    first = states.index(states[-1])
+    text = f"move {len(states) - 1} leads back to {f'the state after move {first}' if first else 'the start'}"
+    return text + (
+        ", so BACKTRACK would loop for ever; `backtrack1` avoids loops" if result.strategy == "backtrack" else ""
+    )
+
+
+def explore_lines(result: Exploration) -> Iterator[str]:
+    widest, margin = max(result.layers, default=1), len(f"{max(result.layers, default=0):,}")
+    yield f"depth  {'states':>{margin}}"
+    for depth, size in enumerate(result.layers):
+        if len(result.layers) <= _MOST_LAYERS or min(depth, result.depth - depth) < _MOST_LAYERS // 3:
+            yield f"{depth:5}  {size:{max(margin, 6)},}  {'#' * -(-40 * size // widest)}"
+        elif depth == _MOST_LAYERS // 3:
+            yield "  ..."
+    ends = "start" if result.direction == "backward" else "goal"
+    found = f"{counted(result.states, 'state')}, {counted(result.goals, ends)}, {counted(result.deadends, 'dead end')}"
+    yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
+    if result.reason:
+        yield f"Incomplete: {_STOPPED[result.reason]}."
+
+
+def verify_lines(verdict: Verdict) -> Iterator[str]:
+    made = counted(len(verdict.replayed.moves), "move")
+    if verdict.status == "ok":
+        yield f"The plan works: {made}, cost {verdict.cost}."
+        return
+    yield f"Step {verdict.step}, {verdict.move}, fails here:" if verdict.step else f"After {made} the goal is not met:"
+    yield from (f"  | {line}".rstrip() for line in str(verdict.replayed.states[-1]).split("\n"))
