@@ -2,7 +2,7 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice, takewhile
 from typing import Any, cast
@@ -65,12 +65,14 @@ def parse_file(source: Source) -> s.File:
 
 def parse_expression(source: Source, start: int = 0) -> s.Expr:
     """The expression that runs from the offset `start` to the end of `source`."""
-    return parse_part(Scanner(source), start, None)
+    scanner = Scanner(source)
+    return parse_tokens(scanner, scanner.tokens(start), start)
 
 
-def parse_part(scanner: Scanner, start: int, end: int | None) -> s.Expr:
+def parse_tokens(scanner: Scanner, tokens: Iterable[Token], start: int) -> s.Expr:
+    """The expression in `tokens`, which `scanner` found from the offset `start`."""
     try:
-        expression: s.Expr = run("expr", scanner.source, scanner.tokens(start, end), BUILDERS)
+        expression: s.Expr = run("expr", scanner.source, tokens, BUILDERS)
     except Stuck as stuck:
         raise InputError(_explain("expr", scanner, [], start, stuck)[0]) from None
     if mistake := _too_deep(expression):

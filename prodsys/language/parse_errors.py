@@ -39,9 +39,10 @@ _FOREIGN_SIGNS = {
     "<>": "write `!=`",
     "=<": "write `<=`",
     "=>": "write `>=` to compare, `not a or b` for an implication, or `then` before effects",
+    **{f"{sign} =": f"write `{sign}=` without a space" for sign in "=!<>:"},
     "->": "write `not a or b` for an implication, or `then` before effects",
     "<-": "write `:=`",
-    "/*": "a comment starts with `#`",
+    **dict.fromkeys(("/*", "--"), "a comment starts with `#`"),
     **dict.fromkeys("&∧", "write `and`"),
     **dict.fromkeys("!~¬", "write `not`"),
     "∨": "write `or`",
@@ -97,10 +98,10 @@ def _quotation(p: Place) -> Diagnostic | None:
 
 
 def _foreign_sign(p: Place) -> Diagnostic | None:
-    if span := p.sign(_FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
-        return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[plain(span.text)[0]], span)
     if (span := p.sign(["+=", "-=", "*=", "/=", "++", "--"])) and p.keyword in _EFFECTS:
         return p.say(f"`{span.text}` is not part of the rule language", f"write `x := x {span.text[0]} 1`", span)
+    if span := p.sign(_FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
+        return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[plain(span.text)[0]], span)
     # To the parser, a comment from another language is an operator, so it may get stuck some words later.
     line = p.scanner.source.text.rfind("\n", 0, p.start) + 1
     on_line = [*(each for each in p.before if each[2] >= line), (p.kind, p.word, p.start, p.end)]
@@ -130,8 +131,8 @@ def _bad_word(p: Place) -> Diagnostic | None:
     if p.kind == JUNK:
         character = p.span.text[0]
         code = f"U+{ord(character):04X} {character_name(character, '')}".strip()
-        shown = f"`{character}`" if character.isprintable() else "this character"
-        where = "" if character.isascii() and character.isprintable() else f" ({code})"
+        shown = f"`{character}`" if character.isprintable() and character != "`" else "this character"
+        where = "" if character.isascii() and shown[0] == "`" else f" ({code})"
         return p.say(f"{shown}{where} is not part of the rule language", "remove it, or put it in a string or comment")
     return None
 
@@ -211,8 +212,15 @@ def _assignment(p: Place) -> Diagnostic | None:
         return p.say(f"`{p.keyword}` gives a value with `=`, not `{p.kind}`", "write `=`")
     if p.kind == "=" and p.keyword == "state" and p.takes(":"):
         return p.say("`state` gives a variable its type with `:`", "write `state x: 0..9`, and then `start x = 0`")
-    if p.kind in ("[", "(") and (p.takes(":=") or (p.keyword == "start" and p.takes("="))):
+    if p.kind in ("[", "(") and (
+        p.takes(":=") or (p.previous[0] == "]" and not p.takes("*")) or (p.keyword == "start" and p.takes("="))
+    ):
         return p.say("a cell is named with one pair of square brackets", "write `on[b]` or `board[row, col]`")
+    if (p.takes(":=") and (p.at_boundary or p.kind == ",")) or (p.kind == "not" and p.previous[1] in _EFFECTS):
+        hint = "write `done := true`, `done := false`, or for a swap `a := b, b := a`"
+        return p.say(
+            "each effect gives one cell a value with `:=`", hint, p.span if p.kind == "not" else p.previous_span
+        )
     if p.kind == "." and p.takes(":="):
         return p.say("an effect sets a whole tuple, not one of its parts", "write `at := (at.row + 1, at.col)`")
     if p.kind not in ("=", ":=") or p.previous[0] not in (NAME, NUMBER, STRING, "]", ")"):
@@ -223,7 +231,7 @@ def _assignment(p: Place) -> Diagnostic | None:
         return p.say("`and` joins conditions, not assignments", "write a comma", p.at(joined[0][2], 3))
     if p.kind == "=" and p.bracket and p.bracket[0] == "{" and p.takes(":"):
         return p.say("an entry of a table is written `key: value`", "write `:`, or `==` to compare")
-    if p.kind == "=" and p.keyword != "rule":
+    if p.kind == "=" and p.takes("=="):
         return p.say("`=` does not compare", "write `==`")
     if p.keyword == "when":
         return p.say("a precondition cannot change the state", "write `==` to compare, or put effects after `then`")
@@ -296,6 +304,12 @@ def _loop(p: Place) -> Diagnostic | None:
         return p.say(
             "a loop is written `for x in S`", "for two names, write `for a in S for b in T`" if p.kind == "," else None
         )
+    if p.previous[1] in ("forall", "exists", "all", "any") and p.kind == NAME:
+        return p.say(
+            "a quantifier is written as a call",
+            "write `all(p[x] for x in S)` or `any(p[x] for x in S)`",
+            p.previous_span,
+        )
     if p.kind != "for" or p.takes(NAME):
         return None
     if p.bracket and p.bracket[0] == "[":
@@ -327,6 +341,10 @@ def _unknown_keyword(p: Place) -> Diagnostic | None:
 
 def _expected(p: Place) -> Diagnostic:
     found = "this picture" if p.kind == PICTURE else f"`{_brief(p.span.text)}`"
+    if p.kind == PICTURE and p.begins_line and p.takes(END):
+        return p.say('`"""` starts a picture, not a comment', "start each line of a comment with `#`", p.at(p.start, 3))
+    if p.previous[0] == "not" and not p.takes(NAME):
+        return p.say("`not` cannot go between two values", "write `a != b` or `a not in S`", p.previous_span)
     if p.takes(END):
         if p.kind in (NAME, NUMBER, STRING, PICTURE) and p.takes("*"):
             return p.say(f"an operator is missing before {found}")

@@ -19,8 +19,9 @@ class Place:
         self.span = Span(scanner.source, self.start, self.end)
         self.previous_span = Span(scanner.source, *self.previous[2:])
         self.begins_line = scanner.begins_line(self.start)
-        line_end = (scanner.source.text + "\n").index("\n", self.start)
-        self.ahead = [kind for kind, *_ in islice(scanner.tokens(self.start, line_end), 200)]
+        line_end = scanner.source.text.find("\n", self.start)
+        # The kinds of the tokens on the rest of the line.
+        self.ahead = [kind for kind, *_ in islice(scanner.tokens(self.start, line_end if line_end >= 0 else None), 200)]
         openers = [*table().openers["file"], *table().openers["clause"]]
         self.is_opener = self.word in openers
         self.keyword = ""  # of the unfinished declaration or clause
@@ -44,7 +45,7 @@ class Place:
 
     def sign(self, signs: Iterable[str]) -> Span | None:
         """The place of the first of `signs` that the token is part of."""
-        starts = [self.previous[2], self.start] if self.before and self.previous[3] == self.start else [self.start]
+        starts = [self.previous[2], self.start] if self.before else [self.start]
         for sign in signs:
             for start in starts:
                 span = self.at(start, len(sign))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
-from prodsys.language.parse import ERROR_LIMIT, collector_paused, parse_part
-from prodsys.language.parse_table import END, NAME, Scanner
+from prodsys.language.parse import ERROR_LIMIT, collector_paused, parse_tokens
+from prodsys.language.parse_table import END, NAME, Scanner, Token
 from prodsys.language.syntax import Call, Expr, Name
 from prodsys.language.text import make_source, read_file
 
@@ -60,27 +60,26 @@ def read_moves(source: Source) -> list[Expr]:
 
 def _moves(scanner: Scanner, start: int, end: int) -> Iterator[Name | Call]:
     """The moves of one line, which end at a closing parenthesis or a comma."""
-    depth, begin = 0, None
-    for kind, _, first, last in scanner.tokens(start, end):
-        if begin is None and kind not in (",", END):
-            begin = first
-            if kind != NAME:
-                raise InputError(
-                    Diagnostic("a move starts with the name of a rule", Span(scanner.source, first, last), _FORM)
-                )
+    depth = 0
+    tokens: list[Token] = []
+    for token in scanner.tokens(start, end):
+        kind = token[0]
         depth += (kind == "(") - (kind == ")")
-        if begin is not None and (kind == END or (depth <= 0 and kind in (",", ")"))):
-            yield _move(scanner, begin, first if kind == "," else last)
-            depth, begin = 0, None
+        ends = kind == END or (depth <= 0 and kind in (",", ")"))
+        if not ends or kind == ")":
+            tokens.append(token)
+        if ends and tokens:
+            yield _move(scanner, tokens)
+            depth, tokens = 0, []
 
 
-def _move(scanner: Scanner, start: int, end: int) -> Name | Call:
-    typed = scanner.source.text[start:end].rstrip()
-    if "(" in typed or "（" in typed or len(list(scanner.tokens(start, end))) == 2:
-        move = parse_part(scanner, start, end)
+def _move(scanner: Scanner, tokens: list[Token]) -> Name | Call:
+    start, end = tokens[0][2], tokens[-1][3]
+    if tokens[0][0] == NAME and (len(tokens) == 1 or tokens[1][0] == "("):
+        move = parse_tokens(scanner, [*tokens, (END, "", end, end)], start)
         if isinstance(move, Name | Call):
             return move
-    raise InputError(Diagnostic("this is not a move", Span(scanner.source, start, start + len(typed)), _FORM))
+    raise InputError(Diagnostic("this is not a move", Span(scanner.source, start, end), _FORM))
 
 
 def _moved(move: Name | Call, by: int) -> Name | Call:

@@ -1,9 +1,12 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from prodsys.errors import InputError
 from prodsys.language.plans import read_moves
+from prodsys.language.syntax import Call, Name
 from prodsys.language.text import make_source
 from tests.syntax.shapes import shape
 
@@ -60,3 +63,14 @@ def test_each_bad_line_is_located(line):
 def test_json_without_a_plan(text):
     with pytest.raises(InputError, match="JSON"):
         read(text)
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.lists(st.sampled_from([*"A1.,()[]{}#;|:- \n\"'“（\u200b≤\\", "GO", "step", "goal", "if", '"""'])).map("".join)
+)
+def test_any_text_gives_moves_or_diagnostics(text):
+    try:
+        assert all(isinstance(move, Name | Call) for move in read(text))
+    except InputError as error:
+        assert all(each.span for each in error.diagnostics)
