@@ -4,11 +4,12 @@ import linecache
 import math
 import zlib
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from array import array
+
+    from prodsys.native.machine import Routine
 
 
 class Code:
@@ -20,12 +21,16 @@ class Code:
         self.data = data
         self._namespace = namespace
 
-    @cached_property
-    def function(self) -> Callable[..., Any]:
-        """Call it on the Python tier; hand it to the toolchain on the native one."""
+    def python(self) -> Callable[..., Any]:
         filename = f"<prodsys {self.name} {zlib.crc32(self.source.encode()):08x}>"
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
         namespace: dict[str, Any] = {"__name__": "prodsys.generated", "inf": math.inf, **self._namespace}
         exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
         function: Callable[..., Any] = namespace[self.name]
         return function
+
+    def routine(self) -> "Routine":
+        """The native function with its data, not yet linked."""
+        from prodsys.native.machine import Ints, Routine
+
+        return Routine(self.python(), Ints.of(self.data))

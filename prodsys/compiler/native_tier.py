@@ -29,6 +29,8 @@ NAMESPACE = {
 
 
 class NativeTier(Generator):
+    mistake = "Mistake"
+
     def __init__(self, name: str, layout: Layout) -> None:
         super().__init__(name)
         self.layout = layout
@@ -69,6 +71,11 @@ class NativeTier(Generator):
 
     def as_number(self, truth: Text) -> Text:
         return Text(f"int({truth.source})")
+
+    def apply(self, term: Apply) -> Text:
+        if term.operator == "word":
+            return Text(self._state_word(self.value(term.operands[0])))
+        return super().apply(term)
 
     def power(self, term: Apply) -> Text:
         text = Text(" ** ".join(self.value(each, ATOM) for each in term.operands), POWER)

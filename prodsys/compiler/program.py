@@ -7,7 +7,7 @@ The native forms of `successors`, `connectors` and `images` are `f(data, state, 
 records they wrote to `out`: each is a move, `float_bits(cost)` and the words of a child. `out` needs `room` int64s.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -23,11 +23,21 @@ from prodsys.language.terms import Term, subterms
 
 if TYPE_CHECKING:
     from prodsys.compiler.native_tier import NativeTier
+    from prodsys.compiler.passes.optimiser import Optimiser
+
+PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists", "tables"})
+PASSES = PYTHON_PASSES | {"masks", "lanes", "chunks", "ranks"}
+
+# Steps of evaluation that may go into the tables of one function.
+PYTHON_BUDGET = 60_000
+NATIVE_BUDGET = 2_000_000
 
 
 class Program:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, passes: Collection[str] = ()) -> None:
         self.model = model
+        self.passes = frozenset(passes)
+        self._optimised: dict[bool, list[Nest]] = {}
 
     @cached_property
     def layout(self) -> Layout:
@@ -49,7 +59,7 @@ class Program:
 
     def images(self, native: bool = False) -> Code:
         """`[child]`: the state under each map of each symmetry. A record's move is the number of its symmetry."""
-        return self._tier("images", native).rules_code(self._symmetries)
+        return self._tier("images", native).rules_code(self._optimiser(native).nests(self._symmetries))
 
     def goal(self, native: bool = False) -> Code:
         """Whether the goal holds, dead end or not."""
@@ -60,7 +70,8 @@ class Program:
 
     def condition(self, term: Term, name: str = "condition", native: bool = False) -> Code:
         """`f(state)` is true or false; natively, `f(data, state)` is 1 or 0."""
-        return self._tier(name, native).term_code(with_goal(term, self.model.goal_codes), "int" if native else "bool")
+        term = self._optimiser(native).term(with_goal(term, self.model.goal_codes))
+        return self._tier(name, native).term_code(term, "int" if native else "bool")
 
     def number(
         self,
@@ -79,7 +90,7 @@ class Program:
             term = from_start(term, start)
         else:
             term = with_goal(term, self.model.goal_codes if goal is None else goal)
-        return self._tier(name, native).term_code(term, "float")
+        return self._tier(name, native).term_code(self._optimiser(native).term(term), "float")
 
     @cached_property
     def capacity(self) -> int:
@@ -110,7 +121,16 @@ class Program:
         return [nests.of_symmetry(symmetry, number) for number, symmetry in enumerate(self.model.symmetries)]
 
     def _nests(self, native: bool) -> list[Nest]:
-        return self._rules
+        if native not in self._optimised:
+            self._optimised[native] = self._optimiser(native).nests(self._rules)
+        return self._optimised[native]
+
+    def _optimiser(self, native: bool) -> "Optimiser":
+        from prodsys.compiler.passes.optimiser import Optimiser
+
+        if native:
+            return Optimiser(self.layout, self.passes, NATIVE_BUDGET)
+        return Optimiser(self.layout, self.passes & PYTHON_PASSES, PYTHON_BUDGET)
 
     def _tier(self, name: str, native: bool) -> "PythonTier | NativeTier":
         if not native:

@@ -11,7 +11,7 @@ from prodsys.compiler.nests import Nest
 from prodsys.compiler.writer import ATOM, CHOICE, OR, POWER, Text
 from prodsys.errors import Mistake
 from prodsys.language import build
-from prodsys.language.model import Assign, Variable
+from prodsys.language.model import Assign, Cells, Variable
 from prodsys.language.terms import Apply, Find, Local, Lookup, Number, Read, Table, Term, Where
 
 Item = TypeVar("Item")
@@ -21,17 +21,19 @@ def by_rank(found: list[Item], ranks: list[Number]) -> list[Item]:
     return [found[index] for index in sorted(range(len(found)), key=ranks.__getitem__)] if len(found) > 1 else found
 
 
-def power(base: float, exponent: float) -> float:
+def power(state: Cells, base: float, exponent: float) -> float:
     try:
         result = math.pow(base, exponent)
     except (OverflowError, ValueError):
-        raise Mistake from None
+        raise Mistake(state) from None
     if not math.isfinite(result):
-        raise Mistake
+        raise Mistake(state)
     return result
 
 
 class PythonTier(Generator):
+    mistake = "Mistake(state)"
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.namespace: dict[str, object] = {"Mistake": Mistake, "by_rank": by_rank, "power": power, "sqrt": math.sqrt}
@@ -59,7 +61,7 @@ class PythonTier(Generator):
 
     def power(self, term: Apply) -> Text:
         base, exponent = (self.value(each, ATOM) for each in term.operands)
-        return Text(f"power({base}, {exponent})") if term.is_float else Text(f"{base} ** {exponent}", POWER)
+        return Text(f"power(state, {base}, {exponent})") if term.is_float else Text(f"{base} ** {exponent}", POWER)
 
     def lookup(self, term: Lookup) -> Text:
         return Text(f"{self._table(term.table, inverse=False)}[{self.value(term.index)}]")

@@ -1,12 +1,13 @@
-"""Terms as the compiler sees them: with operators on bits, which no rule file can write, and ways to rewrite them."""
+"""Ways to rewrite and measure terms."""
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from attrs import evolve
+
+from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.language import build
-from prodsys.language.terms import Fold, Let, Local, Read, Term, Where, parts, subterms
-
-SMALLEST = -build.LARGEST - 1
+from prodsys.language.terms import Apply, Const, Find, Fold, Let, Local, Read, Term, Where, parts, subterms
 
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
@@ -25,13 +26,83 @@ def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:
 def rebuild(term: Term, new: Sequence[Term]) -> Term:
     if all(map(operator.is_, parts(term), new)):
         return term
+    may_fail = any(each.may_fail for each in new)
+    if isinstance(term, Bitwise):
+        return evolve(term, operands=tuple(new), may_fail=may_fail)
+    if isinstance(term, Combine):
+        return evolve(term, first=new[0], last=new[1], body=new[2], initial=new[3], may_fail=may_fail)
+    if isinstance(term, Let):
+        return build.bind(term.local, *new)
     return build.rebuild(term, new)
+
+
+def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    """Replace locals and reads."""
+    if not replacements:
+        return term
+    return rewrite(term, lambda each: replacements.get(each, each) if isinstance(each, Local | Read) else each)
+
+
+def uses(term: Term, local: Local) -> bool:
+    return any(each is local for each in subterms(term))
+
+
+def negation(condition: Term) -> Term:
+    """With the `not` pushed inward."""
+    match condition:
+        case Apply("and" | "or" as name, operands):
+            return build.connect("or" if name == "and" else "and", map(negation, operands))
+        case Fold("and" | "or" as name, counter, first, last, body, initial):
+            return build.fold("or" if name == "and" else "and", counter, first, last, negation(body), negation(initial))
+    return build.apply("not", condition)
+
+
+def conjuncts(condition: Term) -> tuple[Term, ...]:
+    return condition.operands if isinstance(condition, Apply) and condition.operator == "and" else (condition,)
+
+
+def span(term: Term) -> int:
+    """How many values an integer term can have."""
+    return int(term.high - term.low) + 1
+
+
+def trips(first: Term, last: Term) -> int:
+    """The most times that a loop can run."""
+    return max(int(last.high - first.low) + 1, 0)
+
+
+def work(term: Term) -> float:
+    """Roughly how many instructions the term takes."""
+    match term:
+        case Const() | Local():
+            return 0
+        case Fold(_, _, first, last, body, initial):
+            fixed = isinstance(first, Const) and isinstance(last, Const)  # or else its end is hard to predict
+            each = work(body) + 2
+            return (
+                work(first)
+                + work(last)
+                + work(initial)
+                + (trips(first, last) * each if fixed else trips(first, last) * each / 2 + 20)
+            )
+        case Where(variable):
+            own = 4 * variable.size
+        case Find(keys):
+            own = 4 * len(keys.entries).bit_length()
+        case Apply("/" | "//" | "%" | "**" | "sqrt"):
+            own = 6
+        case Apply("and" | "or" | "if", operands):
+            own = len(operands)
+        case _:
+            own = 2 if isinstance(term, Read) else 1
+    return own + sum(map(work, parts(term)))
 
 
 def free_locals(term: Term) -> list[Local]:
     """In order of first use."""
     inner = list(subterms(term))
     bound = {each.local for each in inner if isinstance(each, Let | Fold)}
+    bound |= {each.so_far for each in inner if isinstance(each, Combine)}
     return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
 
 

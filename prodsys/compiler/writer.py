@@ -9,8 +9,9 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
+from prodsys.compiler.bits import Combine
 from prodsys.compiler.rewriting import free_locals
 from prodsys.language.build import COMPARISONS, FAIL
 from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
@@ -19,6 +20,7 @@ from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local
 CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)
 LEVELS = {"|": BIT_OR, "^": BIT_XOR, "&": BIT_AND, "<<": SHIFT, ">>": SHIFT, "+": SUM, "-": SUM}
 LEVELS |= dict.fromkeys(("*", "/", "//", "%"), PRODUCT)
+RESULTS = {"+": "total", "min": "least", "max": "most", "and": "holds", "or": "holds", "&": "mask", "|": "mask"}
 
 # Python limits how deeply loops, indents and brackets nest. Whatever lies deeper becomes a function of its own.
 MOST_LOOPS = 16
@@ -49,6 +51,8 @@ def identifier(name: str) -> str:
 
 class Writer(ABC):
     """Writes one function, and any that its deepest terms need."""
+
+    mistake: ClassVar[str]
 
     def __init__(self, name: str) -> None:
         self.taken = set(RESERVED)
@@ -174,7 +178,7 @@ class Writer(ABC):
 
     def mistake_if(self, test: str) -> None:
         with self.block(f"if {test}"):
-            self.line("raise Mistake")
+            self.line(f"raise {self.mistake}")
 
     def counting(self, local: Local, first: Term, last: Term) -> str:
         """The head of a loop."""
@@ -296,7 +300,9 @@ class Writer(ABC):
 
     def _fold(self, term: Fold) -> Text:
         name, body = term.operator, term.body
-        result = self.store({"+": "total", "min": "least", "max": "most"}.get(name, "holds"), self.value(term.initial))
+        result = self.store(RESULTS[name], self.value(term.initial))
+        if isinstance(term, Combine):
+            self.names[term.so_far] = result
         with self.block(self.counting(term.local, term.first, term.last)):
             if name in ("and", "or"):
                 if not isinstance(term.initial, Const) or term.initial.value == (name == "or"):

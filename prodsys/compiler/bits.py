@@ -1,0 +1,110 @@
+"""Terms about words and bit masks, which no rule file can write and only the native tier runs."""
+
+from collections.abc import Callable, Iterable
+from functools import reduce
+
+from attrs import frozen
+
+from prodsys.compiler.layout import signed
+from prodsys.language import build
+from prodsys.language.terms import Apply, Const, Fold, Local, Lookup, Table, Term
+
+SMALLEST, LARGEST = -(2**63), 2**63 - 1
+
+
+@frozen(cache_hash=True)
+class Bitwise(Apply):
+    """`&`, `|`, `^`, `<<`, `>>`, `popcount`, `trailing_zeros`, or `word`: the word of the state with that number."""
+
+
+@frozen(cache_hash=True)
+class Combine(Fold):
+    """A fold with `&` or `|`. Its body may read the result `so_far`."""
+
+    so_far: Local
+
+
+def constant(bits: int) -> Const:
+    return Const(signed(bits), low=signed(bits), high=signed(bits))
+
+
+def table(name: str, entries: Iterable[int]) -> Table:
+    words = tuple(each - 2**64 if each > LARGEST else each for each in entries)
+    return Table(name, words, min(words), max(words))
+
+
+def datum(name: str, bits: int) -> Term:
+    """A constant that lies in the data, so that the source is the same whatever its value."""
+    return Lookup(table(name, [bits]), build.FALSE, low=SMALLEST, high=LARGEST)
+
+
+def lookup(name: str, entries: Iterable[int], index: Term) -> Term:
+    """The index cannot fail."""
+    data = table(name, entries)
+    if isinstance(index, Const) or data.low == data.high:
+        return constant(int(data.entries[int(index.low)]))
+    return build.lookup(data, index)
+
+
+def word(number: Term) -> Term:
+    return Bitwise("word", (number,), low=SMALLEST, high=LARGEST)
+
+
+def both(left: Term, right: Term) -> Term:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return constant(int(left.value) & int(right.value))
+    highs = [each.high for each in (left, right) if each.low >= 0]
+    return _bitwise("&", (left, right), *((0, min(highs)) if highs else (SMALLEST, LARGEST)))
+
+
+def either(left: Term, right: Term) -> Term:
+    return right if left == build.FALSE else _bitwise("|", (left, right), *_merged(left, right))
+
+
+def differ(left: Term, right: Term) -> Term:
+    return left if right == build.FALSE else _bitwise("^", (left, right), *_merged(left, right))
+
+
+def shift_down(value: Term, places: Term) -> Term:
+    """Copies of the sign come in."""
+    return value if places == build.FALSE else _bitwise(">>", (value, places), min(value.low, 0), max(value.high, 0))
+
+
+def shift_up(value: Term, places: Term) -> Term:
+    high = int(value.high) << int(places.high)
+    return _bitwise("<<", (value, places), *((0, high) if value.low >= 0 and high <= LARGEST else (SMALLEST, LARGEST)))
+
+
+def popcount(value: Term, most: int) -> Term:
+    return _bitwise("popcount", (value,), 0, most)
+
+
+def trailing_zeros(value: Term) -> Term:
+    return _bitwise("trailing_zeros", (value,), 0, 64)
+
+
+def combine(name: str, counter: Local, first: Term, last: Term, body: Callable[[Term], Term], initial: Term) -> Term:
+    """`body` is given the result so far."""
+    so_far = build.local("mask", *((0, initial.high) if name == "&" and initial.low >= 0 else (SMALLEST, LARGEST)))
+    inner = body(so_far)
+    low, high = (so_far.low, so_far.high) if name == "&" else _merged(inner, initial)
+    may_fail = any(each.may_fail for each in (first, last, inner, initial))
+    return Combine(name, counter, first, last, inner, initial, so_far, low=low, high=high, may_fail=may_fail)
+
+
+def branchless(term: Term) -> Term:
+    """A condition that cannot fail, with `&` for `and` and `|` for `or`."""
+    match term:
+        case Apply("and" | "or" as name, operands):
+            return reduce(both if name == "and" else either, map(branchless, operands))
+    return term
+
+
+def _merged(left: Term, right: Term) -> tuple[int, int]:
+    if min(left.low, right.low) < 0:
+        return SMALLEST, LARGEST
+    return 0, (1 << int(max(left.high, right.high)).bit_length()) - 1
+
+
+def _bitwise(name: str, operands: tuple[Term, ...], low: float, high: float) -> Term:
+    return Bitwise(name, operands, low=low, high=high, may_fail=any(each.may_fail for each in operands))

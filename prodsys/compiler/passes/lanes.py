@@ -1,0 +1,205 @@
+"""A word at a time: a test of every cell of an array, done on all the cells of a word together.
+
+Each cell is a *lane* of its word. A test gives a word in which the lowest bit of each lane says whether that cell
+passes; the other bits are rubbish until a selection of lanes masks them off.
+"""
+
+from functools import reduce
+
+from prodsys.compiler import bits
+from prodsys.compiler.layout import WORD, Layout
+from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, position, size
+from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses
+from prodsys.language import build
+from prodsys.language.model import Variable
+from prodsys.language.terms import Apply, Const, Fold, Local, Read, Term, Where, subterms
+
+WIDEST_LANE = 8
+
+
+class Lanes:
+    """The lanes of one variable. `number` counts through the words that hold it."""
+
+    def __init__(self, layout: Layout, variable: Variable) -> None:
+        self.fields = layout.of(variable)
+        self.first, self.width = self.fields[0].word, self.fields[0].width
+        self.words = self.fields[-1].word - self.first + 1
+        self.ones = sum(1 << shift for word, shift, _ in self.fields if word == self.first)
+        self.number: Term = build.local("word_number", 0, self.words - 1) if self.words > 1 else build.FALSE
+        self.word = bits.word(build.apply("+", self.number, build.const(self.first)))
+
+    def over_words(self, name: str, body: Term, initial: Term) -> Term:
+        if not isinstance(self.number, Local):
+            return body
+        last = build.const(self.words - 1)
+        if name in ("&", "|"):
+            return bits.combine(name, self.number, build.FALSE, last, lambda _: body, initial)
+        return build.fold(name, self.number, build.FALSE, last, body, initial)
+
+    def select(self, cells: "list[int] | range") -> list[int]:
+        """For each word, the lanes of these cells."""
+        masks = [0] * self.words
+        for cell in cells:
+            masks[self.fields[cell].word - self.first] |= 1 << self.fields[cell].shift
+        return masks
+
+    def unequal(self, code: Term) -> Term:
+        """The cells that do not hold `code`, which cannot fail."""
+        if code.low < 0 or code.high >> self.width:  # type: ignore[operator]
+            fitted = build.apply("max", build.apply("min", code, build.const((1 << self.width) - 1)), build.FALSE)
+            return build.choose(build.apply("==", fitted, code), self.unequal(fitted), bits.constant(-1))
+        everywhere = bits.lookup("everywhere", (self.ones * each for each in range(int(code.high) + 1)), code)
+        difference, covered = bits.differ(self.word, everywhere), 1
+        while covered < self.width:
+            step = min(covered, self.width - covered)
+            named = build.local("lanes", difference.low, difference.high)
+            difference = build.bind(named, difference, bits.either(named, bits.shift_down(named, build.const(step))))
+            covered += step
+        return difference
+
+    def equal(self, code: Term) -> Term:
+        return _flip(self.unequal(code))
+
+
+def _flip(lanes: Term) -> Term:
+    return bits.differ(lanes, bits.constant(-1))
+
+
+def where(term: Where, layout: Layout) -> Term | None:
+    if term.code.may_fail or not term.variable.size or not 0 < layout.of(term.variable)[0].width <= WIDEST_LANE:
+        return None
+    lanes, count = Lanes(layout, term.variable), term.variable.size
+    none = -1 if lanes.words == 1 else count
+    cells = [none] * (WORD + 1) * lanes.words
+    for cell, (word, shift, _) in enumerate(lanes.fields):
+        cells[(word - lanes.first) * (WORD + 1) + shift] = cell
+
+    def search(code: Term) -> Term:
+        lowest = bits.trailing_zeros(bits.both(lanes.equal(code), bits.constant(lanes.ones)))
+        first = build.lookup(build.table("cell_at_bit", cells), position((lanes.number, lowest)))
+        if lanes.words == 1:
+            return first
+        least = lanes.over_words("min", first, build.const(count))
+        return build.lookup(build.table("cell_or_none", [*range(count), -1]), least)
+
+    return build.let("code", term.code, search)
+
+
+def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
+    """`count`, `any` or `all` over cells that are picked without reading the array, and compared with one value."""
+    if (
+        term.may_fail
+        or term.is_float
+        or term.operator not in ("+", "and", "or")
+        or term.body.low < 0
+        or term.body.high > 1
+    ):
+        return None
+    body = negation(term.body) if term.operator == "and" else term.body
+    reads = {each for each in subterms(body) if isinstance(each, Read) and uses(each, term.local)}
+    if len(reads) != 1 or not 0 < layout.of((cell := reads.pop()).variable)[0].width <= WIDEST_LANE:
+        return None
+    tests = [each for each in conjuncts(body) if cell in subterms(each)]
+    guard = build.connect("and", (each for each in conjuncts(body) if each not in tests))
+    lanes = Lanes(layout, cell.variable)
+    passing = _test(build.connect("and", tests), cell, term.local, lanes, tabulator)
+    chosen = passing and _selection(term, guard, cell.index, lanes, tabulator)
+    if passing is None or chosen is None:
+        return None
+    found = bits.both(passing, chosen)
+    if term.operator == "+":
+        most = min(trips(term.first, term.last), lanes.ones.bit_count())
+        return build.apply("+", term.initial, lanes.over_words("+", bits.popcount(found, most), build.FALSE))
+    found = lanes.over_words("|", found, build.FALSE)
+    return build.connect(
+        term.operator, (term.initial, build.apply("!=" if term.operator == "or" else "==", found, build.FALSE))
+    )
+
+
+def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
+    match condition:
+        case Apply("==" | "!=" as name, (left, right)) if cell in (left, right):
+            code = right if left == cell else left
+            if not uses(code, counter):
+                return lanes.equal(code) if name == "==" else lanes.unequal(code)
+    if tabulator.inputs(condition) == (cell,) and (holds := tabulator.values(condition, (cell,))):
+        passing, failing = ([code for code, each in enumerate(holds) if each == truth] for truth in (1, 0))
+        if min(len(passing), len(failing)) > 3:
+            return None
+        others = [lanes.unequal(build.const(code)) for code in min(failing, passing, key=len)]
+        none_of = reduce(bits.both, others) if others else bits.constant(-1)
+        return none_of if len(failing) <= len(passing) else _flip(none_of)
+    match condition:
+        case Apply("and" | "or" | "not" as name, operands):
+            tests = [test for each in operands if (test := _test(each, cell, counter, lanes, tabulator))]
+            if len(tests) == len(operands):
+                return _flip(tests[0]) if name == "not" else reduce(bits.both if name == "and" else bits.either, tests)
+    return None
+
+
+def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Tabulator) -> Term | None:
+    """The lanes that the fold visits, as a table over whatever else decides that."""
+    counter = term.local
+    inside = (build.apply("<=", term.first, counter), build.apply("<=", counter, term.last), guard)
+    visited = build.choose(build.connect("and", inside), index, build.const(-1))
+    if (inputs := tabulator.inputs(visited)) is None:
+        return None
+    others = tuple(each for each in inputs if each is not counter)
+    if any(uses(each, counter) for each in others) or size(others) * lanes.words > LARGE_TABLE:
+        return None
+    if (cells := tabulator.values(visited, (*others, counter))) is None:
+        return None
+    masks: list[int] = []
+    for start in range(0, len(cells), span(counter)):
+        row = [int(each) for each in cells[start : start + span(counter)] if each is not None and each >= 0]
+        if term.operator == "+" and len(set(row)) < len(row):
+            return None
+        masks += lanes.select(row)
+    return bits.lookup("lanes", masks, position((*others, lanes.number)))
+
+
+def fixed_cells(wanted: dict[int, int], layout: Layout) -> Term:
+    """Whether cells hold the `wanted` codes."""
+    masks, codes = [0] * layout.words, [0] * layout.words
+    for cell, code in wanted.items():
+        word, shift, width = layout.fields[cell]
+        masks[word] |= (1 << width) - 1 << shift
+        codes[word] |= code << shift
+
+    def holds(number: Term, mask: Term, code: Term) -> Term:
+        return build.apply("==", bits.both(bits.word(number), mask), code)
+
+    used = [word for word, mask in enumerate(masks) if mask]
+    if len(used) <= 2:
+        tests = (
+            holds(build.const(word), bits.constant(masks[word]), bits.datum("wanted", codes[word])) for word in used
+        )
+        return build.connect("and", tests)
+    number = build.local("word_number", 0, used[-1])
+    test = holds(number, bits.lookup("cells", masks, number), bits.lookup("wanted", codes, number))
+    return build.fold("and", number, build.const(used[0]), build.const(used[-1]), test, build.TRUE)
+
+
+def gathered(conjunction: Apply, layout: Layout) -> Term:
+    """With the conjuncts that each fix one cell tested together."""
+    wanted: dict[int, int] = {}
+    rest: list[Term] = []
+    for each in conjunction.operands:
+        fixed = _fixed_cell(each)
+        if fixed and wanted.setdefault(*fixed) == fixed[1]:
+            continue
+        rest.append(each)
+    if len(wanted) < 3 or conjunction.may_fail:
+        return conjunction
+    return build.connect("and", (fixed_cells(wanted, layout), *rest))
+
+
+def _fixed_cell(condition: Term) -> tuple[int, int] | None:
+    match condition:
+        case Apply("==", (Read(variable, Const(index)), Const(code))):
+            return variable.first + int(index), int(code)
+        case Read(variable, Const(index)):
+            return variable.first + int(index), 1
+        case Apply("not", (Read(variable, Const(index)),)):
+            return variable.first + int(index), 0
+    return None

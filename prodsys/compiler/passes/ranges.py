@@ -1,0 +1,84 @@
+"""Narrowing a parameter's loop to what a linear precondition allows, such as `r == placed + 1` or `a + b <= total`."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+from itertools import product
+
+from prodsys.compiler.nests import Loop, Require, Step
+from prodsys.compiler.passes.hoisting import hoisted, leading_conditions
+from prodsys.compiler.rewriting import uses
+from prodsys.language import build
+from prodsys.language.model import Bind
+from prodsys.language.terms import Apply, Const, Local, Term
+
+MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def narrowed(steps: Sequence[Step]) -> list[Step]:
+    """From the innermost loop outward: that an inner range is not empty may bound an outer one."""
+    result = list(steps)
+    for loop in reversed([step for step in steps if isinstance(step, Loop)]):
+        result = hoisted(_narrow(result, next(place for place, step in enumerate(result) if step is loop), loop))
+    return result
+
+
+def _narrow(steps: list[Step], place: int, loop: Loop) -> list[Step]:
+    lower, upper, used = [loop.first], [loop.last], set()
+    for index, condition in leading_conditions(steps, place):
+        match _solved(condition, loop.local):
+            case "==", value:
+                named = build.local(f"only_{loop.local.name}", value.low, value.high)
+                inside = [Require(build.apply("<=", *pair)) for pair in ((loop.first, named), (named, loop.last))]
+                binding = [
+                    Bind(named, value),
+                    *(each for each in inside if each.condition != build.TRUE),
+                    Bind(loop.local, named),
+                ]
+                return [*steps[:place], *binding, *steps[place + 1 : index], *steps[index + 1 :]]
+            case name, value if not value.may_fail:
+                strict = build.const({"<": -1, ">": 1}.get(name, 0))
+                (upper if "<" in name else lower).append(build.apply("+", value, strict))
+                used.add(index)
+    if not used:
+        return steps
+    not_empty = [build.apply("<=", low, high) for low, high in product(lower[:3], upper[:3])]
+    first, last = reduce(partial(build.apply, "max"), lower), reduce(partial(build.apply, "min"), upper)
+    head = [*(Require(each) for each in not_empty if each != build.TRUE), Loop(loop.local, first, last, loop.most)]
+    return [*steps[:place], *head, *(step for index, step in enumerate(steps) if index > place and index not in used)]
+
+
+def _solved(condition: Term, local: Local) -> tuple[str, Term] | None:
+    """The condition as `local`, a comparison and a value."""
+    match condition:
+        case Apply(name, (left, right)) if name in MIRRORED and not left.is_float:
+            match linear(build.apply("-", left, right), local):
+                case 1, rest:
+                    return name, _negative(rest)
+                case -1, rest:
+                    return MIRRORED[name], rest
+        case Local() if condition is local:
+            return "==", build.TRUE
+    return None
+
+
+def _negative(term: Term) -> Term:
+    match term:
+        case Apply("-", (left, right)):
+            return build.apply("-", right, left)
+        case Apply("+", (left, Const() as right)):
+            return build.apply("-", _negative(left), right)
+    return build.apply("-", build.FALSE, term)
+
+
+def linear(term: Term, local: Local) -> tuple[int, Term] | None:
+    """The term as `factor * local + rest`."""
+    if term is local:
+        return 1, build.FALSE
+    if not uses(term, local):
+        return 0, term
+    match term:
+        case Apply("+" | "-" as name, (left, right)) if (a := linear(left, local)) and (b := linear(right, local)):
+            return a[0] + b[0] if name == "+" else a[0] - b[0], build.apply(name, a[1], b[1])
+        case Apply("*", (left, Const(int(factor)) as right)) if a := linear(left, local):
+            return a[0] * factor, build.apply("*", a[1], right)
+    return None

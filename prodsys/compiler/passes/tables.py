@@ -1,0 +1,150 @@
+"""Tabulation: a term that depends on a few small inputs becomes one lookup.
+
+An *input* is a local, or a subterm that reads the state and cannot fail. A term is evaluated for every combination of
+its inputs, by the Python tier. Where a known *fact* rules a combination out, any entry will do, which is how
+`when next in Cell` removes the check from `board[next]`.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import prod
+
+from prodsys.compiler.bits import Bitwise, Combine
+from prodsys.compiler.python_tier import PythonTier
+from prodsys.compiler.rewriting import rebuild, span, uses, work
+from prodsys.errors import Mistake
+from prodsys.language import build
+from prodsys.language.terms import Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where, parts, subterms
+
+Inputs = tuple[Term, ...]
+
+MOST_INPUTS = 6
+SMALL_TABLE = 4096  # entries that stay in the fastest cache
+LARGE_TABLE = 1 << 16
+
+
+class Tabulator:
+    """Spends at most `budget` steps of evaluation, and then declines."""
+
+    def __init__(self, budget: float) -> None:
+        self.budget = budget
+        self._inputs: dict[int, tuple[Term, Inputs | None]] = {}
+
+    def inputs(self, *terms: Term) -> Inputs | None:
+        """What the terms depend on, or None if they cannot be tabulated."""
+        found: dict[Term, None] = {}
+        for term in terms:
+            if id(term) not in self._inputs:
+                self._inputs[id(term)] = term, self._inputs_of(term)
+            if (inputs := self._inputs[id(term)][1]) is None:
+                return None
+            found |= dict.fromkeys(inputs)
+        return tuple(found) if len(found) <= MOST_INPUTS else None
+
+    def _inputs_of(self, term: Term) -> Inputs | None:
+        if not isinstance(term, Local | Read | Where | Bitwise | Combine):
+            inputs = self.inputs(*parts(term))
+            if inputs is not None and isinstance(term, Let | Fold):
+                inputs = tuple(each for each in inputs if each is not term.local)
+                inputs = None if any(uses(each, term.local) for each in inputs) else inputs
+            if inputs is not None:
+                return inputs
+        return None if term.may_fail or term.is_float else (term,)
+
+    def values(self, term: Term, inputs: Inputs) -> list[Number | None] | None:
+        """For each combination of inputs, the last varying fastest: the value, or None for a mistake."""
+        entries = size(inputs)
+        if entries > 4 * LARGE_TABLE:
+            return None
+        parameters = {each: build.local("input", each.low, each.high) for each in inputs}
+        term = replace(term, parameters)
+        if not self.afford(4000 + entries * (work(term) + 2)):
+            return None
+        function = PythonTier("entry").term_code(term, "number", list(parameters.values())).python()
+        found: list[Number | None] = []
+        for arguments in product([None], *(range(int(each.low), int(each.high) + 1) for each in inputs)):
+            try:
+                found.append(function(*arguments))
+            except Mistake:
+                found.append(None)
+        return found
+
+    def afford(self, steps: float) -> bool:
+        if steps > self.budget / 2:
+            return False
+        self.budget -= steps
+        return True
+
+    def guarded(self, term: Term, inputs: Inputs, facts: Sequence[Term]) -> list[Number | None] | None:
+        """Like `values`, but a mistake that the facts rule out becomes the least value."""
+        values = self.values(term, inputs)
+        if values is None or None not in values:
+            return values
+        relevant = [fact for fact in facts if (its := self.inputs(fact)) is not None and set(its) <= set(inputs)]
+        possible = self.values(build.connect("and", relevant), inputs) if relevant else None
+        if possible is None:
+            return values
+        filler = min((each for each in values if each is not None), default=term.low)
+        return [filler if value is None and not real else value for value, real in zip(values, possible, strict=True)]
+
+    def without_check(self, term: Term, facts: Sequence[Term]) -> Term:
+        """A lookup for a term that the facts show not to fail, or else the term."""
+        inputs = self.inputs(term)
+        if inputs is None or size(inputs) > max(SMALL_TABLE, _largest_table(term)):
+            return term
+        values = self.guarded(term, inputs, facts)
+        return term if values is None or None in values else _as_lookup(term, values, position(inputs))
+
+    def tabulated(self, term: Term, change: Callable[[Term], Term]) -> Term | None:
+        """A lookup that is quicker than the term, with `change` applied to its inputs."""
+        inputs = self.inputs(term)
+        if inputs is None or inputs == (term,) or isinstance(term, Const):
+            return None
+        if size(inputs) > (limit := max(LARGE_TABLE, _largest_table(term))):
+            return None
+        saved = work(replace(term, {each: build.local("input", each.low, each.high) for each in inputs}))
+        saved -= 2 * len(inputs) - 1 + term.may_fail
+        if saved < 1 or size(inputs) > min(SMALL_TABLE * max(saved / 8, 1), limit):
+            return None
+        values = self.values(term, inputs)
+        if values is None or (None in values and (term.is_float or term.low < -(2**62))):
+            return None
+        return _as_lookup(term, values, position(inputs, change))
+
+
+def size(inputs: Inputs) -> int:
+    return prod(map(span, inputs))
+
+
+def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each) -> Term:
+    """The number of a combination of inputs."""
+    number: Term = build.FALSE
+    for each in inputs:
+        digit = build.apply("-", change(each), build.const(each.low))
+        number = build.apply("+", build.apply("*", number, build.const(span(each))), digit)
+    return number
+
+
+def replace(term: Term, replacements: dict[Term, Local] | dict[Term, Term]) -> Term:
+    """From the root down, so that the largest match wins."""
+    if term in replacements:
+        return replacements[term]
+    return rebuild(term, [replace(part, replacements) for part in parts(term)])
+
+
+def table_name(term: Term) -> str:
+    tables = [each.table.name for each in subterms(term) if isinstance(each, Lookup | Find)]
+    return f"from_{tables[0].removeprefix('from_')}" if tables else "table"
+
+
+def _largest_table(term: Term) -> int:
+    return max((len(each.table.entries) for each in subterms(term) if isinstance(each, Lookup | Find)), default=0)
+
+
+def _as_lookup(term: Term, values: list[Number | None], index: Term) -> Term:
+    least = min((each for each in values if each is not None), default=None)
+    if least is None:
+        return build.FAIL
+    kind = float if term.is_float else int
+    data = build.table(table_name(term), (least - 1 if each is None else kind(each) for each in values))
+    return build.checked(build.lookup(data, index), least, data.high)
