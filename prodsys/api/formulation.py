@@ -86,4 +86,4 @@ def of_problem(problem: Problem[Any], heuristic: str | None) -> Formulation:
 
 def _same(made_again: Move, move: Move) -> bool:
     """Moves without an equality of their own cannot be told apart once they are made again."""
-    return type(move).__eq__ is object.__eq__ or bool(made_again == move)
+    return made_again.__eq__(move) is not False and type(made_again) is type(move)

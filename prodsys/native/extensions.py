@@ -18,7 +18,7 @@ ADDRESS = ir.IntType(8).as_pointer()
 INSTRUCTIONS: set[Callable[..., Any]] = {machine.items}
 
 
-class AddressType(types.Type):  # type: ignore[misc]
+class AddressType(types.Type):
     def __init__(self, python_class: Any) -> None:
         self.python_class = python_class
         super().__init__(python_class.__name__)
@@ -42,7 +42,7 @@ class RecordType(AddressType):
     pass
 
 
-class ItemsType(types.SimpleIteratorType):  # type: ignore[misc]
+class ItemsType(types.SimpleIteratorType):
     def __init__(self, function: Any, call: Any) -> None:
         self.function, self.call = function, call
         super().__init__(f"items({function}, {call})", call.return_type)
@@ -53,7 +53,7 @@ register_model(RecordType)(models.OpaqueModel)
 
 
 @register_model(ItemsType)
-class _ItemsModel(models.StructModel):  # type: ignore[misc]
+class _ItemsModel(models.StructModel):
     def __init__(self, manager: Any, kind: ItemsType) -> None:
         members = [("owner", kind.call.args[0]), ("count", types.int64), ("next", types.CPointer(types.int64))]
         super().__init__(manager, kind, members)
@@ -141,7 +141,7 @@ def _store(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 
 
 @infer_getattr
-class _PointerAttributes(AttributeTemplate):  # type: ignore[misc]
+class _PointerAttributes(AttributeTemplate):
     key = PointerType
 
     def generic_resolve(self, pointer: PointerType, name: str) -> Any:

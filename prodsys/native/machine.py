@@ -108,7 +108,7 @@ class Record:
         return int(vars(self)["(words)"].address)
 
 
-def _field(name: str, kind: type, position: int) -> property:
+def _field(name: str, kind: Any, position: int) -> property:
     def get(record: Record) -> object:
         word = vars(record)["(words)"][position]
         if issubclass(kind, Record):

@@ -29,7 +29,7 @@ from prodsys.native.reach import SPECIAL_METHODS
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
 
 
-class _Unoptimised(JITCodeLibrary):  # type: ignore[misc]
+class _Unoptimised(JITCodeLibrary):
     def add_ir_module(self, module: Any) -> None:
         """Numba marks signed overflow as undefined. Hashes and masks need it to wrap."""
         for function in module.functions:
@@ -127,7 +127,7 @@ def _lower_call(function: FunctionType, context: Any, builder: Any, call: Any, a
 
 @cache
 def _template(function: FunctionType) -> Any:
-    class Template(AbstractTemplate):  # type: ignore[misc]
+    class Template(AbstractTemplate):
         key = f"{function.__qualname__} at {id(function)}"
 
         def generic(self, arguments: Any, keywords: Any) -> Any:
@@ -147,7 +147,7 @@ def _declare(function: FunctionType) -> None:
 
 
 @infer_getattr
-class _RecordAttributes(AttributeTemplate):  # type: ignore[misc]
+class _RecordAttributes(AttributeTemplate):
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from inspect import signature
 from time import perf_counter
 from typing import NamedTuple
@@ -83,7 +84,7 @@ def run(
     After `expansions` the run stops, with no outcome, although the monitor has no reason.
     """
     names = tuple(signature(procedure).parameters)
-    python = lambda: make_context("python", space, options, monitor, names)  # noqa: E731
+    python = partial(make_context, "python", space, options, monitor, names)
     if engine == "native" and not space.has_native:
         raise InputError("a problem or heuristic written in Python runs on the Python tier only")
     if engine == "python" or not space.has_native:
