@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from prodsys.api.ruleset import load as load
     from prodsys.api.ruleset import loads as loads
     from prodsys.api.solve import solve as solve
+    from prodsys.api.trace import Trace as Trace
     from prodsys.api.verify import verify as verify
     from prodsys.errors import InputError as InputError
     from prodsys.search.problem import Problem as Problem
@@ -28,6 +29,7 @@ _HOMES = {
     "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
     "api.ruleset": ["RuleSet", "State", "load", "loads"],
     "api.solve": ["solve"],
+    "api.trace": ["Trace"],
     "api.verify": ["verify"],
     "errors": ["InputError"],
     "search.problem": ["Problem"],

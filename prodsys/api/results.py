@@ -1,11 +1,14 @@
 """What the API returns. Each result's `to_json` is what its command prints with `--json`."""
 
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
 from prodsys.errors import Diagnostic
 from prodsys.search.catalog import Optimal
+
+if TYPE_CHECKING:
+    from prodsys.api.trace import Trace
 
 Json = dict[str, Any]
 
@@ -39,6 +42,7 @@ class Result:
     visited: int | None = None  # and these for those that keep a path
     backtracks: int | None = None
     listed: bool = field(default=False, repr=False)
+    trace: "Trace | None" = field(default=None, repr=False, eq=False)
 
     @property
     def plan(self) -> tuple[Any, ...] | None:

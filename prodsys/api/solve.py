@@ -12,11 +12,12 @@ from prodsys.api.results import Interrupted, Result
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
 from prodsys.errors import InputError
 from prodsys.search.catalog import STRATEGIES, Strategy
+from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import ALL, BY_SPECIFICITY, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.problem import Problem
-from prodsys.search.run import ENGINES, Findings, search
+from prodsys.search.run import ENGINES, Findings, MakeContext, search
 
 REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
 _EXACT = 2**53  # up to here a search adds whole costs exactly
@@ -40,6 +41,8 @@ def solve(
     order: str | None = None,
     resolve: str | None = None,
     seed: int | None = None,
+    trace: bool = False,
+    trace_limit: int | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
@@ -70,8 +73,18 @@ def solve(
             posed = _pose(started_after(as_rule_set(rules, problem, set), after), heuristic, options)
         chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
+
+        def run(engine: str, make_context: MakeContext = Context) -> Findings:
+            return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
+
         with posed.explaining():
-            result = _result(search(chosen, posed.space, options, monitor, engine), posed, chosen, monitor)
+            if trace or trace_limit is not None:
+                from prodsys.api.trace import traced
+
+                found, steps = traced(run, posed, chosen, monitor, engine, trace_limit)
+            else:
+                found, steps = run(engine), None
+            result = evolve(_result(found, posed, chosen, monitor), trace=steps)
     if result.reason == "interrupted":
         raise Interrupted(result)
     return result

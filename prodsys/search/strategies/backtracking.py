@@ -138,6 +138,6 @@ def backtrack_lists(tree: Tree, ps: Stack, nps: Stack, nss: Stack) -> Outcome:
             return tree.solution(current)
         nps.prepend(tree.expand(current))
         while ps and ps.head() == nps.head():
-            nps.pop()
             nss.push(ps.pop())
+            nps.pop()
     return FAIL

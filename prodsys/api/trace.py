@@ -1,0 +1,144 @@
+"""A search, step by step."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from math import isclose
+from typing import Any, overload
+
+from prodsys.api.arguments import choice, whole
+from prodsys.api.formulation import Formulation
+from prodsys.api.ruleset import State
+from prodsys.search.catalog import Strategy
+from prodsys.search.events import Event, Generated, Queued
+from prodsys.search.monitor import Monitor
+from prodsys.search.recording.recorder import Recorder, Terms
+from prodsys.search.recording.run import recorded
+from prodsys.search.run import Findings, MakeContext
+from prodsys.search.scene import Scene
+
+STEPS = 2000  # recorded, unless more or fewer are asked for
+FORMATS = ("text", "markdown", "jsonl")
+_LONGEST_NAME = 16
+
+
+class Trace(Sequence[Event]):
+    """The events of a search, in order. `steps` holds the same events in groups; step 0 sets the search up.
+
+    `notation` is "cycle" (irrevocable), "path" (backtracking), "lists" (PS, NPS and NSS) or "graph" (OPEN and CLOSED),
+    or that of another family. `cut` says that the search went on beyond the last step.
+    """
+
+    def __init__(self, steps: Sequence[Sequence[Event]], notation: str, cut: bool) -> None:
+        self.steps = tuple(map(tuple, steps))
+        self.notation, self.cut = notation, cut
+        self._events = tuple(chain.from_iterable(self.steps))
+
+    def replay(self) -> Iterator[tuple[tuple[Event, ...], Scene]]:
+        """Each step, with the scene after it. It is one scene, which changes: copy what you keep."""
+        scene = Scene()
+        for step in self.steps:
+            for event in step:
+                event.apply(scene)
+            yield step, scene
+
+    def follow(self) -> Iterator[tuple[Event, Scene]]:
+        """Like `replay`, event by event."""
+        scene = Scene()
+        for event in self._events:
+            event.apply(scene)
+            yield event, scene
+
+    @cached_property
+    def states(self) -> tuple[Any, ...]:
+        """Of each node."""
+        return tuple(event.state for event in self if isinstance(event, Generated))
+
+    @cached_property
+    def has_own_names(self) -> bool:
+        return all(map(_own_name, self.states)) and len(set(map(_own_name, self.states))) == len(set(self.states))
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of each node: its state's own name where that is one symbol or number, or else S0, S1, …
+
+        Where nodes are visits, those of one state share a name. Otherwise its later nodes are A', A'', …
+        """
+        states = dict.fromkeys(self.states)
+        names = {state: _own_name(state) if self.has_own_names else f"S{n}" for n, state in enumerate(states)}
+        if self.notation not in ("graph", "lists"):
+            return tuple(map(names.__getitem__, self.states))
+        seen: Counter[tuple[Any, str]] = Counter()
+        primed = []
+        for event in self:
+            if isinstance(event, Generated):
+                earlier = seen[event.state, event.side]
+                primed.append(names[event.state] + ("'" * earlier if earlier < 3 else f"'{earlier}"))
+                seen[event.state, event.side] += 1
+        return tuple(primed)
+
+    @cached_property
+    def ordered_by(self) -> str | None:
+        """What the priorities in OPEN are: "g", "h" or "f"; or None, where they only keep an order."""
+        fitting, informed, any_priority = ["g", "h"], False, False
+        for event, scene in self.follow():
+            if isinstance(event, Queued) and event.into == "OPEN" and event.priority is not None:
+                node, any_priority = scene.nodes[event.node], True
+                informed |= node.h is not None
+                values = {"g": node.g, "h": node.h}
+                fitting = [n for n in fitting if (v := values[n]) is not None and isclose(v, event.priority)]
+        if informed:
+            return "h" if fitting == ["h"] else "f"
+        return "g" if any_priority and fitting else None
+
+    def format(self, format: str = "text") -> str:
+        """As a table for the terminal, as Markdown, or as JSON Lines."""
+        from prodsys.views.trace import trace_lines
+
+        choice("trace format", format, FORMATS)
+        return "".join(f"{line}\n" for line in trace_lines(self, format))
+
+    @overload
+    def __getitem__(self, index: int) -> Event: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Event]: ...
+    def __getitem__(self, index: int | slice) -> Event | Sequence[Event]:
+        return self._events[index]
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._events)
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def __str__(self) -> str:
+        return self.format().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"
+
+
+def traced(
+    search: Callable[[str, MakeContext], Findings],
+    posed: Formulation,
+    strategy: Strategy,
+    monitor: Monitor,
+    engine: str,
+    limit: int | None,
+) -> tuple[Findings, Trace]:
+    recorder = Recorder(STEPS if limit is None else whole("trace-limit", limit, least=1))
+    found = recorded(search, recorder, Terms(posed.state, posed.move, posed.scale), monitor, engine)
+    notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
+    return found, Trace(recorder.steps, notation, recorder.cut)
+
+
+def _own_name(state: Any) -> str:
+    """Empty if it has none."""
+    if isinstance(state, State):
+        variables = dir(state)
+        state = state[variables[0]] if len(variables) == 1 else None
+    if isinstance(state, tuple) and len(state) == 2 and all(type(part) is int for part in state):
+        state = f"({state[0]},{state[1]})"
+    name = str(state) if isinstance(state, str | int) and not isinstance(state, bool) else ""
+    return name if len(name) <= _LONGEST_NAME and name.isprintable() and name.split() == [name] else ""

@@ -1,0 +1,193 @@
+"""What a search does, as small changes to a `Scene`.
+
+Nodes are numbered from 0 as they are generated. States, moves and costs are as users see them.
+"""
+
+from typing import Any
+
+from attrs import frozen
+
+from prodsys.search.scene import FORWARD, Node, Scene
+
+
+@frozen
+class Event:
+    def apply(self, scene: Scene) -> None:
+        """Make the change."""
+
+
+@frozen
+class Generated(Event):
+    """A new node. A start has no parent and no move."""
+
+    node: int
+    state: Any
+    parent: int | None = None
+    move: Any = None
+    g: float = 0
+    deadend: bool = False
+    side: str = FORWARD
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes.append(Node(self.state, self.parent, self.move, self.g, self.side, self.deadend))
+
+
+@frozen
+class Repeated(Event):
+    """A move leads to a node that is known already, by a path that costs `g`."""
+
+    node: int
+    parent: int
+    move: Any
+    g: float
+
+
+@frozen
+class Redirected(Event):
+    """A node's pointer turns to a better path, or its path has become cheaper."""
+
+    node: int
+    parent: int
+    move: Any
+    g: float
+    old_parent: int | None
+    old_g: float
+
+    def apply(self, scene: Scene) -> None:
+        node = scene.nodes[self.node]
+        node.parent, node.move, node.g = self.parent, self.move, self.g
+
+
+@frozen
+class Estimated(Event):
+    node: int
+    h: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].h = self.h
+
+
+@frozen
+class Expanded(Event):
+    """`moves` is the conflict set, in order."""
+
+    node: int
+    moves: tuple[Any, ...]
+
+    def apply(self, scene: Scene) -> None:
+        scene.expanded += 1
+        scene.nodes[self.node].expansions.append(scene.expanded)
+
+
+@frozen
+class Queued(Event):
+    """A node joins a list, at a position from 0. With a priority, it first leaves the place that it had there."""
+
+    node: int
+    into: str
+    position: int
+    priority: float | None = None
+
+    def apply(self, scene: Scene) -> None:
+        if self.priority is not None:
+            _leave(scene, self.into, self.node)
+        if self.into == "OPEN":
+            scene.nodes[self.node].priority = self.priority
+        scene.listed(self.into, scene.nodes[self.node].side).insert(self.position, self.node)
+
+
+@frozen
+class Removed(Event):
+    """A node leaves a list without being selected."""
+
+    node: int
+    source: str
+
+    def apply(self, scene: Scene) -> None:
+        _leave(scene, self.source, self.node)
+
+
+@frozen
+class Selected(Event):
+    """A node moves to CLOSED, from a list or, where the strategy keeps its own, from none. NEST is part of OPEN."""
+
+    node: int
+    source: str | None
+
+    def apply(self, scene: Scene) -> None:
+        node = scene.nodes[self.node]
+        for name in (self.source, "OPEN" if self.source == "NEST" else None, "CLOSED"):
+            if name:
+                _leave(scene, name, self.node)
+        if self.source == "OPEN" and node.priority is not None:
+            scene.f_m = node.priority
+        scene.listed("CLOSED", node.side).append(self.node)
+        scene.current = self.node
+
+
+@frozen
+class Reopened(Event):
+    """A node leaves CLOSED, to be queued again."""
+
+    node: int
+
+    def apply(self, scene: Scene) -> None:
+        _leave(scene, "CLOSED", self.node)
+
+
+@frozen
+class Entered(Event):
+    """The path grows by a node: its move has fired."""
+
+    node: int
+
+    def apply(self, scene: Scene) -> None:
+        scene.path.append(self.node)
+        scene.current = self.node
+
+
+@frozen
+class Backtracked(Event):
+    """The last node leaves the path.
+
+    `why` is "no rules", "dead end", "loop", "bound", "too dear", "looking for more" or "jumped over".
+    """
+
+    node: int
+    why: str
+
+    def apply(self, scene: Scene) -> None:
+        scene.path.pop()
+        scene.current = scene.path[-1] if scene.path else None
+
+
+@frozen
+class Restarted(Event):
+    """A pass begins, with a bound on "moves" or on "f". It generates nodes of its own."""
+
+    bound: float
+    on: str
+
+    def apply(self, scene: Scene) -> None:
+        scene.bound = self.bound
+
+
+@frozen
+class Solved(Event):
+    node: int
+
+    def apply(self, scene: Scene) -> None:
+        scene.solutions.append(self.node)
+
+
+@frozen
+class Ended(Event):
+    """The last event of a trace that is not cut: "solved", "fail", "cutoff", "loop", "stuck" or "stopped"."""
+
+    outcome: str
+
+
+def _leave(scene: Scene, name: str, node: int) -> None:
+    nodes = scene.listed(name, scene.nodes[node].side)
+    if node in nodes:
+        nodes.remove(node)
