@@ -9,7 +9,7 @@ from prodsys.language.values import Array, Domain, Kind, Symbol, Table, Value, b
 class Fault(Exception):
     """A mistake that counts only if it is reached, such as a division by zero. Whoever knows where sets `span`."""
 
-    def __init__(self, message: str, hint: str | None = None, culprit: "Value | None" = None) -> None:
+    def __init__(self, message: str, hint: str | None = None, culprit: Value | None = None) -> None:
         self.message, self.hint, self.culprit = message, hint, culprit
         self.span: Span | None = None
 
@@ -51,7 +51,9 @@ def called(value: Value) -> str:
 
 
 def titled(domain: Domain) -> str:
-    return f"`{domain.name}` ({brief(domain)})" if domain.name and domain.name != "bool" else f"`{domain.name or domain}`"
+    return (
+        f"`{domain.name}` ({brief(domain)})" if domain.name and domain.name != "bool" else f"`{domain.name or domain}`"
+    )
 
 
 def plural(count: int, thing: str) -> str:
@@ -74,7 +76,7 @@ _HINTS = {
 }
 
 
-def expected(wanted: str, found: str, kinds: Iterable[Kind], culprit: "Value | None" = None) -> Misuse:
+def expected(wanted: str, found: str, kinds: Iterable[Kind], culprit: Value | None = None) -> Misuse:
     hint = next(filter(None, (_HINTS.get((wanted, each)) for each in kinds)), None)
     return Misuse(f"expected {wanted}, found {found}", hint, culprit)
 

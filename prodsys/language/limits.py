@@ -18,3 +18,4 @@ INLINED = 50_000  # operators, names and literals that one declaration gains
 INLINED_IN_ALL = 1_000_000
 DEPTH = 400
 ALTERNATIVES = 256  # the sets or arrays that one value may stand for, through `if` and `else`
+COPIES = 5_000  # of loop bodies in one declaration: a loop over `{a, b}` has two

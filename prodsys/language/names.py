@@ -1,5 +1,6 @@
 """What each name means, and the order in which definitions can be worked out."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
@@ -105,9 +106,12 @@ class Names:
         self.errors: list[Diagnostic] = []
         self.broken: set[Expr | Declaration] = set()
         self.definitions = {
-            each.name.name: each for each in declarations if isinstance(each, Definition) and each.keyword != "heuristic"
+            each.name.name: each
+            for each in declarations
+            if isinstance(each, Definition) and each.keyword != "heuristic"
         }
         self.symbols: dict[str, Symbol] = {}
+        self.uses = Counter[str]()  # of each symbol, its declaration included
         self.fields = {"row": 0, "col": 1}
         self.binders: dict[Name, Name] = {}  # for each use of a local name, where it was introduced
         self.mentions: dict[Declaration, list[Name]] = {}  # of definitions
@@ -375,7 +379,7 @@ class _Resolver:
             if found.parameters:
                 names.error(node, f"`{name}` needs {plural(len(found.parameters), 'argument')}", _signature(found))
         elif name in names.symbols or name == "bool":
-            pass
+            names.uses[name] += 1
         elif name in self._parameters:
             message = f"the type of one parameter cannot depend on another, such as `{name}`"
             names.error(node, message, _CONSTANT_HINTS["the type of a parameter"])
@@ -415,7 +419,9 @@ class _Resolver:
             if (earlier := self.names.fields.setdefault(name.name, position)) != position:
                 message = f"the field `{name.name}` is part {position + 1} here, but part {earlier + 1} elsewhere"
                 always = ", and `row` and `col` are always 1 and 2" if name.name in ("row", "col") else ""
-                self.names.error(node, message, f"rename it: a field name has one position in a file{always}", name.span)
+                self.names.error(
+                    node, message, f"rename it: a field name has one position in a file{always}", name.span
+                )
 
 
 def _signature(definition: Definition) -> str:

@@ -103,7 +103,7 @@ def _power(base: Numeric, exponent: Numeric) -> Numeric:
     return power
 
 
-def tuple_misuse(name: str, left: str, right: str, culprit: "Value | None" = None) -> Misuse:
+def tuple_misuse(name: str, left: str, right: str, culprit: Value | None = None) -> Misuse:
     hint = "tuples of one length may be added and subtracted, and a tuple may be multiplied by a whole number"
     return Misuse(f"`{name}` cannot combine {left} and {right}", hint, culprit)
 
@@ -135,7 +135,7 @@ def distance(left: Value, right: Value) -> Value:
     return tidy(sum(abs(number(part)) for part in (difference if isinstance(difference, tuple) else [difference])))
 
 
-def unordered(left: str, right: str, culprit: "Value | None" = None) -> Misuse:
+def unordered(left: str, right: str, culprit: Value | None = None) -> Misuse:
     return Misuse(f"{left} and {right} have no order", "values of different kinds can only be `==` or `!=`", culprit)
 
 
@@ -224,7 +224,7 @@ def make_set(values: Iterable[Value]) -> Domain:
     return listed(map(single, _limited(values)))
 
 
-def make_table(pairs: Iterable[tuple[Value, Value]], default: "Value | None" = None, selective: bool = False) -> Table:
+def make_table(pairs: Iterable[tuple[Value, Value]], default: Value | None = None, selective: bool = False) -> Table:
     found: dict[Hashable, tuple[Value, Value]] = {}
     for pair in _limited(pairs):
         first = found.setdefault(key(single(pair[0])), pair)
@@ -340,7 +340,7 @@ def entry(table: Value, index: Value) -> Value:
     raise Fault(f"{table_name(table)} has no entry for `{brief(index)}`", hint)
 
 
-def no_part(field: str, found: str, culprit: "Value | None" = None) -> Misuse:
+def no_part(field: str, found: str, culprit: Value | None = None) -> Misuse:
     return Misuse(f"{found} has no field `{field}`", None, culprit)
 
 
@@ -427,10 +427,12 @@ def set_misuse(owner: str) -> Misuse:
 
 
 def no_value(owner: str, index: Value) -> Fault:
-    return Fault(f"this gives {owner} no value at `{brief(index)}`", "add that entry, or `else: value` for all the rest")
+    return Fault(
+        f"this gives {owner} no value at `{brief(index)}`", "add that entry, or `else: value` for all the rest"
+    )
 
 
-def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> "Sequence[Value | None]":
+def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> Sequence[Value | None]:
     """What an array value gives to each cell of a state array: None where a selective table leaves it out."""
     if isinstance(value, Domain) and "bool" not in values.kinds and indices.size:
         raise set_misuse(owner)

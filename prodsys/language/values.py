@@ -16,7 +16,6 @@ from typing import TypeAlias
 
 from prodsys.language import limits
 
-Value: TypeAlias = "bool | int | Fraction | float | str | Symbol | tuple[Value, ...] | Domain | Table | list[Value]"
 Kind = str | int  # one of the names in `_KINDS`, "set" or "table"; for a tuple, its length
 
 
@@ -241,6 +240,8 @@ class Array(Table):
         super().__init__(indices, [values[code] for code in codes])
         self.name, self.values = name, values
 
+
+Value: TypeAlias = bool | int | Fraction | float | str | Symbol | tuple["Value", ...] | Domain | Table | list["Value"]
 
 _KINDS: dict[type, Kind] = {
     bool: "bool",

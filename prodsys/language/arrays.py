@@ -1,0 +1,319 @@
+"""Tables and state arrays as shapes: reading one entry, and treating them as wholes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+from prodsys.language import build, operations, sets, walks
+from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
+from prodsys.language.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.faults import Misuse
+from prodsys.language.model import Bind, Variable
+from prodsys.language.operations import derive, listable, table_name
+from prodsys.language.scalars import as_condition, extreme, hull, picked
+from prodsys.language.shapes import (
+    FAILED,
+    Choice,
+    Entries,
+    Known,
+    Member,
+    Num,
+    Parts,
+    Row,
+    Shape,
+    Truth,
+    Whole,
+    bound,
+    choice,
+    evaluation,
+    held,
+    holding,
+    kinds,
+    member,
+    require,
+    through,
+    through_both,
+    unfit,
+)
+from prodsys.language.terms import Term
+from prodsys.language.values import Domain, Range, Table, Value
+from prodsys.language.walks import Walk
+
+
+class Cell(NamedTuple):
+    position: Term
+    value: Shape
+
+
+def indices_of(variable: Variable) -> Domain:
+    assert variable.indices is not None
+    return variable.indices
+
+
+def position_in(variable: Variable, index: Shape) -> Term:
+    return code_in(indices_of(variable), index, f"the index type of `{variable.name}`")
+
+
+def entry(table: Shape, index: Shape) -> Shape:
+    def read(leaf: Shape) -> Shape:
+        match leaf:
+            case Whole(variable, in_goal):
+                return member(variable.values, build.read(variable, position_in(variable, index), in_goal))
+            case Known(Table() as known):
+                return _known_entry(known, index)
+            case Member(domain) if domain.kinds == ("table",):
+                merged = derive(domain, "merged", partial(_merged, domain))
+                return holding([Num(leaf.code), index], lambda *key: _known_entry(merged, Parts(key)))
+            case Entries():
+                return holding([index], partial(_computed_entry, leaf), "index")
+        raise unfit("a table", leaf)
+
+    return through(opened(table, lambda kind: kind == "table"), read)
+
+
+def _known_entry(table: Table, index: Shape) -> Shape:
+    if isinstance(index, Known):
+        return Known(operations.entry(table, index.value))
+    name, role = table.name or "table", f"the index type of {table_name(table)}"
+    if table.default is None:
+        code = code_in(table.keys, index, role)
+        return derive(table, "entries", lambda: selector(name, table.entries))(code)
+    if not table.is_open and table.indices.size <= max(4096, 8 * table.keys.size):
+        code = code_in(table.indices, index, role)
+        return derive(table, "entries", lambda: selector(name, [table.get(each) for each in table.indices]))(code)
+    binds: list[Bind] = []
+    index = held("index", index, binds)
+    if not table.is_open:
+        require(code_in(table.indices, index, role), binds)
+    place = locate(table.keys, index)
+    read = derive(table, "entries", lambda: selector(name, [*table.entries, table.default]))
+    code = choose(place.inside, checked(place.loose, 0, table.keys.size - 1), const(table.keys.size))
+    return bound(binds, read(code))
+
+
+def _merged(tables: Domain) -> Table:
+    """Many tables as one, indexed by the code of a table and an index of it."""
+    pairs = (
+        ((code, index), operations.entry(table, index))
+        for code, table in enumerate(tables)
+        for index in operations.members(table)
+    )
+    if any(isinstance(table, Table) and table.is_open for table in tables):
+        raise Misuse("a table inside a table cannot have `else`", "use one table with two index types")
+    return operations.make_table(pairs)
+
+
+def _computed_entry(table: Entries, index: Shape) -> Shape:
+    def matches() -> Walk[Shape]:
+        return walks.expanded(table.walk(), lambda pair: walks.given(sets.same(pair.parts[0], index), [pair.parts[1]]))
+
+    pairs = table.walk()
+    if all(isinstance(pair, Parts) for pair in pairs) and len(pairs) < 16:
+        result = table.default or FAILED
+        for pair in reversed(list(walks.leaves(pairs))):
+            result = choice(sets.same(pair.parts[0], index), pair.parts[1], result)
+        return result
+    found = matches()
+    if {kind for leaf in walks.leaves(found) for kind in kinds(leaf)} == {"number"}:
+        result = extreme("max", found)
+    else:
+        result = picked("max", found, hull(walks.leaves(found)))
+    return choice(walks.folded("or", matches(), lambda leaf: TRUE), result, table.default) if table.default else result
+
+
+def where(table: Shape, value: Shape) -> Shape:
+    def search(leaf: Shape) -> Shape:
+        match leaf:
+            case Whole(variable, in_goal):
+                code = code_in(variable.values, value, f"the type of `{variable.name}`")
+                return member(indices_of(variable), checked(build.where(variable, code, in_goal), 0, variable.size - 1))
+            case Known(Table() as known):
+                return _known_entry(operations.inverse(known), value)
+            case Member(domain) if domain.kinds == ("table",):
+                inverses = tabulated(leaf, "inverse", _inverse, "where")
+                return entry(inverses, value)
+        raise unfit("a state array or a constant table", leaf)
+
+    return through(opened(table, lambda kind: kind == "table"), search)
+
+
+def _inverse(table: Value) -> Value | None:
+    return operations.inverse(table) if isinstance(table, Table) else None
+
+
+def row(*items: Shape) -> Shape:
+    return holding(items, lambda *each: Row(each), "item")
+
+
+def mapping(*flat: Shape) -> Shape:
+    """Keys and entries in turn, and then the default if there is one."""
+
+    def make(*flat: Shape) -> Shape:
+        pairs = [Parts(pair) for pair in zip(flat[::2], flat[1::2], strict=False)]
+        fixed = [pair for pair in pairs if isinstance(pair.parts[0], Known)]
+        moving = [pair for pair in pairs if not isinstance(pair.parts[0], Known)]
+        keys = [pair.parts[0].value for pair in fixed if isinstance(pair.parts[0], Known)]
+        suspects = [*combinations(moving, 2), *((a, b) for a in moving for b in fixed)]
+        if operations.make_set(keys).size < len(keys):
+            suspects += combinations(fixed, 2)
+        binds: list[Bind] = []
+        require(choose(connect("or", (_clash(a, b) for a, b in suspects)), FAIL, FALSE), binds)
+        return bound(binds, Entries(lambda: pairs, flat[-1] if len(flat) % 2 else None, False))
+
+    return holding(map(sets.single, flat), make, "entry")
+
+
+def computed(pairs: Callable[[], Walk[Parts]], selective: bool, has_distinct_keys: bool) -> Shape:
+    table = sets.evaluated(pairs(), Entries(pairs, None, selective))
+    if has_distinct_keys:
+        return table
+    clashes = walks.folded("or", pairs(), lambda a: walks.folded("or", pairs(), partial(_clash, a)))
+    binds: list[Bind] = []
+    require(choose(clashes, FAIL, FALSE), binds)
+    return bound(binds, table)
+
+
+def _clash(a: Parts, b: Parts) -> Term:
+    return apply("and", sets.same(a.parts[0], b.parts[0]), apply("not", sets.same(a.parts[1], b.parts[1])))
+
+
+def equal(left: Shape, right: Shape) -> Term:
+    """Equality of anything."""
+
+    def test(a: Shape, b: Shape) -> Shape:
+        if not isinstance(a, Whole):
+            a, b = b, a
+        if not isinstance(a, Whole):
+            return Truth(sets.same(b, a))
+        array = a.variable
+
+        def matches(cell: Cell) -> Term:
+            return sets.same(member(array.values, build.read(array, cell.position, a.in_goal)), cell.value)
+
+        return Truth(walks.folded("and", cells(b, array), matches))
+
+    if "array" not in kinds(left) + kinds(right):
+        return sets.same(left, right)
+    return as_condition(through_both(left, right, test))
+
+
+def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
+    """What an array value gives to the cells of a state array. Any mistake in it comes before the first cell."""
+    indices, owner = indices_of(variable), f"`{variable.name}`"
+    binds: list[Bind] = []
+    match shape := held("value", shape, binds):
+        case Known(value):
+            walk = _known_cells(operations.cell_values(value, indices, variable.values, owner), variable)
+        case Choice(condition, yes, no):
+            either = [
+                walks.given(condition, cells(yes, variable)),
+                walks.given(apply("not", condition), cells(no, variable)),
+            ]
+            walk = [*either[0], *either[1]]
+        case Row(items):
+            flat = operations.flattened(items, indices, owner, _items)
+            walk = [Cell(const(position), sets.single(item)) for position, item in enumerate(flat)]
+        case Entries():
+            walk = _entry_cells(shape, variable, binds)
+        case Member(domain) if "table" in domain.kinds:
+            walk = _stored_cells(shape, variable, binds)
+        case Whole(other):
+            _check_indices(other, variable)
+            walk = _every_cell(variable, partial(entry, shape))
+        case _ if "set" in kinds(shape):
+            if "bool" not in variable.values.kinds:
+                raise operations.set_misuse(owner)
+            strays = walks.folded("or", sets.walk(shape, False), lambda each: _stray(variable, each))
+            require(strays, binds)
+            walk = _every_cell(variable, lambda index: Truth(sets.contains(index, shape)))
+        case _:
+            walk = _every_cell(variable, lambda index: shape)
+    return walks.after(binds, walk)
+
+
+def _items(shape: Shape) -> Sequence[Shape] | None:
+    if isinstance(shape, Known) and isinstance(shape.value, list):
+        return list(map(Known, shape.value))
+    return shape.items if isinstance(shape, Row) else None
+
+
+def _stray(variable: Variable, index: Shape) -> Term:
+    return evaluation(Num(position_in(variable, index)))
+
+
+def _every_cell(variable: Variable, value: Callable[[Shape], Shape]) -> Walk[Cell]:
+    indices = indices_of(variable)
+    return walks.upto(variable.size, lambda position: [Cell(position, value(member(indices, position)))], "cell")
+
+
+def _known_cells(values: Sequence[Value | None], variable: Variable) -> Walk[Cell]:
+    positions = [position for position, value in enumerate(values) if value is not None]
+    given = [value for value in values if value is not None]
+    codes = [variable.values.code(value) for value in given]
+    position = column(f"{variable.name}_cells", positions)
+    if None in codes:
+        value = selector(f"{variable.name}_values", given)
+        return walks.upto(len(given), lambda n: [Cell(position(n), value(n))], "cell")
+    data = build.table(f"{variable.name}_codes", [code or 0 for code in codes] or [0])
+    return walks.upto(len(given), lambda n: [Cell(position(n), member(variable.values, build.lookup(data, n)))], "cell")
+
+
+def _check_indices(source: Variable, target: Variable) -> None:
+    ours, theirs = indices_of(target), indices_of(source)
+    if ours != theirs and (ours.size != theirs.size or not all(index in ours for index in theirs)):
+        raise Misuse(f"`{target.name}` and `{source.name}` have different index types")
+
+
+def _entry_cells(table: Entries, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
+    def is_given(index: Shape) -> Term:
+        return walks.folded("or", table.walk(), lambda pair: sets.same(pair.parts[0], index))
+
+    def rest(default: Shape) -> Walk[Cell]:
+        every = _every_cell(variable, lambda index: index)
+        return walks.expanded(
+            every, lambda cell: walks.given(apply("not", is_given(cell.value)), [Cell(cell.position, default)])
+        )
+
+    require(walks.folded("or", table.walk(), lambda pair: _stray(variable, pair.parts[0])), binds)
+    given = walks.expanded(table.walk(), lambda pair: [Cell(position_in(variable, pair.parts[0]), pair.parts[1])])
+    if table.default:
+        return [*given, *rest(table.default)]
+    if not table.selective and not _is_every_cell(given, variable):
+        require(walks.folded("or", rest(FAILED), lambda cell: FAIL), binds)
+    return given
+
+
+def _is_every_cell(walk: Walk[Cell], variable: Variable) -> bool:
+    """Whether the walk plainly meets every cell. It is an error if it plainly does not."""
+    fixed = {each.position.low for each in walk if isinstance(each, Cell) and each.position.low == each.position.high}
+    if all(isinstance(each, Cell) and each.position.low == each.position.high for each in walk):
+        if len(fixed) < variable.size:
+            missing = next(position for position in range(variable.size) if position not in fixed)
+            raise operations.no_value(f"`{variable.name}`", indices_of(variable)[missing])
+        return True
+    loop = walk[0]
+    if not (isinstance(loop, walks.Nest) and isinstance(step := loop.step, walks.Over)):
+        return False
+    inner = loop.inner
+    while len(inner) == 1 and isinstance(inner[0], walks.Nest) and isinstance(inner[0].step, Bind):
+        inner = inner[0].inner
+    counted = apply("-", step.local, const(step.first.low))
+    is_whole = step.first == const(step.first.low) and step.last == const(step.first.low + variable.size - 1)
+    return is_whole and any(isinstance(cell, Cell) and cell.position == counted for cell in inner)
+
+
+def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
+    """One of many constant tables."""
+    indices, flat = indices_of(variable), list[Value | None]()
+    listable(Range(1, shape.domain.size * variable.size))
+    for each in shape.domain:
+        flat += operations.cell_values(each, indices, variable.values, f"`{variable.name}`")
+    read = selector(f"{variable.name}_values", flat)
+    is_given = column("given", [int(each is not None) for each in flat])
+
+    def cell(position: Term) -> Walk[Cell]:
+        place = apply("+", apply("*", shape.code, const(variable.size)), position)
+        return walks.given(is_given(place), [Cell(position, read(place))])
+
+    return walks.upto(variable.size, cell, "cell")

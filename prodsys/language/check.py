@@ -1,0 +1,377 @@
+"""From declarations to the typed model, with every error that can be found without searching."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.language import build, limits, operations, syntax
+from prodsys.language.build import FALSE, LARGEST, checked, const
+from prodsys.language.faults import Excess, Fault, Misuse, called, plural
+from prodsys.language.interpret import Interpreter, Writes, cell_name, read
+from prodsys.language.lower import MAYBE, Lowerer, Scope
+from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
+from prodsys.language.names import Names, conjuncts
+from prodsys.language.shapes import FAILED, Known, Num, Shape, common_denominator, held, inexact, member, scaled
+from prodsys.language.syntax import Comparison, Definition, Effects, Expr, Index, Merged, Name, Operation, Statement
+from prodsys.language.terms import Term
+from prodsys.language.values import EMPTY, Domain, Listed, Product, Range, Symbol, Table, Union, Value, brief
+
+T = TypeVar("T")
+_ONE, _ZERO = Num(const(1)), Num(const(0))
+
+
+def check(merged: Merged) -> tuple[Model, Interpreter]:
+    checker = _Checker(merged)
+    result = checker.model()
+    errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
+    if errors:
+        sources = {source: n for n, source in enumerate(dict.fromkeys(e.span.source.name for e in errors if e.span))}
+        raise InputError(
+            *sorted(errors, key=lambda e: (sources[e.span.source.name], e.span.start) if e.span else (0, 0))
+        )
+    return result, checker.interpreter
+
+
+def statements(merged: Merged, keyword: str) -> list[Statement]:
+    return [each for each in merged.declarations if isinstance(each, Statement) and each.keyword == keyword]
+
+
+class _Checker:
+    def __init__(self, merged: Merged) -> None:
+        self.merged, self.errors = merged, list[Diagnostic]()
+        self.names = Names(merged.declarations)
+        self.interpreter = Interpreter(self.names)
+        self.lowerer = Lowerer(self.interpreter)
+        self.cells = self.moves = 0
+        self.costs: list[Num] = []
+        self.ranks: list[Num] = []
+
+    def error(self, span: Span, message: str, hint: str | None = None) -> None:
+        self.errors.append(Diagnostic(message, span, hint))
+
+    def attempt(self, node: Expr, operation: Callable[[], T]) -> T | None:
+        return self.lowerer.attempt(node, Scope(), operation, None)
+
+    def each(self, kind: type[T], keyword: str = "rule") -> Iterator[T]:
+        """The declarations of one kind that are worth checking."""
+        for declaration in self.merged.declarations:
+            if isinstance(declaration, kind) and getattr(declaration, "keyword", "rule") == keyword:
+                self.lowerer.copies = 0
+                yield from [] if declaration in self.names.broken else [declaration]
+
+    def model(self) -> Model:
+        types = self._definitions()
+        variables = tuple(filter(None, (self._variable(each, types) for each in self.each(Definition, "state"))))
+        goal, goal_codes = self._conditions("goal"), self._goal_codes()
+        for definition in self.each(Definition, "def"):
+            self._def(definition)
+        rules = [self._rule(each) for each in self.each(syntax.Rule)]
+        maximize = [self.lowerer.condition(each.value, Scope()) for each in self.each(Statement, "maximize")]
+        payoff = [self.lowerer.number(each.value, Scope()) for each in self.each(Statement, "payoff")]
+        for show in self.each(Statement, "show"):
+            self.attempt(show.value, partial(self._show, show))
+        self._check_kind_of_problem()
+        costs, scale = common_denominator([*self.costs, *payoff])
+        ranks, _ = common_denominator(self.ranks)
+        heuristics = {
+            d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
+        }
+        deadends = (
+            Condition(self.lowerer.condition(s.value, Scope()), s.value.span) for s in self.each(Statement, "deadend")
+        )
+        return Model(
+            variables=variables,
+            rules=tuple(
+                rule(checked(cost, 0, math.inf), rank) for rule, cost, rank in zip(rules, costs, ranks, strict=False)
+            ),
+            starts=self._starts(variables),
+            goal=goal or (Condition(FALSE, self.merged.span),),
+            goal_codes=goal_codes,
+            deadends=tuple(deadends),
+            invariants=self._conditions("invariant"),
+            heuristics=heuristics,
+            scale=scale,
+            symmetries=tuple(
+                Symmetry(self.lowerer.effects(s, Scope()), s.span) for s in self.each(Effects, "symmetry")
+            ),
+            game=Game(maximize[0], costs[-1]) if maximize and payoff else None,
+        )
+
+    def _constant(self, node: Expr) -> Value | None:
+        shape = self.lowerer.shape(node, Scope())
+        return shape.value if isinstance(shape, Known) else None
+
+    def _type(self, node: Expr) -> Domain | None:
+        if (value := self._constant(node)) is None:
+            return None
+        return self.attempt(node, partial(operations.members, value))
+
+    def _indices(self, nodes: tuple[Expr, ...]) -> Domain | None:
+        domains = [domain for domain in map(self._type, nodes) if domain]
+        return None if len(domains) < len(nodes) else domains[0] if len(domains) == 1 else Product(domains)
+
+    def _definitions(self) -> dict[Definition, tuple[Domain | None, Domain]]:
+        """Work out the constants and types. Returns the index and value types of the state variables."""
+        states = {}
+        for each in self.names.order:
+            self.lowerer.copies = 0
+            if each in self.names.broken:
+                continue
+            indices = self._indices(each.indices) if each.indices else None
+            is_sound = bool(indices or not each.indices)
+            if each.keyword == "def":
+                types = ((node, self._type(node)) for _, node in each.parameters if node)
+                self.interpreter.types.update((node, domain) for node, domain in types if domain)
+            elif each.keyword == "state":
+                if (domain := self._type(each.value)) and is_sound:
+                    states[each] = indices, domain
+            else:
+                value = self._type(each.value) if each.keyword == "type" else self._constant(each.value)
+                if value is not None and is_sound:
+                    self.attempt(each.value, partial(self._define, each.name.name, value, indices))
+        return states
+
+    def _define(self, name: str, value: Value, indices: Domain | None) -> None:
+        if indices:
+            value = operations.fitted(value, indices, f"`{name}`")
+        elif isinstance(value, list) or (isinstance(value, Table) and value.is_open):
+            what, size = ("a list", f"1..{len(value)}") if isinstance(value, list) else ("a table with `else`", "T")
+            raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`")
+        if isinstance(value, Domain | Table) and value.name is None and value is not EMPTY:
+            value.name = name
+        self.interpreter.constants[name] = value
+
+    def _variable(self, node: Definition, types: dict[Definition, tuple[Domain | None, Domain]]) -> Variable | None:
+        if node not in types:
+            return None
+        (indices, values), name = types[node], node.name.name
+        size = indices.size if indices else 1
+        if self.cells + size > limits.CELLS:
+            message = f"with `{name}`, the state has more than {limits.CELLS:,} cells, which is the limit"
+            self.error(node.name.span, message, "an array has one cell for each member of its index type")
+        elif size and not values.size:
+            self.error(node.value.span, f"the type of `{name}` is empty, so no state could exist")
+        elif values.size > LARGEST // 2:
+            self.error(node.value.span, f"the type of `{name}` has more than 2 ** 62 members, which is the limit")
+        elif (odd := _unstorable(values)) is not None:
+            hint = "a cell holds a whole number, truth value, symbol, string or tuple of those; for a set, use `bool` cells"
+            self.error(node.value.span, f"the state cannot hold {called(odd)}", hint)
+        else:
+            self.interpreter.variables[name] = Variable(name, self.cells, size, max(1, values.size), indices, values)
+            self.cells += size
+        return self.interpreter.variables.get(name)
+
+    def _def(self, definition: Definition) -> None:
+        """Check a def for any arguments, whether or not anything calls it."""
+        scope = Scope(reach=MAYBE)
+        for name, typed in definition.parameters:
+            domain = self.interpreter.types.get(typed) if typed else None
+            argument = self.attempt(name, partial(_argument, name.name, domain)) if domain else None
+            scope = scope.naming(name.name, argument[1] if argument else FAILED)
+        self.lowerer.shape(definition.value, scope)
+
+    def _show(self, show: Statement) -> None:
+        self.lowerer.loops(show.loops, Scope(), lambda scope: [self.lowerer.shape(show.value, scope)])
+
+    def _conditions(self, keyword: str) -> tuple[Condition, ...]:
+        conditions = []
+        for statement in self.each(Statement, keyword):
+            scope = Scope()
+            for node in conjuncts(statement.value):
+                conditions.append(Condition(self.lowerer.condition(node, scope), node.span))
+                scope = scope.given(conditions[-1].term)
+        return tuple(conditions)
+
+    def _heuristic(self, definition: Definition, scale: int, is_game: bool) -> Term:
+        self.lowerer.context = f"in the heuristic `{definition.name.name}`: "
+        number = self.lowerer.number(definition.value, Scope())
+        try:
+            shared = math.gcd(scale, number.denominator)
+            whole = Num(scaled(number.term, scale // shared), number.denominator // shared)
+            term = whole.term if whole.denominator == 1 else inexact(whole)
+        except build.TooLarge:
+            term = build.apply("*", inexact(number), const(float(scale)))
+        self.lowerer.context = ""
+        return term if is_game else checked(term, 0, math.inf)
+
+    def _check_kind_of_problem(self) -> None:
+        goal, maximize, payoff = (statements(self.merged, keyword) for keyword in ("goal", "maximize", "payoff"))
+        if payoff and not maximize:
+            self.error(payoff[0].span, "only a game has a `payoff`", "say whose turn it is: `maximize turn == X`")
+        elif maximize and not payoff:
+            self.error(
+                maximize[0].span, "a game needs a `payoff`", "give the value to MAX of a final state: `payoff ...`"
+            )
+        elif not goal and not maximize:
+            self.error(self.merged.span, "there is no `goal`", "say when to stop, as in `goal x == 3`")
+        for rule in self.each(syntax.Rule) if maximize else ():
+            for clause in rule.clauses:
+                if clause.keyword in ("split", "outcome"):
+                    self.error(clause.span, f"a game cannot have `{clause.keyword}`", "write each move with `then`")
+
+    def _rule(self, rule: syntax.Rule) -> Callable[[Term, Term], Rule]:
+        """The rule, once it is given its cost and rank: those are scaled together with all the others."""
+        self.lowerer.context = f"in the rule `{rule.name.name}`: "
+        first_move, steps = self.moves, list[Bind | Condition]()
+        parameters, scope = self._parameters(rule)
+        later: list[tuple[Statement | Effects, Scope]] = []
+        for clause in rule.clauses:
+            if isinstance(clause, Definition):
+                binds: list[Bind] = []
+                shape = held(clause.name.name, self.lowerer.shape(clause.value, scope), binds, always=True)
+                scope = scope.naming(clause.name.name, shape)
+                steps += binds
+            elif isinstance(clause, Statement) and clause.keyword == "when":
+                for node in conjuncts(clause.value):
+                    steps.append(condition := Condition(self.lowerer.condition(node, scope), node.span))
+                    scope = scope.given(condition.term)
+            else:
+                later.append((clause, scope))
+        clauses = [(clause, own._replace(reach=scope.reach)) for clause, own in later]
+        changes = [(clause, own) for clause, own in clauses if isinstance(clause, Effects)]
+        effects = tuple(effect for clause, own in changes for effect in self.lowerer.effects(clause, own))
+        numbers = {c.keyword: self._number(c, own) for c, own in clauses if isinstance(c, Statement)}
+        self._check_clauses(rule, [clause for clause, _ in clauses])
+        self.costs.append(numbers.get("cost", _ONE))
+        self.ranks.append(numbers.get("rank", _ZERO))
+        self.lowerer.context = ""
+        kind = changes[0][0].keyword if changes else "then"
+        return partial(Rule, rule.name.name, first_move, parameters, tuple(steps), kind, effects, span=rule.span)
+
+    def _number(self, clause: Statement, scope: Scope) -> Num:
+        number = self.lowerer.number(clause.value, scope)
+        if clause.keyword == "cost" and number.term.high < 0:
+            self.lowerer.report(Fault("the cost is negative", "a cost is at least 0"), clause.value, scope)
+        return number
+
+    def _check_clauses(self, rule: syntax.Rule, clauses: list[Statement | Effects]) -> None:
+        changes = [clause for clause in clauses if isinstance(clause, Effects)]
+        if not changes:
+            self.error(rule.name.span, f"the rule `{rule.name.name}` has no effect", "add `then x := value`")
+        elif odd := next((clause for clause in changes if clause.keyword != changes[0].keyword), None):
+            hint = f"repeat the shared effects in each `{max(odd.keyword, changes[0].keyword, key=len)}`"
+            self.error(odd.span, f"a rule cannot have both `{changes[0].keyword}` and `{odd.keyword}`", hint)
+        for keyword in "cost", "rank":
+            for extra in [clause for clause in clauses if clause.keyword == keyword][1:]:
+                self.error(extra.span, f"the rule `{rule.name.name}` already has a `{keyword}`")
+
+    def _parameters(self, rule: syntax.Rule) -> tuple[tuple[Parameter, ...], Scope]:
+        domains = [self._type(node) if node else None for _, node in rule.parameters]
+        instances = math.prod(domain.size for domain in domains if domain)
+        if self.moves + instances > limits.INSTANCES:
+            message = (
+                f"with `{rule.name.name}`, the rules have more than {limits.INSTANCES:,} instances, which is the limit"
+            )
+            self.error(rule.name.span, message, "use `let` for a parameter that follows from the others or the state")
+            domains, instances = [None] * len(domains), 0
+        self.moves += instances
+        parameters, scope = [], Scope().given(const(bool(instances)))
+        for (name, _), domain in zip(rule.parameters, domains, strict=True):
+            argument = self.attempt(name, partial(_argument, name.name, domain)) if domain else None
+            parameters += [argument[0]] if argument else []
+            scope = scope.naming(name.name, argument[1] if argument else FAILED)
+        return tuple(parameters), scope
+
+    def _goal_codes(self) -> tuple[int | None, ...]:
+        writes: Writes = {}
+        pending = [node for goal in self.each(Statement, "goal") for node in conjuncts(goal.value)]
+        for node in pending:
+            if isinstance(node, Name) and (definition := self.names.definition(node, "def")):
+                pending += [] if definition in self.names.broken else conjuncts(definition.value)
+            elif effect := self._as_assignment(node):
+                try:
+                    self.interpreter.write(effect, {}, writes)
+                except Fault:
+                    continue  # such a goal is never met, or has had its error
+        codes = tuple(map(writes.get, range(self.cells)))
+        for name, variable in self.interpreter.variables.items():
+            given = {n: code for n in range(variable.size) if (code := codes[variable.first + n]) is not None}
+            if len(given) == variable.size:
+                self.interpreter.goal[name] = read(variable, (0,) * variable.first + tuple(given.values()))
+            elif given and variable.indices:
+                keys, entries = [variable.indices[n] for n in given], [variable.values[n] for n in given.values()]
+                self.interpreter.goal[name] = table = Table(Listed(keys), entries, selective=True)
+                table.name = f"goal.{name}"
+        return codes
+
+    def _as_assignment(self, node: Expr) -> syntax.Effect | None:
+        """A conjunct such as `a[i] == constant` or `not x`, as the effect that would make it true."""
+        sides: list[tuple[Expr, Expr]] = [(node, syntax.Literal(node.span, True))]
+        if isinstance(node, Comparison) and node.operators == ("==",):
+            sides = [(node.operands[0], node.operands[1]), (node.operands[1], node.operands[0])]
+        elif isinstance(node, Operation) and node.operator == "not":
+            sides = [(node.operands[0], syntax.Literal(node.span, False))]
+        for place, value in sides:
+            target, index = (place.base, place.index) if isinstance(place, Index) else (place, None)
+            is_constant = not any(self.names.needs(each).state for each in (index, value) if each)
+            if is_constant and isinstance(target, Name) and self.names.definition(target, "state"):
+                return syntax.Effect(node.span, target, index, value, ())
+        return None
+
+    def _starts(self, variables: tuple[Variable, ...]) -> tuple[Cells, ...]:
+        if not any(isinstance(each, Effects) and each.keyword == "start" for each in self.merged.declarations):
+            example = ", ".join(f"{each.name} = {brief(each.values[0])}" for each in variables[:3] if each.values.size)
+            self.error(
+                self.merged.span, "there is no `start`", f"give each variable a value: `start {example or 'x = 0'}`"
+            )
+        starts: dict[Cells, None] = {}
+        for start in self.each(Effects, "start"):
+            self.attempt(start.effects[0].target, partial(self._start, start, variables, starts))
+        return tuple(starts)
+
+    def _start(self, start: Effects, variables: tuple[Variable, ...], starts: dict[Cells, None]) -> None:
+        is_empty = True
+        for environment in self.interpreter.bindings(start.prefix, {}, 50 * (1 + len(start.effects))):
+            writes: Writes = {}
+            done = [self.attempt(e.target, partial(self._write, e, environment, writes)) for e in start.effects]
+            if not all(done):
+                return
+            if len(writes) < self.cells:
+                raise _incomplete(variables, writes).at(start.span)
+            starts[tuple(map(writes.__getitem__, range(self.cells)))], is_empty = None, False
+            if len(starts) > (most := min(limits.STARTS, limits.START_CELLS // max(1, self.cells))):
+                message = f"there are more than {most:,} starts, which is the limit for {plural(self.cells, 'cell')}"
+                raise Excess(message, "let a first move make the choice").at(start.span)
+        if is_empty and not starts and start is list(self.each(Effects, "start"))[-1]:
+            raise Fault("this `start` gives no state", "its `for` and `if` let nothing through").at(start.span)
+
+    def _write(self, effect: syntax.Effect, environment: dict[str, Value], writes: Writes) -> bool:
+        self.interpreter.write(effect, environment, writes)
+        return True
+
+
+def _argument(name: str, domain: Domain) -> tuple[Parameter, Shape]:
+    const(domain.size)
+    local = build.local(name, 0, domain.size - 1)
+    return Parameter(local, domain.size, domain), member(domain, local)
+
+
+def _incomplete(variables: tuple[Variable, ...], writes: Writes) -> Fault:
+    missing = []
+    for variable in variables:
+        gaps = [n for n in range(variable.size) if variable.first + n not in writes]
+        if gaps:
+            missing.append(f"`{variable.name if len(gaps) == variable.size else cell_name(variable, gaps[0])}`")
+    return Fault(f"this `start` gives no value to {', '.join(missing)}", "a `start` must give every cell a value")
+
+
+def _unstorable(domain: Domain) -> Value | None:
+    """A member that no cell can hold, if there is one."""
+    if isinstance(domain, Product | Union):
+        parts = domain.factors if isinstance(domain, Product) else domain.parts
+        return next((odd for part in parts if (odd := _unstorable(part)) is not None), None)
+    if isinstance(domain, Range):
+        return None
+
+    def search() -> list[Value]:
+        pending = list(domain)
+        for value in pending:
+            if isinstance(value, tuple):
+                pending += value
+            elif not isinstance(value, int | str | Symbol):
+                return [value]
+        return []
+
+    return next(iter(operations.derive(domain, "unstorable", search)), None)

@@ -1,0 +1,382 @@
+"""Between values and codes: reading constant data at a computed position, and finding a shape in a domain.
+
+Tables are made once and kept with the domain that they describe, and none is larger than a few times its data.
+"""
+
+import math
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple, cast
+
+from prodsys.language import build
+from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
+from prodsys.language.faults import Misuse, outside, titled
+from prodsys.language.model import Bind
+from prodsys.language.operations import Numeric, derive, listable
+from prodsys.language.shapes import (
+    FAILED,
+    Bound,
+    Choice,
+    Failed,
+    Known,
+    Member,
+    Num,
+    Parts,
+    Shape,
+    Truth,
+    bound,
+    choice,
+    described,
+    evaluation,
+    held,
+    kinds,
+    member,
+    named,
+    scaled,
+    through,
+    tuple_of,
+    under,
+)
+from prodsys.language.terms import Const, Number, Term
+from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
+
+_DENSE = 4096  # a table of up to this many places may be mostly empty
+_TABULATED = 100_000  # between two unlisted domains, the smaller is listed if it has no more members
+
+
+class Located(NamedTuple):
+    """A value's place in a domain. Each term also fails if the value does."""
+
+    inside: Term
+    code: Term  # fails outside
+    loose: Term  # outside, some number that is no code
+
+
+def between(term: Term, low: Number, high: Number) -> Term:
+    if term.low >= low or term.high <= high or low == high:
+        return apply(
+            "==" if low == high else "<=" if term.low >= low else ">=", term, const(high if term.low >= low else low)
+        )
+    binds: list[Bind] = []
+    term = named("value", term, binds)
+    return under(binds, apply("and", apply(">=", term, const(low)), apply("<=", term, const(high))))
+
+
+def clamped(term: Term, low: int, high: int) -> Term:
+    term = apply("max", term, const(low)) if term.low < low else term
+    return apply("min", term, const(high)) if term.high > high else term
+
+
+def shifted(term: Term, offset: int) -> Term:
+    return term if term is FAIL or not offset else apply("+", term, const(offset))
+
+
+def column(name: str, entries: Sequence[Number | None]) -> Callable[[Term], Term]:
+    """Reads one of `entries`. None stands for a mistake."""
+    present = [each for each in entries if each is not None]
+    if not present:
+        return lambda index: FAIL
+    start, low, high = entries.index(present[0]), min(present), max(present)
+    if isinstance(low, int) and high - low == len(present) - 1:
+        run = entries[start : start + len(present)]
+        if all(type(each) is int and each == low + n for n, each in enumerate(run)):
+            return lambda index: shifted(checked(index, start, start + len(present) - 1), low - start)
+    hole = low - 1 if all(type(each) is int for each in present) else -math.inf
+    data = build.table(name, (hole if each is None else each for each in entries))
+    return lambda index: checked(build.lookup(data, index), low, high)
+
+
+def selector(name: str, values: Sequence[Value | None]) -> Callable[[Term], Shape]:
+    """Reads one of `values`. None stands for a mistake."""
+    present = [each for each in values if each is not None]
+    found = set(map(kind, present))
+    if found == {"number"}:
+        return _number_selector(name, cast(Sequence[Numeric | None], values))
+    if found & {"set", "table"}:  # equal sets may differ in order, so none is merged with another
+        domain, counter = Listed(present), iter(range(len(present)))
+        codes = column(name, [None if each is None else next(counter) for each in values])
+    else:
+        domain = BOOL if found == {"bool"} else listed(present)
+        codes = column(name, [None if each is None else domain.code(each) for each in values])
+    return lambda index: member(domain, codes(index))
+
+
+def _number_selector(name: str, numbers: Sequence[Numeric | None]) -> Callable[[Term], Shape]:
+    present = [each for each in numbers if each is not None]
+    denominator = 1
+    for each in present:
+        denominator = 0 if isinstance(each, float) else math.lcm(denominator, each.denominator)
+        if not 0 < denominator <= build.LARGEST:
+            break
+    if denominator != 1 and (not denominator or max(1, *map(abs, present)) * denominator > build.LARGEST):
+        floats = column(name, [None if each is None else float(each) for each in numbers])
+        return lambda index: Num(floats(index))
+    read = column(name, [None if each is None else int(each * denominator) for each in numbers])
+    return lambda index: FAILED if (term := read(index)) is FAIL else Num(term, denominator)
+
+
+def tabulated(shape: Member, purpose: Hashable, function: Callable[[Value], Value | None], name: str) -> Shape:
+    """`function` of a member. `purpose` tells it from other functions on the same domain."""
+    domain = shape.domain
+    return derive(domain, purpose, lambda: selector(name, [function(each) for each in listable(domain)]))(shape.code)
+
+
+def opened(shape: Shape, wanted: Callable[[Kind], bool]) -> Shape:
+    """`shape`, with each member of a domain turned into a number, truth value or tuple, or at least of one kind.
+
+    A member of a kind that is not wanted is a mistake. If it can be of no other, it is left for the caller to refuse.
+    """
+    return through(shape, lambda leaf: _opened(leaf, wanted) if isinstance(leaf, Member) else leaf)
+
+
+def _opened(shape: Member, wanted: Callable[[Kind], bool]) -> Shape:
+    domain, usable = shape.domain, list(filter(wanted, shape.domain.kinds))
+    if not usable or domain.kinds in [("symbol",), ("string",), ("set",), ("table",)]:
+        return shape
+    binds: list[Bind] = []
+    if isinstance(domain, Product):
+        code, stride, parts = named("tuple", shape.code, binds), domain.size, []
+        for factor in domain.factors:
+            digit = apply("//", code, const(stride := stride // factor.size))
+            parts.append(member(factor, digit if digit.high < factor.size else apply("%", digit, const(factor.size))))
+        return bound(binds, tuple_of(parts))
+    cases: list[tuple[Callable[[], Term], Shape]] = []
+    if isinstance(domain, Union):
+        parts_used = [
+            pair for pair in zip(domain.parts, domain.offsets, strict=True) if any(map(wanted, pair[0].kinds))
+        ]
+        code = named("member", shape.code, binds) if len(parts_used) > 1 else shape.code
+        for part, low in parts_used:
+            inner = member(part, shifted(checked(code, low, low + part.size - 1), -low))
+            cases.append((partial(between, code, low, low + part.size - 1), opened(inner, wanted)))
+    else:
+        if len(usable) > 1 or isinstance(usable[0], int):
+            shape = Member(domain, named("member", shape.code, binds))
+        cases = [(partial(_is_of_kind, shape, each), _of_kind(shape, each)) for each in usable]
+    result = cases.pop()[1]
+    for test, case in reversed(cases):
+        result = choice(test(), case, result)
+    return bound(binds, result)
+
+
+def _is_of_kind(shape: Member, wanted: Kind) -> Term:
+    test = tabulated(shape, ("is", wanted), lambda value: kind(value) == wanted, "kind")
+    return cast(Truth, test).term if isinstance(test, Truth) else const(test == Known(True))
+
+
+def _of_kind(shape: Member, wanted: Kind) -> Shape:
+    name = shape.domain.name or "member"
+    if isinstance(wanted, str):
+        return tabulated(shape, ("as", wanted), lambda value: value if kind(value) == wanted else None, name)
+
+    def part(position: int, value: Value) -> Value | None:
+        return value[position] if isinstance(value, tuple) and len(value) == wanted else None
+
+    return tuple_of(tabulated(shape, ("part", wanted, n), partial(part, n), f"{name}_{n + 1}") for n in range(wanted))
+
+
+def code_in(domain: Domain, shape: Shape, role: str) -> Term:
+    """The code of a value that must be a member. `role` says what the domain is, for errors."""
+    if isinstance(shape, Known) and shape.value not in domain:
+        raise outside(shape.value, domain, role)
+    if domain.size and kinds(shape) and not set(kinds(shape)) & set(domain.kinds):
+        raise Misuse(f"expected a member of {titled(domain)}, {role}, but found {described(shape)}")
+    located = locate(domain, shape)
+    if domain.size and isinstance(shape, Member) and located.inside == FALSE:
+        raise Misuse(f"{described(shape)} is never a member of {titled(domain)}, {role}")
+    return located.code
+
+
+def locate(domain: Domain, shape: Shape) -> Located:
+    match shape:
+        case Known(value):
+            code = domain.code(value)
+            return Located(FALSE, FAIL, const(-1)) if code is None else Located(TRUE, const(code), const(code))
+        case Failed():
+            return Located(FAIL, FAIL, FAIL)
+        case Bound(binds, inner):
+            return _under(binds, locate(domain, inner))
+        case Choice(condition, yes, no):
+            return Located(*map(partial(choose, condition), locate(domain, yes), locate(domain, no)))
+        case _ if not set(kinds(shape)) & set(domain.kinds):
+            return _nowhere(shape)
+        case Truth(term):
+            return _locate_member(domain, Member(BOOL, term))
+        case Member():
+            return _locate_member(domain, shape)
+        case Num(term) if term.is_float:
+            raise Misuse("an inexact number cannot be an index or a value of the state", "`//` keeps numbers whole")
+        case Num(_, denominator) if denominator > 1:
+            return _locate_decimal(domain, shape)
+        case Num() | Parts():
+            return _locate_plain(domain, shape)
+    raise Misuse(f"{described(shape)} that depends on the state or a parameter cannot be a member or an index")
+
+
+def _nowhere(shape: Shape) -> Located:
+    return Located(evaluation(shape, FALSE), FAIL, evaluation(shape, const(-1)))
+
+
+def _under(binds: Sequence[Bind], located: Located) -> Located:
+    return Located(*(under(binds, term) for term in located))
+
+
+def _run(term: Term, low: int, size: int, first: int = 0, is_all: bool = True) -> Located:
+    """The place of `term` where the numbers from `low` on have the codes from `first` on."""
+    if term.high < low or term.low >= low + size:
+        return _nowhere(Num(term))
+    start, end = max(low, int(term.low)), min(low + size - 1, int(term.high))
+    inside, loose = between(term, start, end), shifted(term, first - low)
+    code = shifted(checked(term, start, end), first - low)
+    return Located(inside, code, loose if is_all or code == loose else choose(inside, loose, const(-1)))
+
+
+def _locate_decimal(domain: Domain, shape: Num) -> Located:
+    binds: list[Bind] = []
+    term, denominator = named("value", shape.term, binds), const(shape.denominator)
+    is_whole = apply("==", apply("%", term, denominator), const(0))
+    whole = locate(domain, Num(apply("//", term, denominator)))
+    return _under(binds, Located(*map(partial(choose, is_whole), whole, _nowhere(Known(0)))))
+
+
+def _locate_plain(domain: Domain, shape: Num | Parts) -> Located:
+    if isinstance(domain, Range) and isinstance(shape, Num):
+        return _run(shape.term, domain.low, domain.size)
+    if isinstance(domain, Product) and isinstance(shape, Parts):
+        places = list(map(locate, domain.factors, shape.parts))
+        inside = connect("and", (place.inside for place in places))
+        if inside == FALSE:
+            return _nowhere(shape)
+        loose = _mixed_radix(domain.factors, [place.loose for place in places])
+        code = _mixed_radix(domain.factors, [place.code for place in places])
+        return Located(inside, code, choose(inside, loose, const(-1)))
+    if isinstance(domain, Union):
+        return _locate_in_union(domain, shape)
+    binds: list[Bind] = []
+    axis, key = _axis(domain, held("value", shape, binds) if isinstance(shape, Parts) else shape)
+    return _under(binds, _converter(axis, domain)(key))
+
+
+def _mixed_radix(factors: Iterable[Domain], digits: Iterable[Term]) -> Term:
+    total: Term = const(0)
+    for factor, digit in zip(factors, digits, strict=True):
+        total = apply("+", scaled(total, factor.size), digit)
+    return total
+
+
+def _locate_in_union(domain: Union, shape: Shape) -> Located:
+    parts = [pair for pair in zip(domain.parts, domain.offsets, strict=True) if {*pair[0].kinds} & {*kinds(shape)}]
+    binds: list[Bind] = []
+    shape = held("value", shape, binds) if len(parts) > 1 else shape
+    result = _nowhere(Known(0))
+    for part, offset in reversed(parts):
+        place = locate(part, shape)
+        here = shifted(place.code, offset)
+        result = Located(
+            apply("or", place.inside, result.inside),
+            here if result.code is FAIL else choose(place.inside, here, result.code),
+            here
+            if here == shifted(place.loose, offset)
+            else choose(place.inside, shifted(place.loose, offset), result.loose),
+        )
+    return _under(binds, result)
+
+
+def _locate_member(domain: Domain, shape: Member) -> Located:
+    source = shape.domain
+    if source == domain and not {"set", "table"} & set(source.kinds):
+        return _run(shape.code, 0, domain.size)
+    if isinstance(domain, Union) and source in domain.parts:
+        return _run(shape.code, 0, source.size, domain.offsets[domain.parts.index(source)])
+    if isinstance(source, Union) and domain in source.parts:
+        return _run(shape.code, source.offsets[source.parts.index(domain)], domain.size)
+    is_listed = isinstance(source, Listed) or isinstance(domain, Listed)
+    if is_listed or (not isinstance(source, Product) and min(source.size, domain.size) <= _TABULATED):
+        return _converter(source, domain)(shape.code)
+    if isinstance(domain, Union):
+        return _locate_in_union(domain, shape)
+    if isinstance(source, Product):
+        return locate(domain, _opened(shape, lambda each: True))
+    binds: list[Bind] = []
+    code, source = named("member", shape.code, binds), cast(Union, source)
+    result = _nowhere(Known(0))
+    for part, low in zip(source.parts, source.offsets, strict=True):
+        high = low + part.size - 1
+        place = locate(domain, member(part, shifted(clamped(code, low, high), -low)))
+        result = Located(*map(partial(choose, between(code, low, high)), place, result))
+    return _under(binds, result)
+
+
+_ELSEWHERE = Listed([Symbol("elsewhere", -1)])
+
+
+def _axis(values: Domain, shape: Shape) -> tuple[Domain, Term]:
+    """A domain with every one of `values` that `shape` can be, and a code in it that is no value's for the rest."""
+    match shape:
+        case Member(domain, code) if not {"set", "table"} & set(domain.kinds):
+            return domain, code
+        case Parts(parts) if len(parts) in values.kinds:
+            columns = derive(values, ("columns", len(parts)), partial(_columns, values, len(parts)))
+            factors, digits = zip(*map(_axis, columns, parts), strict=True)
+            if math.prod(factor.size for factor in factors) > build.LARGEST:
+                factors, digits = zip(*map(_numbered_axis, columns, parts), strict=True)
+            return Product(factors), _mixed_radix(factors, digits)
+        case Num(term, 1) if not term.is_float and (hull := derive(values, "integers", partial(_integers, values))):
+            beyond = int(max(0, hull.low - term.low, term.high - hull.high))
+            margin = 1 << (beyond - 1).bit_length() if 0 < beyond <= hull.size + 8 else min(beyond, 1)
+            axis = Range(hull.low - margin, hull.high + margin)
+            return axis, shifted(clamped(term, axis.low, axis.high), -axis.low)
+        case Num(term, 1) if not term.is_float:
+            return _ELSEWHERE, evaluation(shape)
+    return _numbered_axis(values, shape)
+
+
+def _numbered_axis(values: Domain, shape: Shape) -> tuple[Domain, Term]:
+    loose = locate(values, shape).loose
+    return Union([_ELSEWHERE, values, _ELSEWHERE]), shifted(clamped(loose, -1, values.size), 1)
+
+
+def _columns(tuples: Domain, length: int) -> list[Listed]:
+    rows = [each for each in tuples if isinstance(each, tuple) and len(each) == length]
+    return [listed(row[position] for row in rows) for position in range(length)]
+
+
+def _integers(values: Domain) -> Range | None:
+    whole = [int(each) for each in values if type(each) is int or (type(each) is float and each.is_integer())]
+    return Range(min(whole), max(whole)) if whole else None
+
+
+def _converter(source: Domain, target: Domain) -> Callable[[Term], Located]:
+    """From the codes of one domain to those of another, by going through the smaller."""
+
+    def make() -> Callable[[Term], Located]:
+        if source.size <= target.size or (isinstance(source, Listed) and "set" in source.kinds):
+            pairs = {old: new for old, each in enumerate(source) if (new := target.code(each)) is not None}
+        else:
+            pairs = {old: new for new, each in enumerate(target) if (old := source.code(each)) is not None}
+        return _conversion(f"{target.name or 'member'}_code", dict(sorted(pairs.items())), source.size, target.size)
+
+    return derive(source, ("to", target), make) if target is BOOL else derive(target, ("from", source), make)
+
+
+def _conversion(name: str, pairs: dict[int, int], old_size: int, new_size: int) -> Callable[[Term], Located]:
+    if not pairs:
+        return lambda key: _nowhere(Num(key))
+    low, first = next(iter(pairs.items()))
+    if all(old == low + n and new == first + n for n, (old, new) in enumerate(pairs.items())):
+        return partial(_run, low=low, size=len(pairs), first=first, is_all=len(pairs) == new_size)
+    read: Callable[[Term], Term]
+    if old_size <= max(_DENSE, 8 * len(pairs)):
+        read = partial(build.lookup, build.table(name, (pairs.get(old, -1) for old in range(old_size))))
+    else:
+        keys = build.table(f"{name}_keys", pairs)
+        codes = column(name, [-1, *pairs.values()])
+
+        def read(key: Term) -> Term:
+            return codes(shifted(build.find(keys, key), 1))
+
+    def convert(key: Term) -> Located:
+        loose = const(pairs.get(int(key.value), -1)) if isinstance(key, Const) else read(key)
+        return Located(apply(">=", loose, const(0)), checked(loose, 0, new_size - 1), loose)
+
+    return convert

@@ -1,0 +1,166 @@
+"""Why a condition has the value it has, and which instances of a rule could have made a mistake."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from math import prod
+
+from prodsys.language import build
+from prodsys.language.interpret import STATE, Environment, Interpreter
+from prodsys.language.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
+from prodsys.language.names import children
+from prodsys.language.operations import COMPARISONS
+from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Name, Operation
+from prodsys.language.terms import Const, Local, Read, Term, Where, parts
+from prodsys.language.values import Array, brief, same
+
+_MOST_NOTES = 8
+_FEW = 64  # instances that are quicker to try than to rule out
+
+
+def reasons(interpreter: Interpreter, node: Expr, environment: Environment, holds: bool) -> tuple[str, ...]:
+    """Notes on the parts that make a condition true or false."""
+    notes = islice(_Explainer(interpreter).why(node, environment, holds, is_whole=True), 4 * _MOST_NOTES)
+    return tuple(dict.fromkeys(notes))[:_MOST_NOTES]
+
+
+def _quoted(node: Expr) -> str:
+    text = " ".join(node.span.text.split())
+    return f"`{text if len(text) <= 70 else text[:67] + '...'}`"
+
+
+class _Explainer:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter, self.names = interpreter, interpreter.names
+
+    def why(self, node: Expr, environment: Environment, holds: bool, is_whole: bool = False) -> Iterator[str]:
+        value = self.interpreter.holds
+        definition = self.names.function(node) if isinstance(node, Call) else None
+        definition = self.names.definition(node, "def") if isinstance(node, Name) else definition
+        match node:
+            case Operation(_, "not", (operand,)):
+                yield from self.why(operand, environment, not holds)
+            case Operation(_, "and" | "or" as name, operands):
+                if holds == (name == "or"):
+                    operands = (next(each for each in operands if value(each, environment) == holds),)
+                for operand in operands:
+                    yield from self.why(operand, environment, holds)
+            case Operation(_, "if", (condition, yes, no)):
+                yield from self.why(condition, environment, chosen := value(condition, environment))
+                yield from self.why(yes if chosen else no, environment, holds)
+            case Comprehension(_, Name(_, name), _, body, loops) if holds == (name == "any"):
+                witness = next(
+                    each for each in self.interpreter.bindings(loops, environment) if value(body, each) == holds
+                )
+                named = [loop.name.name for loop in loops if isinstance(loop, For)]
+                where = ", ".join(f"{each} = {brief(witness[each])}" for each in named)
+                yield f"{_quoted(body)} is {brief(holds)} for {where}"
+                yield from self.why(body, witness, holds, is_whole=True)
+            case _ if definition:
+                inner = self.interpreter.arguments(definition, children(node), environment)
+                where = ", ".join(f"{name} = {brief(each)}" for name, each in inner.items() if name != STATE)
+                yield f"{_quoted(node)} is {brief(holds)}{', with ' if where else ''}{where}"
+                yield from self.why(definition.value, inner, holds)
+            case Comparison():
+                yield from self._comparison(node, environment)
+            case Comprehension() if is_whole:
+                yield f"{_quoted(node.value)} is {brief(holds)} every time"
+            case _:
+                yield from self._values(node, environment)
+
+    def _comparison(self, node: Comparison, environment: Environment) -> Iterator[str]:
+        for name, left, right in zip(node.operators, node.operands, node.operands[1:], strict=False):
+            a, b = self.interpreter.value(left, environment), self.interpreter.value(right, environment)
+            yield from self._values(left, environment)
+            yield from self._values(right, environment)
+            if not COMPARISONS[name](a, b):
+                yield from _difference(a, b) if name == "==" else ()
+                return
+
+    def _values(self, node: Expr, environment: Environment) -> Iterator[str]:
+        """The value of an expression, unless it is plain to see, and of the local names in it."""
+        needs = self.names.needs(node)
+        if needs.state or needs.locals or isinstance(node, Name | Call):
+            text = brief(self.interpreter.value(node, environment))
+            yield from [f"{_quoted(node)} is {text}"] if text != node.span.text else []
+        yield from (f"`{name}` is {brief(environment[name])}" for name in sorted(needs.locals))
+
+
+def _difference(left: object, right: object) -> Iterator[str]:
+    from prodsys.language.operations import cell_values
+
+    array, other = (left, right) if isinstance(left, Array) else (right, left)
+    if isinstance(array, Array):
+        wanted = cell_values(other, array.keys, array.values, "")
+        for index, old, new in zip(array.keys, array.entries, wanted, strict=True):
+            if new is not None and not same(old, new):
+                yield f"the first difference is at {brief(index)}: {brief(old)}, not {brief(new)}"
+                return
+
+
+def suspects(rule: Rule, state: Cells) -> Iterator[int]:
+    """The moves of a rule, in order, less whole ranges of arguments whose bounds rule out any mistake."""
+    may_clash = max(Counter(_targets(rule.effects)).values(), default=0) > 1
+    pending = [[range(parameter.codes) for parameter in rule.parameters]]
+    while pending:
+        box = pending.pop()
+        if (size := prod(map(len, box))) <= _FEW:
+            first = 0
+            for parameter, codes in zip(rule.parameters, box, strict=True):
+                first = first * parameter.codes + codes.start
+            yield from range(rule.first_move + first, rule.first_move + first + size)
+        elif _is_suspect(rule, box, state, may_clash):
+            n, codes = next((n, codes) for n, codes in enumerate(box) if len(codes) > 1)
+            pending += [
+                [*box[:n], half, *box[n + 1 :]] for half in (codes[len(codes) // 2 :], codes[: len(codes) // 2])
+            ]
+
+
+def _targets(effects: tuple[Effect, ...]) -> Iterator[str]:
+    """The variable of each assignment, twice if it is in a loop."""
+    for effect in effects:
+        if isinstance(effect, Assign):
+            yield effect.variable.name
+        elif not isinstance(effect, Bind):
+            yield from list(_targets(effect.effects)) * (2 if isinstance(effect, Each) else 1)
+
+
+def _is_suspect(rule: Rule, box: list[range], state: Cells, may_clash: bool) -> bool:
+    known: dict[Local, Term] = {}
+    for parameter, codes in zip(rule.parameters, box, strict=True):
+        known[parameter.local] = build.local("", codes[0], codes[-1]) if len(codes) > 1 else build.const(codes[0])
+    for step in rule.steps:
+        term = _narrowed(step.value if isinstance(step, Bind) else step.term, known, state)
+        if term.may_fail:
+            return True
+        if isinstance(step, Bind):
+            known[step.local] = term if isinstance(term, Const) else build.local("", term.low, term.high)
+        elif term == build.FALSE:
+            return False
+    return (
+        may_clash
+        or _may_fail(rule.effects, known, state)
+        or any(_narrowed(term, known, state).may_fail for term in (rule.cost, rule.rank))
+    )
+
+
+def _may_fail(effects: tuple[Effect, ...], known: dict[Local, Term], state: Cells) -> bool:
+    for effect in effects:
+        if any(_narrowed(term, known, state).may_fail for term in effect if isinstance(term, Term)):
+            return True
+        if isinstance(effect, When | Each | Branch) and _may_fail(effect.effects, known, state):
+            return True
+    return False
+
+
+def _narrowed(term: Term, known: dict[Local, Term], state: Cells) -> Term:
+    """`term`, given the state and narrower bounds for some locals."""
+    if isinstance(term, Local):
+        return known.get(term, term)
+    new = [_narrowed(part, known, state) for part in parts(term)]
+    if isinstance(term, Read) and isinstance(new[0], Const):
+        return build.const(state[term.variable.first + int(new[0].value)])
+    if isinstance(term, Where) and isinstance(new[0], Const):
+        cells = state[term.variable.first : term.variable.first + term.variable.size]
+        return build.const(cells.index(int(new[0].value)) if new[0].value in cells else -1)
+    return build.rebuild(term, new)

@@ -1,0 +1,394 @@
+"""Type checking, and lowering from syntax to shapes and effects.
+
+A fault is reported where it arises and its expression becomes `FAILED`, which fits anywhere, so that one run finds
+all independent errors. Whether a mistake is an error now or only once it is reached depends on the scope's `reach`.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from prodsys.errors import Diagnostic
+from prodsys.language import arrays, build, limits, operations, scalars, sets, walks
+from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect
+from prodsys.language.codes import code_in, locate
+from prodsys.language.faults import Echo, Excess, Fault, Misuse
+from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
+from prodsys.language.model import Assign, Bind, Branch, Variable
+from prodsys.language.model import Effect as ModelEffect
+from prodsys.language.names import children, descendants, is_goal
+from prodsys.language.shapes import (
+    FAILED,
+    Known,
+    Num,
+    Parts,
+    Shape,
+    Truth,
+    Whole,
+    alternatives,
+    bound,
+    choice,
+    held,
+    kinds,
+    member,
+    require,
+    tuple_of,
+    under,
+)
+from prodsys.language.syntax import (
+    Call,
+    Comparison,
+    Comprehension,
+    Definition,
+    Effect,
+    Effects,
+    Expr,
+    Field,
+    For,
+    Index,
+    Literal,
+    Loops,
+    Name,
+    Operation,
+    Picture,
+)
+from prodsys.language.terms import Const, Term
+from prodsys.language.values import Symbol, Table
+from prodsys.language.walks import Walk
+
+T = TypeVar("T")
+NEVER, MAYBE, ALWAYS = range(3)
+
+_STRICT: dict[str, Callable[..., Shape]] = {
+    **{name: partial(scalars.arithmetic, name) for name in ["+", "-", "*", "/", "//", "%", "**"]},
+    "negative": scalars.negative,
+    "..": sets.span,
+    "|": sets.union,
+    "()": lambda *parts: tuple_of(map(sets.single, parts)),
+    "[]": arrays.row,
+    "{}": sets.enumerated,
+    "abs": scalars.absolute,
+    "sqrt": scalars.sqrt,
+    "min": lambda *shapes: scalars.extreme("min", shapes),
+    "max": lambda *shapes: scalars.extreme("max", shapes),
+    "distance": scalars.distance,
+    "where": arrays.where,
+    "index": arrays.entry,
+    "product": sets.product,
+    "mapping": arrays.mapping,
+}
+_COMPARISONS: dict[str, Callable[[Shape, Shape], Term]] = {
+    **{name: partial(scalars.compare, name) for name in ["<", "<=", ">", ">="]},
+    "==": arrays.equal,
+    "!=": lambda a, b: apply("not", arrays.equal(a, b)),
+    "in": sets.contains,
+    "not in": lambda a, b: apply("not", sets.contains(a, b)),
+}
+
+
+class Scope(NamedTuple):
+    locals: Mapping[str, Shape] = {}
+    reach: int = ALWAYS
+    caller: Name | None = None  # the outermost call, inside a def that is being written out
+
+    def naming(self, name: str, shape: Shape) -> "Scope":
+        return self._replace(locals={**self.locals, name: shape})
+
+    def given(self, condition: Term) -> "Scope":
+        reach = ALWAYS if condition == TRUE else NEVER if condition == FALSE else MAYBE
+        return self if reach >= self.reach else self._replace(reach=reach)
+
+
+class Lowerer:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self.interpreter, self.names = interpreter, interpreter.names
+        self.errors: dict[tuple[int, int, int], Diagnostic] = {}
+        self.context = ""  # begins the message of a mistake that is certain
+        self.copies = 0  # how often a loop's body has been lowered again, in nodes
+
+    def attempt(self, node: Expr, scope: Scope, operation: Callable[[], T], otherwise: T) -> T:
+        try:
+            return operation()
+        except Fault as fault:
+            self.report(fault, node, scope)
+        except (build.TooLarge, OverflowError):
+            hint = "the search computes in 64 bits: narrow the types involved, or use `%` or `min` to bound a part"
+            fault = Excess("this number may be too large for the search", hint)
+            self.report(fault, node, scope)
+        return otherwise
+
+    def report(self, fault: Fault, node: Expr, scope: Scope) -> None:
+        if isinstance(fault, Echo) or not self._is_certain(fault, node, scope):
+            return
+        diagnostic = fault.at(node.span).diagnostic()
+        span = fault.span or node.span
+        if type(fault) is Fault:
+            diagnostic = diagnostic._replace(message=self.context + diagnostic.message)
+        if scope.caller:
+            note = f"`{scope.caller.name}` is used like this on line {scope.caller.span.line}"
+            diagnostic = diagnostic._replace(notes=(note,))
+        self.errors.setdefault((id(span.source), span.start, span.end), diagnostic)
+
+    def _is_certain(self, fault: Fault, node: Expr, scope: Scope) -> bool:
+        """A symbol or string that a condition guards may be a member of a mixed type, unless it is spelled out."""
+        if scope.reach == ALWAYS or (isinstance(fault, Excess) and scope.reach == MAYBE):
+            return True
+        if not isinstance(fault.culprit, Symbol | str):
+            return isinstance(fault, Misuse)
+        spelled = (
+            each.value if isinstance(each, Literal) else self.names.symbols.get(each.name)
+            for each in (node, *children(node))
+            if isinstance(each, Literal) or (isinstance(each, Name) and each not in self.names.binders)
+        )
+        return fault.culprit in spelled and (isinstance(fault, Misuse) or scope.reach == MAYBE)
+
+    def shape(self, node: Expr, scope: Scope) -> Shape:
+        if node in self.names.broken or (scope.reach == NEVER and scope.caller):
+            return FAILED
+        if type(node) is Name:
+            return self._name(node, scope)
+        return self.attempt(node, scope, partial(self._shape, node, scope), FAILED)
+
+    def demand(self, node: Expr, scope: Scope, convert: Callable[[Shape], Shape]) -> Shape:
+        """`convert` of an expression's shape. Each branch of an `if` must suit it."""
+        if isinstance(node, Operation) and node.operator == "if":
+            return self.attempt(node, scope, partial(self._if, node, scope, convert), FAILED)
+        shape = self.shape(node, scope)
+        return shape if shape is FAILED else self.attempt(node, scope, partial(convert, shape), FAILED)
+
+    def term(self, node: Expr, scope: Scope, convert: Callable[[Shape], Term]) -> Term:
+        result = self.demand(node, scope, lambda shape: Num(convert(shape)))
+        return result.term if isinstance(result, Num) else FAIL
+
+    def condition(self, node: Expr, scope: Scope) -> Term:
+        return self.term(node, scope, scalars.as_condition)
+
+    def number(self, node: Expr, scope: Scope) -> Num:
+        return scalars.as_number(self.demand(node, scope, scalars.as_number))
+
+    def _shape(self, node: Expr, scope: Scope) -> Shape:
+        match node:
+            case Literal() | Picture():
+                return Known(literal(node))
+            case Operation(_, "and" | "or" | "not"):
+                return _truth(self._logic(node, scope))
+            case Operation(_, "if"):
+                return self._if(node, scope, lambda shape: shape)
+            case Comparison():
+                return _truth(self._chain(node, 0, self.shape(node.operands[0], scope), scope))
+            case Call() if definition := self.names.function(node):
+                return self._inlined(definition, node.function, node.arguments, scope)
+            case Field(_, base, field) if is_goal(base):
+                return self._goal(field.name)
+            case Field(_, base, field):
+                return scalars.part(field.name, self.names.fields[field.name], self.shape(base, scope))
+            case Comprehension():
+                return self._comprehension(node, scope)
+            case Index(_, Name() as base) if self.names.definition(base, "state"):
+                return self._cell(node, self.interpreter.variables.get(base.name), scope)
+        operands = [self.shape(child, scope) for child in children(node)]
+        values = [operand.value for operand in operands if isinstance(operand, Known)]
+        if len(values) == len(operands):
+            return Known(operations.STRICT[strict_name(node)](*values))
+        if any(operand is FAILED for operand in operands):
+            return FAILED
+        return _few(_STRICT[strict_name(node)](*operands))
+
+    def _name(self, node: Name, scope: Scope) -> Shape:
+        if node in self.names.binders:
+            return scope.locals[node.name]
+        if (value := self.interpreter.constants.get(node.name)) is not None:
+            return Known(value)
+        if variable := self.interpreter.variables.get(node.name):
+            return self.attempt(node, scope, partial(_whole, variable, False), FAILED)
+        definition = self.names.definition(node, "def")
+        return self._inlined(definition, node, (), scope) if definition else FAILED
+
+    def _goal(self, name: str) -> Shape:
+        if (variable := self.interpreter.variables.get(name)) is None:
+            return FAILED
+        value = self.interpreter.goal_value(name)
+        is_partial = isinstance(value, Table) and value.keys.size < variable.size
+        return Known(value) if is_partial else _whole(variable, True)
+
+    def _cell(self, node: Index, variable: Variable | None, scope: Scope) -> Shape:
+        if variable is None:
+            self.shape(node.index, scope)
+            return FAILED
+        return member(variable.values, build.read(variable, self._position(variable, node.index, scope)))
+
+    def _position(self, variable: Variable, node: Expr, scope: Scope) -> Term:
+        if variable.indices is None:
+            raise not_an_array(variable)
+        return self.term(node, scope, lambda index: arrays.position_in(variable, _not_decimal(index, node)))
+
+    def _logic(self, node: Operation, scope: Scope) -> Term:
+        terms = []
+        for operand in node.operands:
+            terms.append(term := self.condition(operand, scope))
+            scope = scope.given(term if node.operator == "and" else apply("not", term))
+        return apply(node.operator, *terms)
+
+    def _if(self, node: Operation, scope: Scope, convert: Callable[[Shape], Shape]) -> Shape:
+        condition = self.condition(node.operands[0], scope)
+        yes = self.demand(node.operands[1], scope.given(condition), convert)
+        no = self.demand(node.operands[2], scope.given(apply("not", condition)), convert)
+        return _few(choice(condition, yes, no))
+
+    def _chain(self, node: Comparison, number: int, left: Shape, scope: Scope) -> Term:
+        name, binds, is_last = node.operators[number], list[Bind](), number + 1 == len(node.operators)
+        right = self.shape(node.operands[number + 1], scope)
+        right = right if is_last else held("middle", right, binds)
+        if isinstance(left, Known) and isinstance(right, Known):
+            term: Term = build.const(operations.COMPARISONS[name](left.value, right.value))
+        else:
+            term = FAIL if left is FAILED or right is FAILED else _COMPARISONS[name](left, right)
+        if is_last:
+            return term
+        scope = scope.given(term)
+        rest = self.attempt(node, scope, partial(self._chain, node, number + 1, right, scope), FAIL)
+        return under(binds, connect("and", [term, rest]))
+
+    def _inlined(self, definition: Definition, call: Name, arguments: tuple[Expr, ...], scope: Scope) -> Shape:
+        binds: list[Bind] = []
+        inner: dict[str, Shape] = {}
+        for (name, typed), node in zip(definition.parameters, arguments, strict=True):
+            inner[name.name] = shape = held(name.name, self.shape(node, scope), binds)
+            if typed and shape is not FAILED:
+                narrow = partial(self._narrowed, shape, typed, parameter_role(name, definition), binds)
+                inner[name.name] = self.attempt(node, scope, narrow, FAILED)
+        if definition in self.names.broken or any(shape is FAILED for shape in inner.values()):
+            return FAILED
+        return bound(binds, self.shape(definition.value, Scope(inner, scope.reach, scope.caller or call)))
+
+    def _narrowed(self, shape: Shape, typed: Expr, role: str, binds: list[Bind]) -> Shape:
+        if (domain := self.interpreter.types.get(typed)) is None:
+            return FAILED
+        code = code_in(domain, shape, role)
+        if isinstance(shape, Known) or locate(domain, shape).inside == TRUE:
+            return shape
+        return held("argument", member(domain, code), binds)
+
+    def loops(self, loops: Loops, scope: Scope, body: Callable[[Scope], Walk[T]], distinct: bool = True) -> Walk[T]:
+        if not loops:
+            return body(scope)
+        head, rest = loops[0], loops[1:]
+        if not isinstance(head, For):
+            condition = self.condition(head, scope)
+            return walks.given(condition, self.loops(rest, scope.given(condition), body, distinct))
+        members = partial(sets.walk, distinct=distinct, name=head.name.name)
+        shape = self.shape(head.members, scope)
+        items = self.attempt(head.members, scope, partial(members, shape), None)
+        items = members(FAILED) if items is None else items
+        self._copy(head.members, sum(1 for _ in walks.leaves(items)) - 1)
+
+        def each(item: Shape) -> Walk[T]:
+            inner = scope.naming(head.name.name, item).given(FALSE if item is FAILED else FAIL)
+            return self.loops(rest, inner, body, distinct)
+
+        return walks.expanded(items, each)
+
+    def _copy(self, node: Expr, count: int) -> None:
+        self.copies += max(count, 0)
+        if self.copies > limits.COPIES:
+            message = (
+                f"with its sets written out, this needs more than {limits.COPIES:,} loop bodies, which is the limit"
+            )
+            raise Excess(message, "loop over a type, with an `if` to pick the members")
+
+    def _comprehension(self, node: Comprehension, scope: Scope) -> Shape:
+        needs = self.names.needs(node)
+        known = {name: each.value for name in needs.locals if isinstance(each := scope.locals[name], Known)}
+        if not needs.state and len(known) == len(needs.locals) and scope.reach != NEVER:
+            return Known(self.interpreter.value(node, known))
+        match node.function and node.function.name:
+            case "all" | "any" | "count" as name:
+                walk = self.loops(node.loops, scope, lambda s: [self.condition(node.value, s)], name == "count")
+                term = walks.folded({"all": "and", "any": "or", "count": "+"}[name], walk, lambda leaf: leaf)
+                return Num(term) if name == "count" else _truth(term)
+            case "sum":
+                return scalars.total(self.loops(node.loops, scope, lambda s: [self.number(node.value, s)]))
+            case "min" | "max" as name:
+                return scalars.extreme(
+                    name, self.loops(node.loops, scope, lambda s: [self.shape(node.value, s)], False)
+                )
+        return self._collection(node, scope)
+
+    def _collection(self, node: Comprehension, scope: Scope) -> Shape:
+        variables = [loop.name for loop in node.loops if isinstance(loop, For)]
+        head = node.key or node.value
+        parts = head.operands if isinstance(head, Operation) and head.operator == "()" else [head]
+        is_distinct = set(variables) <= {self.names.binders.get(part) for part in parts if isinstance(part, Name)}
+
+        def held_parts(scope: Scope) -> Walk[Parts]:
+            self._copy(node, 1)
+            binds: list[Bind] = []
+            shapes = [self.demand(each, scope, sets.single) for each in (node.key, node.value) if each]
+            return walks.after(binds, [Parts(tuple([held("member", shape, binds) for shape in shapes]))])
+
+        def pairs() -> Walk[Parts]:
+            return self.loops(node.loops, scope, held_parts, is_distinct)
+
+        def items() -> Walk[Shape]:
+            return walks.expanded(pairs(), lambda pair: [pair.parts[0]])
+
+        if node.key:
+            return arrays.computed(pairs, len(variables) < len(node.loops), is_distinct)
+        return sets.evaluated(items(), sets.gathered(items, is_distinct))
+
+    def effects(self, clause: Effects, scope: Scope) -> tuple[ModelEffect, ...]:
+        def body(scope: Scope) -> Walk[ModelEffect]:
+            walk = [
+                node for each in clause.effects for node in self.loops(each.loops, scope, partial(self._effect, each))
+            ]
+            return walk if clause.keyword == "then" else [Branch(walks.effects(walk))]
+
+        first = clause.effects[0].target
+        return self.attempt(first, scope, lambda: walks.effects(self.loops(clause.prefix, scope, body)), ())
+
+    def _effect(self, effect: Effect, scope: Scope) -> Walk[ModelEffect]:
+        variable = None if effect.target in self.names.broken else self.interpreter.variables.get(effect.target.name)
+        if variable is None:
+            self.shape(effect.value, scope)
+            return []
+        failure: list[Bind] = []
+        require(FAIL, failure)
+
+        def code(shape: Shape) -> Term:
+            return code_in(variable.values, _not_decimal(shape, effect.value), f"the type of `{variable.name}`")
+
+        def whole(shape: Shape) -> Walk[ModelEffect]:
+            cells = arrays.cells(shape, variable)
+            return walks.expanded(cells, lambda cell: [Assign(variable, cell.position, code(cell.value), effect.span)])
+
+        if effect.subscript:
+            position = self.attempt(
+                effect.target, scope, partial(self._position, variable, effect.subscript, scope), FAIL
+            )
+        elif variable.indices is None:
+            position = build.const(0)
+        else:
+            return self.attempt(effect.value, scope, partial(whole, self.shape(effect.value, scope)), failure)
+        return [Assign(variable, position, self.term(effect.value, scope, code), effect.span)]
+
+
+def _truth(term: Term) -> Shape:
+    return FAILED if term is FAIL else Known(bool(term.value)) if isinstance(term, Const) else Truth(term)
+
+
+def _whole(variable: Variable, in_goal: bool) -> Shape:
+    if variable.indices is not None:
+        return Whole(variable, in_goal)
+    return member(variable.values, build.read(variable, build.const(0), in_goal))
+
+
+def _few(shape: Shape) -> Shape:
+    return scalars.coded(shape) if alternatives(shape) > 12 and not {"set", "table"} & set(kinds(shape)) else shape
+
+
+def _not_decimal(shape: Shape, node: Expr) -> Shape:
+    """An entry of a table that also holds decimals may well be whole, but a quotient is refused."""
+    if isinstance(shape, Num) and shape.denominator > 1:
+        if any(isinstance(each, Operation) and each.operator == "/" for each in descendants(node)):
+            raise Misuse("`/` gives a decimal, which cannot be an index or a value of the state", "divide with `//`")
+    return shape

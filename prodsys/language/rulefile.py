@@ -1,0 +1,311 @@
+"""A loaded rule file: the typed model for searching, and the interpreter for replaying and explaining."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from prodsys.errors import Diagnostic, InputError, Source, Span, similar
+from prodsys.language import syntax
+from prodsys.language.check import check, statements
+from prodsys.language.faults import Fault, plural
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, read
+from prodsys.language.layers import merge
+from prodsys.language.model import Cells, Model, Variable
+from prodsys.language.names import conjuncts
+from prodsys.language.operations import Numeric, code_of
+from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
+from prodsys.language.values import BOOL, Listed, Product, Range, Table, Value, show
+
+_FRAMES = 10_000  # enough for `limits.DEPTH`
+
+
+class Transition(NamedTuple):
+    states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
+    cost: Numeric  # as written, not scaled
+
+
+def load_source(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> RuleFile:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
+    merged = merge(source, problem, overrides)
+    rules = RuleFile(merged, *check(merged))
+    for start in rules.model.starts if rules.model.invariants else ():
+        if broken := rules.broken_invariant(start):
+            notes = (*broken.notes, f"start: {rules.describe_briefly(start)}")
+            raise InputError(broken._replace(message="a start breaks this invariant", notes=notes))
+    return rules
+
+
+class RuleFile:
+    """States are tuples of codes, and moves are numbers, as in the model. A run-time mistake raises `InputError`."""
+
+    def __init__(self, merged: Merged, model: Model, interpreter: Interpreter) -> None:
+        self.name, self.problems, self.model = merged.span.source.name, merged.problems, model
+        self._merged, self._interpreter = merged, interpreter
+        self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
+        self._rules = {rule.name: rule for rule in model.rules}
+        self._statements = {
+            keyword: statements(merged, keyword)
+            for keyword in ("goal", "deadend", "invariant", "show", "maximize", "payoff")
+        }
+
+    def move_name(self, move: int) -> str:
+        rule, codes = self.model.instance(move)
+        arguments = ", ".join(show(each.values[code]) for each, code in zip(rule.parameters, codes, strict=True))
+        return f"{rule.name}({arguments})" if codes else rule.name
+
+    def read_plan(self, source: Source) -> list[int]:
+        from prodsys.language.plans import read_moves
+
+        moves, errors, known = [], list[Diagnostic](), dict[str, int]()
+        for node in read_moves(source):
+            try:
+                if (text := node.span.text) not in known:
+                    known[text] = self._move(node)
+                moves.append(known[text])
+            except InputError as error:
+                if len(errors := [*errors, *error.diagnostics]) >= 20:
+                    break
+        if errors:
+            raise InputError(*errors)
+        return moves
+
+    def _move(self, node: Expr) -> int:
+        name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())
+        if not isinstance(name, Name) or (rule := self._rules.get(name.name)) is None:
+            hint = similar(name.span.text, list(self._rules)) or f"the rules are {', '.join(list(self._rules)[:12])}"
+            raise InputError(Diagnostic(f"there is no rule `{name.span.text}`", name.span, hint))
+        names = [each.local.name for each in rule.parameters]
+        if len(arguments) != len(names):
+            message = f"`{rule.name}` takes {plural(len(names), 'argument')}, not {len(arguments)}"
+            raise InputError(
+                Diagnostic(message, node.span, f"write `{rule.name}({', '.join(names)})`".replace("()", ""))
+            )
+        move = 0
+        for parameter, argument in zip(rule.parameters, arguments, strict=True):
+            value, role = self._outside_value(argument, None), f"the type of `{parameter.local.name}` in `{rule.name}`"
+            try:
+                move = move * parameter.codes + code_of(value, parameter.values, role)
+            except Fault as fault:
+                raise InputError(fault.at(argument.span).diagnostic()) from None
+        return rule.first_move + move
+
+    def evaluate(self, source: Source, state: Cells) -> Value:
+        from prodsys.language.parse import parse_expression
+
+        return self._outside_value(parse_expression(source), state)
+
+    def _outside_value(self, node: Expr, state: Cells | None) -> Value:
+        names = self._interpreter.names
+        names.errors.clear()
+        names.resolve(node)
+        if names.errors:
+            raise InputError(*names.errors)
+        if state is None and names.needs(node).state:
+            raise InputError(Diagnostic("the argument of a move must be constant", node.span))
+        self._interpreter.meter.reset()
+        try:
+            return self._interpreter.value(node, {STATE: state or ()})
+        except Fault as fault:
+            raise InputError(fault.at(node.span).diagnostic()) from None
+
+    @contextmanager
+    def _running(self, what: str | int, state: Cells) -> Iterator[Environment]:
+        """Turns a fault into an error that names the state, and `what` was being evaluated: a move, if a number."""
+        self._interpreter.meter.reset()
+        try:
+            yield {STATE: state}
+        except Fault as fault:
+            place = f"in {what if isinstance(what, str) else f'`{self.move_name(what)}`'}: "
+            notes = (f"state: {self.describe_briefly(state)}",)
+            raise InputError(Diagnostic(place + fault.message, fault.span, fault.hint, notes)) from None
+
+    def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
+        """What a move leads to, or why it is not in the conflict set."""
+        with self._running(move, state) as environment:
+            result = self._fire(move, state, environment)
+            if isinstance(result, Transition):
+                return result
+            if isinstance(result, Span):
+                return Diagnostic(f"`{self.move_name(move)}` changes nothing", result)
+            return self._refutation(f"a precondition of `{self.move_name(move)}` is false", result, environment, False)
+
+    def _fire(self, move: int, state: Cells, environment: Environment) -> Transition | Expr | Span:
+        """The transition; or the false precondition; or the place of effects that change nothing."""
+        interpreter, (rule, codes) = self._interpreter, self.model.instance(move)
+        environment.update((p.local.name, p.values[code]) for p, code in zip(rule.parameters, codes, strict=True))
+        later: list[tuple[Statement | Effects, Environment]] = []
+        for clause in self._written[rule.name].clauses:
+            if isinstance(clause, Definition):
+                environment[clause.name.name] = interpreter.value(clause.value, environment)
+            elif isinstance(clause, Statement) and clause.keyword == "when":
+                if not interpreter.holds(clause.value, environment):
+                    return next(node for node in conjuncts(clause.value) if not interpreter.holds(node, environment))
+            else:
+                later.append((clause, dict(environment)))
+        changes = [(clause, own) for clause, own in later if isinstance(clause, Effects)]
+        states = self._changed(state, changes)
+        if rule.kind == "then" and states == (state,):
+            return changes[0][0].span
+        cost: Numeric = 1
+        for clause, own in later:
+            if isinstance(clause, Statement):
+                number = interpreter.number(clause.value, own)
+                if clause.keyword == "cost" and not (cost := number) >= 0:
+                    raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(clause.value.span)
+        return Transition(states, cost)
+
+    def _changed(self, state: Cells, clauses: list[tuple[Effects, Environment]]) -> tuple[Cells, ...]:
+        is_single = clauses[0][0].keyword == "then"
+        branches: list[Writes] = [{}] if is_single else []
+        for clause, environment in clauses:
+            for inner in self._interpreter.bindings(clause.prefix, environment) if clause.prefix else [environment]:
+                branches += [] if is_single else [{}]
+                for effect in clause.effects:
+                    self._interpreter.write(effect, inner, branches[-1])
+        return tuple(_written(state, writes) for writes in branches)
+
+    def _refutation(self, message: str, node: Expr, environment: Environment, holds: bool) -> Diagnostic:
+        from prodsys.language.explain import reasons
+
+        return Diagnostic(message, node.span, None, reasons(self._interpreter, node, environment, holds))
+
+    def _first(self, keyword: str, state: Cells, holds: bool, message: str) -> Diagnostic | None:
+        with self._running(f"{'the' if keyword == 'goal' else 'this'} `{keyword}`", state) as environment:
+            for statement in self._statements[keyword]:
+                for node in [statement.value] if holds else conjuncts(statement.value):
+                    if self._interpreter.holds(node, environment) == holds:
+                        return self._refutation(message, node, environment, holds)
+        return None
+
+    def unmet_goal(self, state: Cells) -> Diagnostic | None:
+        if not self._statements["goal"]:
+            return Diagnostic("this game has no `goal`", self._merged.span)
+        return self._first("goal", state, False, "the goal is not met")
+
+    def deadend(self, state: Cells) -> Diagnostic | None:
+        return self._first("deadend", state, True, "the state is a dead end")
+
+    def broken_invariant(self, state: Cells) -> Diagnostic | None:
+        return self._first("invariant", state, False, "an invariant is broken")
+
+    def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
+        """The mistake for which generated code raised `Mistake` in this state."""
+        try:
+            self._try_everything(state, heuristic)
+        except InputError as error:
+            return error
+        hint = "inexact decimals, from `sqrt`, `**` or `/` by a variable, may have been rounded across a boundary"
+        notes = (f"state: {self.describe_briefly(state)}",)
+        return InputError(
+            Diagnostic("the search met a mistake that does not recur in exact arithmetic", None, hint, notes)
+        )
+
+    def _try_everything(self, state: Cells, heuristic: str | None) -> None:
+        from prodsys.language.explain import suspects
+
+        self.deadend(state)
+        is_goal = self.unmet_goal(state) is None
+        self._try_heuristic(state, heuristic)
+        if is_goal:
+            self._try_payoff(state)
+        for statement in self._statements["maximize"]:
+            with self._running("`maximize`", state) as environment:
+                self._interpreter.holds(statement.value, environment)
+        for rule in self.model.rules:
+            for move in suspects(rule, state):
+                with self._running(move, state) as environment:
+                    self._fire(move, state, environment)
+        self._try_payoff(state)
+        for each in self._merged.declarations:
+            if isinstance(each, Effects) and each.keyword == "symmetry":
+                with self._running("this `symmetry`", state) as environment:
+                    self._changed(state, [(each, environment)])
+        self.broken_invariant(state)
+
+    def _try_payoff(self, state: Cells) -> None:
+        for statement in self._statements["payoff"]:
+            with self._running("the `payoff`", state) as environment:
+                self._interpreter.number(statement.value, environment)
+
+    def _try_heuristic(self, state: Cells, name: str | None) -> None:
+        for each in self._merged.declarations:
+            if isinstance(each, Definition) and (each.keyword, each.name.name) == ("heuristic", name):
+                with self._running(f"the heuristic `{name}`", state) as environment:
+                    estimate = self._interpreter.number(each.value, environment)
+                    if not (estimate >= 0 or self.model.game):
+                        raise Fault(f"the estimate is `{show(estimate)}`", "an estimate is at least 0").at(
+                            each.value.span
+                        )
+
+    def values(self, state: Cells) -> dict[str, object]:
+        """The value of each variable. An array is a dict, by index."""
+        values = {variable.name: read(variable, state) for variable in self.model.variables}
+        return {
+            name: dict(zip(value.keys, value.entries, strict=True)) if isinstance(value, Table) else value
+            for name, value in values.items()
+        }
+
+    def describe(self, state: Cells) -> str:
+        """The state on one line, as it would follow `start`."""
+        return ", ".join(f"{each.name} = {_notation(each, state)}" for each in self.model.variables)
+
+    def describe_briefly(self, state: Cells) -> str:
+        text = self.describe(state)
+        return text if len(text) <= 1000 else text[:997] + "..."
+
+    def shown(self, state: Cells) -> dict[Value, Value] | None:
+        """What `show` draws, by the value of its loop variable, or the tuple of their values if it has not just one."""
+        for statement in self._statements["show"]:
+            names = [loop.name.name for loop in statement.loops if isinstance(loop, For)]
+            with self._running("`show`", state) as environment:
+                return {
+                    inner[names[0]]
+                    if len(names) == 1
+                    else tuple(inner[name] for name in names): self._interpreter.value(statement.value, inner)
+                    for inner in self._interpreter.bindings(statement.loops, environment)
+                }
+        return None
+
+    def unused(self) -> list[Diagnostic]:
+        names = self._interpreter.names
+        used = {name.name for mentions in names.mentions.values() for name in mentions}
+        read_locals = set(names.binders.values())
+        found = [each for each in names.definitions.values() if each.name.name not in used]
+        for rule in self._written.values():
+            found += [each for each in rule.clauses if isinstance(each, Definition) and each.name not in read_locals]
+        return [
+            Diagnostic(f"the `{each.keyword}` `{each.name.name}` is never used", each.name.span)
+            for each in found
+            if each.span.source is self._merged.span.source and not self._declares_symbols(each)
+        ]
+
+    def _declares_symbols(self, definition: Definition) -> bool:
+        """Whether a type may be there for the sake of its symbols."""
+        from prodsys.language.names import descendants
+
+        names = self._interpreter.names
+        nodes = descendants(definition.value) if definition.keyword == "type" else ()
+        return any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)
+
+
+def _written(state: Cells, writes: Writes) -> Cells:
+    cells = list(state)
+    for cell, code in writes.items():
+        cells[cell] = code
+    return tuple(cells)
+
+
+def _notation(variable: Variable, state: Cells) -> str:
+    value = read(variable, state)
+    if not isinstance(value, Table):
+        return show(value)
+    indices, entries = value.keys, list(value.entries)
+    if variable.values is BOOL:
+        return show(Listed([index for index, entry in zip(indices, entries, strict=True) if entry]))
+    if isinstance(indices, Product) and variable.size:
+        for factor in reversed(indices.factors[1:]):
+            entries = [entries[n : n + factor.size] for n in range(0, len(entries), factor.size)]
+    return show(entries if isinstance(indices, Range | Product) or not entries else value)

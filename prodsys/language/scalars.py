@@ -1,0 +1,406 @@
+"""Arithmetic and comparison on shapes. Decimals stay exact for as long as their numerators fit in 64 bits."""
+
+import math
+from collections.abc import Iterable
+from functools import cmp_to_key, partial, reduce
+from itertools import pairwise
+
+from prodsys.language import build, operations, walks
+from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const
+from prodsys.language.codes import locate, opened, selector, tabulated
+from prodsys.language.faults import Fault, Misuse
+from prodsys.language.operations import derive, listable
+from prodsys.language.shapes import (
+    FAILED,
+    Bound,
+    Choice,
+    Failed,
+    Known,
+    Member,
+    Num,
+    Parts,
+    Shape,
+    Truth,
+    choice,
+    common_denominator,
+    culprit,
+    described,
+    evaluation,
+    holding,
+    inexact,
+    kinds,
+    member,
+    parts_of,
+    plain_number,
+    plain_truth,
+    scaled,
+    term_through,
+    through,
+    through_both,
+    tuple_of,
+    unfit,
+)
+from prodsys.language.terms import Const, Lookup, Term
+from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
+from prodsys.language.walks import Walk
+
+_FINEST = 10**6  # the largest denominator that is taken on to keep a division by a variable exact
+_POWERS = 4096  # the most exponents for which the powers of a constant are tabulated
+
+
+def as_condition(shape: Shape) -> Term:
+    def condition(leaf: Shape) -> Term:
+        if (term := plain_truth(leaf)) is None:
+            raise unfit("a condition", leaf)
+        return term
+
+    return plain_truth(shape) or term_through(opened(shape, lambda kind: kind == "bool"), condition)
+
+
+def as_number(shape: Shape) -> Num:
+    def number(leaf: Shape) -> Shape:
+        if (plain := plain_number(leaf)) is None:
+            raise unfit("a number", leaf)
+        return plain
+
+    result = plain_number(shape) or through(opened(shape, lambda kind: kind == "number"), number)
+    return result if isinstance(result, Num) else Num(FAIL)
+
+
+def as_integer(shape: Shape) -> Term:
+    term, denominator = as_number(shape)
+    if term.is_float:
+        raise Misuse("expected a whole number, found a decimal", "`//` keeps numbers whole")
+    return term if denominator == 1 else _whole(term, denominator)
+
+
+def _whole(term: Term, denominator: int) -> Term:
+    def quotient(value: Term) -> Term:
+        is_whole = apply("==", apply("%", value, const(denominator)), const(0))
+        return choose(is_whole, apply("//", value, const(denominator)), FAIL)
+
+    return build.let("value", term, quotient)
+
+
+def _is_numeric(kind: Kind) -> bool:
+    return kind == "number" or isinstance(kind, int)
+
+
+def _has_tuples(*shapes: Shape) -> bool:
+    return any(isinstance(kind, int) for shape in shapes for kind in kinds(shape))
+
+
+def arithmetic(name: str, left: Shape, right: Shape) -> Shape:
+    if isinstance(left, Known) and isinstance(right, Known):
+        return Known(operations.arithmetic(name, left.value, right.value))
+    if _has_tuples(left, right):
+        return through_both(opened(left, _is_numeric), opened(right, _is_numeric), partial(_by_component, name))
+    a, b = as_number(left), as_number(right)
+    if a.term is FAIL or b.term is FAIL:
+        return FAILED
+    if name in ("/", "//", "%") and b.term == const(0):
+        raise Fault("division by zero")
+    if name == "**":
+        return _power(left, a, b)
+    if not (a.term.is_float or b.term.is_float):
+        try:
+            return _exact(name, a, b)
+        except build.TooLarge:
+            if name != "/" and a.denominator == b.denominator == 1:
+                raise
+    return Num(apply(name, inexact(a), inexact(b)))
+
+
+def _by_component(name: str, left: Shape, right: Shape) -> Shape:
+    ours, theirs = parts_of(left), parts_of(right)
+    if ours is None and theirs is None:
+        return arithmetic(name, left, right)
+    if name in ("+", "-") and ours and theirs and len(ours) == len(theirs):
+        return tuple_of(map(partial(arithmetic, name), ours, theirs))
+    factor = plain_number(right if ours else left)
+    if name == "*" and factor:
+        whole, parts = Num(as_integer(factor)), ours or theirs or ()
+        return holding([whole], lambda each: tuple_of(arithmetic("*", part, each) for part in parts), "factor")
+    raise operations.tuple_misuse(name, described(left), described(right), culprit(left, right))
+
+
+def _exact(name: str, a: Num, b: Num) -> Num:
+    if name == "*":
+        const(denominator := a.denominator * b.denominator)
+        return Num(apply("*", a.term, b.term), denominator)
+    if name == "/":
+        return _quotient(a, b)
+    (first, second), denominator = common_denominator([a, b])
+    return Num(apply(name, first, second), 1 if name == "//" else denominator)
+
+
+def _quotient(a: Num, b: Num) -> Num:
+    """`a / b` is `a * (m // b) / m`, if `m` is a multiple of everything that `b` can be."""
+    divisor = b.term
+    if isinstance(divisor, Const):
+        multiple = abs(int(divisor.value))
+    else:
+        values = (
+            divisor.table.entries if isinstance(divisor, Lookup) else range(int(divisor.low), int(divisor.high) + 1)
+        )
+        multiple = 1
+        for value in values:
+            if (multiple := math.lcm(multiple, int(value) or 1)) > _FINEST:
+                raise build.TooLarge
+    const(denominator := a.denominator * multiple)
+    return Num(scaled(apply("*", a.term, apply("//", const(multiple), divisor)), b.denominator), denominator)
+
+
+def _power(shape: Shape, base: Num, exponent: Num) -> Shape:
+    power = exponent.term
+    if exponent.denominator == 1 and not (power.is_float or base.term.is_float):
+        if base.denominator == 1 and power.low >= 0:
+            return Num(apply("**", base.term, power))
+        try:
+            if isinstance(power, Const) and abs(times := int(power.value)) < 64:
+                const(denominator := base.denominator ** abs(times))
+                result = Num(apply("**", base.term, const(abs(times))), denominator)
+                return result if times >= 0 else _quotient(Num(const(1)), result)
+            if isinstance(shape, Known) and shape.value and power.high - power.low < _POWERS:
+                exponents = range(int(power.low), int(power.high) + 1)
+                powers = selector("powers", [operations.arithmetic("**", shape.value, each) for each in exponents])
+                return powers(apply("-", power, const(power.low)))
+        except (build.TooLarge, OverflowError, Fault):
+            pass
+    return Num(apply("**", inexact(base), inexact(exponent)))
+
+
+def negative(shape: Shape) -> Shape:
+    return arithmetic("*", shape, Known(-1)) if _has_tuples(shape) else arithmetic("-", Known(0), shape)
+
+
+def absolute(shape: Shape) -> Shape:
+    term, denominator = as_number(shape)
+    return Num(apply("abs", term), denominator)
+
+
+def sqrt(shape: Shape) -> Shape:
+    return Num(apply("sqrt", inexact(as_number(shape))))
+
+
+def distance(left: Shape, right: Shape) -> Shape:
+    def length(difference: Shape) -> Shape:
+        return reduce(partial(arithmetic, "+"), map(absolute, parts_of(difference) or [difference]))
+
+    return through(arithmetic("-", left, right), length)
+
+
+def part(field: str, position: int, shape: Shape) -> Shape:
+    def pick(leaf: Shape) -> Shape:
+        if position >= len(parts := parts_of(leaf) or ()):
+            raise operations.no_part(field, described(leaf), culprit(leaf))
+        return parts[position]
+
+    return through(opened(shape, lambda kind: isinstance(kind, int) and kind > position), pick)
+
+
+def equal(left: Shape, right: Shape) -> Term:
+    return as_condition(through_both(left, right, lambda a, b: Truth(_equal(a, b))))
+
+
+def _equal(left: Shape, right: Shape) -> Term:
+    if isinstance(left, Known) and isinstance(right, Known):
+        return const(operations.equal(left.value, right.value))
+    if not set(kinds(left)) & set(kinds(right)):
+        return evaluation(left, evaluation(right))
+    if (a := plain_number(left)) and (b := plain_number(right)):
+        return apply("==", *common_denominator([a, b])[0])
+    if (p := plain_truth(left)) and (q := plain_truth(right)):
+        return apply("==", p, q)
+    if (ours := parts_of(left)) and (theirs := parts_of(right)):
+        return connect("and", map(equal, ours, theirs))
+    if not isinstance(left, Member):
+        left, right = right, left
+    if not isinstance(left, Member):
+        raise Misuse(f"cannot compare {described(right)} with {described(left)} here", "compare their members")
+    return _equal_member(left, right)
+
+
+def _equal_member(left: Member, right: Shape) -> Term:
+    domain, code = left
+    if {"set", "table"} & set(domain.kinds):  # such a domain may hold one value twice
+        domain = derive(left.domain, "distinct", lambda: listed(listable(left.domain)))
+        code = locate(domain, left).code
+    if isinstance(right, Parts) and isinstance(domain, Product):
+        return equal(opened(left, _is_numeric), right)
+    if isinstance(right, Num) and (right.denominator > 1 or right.term.is_float):
+        is_number = tabulated(left, "is number", lambda value: kinds(Known(value)) == ("number",), "is_number")
+        return choose(as_condition(is_number), equal(as_number(left), right), evaluation(right))
+    place = locate(domain, right)
+    if isinstance(right, Member) and place.inside != TRUE and not {"set", "table"} & set(right.domain.kinds):
+        back = locate(right.domain, left)
+        if back.inside == TRUE:
+            return apply("==", back.loose, right.code)
+    return apply("==", code, place.loose)
+
+
+def compare(name: str, left: Shape, right: Shape) -> Term:
+    """`<`, `<=`, `>` or `>=`."""
+    if isinstance(left, Member) and isinstance(right, Member) and left.domain == right.domain:
+        if _is_ascending(left.domain):
+            return apply(name, left.code, right.code)
+    shared = (set(kinds(left)) & set(kinds(right))).__contains__
+    result = through_both(opened(left, shared), opened(right, shared), lambda a, b: Truth(_compare(name, a, b)))
+    return as_condition(result)
+
+
+def _compare(name: str, left: Shape, right: Shape) -> Term:
+    if isinstance(left, Known) and isinstance(right, Known):
+        return const(operations.COMPARISONS[name](left.value, right.value))
+    if (a := plain_number(left)) and (b := plain_number(right)):
+        return apply(name, *common_denominator([a, b])[0])
+    if (p := plain_truth(left)) and (q := plain_truth(right)):
+        return apply(name, p, q)
+    if (ours := parts_of(left)) and (theirs := parts_of(right)) and len(ours) == len(theirs):
+        result = const(name.endswith("="))
+        for x, y in reversed(list(zip(ours, theirs, strict=True))):
+            result = choose(equal(x, y), result, compare(name, x, y))
+        return result
+    if kinds(left) == kinds(right) == ("symbol",):
+        return apply(name, _declared(left), _declared(right))
+    if kinds(left) == kinds(right) == ("string",):
+        strings = hull([left, right], ascending=True)
+        return apply(name, locate(strings, left).code, locate(strings, right).code)
+    raise operations.unordered(described(left), described(right), culprit(left, right))
+
+
+def _declared(symbol: Shape) -> Term:
+    def order(value: Value) -> Value:
+        return value.order if isinstance(value, Symbol) else -1
+
+    if isinstance(symbol, Member):
+        return as_number(tabulated(symbol, "order", order, "declared")).term
+    return const(symbol.value.order) if isinstance(symbol, Known) and isinstance(symbol.value, Symbol) else FAIL
+
+
+def _is_ascending(domain: Domain) -> bool:
+    def test() -> bool:
+        try:
+            return all(operations.order(a, b) < 0 for a, b in pairwise(domain))
+        except Misuse:
+            return False
+
+    if isinstance(domain, Product):
+        return all(map(_is_ascending, domain.factors))
+    if isinstance(domain, Range):
+        return True
+    return (isinstance(domain, Listed) or domain.size <= 100_000) and derive(domain, "ascending", test)
+
+
+def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:
+    """A domain that holds every value of some shapes, which must be of one kind if it is to be `ascending`."""
+    domains = list(dict.fromkeys(each for shape in shapes for each in _domains(shape)))
+    if len(domains) > 1 and all(isinstance(each, Range) for each in domains):
+        ends = [end for each in domains if isinstance(each, Range) for end in (each.low, each.high)]
+        return Range(min(ends), max(ends))
+    domain = operations.union(*domains)
+    if isinstance(domain, Listed) and {"set", "table"} & set(domain.kinds):
+        domain = listed(domain)
+    if not ascending or _is_ascending(domain):
+        return domain
+    return derive(domain, "sorted", lambda: Listed(sorted(listable(domain), key=cmp_to_key(operations.order))))
+
+
+def _domains(shape: Shape) -> list[Domain]:
+    match shape:
+        case Known(value):
+            return [Range(value, value) if type(value) is int else Listed([value])]
+        case Num(term, 1) if not term.is_float:
+            return [Range(int(term.low), int(term.high))]
+        case Truth():
+            return [BOOL]
+        case Member(domain):
+            return [domain]
+        case Parts(parts):
+            return [Product(hull([each]) for each in parts)]
+        case Choice(_, yes, no):
+            return _domains(yes) + _domains(no)
+        case Bound(_, inner):
+            return _domains(inner)
+        case Failed():
+            return []
+    raise unfit("a whole number, symbol, string or tuple", shape)
+
+
+def coded(shape: Shape) -> Shape:
+    """The same value as one code, where alternatives have piled up."""
+    try:
+        domain = hull([shape])
+    except Misuse:
+        return shape
+    return member(domain, locate(domain, shape).code)
+
+
+def total(walk: Walk[Shape]) -> Shape:
+    return _combined("+", walks.expanded(walk, lambda leaf: [as_number(leaf)]))
+
+
+def extreme(name: str, walk: Walk[Shape]) -> Shape:
+    """`min` or `max`, which is a mistake if the walk meets nothing."""
+    found = list(dict.fromkeys(kind for leaf in walks.leaves(walk) for kind in kinds(leaf)))
+    if not found:
+        return FAILED
+    if found == ["number"]:
+        return _combined(name, walks.expanded(walk, lambda leaf: [as_number(leaf)]))
+    if len(found) > 1:
+        return _extreme_of_mixed(name, walk, found)
+    domain = hull(walks.leaves(walk), ascending=True)
+    operations.order(domain[0], domain[0])
+    return picked(name, walk, domain)
+
+
+def _extreme_of_mixed(name: str, walk: Walk[Shape], found: list[Kind]) -> Shape:
+    """Values of different kinds have no order, so all that are met must be of one."""
+    result: Shape = FAILED
+    for wanted in found:
+        domains = [each for leaf in walks.leaves(walk) for each in _domains_of(leaf, wanted)]
+        narrowed = extreme(name, walks.expanded(walk, partial(_only, wanted)))
+        is_met = walks.folded("or", walk, partial(_is_in, domains))
+        result = narrowed if result is FAILED else choice(is_met, narrowed, result)
+    return result
+
+
+def _only(wanted: Kind, shape: Shape) -> Walk[Shape]:
+    return [through(opened(shape, lambda kind: kind == wanted), lambda a: a if kinds(a) == (wanted,) else FAILED)]
+
+
+def _domains_of(shape: Shape, wanted: Kind) -> list[Domain]:
+    return [each for leaf in walks.leaves(_only(wanted, shape)) for each in _domains(leaf)]
+
+
+def _is_in(domains: list[Domain], shape: Shape) -> Term:
+    return connect("or", (locate(domain, shape).inside for domain in domains))
+
+
+def picked(name: str, walk: Walk[Shape], domain: Domain) -> Shape:
+    """The leaf with the least or greatest code."""
+    code = _combined(name, walks.expanded(walk, lambda leaf: [Num(locate(domain, leaf).code)]))
+    return member(domain, checked(code.term, 0, domain.size - 1))
+
+
+def _combined(name: str, walk: Walk[Num]) -> Num:
+    numbers = list(walks.leaves(walk))
+    terms, denominator = common_denominator(numbers)
+    try:
+        return Num(_folded(name, walk, terms), denominator)
+    except build.TooLarge:
+        if denominator == 1:
+            raise
+        return Num(_folded(name, walk, list(map(inexact, numbers))))
+
+
+def _folded(name: str, walk: Walk[Num], terms: list[Term]) -> Term:
+    in_order = iter(terms)
+    if name == "+" or not terms:
+        return walks.folded(name, walk, lambda leaf: next(in_order))
+    low, high = min(term.low for term in terms), max(term.high for term in terms)
+    below, above = low - 1, high + 1
+    if isinstance(low, float):
+        low, high, below, above = max(low, -1e308), min(high, 1e308), -math.inf, math.inf
+    nothing = const(above if name == "min" else below)
+    return checked(walks.folded(name, walk, lambda leaf: next(in_order), nothing), low, high)

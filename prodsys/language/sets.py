@@ -1,0 +1,264 @@
+"""Sets that depend on the state or on a parameter. Each can be walked and tested for a member, and none is stored."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import accumulate
+
+from prodsys.language import operations, walks
+from prodsys.language.build import FAIL, FALSE, apply, connect, const
+from prodsys.language.codes import column, locate, opened, selector, tabulated
+from prodsys.language.faults import Misuse
+from prodsys.language.model import Bind
+from prodsys.language.operations import derive, listable
+from prodsys.language.scalars import as_condition, as_integer, equal
+from prodsys.language.shapes import (
+    FAILED,
+    Bound,
+    Choice,
+    Entries,
+    Known,
+    Member,
+    Members,
+    Num,
+    Parts,
+    Shape,
+    Truth,
+    Whole,
+    bound,
+    evaluation,
+    holding,
+    kinds,
+    member,
+    named,
+    parts_of,
+    require,
+    through_both,
+    tuple_of,
+    unfit,
+)
+from prodsys.language.terms import Term
+from prodsys.language.values import Domain, Kind, Listed, Range, Value
+from prodsys.language.walks import Place, Walk
+
+
+def _is_collection(kind: Kind) -> bool:
+    return kind in ("set", "table") or isinstance(kind, int)
+
+
+def single(shape: Shape) -> Shape:
+    if {"list", "array"} & set(kinds(shape)):
+        raise unfit("a single value", shape)
+    return shape
+
+
+def walk(shape: Shape, distinct: bool = True, name: str = "i") -> Walk[Shape]:
+    """The members of a set, or the indices of a table. The leaves cannot fail."""
+    match shape := opened(shape, _is_collection):
+        case Bound(binds, inner):
+            return walks.after(binds, walk(inner, distinct, name))
+        case Choice(condition, yes, no):
+            return _walk_either(condition, [yes, no], partial(walk, distinct=distinct, name=name))
+        case Known(value):
+            return _walk_domain(operations.members(value), name)
+    if shape is FAILED:
+        return walks.given(FAIL, [FAILED])
+    return _as_members(shape, name).walk(distinct)
+
+
+def _walk_either(condition: Term, branches: Sequence[Shape], each: Callable[[Shape], Walk[Shape]]) -> Walk[Shape]:
+    both: list[Walk[Shape]] = []
+    for branch in branches:
+        try:
+            both.append(each(branch))
+        except Misuse:
+            if not any(any(map(_is_collection, kinds(other))) for other in branches):
+                raise
+            both.append(each(FAILED))
+    binds: list[Bind] = []
+    condition = named("chosen", condition, binds)
+    return walks.after(binds, [*walks.given(condition, both[0]), *walks.given(apply("not", condition), both[1])])
+
+
+def _walk_domain(domain: Domain, name: str) -> Walk[Shape]:
+    if not domain.size:
+        return walks.given(FALSE, [FAILED])
+    if isinstance(domain, Range):
+        return walks.over(const(domain.low), const(domain.high), lambda counter: [Num(counter)], name)
+    return walks.upto(domain.size, lambda counter: [member(domain, counter)], name)
+
+
+def _as_members(shape: Shape, name: str = "i") -> Members:
+    match shape:
+        case Members():
+            return shape
+        case Entries(pairs):
+            return gathered(lambda: walks.expanded(pairs(), lambda pair: [pair.parts[0]]))
+        case Member(domain) if domain.kinds in [("set",), ("table",)]:
+            return _stored(shape, operations.members, name)
+        case Parts(parts) if all(any(map(_is_collection, kinds(part))) for part in parts):
+            return _product(parts)
+    raise unfit("a set", shape)
+
+
+def contains(item: Shape, within: Shape) -> Term:
+    def test(item: Shape, within: Shape) -> Shape:
+        if isinstance(within, Whole):
+            raise unfit("a set", within)
+        if isinstance(within, Known):
+            domain = operations.searched(within.value)
+            if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):
+                return holding([item], lambda each: Truth(_meets(_walk_domain(domain, "i"), each)))
+            return Truth(locate(domain, item).inside)
+        if isinstance(within, Member) and within.domain.kinds == ("string",):
+            members = partial(_stored, view=operations.searched, name="i")
+        else:
+            members = partial(_as_members)
+        return holding([item, within], lambda each, rest: Truth(members(rest).has(each)))
+
+    within = opened(within, lambda kind: kind == "string" or _is_collection(kind))
+    return as_condition(through_both(single(item), within, test))
+
+
+def _meets(members: Walk[Shape], item: Shape) -> Term:
+    return walks.folded("or", members, lambda each: same(each, item))
+
+
+def same(left: Shape, right: Shape) -> Term:
+    """Equality of anything but arrays."""
+
+    def test(a: Shape, b: Shape) -> Shape:
+        if (ours := parts_of(a)) and (theirs := parts_of(b)) and len(ours) == len(theirs):
+            return Truth(connect("and", map(same, ours, theirs)))
+        if not (isinstance(a, Members) or isinstance(b, Members)) or kinds(a) != kinds(b):
+            return Truth(equal(a, b))
+        return holding([a, b], lambda x, y: Truth(apply("and", _is_subset(x, y), _is_subset(y, x))))
+
+    return as_condition(through_both(left, right, test))
+
+
+def _is_subset(left: Shape, right: Shape) -> Term:
+    return walks.folded("and", walk(left, distinct=False), lambda each: contains(each, right))
+
+
+def span(low: Shape, high: Shape) -> Shape:
+    binds: list[Bind] = []
+    first, last = named("first", as_integer(low), binds), named("last", as_integer(high), binds)
+
+    def has(item: Shape) -> Term:
+        if "number" not in kinds(item):
+            return FALSE
+        if isinstance(item, Num) and (item.denominator > 1 or item.term.is_float):
+            return _meets(members(True), item)
+        possible = Range(int(first.low), int(last.high))
+        place = locate(possible, item)
+        if isinstance(item, Num):
+            return apply("and", apply(">=", item.term, first), apply("<=", item.term, last))
+        value = apply("+", place.loose, const(possible.low))
+        return apply("and", place.inside, apply(">=", value, first), apply("<=", value, last))
+
+    def members(distinct: bool) -> Walk[Shape]:
+        return walks.over(first, last, lambda counter: [Num(counter)])
+
+    return bound(binds, Members(members, has))
+
+
+def gathered(items: Callable[[], Walk[Shape]], is_distinct: bool = False) -> Members:
+    """The set of the leaves of a walk. Each call of `items` gives a copy with counters of its own."""
+
+    def first_time(item: Shape, place: Place) -> Walk[Shape]:
+        def repeats(other: Shape, before: Place) -> Walk[Term]:
+            is_earlier = walks.earlier(before, place)
+            return [] if is_earlier == FALSE else [apply("and", is_earlier, same(other, item))]
+
+        is_repeat = walks.folded("or", walks.placed(items(), repeats), lambda term: term)
+        return walks.given(apply("not", is_repeat), [item])
+
+    def members(distinct: bool) -> Walk[Shape]:
+        return walks.placed(items(), first_time) if distinct and not is_distinct else items()
+
+    return Members(members, lambda item: _meets(items(), item))
+
+
+def evaluated(items: Walk[Shape], shape: Shape) -> Shape:
+    """`shape`, once the whole of a walk has been evaluated: a set is a mistake if any member is."""
+    binds: list[Bind] = []
+    require(walks.folded("or", items, evaluation), binds)
+    return bound(binds, shape)
+
+
+def enumerated(*items: Shape) -> Shape:
+    return holding(map(single, items), lambda *members: gathered(lambda: members), "member")
+
+
+def union(*sets: Shape) -> Shape:
+    def make(*parts: Shape) -> Shape:
+        def members(distinct: bool) -> Walk[Shape]:
+            def fresh(number: int, item: Shape) -> Walk[Shape]:
+                is_repeat = connect("or", (contains(item, part) for part in parts[: number if distinct else 0]))
+                return walks.given(apply("not", is_repeat), [item])
+
+            each = (walks.expanded(walk(part, distinct), partial(fresh, n)) for n, part in enumerate(parts))
+            return [node for nodes in each for node in nodes]
+
+        return evaluated(
+            members(False), Members(members, lambda item: connect("or", map(partial(contains, item), parts)))
+        )
+
+    return holding(sets, make)
+
+
+def product(*factors: Shape) -> Shape:
+    return holding(factors, lambda *parts: evaluated(_product(parts).walk(False), _product(parts)))
+
+
+def _product(factors: Sequence[Shape]) -> Members:
+    def members(distinct: bool, chosen: tuple[Shape, ...] = ()) -> Walk[Shape]:
+        if len(chosen) == len(factors):
+            return [tuple_of(chosen)]
+        return walks.expanded(walk(factors[len(chosen)], distinct), lambda item: members(distinct, (*chosen, item)))
+
+    def has(item: Shape) -> Term:
+        if (parts := parts_of(item)) is None:
+            return _meets(members(False), item)
+        return connect("and", map(contains, parts, factors)) if len(parts) == len(factors) else FALSE
+
+    return Members(members, has)
+
+
+def _stored(shape: Member, view: Callable[[Value], Domain], name: str) -> Members:
+    """One of many constant sets, such as `neighbours[at]`. Their members are laid end to end."""
+    owner, label = shape.domain, shape.domain.name or "sets"
+    sets = derive(owner, "sets", lambda: [view(each) for each in listable(owner)])
+    if derive(owner, "ranges", lambda: all(isinstance(each, Range) for each in sets)):
+        lows = tabulated(shape, "low", lambda each: _ends(view(each))[0], f"{label}_first")
+        highs = tabulated(shape, "high", lambda each: _ends(view(each))[1], f"{label}_last")
+        whole = span(lows, highs)
+        return Members(lambda distinct: walk(whole, distinct), lambda item: contains(item, whole))
+
+    def laid_out() -> tuple[Callable[[Term], Term], Callable[[Term], Shape]]:
+        starts = list(accumulate((each.size for each in sets), initial=0))
+        listable(Range(1, starts[-1]))
+        return column(f"{label}_start", starts), selector(label, [item for each in sets for item in each])
+
+    def pairs() -> Domain:
+        listable(Range(1, sum(each.size for each in sets)))
+        domain = Listed([(code, item) for code, each in enumerate(sets) for item in each])
+        domain.name = label
+        return domain
+
+    def members(distinct: bool) -> Walk[Shape]:
+        (start, item), binds = derive(owner, "laid out", laid_out), list[Bind]()
+        code = named("set", shape.code, binds)
+        last = apply("-", start(apply("+", code, const(1))), const(1))
+        return walks.after(binds, walks.over(start(code), last, lambda position: [item(position)], name))
+
+    def has(item: Shape) -> Term:
+        if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):
+            return _meets(members(False), item)
+        return locate(derive(owner, "pairs", pairs), Parts((Num(shape.code), item))).inside
+
+    return Members(members, has)
+
+
+def _ends(domain: Domain) -> tuple[int, int]:
+    return (domain.low, domain.high) if isinstance(domain, Range) else (1, 0)

@@ -1,0 +1,344 @@
+"""What is known about an expression before the search starts: a constant, or terms and how to read them.
+
+The interpreter evaluates every part of a tuple, set or table, needed or not, and the terms must fail exactly where
+it does. So the parts of such a shape are `held` first: whatever may fail is evaluated by a `Bound` around the shape,
+and an operation is then free to repeat a part or to ignore it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from prodsys.language import build, limits
+from prodsys.language.build import FAIL, apply, const
+from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
+from prodsys.language.model import Bind, Variable
+from prodsys.language.terms import Const, Fold, Let, Local, Term, Where, subterms
+from prodsys.language.values import BOOL, Domain, Kind, Range, Value, kind
+
+if TYPE_CHECKING:
+    from prodsys.language.walks import Walk
+
+
+class Known(NamedTuple):
+    value: Value
+
+
+class Num(NamedTuple):
+    """`term / denominator`, which keeps decimals exact. A float term has the denominator 1."""
+
+    term: Term
+    denominator: int = 1
+
+
+class Truth(NamedTuple):
+    term: Term
+
+
+class Member(NamedTuple):
+    domain: Domain
+    code: Term
+
+
+class Parts(NamedTuple):
+    """A tuple."""
+
+    parts: tuple[Shape, ...]
+
+
+class Row(NamedTuple):
+    """A list."""
+
+    items: tuple[Shape, ...]
+
+
+class Members(NamedTuple):
+    """A set. `walk(distinct)` may meet a member more than once unless `distinct`."""
+
+    walk: Callable[[bool], Walk[Shape]]
+    has: Callable[[Shape], Term]
+
+
+class Entries(NamedTuple):
+    """A table. `walk()` meets pairs of a key and its entry, and may meet one more than once."""
+
+    walk: Callable[[], Walk[Parts]]
+    default: Shape | None
+    selective: bool
+
+
+class Whole(NamedTuple):
+    """A state array."""
+
+    variable: Variable
+    in_goal: bool
+
+
+class Choice(NamedTuple):
+    condition: Term
+    yes: Shape
+    no: Shape
+    size: int
+
+
+class Bound(NamedTuple):
+    binds: tuple[Bind, ...]
+    shape: Shape
+
+
+class Failed:
+    """A mistake if it is reached. It also stands in for what has an error, or cannot be known, and fits anywhere."""
+
+
+FAILED = Failed()
+Shape: TypeAlias = Known | Num | Truth | Member | Parts | Row | Members | Entries | Whole | Choice | Bound | Failed
+_KINDS: dict[type, Kind] = {Num: "number", Truth: "bool", Row: "list", Members: "set", Entries: "table", Whole: "array"}
+
+
+def member(domain: Domain, code: Term) -> Shape:
+    if not domain.size or code is FAIL:
+        return FAILED
+    if isinstance(code, Const):
+        return Known(domain[int(code.value)])
+    if isinstance(domain, Range):
+        return Num(apply("+", code, const(domain.low)))
+    return Truth(code) if domain is BOOL else Member(domain, code)
+
+
+def kinds(shape: Shape) -> tuple[Kind, ...]:
+    match shape:
+        case Known(value):
+            return (kind(value),)
+        case Member(domain):
+            return domain.kinds
+        case Parts(parts):
+            return (len(parts),)
+        case Choice(_, yes, no):
+            return tuple(dict.fromkeys(kinds(yes) + kinds(no)))
+        case Bound(_, inner):
+            return kinds(inner)
+        case Failed():
+            return ()
+    return (_KINDS[type(shape)],)
+
+
+def described(shape: Shape) -> str:
+    match shape:
+        case Known(value):
+            return called(value)
+        case Member(domain) if domain.name:
+            return f"a member of {titled(domain)}"
+        case Whole(variable):
+            return f"the state array `{variable.name}`"
+    return noun(kinds(shape))
+
+
+def culprit(*shapes: Shape) -> Value | None:
+    """The constant that might be excused as a member of a mixed type."""
+    return next((each.value for each in shapes if isinstance(each, Known) and kinds(each)[0] in _NAMES), None)
+
+
+_NAMES = ("symbol", "string")
+
+
+def unfit(wanted: str, shape: Shape) -> Misuse:
+    return wrong(wanted, shape.value) if isinstance(shape, Known) else expected(wanted, described(shape), kinds(shape))
+
+
+def parts_of(shape: Shape) -> tuple[Shape, ...] | None:
+    if isinstance(shape, Known) and isinstance(shape.value, tuple):
+        return tuple(map(Known, shape.value))
+    return shape.parts if isinstance(shape, Parts) else None
+
+
+def plain_number(shape: Shape) -> Num | None:
+    match shape:
+        case Known(bool()):
+            return None
+        case Known(int(value) | float(value)):
+            return Num(const(value))
+        case Known(Fraction() as value):
+            if max(abs(value.numerator), value.denominator) > build.LARGEST:
+                return Num(const(float(value)))
+            return Num(const(value.numerator), value.denominator)
+    return shape if isinstance(shape, Num) else None
+
+
+def plain_truth(shape: Shape) -> Term | None:
+    if isinstance(shape, Known) and isinstance(shape.value, bool):
+        return const(shape.value)
+    return shape.term if isinstance(shape, Truth) else None
+
+
+def inexact(number: Num) -> Term:
+    if number.denominator == 1:
+        return apply("float", number.term)
+    return apply("/", apply("float", number.term), const(float(number.denominator)))
+
+
+def common_denominator(numbers: Sequence[Num]) -> tuple[list[Term], int]:
+    """The numerators over one denominator or, if those would be floats or overflow, the numbers as floats."""
+    denominator = math.lcm(*(each.denominator for each in numbers))
+    if not any(each.term.is_float for each in numbers):
+        try:
+            return [scaled(each.term, denominator // each.denominator) for each in numbers], denominator
+        except build.TooLarge:
+            pass
+    return list(map(inexact, numbers)), 1
+
+
+def scaled(term: Term, factor: int) -> Term:
+    return term if factor == 1 else apply("*", term, const(factor))
+
+
+def choice(condition: Term, yes: Shape, no: Shape) -> Shape:
+    if isinstance(condition, Const):
+        return yes if condition.value else no
+    if condition is FAIL or yes is no is FAILED:
+        return FAILED
+    if kinds(yes) in [(), ("number",)] and kinds(no) in [(), ("number",)]:
+        numbers = [Num(FAIL) if each is FAILED else plain_number(each) for each in (yes, no)]
+        if numbers[0] and numbers[1]:
+            terms, denominator = common_denominator([numbers[0], numbers[1]])
+            terms = [FAIL if each is FAILED else term for each, term in zip((yes, no), terms, strict=True)]
+            return Num(build.choose(condition, *terms), denominator)
+    first, second = (FAIL if each is FAILED else plain_truth(each) for each in (yes, no))
+    if first and second:
+        return Truth(build.choose(condition, first, second))
+    if isinstance(yes, Member) and isinstance(no, Member) and yes.domain == no.domain:
+        return Member(yes.domain, build.choose(condition, yes.code, no.code))
+    size = alternatives(yes) + alternatives(no)
+    if size > limits.ALTERNATIVES:
+        hint = "put them in a `const` table, and look one up"
+        raise Excess(f"this may be any of more than {limits.ALTERNATIVES} alternatives, which is the limit", hint)
+    return Choice(condition, yes, no, size)
+
+
+def alternatives(shape: Shape) -> int:
+    return alternatives(shape.shape) if isinstance(shape, Bound) else shape.size if isinstance(shape, Choice) else 1
+
+
+def under(binds: Sequence[Bind], term: Term) -> Term:
+    for local, value in reversed(binds):
+        term = build.bind(local, value, term)
+    return term
+
+
+def bound(binds: Sequence[Bind], shape: Shape) -> Shape:
+    if not binds or shape is FAILED:
+        return shape
+    match shape:
+        case Num(term, denominator):
+            return Num(under(binds, term), denominator)
+        case Truth(term):
+            return Truth(under(binds, term))
+        case Member(domain, code):
+            return Member(domain, under(binds, code))
+        case Known() if not any(bind.value.may_fail for bind in binds):
+            return shape
+        case Known() if plain := plain_number(shape):
+            return bound(binds, plain)
+        case Known(bool(value)):
+            return Truth(under(binds, const(value)))
+        case Bound(inner, rest):
+            return Bound((*binds, *inner), rest)
+    return Bound(tuple(binds), shape)
+
+
+def through(shape: Shape, operation: Callable[[Shape], Shape]) -> Shape:
+    """Apply an operation to each alternative. One that it cannot take is a mistake, unless it can take none."""
+    match shape:
+        case Failed():
+            return shape
+        case Bound(binds, inner):
+            return bound(binds, through(inner, operation))
+        case Choice(condition, yes, no):
+            results: list[Shape] = []
+            faults: list[Fault] = []
+            for branch in yes, no:
+                try:
+                    results.append(through(branch, operation))
+                except Excess:
+                    raise
+                except Fault as fault:
+                    results.append(FAILED)
+                    faults.append(fault)
+            if len(faults) == 2:
+                raise faults[0]
+            return choice(condition, *results)
+    return operation(shape)
+
+
+def through_both(left: Shape, right: Shape, operation: Callable[[Shape, Shape], Shape]) -> Shape:
+    return through(left, lambda a: through(right, lambda b: operation(a, b)))
+
+
+def term_through(shape: Shape, operation: Callable[[Shape], Term]) -> Term:
+    result = through(shape, lambda each: Num(operation(each)))
+    return result.term if isinstance(result, Num) else FAIL
+
+
+def named(name: str, term: Term, binds: list[Bind], always: bool = False) -> Term:
+    """A term that cannot fail and is cheap to repeat: `term` itself, or a local that is added to `binds`."""
+    if isinstance(term, Const | Local):
+        return term
+    if not (always or term.may_fail):
+        inside = list(islice(subterms(term), 10))
+        if len(inside) < 10 and not any(isinstance(each, Fold | Let | Where) for each in inside):
+            return term
+    binds.append(Bind(build.local(name, term.low, term.high), term))
+    return binds[-1].local
+
+
+def held(name: str, shape: Shape, binds: list[Bind], always: bool = False) -> Shape:
+    """The same value as a shape that cannot fail, once what is added to `binds` has been evaluated."""
+    match shape:
+        case Num(term, denominator):
+            return Num(named(name, term, binds, always), denominator)
+        case Truth(term):
+            return Truth(named(name, term, binds, always))
+        case Member(domain, code):
+            return Member(domain, named(name, code, binds, always))
+        case Parts(parts) if always:
+            return Parts(tuple(held(name, part, binds, always) for part in parts))
+        case Bound(inner, rest):
+            binds += inner
+            return held(name, rest, binds, always)
+        case Choice(condition, yes, no, size):
+            condition = named(name, condition, binds, always)
+            require(build.choose(condition, evaluation(yes), evaluation(no)), binds)
+            return Choice(condition, yes, no, size)
+        case Failed():
+            require(FAIL, binds)
+    return shape
+
+
+def require(term: Term, binds: list[Bind]) -> None:
+    """Have `term` evaluated, if that may be a mistake."""
+    if term.may_fail:
+        named("checked", term, binds)
+
+
+def evaluation(shape: Shape, result: Term = build.FALSE) -> Term:
+    """`result`, unless evaluating `shape` is a mistake."""
+    binds: list[Bind] = []
+    held("checked", shape, binds)
+    return under(binds, result) if any(bind.value.may_fail for bind in binds) else result
+
+
+def holding(shapes: Iterable[Shape], make: Callable[..., Shape], name: str = "part") -> Shape:
+    binds: list[Bind] = []
+    parts = [held(name, each, binds) for each in shapes]
+    return FAILED if any(part is FAILED for part in parts) else bound(binds, make(*parts))
+
+
+def tuple_of(shapes: Iterable[Shape]) -> Shape:
+    def make(*parts: Shape) -> Shape:
+        values = [part.value for part in parts if isinstance(part, Known)]
+        return Known(tuple(values)) if len(values) == len(parts) else Parts(parts)
+
+    return holding(shapes, make)

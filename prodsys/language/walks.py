@@ -1,0 +1,121 @@
+"""Loops whose bodies have yet to be combined: the one form behind quantifiers, sets and looping effects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
+
+from prodsys.language import build
+from prodsys.language.build import FALSE, TRUE, apply, const
+from prodsys.language.model import Bind, Each, Effect, When
+from prodsys.language.terms import Local, Term
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+class Over(NamedTuple):
+    local: Local
+    first: Term
+    last: Term
+
+
+class Nest(Generic[T]):
+    """`inner` for each value of a counter, with a local named, or if a condition holds."""
+
+    def __init__(self, step: Over | Bind | Term, inner: Walk[T]) -> None:
+        self.step, self.inner = step, inner
+
+
+Walk: TypeAlias = Sequence[Nest[T] | T]
+Place = tuple[int | Local, ...]  # the way to a leaf: which sibling, and which counter, at each level
+
+
+def over(first: Term, last: Term, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[T]:
+    counter = build.local(name, first.low, last.high)
+    return [Nest(Over(counter, first, last), inner(counter))]
+
+
+def upto(size: int, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[T]:
+    return over(const(0), const(size - 1), inner, name)
+
+
+def given(condition: Term, inner: Walk[T]) -> Walk[T]:
+    return inner if condition == TRUE else [Nest(condition, inner)]
+
+
+def after(binds: Sequence[Bind], inner: Walk[T]) -> Walk[T]:
+    for bind in reversed(binds):
+        inner = [Nest(bind, inner)]
+    return inner
+
+
+def expanded(walk: Walk[T], grow: Callable[[T], Walk[U]]) -> Walk[U]:
+    """`walk` with each leaf replaced by a walk."""
+    return placed(walk, lambda leaf, place: grow(leaf))
+
+
+def placed(walk: Walk[T], grow: Callable[[T, Place], Walk[U]], place: Place = ()) -> Walk[U]:
+    result: list[Nest[U] | U] = []
+    for number, each in enumerate(walk):
+        if isinstance(each, Nest):
+            counter = (each.step.local,) if isinstance(each.step, Over) else ()
+            result.append(Nest(each.step, placed(each.inner, grow, (*place, number, *counter))))
+        else:
+            result += grow(each, (*place, number))
+    return result
+
+
+def earlier(first: Place, second: Place) -> Term:
+    """Whether one leaf is met before another, in two copies of one walk."""
+    for depth, (a, b) in enumerate(zip(first, second, strict=False)):
+        if isinstance(a, Local) and isinstance(b, Local):
+            later = earlier(first[depth + 1 :], second[depth + 1 :])
+            return apply("or", apply("<", a, b), apply("and", apply("==", a, b), later))
+        if isinstance(a, int) and isinstance(b, int) and a != b:
+            return const(a < b)
+    return FALSE
+
+
+def leaves(walk: Walk[T]) -> Iterator[T]:
+    for each in walk:
+        yield from leaves(each.inner) if isinstance(each, Nest) else [each]
+
+
+def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | None = None) -> Term:
+    """Combine the terms of the leaves, in order, by `and`, `or`, `+`, `min` or `max`."""
+    neutral = neutral or (TRUE if name == "and" else FALSE)
+    terms = []
+    for each in walk:
+        if not isinstance(each, Nest):
+            terms.append(term(each))
+            continue
+        body, step = folded(name, each.inner, term, neutral), each.step
+        if isinstance(step, Over):
+            terms.append(build.fold(name, step.local, step.first, step.last, body, neutral))
+        elif isinstance(step, Bind):
+            terms.append(build.bind(step.local, step.value, body))
+        elif name == "and":
+            terms.append(apply("or", apply("not", step), body))
+        else:
+            terms.append(apply("and", step, body) if name == "or" else build.choose(step, body, neutral))
+    return build.connect(name, terms) if name in ("and", "or") else _balanced(name, terms or [neutral])
+
+
+def _balanced(name: str, terms: list[Term]) -> Term:
+    half = len(terms) // 2
+    return apply(name, _balanced(name, terms[:half]), _balanced(name, terms[half:])) if half else terms[0]
+
+
+def effects(walk: Walk[Effect]) -> tuple[Effect, ...]:
+    result: list[Effect] = []
+    for each in walk:
+        if not isinstance(each, Nest):
+            result.append(each)
+        elif isinstance(each.step, Over):
+            result.append(Each(*each.step, effects(each.inner)))
+        elif isinstance(each.step, Bind):
+            result += [each.step, *effects(each.inner)]
+        elif each.step != FALSE:
+            result.append(When(each.step, effects(each.inner)))
+    return tuple(result)
