@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from prodsys.api.arguments import choice
+from prodsys.api.heuristics import ZERO, Given, Heuristic, written
 from prodsys.api.replay import plain, proven_plan
 from prodsys.api.results import Plan
 from prodsys.api.ruleset import RuleSet
-from prodsys.compiler import spaces
 from prodsys.errors import InputError, Mistake
+from prodsys.search.own import name_of
 from prodsys.search.problem import Problem, space_of
-from prodsys.search.space import Move, Solution, Space, State
+from prodsys.search.space import Function, Move, Solution, Space, State
 
 
 class Formulation(NamedTuple):
@@ -40,25 +40,27 @@ class Formulation(NamedTuple):
             raise self.mistake(*mistake.args) from None
 
 
-def forward(rules: RuleSet, heuristic: str | None = None) -> Formulation:
-    """`heuristic` is one of the file's, or None."""
+def forward(rules: RuleSet, heuristic: Heuristic = ZERO) -> Formulation:
     return Formulation(
-        evolve(rules.space, heuristic=spaces.heuristic(rules.program, heuristic) if heuristic else None),
+        evolve(rules.space, heuristic=heuristic.function),
         lambda solution: proven_plan(rules, solution.states[0], solution.moves),
         rules.state,
         rules.file.move_name,
-        lambda cells: rules.file.explain_mistake(cells, heuristic),
+        lambda cells: heuristic.mistake(rules, cells),
         rules.uniform_costs,
         rules.model.scale,
-        heuristic,
-        admissible=heuristic is None,
+        heuristic.function and heuristic.name,
+        heuristic.admissible,
+        heuristic.notes,
     )
 
 
-def of_problem(problem: Problem[Any], heuristic: str | None) -> Formulation:
-    space = space_of(problem)
-    if heuristic is not None:
-        choice("heuristic", heuristic, ["heuristic", "zero"] if space.heuristic else ["zero"])
+def of_problem(problem: Problem[Any], heuristic: Given | None) -> Formulation:
+    space, name = space_of(problem), "heuristic"
+    if heuristic is not None and (own := written(heuristic, ["heuristic", "zero"] if space.heuristic else ["zero"])):
+        from prodsys.api.own_heuristics import guarded
+
+        space, name = evolve(space, heuristic=Function.plain(guarded(own))), name_of(own)
     informed = space.heuristic is not None and heuristic != "zero"
 
     def plan(solution: Solution) -> Plan:
@@ -79,7 +81,7 @@ def of_problem(problem: Problem[Any], heuristic: str | None) -> Formulation:
         lambda move: move,
         lambda state: InputError(f"a mistake in the state {state!r}"),
         uniform_costs=False,
-        heuristic="heuristic" if informed else None,
+        heuristic=name if informed else None,
         admissible=not informed,
     )
 

@@ -1,7 +1,11 @@
 """What comes with prodsys."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
+from prodsys.api import plugins
+from prodsys.api.request import named_strategy
+from prodsys.errors import InputError
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source
 from prodsys.language.parse import parse_file
@@ -24,4 +28,9 @@ def rule_sets() -> list[Bundled]:
 
 
 def strategies() -> list[Strategy]:
-    return list(STRATEGIES.values())
+    """Ours, then those of installed packages. One that cannot be loaded says why when it is used."""
+    listed = list(STRATEGIES.values())
+    for name in sorted(plugins.installed(plugins.STRATEGIES).keys() - STRATEGIES.keys()):
+        with suppress(InputError):
+            listed.append(named_strategy(name))
+    return listed

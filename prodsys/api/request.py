@@ -4,8 +4,9 @@ from typing import Any
 
 from prodsys.api.arguments import choice, positive, whole
 from prodsys.errors import Diagnostic, InputError
-from prodsys.search.catalog import STRATEGIES, Cheapest, Strategy
+from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options
+from prodsys.search.own import strategy_of
 
 
 def options_from(given: dict[str, Any], all: bool, count: bool) -> Options:
@@ -30,9 +31,18 @@ def default_strategy(given: dict[str, Any], options: Options, informed: bool, un
     return next((each for each in candidates if not _unread(each, given)), candidates[0])
 
 
-def named_strategy(name: str) -> Strategy:
-    choice("strategy", name, STRATEGIES)
-    return STRATEGIES[name]
+def named_strategy(given: str | Procedure) -> Strategy:
+    """One of ours, or a user's: a function, `file.py:function`, or the name of an entry point."""
+    if callable(given):
+        return strategy_of(given)
+    if given in STRATEGIES:
+        return STRATEGIES[given]
+    from prodsys.api import plugins
+
+    if not (function := plugins.find(str(given), plugins.STRATEGIES)):
+        choice("strategy", given, [*STRATEGIES, *plugins.installed(plugins.STRATEGIES)])
+    assert function is not None
+    return strategy_of(function, name=None if ":" in given else given)
 
 
 def check_fit(strategy: Strategy, given: dict[str, Any], options: Options, uniform_costs: bool) -> None:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
 from os import PathLike, fspath
 from typing import Any
 
@@ -11,11 +11,11 @@ from prodsys.compiler import spaces
 from prodsys.compiler.program import Program
 from prodsys.errors import InputError, Source
 from prodsys.language.layers import read_source
-from prodsys.language.model import Cells, Model
+from prodsys.language.model import Cells, Model, Variable
+from prodsys.language.plain import plain
 from prodsys.language.rulefile import RuleFile, load_source
 from prodsys.language.terms import Const
 from prodsys.language.text import make_source
-from prodsys.language.values import Symbol
 from prodsys.search.space import Space
 
 File = str | PathLike[str]
@@ -58,6 +58,11 @@ class RuleSet:
     def space(self) -> Space:
         return spaces.forward(self.program)
 
+    @cached_property
+    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+        """For each variable, its value in a state as `State` shows it."""
+        return {variable.name: _reader(variable) for variable in self.model.variables}
+
     def state(self, cells: Cells) -> State:
         return State(self, cells)
 
@@ -78,21 +83,18 @@ class RuleSet:
 class State:
     """A state by the names of its variables: `state.on["A"]`, or `state["on"]`. Symbols appear as strings."""
 
-    __slots__ = ("_cells", "_rules", "_values")
-
     def __init__(self, rules: RuleSet, cells: Cells) -> None:
         self._rules, self._cells = rules, cells
-        self._values: dict[str, Any] | None = None
 
     def __getitem__(self, name: str) -> Any:
-        if self._values is None:
-            self._values = {name: _plain(value) for name, value in self._rules.file.values(self._cells).items()}
-        return self._values[name]
+        return self._rules.readers[name](self._cells)
 
     def __getattr__(self, name: str) -> Any:
-        if name not in State.__slots__ and name in dir(self):
-            return self[name]
-        raise AttributeError(f"the state has no variable called {name!r}")
+        """Asked once for each variable, since a heuristic may read it many times."""
+        if name in ("_rules", "_cells") or name not in self._rules.readers:
+            raise AttributeError(f"the state has no variable called {name!r}")
+        value = self.__dict__[name] = self[name]
+        return value
 
     def __dir__(self) -> list[str]:
         return [variable.name for variable in self._rules.model.variables]
@@ -110,10 +112,19 @@ class State:
         return repr(self)
 
 
-def _plain(value: object) -> Any:
-    if isinstance(value, dict):
-        return {_plain(index): _plain(each) for index, each in value.items()}
-    return value.name if isinstance(value, Symbol) else tuple(map(_plain, value)) if isinstance(value, tuple) else value
+def _reader(variable: Variable) -> Callable[[Cells], Any]:
+    """A cell that holds None, as the goal's may, is left out."""
+    first, end, values = variable.first, variable.first + variable.size, variable.values
+    value_of = cache(lambda code: None if code is None else plain(values[code]))
+    if variable.indices is None:
+        return lambda cells: value_of(cells[first])
+    indices = list(map(plain, variable.indices))
+
+    def read(cells: Cells) -> dict[Any, Any]:
+        array = dict(zip(indices, map(value_of, codes := cells[first:end]), strict=False))
+        return {index: value for index, value in array.items() if value is not None} if None in codes else array
+
+    return read
 
 
 def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:

@@ -4,18 +4,19 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.api import formulation, request
+from prodsys.api import formulation, heuristics, request
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.api.formulation import Formulation
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Interrupted, Result
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
 from prodsys.errors import InputError
-from prodsys.search.catalog import STRATEGIES, Strategy
+from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import ALL, BY_SPECIFICITY, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
+from prodsys.search.own import blaming
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES, Findings, MakeContext, search
 
@@ -29,8 +30,8 @@ def solve(
     problem: str | None = None,
     set: Overrides = (),
     after: Moves | None = None,
-    strategy: str | None = None,
-    heuristic: str | None = None,
+    strategy: str | Procedure | None = None,
+    heuristic: heuristics.Given | None = None,
     direction: str = "forward",
     bound: int | None = None,
     all: bool = False,
@@ -70,14 +71,14 @@ def solve(
                 raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
             posed = formulation.of_problem(rules, heuristic)
         else:
-            posed = _pose(started_after(as_rule_set(rules, problem, set), after), heuristic, options)
+            posed = _pose(started_after(as_rule_set(rules, problem, set), after), heuristic, options, monitor)
         chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
 
         def run(engine: str, make_context: MakeContext = Context) -> Findings:
             return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
 
-        with posed.explaining():
+        with posed.explaining(), blaming(chosen):
             if trace or trace_limit is not None:
                 from prodsys.api.trace import traced
 
@@ -90,19 +91,17 @@ def solve(
     return result
 
 
-def _pose(rules: RuleSet, heuristic: str | None, options: Options) -> Formulation:
-    if heuristic is None:
-        heuristic = next(iter(rules.heuristics), "zero")
-    choice("heuristic", heuristic, dict.fromkeys([*rules.heuristics, "zero"]))
+def _pose(rules: RuleSet, heuristic: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
     if options.resolve == BY_SPECIFICITY:
         from prodsys.compiler.specificity import by_specificity
 
         rules = RuleSet(rules.file, by_specificity(rules.model))
-    return formulation.forward(rules, None if heuristic == "zero" else heuristic)
+    return formulation.forward(rules, heuristics.resolve(rules, heuristic, monitor))
 
 
 def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:
     outcome, context, counters, seconds = found.run
+    outcome, notes = _vouched(outcome, found, strategy) if strategy.own else (outcome, ())
     keeps_path = "path" in context.names
     shown = ("visited", "backtracks") if keeps_path else ("stored", "reopened")
     result = Result(
@@ -111,7 +110,7 @@ def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Mo
         plans=tuple(map(posed.plan, found.solutions)),
         solutions=found.total,
         trail=found.trail and posed.trail(found.trail),
-        notes=posed.notes,
+        notes=(*posed.notes, *notes),
         strategy=strategy.name,
         heuristic=posed.heuristic,
         engine=context.tier,
@@ -126,3 +125,17 @@ def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Mo
     proved = outcome == SOLVED and result.cost * posed.scale < _EXACT
     claim = strategy.claim(context.options, posed.uniform_costs, posed.admissible) if proved else "unknown"
     return evolve(result, optimal=claim)
+
+
+def _vouched(outcome: Outcome | None, found: Findings, strategy: Strategy) -> tuple[Outcome | None, tuple[str, ...]]:
+    """A user's strategy proves only what it declares, and the result says on whose word."""
+    name, bound = strategy.name, found.run.context.options.bound
+    if found.solutions and outcome == FAIL:
+        raise InputError(f"`{name}` reported a solution, and then returned FAIL")
+    if any(len(each.moves) > bound for each in found.solutions):
+        raise InputError(f"`{name}` reads `options.bound`, but reported a plan of more than {bound} moves")
+    if outcome == FAIL and strategy.complete != "yes":
+        return STUCK, (f"`{name}` returned FAIL, which is a proof only with `@strategy(complete=True)`.",)
+    if outcome == FAIL or (outcome == SOLVED and strategy.cheapest is not Cheapest.NO):
+        return outcome, (f"That rests on what `{name}` declares, which `prodsys.testing.check_strategy` can test.",)
+    return outcome, ()

@@ -44,7 +44,7 @@ def _package(value: FunctionType | type | ModuleType) -> str:
 
 def _uses(value: object) -> Iterator[object]:
     if isinstance(value, FunctionType) and (value.__module__ != Record.__module__ or "." in value.__qualname__):
-        names = [name for code in _codes(value.__code__) for name in code.co_names]
+        names = [name for code in codes(value.__code__) for name in code.co_names]
         used = [value.__globals__[name] for name in names if name in value.__globals__]
         used += [cell.cell_contents for cell in value.__closure__ or ()]
         for each in used:
@@ -62,18 +62,18 @@ def _uses(value: object) -> Iterator[object]:
         yield value.py_func
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def codes(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes(constant)
+            yield from codes(constant)
 
 
 def _describe(value: object) -> bytes:
     if isinstance(value, FunctionType):
         bodies = [
             (code.co_code, code.co_names, code.co_varnames, [c for c in code.co_consts if not isinstance(c, CodeType)])
-            for code in _codes(value.__code__)
+            for code in codes(value.__code__)
         ]
         return repr((value.__qualname__, bodies, value.__annotations__, hasattr(value, "rarely"))).encode()
     if isinstance(value, type):

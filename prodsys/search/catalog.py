@@ -36,6 +36,7 @@ class Strategy:
     takes: tuple[str, ...] = ()  # the options that it reads; without "bound", the space is cut to the bound for it
     every: Procedure | None = None  # what serves `--all` and `--count`
     native: bool = True
+    own: bool = False  # written by a user, who alone vouches for the rest
 
     @property
     def optimal(self) -> str:

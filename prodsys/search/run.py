@@ -7,7 +7,7 @@ from inspect import signature
 from time import perf_counter
 from typing import NamedTuple
 
-from prodsys.errors import InputError, Mistake
+from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.search.catalog import Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Counters, Monitor, counters_of
@@ -53,7 +53,8 @@ def search(
     procedure = strategy.procedure if options.wanted == FIRST else strategy.every
     assert procedure is not None
     if not strategy.native and engine == "native":
-        raise InputError(f"`{strategy.name}` runs on the Python tier only")
+        hint = "declare it with `@strategy(native=True)`" if strategy.own else None
+        raise InputError(Diagnostic(f"`{strategy.name}` runs on the Python tier only", None, hint))
     engine = engine if strategy.native else "python"
     if options.bound == UNBOUNDED or ("bound" in strategy.takes and procedure is strategy.procedure):
         return _gather(run(procedure, space, options, monitor, engine, expansions, make_context))
@@ -83,10 +84,12 @@ def run(
 
     After `expansions` the run stops, with no outcome, although the monitor has no reason.
     """
-    names = tuple(signature(procedure).parameters)
+    names = tuple(name for name, each in signature(procedure).parameters.items() if each.default is each.empty)
     python = partial(make_context, "python", space, options, monitor, names)
     if engine == "native" and not space.has_native:
-        raise InputError("a problem or heuristic written in Python runs on the Python tier only")
+        hint = "a heuristic for a rule file can be declared with `@heuristic(native=True)`"
+        message = "a problem or heuristic written in Python runs on the Python tier only"
+        raise InputError(Diagnostic(message, None, hint))
     if engine == "python" or not space.has_native:
         return _attempt(procedure, python(), expansions)
     native = make_context("native", space, options, monitor, names)

@@ -66,6 +66,8 @@ def _verdict(result: Result) -> Iterator[str]:
 def _stopped(result: Result) -> str:
     if result.reason == "bound" and "beam" in result.strategy:
         return "the beam or the bound left nodes out"
+    if result.reason == "stuck" and not result.trail:
+        return "the strategy gave up"
     if result.reason == "stuck" and result.heuristic:
         return "no move lowers the heuristic"
     if result.reason != "loop" or not result.trail:

@@ -1,0 +1,75 @@
+"""From what a user gives as `heuristic` to a function of the space's states. Every command asks here."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from prodsys.api.arguments import choice
+from prodsys.api.ruleset import RuleSet
+from prodsys.compiler import spaces
+from prodsys.errors import InputError
+from prodsys.language.model import Cells
+from prodsys.search.monitor import Monitor
+from prodsys.search.space import Function
+
+Given = str | Callable[..., float]
+
+# The heuristics that are derived from the rules: for each name, the module and the name of a
+# `(rules: RuleSet, monitor: Monitor) -> Heuristic`. A rule file's own heuristic of the same name comes first.
+DERIVED: dict[str, tuple[str, str]] = {}
+
+
+class Heuristic(NamedTuple):
+    name: str
+    function: Function[float] | None  # in the units of the space's costs; None for zero
+    admissible: bool = False  # known to be
+    in_file: bool = False
+    # For a heuristic that is not the file's: h(start, state) as a function of the state, if it can measure that.
+    from_start: Callable[[Cells], Function[float]] | None = None
+    notes: tuple[str, ...] = ()
+
+    def mistake(self, rules: RuleSet, cells: Cells) -> InputError:
+        """Why generated code gave up in this state. A heuristic written in Python raises its own error."""
+        if self.function and not self.in_file:
+            self.function.python()(cells)
+        return rules.file.explain_mistake(cells, self.name if self.in_file else None)
+
+
+ZERO = Heuristic("zero", None, admissible=True)
+
+
+def default_name(rules: RuleSet) -> str:
+    return next(iter(rules.heuristics), "zero")
+
+
+def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
+    given = default_name(rules) if given is None else given
+    if function := written(given, names(rules)):
+        from prodsys.api.own_heuristics import of_rules
+
+        return of_rules(function, rules)
+    assert isinstance(given, str)
+    if given in rules.heuristics:
+        return Heuristic(given, spaces.heuristic(rules.program, given), in_file=True)
+    if given == "zero":
+        return ZERO
+    module, name = DERIVED[given]
+    derived: Heuristic = getattr(import_module(module), name)(rules, monitor)
+    return derived
+
+
+def names(rules: RuleSet) -> list[str]:
+    return list(dict.fromkeys([*rules.heuristics, "zero", *DERIVED]))
+
+
+def written(given: Given, known: list[str]) -> Callable[..., Any] | None:
+    """The Python function that is meant, or None for one of the `known` names. Any other name is an error."""
+    if callable(given):
+        return given
+    if given in known:
+        return None
+    from prodsys.api import plugins
+
+    if not (function := plugins.find(str(given), plugins.HEURISTICS)):
+        choice("heuristic", given, [*known, *plugins.installed(plugins.HEURISTICS)])
+    return function

@@ -1,0 +1,88 @@
+"""Finding users' functions: `mine.py:search`, `package.module:search`, or the name of an entry point."""
+
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+from zlib import crc32
+
+from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.language.text import read_file
+from prodsys.search.own import line_span, raised
+
+STRATEGIES, HEURISTICS = "prodsys.strategies", "prodsys.heuristics"  # the groups of entry points
+
+
+@cache
+def installed(group: str) -> dict[str, str]:
+    """The entry points of a group: each name, and its `module:function`."""
+    from importlib.metadata import entry_points
+
+    return {each.name: f"{each.module}:{each.attr}" for each in entry_points(group=group)}
+
+
+def find(reference: str, group: str) -> Callable[..., Any] | None:
+    """None for a plain name that no package has registered."""
+    if reference.endswith(".py"):
+        raise InputError(Diagnostic(f"`{reference}` names no function", None, f"write `{reference}:NAME`"))
+    if ":" not in reference:
+        return find(installed(group)[reference], group) if reference in installed(group) else None
+    place, _, name = reference.rpartition(":")
+    if source := script_of(reference):
+        folder = os.path.abspath(Path(source.name).parent)
+        if folder not in sys.path:
+            sys.path.append(folder)  # so that it can import its neighbours, as a script can
+        return member(run_script(source), name, place)
+    try:
+        return member(import_module(place), name, place)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise raised(error, None, f"importing `{place}`") from error
+
+
+def script_of(reference: str) -> Source | None:
+    place = reference.rpartition(":")[0]
+    return read_file(place) if place.endswith(".py") else None
+
+
+def remember(source: Source) -> None:
+    """Let tracebacks and diagnostics show this text, whatever is on the disk."""
+    linecache.cache[source.name] = (len(source.text), None, source.text.splitlines(keepends=True), source.name)
+
+
+def run_script(source: Source) -> ModuleType:
+    """A file is run once for each text that it has had."""
+    remember(source)
+    return _module(source)
+
+
+@cache
+def _module(source: Source) -> ModuleType:
+    module = ModuleType(f"_script_{crc32(repr(source).encode()):08x}")
+    module.__file__ = source.name
+    sys.modules[module.__name__] = module
+    try:
+        code = compile(source.text, source.name, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        span = line_span(source.name, error.lineno or 1)
+        raise InputError(Diagnostic(f"Python cannot read this: {error.msg}", span)) from error
+    try:
+        exec(code, vars(module))
+    except (Exception, SystemExit) as error:
+        raise raised(error, None, f"loading `{source.name}`") from error
+    return module
+
+
+def member(module: ModuleType, name: str, place: str) -> Callable[..., Any]:
+    function: Callable[..., Any] | None = getattr(module, name, None)
+    if not callable(function):
+        own = [key for key, each in vars(module).items() if getattr(each, "__module__", None) == module.__name__]
+        notes = ("it defines " + ", ".join(f"`{each}`" for each in own),) if own else ()
+        raise InputError(Diagnostic(f"`{place}` has no function called `{name}`", None, similar(name, own), notes))
+    return function

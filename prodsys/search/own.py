@@ -1,0 +1,193 @@
+"""Strategies and heuristics that users write: what they declare, and whose fault an error is."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from inspect import Parameter, signature, unwrap
+from types import FunctionType, TracebackType
+from typing import Any, Literal, NamedTuple, TypeVar, overload
+
+from prodsys.errors import Diagnostic, InputError, Mistake, Source, Span, similar
+from prodsys.search.catalog import Cheapest, Procedure, Strategy
+from prodsys.search.context import CONTAINERS
+from prodsys.search.outcomes import Stopped
+
+F = TypeVar("F", bound=Callable[..., Any])
+Optimality = bool | Literal["if-admissible", "if-uniform"]
+
+CHEAPEST: dict[Optimality, Cheapest] = {
+    False: Cheapest.NO,
+    True: Cheapest.ALWAYS,
+    "if-admissible": Cheapest.IF_ADMISSIBLE,
+    "if-uniform": Cheapest.IF_UNIFORM,
+}
+_SETTINGS = ("bound", "weight", "width", "ties", "order", "seed")
+_ESTIMATES = {"h", "h_after", "least_h_of_starts"}
+
+
+class Promises(NamedTuple):
+    complete: bool = False
+    optimal: Optimality = False
+    native: bool = False
+
+
+@overload
+def strategy(function: F, /) -> F: ...
+@overload
+def strategy(*, complete: bool = False, optimal: Optimality = False, native: bool = False) -> Callable[[F], F]: ...
+def strategy(function: Any = None, /, *, complete: bool = False, optimal: Any = False, native: bool = False) -> Any:
+    """Declare what a strategy promises, which `prodsys.testing.check_strategy` can test.
+
+    `complete`: it finds a plan if there is one, so its FAIL means `unsolvable`. `optimal`: its plan is a cheapest one,
+    always (True), "if-admissible" or "if-uniform". `native`: it may be compiled.
+    """
+    if optimal not in CHEAPEST:
+        raise ValueError(f'`optimal` must be True, False, "if-admissible" or "if-uniform", not {optimal!r}')
+    return _declaring(function, Promises(complete, optimal, native))
+
+
+@overload
+def heuristic(function: F, /) -> F: ...
+@overload
+def heuristic(*, native: bool = False) -> Callable[[F], F]: ...
+def heuristic(function: Any = None, /, *, native: bool = False) -> Any:
+    """Declare that a heuristic may be compiled. It must then depend on its arguments alone."""
+    return _declaring(function, Promises(native=native))
+
+
+def _declaring(function: Any, promises: Promises) -> Any:
+    def declare(function: F) -> F:
+        vars(function)["promises"] = promises
+        return function
+
+    return declare if function is None else declare(function)
+
+
+def promises_of(function: Callable[..., Any]) -> Promises:
+    return getattr(function, "promises", Promises())
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    return str(getattr(_plain(function), "__name__", type(function).__name__))
+
+
+def strategy_of(function: Procedure, promises: Promises | None = None, name: str | None = None) -> Strategy:
+    complete, optimal, native = promises or promises_of(function)
+    name = name or name_of(function)
+    parameters = _containers(function, name)
+    if native and (not isinstance(function, FunctionType) or function.__defaults__ or function.__kwdefaults__):
+        message = f"to be compiled, `{name}` must be a plain function whose parameters are all containers"
+        raise InputError(Diagnostic(message, definition(function)))
+    words, opaque = _words(function)
+    takes = {"ties"} if "frontier" in parameters else set()
+    takes |= words | (set(_SETTINGS) - {"bound"} if opaque else set()) if "options" in parameters else set()
+    return Strategy(
+        name,
+        function,
+        "your own",
+        (_plain(function).__doc__ or "").strip().partition("\n")[0],
+        complete="yes" if complete else "not declared",
+        cheapest=CHEAPEST[optimal],
+        informed=opaque or bool(words & _ESTIMATES),
+        takes=tuple(each for each in _SETTINGS if each in takes),
+        native=native,
+        own=True,
+    )
+
+
+def _containers(function: Procedure, name: str) -> list[str]:
+    known = [each for each in CONTAINERS if each not in ("meter", "census")]
+    offer = "a strategy asks for containers by name: " + ", ".join(f"`{each}`" for each in known)
+    names = [each.name for each in signature(function).parameters.values() if each.default is Parameter.empty]
+    for each in names:
+        if each not in CONTAINERS:
+            message = f"`{name}` has a parameter `{each}`, and there is no container of that name"
+            raise InputError(Diagnostic(message, definition(function, each), similar(each, known), (offer,)))
+    if len({"graph", "tree", "path"}.intersection(names)) != 1:
+        message = f"`{name}` must take exactly one of `graph`, `tree` and `path`"
+        raise InputError(Diagnostic(message, definition(function), None, (offer,)))
+    return names
+
+
+def _words(function: Procedure) -> tuple[set[str], bool]:
+    """The attributes that the function or its helpers mention, and whether it uses code that cannot be followed."""
+    from prodsys.native.reach import codes, reach
+
+    reached = reach(function, _plain(function))
+    functions = [each for each in reached if isinstance(each, FunctionType)]
+    words = {word for each in functions for code in codes(each.__code__) for word in code.co_names}
+    return words, not all(isinstance(each, FunctionType | int | float | str | None) for each in reached)
+
+
+def _plain(function: Any) -> Any:
+    """What a partial application, a decorator or a bound method calls."""
+    function = unwrap(getattr(function, "func", function))
+    return getattr(function, "__func__", function)
+
+
+def definition(function: Callable[..., Any], word: str | None = None) -> Span | None:
+    """The function's `def` line, or a word in its heading."""
+    import re
+
+    code = getattr(_plain(function), "__code__", None)
+    span = line_span(code.co_filename, code.co_firstlineno) if code else None
+    if span and (heading := re.compile(r"\b(?:def\s+(\w+)|(lambda))").search(span.source.text, span.start)):
+        found = re.compile(rf"\b{word}\b").search(span.source.text, heading.end()) if word else None
+        return Span(span.source, *(found.span() if found else heading.span(heading.lastindex or 0)))
+    return span
+
+
+def line_span(file: str, line: int) -> Span | None:
+    import linecache
+
+    lines = linecache.getlines(file)
+    if not 0 < line <= len(lines):
+        return None
+    end = sum(map(len, lines[: line - 1])) + len(lines[line - 1].rstrip())
+    return Span(Source(file, "".join(lines)), end - len(lines[line - 1].strip()), end)
+
+
+def raised(error: BaseException, function: Callable[..., Any] | None, who: str, *notes: str) -> InputError:
+    """An exception as an error at the last line of the user's code that it came through."""
+    places = _places(error.__traceback__)
+    span = line_span(*places[-1]) if places else function and definition(function)
+    calls = (f"called from {file}:{line}" for file, line in dict.fromkeys(reversed(places[:-1])))
+    message = f"{who} raised {type(error).__name__}" + (f": {error}" if str(error) else "")
+    return InputError(Diagnostic(message, span, None, (*notes, *calls)[:8]))
+
+
+def is_library(file: str) -> bool:
+    """Whether a source file belongs to prodsys, to Python or to an installed package."""
+    import sysconfig
+
+    from prodsys.files import PACKAGE
+
+    folders = (str(PACKAGE), *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib")))
+    return file.startswith(("<frozen", "<prodsys", *(folder + os.sep for folder in folders)))
+
+
+def _places(traceback: TracebackType | None) -> list[tuple[str, int]]:
+    places = []
+    while traceback:
+        places.append((traceback.tb_frame.f_code.co_filename, traceback.tb_lineno))
+        traceback = traceback.tb_next
+    return [place for place in places if not is_library(place[0])]
+
+
+@contextmanager
+def blaming(strategy: Strategy) -> Iterator[None]:
+    """Whatever goes wrong while a user's strategy runs, or is wrong with its answer, is shown in the user's file."""
+    try:
+        yield
+    except (Mistake, Stopped, MemoryError):
+        raise
+    except InputError as error:
+        first = error.diagnostics[0]
+        if not strategy.own or error.__cause__ or _places(error.__traceback__):  # not about the strategy's answer
+            raise
+        notes = (*first.notes, f"the rule file objects at {first.span!r}") if first.span else first.notes
+        raise InputError(first._replace(span=definition(strategy.procedure), notes=notes)) from error
+    except (Exception, SystemExit) as error:
+        if not strategy.own:
+            raise
+        raise raised(error, strategy.procedure, f"the strategy `{strategy.name}`") from error
