@@ -128,6 +128,8 @@ def _bad_word(p: Place) -> Diagnostic | None:
         if p.kind == JUNK:
             hint = "a number has only digits, a name starts with a letter, and a product needs `*`"
             return p.say(f"`{_brief(p.span.text)}` is neither a number nor a name", hint)
+    if p.word == "\x1b":
+        return p.say("this is a terminal's colour or control code", "save the text again without colour")
     if p.kind == JUNK:
         character = p.span.text[0]
         code = f"U+{ord(character):04X} {character_name(character, '')}".strip()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.language.parse import ERROR_LIMIT, collector_paused, parse_tokens
-from prodsys.language.parse_table import END, NAME, Scanner, Token
+from prodsys.language.parse_table import END, JUNK, NAME, Scanner, Token
 from prodsys.language.syntax import Call, Expr, Name
 from prodsys.language.text import make_source, read_file
 
@@ -75,7 +75,7 @@ def _moves(scanner: Scanner, start: int, end: int) -> Iterator[Name | Call]:
 
 def _move(scanner: Scanner, tokens: list[Token]) -> Name | Call:
     start, end = tokens[0][2], tokens[-1][3]
-    if tokens[0][0] == NAME and (len(tokens) == 1 or tokens[1][0] == "("):
+    if tokens[0][0] == JUNK or (tokens[0][0] == NAME and (len(tokens) == 1 or tokens[1][0] in ("(", JUNK))):
         move = parse_tokens(scanner, [*tokens, (END, "", end, end)], start)
         if isinstance(move, Name | Call):
             return move

@@ -22,8 +22,8 @@ def mistakes(path):
             load_source(decode(path.name, path.read_bytes()))
         return caught.value.diagnostics
     rule_file = load_source(decode(path.name, path.read_bytes()))
-    found = rule_file.explain_mistake(rule_file.model.starts[0], next(iter(rule_file.model.heuristics), None))
-    return found.diagnostics if isinstance(found, InputError) else [found]
+    model = rule_file.model
+    return rule_file.explain_mistake(model.starts[0], next(iter(model.heuristics), None)).diagnostics
 
 
 @pytest.mark.parametrize("path", sorted(HERE.glob("*.rules")), ids=lambda path: path.stem)
