@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 
 import pytest
-from prodsys.language.rulefile import load_source
 
 from prodsys.errors import InputError
+from prodsys.language.rulefile import load_source
 from prodsys.language.text import decode
 from prodsys.views.diagnostics import render
 
