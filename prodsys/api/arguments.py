@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.search.monitor import Limits, Monitor, Progress
 from prodsys.search.options import UNBOUNDED
 
+T = TypeVar("T")
 N = TypeVar("N", int, float)
 Report = Callable[[Progress], None]
 
@@ -22,6 +23,11 @@ def choice(what: str, given: str, known: Collection[str]) -> int:
         offer = "the choices are " + ", ".join(f"`{name}`" for name in names)
         raise InputError(Diagnostic(f"there is no {what} called `{given}`", None, similar(str(given), names), (offer,)))
     return names.index(given)
+
+
+def several(given: T | Iterable[T]) -> tuple[T, ...]:
+    """For an option that may be repeated: one value, or any number."""
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)  # type: ignore[return-value]
 
 
 def whole(option: str, given: int, least: int = 0) -> int:

@@ -1,0 +1,231 @@
+"""Testing heuristics against the true distances."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from math import inf
+from time import perf_counter
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from attrs import field, frozen
+
+from prodsys.api import formulation
+from prodsys.api.arguments import Report, choice, monitor_for, several, whole
+from prodsys.api.heuristics import Given, Heuristic, resolve
+from prodsys.api.replay import Moves, plain, started_after
+from prodsys.api.results import Interrupted, Json, present
+from prodsys.api.ruleset import File, Overrides, RuleSet, State, as_rule_set
+from prodsys.language.model import Cells
+from prodsys.search.monitor import Monitor
+from prodsys.search.outcomes import Stopped
+from prodsys.search.run import ENGINES
+
+if TYPE_CHECKING:
+    from prodsys.analysis.atlas import Atlas, Numbers
+
+MAX_STATES = 2_000_000
+MOST_STATES = 100_000_000  # with their arcs, what 32-bit numbers can index
+SAMPLE = 100_000
+
+
+class Counterexample(NamedTuple):
+    """A state whose estimate is too high: for its distance or, given a move, for that move's cost and result."""
+
+    state: State
+    h: float
+    distance: float  # to the nearest goal: infinite if there is none; in a sample, the cost of a known plan
+    move: str | None = None
+    cost: float | None = None
+    child: State | None = None
+    child_h: float | None = None
+
+    def to_json(self) -> Json:
+        return {name: _json(value) for name, value in self._asdict().items() if value is not None}
+
+
+@frozen(kw_only=True)
+class Finding:
+    """What is known of one heuristic. None means that a sample showed no fault, which proves nothing."""
+
+    admissible: bool | None
+    monotone: bool | None
+    overestimates: int  # states
+    violations: int  # moves
+    violating_states: int  # those that the moves leave
+    overestimate: Counterexample | None  # the nearest to a goal
+    violation: Counterexample | None  # likewise; or, without a move, a goal whose estimate is not 0
+    mean_ratio: float | None  # of h to h*
+    dominates: tuple[str, ...] | None  # the heuristics that it is nowhere below and somewhere above
+
+    def to_json(self) -> Json:
+        names = ("admissible", "monotone", "overestimates", "violations", "violating_states", "mean_ratio", "dominates")
+        examples = {name: each.to_json() for name, each in present(self, "overestimate violation").items()}
+        return {name: _json(getattr(self, name)) for name in names} | examples
+
+
+@frozen(kw_only=True)
+class Audit:
+    status: Literal["ok", "incomplete"] = "ok"
+    reason: str | None = None
+    heuristics: Mapping[str, Finding] = field(factory=dict)
+    sampled: bool = False
+    states: int = 0
+    moves: int = 0
+    hopeless: int = 0  # states from which no goal can be reached, or in a sample none was
+    farthest: float | None = None  # the greatest finite distance
+    notes: tuple[str, ...] = ()
+    engine: str | None = None
+    seconds: float = 0.0
+
+    def to_json(self) -> Json:
+        scope = present(self, "status reason sampled states moves hopeless farthest notes engine seconds")
+        return {"heuristics": {name: each.to_json() for name, each in self.heuristics.items()}, "audit": scope}
+
+
+def audit(
+    rules: RuleSet | File,
+    *,
+    problem: str | None = None,
+    set: Overrides = (),
+    after: Moves | None = None,
+    heuristic: Given | Iterable[Given] = (),
+    audit_states: int | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    max_expansions: int | None = None,
+    progress: Report | None = None,
+) -> Audit:
+    """The part of `check` that tests heuristics: those given, or else the file's."""
+    choice("engine", engine, ENGINES)
+    with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
+        loaded = started_after(as_rule_set(rules, problem, set), after)
+        result = audit_rules(loaded, heuristic, monitor, engine, audit_states)
+    if result.reason == "interrupted":
+        raise Interrupted(result)
+    return result
+
+
+def audit_rules(
+    rules: RuleSet, heuristics: Given | Iterable[Given], monitor: Monitor, engine: str, max_states: int | None = None
+) -> Audit:
+    """A space of more than `max_states` is sampled. At one of the monitor's limits the audit is incomplete."""
+    most = MAX_STATES if max_states is None else min(whole("audit-states", max_states, least=1), MOST_STATES)
+    if not (given := several(heuristics) or rules.heuristics):
+        return Audit()
+    if why := _out_of_scope(rules):
+        return Audit(notes=(f"The heuristics are not audited: {why}.",))
+    try:
+        with formulation.forward(rules).explaining():
+            return _audit(rules, _by_name([resolve(rules, each, monitor) for each in given]), monitor, engine, most)
+    except KeyboardInterrupt:
+        monitor.stop("interrupted")
+    except MemoryError:
+        monitor.stop("memory")
+    except Stopped:
+        pass
+    return Audit(status="incomplete", reason=monitor.reason)
+
+
+def _out_of_scope(rules: RuleSet) -> str | None:
+    if rules.model.game:
+        return "in a game they estimate the payoff, and need not bound it"
+    if any(rule.kind != "then" for rule in rules.model.rules):
+        return "with `split` or `outcome` they estimate the cost of a solution graph, and the audit measures only paths"
+    return None
+
+
+def _by_name(heuristics: list[Heuristic]) -> dict[str, Heuristic]:
+    named: dict[str, Heuristic] = {}
+    for number, each in enumerate(heuristics, 1):
+        named[f"{each.name} #{number}" if each.name in named else each.name] = each
+    return named
+
+
+def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, engine: str, most: int) -> Audit:
+    import numpy as np
+
+    from prodsys.analysis.atlas import chart
+    from prodsys.analysis.audit import dominates
+
+    began = perf_counter()
+    atlas = chart(rules.space, monitor, engine, most)
+    whole = atlas is not None
+    atlas = atlas or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
+    values = {}
+    for name, each in heuristics.items():
+        with formulation.forward(rules, each).explaining():
+            values[name] = atlas.values(each.function) if each.function else np.zeros(atlas.size)
+    findings = {}
+    for name, h in values.items():
+        monitor.check()
+        below = tuple(other for other in values if dominates(h, values[other])) if whole else None
+        findings[name] = _finding(rules, atlas, h, below)
+    finite = atlas.distances[np.isfinite(atlas.distances)]
+    return Audit(
+        heuristics=findings,
+        sampled=not whole,
+        states=atlas.size,
+        moves=len(atlas.tails),
+        hopeless=atlas.size - len(finite),
+        farthest=_unscaled(rules, finite.max()) if whole and len(finite) else None,
+        notes=tuple(note for each in heuristics.values() for note in each.notes),
+        engine=atlas.tier,
+        seconds=round(perf_counter() - began, 6),
+    )
+
+
+def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engine: str, size: int) -> Atlas:
+    from prodsys.analysis.sample import sample
+
+    guide = heuristics[0]
+    with formulation.forward(rules, guide).explaining():
+        compiles = guide.function is None or guide.function.native
+        engine = engine if compiles or engine != "native" else "auto"
+        return sample(rules.space, guide.function, stated_goals(rules), monitor, engine, size)
+
+
+def stated_goals(rules: RuleSet) -> list[Cells]:
+    """The goal state, if the goal gives every cell a value."""
+    cells = tuple(code for code in rules.model.goal_codes if code is not None)
+    return [cells] if len(cells) == len(rules.model.goal_codes) and rules.space.is_goal.python()(cells) else []
+
+
+def _finding(rules: RuleSet, atlas: Atlas, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:
+    """`dominated` is None for a sample."""
+    from prodsys.analysis.audit import faults
+
+    def at(node: int) -> Counterexample:
+        (cells,) = atlas.states([node])
+        return Counterexample(rules.state(cells), _unscaled(rules, h[node]), _unscaled(rules, atlas.distances[node]))
+
+    def along(arc: int) -> Counterexample:
+        tail, head, cost = atlas.tails[arc], atlas.heads[arc], atlas.costs[arc]
+        cells, child = atlas.states([tail, head])
+        move = next(move for move, *rest in rules.space.successors.python()(cells) if rest == [child, cost])
+        after = at(head)
+        return Counterexample(*at(tail)[:3], rules.file.move_name(move), _unscaled(rules, cost), after.state, after.h)
+
+    found, unrefuted = faults(atlas, h), None if dominated is None else True
+    violation = None if found.nonzero_goal is None else at(found.nonzero_goal)
+    violation = violation if found.violated is None else along(found.violated)
+    return Finding(
+        admissible=False if found.overestimates else unrefuted,
+        monotone=False if violation else unrefuted,
+        overestimates=found.overestimates,
+        violations=found.violations,
+        violating_states=found.violating_states,
+        overestimate=None if found.overestimated is None else at(found.overestimated),
+        violation=violation,
+        mean_ratio=found.mean_ratio if unrefuted else None,
+        dominates=dominated,
+    )
+
+
+def _unscaled(rules: RuleSet, value: Any) -> float:
+    return plain(float(value) / rules.model.scale) if value < inf else inf
+
+
+def _json(value: object) -> object:
+    """JSON has no infinity."""
+    return repr(value) if isinstance(value, State) else "inf" if value == inf else value

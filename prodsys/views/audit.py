@@ -1,0 +1,68 @@
+"""The audit of heuristics in words."""
+
+from collections.abc import Iterator
+from itertools import zip_longest
+from math import inf
+
+from prodsys.api.audit import Audit, Counterexample, Finding
+from prodsys.views.results import counted
+
+
+def audit_lines(audit: Audit) -> Iterator[str]:
+    if audit.reason:
+        yield "The audit of the heuristics was stopped, and proves nothing."
+    if audit.heuristics:
+        yield _scope(audit)
+    for name, finding in audit.heuristics.items():
+        yield ""
+        yield f"{name}: {_verdict(finding)}"
+        yield from (f"  {line}".rstrip() for line in _details(finding, audit.sampled))
+    yield from audit.notes
+
+
+def _scope(audit: Audit) -> str:
+    size = f"{counted(audit.states, 'state')} and {counted(audit.moves, 'move')}"
+    if audit.sampled:
+        blind = " It reached no goal, so it cannot show an overestimate." if audit.hopeless == audit.states else ""
+        return (
+            f"The space is too large to list (see --audit-states), so the heuristics were tried on a sample of {size}."
+            f"\nA sample can refute, never prove.{blind}"
+        )
+    if audit.farthest is None:
+        return f"Heuristics, over all {size}. No goal can be reached, so no estimate can be too high."
+    hopeless = f"; {audit.hopeless:,} cannot reach one" if audit.hopeless else ""
+    return f"Heuristics, over all {size} (the farthest is {audit.farthest} from a goal{hopeless}):"
+
+
+def _verdict(finding: Finding) -> str:
+    def word(holds: bool | None, adjective: str) -> str:
+        return adjective if holds else f"not {adjective}" if holds is False else f"perhaps {adjective}"
+
+    text = f"{word(finding.admissible, 'admissible')}, {word(finding.monotone, 'monotone')}"
+    text += "" if finding.mean_ratio is None else f"; mean h/h* {finding.mean_ratio:.3f}"
+    return text + (f"; dominates {', '.join(finding.dominates)}" if finding.dominates else "")
+
+
+def _details(finding: Finding, sampled: bool) -> Iterator[str]:
+    if over := finding.overestimate:
+        truth = f"a plan from it costs {over.distance}" if sampled else f"the true distance is {over.distance}"
+        yield f"It overestimates {counted(finding.overestimates, 'state')}. In the nearest, h is {over.h} and {truth}:"
+        yield from _drawn(over)
+    if (bad := finding.violation) and bad.move is None:
+        yield f"It is {bad.h}, not 0, in a goal state."
+    elif bad:
+        moves, states = counted(finding.violations, "move"), counted(finding.violating_states, "state")
+        where = "" if bad.distance == inf else f", {'within ' * sampled}{bad.distance} from a goal"
+        yield f"It drops by more than the cost on {moves} from {states}. The nearest{where}:"
+        yield f"{bad.move} costs {bad.cost} and takes h from {bad.h} to {bad.child_h}."
+        yield from _drawn(bad)
+
+
+def _drawn(example: Counterexample) -> Iterator[str]:
+    left = str(example.state).split("\n")
+    right = [] if example.child is None else str(example.child).split("\n")
+    width = max(map(len, left))
+    if right and (width > 48 or not all(map(str.isascii, left))):  # too wide, or of uncertain width
+        left, right = [*left, "->", *right], []
+    for row, (before, after) in enumerate(zip_longest(left, right, fillvalue="")):
+        yield f"  | {before:{width}}  {'->' if right and row == len(left) // 2 else '  '}  {after}"
