@@ -1,0 +1,83 @@
+"""Running cases forward, on both tiers, with no generated code."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from prodsys.compiler.cases.case import Box, Case, contains
+from prodsys.compiler.cases.index import decision_tree, holding
+from prodsys.compiler.layout import Layout
+from prodsys.errors import Mistake
+from prodsys.language.model import Cells
+from prodsys.search.space import Arc, Function, Packing
+
+if TYPE_CHECKING:
+    from prodsys.native.machine import Routine
+
+
+def successors(
+    cases: Sequence[Case], sizes: Sequence[int], layout: Layout, finish: Function[Cells] | None = None
+) -> Function[Sequence[Arc]]:
+    """One arc for each case that applies and changes the state: by rank, then in the order given.
+
+    `finish` completes each child before it is compared with its parent, as derived cells need. Its Python form gives
+    the new state. Its native form, `f(data, child) -> int`, changes the words in place.
+    """
+    ordered = sorted(cases, key=attrgetter("rank"))
+    tree = cache(lambda: decision_tree([case.box for case in ordered], sizes))
+
+    def python() -> Callable[[Cells], Sequence[Arc]]:
+        root, finished = tree(), finish.python() if finish else None
+
+        def arcs(state: Cells) -> Sequence[Arc]:
+            found = []
+            for number in holding(root, state):
+                move, _, effects, cost, _, mistake = case = ordered[number]
+                child = finished(apply(case, state)) if finished else apply(case, state)
+                if mistake and (child != state or not effects):
+                    raise Mistake(state)
+                if child != state:
+                    found.append((move, child, cost))
+            return found
+
+        return arcs
+
+    def native() -> "Routine":
+        from prodsys.compiler.cases import packed
+        from prodsys.native.machine import Routine
+
+        finishing = finish.native() if finish and finish.native else None
+        return Routine(packed.successors, packed.Assembler(sizes, layout).machine(tree(), ordered, finishing))
+
+    return Function(python, native if finish is None or finish.native else None)
+
+
+def apply(case: Case, state: Cells) -> Cells:
+    child = list(state)
+    for cell, code, source, table, guard in case.effects:
+        if not guard or contains(guard, state):
+            child[cell] = code if source is None else state[source] if table is None else table[state[source]]
+    return tuple(child)
+
+
+def membership(boxes: Sequence[Box], sizes: Sequence[int], layout: Layout) -> Function[object]:
+    """Whether any of the boxes holds the state."""
+    tree = cache(lambda: decision_tree(boxes, sizes))
+
+    def python() -> Callable[[Cells], object]:
+        root = tree()
+        return lambda state: bool(holding(root, state))
+
+    def native() -> "Routine":
+        from prodsys.compiler.cases import packed
+        from prodsys.native.machine import Routine
+
+        return Routine(packed.any_holds, packed.Assembler(sizes, layout).machine(tree()))
+
+    return Function(python, native)
+
+
+def packing(cases: Sequence[Case], layout: Layout) -> Packing:
+    """For a space whose successors are those of the cases. Beyond the records is room for a bit for each case."""
+    return Packing(layout.words, layout.bits, len(cases) + len(cases) // 128 + 2, layout.pack, layout.unpack)
