@@ -8,7 +8,7 @@ from typing import NamedTuple
 from prodsys.language import build, operations, sets, walks
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
 from prodsys.language.codes import code_in, column, locate, opened, selector, tabulated
-from prodsys.language.faults import Misuse
+from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.model import Bind, Variable
 from prodsys.language.operations import derive, listable, table_name
 from prodsys.language.scalars import as_condition, extreme, hull, picked
@@ -206,11 +206,7 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
         case Known(value):
             walk = _known_cells(operations.cell_values(value, indices, variable.values, owner), variable)
         case Choice(condition, yes, no):
-            either = [
-                walks.given(condition, cells(yes, variable)),
-                walks.given(apply("not", condition), cells(no, variable)),
-            ]
-            walk = [*either[0], *either[1]]
+            walk = _cells_if(condition, yes, variable) + _cells_if(apply("not", condition), no, variable)
         case Row(items):
             flat = operations.flattened(items, indices, owner, _items)
             walk = [Cell(const(position), sets.single(item)) for position, item in enumerate(flat)]
@@ -232,6 +228,15 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
     return walks.after(binds, walk)
 
 
+def _cells_if(condition: Term, shape: Shape, variable: Variable) -> list[walks.Nest[Cell] | Cell]:
+    try:
+        return list(walks.given(condition, cells(shape, variable)))
+    except (Misuse, Excess):
+        raise
+    except Fault:
+        return list(walks.given(condition, cells(FAILED, variable)))
+
+
 def _items(shape: Shape) -> Sequence[Shape] | None:
     if isinstance(shape, Known) and isinstance(shape.value, list):
         return list(map(Known, shape.value))
@@ -239,7 +244,12 @@ def _items(shape: Shape) -> Sequence[Shape] | None:
 
 
 def _stray(variable: Variable, index: Shape) -> Term:
-    return evaluation(Num(position_in(variable, index)))
+    return evaluation(Num(_key_position(variable, index)))
+
+
+def _key_position(variable: Variable, index: Shape) -> Term:
+    """A constant key may sit under an `if`, and so is a mistake only if it is reached."""
+    return locate(indices_of(variable), index).code if isinstance(index, Known) else position_in(variable, index)
 
 
 def _every_cell(variable: Variable, value: Callable[[Shape], Shape]) -> Walk[Cell]:
@@ -276,7 +286,7 @@ def _entry_cells(table: Entries, variable: Variable, binds: list[Bind]) -> Walk[
         )
 
     require(walks.folded("or", table.walk(), lambda pair: _stray(variable, pair.parts[0])), binds)
-    given = walks.expanded(table.walk(), lambda pair: [Cell(position_in(variable, pair.parts[0]), pair.parts[1])])
+    given = walks.expanded(table.walk(), lambda pair: [Cell(_key_position(variable, pair.parts[0]), pair.parts[1])])
     if table.default:
         return [*given, *rest(table.default)]
     if not table.selective and not _is_every_cell(given, variable):
@@ -305,10 +315,16 @@ def _is_every_cell(walk: Walk[Cell], variable: Variable) -> bool:
 
 def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
     """One of many constant tables."""
-    indices, flat = indices_of(variable), list[Value | None]()
+    indices, flat, fits = indices_of(variable), list[Value | None](), list[int | None]()
     listable(Range(1, shape.domain.size * variable.size))
     for each in shape.domain:
-        flat += operations.cell_values(each, indices, variable.values, f"`{variable.name}`")
+        try:
+            flat += operations.cell_values(each, indices, variable.values, f"`{variable.name}`")
+            fits.append(0)
+        except Fault:
+            flat += [None] * variable.size
+            fits.append(None)
+    require(column("fits", fits)(shape.code), binds)
     read = selector(f"{variable.name}_values", flat)
     is_given = column("given", [int(each is not None) for each in flat])
 

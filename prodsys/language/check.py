@@ -9,7 +9,7 @@ from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import build, limits, operations, syntax
 from prodsys.language.build import FALSE, LARGEST, checked, const
 from prodsys.language.faults import Excess, Fault, Misuse, called, plural
-from prodsys.language.interpret import Interpreter, Writes, cell_name, read
+from prodsys.language.interpret import Interpreter, Writes, place_name, read
 from prodsys.language.lower import MAYBE, Lowerer, Scope
 from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
 from prodsys.language.names import Names, conjuncts
@@ -19,6 +19,7 @@ from prodsys.language.terms import Term
 from prodsys.language.values import EMPTY, Domain, Listed, Product, Range, Symbol, Table, Union, Value, brief
 
 T = TypeVar("T")
+_FINEST_COST = 10**9  # a finer unit would leave too few bits for the cost of a long plan
 _ONE, _ZERO = Num(const(1)), Num(const(0))
 
 
@@ -74,6 +75,8 @@ class _Checker:
             self.attempt(show.value, partial(self._show, show))
         self._check_kind_of_problem()
         costs, scale = common_denominator([*self.costs, *payoff])
+        if scale > _FINEST_COST:
+            costs, scale = list(map(inexact, [*self.costs, *payoff])), 1
         ranks, _ = common_denominator(self.ranks)
         heuristics = {
             d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
@@ -156,7 +159,7 @@ class _Checker:
         elif values.size > LARGEST // 2:
             self.error(node.value.span, f"the type of `{name}` has more than 2 ** 62 members, which is the limit")
         elif (odd := _unstorable(values)) is not None:
-            hint = "a cell holds a whole number, truth value, symbol, string or tuple of those; for a set, use `bool` cells"
+            hint = "cells hold whole numbers, truth values, symbols, strings and tuples; for a set, use `bool` cells"
             self.error(node.value.span, f"the state cannot hold {called(odd)}", hint)
         else:
             self.interpreter.variables[name] = Variable(name, self.cells, size, max(1, values.size), indices, values)
@@ -353,7 +356,7 @@ def _incomplete(variables: tuple[Variable, ...], writes: Writes) -> Fault:
     for variable in variables:
         gaps = [n for n in range(variable.size) if variable.first + n not in writes]
         if gaps:
-            missing.append(f"`{variable.name if len(gaps) == variable.size else cell_name(variable, gaps[0])}`")
+            missing.append(f"`{variable.name if len(gaps) == variable.size else place_name(variable, gaps[0])}`")
     return Fault(f"this `start` gives no value to {', '.join(missing)}", "a `start` must give every cell a value")
 
 

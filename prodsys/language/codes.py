@@ -32,7 +32,9 @@ from prodsys.language.shapes import (
     kinds,
     member,
     named,
+    plain_truth,
     scaled,
+    term_through,
     through,
     tuple_of,
     under,
@@ -108,7 +110,7 @@ def _number_selector(name: str, numbers: Sequence[Numeric | None]) -> Callable[[
         denominator = 0 if isinstance(each, float) else math.lcm(denominator, each.denominator)
         if not 0 < denominator <= build.LARGEST:
             break
-    if denominator != 1 and (not denominator or max(1, *map(abs, present)) * denominator > build.LARGEST):
+    if denominator != 1 and (not denominator or max(1, max(present), -min(present)) * denominator > build.LARGEST):
         floats = column(name, [None if each is None else float(each) for each in numbers])
         return lambda index: Num(floats(index))
     read = column(name, [None if each is None else int(each * denominator) for each in numbers])
@@ -152,16 +154,29 @@ def _opened(shape: Member, wanted: Callable[[Kind], bool]) -> Shape:
     else:
         if len(usable) > 1 or isinstance(usable[0], int):
             shape = Member(domain, named("member", shape.code, binds))
-        cases = [(partial(_is_of_kind, shape, each), _of_kind(shape, each)) for each in usable]
+        cases = [(partial(is_of_kind, shape, each), _of_kind(shape, each)) for each in usable]
     result = cases.pop()[1]
     for test, case in reversed(cases):
         result = choice(test(), case, result)
     return bound(binds, result)
 
 
-def _is_of_kind(shape: Member, wanted: Kind) -> Term:
-    test = tabulated(shape, ("is", wanted), lambda value: kind(value) == wanted, "kind")
-    return cast(Truth, test).term if isinstance(test, Truth) else const(test == Known(True))
+def is_of_kind(shape: Shape, wanted: Kind) -> Term:
+    """`shape` must have been held."""
+
+    def test(leaf: Shape) -> Term:
+        if not isinstance(leaf, Member) or len(leaf.domain.kinds) == 1 or wanted not in leaf.domain.kinds:
+            return const(wanted in kinds(leaf))
+        if not isinstance(leaf.domain, Union):
+            return plain_truth(tabulated(leaf, ("is", wanted), lambda value: kind(value) == wanted, "kind")) or FAIL
+        tests = []
+        for part, low in zip(leaf.domain.parts, leaf.domain.offsets, strict=True):
+            high = low + part.size - 1
+            inner = member(part, shifted(clamped(leaf.code, low, high), -low))
+            tests.append(apply("and", between(leaf.code, low, high), test(inner)))
+        return connect("or", tests)
+
+    return term_through(shape, test)
 
 
 def _of_kind(shape: Member, wanted: Kind) -> Shape:

@@ -6,13 +6,13 @@ from itertools import islice
 from math import prod
 
 from prodsys.language import build
-from prodsys.language.interpret import STATE, Environment, Interpreter
+from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
 from prodsys.language.names import children
-from prodsys.language.operations import COMPARISONS
+from prodsys.language.operations import COMPARISONS, cell_values
 from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Name, Operation
 from prodsys.language.terms import Const, Local, Read, Term, Where, parts
-from prodsys.language.values import Array, brief, same
+from prodsys.language.values import Array, Value, brief, same
 
 _MOST_NOTES = 8
 _FEW = 64  # instances that are quicker to try than to rule out
@@ -20,7 +20,7 @@ _FEW = 64  # instances that are quicker to try than to rule out
 
 def reasons(interpreter: Interpreter, node: Expr, environment: Environment, holds: bool) -> tuple[str, ...]:
     """Notes on the parts that make a condition true or false."""
-    notes = islice(_Explainer(interpreter).why(node, environment, holds, is_whole=True), 4 * _MOST_NOTES)
+    notes = islice(_Explainer(interpreter).why(node, environment, holds), 4 * _MOST_NOTES)
     return tuple(dict.fromkeys(notes))[:_MOST_NOTES]
 
 
@@ -33,7 +33,7 @@ class _Explainer:
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter, self.names = interpreter, interpreter.names
 
-    def why(self, node: Expr, environment: Environment, holds: bool, is_whole: bool = False) -> Iterator[str]:
+    def why(self, node: Expr, environment: Environment, holds: bool) -> Iterator[str]:
         value = self.interpreter.holds
         definition = self.names.function(node) if isinstance(node, Call) else None
         definition = self.names.definition(node, "def") if isinstance(node, Name) else definition
@@ -55,15 +55,15 @@ class _Explainer:
                 named = [loop.name.name for loop in loops if isinstance(loop, For)]
                 where = ", ".join(f"{each} = {brief(witness[each])}" for each in named)
                 yield f"{_quoted(body)} is {brief(holds)} for {where}"
-                yield from self.why(body, witness, holds, is_whole=True)
+                yield from self.why(body, witness, holds)
             case _ if definition:
                 inner = self.interpreter.arguments(definition, children(node), environment)
-                where = ", ".join(f"{name} = {brief(each)}" for name, each in inner.items() if name != STATE)
+                where = ", ".join(f"{name.name} = {brief(inner[name.name])}" for name, _ in definition.parameters)
                 yield f"{_quoted(node)} is {brief(holds)}{', with ' if where else ''}{where}"
                 yield from self.why(definition.value, inner, holds)
             case Comparison():
                 yield from self._comparison(node, environment)
-            case Comprehension() if is_whole:
+            case Comprehension():
                 yield f"{_quoted(node.value)} is {brief(holds)} every time"
             case _:
                 yield from self._values(node, environment)
@@ -71,10 +71,13 @@ class _Explainer:
     def _comparison(self, node: Comparison, environment: Environment) -> Iterator[str]:
         for name, left, right in zip(node.operators, node.operands, node.operands[1:], strict=False):
             a, b = self.interpreter.value(left, environment), self.interpreter.value(right, environment)
-            yield from self._values(left, environment)
-            yield from self._values(right, environment)
-            if not COMPARISONS[name](a, b):
-                yield from _difference(a, b) if name == "==" else ()
+            holds = COMPARISONS[name](a, b)
+            if isinstance(a, Array) or isinstance(b, Array):
+                yield from islice(_differences(a, b), 3)
+            else:
+                yield from self._values(left, environment)
+                yield from self._values(right, environment)
+            if not holds:
                 return
 
     def _values(self, node: Expr, environment: Environment) -> Iterator[str]:
@@ -86,16 +89,13 @@ class _Explainer:
         yield from (f"`{name}` is {brief(environment[name])}" for name in sorted(needs.locals))
 
 
-def _difference(left: object, right: object) -> Iterator[str]:
-    from prodsys.language.operations import cell_values
-
+def _differences(left: Value, right: Value) -> Iterator[str]:
     array, other = (left, right) if isinstance(left, Array) else (right, left)
-    if isinstance(array, Array):
-        wanted = cell_values(other, array.keys, array.values, "")
-        for index, old, new in zip(array.keys, array.entries, wanted, strict=True):
-            if new is not None and not same(old, new):
-                yield f"the first difference is at {brief(index)}: {brief(old)}, not {brief(new)}"
-                return
+    assert isinstance(array, Array)
+    wanted = cell_values(other, array.keys, array.values, "")
+    for index, old, new in zip(array.keys, array.entries, wanted, strict=True):
+        if new is not None and not same(old, new):
+            yield f"`{cell_name(array.name or '', index)}` is {brief(old)}, not {brief(new)}"
 
 
 def suspects(rule: Rule, state: Cells) -> Iterator[int]:

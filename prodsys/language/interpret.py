@@ -44,16 +44,17 @@ class Meter:
     """Counts steps of work, and refuses a loop as soon as it is on course to pass the limit."""
 
     def __init__(self) -> None:
-        self.loops: list[list[int]] = []  # for each open loop: its size, its current round, the work before it
+        self.loops: dict[int, list[int]] = {}  # for each open loop: its size, its current round, the work before it
         self.reset()
 
     def reset(self) -> None:
         self.spent, self.next_forecast = 0, limits.WORK_BEFORE_FORECAST
+        self.loops.clear()
 
     def forecast(self, span: Span) -> None:
         self.next_forecast = self.spent + limits.WORK_BEFORE_FORECAST // 10
         total = self.spent
-        for size, current, before in reversed(self.loops):
+        for size, current, before in reversed(self.loops.values()):
             if self.spent - before >= limits.WORK_BEFORE_FORECAST:
                 total = before + (total - before) * size // current
         if total > limits.WORK:
@@ -85,11 +86,12 @@ def read(variable: Variable, cells: Cells) -> Value:
     return Array(variable.name, variable.indices, variable.values, codes)
 
 
-def cell_name(variable: Variable, position: int) -> str:
-    if variable.indices is None:
-        return variable.name
-    index = variable.indices[position]
-    return f"{variable.name}[{brief(index)[1:-1] if isinstance(index, tuple) else brief(index)}]"
+def cell_name(array: str, index: Value) -> str:
+    return f"{array}[{brief(index)[1:-1] if isinstance(index, tuple) else brief(index)}]"
+
+
+def place_name(variable: Variable, position: int) -> str:
+    return variable.name if variable.indices is None else cell_name(variable.name, variable.indices[position])
 
 
 def not_an_array(variable: Variable) -> Misuse:
@@ -141,30 +143,29 @@ class Interpreter:
         """Add what an effect assigns to `writes`."""
         if effect.target in self.names.broken or (variable := self.variables.get(effect.target.name)) is None:
             raise Echo
-        role, weight = f"the type of `{variable.name}`", self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
+        weight = self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
         for inner in self.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
-            for position, value in self._assigned(effect, variable, inner):
-                code = self._code_of(value, variable.values, role, effect.value)
+            for position, code in self._assigned(effect, variable, inner).items():
                 if (earlier := writes.setdefault(variable.first + position, code)) != code:
-                    both = f"`{brief(variable.values[earlier])}` and `{brief(value)}`"
+                    both = f"`{brief(variable.values[earlier])}` and `{brief(variable.values[code])}`"
                     hint = "effects are simultaneous, so a later one does not replace an earlier one"
-                    raise Fault(f"`{cell_name(variable, position)}` gets two values, {both}", hint).at(effect.span)
+                    raise Fault(f"`{place_name(variable, position)}` gets two values, {both}", hint).at(effect.span)
 
-    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> list[tuple[int, Value]]:
-        value = self.value(effect.value, environment)
-        if variable.indices is None:
-            if effect.subscript:
-                raise not_an_array(variable).at(effect.target.span)
-            return [(0, value)]
+    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> dict[int, int]:
+        """The codes that an effect assigns, by position in the variable."""
+        value, position, name = self.value(effect.value, environment), 0, f"`{variable.name}`"
         if effect.subscript:
-            index, role = self.value(effect.subscript, environment), f"the index type of `{variable.name}`"
-            return [(self._code_of(index, variable.indices, role, effect.subscript), value)]
-        try:
-            cells = operations.cell_values(value, variable.indices, variable.values, f"`{variable.name}`")
-        except Fault as fault:
-            raise fault.at(effect.value.span) from None
-        self.meter.spent += len(cells)
-        return [(position, each) for position, each in enumerate(cells) if each is not None]
+            if variable.indices is None:
+                raise not_an_array(variable).at(effect.target.span)
+            index = self.value(effect.subscript, environment)
+            position = self._code_of(index, variable.indices, f"the index type of {name}", effect.subscript)
+        elif variable.indices is not None:
+            self.meter.spent += variable.size
+            try:
+                return operations.cell_codes(value, variable.indices, variable.values, name)
+            except Fault as fault:
+                raise fault.at(effect.value.span) from None
+        return {position: self._code_of(value, variable.values, f"the type of {name}", effect.value)}
 
     def _code_of(self, value: Value, domain: Domain, role: str, node: Expr) -> int:
         try:
@@ -314,7 +315,8 @@ class Interpreter:
 
         def bindings(environment: Environment) -> Iterator[Environment]:
             domain, inner = cast(Domain, members(environment)), dict(environment)
-            meter.loops.append(progress := [domain.size, 0, meter.spent])
+            progress = [domain.size, 0, meter.spent]
+            meter.loops[id(progress)] = progress
             try:
                 for progress[1], inner[name] in enumerate(domain, 1):
                     meter.spent += weight
@@ -326,7 +328,7 @@ class Interpreter:
                     else:
                         yield from deeper(inner) if deeper else (inner,)
             finally:
-                meter.loops.pop()
+                meter.loops.pop(id(progress), None)
 
         return bindings
 

@@ -22,6 +22,7 @@ from prodsys.language.shapes import (
     Known,
     Num,
     Parts,
+    Row,
     Shape,
     Truth,
     Whole,
@@ -113,8 +114,7 @@ class Lowerer:
             self.report(fault, node, scope)
         except (build.TooLarge, OverflowError):
             hint = "the search computes in 64 bits: narrow the types involved, or use `%` or `min` to bound a part"
-            fault = Excess("this number may be too large for the search", hint)
-            self.report(fault, node, scope)
+            self.report(Excess("this number may be too large for the search", hint), node, scope)
         return otherwise
 
     def report(self, fault: Fault, node: Expr, scope: Scope) -> None:
@@ -358,8 +358,15 @@ class Lowerer:
             return code_in(variable.values, _not_decimal(shape, effect.value), f"the type of `{variable.name}`")
 
         def whole(shape: Shape) -> Walk[ModelEffect]:
-            cells = arrays.cells(shape, variable)
-            return walks.expanded(cells, lambda cell: [Assign(variable, cell.position, code(cell.value), effect.span)])
+            if isinstance(shape, Known) and variable.indices:
+                operations.cell_codes(shape.value, variable.indices, variable.values, f"`{variable.name}`")
+            inner = scope if isinstance(shape, Row) else scope.given(FAIL)
+
+            def assign(cell: arrays.Cell) -> Walk[ModelEffect]:
+                value = self.attempt(effect.value, inner, partial(code, cell.value), FAIL)
+                return [Assign(variable, cell.position, value, effect.span)]
+
+            return walks.expanded(arrays.cells(shape, variable), assign)
 
         if effect.subscript:
             position = self.attempt(
@@ -388,7 +395,7 @@ def _few(shape: Shape) -> Shape:
 
 def _not_decimal(shape: Shape, node: Expr) -> Shape:
     """An entry of a table that also holds decimals may well be whole, but a quotient is refused."""
-    if isinstance(shape, Num) and shape.denominator > 1:
-        if any(isinstance(each, Operation) and each.operator == "/" for each in descendants(node)):
-            raise Misuse("`/` gives a decimal, which cannot be an index or a value of the state", "divide with `//`")
+    is_decimal = isinstance(shape, Num) and shape.denominator > 1
+    if is_decimal and any(isinstance(each, Operation) and each.operator == "/" for each in descendants(node)):
+        raise Misuse("`/` gives a decimal, which cannot be an index or a value of the state", "divide with `//`")
     return shape

@@ -411,8 +411,8 @@ class _Resolver:
             names.error(node, f"`{name}` is not a function", hint, node.function.span)
         else:
             defs = (each for each, known in names.definitions.items() if known.keyword == "def")
-            hint = names.suggest(name, (each for known in (defs, FUNCTIONS, QUANTIFIERS) for each in known))
-            names.error(node, f"unknown function `{name}`", hint, node.function.span)
+            close = names.suggest(name, (each for known in (defs, FUNCTIONS, QUANTIFIERS) for each in known))
+            names.error(node, f"unknown function `{name}`", close, node.function.span)
 
     def _tuple_type(self, node: TupleType) -> None:
         for position, (name, _) in enumerate(node.fields):

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
+from itertools import repeat
 from typing import TypeVar, cast
 
 from prodsys.language import limits
@@ -82,6 +83,8 @@ def _too_long() -> Excess:
 
 
 def arithmetic(name: str, left: Value, right: Value) -> Value:
+    if type(left) is type(right) is int and name in ("+", "-"):  # the usual case, which adds at most a bit
+        return left + right if name == "+" else left - right
     if isinstance(left, tuple) or isinstance(right, tuple):
         return _by_component(name, left, right)
     try:
@@ -132,7 +135,14 @@ def sqrt(value: Value) -> Value:
 
 def distance(left: Value, right: Value) -> Value:
     difference = arithmetic("-", left, right)
-    return tidy(sum(abs(number(part)) for part in (difference if isinstance(difference, tuple) else [difference])))
+    return _sum_of_sizes(difference if isinstance(difference, tuple) else [difference])
+
+
+def _sum_of_sizes(parts: Iterable[Value]) -> Numeric:
+    total: Numeric = 0
+    for each in map(number, parts):
+        total += -each if each < 0 else each
+    return tidy(total)
 
 
 def unordered(left: str, right: str, culprit: Value | None = None) -> Misuse:
@@ -264,7 +274,16 @@ def union(*sets: Value) -> Domain:
             fresh = [part]
             for earlier in parts:
                 fresh = [rest for piece in fresh for rest in _without(piece, earlier)]
-            parts += [piece for piece in fresh if piece.size]
+            for piece in filter(lambda piece: piece.size, fresh):
+                if (
+                    parts
+                    and isinstance(last := parts[-1], Range)
+                    and isinstance(piece, Range)
+                    and last.high + 1 == piece.low
+                ):
+                    parts[-1] = Range(last.low, piece.high)
+                else:
+                    parts.append(piece)
             if len(parts) > _MOST_PARTS:
                 parts = _gathered(parts)
     return Union(parts) if len(parts) > 1 else parts[0] if parts else EMPTY
@@ -445,6 +464,14 @@ def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> Se
     if table.default is None and not table.selective and table.keys.size < indices.size:
         raise no_value(owner, indices[cells.index(None)])
     return cells
+
+
+def cell_codes(value: Value, indices: Domain, values: Domain, owner: str) -> dict[int, int]:
+    """`cell_values` as codes, by position."""
+    role, cells = f"the type of {owner}", cell_values(value, indices, values, owner)
+    if cells and cells[0] is not None and all(map(operator.is_, cells, repeat(cells[0]))):
+        return dict.fromkeys(range(len(cells)), code_of(cells[0], values, role))
+    return {position: code_of(each, values, role) for position, each in enumerate(cells) if each is not None}
 
 
 COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {

@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from prodsys.language import build, operations, walks
 from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const
-from prodsys.language.codes import locate, opened, selector, tabulated
+from prodsys.language.codes import is_of_kind, locate, opened, selector, tabulated
 from prodsys.language.faults import Fault, Misuse
+from prodsys.language.model import Bind
 from prodsys.language.operations import derive, listable
 from prodsys.language.shapes import (
     FAILED,
@@ -26,6 +27,7 @@ from prodsys.language.shapes import (
     culprit,
     described,
     evaluation,
+    held,
     holding,
     inexact,
     kinds,
@@ -38,6 +40,7 @@ from prodsys.language.shapes import (
     through,
     through_both,
     tuple_of,
+    under,
     unfit,
 )
 from prodsys.language.terms import Const, Lookup, Term
@@ -206,6 +209,8 @@ def equal(left: Shape, right: Shape) -> Term:
 def _equal(left: Shape, right: Shape) -> Term:
     if isinstance(left, Known) and isinstance(right, Known):
         return const(operations.equal(left.value, right.value))
+    if "list" in kinds(left) + kinds(right):
+        raise Misuse("only a state array can be compared with this list")
     if not set(kinds(left)) & set(kinds(right)):
         return evaluation(left, evaluation(right))
     if (a := plain_number(left)) and (b := plain_number(right)):
@@ -229,8 +234,9 @@ def _equal_member(left: Member, right: Shape) -> Term:
     if isinstance(right, Parts) and isinstance(domain, Product):
         return equal(opened(left, _is_numeric), right)
     if isinstance(right, Num) and (right.denominator > 1 or right.term.is_float):
-        is_number = tabulated(left, "is number", lambda value: kinds(Known(value)) == ("number",), "is_number")
-        return choose(as_condition(is_number), equal(as_number(left), right), evaluation(right))
+        binds: list[Bind] = []
+        ours = held("member", left, binds)
+        return under(binds, choose(is_of_kind(ours, "number"), equal(as_number(ours), right), evaluation(right)))
     place = locate(domain, right)
     if isinstance(right, Member) and place.inside != TRUE and not {"set", "table"} & set(right.domain.kinds):
         back = locate(right.domain, left)
@@ -241,9 +247,9 @@ def _equal_member(left: Member, right: Shape) -> Term:
 
 def compare(name: str, left: Shape, right: Shape) -> Term:
     """`<`, `<=`, `>` or `>=`."""
-    if isinstance(left, Member) and isinstance(right, Member) and left.domain == right.domain:
-        if _is_ascending(left.domain):
-            return apply(name, left.code, right.code)
+    match left, right:
+        case Member(domain, ours), Member(other, theirs) if domain == other and _is_ascending(domain):
+            return apply(name, ours, theirs)
     shared = (set(kinds(left)) & set(kinds(right))).__contains__
     result = through_both(opened(left, shared), opened(right, shared), lambda a, b: Truth(_compare(name, a, b)))
     return as_condition(result)
@@ -257,7 +263,7 @@ def _compare(name: str, left: Shape, right: Shape) -> Term:
     if (p := plain_truth(left)) and (q := plain_truth(right)):
         return apply(name, p, q)
     if (ours := parts_of(left)) and (theirs := parts_of(right)) and len(ours) == len(theirs):
-        result = const(name.endswith("="))
+        result: Term = const(name.endswith("="))
         for x, y in reversed(list(zip(ours, theirs, strict=True))):
             result = choose(equal(x, y), result, compare(name, x, y))
         return result
@@ -358,23 +364,14 @@ def _extreme_of_mixed(name: str, walk: Walk[Shape], found: list[Kind]) -> Shape:
     """Values of different kinds have no order, so all that are met must be of one."""
     result: Shape = FAILED
     for wanted in found:
-        domains = [each for leaf in walks.leaves(walk) for each in _domains_of(leaf, wanted)]
         narrowed = extreme(name, walks.expanded(walk, partial(_only, wanted)))
-        is_met = walks.folded("or", walk, partial(_is_in, domains))
+        is_met = walks.folded("or", walk, partial(is_of_kind, wanted=wanted))
         result = narrowed if result is FAILED else choice(is_met, narrowed, result)
     return result
 
 
 def _only(wanted: Kind, shape: Shape) -> Walk[Shape]:
     return [through(opened(shape, lambda kind: kind == wanted), lambda a: a if kinds(a) == (wanted,) else FAILED)]
-
-
-def _domains_of(shape: Shape, wanted: Kind) -> list[Domain]:
-    return [each for leaf in walks.leaves(_only(wanted, shape)) for each in _domains(leaf)]
-
-
-def _is_in(domains: list[Domain], shape: Shape) -> Term:
-    return connect("or", (locate(domain, shape).inside for domain in domains))
 
 
 def picked(name: str, walk: Walk[Shape], domain: Domain) -> Shape:

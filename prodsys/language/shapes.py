@@ -94,8 +94,8 @@ class Failed:
     """A mistake if it is reached. It also stands in for what has an error, or cannot be known, and fits anywhere."""
 
 
-FAILED = Failed()
 Shape: TypeAlias = Known | Num | Truth | Member | Parts | Row | Members | Entries | Whole | Choice | Bound | Failed
+FAILED: Shape = Failed()
 _KINDS: dict[type, Kind] = {Num: "number", Truth: "bool", Row: "list", Members: "set", Entries: "table", Whole: "array"}
 
 

@@ -12,7 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, islice, product
 from math import prod
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from prodsys.language import limits
 
@@ -67,12 +67,26 @@ class Domain:
 
     @cached_property
     def content(self) -> Hashable:
-        """The same for sets with the same members, in whatever order, unless they are too many to list."""
-        return frozenset(map(key, self)) if self.size <= limits.LISTED else self
+        """The same for sets with the same members, in whatever order."""
+        return frozenset(map(key, self)) if self.size <= 100 else _LargeSet(self)
 
     @cached_property
     def derived(self) -> dict[Hashable, object]:
         return {}
+
+
+class _LargeSet:
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+
+    def __hash__(self) -> int:
+        domain = self.domain
+        if domain.size > limits.LISTED or domain.kinds != ("number",):
+            return hash(domain.size)
+        return hash((domain.size, domain.low if isinstance(domain, Range) else min(cast(Iterable[int], domain))))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _LargeSet) and same(self.domain, other.domain)
 
 
 class Range(Domain):
@@ -266,19 +280,22 @@ def key(value: Value | None) -> Hashable:
         for part in value:
             if type(part) is not int and type(part) is not Symbol:
                 return tuple(map(key, value))
-        return value
+        return cast(Hashable, value)
     if type(value) is int or type(value) is str or type(value) is Symbol:
         return value
     if isinstance(value, bool):
         return bool, value
     if isinstance(value, list):
         return list, *map(key, value)
-    return value.content if isinstance(value, Domain | Table) else value
+    return value.content if isinstance(value, Domain | Table) else cast(Hashable, value)
 
 
 def same(left: Value, right: Value) -> bool:
-    if isinstance(left, Domain) and isinstance(right, Domain) and (left == right or left.size != right.size):
-        return left.size == right.size
+    """Sets with too many members to list are the same only if they are made in the same way."""
+    if isinstance(left, Domain) and isinstance(right, Domain):
+        if left == right or left.size != right.size:
+            return left.size == right.size
+        return left.size <= limits.LISTED and all(member in right for member in left)
     return key(left) == key(right)
 
 
@@ -304,7 +321,7 @@ def show(value: Value, most: int | None = None) -> str:
         case bool():
             return "true" if value else "false"
         case str():
-            return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+            return '"' + "".join(map(_escaped, value)) + '"'
         case Fraction():
             return _decimal(value)
         case tuple():
@@ -330,6 +347,12 @@ def brief(value: Value) -> str:
     """`show`, cut to a length that suits a message."""
     text = show(value, 12)
     return text if len(text) <= 200 else text[:197] + "..."
+
+
+def _escaped(character: str) -> str:
+    if character in '"\\':
+        return "\\" + character
+    return character if character.isprintable() or character > "\uffff" else f"\\u{ord(character):04x}"
 
 
 def _decimal(number: Fraction) -> str:

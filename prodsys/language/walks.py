@@ -12,6 +12,7 @@ from prodsys.language.terms import Local, Term
 
 T = TypeVar("T")
 U = TypeVar("U")
+Leaf = TypeVar("Leaf", covariant=True)
 
 
 class Over(NamedTuple):
@@ -20,10 +21,10 @@ class Over(NamedTuple):
     last: Term
 
 
-class Nest(Generic[T]):
+class Nest(Generic[Leaf]):
     """`inner` for each value of a counter, with a local named, or if a condition holds."""
 
-    def __init__(self, step: Over | Bind | Term, inner: Walk[T]) -> None:
+    def __init__(self, step: Over | Bind | Term, inner: Walk[Leaf]) -> None:
         self.step, self.inner = step, inner
 
 

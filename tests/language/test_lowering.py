@@ -1,0 +1,79 @@
+"""The typed model means what the interpreter does: the same moves, states and costs, and the same mistakes."""
+
+from itertools import product
+from random import Random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from prodsys.errors import Diagnostic, InputError, Mistake
+from prodsys.files import bundled_rule_sets
+from prodsys.language.layers import read_source
+from prodsys.language.rulefile import load_source
+from tests.language import expressions
+from tests.language.meaning import Meaning, load
+
+
+def agreed_successors(rules, state, moves):
+    successors = []
+    for move in moves:
+        try:
+            expected = rules.apply(state, move)
+        except InputError:
+            with pytest.raises(Mistake):
+                Meaning(rules.model, state).transition(move)
+            continue
+        found = Meaning(rules.model, state).transition(move)
+        if isinstance(expected, Diagnostic):
+            assert found is None
+        else:
+            assert found == (expected.states, pytest.approx(expected.cost))
+            successors += expected.states
+    return successors
+
+
+def random_state(model, random):
+    return tuple(
+        random.choice([0, 1, 2, 3, variable.codes - 1]) if variable.codes > 100 else random.randrange(variable.codes)
+        for variable in model.variables
+        for _ in range(variable.size)
+    )
+
+
+def check_random_rule(seed):
+    """Whether the rule was accepted."""
+    random = Random(seed)
+    try:
+        rules = load(expressions.PRELUDE + expressions.rule(random))
+    except InputError:
+        return False
+    for _ in range(12):
+        agreed_successors(rules, random_state(rules.model, random), [random.randrange(4)])
+    return True
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.integers(0, 2**32))
+def test_random_rules(seed):
+    assert sum(check_random_rule(seed + n) for n in range(12)) >= 4
+
+
+@pytest.mark.parametrize("name", [name for name in bundled_rule_sets() if name != "grid" and "/" not in name])
+def test_bundled_rule_sets_along_a_walk(name):
+    rules, random = load_source(read_source(name)), Random(0)
+    model, state = rules.model, rules.model.starts[0]
+    last = model.rules[-1]
+    moves = range(last.first_move + len(list(_instances(last))))
+    for _ in range(6):
+        meaning = Meaning(model, state)
+        assert all(meaning.value(each.term, {}) for each in model.goal) == (rules.unmet_goal(state) is None)
+        assert any(meaning.value(each.term, {}) for each in model.deadends) == (rules.deadend(state) is not None)
+        assert load(
+            read_source(name).text.partition("\nproblem")[0], None, ["start " + rules.describe(state)]
+        ).model.starts == (state,)
+        state = random.choice(agreed_successors(rules, state, moves[:200]) or [state])
+
+
+def _instances(rule):
+    return product(*(range(parameter.codes) for parameter in rule.parameters))
