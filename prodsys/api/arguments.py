@@ -14,6 +14,7 @@ N = TypeVar("N", int, float)
 Report = Callable[[Progress], None]
 
 DIRECTIONS = ("forward", "backward", "both")
+TRACE_FORMATS = ("text", "markdown", "jsonl")
 
 
 def choice(what: str, given: str, known: Collection[str]) -> int:

@@ -7,19 +7,19 @@ from itertools import chain
 from math import isclose
 from typing import Any, overload
 
-from prodsys.api.arguments import choice, whole
+from prodsys.api.arguments import TRACE_FORMATS, choice, whole
 from prodsys.api.formulation import Formulation
 from prodsys.api.ruleset import State
 from prodsys.search.catalog import Strategy
 from prodsys.search.events import Event, Generated, Queued
 from prodsys.search.monitor import Monitor
+from prodsys.search.options import Options
 from prodsys.search.recording.recorder import Recorder, Terms
 from prodsys.search.recording.run import recorded
 from prodsys.search.run import Findings, MakeContext
 from prodsys.search.scene import Scene
 
 STEPS = 2000  # recorded, unless more or fewer are asked for
-FORMATS = ("text", "markdown", "jsonl")
 _LONGEST_NAME = 16
 
 
@@ -30,9 +30,12 @@ class Trace(Sequence[Event]):
     or that of another family. `cut` says that the search went on beyond the last step.
     """
 
-    def __init__(self, steps: Sequence[Sequence[Event]], notation: str, cut: bool) -> None:
+    def __init__(
+        self, steps: Sequence[Sequence[Event]], notation: str, cut: bool, options: Options | None = None
+    ) -> None:
         self.steps = tuple(map(tuple, steps))
         self.notation, self.cut = notation, cut
+        self.options = options or Options()
         self._events = tuple(chain.from_iterable(self.steps))
 
     def replay(self) -> Iterator[tuple[tuple[Event, ...], Scene]]:
@@ -96,7 +99,7 @@ class Trace(Sequence[Event]):
         """As a table for the terminal, as Markdown, or as JSON Lines."""
         from prodsys.views.trace import trace_lines
 
-        choice("trace format", format, FORMATS)
+        choice("trace format", format, TRACE_FORMATS)
         return "".join(f"{line}\n" for line in trace_lines(self, format))
 
     @overload
@@ -130,7 +133,7 @@ def traced(
     recorder = Recorder(STEPS if limit is None else whole("trace-limit", limit, least=1))
     found = recorded(search, recorder, Terms(posed.state, posed.move, posed.scale), monitor, engine)
     notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
-    return found, Trace(recorder.steps, notation, recorder.cut)
+    return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)
 
 
 def _own_name(state: Any) -> str:

@@ -5,7 +5,7 @@ import click
 
 from prodsys.api.ruleset import load
 from prodsys.api.solve import solve
-from prodsys.cli import options, output
+from prodsys.cli import options, output, trace
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.results import solve_lines
 
@@ -25,6 +25,7 @@ from prodsys.views.results import solve_lines
 @click.option("--resolve", metavar=options.one_of(RESOLUTIONS), help="recognize-act: which rule fires.")
 @click.option("--seed", type=int, metavar="N", help="For --resolve random.")
 @options.limits
+@trace.options
 @click.option("--states/--no-states", default=True, help="Draw the state after each move.")
 @click.option("--plan-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the plan here.")
 @click.option("--show-code", is_flag=True, help="Print the code generated for --engine, and stop.")
@@ -34,7 +35,11 @@ def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as
     if show_code:
         code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
+    trace_format = given.pop("trace_format")
+    traced = given["trace"] = bool(given["trace"] or trace_format or given["trace_limit"] is not None)
     result = output.watched(solve, file, **given)
     if plan_file and result.plan is not None:
         output.save(plan_file, "".join(f"{move}\n" for move in result.plan) + f"# cost {result.cost}\n")
+    if traced:
+        return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -5,7 +5,7 @@ from typing import Any
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.program import Program
-from prodsys.search.space import Function, Packing, Space
+from prodsys.search.space import Function, Packing, Space, Stage
 
 
 def generated(code: Callable[[bool], Code]) -> Function[Any]:
@@ -24,5 +24,11 @@ def forward(program: Program) -> Space:
         layout = program.layout
         return Packing(layout.words, layout.bits, -(-program.room // (layout.words + 2)), layout.pack, layout.unpack)
 
+    def analysis(check: Callable[[], None]) -> Callable[[Any], Stage | None]:
+        from prodsys.compiler.stages import Analysis
+
+        return Analysis(program.model, check).first_stage
+
     deadend = generated(program.deadend) if program.model.deadends else None
-    return Space(program.model.starts, generated(program.successors), generated(program.goal), deadend, None, packing)
+    successors, goal = generated(program.successors), generated(program.goal)
+    return Space(program.model.starts, successors, goal, deadend, None, packing, analysis=analysis)

@@ -8,7 +8,7 @@ from attrs import frozen
 
 from prodsys.search.options import BY_F, BY_G, BY_H, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
-from prodsys.search.strategies import backtracking, best_first, irrevocable, uninformed
+from prodsys.search.strategies import backjumping, backtracking, best_first, irrevocable, uninformed
 
 Procedure = Callable[..., Outcome]
 Optimal = Literal["yes", "if-admissible", "unknown"]
@@ -77,6 +77,8 @@ _declare("backtrack", backtracking.backtrack, "BACKTRACK: try each rule in turn"
 _declare("backtrack1", backtracking.backtrack1, "BACKTRACK1: also fail on a loop and at the bound",
          takes=("bound",), every=backtracking.backtrack1)
 _declare("backtrack-lists", backtracking.backtrack_lists, "backtracking with the lists PS, NPS and NSS")
+_declare("backjump", backjumping.backjump, "BACKTRACK1 that goes straight back to the move to blame",
+         takes=("bound",), every=backjumping.backjump, native=False)
 _declare("iddfs", backtracking.iddfs, "BACKTRACK1 with a rising bound",
          cheapest=Cheapest.IF_UNIFORM, takes=("bound",), every=backtracking.iddfs)
 _declare("idastar", backtracking.idastar, "IDA*: backtracking with a rising threshold on g + h",

@@ -22,6 +22,7 @@ CONTAINERS = {
     "nps": ("lists", "Stack"),
     "nss": ("lists", "Stack"),
     "path": ("path", "Path"),
+    "blame": ("blame", "Blame"),
     "census": ("tree", "Census"),
 }
 

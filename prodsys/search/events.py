@@ -3,6 +3,7 @@
 Nodes are numbered from 0 as they are generated. States, moves and costs are as users see them.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 from attrs import frozen
@@ -14,6 +15,10 @@ from prodsys.search.scene import FORWARD, Node, Scene
 class Event:
     def apply(self, scene: Scene) -> None:
         """Make the change."""
+
+    def remark(self, names: Sequence[str]) -> str:
+        """What a table that has no column for it should say, given the nodes' names."""
+        return ""
 
 
 @frozen
@@ -159,6 +164,17 @@ class Backtracked(Event):
     def apply(self, scene: Scene) -> None:
         scene.path.pop()
         scene.current = scene.path[-1] if scene.path else None
+
+
+@frozen
+class Blamed(Event):
+    """A node has failed for reasons that lie in the moves to the `culprits`, and in no others."""
+
+    node: int
+    culprits: tuple[int, ...]
+
+    def remark(self, names: Sequence[str]) -> str:
+        return f"blames {' '.join(names[node] for node in self.culprits) or 'no move'}"
 
 
 @frozen

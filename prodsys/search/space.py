@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 if TYPE_CHECKING:
     from prodsys.native.machine import Routine
@@ -43,6 +43,29 @@ class Packing(NamedTuple):
     unpack: Callable[[Sequence[int]], State]
 
 
+class Stage(Protocol):
+    """All states at one depth below a start, for failure analysis. Each answer is a set of cells, a bit for each.
+
+    What it explains holds of every state of the stage that agrees with the given one on those cells.
+    """
+
+    choices: int  # the cells that a move from here may write
+
+    @property
+    def next(self) -> Stage | None: ...
+    def why_deadend(self, state: State) -> int: ...
+    def why_not_goal(self, state: State) -> int: ...
+    def why_only(self, state: State, moves: Sequence[Move]) -> int:
+        """Why no other move can be made."""
+
+    def before(self, state: State, move: Move, blame: int) -> int:
+        """Why the move, if it can be made, leaves the cells of `blame` as it does."""
+
+
+# Given a function to call now and then, which raises at a limit: the first stage below each start.
+Analysis = Callable[[Callable[[], None]], Callable[[State], Stage | None]]
+
+
 @frozen
 class Space:
     """Costs are at least 0. A heuristic of infinity proves that no goal can be reached."""
@@ -53,6 +76,7 @@ class Space:
     is_deadend: Function[object] | None = None
     heuristic: Function[float] | None = None
     packing: Callable[[], Packing] | None = None
+    analysis: Analysis | None = field(default=None, kw_only=True)
 
     @property
     def has_native(self) -> bool:

@@ -23,7 +23,7 @@ def render(diagnostic: Diagnostic, severity: str = "error", color: bool = False)
     if span:
         excerpt = _excerpt(span)
         margin = " " * max(len(label) for label, _, _ in excerpt)
-        lines.append(f"{margin}{paint('-->', 'frame')} {_visible(repr(span))}")
+        lines.append(f"{margin}{paint('-->', 'frame')} {visible(repr(span))}")
         lines.append(paint(f"{margin} |", "frame"))
         for label, text, underline in excerpt:
             shown = _highlight(text) if color else text
@@ -60,31 +60,31 @@ def _excerpt(span: Span) -> list[tuple[str, str, str]]:
 def _underlined(line: str, left: int, right: int) -> tuple[str, str]:
     lead = line[max(0, left - _WIDTH) : left][::-1]
     if _fitting(lead, _WIDTH - _LEAD // 2) == left:
-        before = _visible(line[:left])
+        before = visible(line[:left])
     else:
-        before = "..." + _visible(line[left - _fitting(lead, _LEAD) : left])
-    stop = left + _fitting(line[left : left + _WIDTH], _WIDTH - _width(before))
-    shown = before + _visible(line[left:stop]) + ("..." if line[stop:].strip() else "")
-    return shown.rstrip(), " " * _width(before) + "^" * max(1, _width(_visible(line[left : min(right, stop)])))
+        before = "..." + visible(line[left - _fitting(lead, _LEAD) : left])
+    stop = left + _fitting(line[left : left + _WIDTH], _WIDTH - columns(before))
+    shown = before + visible(line[left:stop]) + ("..." if line[stop:].strip() else "")
+    return shown.rstrip(), " " * columns(before) + "^" * max(1, columns(visible(line[left : min(right, stop)])))
 
 
-def _fitting(text: str, columns: int) -> int:
+def _fitting(text: str, room: int) -> int:
     """How many characters of `text` fit."""
-    return sum(total <= columns for total in accumulate(_width(_visible(c)) for c in text))
+    return sum(total <= room for total in accumulate(columns(visible(c)) for c in text))
 
 
 def _indented(text: str, indent: int) -> str:
-    return ("\n" + " " * indent).join(map(_visible, text.split("\n")))
+    return ("\n" + " " * indent).join(map(visible, text.split("\n")))
 
 
-def _visible(text: str) -> str:
+def visible(text: str) -> str:
     if text.isprintable():
         return text
     text = text.replace("\t", "    ")
     return "".join(f"<U+{ord(c):04X}>" if category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
 
 
-def _width(text: str) -> int:
+def columns(text: str) -> int:
     """Columns in a terminal."""
     return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 

@@ -1,0 +1,39 @@
+"""`solve --trace`: its options, and where the trace goes in each format."""
+
+import sys
+from collections.abc import Iterable
+from itertools import chain
+
+import click
+
+from prodsys.api.arguments import TRACE_FORMATS
+from prodsys.api.results import Result
+from prodsys.cli import output
+from prodsys.cli.options import together
+
+options = together(
+    click.option("--trace", is_flag=True, help="Print the search step by step."),
+    click.option("--trace-format", type=click.Choice(TRACE_FORMATS), help="Implies --trace."),
+    click.option("--trace-limit", type=int, metavar="STEPS", help="Where a trace is cut (default: 2000)."),
+)
+
+
+def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[str]) -> int:
+    """Print the trace and then the result, as one document of the format."""
+    import json
+    from shutil import get_terminal_size
+
+    from prodsys.views.trace import WIDTH, events_json, trace_lines
+    from prodsys.views.trace_layout import fenced
+
+    trace, fields = result.trace, result.to_json()
+    assert trace is not None
+    if as_json:
+        shown = trace.format(format) if format in ("text", "markdown") else list(events_json(trace))
+        return output.conclude(fields | {"trace": shown}, as_json, [])
+    if format == "jsonl":
+        lines = [json.dumps({"event": "result"} | fields, default=str)]
+    else:
+        lines = chain([""], fenced(list(lines)) if format == "markdown" else lines)
+    width = get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    return output.conclude(fields, as_json, chain(trace_lines(trace, format or "text", width), lines))

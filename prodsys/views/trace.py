@@ -1,0 +1,85 @@
+"""A trace as text: a table in its family's notation and a legend of the states, or one JSON object for each event."""
+
+import json
+import re
+from collections.abc import Iterator
+from importlib import import_module
+from math import isfinite
+from typing import Any
+
+from attrs import asdict
+
+from prodsys.api.results import Json
+from prodsys.api.ruleset import State
+from prodsys.api.trace import Trace
+from prodsys.search.events import Generated
+from prodsys.views.trace_layout import Table, fenced, gallery, markdown_table, terminal_table
+
+# Each notation's module, which has `table(trace) -> Table`.
+NOTATIONS = {
+    "cycle": "trace_cycle",
+    "path": "trace_path",
+    "lists": "trace_lists",
+    "graph": "trace_graph",
+}
+WIDTH = 120
+MOST_DRAWN = 1000
+
+
+def table(trace: Trace) -> Table:
+    made: Table = import_module(f"prodsys.views.{NOTATIONS[trace.notation]}").table(trace)
+    return made
+
+
+def trace_lines(trace: Trace, format: str = "text", width: int = WIDTH) -> Iterator[str]:
+    if format == "jsonl":
+        yield from (json.dumps(event, default=str) for event in events_json(trace))
+        return
+    legend = list(gallery(_drawings(trace), width - 2))
+    if format == "markdown":
+        yield from markdown_table(table(trace))
+        yield from ["", *fenced(legend)] if legend else []
+        yield from (line for notice in _notices(trace) for line in ("", notice))
+    else:
+        yield from terminal_table(table(trace), width)
+        yield from ["", *(f"| {line}".rstrip() for line in legend)] if legend else []
+        yield from (f"# {notice}" for notice in _notices(trace))
+
+
+def events_json(trace: Trace) -> Iterator[Json]:
+    """A trace that is cut ends with the event "cut"."""
+    for number, step in enumerate(trace.steps):
+        for event in step:
+            kind = re.sub("(?<=.)(?=[A-Z])", "-", type(event).__name__).lower()
+            fields = {name: _plain(value) for name, value in asdict(event, recurse=False).items()}
+            name = {"name": trace.names[event.node]} if isinstance(event, Generated) else {}
+            yield {"step": number, "event": kind} | fields | name
+    if trace.cut:
+        yield {"step": len(trace.steps), "event": "cut"}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple | list):
+        return list(map(_plain, value))
+    if isinstance(value, State):
+        return repr(value)
+    is_plain = value is None or isinstance(value, str | int) or (isinstance(value, float) and isfinite(value))
+    return value if is_plain else str(value)
+
+
+def _drawings(trace: Trace) -> list[str]:
+    if trace.has_own_names:
+        return []
+    names = dict(zip(reversed(trace.states), reversed(trace.names), strict=True))  # each state's first
+    drawn = [(names[state], str(state)) for state in list(dict.fromkeys(trace.states))[:MOST_DRAWN]]
+    if any("\n" in drawing for _, drawing in drawn):
+        return [f"{name}\n{drawing}" for name, drawing in drawn]
+    margin = max((len(name) for name, _ in drawn), default=0) + 1
+    return [f"{name + ':':{margin}} {drawing}" for name, drawing in drawn]
+
+
+def _notices(trace: Trace) -> Iterator[str]:
+    if not trace.has_own_names and len(set(trace.states)) > MOST_DRAWN:
+        yield f"Only the first {MOST_DRAWN:,} states are drawn. `--trace-format jsonl` has them all."
+    if trace.cut:
+        yield f"The trace is cut after {len(trace.steps) - 1:,} steps, and the search went on. See `--trace-limit`."

@@ -1,0 +1,100 @@
+"""Graph search as a table: a row for each node selected, with OPEN and CLOSED as they stand afterwards."""
+
+from collections.abc import Iterator, Sequence
+
+from prodsys.api.trace import Trace
+from prodsys.search.events import Event, Expanded, Generated, Queued, Redirected, Reopened, Repeated, Selected, Solved
+from prodsys.search.scene import Scene
+from prodsys.views.trace_layout import Table
+from prodsys.views.trace_words import listing, number, remarks
+
+
+def table(trace: Trace) -> Table:
+    others = list(dict.fromkeys(e.into for e in trace if isinstance(e, Queued) and e.into != "OPEN"))
+    writer, rows = _Writer(trace), []
+    for count, (step, scene) in enumerate(trace.replay()):
+        writer.follow(step)
+        selected = next((event.node for event in step if isinstance(event, Selected)), None)
+        rows.append(
+            [
+                str(count),
+                "" if selected is None else writer.entry(selected),
+                scene.nodes[selected].side if selected is not None and len(writer.sides) > 1 else "",
+                number(scene.f_m) if "NEST" in others else "",
+                listing(list(writer.successors(step, scene)), gap="\n"),
+                *(writer.listed(name, scene) for name in ("OPEN", *others, "CLOSED")),
+            ]
+        )
+    opened = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
+    return Table(["Step", "Select", "Side", "f_m", "Successors", opened, *others, "CLOSED"], rows)
+
+
+class _Writer:
+    def __init__(self, trace: Trace) -> None:
+        self.trace, self.names = trace, trace.names
+        self.sides = list(dict.fromkeys(event.side for event in trace if isinstance(event, Generated)))
+        self.values: dict[int, float] = {}  # by which each node is ordered, or would be if it were still in OPEN
+
+    def follow(self, step: Sequence[Event]) -> None:
+        for event in step if self.trace.ordered_by else ():
+            match event:
+                case Queued(node, "OPEN", _, priority) if priority is not None:
+                    self.values[node] = priority
+                case Redirected(node, g=g, old_g=old_g) if node in self.values and self.trace.ordered_by != "h":
+                    self.values[node] += g - old_g
+
+    def entry(self, node: int) -> str:
+        return self.names[node] + (f"({number(self.values[node])})" if node in self.values else "")
+
+    def listed(self, name: str, scene: Scene) -> str:
+        lines = []
+        for side in self.sides:
+            nodes = scene.listed(name, side)
+            if name == "NEST":
+                nested = set(nodes)
+                nodes = [node for node in scene.listed("OPEN", side) if node in nested]
+            text = listing(nodes, self.entry, from_end=name == "CLOSED")
+            lines.append(f"{side}: {text}" if len(self.sides) > 1 else text)
+        return "\n".join(lines)
+
+    def successors(self, step: Sequence[Event], scene: Scene) -> Iterator[str]:
+        redirections = [event for event in step if isinstance(event, Redirected)]
+        reopened = {event.node for event in step if isinstance(event, Reopened)}
+        solved = {event.node for event in step if isinstance(event, Solved)}
+        for event in step:
+            if isinstance(event, Generated):
+                arc = "start" if event.parent is None else f"{event.move} ->"
+                verdict = ": a dead end" if event.deadend else ": goal" if event.node in solved else ""
+                solved.discard(event.node)
+                yield f"{arc} {self._valued(event, scene)}{verdict}"
+            elif isinstance(event, Repeated):
+                same = (e for e in redirections if (e.node, e.parent, e.g) == (event.node, event.parent, event.g))
+                if better := next(same, None):
+                    redirections.remove(better)
+                    yield f"{event.move} -> {self._redirection(better, scene)}{', reopened' * (event.node in reopened)}"
+                else:
+                    verdict = "a dead end" if scene.nodes[event.node].deadend else "known"
+                    yield f"{event.move} -> {self.names[event.node]}: {verdict}"
+            elif isinstance(event, Expanded) and not event.moves:
+                yield "at the bound" if self._at_bound(event.node, scene) else "none"
+        yield from (f"then {self.names[e.parent]} -> {self._redirection(e, scene)}" for e in redirections)
+        if solved:
+            yield "goal"
+        elif step and isinstance(step[0], Selected) and not any(isinstance(event, Expanded) for event in step):
+            yield "at the bound" if self._at_bound(step[0].node, scene) else "not expanded"
+        yield from remarks(step, self.names)
+
+    def _at_bound(self, node: int, scene: Scene) -> bool:
+        return len(scene.path_to(node)) > self.trace.options.bound
+
+    def _valued(self, event: Generated | Redirected, scene: Scene) -> str:
+        order, node, value = self.trace.ordered_by, scene.nodes[event.node], self.values.get(event.node)
+        shows_g = isinstance(event, Redirected) or (order in ("f", "g") and not node.deadend)
+        f = None if value is None or order != "f" else value + event.g - node.g
+        known = {"g": event.g if shows_g else None, "h": node.h, "f": f}
+        return self.names[event.node] + "".join(f" {n}={number(v)}" for n, v in known.items() if v is not None)
+
+    def _redirection(self, event: Redirected, scene: Scene) -> str:
+        old = event.old_parent
+        via = "" if old is None or old == event.parent else f" via {self.names[old]}"
+        return f"{self._valued(event, scene)}: was g={number(event.old_g)}{via}"

@@ -1,0 +1,86 @@
+"""Tables of plain text, for the terminal and for Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from prodsys.views.diagnostics import columns, visible
+
+_NARROWEST = 16  # a column is not wrapped to less
+_WORD = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|[^ ])++")  # a move's arguments stay together
+
+
+class Table(NamedTuple):
+    """A cell may have several lines. A column that is empty throughout is left out."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def terminal_table(table: Table, width: int) -> Iterator[str]:
+    """Every line starts with `|`, which a plan file takes for a drawing."""
+    cells = _cells(table)
+    widths = [max(columns(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
+    while sum(widths) + 3 * len(widths) + 1 > width and max(widths) > _NARROWEST:
+        widest = max(widths)
+        widths[widths.index(widest)] -= max(1, (widest - width) // 2)
+    rows = [[_wrapped(cell, most) for cell, most in zip(row, widths, strict=True)] for row in cells]
+    widths = [max(columns(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+    rule = f"|{'|'.join('-' * (each + 2) for each in widths)}|"
+    ruled = any(len(cell) > 1 for row in cells for cell in row)
+    for number, row in enumerate(rows):
+        if number == 1 or (number and ruled):
+            yield rule
+        yield from (f"| {line} |" for line in _beside(row, widths, " | "))
+
+
+def markdown_table(table: Table) -> Iterator[str]:
+    for number, row in enumerate(_cells(table)):
+        yield f"| {' | '.join('<br>'.join(map(escaped, cell)) for cell in row)} |"
+        if number == 0:
+            yield "|" + "---|" * len(row)
+
+
+def escaped(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<|&~$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", text)
+
+
+def fenced(lines: Sequence[str]) -> list[str]:
+    fence = "`" * max((len(run) + 1 for line in lines for run in re.findall("``+", line)), default=3)
+    return [f"{fence}text", *lines, fence]
+
+
+def gallery(pictures: Iterable[str], width: int) -> Iterator[str]:
+    """Side by side, as many as fit."""
+    blocks = [list(map(visible, picture.split("\n"))) for picture in pictures]
+    widest = max((columns(line) for block in blocks for line in block), default=0)
+    abreast = max(1, (width + 4) // (widest + 4))
+    for first in range(0, len(blocks), abreast):
+        row = blocks[first : first + abreast]
+        if first and max(map(len, blocks[first - abreast : first])) > 1:
+            yield ""
+        yield from (line.rstrip() for line in _beside(row, [widest] * len(row), "    "))
+
+
+def _cells(table: Table) -> list[list[list[str]]]:
+    kept = [n for n in range(len(table.header)) if n == 0 or any(row[n] for row in table.rows)]
+    return [[list(map(visible, row[n].split("\n"))) for n in kept] for row in (table.header, *table.rows)]
+
+
+def _wrapped(cell: list[str], width: int) -> list[str]:
+    lines = []
+    for line in cell:
+        words = [line] if columns(line) <= width else _WORD.findall(line) or [""]
+        lines.append(words[0])
+        for word in words[1:]:
+            if columns(lines[-1]) + 1 + columns(word) <= width:
+                lines[-1] += f" {word}"
+            else:
+                lines.append(f"  {word}")
+    return lines
+
+
+def _beside(blocks: Sequence[Sequence[str]], widths: Sequence[int], gap: str) -> Iterator[str]:
+    for height in range(max(map(len, blocks))):
+        lines = (block[height] if height < len(block) else "" for block in blocks)
+        yield gap.join(line + " " * (width - columns(line)) for line, width in zip(lines, widths, strict=True))

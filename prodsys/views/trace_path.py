@@ -1,0 +1,55 @@
+"""Backtracking as a table: a row for each call, and one for each return to an earlier call."""
+
+from prodsys.api.trace import Trace
+from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Generated, Restarted, Solved
+from prodsys.search.scene import Scene
+from prodsys.views.trace_layout import Table
+from prodsys.views.trace_words import listing, number, remarks
+
+_HEADER = ["Call", "Rule fired", "Path", "g", "h", "f", "Conflict set", "Result"]
+_REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}
+
+
+def table(trace: Trace) -> Table:
+    names, calls, called = trace.names, 0, None
+    weighted = any(e.g != len(scene.path) for e, scene in trace.follow() if isinstance(e, Generated))
+    rows: list[dict[str, str]] = []
+    for step, scene in trace.replay():
+        for event in step:
+            match event:
+                case Restarted(bound, on):
+                    rows.append({"Result": f"new pass: {'f' if on == 'f' else 'depth'} up to {number(bound)}"})
+                case Entered(node):
+                    calls, called = calls + 1, node
+                    rows.append({"Call": str(calls)} | _call(scene, node, names, weighted))
+                case Expanded(_, moves):
+                    rows[-1]["Conflict set"] = listing(moves) or "(empty)"
+                case Backtracked(node) if node != called:
+                    rows.append({"Path": listing([*scene.path, node], names.__getitem__, from_end=True)})
+            results = [_result(event, scene, names, called), *remarks([event], names)]
+            if any(results) and rows:
+                rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
+    return Table(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])
+
+
+def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) -> dict[str, str]:
+    node = scene.nodes[entered]
+    row = {
+        "Rule fired": "(start)" if node.parent is None else str(node.move),
+        "Path": listing(scene.path, names.__getitem__, from_end=True),
+    }
+    if node.h is not None:
+        return row | {"g": number(node.g), "h": number(node.h), "f": number(node.g + node.h)}
+    return row | ({"g": number(node.g)} if weighted else {})
+
+
+def _result(event: Event, scene: Scene, names: tuple[str, ...], called: int | None) -> str:
+    match event:
+        case Solved():
+            return "goal"
+        case Ended("loop"):
+            return "loop: it would never end"
+        case Backtracked(node, why):
+            reason = "no rules left" if why == "no rules" and node != called else _REASONS.get(why, why)
+            return f"{reason}: back to {names[scene.path[-1]]}" if scene.path else reason
+    return ""
