@@ -5,12 +5,11 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from prodsys.language import build, operations, sets, walks
+from prodsys.language import build, sets, tables, walks
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
 from prodsys.language.codes import code_in, column, locate, opened, selector, tabulated
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.model import Bind, Variable
-from prodsys.language.operations import derive, listable, table_name
 from prodsys.language.scalars import as_condition, extreme, hull, picked
 from prodsys.language.shapes import (
     FAILED,
@@ -36,9 +35,10 @@ from prodsys.language.shapes import (
     through_both,
     unfit,
 )
+from prodsys.language.tables import derive, listable, table_name
 from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Range, Table, Value
-from prodsys.language.walks import Walk
+from prodsys.language.walks import Leaf, Walk
 
 
 class Cell(NamedTuple):
@@ -74,7 +74,7 @@ def entry(table: Shape, index: Shape) -> Shape:
 
 def _known_entry(table: Table, index: Shape) -> Shape:
     if isinstance(index, Known):
-        return Known(operations.entry(table, index.value))
+        return Known(tables.entry(table, index.value))
     name, role = table.name or "table", f"the index type of {table_name(table)}"
     if table.default is None:
         code = code_in(table.keys, index, role)
@@ -92,24 +92,26 @@ def _known_entry(table: Table, index: Shape) -> Shape:
     return bound(binds, read(code))
 
 
-def _merged(tables: Domain) -> Table:
+def _merged(several: Domain) -> Table:
     """Many tables as one, indexed by the code of a table and an index of it."""
     pairs = (
-        ((code, index), operations.entry(table, index))
-        for code, table in enumerate(tables)
-        for index in operations.members(table)
+        ((code, index), tables.entry(table, index))
+        for code, table in enumerate(several)
+        for index in tables.members(table)
     )
-    if any(isinstance(table, Table) and table.is_open for table in tables):
+    if any(isinstance(table, Table) and table.is_open for table in several):
         raise Misuse("a table inside a table cannot have `else`", "use one table with two index types")
-    return operations.make_table(pairs)
+    return tables.make_table(pairs)
 
 
 def _computed_entry(table: Entries, index: Shape) -> Shape:
     def matches() -> Walk[Shape]:
-        return walks.expanded(table.walk(), lambda pair: walks.given(sets.same(pair.parts[0], index), [pair.parts[1]]))
+        return walks.expanded(
+            table.walk(), lambda pair: walks.given(sets.same(pair.parts[0], index), walks.of(pair.parts[1]))
+        )
 
     pairs = table.walk()
-    if all(isinstance(pair, Parts) for pair in pairs) and len(pairs) < 16:
+    if all(isinstance(pair, Leaf) for pair in pairs) and len(pairs) < 16:
         result = table.default or FAILED
         for pair in reversed(list(walks.leaves(pairs))):
             result = choice(sets.same(pair.parts[0], index), pair.parts[1], result)
@@ -129,7 +131,7 @@ def where(table: Shape, value: Shape) -> Shape:
                 code = code_in(variable.values, value, f"the type of `{variable.name}`")
                 return member(indices_of(variable), checked(build.where(variable, code, in_goal), 0, variable.size - 1))
             case Known(Table() as known):
-                return _known_entry(operations.inverse(known), value)
+                return _known_entry(tables.inverse(known), value)
             case Member(domain) if domain.kinds == ("table",):
                 inverses = tabulated(leaf, "inverse", _inverse, "where")
                 return entry(inverses, value)
@@ -139,7 +141,7 @@ def where(table: Shape, value: Shape) -> Shape:
 
 
 def _inverse(table: Value) -> Value | None:
-    return operations.inverse(table) if isinstance(table, Table) else None
+    return tables.inverse(table) if isinstance(table, Table) else None
 
 
 def row(*items: Shape) -> Shape:
@@ -155,11 +157,11 @@ def mapping(*flat: Shape) -> Shape:
         moving = [pair for pair in pairs if not isinstance(pair.parts[0], Known)]
         keys = [pair.parts[0].value for pair in fixed if isinstance(pair.parts[0], Known)]
         suspects = [*combinations(moving, 2), *((a, b) for a in moving for b in fixed)]
-        if operations.make_set(keys).size < len(keys):
+        if tables.make_set(keys).size < len(keys):
             suspects += combinations(fixed, 2)
         binds: list[Bind] = []
         require(choose(connect("or", (_clash(a, b) for a, b in suspects)), FAIL, FALSE), binds)
-        return bound(binds, Entries(lambda: pairs, flat[-1] if len(flat) % 2 else None, False))
+        return bound(binds, Entries(lambda: walks.of(*pairs), flat[-1] if len(flat) % 2 else None, False))
 
     return holding(map(sets.single, flat), make, "entry")
 
@@ -204,12 +206,12 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
     binds: list[Bind] = []
     match shape := held("value", shape, binds):
         case Known(value):
-            walk = _known_cells(operations.cell_values(value, indices, variable.values, owner), variable)
+            walk = _known_cells(tables.cell_values(value, indices, variable.values, owner), variable)
         case Choice(condition, yes, no):
-            walk = _cells_if(condition, yes, variable) + _cells_if(apply("not", condition), no, variable)
+            walk = [*_cells_if(condition, yes, variable), *_cells_if(apply("not", condition), no, variable)]
         case Row(items):
-            flat = operations.flattened(items, indices, owner, _items)
-            walk = [Cell(const(position), sets.single(item)) for position, item in enumerate(flat)]
+            flat = tables.flattened(items, indices, owner, _items)
+            walk = walks.of(*(Cell(const(position), sets.single(item)) for position, item in enumerate(flat)))
         case Entries():
             walk = _entry_cells(shape, variable, binds)
         case Member(domain) if "table" in domain.kinds:
@@ -219,7 +221,7 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
             walk = _every_cell(variable, partial(entry, shape))
         case _ if "set" in kinds(shape):
             if "bool" not in variable.values.kinds:
-                raise operations.set_misuse(owner)
+                raise tables.set_misuse(owner)
             strays = walks.folded("or", sets.walk(shape, False), lambda each: _stray(variable, each))
             require(strays, binds)
             walk = _every_cell(variable, lambda index: Truth(sets.contains(index, shape)))
@@ -228,13 +230,13 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
     return walks.after(binds, walk)
 
 
-def _cells_if(condition: Term, shape: Shape, variable: Variable) -> list[walks.Nest[Cell] | Cell]:
+def _cells_if(condition: Term, shape: Shape, variable: Variable) -> Walk[Cell]:
     try:
-        return list(walks.given(condition, cells(shape, variable)))
+        return walks.given(condition, cells(shape, variable))
     except (Misuse, Excess):
         raise
     except Fault:
-        return list(walks.given(condition, cells(FAILED, variable)))
+        return walks.given(condition, cells(FAILED, variable))
 
 
 def _items(shape: Shape) -> Sequence[Shape] | None:
@@ -254,7 +256,9 @@ def _key_position(variable: Variable, index: Shape) -> Term:
 
 def _every_cell(variable: Variable, value: Callable[[Shape], Shape]) -> Walk[Cell]:
     indices = indices_of(variable)
-    return walks.upto(variable.size, lambda position: [Cell(position, value(member(indices, position)))], "cell")
+    return walks.upto(
+        variable.size, lambda position: walks.of(Cell(position, value(member(indices, position)))), "cell"
+    )
 
 
 def _known_cells(values: Sequence[Value | None], variable: Variable) -> Walk[Cell]:
@@ -264,9 +268,11 @@ def _known_cells(values: Sequence[Value | None], variable: Variable) -> Walk[Cel
     position = column(f"{variable.name}_cells", positions)
     if None in codes:
         value = selector(f"{variable.name}_values", given)
-        return walks.upto(len(given), lambda n: [Cell(position(n), value(n))], "cell")
+        return walks.upto(len(given), lambda n: walks.of(Cell(position(n), value(n))), "cell")
     data = build.table(f"{variable.name}_codes", [code or 0 for code in codes] or [0])
-    return walks.upto(len(given), lambda n: [Cell(position(n), member(variable.values, build.lookup(data, n)))], "cell")
+    return walks.upto(
+        len(given), lambda n: walks.of(Cell(position(n), member(variable.values, build.lookup(data, n)))), "cell"
+    )
 
 
 def _check_indices(source: Variable, target: Variable) -> None:
@@ -282,11 +288,13 @@ def _entry_cells(table: Entries, variable: Variable, binds: list[Bind]) -> Walk[
     def rest(default: Shape) -> Walk[Cell]:
         every = _every_cell(variable, lambda index: index)
         return walks.expanded(
-            every, lambda cell: walks.given(apply("not", is_given(cell.value)), [Cell(cell.position, default)])
+            every, lambda cell: walks.given(apply("not", is_given(cell.value)), walks.of(Cell(cell.position, default)))
         )
 
     require(walks.folded("or", table.walk(), lambda pair: _stray(variable, pair.parts[0])), binds)
-    given = walks.expanded(table.walk(), lambda pair: [Cell(_key_position(variable, pair.parts[0]), pair.parts[1])])
+    given = walks.expanded(
+        table.walk(), lambda pair: walks.of(Cell(_key_position(variable, pair.parts[0]), pair.parts[1]))
+    )
     if table.default:
         return [*given, *rest(table.default)]
     if not table.selective and not _is_every_cell(given, variable):
@@ -296,11 +304,12 @@ def _entry_cells(table: Entries, variable: Variable, binds: list[Bind]) -> Walk[
 
 def _is_every_cell(walk: Walk[Cell], variable: Variable) -> bool:
     """Whether the walk plainly meets every cell. It is an error if it plainly does not."""
-    fixed = {each.position.low for each in walk if isinstance(each, Cell) and each.position.low == each.position.high}
-    if all(isinstance(each, Cell) and each.position.low == each.position.high for each in walk):
+    positions = [each.value.position for each in walk if isinstance(each, Leaf)]
+    if len(positions) == len(walk) and all(position.low == position.high for position in positions):
+        fixed = {position.low for position in positions if not position.may_fail}
         if len(fixed) < variable.size:
             missing = next(position for position in range(variable.size) if position not in fixed)
-            raise operations.no_value(f"`{variable.name}`", indices_of(variable)[missing])
+            raise tables.no_value(f"`{variable.name}`", indices_of(variable)[missing])
         return True
     loop = walk[0]
     if not (isinstance(loop, walks.Nest) and isinstance(step := loop.step, walks.Over)):
@@ -310,7 +319,7 @@ def _is_every_cell(walk: Walk[Cell], variable: Variable) -> bool:
         inner = inner[0].inner
     counted = apply("-", step.local, const(step.first.low))
     is_whole = step.first == const(step.first.low) and step.last == const(step.first.low + variable.size - 1)
-    return is_whole and any(isinstance(cell, Cell) and cell.position == counted for cell in inner)
+    return is_whole and any(isinstance(cell, Leaf) and cell.value.position == counted for cell in inner)
 
 
 def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
@@ -319,7 +328,7 @@ def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[
     listable(Range(1, shape.domain.size * variable.size))
     for each in shape.domain:
         try:
-            flat += operations.cell_values(each, indices, variable.values, f"`{variable.name}`")
+            flat += tables.cell_values(each, indices, variable.values, f"`{variable.name}`")
             fits.append(0)
         except Fault:
             flat += [None] * variable.size
@@ -330,6 +339,6 @@ def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[
 
     def cell(position: Term) -> Walk[Cell]:
         place = apply("+", apply("*", shape.code, const(variable.size)), position)
-        return walks.given(is_given(place), [Cell(position, read(place))])
+        return walks.given(is_given(place), walks.of(Cell(position, read(place))))
 
     return walks.upto(variable.size, cell, "cell")

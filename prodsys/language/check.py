@@ -6,13 +6,14 @@ from functools import partial
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
-from prodsys.language import build, limits, operations, syntax
+from prodsys.language import build, limits, syntax, tables, walks
 from prodsys.language.build import FALSE, LARGEST, checked, const
 from prodsys.language.faults import Excess, Fault, Misuse, called, plural
 from prodsys.language.interpret import Interpreter, Writes, place_name, read
 from prodsys.language.lower import MAYBE, Lowerer, Scope
 from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
-from prodsys.language.names import Names, conjuncts
+from prodsys.language.names import Names
+from prodsys.language.nodes import conjuncts
 from prodsys.language.shapes import FAILED, Known, Num, Shape, common_denominator, held, inexact, member, scaled
 from prodsys.language.syntax import Comparison, Definition, Effects, Expr, Index, Merged, Name, Operation, Statement
 from prodsys.language.terms import Term
@@ -109,7 +110,7 @@ class _Checker:
     def _type(self, node: Expr) -> Domain | None:
         if (value := self._constant(node)) is None:
             return None
-        return self.attempt(node, partial(operations.members, value))
+        return self.attempt(node, partial(tables.members, value))
 
     def _indices(self, nodes: tuple[Expr, ...]) -> Domain | None:
         domains = [domain for domain in map(self._type, nodes) if domain]
@@ -138,7 +139,7 @@ class _Checker:
 
     def _define(self, name: str, value: Value, indices: Domain | None) -> None:
         if indices:
-            value = operations.fitted(value, indices, f"`{name}`")
+            value = tables.fitted(value, indices, f"`{name}`")
         elif isinstance(value, list) or (isinstance(value, Table) and value.is_open):
             what, size = ("a list", f"1..{len(value)}") if isinstance(value, list) else ("a table with `else`", "T")
             raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`")
@@ -176,7 +177,7 @@ class _Checker:
         self.lowerer.shape(definition.value, scope)
 
     def _show(self, show: Statement) -> None:
-        self.lowerer.loops(show.loops, Scope(), lambda scope: [self.lowerer.shape(show.value, scope)])
+        self.lowerer.loops(show.loops, Scope(), lambda scope: walks.of(self.lowerer.shape(show.value, scope)))
 
     def _conditions(self, keyword: str) -> tuple[Condition, ...]:
         conditions = []
@@ -377,4 +378,4 @@ def _unstorable(domain: Domain) -> Value | None:
                 return [value]
         return []
 
-    return next(iter(operations.derive(domain, "unstorable", search)), None)
+    return next(iter(tables.derive(domain, "unstorable", search)), None)

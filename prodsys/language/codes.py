@@ -12,7 +12,7 @@ from prodsys.language import build
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
 from prodsys.language.faults import Misuse, outside, titled
 from prodsys.language.model import Bind
-from prodsys.language.operations import Numeric, derive, listable
+from prodsys.language.operations import Numeric
 from prodsys.language.shapes import (
     FAILED,
     Bound,
@@ -39,6 +39,7 @@ from prodsys.language.shapes import (
     tuple_of,
     under,
 )
+from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Const, Number, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
 
@@ -197,7 +198,7 @@ def code_in(domain: Domain, shape: Shape, role: str) -> Term:
     if domain.size and kinds(shape) and not set(kinds(shape)) & set(domain.kinds):
         raise Misuse(f"expected a member of {titled(domain)}, {role}, but found {described(shape)}")
     located = locate(domain, shape)
-    if domain.size and isinstance(shape, Member) and located.inside == FALSE:
+    if domain.size and isinstance(shape, Member) and shape.domain.name and located.inside == FALSE:
         raise Misuse(f"{described(shape)} is never a member of {titled(domain)}, {role}")
     return located.code
 

@@ -8,9 +8,10 @@ from math import prod
 from prodsys.language import build
 from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
-from prodsys.language.names import children
-from prodsys.language.operations import COMPARISONS, cell_values
+from prodsys.language.nodes import children
+from prodsys.language.operations import COMPARISONS
 from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Name, Operation
+from prodsys.language.tables import cell_values
 from prodsys.language.terms import Const, Local, Read, Term, Where, parts
 from prodsys.language.values import Array, Value, brief, same
 

@@ -9,11 +9,12 @@ from operator import itemgetter
 from typing import cast
 
 from prodsys.errors import Span
-from prodsys.language import limits, operations
+from prodsys.language import limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
 from prodsys.language.model import Cells, Variable
-from prodsys.language.names import Names, children, is_goal
-from prodsys.language.operations import COMPARISONS, STRICT, code_of, number, tidy
+from prodsys.language.names import Names
+from prodsys.language.nodes import children, is_goal
+from prodsys.language.operations import COMPARISONS, STRICT, number, tidy
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -32,6 +33,7 @@ from prodsys.language.syntax import (
     Picture,
     TupleType,
 )
+from prodsys.language.tables import code_of
 from prodsys.language.values import BOOL, Array, Domain, Product, Range, Table, Value, brief
 
 Environment = dict[str, Value]
@@ -162,7 +164,7 @@ class Interpreter:
         elif variable.indices is not None:
             self.meter.spent += variable.size
             try:
-                return operations.cell_codes(value, variable.indices, variable.values, name)
+                return tables.cell_codes(value, variable.indices, variable.values, name)
             except Fault as fault:
                 raise fault.at(effect.value.span) from None
         return {position: self._code_of(value, variable.values, f"the type of {name}", effect.value)}
@@ -294,7 +296,7 @@ class Interpreter:
             key, selective = self.code(node.key), not all(isinstance(loop, For) for loop in node.loops)
             return _located(
                 node,
-                lambda each: operations.make_table(((key(e), body(e)) for e in each), selective=selective),
+                lambda each: tables.make_table(((key(e), body(e)) for e in each), selective=selective),
                 [bindings],
             )
         return _located(node, lambda each: _GATHER[name](map(body, each)), [bindings])
@@ -310,7 +312,7 @@ class Interpreter:
         end = next((n for n, loop in enumerate(loops) if n and isinstance(loop, For)), len(loops))
         conditions = [self._condition(cast(Expr, loop)) for loop in loops[1:end]]
         deeper = self._loops(loops[end:], weight) if loops[end:] else None
-        members = _located(head.members, operations.members, [self.code(head.members)])
+        members = _located(head.members, tables.members, [self.code(head.members)])
         name, meter = head.name.name, self.meter
 
         def bindings(environment: Environment) -> Iterator[Environment]:
@@ -345,7 +347,7 @@ def _sum(values: Iterable[Value]) -> Value:
 
 
 _GATHER: dict[str | None, Callable[[Iterable[Value]], Value]] = {
-    None: operations.make_set,
+    None: tables.make_set,
     "all": all,
     "any": any,
     "count": lambda values: sum(map(bool, values)),

@@ -9,14 +9,14 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from prodsys.errors import Diagnostic
-from prodsys.language import arrays, build, limits, operations, scalars, sets, walks
+from prodsys.language import arrays, build, limits, operations, scalars, sets, tables, walks
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect
 from prodsys.language.codes import code_in, locate
 from prodsys.language.faults import Echo, Excess, Fault, Misuse
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
 from prodsys.language.model import Assign, Bind, Branch, Variable
 from prodsys.language.model import Effect as ModelEffect
-from prodsys.language.names import children, descendants, is_goal
+from prodsys.language.nodes import children, descendants, is_goal
 from prodsys.language.shapes import (
     FAILED,
     Known,
@@ -32,7 +32,6 @@ from prodsys.language.shapes import (
     held,
     kinds,
     member,
-    require,
     tuple_of,
     under,
 )
@@ -58,7 +57,9 @@ from prodsys.language.values import Symbol, Table
 from prodsys.language.walks import Walk
 
 T = TypeVar("T")
+U = TypeVar("U")
 NEVER, MAYBE, ALWAYS = range(3)
+_MISTAKE: ModelEffect = Bind(build.local("checked", 0, 0), FAIL)
 
 _STRICT: dict[str, Callable[..., Shape]] = {
     **{name: partial(scalars.arithmetic, name) for name in ["+", "-", "*", "/", "//", "%", "**"]},
@@ -70,8 +71,8 @@ _STRICT: dict[str, Callable[..., Shape]] = {
     "{}": sets.enumerated,
     "abs": scalars.absolute,
     "sqrt": scalars.sqrt,
-    "min": lambda *shapes: scalars.extreme("min", shapes),
-    "max": lambda *shapes: scalars.extreme("max", shapes),
+    "min": lambda *shapes: scalars.extreme("min", walks.of(*shapes)),
+    "max": lambda *shapes: scalars.extreme("max", walks.of(*shapes)),
     "distance": scalars.distance,
     "where": arrays.where,
     "index": arrays.entry,
@@ -107,7 +108,7 @@ class Lowerer:
         self.context = ""  # begins the message of a mistake that is certain
         self.copies = 0  # how often a loop's body has been lowered again, in nodes
 
-    def attempt(self, node: Expr, scope: Scope, operation: Callable[[], T], otherwise: T) -> T:
+    def attempt(self, node: Expr, scope: Scope, operation: Callable[[], T], otherwise: U) -> T | U:
         try:
             return operation()
         except Fault as fault:
@@ -303,14 +304,14 @@ class Lowerer:
             return Known(self.interpreter.value(node, known))
         match node.function and node.function.name:
             case "all" | "any" | "count" as name:
-                walk = self.loops(node.loops, scope, lambda s: [self.condition(node.value, s)], name == "count")
+                walk = self.loops(node.loops, scope, lambda s: walks.of(self.condition(node.value, s)), name == "count")
                 term = walks.folded({"all": "and", "any": "or", "count": "+"}[name], walk, lambda leaf: leaf)
                 return Num(term) if name == "count" else _truth(term)
             case "sum":
-                return scalars.total(self.loops(node.loops, scope, lambda s: [self.number(node.value, s)]))
+                return scalars.total(self.loops(node.loops, scope, lambda s: walks.of(self.number(node.value, s))))
             case "min" | "max" as name:
                 return scalars.extreme(
-                    name, self.loops(node.loops, scope, lambda s: [self.shape(node.value, s)], False)
+                    name, self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
                 )
         return self._collection(node, scope)
 
@@ -324,13 +325,13 @@ class Lowerer:
             self._copy(node, 1)
             binds: list[Bind] = []
             shapes = [self.demand(each, scope, sets.single) for each in (node.key, node.value) if each]
-            return walks.after(binds, [Parts(tuple([held("member", shape, binds) for shape in shapes]))])
+            return walks.after(binds, walks.of(Parts(tuple([held("member", shape, binds) for shape in shapes]))))
 
         def pairs() -> Walk[Parts]:
             return self.loops(node.loops, scope, held_parts, is_distinct)
 
         def items() -> Walk[Shape]:
-            return walks.expanded(pairs(), lambda pair: [pair.parts[0]])
+            return walks.expanded(pairs(), lambda pair: walks.of(pair.parts[0]))
 
         if node.key:
             return arrays.computed(pairs, len(variables) < len(node.loops), is_distinct)
@@ -341,7 +342,7 @@ class Lowerer:
             walk = [
                 node for each in clause.effects for node in self.loops(each.loops, scope, partial(self._effect, each))
             ]
-            return walk if clause.keyword == "then" else [Branch(walks.effects(walk))]
+            return walk if clause.keyword == "then" else walks.of(Branch(walks.effects(walk)))
 
         first = clause.effects[0].target
         return self.attempt(first, scope, lambda: walks.effects(self.loops(clause.prefix, scope, body)), ())
@@ -351,20 +352,18 @@ class Lowerer:
         if variable is None:
             self.shape(effect.value, scope)
             return []
-        failure: list[Bind] = []
-        require(FAIL, failure)
 
         def code(shape: Shape) -> Term:
             return code_in(variable.values, _not_decimal(shape, effect.value), f"the type of `{variable.name}`")
 
         def whole(shape: Shape) -> Walk[ModelEffect]:
             if isinstance(shape, Known) and variable.indices:
-                operations.cell_codes(shape.value, variable.indices, variable.values, f"`{variable.name}`")
+                tables.cell_codes(shape.value, variable.indices, variable.values, f"`{variable.name}`")
             inner = scope if isinstance(shape, Row) else scope.given(FAIL)
 
             def assign(cell: arrays.Cell) -> Walk[ModelEffect]:
                 value = self.attempt(effect.value, inner, partial(code, cell.value), FAIL)
-                return [Assign(variable, cell.position, value, effect.span)]
+                return walks.of(Assign(variable, cell.position, value, effect.span))
 
             return walks.expanded(arrays.cells(shape, variable), assign)
 
@@ -375,8 +374,10 @@ class Lowerer:
         elif variable.indices is None:
             position = build.const(0)
         else:
-            return self.attempt(effect.value, scope, partial(whole, self.shape(effect.value, scope)), failure)
-        return [Assign(variable, position, self.term(effect.value, scope, code), effect.span)]
+            return self.attempt(
+                effect.value, scope, partial(whole, self.shape(effect.value, scope)), walks.of(_MISTAKE)
+            )
+        return walks.of(Assign(variable, position, self.term(effect.value, scope, code), effect.span))
 
 
 def _truth(term: Term) -> Shape:

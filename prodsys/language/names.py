@@ -1,12 +1,13 @@
 """What each name means, and the order in which definitions can be worked out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Span, similar
 from prodsys.language import limits
 from prodsys.language.faults import plural
+from prodsys.language.nodes import children, descendants, is_goal, types_in
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -17,7 +18,6 @@ from prodsys.language.syntax import (
     Expr,
     Field,
     For,
-    Index,
     Loops,
     Name,
     Operation,
@@ -25,7 +25,6 @@ from prodsys.language.syntax import (
     Statement,
     TupleType,
 )
-from prodsys.language.syntax import Mapping as MappingNode
 from prodsys.language.values import Symbol
 
 QUANTIFIERS = ("all", "any", "count", "sum", "min", "max")
@@ -50,53 +49,6 @@ class Needs(NamedTuple):
     locals: frozenset[str]
     state: bool
     size: int  # with its defs written out
-
-
-def children(node: Expr) -> tuple[Expr, ...]:
-    match node:
-        case Name():
-            return ()
-        case Operation(operands=operands) | Comparison(operands=operands) | Call(arguments=operands):
-            return operands
-        case Index(_, base, index):
-            return base, index
-        case Field(_, base):
-            return () if is_goal(base) else (base,)
-        case TupleType(_, fields):
-            return tuple(field.type for field in fields if field.type)
-        case MappingNode(_, entries, default):
-            return *(each for entry in entries for each in entry), *([default] if default else [])
-        case Comprehension(_, _, key, value, loops):
-            heads = (loop.members if isinstance(loop, For) else loop for loop in loops)
-            return *heads, *([key] if key else []), value
-    return ()
-
-
-def descendants(node: Expr) -> Iterator[Expr]:
-    pending = [node]
-    while pending:
-        yield (node := pending.pop())
-        pending += reversed(children(node))
-
-
-def is_goal(node: Expr) -> bool:
-    return isinstance(node, Name) and node.name == "goal"
-
-
-def conjuncts(node: Expr) -> list[Expr]:
-    if isinstance(node, Operation) and node.operator == "and":
-        return [each for operand in node.operands for each in conjuncts(operand)]
-    return [node]
-
-
-def types_in(declaration: Declaration) -> list[Expr]:
-    """The expressions of a declaration that stand where a type does."""
-    if isinstance(declaration, Statement | Effects):
-        return []
-    types = [parameter.type for parameter in declaration.parameters if parameter.type]
-    if isinstance(declaration, Definition):
-        types += [*declaration.indices, *([declaration.value] if declaration.keyword in ("type", "state") else [])]
-    return types
 
 
 class Names:

@@ -2,34 +2,37 @@
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial
-from itertools import repeat
-from typing import TypeVar, cast
+from typing import cast
 
 from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, Misuse, called, outside, plural, wrong
+from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
+from prodsys.language.tables import (
+    cell_values,
+    contains,
+    entry,
+    fitted,
+    make_product,
+    make_set,
+    make_table,
+    make_tuple,
+    union,
+    where,
+)
 from prodsys.language.values import (
-    BOOL,
-    EMPTY,
     Array,
     Domain,
-    Listed,
-    Product,
     Range,
     Symbol,
     Table,
-    Union,
     Value,
     brief,
-    key,
     kind,
-    listed,
     same,
 )
 
-T = TypeVar("T")
 Numeric = int | Fraction | float
 
 _ARITHMETIC: dict[str, Callable[..., Numeric]] = {
@@ -40,21 +43,6 @@ _ARITHMETIC: dict[str, Callable[..., Numeric]] = {
     "//": operator.floordiv,
     "%": operator.mod,
 }
-
-
-def derive(owner: Domain | Table, purpose: Hashable, make: Callable[[], T]) -> T:
-    """`make()`, worked out once for each owner and purpose."""
-    if owner is BOOL or owner is EMPTY:  # these outlive the file
-        return make()
-    if purpose not in owner.derived:
-        owner.derived[purpose] = make()
-    return cast(T, owner.derived[purpose])
-
-
-def truth(value: Value) -> bool:
-    if type(value) is not bool:
-        raise wrong("a condition", value)
-    return value
 
 
 def number(value: Value) -> Numeric:
@@ -185,180 +173,6 @@ def _is_open(value: Value) -> bool:
     return isinstance(value, Table) and value.is_open
 
 
-def single(value: Value) -> Value:
-    """Something that may be a member of a set, a part of a tuple or an entry of a table."""
-    if isinstance(value, list | Array):
-        raise wrong("a single value", value)
-    return value
-
-
-def make_tuple(*parts: Value) -> Value:
-    if any(type(single(part)) is tuple for part in parts) or len(parts) > limits.TUPLE_PARTS:
-        check_parts(parts)
-    return parts
-
-
-def check_parts(parts: Sequence[object]) -> None:
-    pending = list(parts)
-    for count, part in enumerate(pending):
-        if count >= limits.TUPLE_PARTS:
-            raise Excess(f"this tuple has more than {limits.TUPLE_PARTS} parts, which is the limit")
-        pending += part if type(part) is tuple else part.factors if isinstance(part, Product) else ()
-
-
-def make_product(*factors: Value) -> Product:
-    domains = [members(factor) for factor in factors]
-    check_parts(domains)
-    return Product(domains)
-
-
-def too_many() -> Excess:
-    hint = "ranges, tuple types and their unions are never listed, so they may be of any size"
-    return Excess(f"this would list more than {limits.LISTED:,} members, which is the limit", hint)
-
-
-def listable(domain: Domain) -> Domain:
-    if domain.size > limits.LISTED:
-        raise too_many()
-    return domain
-
-
-def _limited(items: Iterable[T]) -> Iterator[T]:
-    for count, item in enumerate(items):
-        if count == limits.LISTED:
-            raise too_many()
-        yield item
-
-
-def make_set(values: Iterable[Value]) -> Domain:
-    return listed(map(single, _limited(values)))
-
-
-def make_table(pairs: Iterable[tuple[Value, Value]], default: Value | None = None, selective: bool = False) -> Table:
-    found: dict[Hashable, tuple[Value, Value]] = {}
-    for pair in _limited(pairs):
-        first = found.setdefault(key(single(pair[0])), pair)
-        if single(pair[1]) is not first[1] and not same(first[1], pair[1]):
-            raise Fault(f"`{brief(pair[0])}` has two different entries: `{brief(first[1])}` and `{brief(pair[1])}`")
-    keys, entries = [pair[0] for pair in found.values()], [pair[1] for pair in found.values()]
-    return Table(Listed(keys), entries, None if default is None else single(default), selective=selective)
-
-
-def members(value: Value) -> Domain:
-    """The set that a value stands for: a table gives its indices, and a tuple of sets their tuples."""
-    if isinstance(value, Domain):
-        return value
-    if isinstance(value, Table) and not isinstance(value, Array):
-        return value.indices
-    if isinstance(value, tuple) and value and all(isinstance(part, Domain | tuple) for part in value):
-        return make_product(*value)
-    raise wrong("a set", value)
-
-
-def searched(value: Value) -> Domain:
-    """What `in` looks through."""
-    return listed(value) if isinstance(value, str) else members(value)
-
-
-def contains(value: Value, within: Value) -> bool:
-    single(value)
-    if isinstance(within, str):
-        return isinstance(value, str) and len(value) == 1 and value in within
-    return members(within).code(value) is not None
-
-
-def union(*sets: Value) -> Domain:
-    parts: list[Domain] = []
-    for domain in map(members, sets):
-        for part in domain.parts if isinstance(domain, Union) else [domain]:
-            fresh = [part]
-            for earlier in parts:
-                fresh = [rest for piece in fresh for rest in _without(piece, earlier)]
-            for piece in filter(lambda piece: piece.size, fresh):
-                if (
-                    parts
-                    and isinstance(last := parts[-1], Range)
-                    and isinstance(piece, Range)
-                    and last.high + 1 == piece.low
-                ):
-                    parts[-1] = Range(last.low, piece.high)
-                else:
-                    parts.append(piece)
-            if len(parts) > _MOST_PARTS:
-                parts = _gathered(parts)
-    return Union(parts) if len(parts) > 1 else parts[0] if parts else EMPTY
-
-
-_MOST_PARTS = 32  # finding a code takes time for each part
-
-
-def _gathered(parts: list[Domain]) -> list[Domain]:
-    """The same members in the same order, with each run of small parts listed as one."""
-    runs: list[Domain] = []
-    for part in parts:
-        if runs and all(isinstance(each, Listed) or each.size <= 1000 for each in (runs[-1], part)):
-            runs[-1] = Listed(list(listable(Union([runs[-1], part]))))
-        else:
-            runs.append(part)
-    return runs
-
-
-def _without(part: Domain, other: Domain) -> list[Domain]:
-    if not set(part.kinds) & set(other.kinds):
-        return [part]
-    if isinstance(part, Range) and isinstance(other, Range):
-        if other.high < part.low or part.high < other.low:
-            return [part]
-        return [Range(part.low, other.low - 1), Range(other.high + 1, part.high)]
-    if isinstance(part, Product) and isinstance(other, Product):
-        return _product_without(part, other)
-    small, large = sorted((part, other), key=lambda domain: domain.size)
-    shared = sorted(cast(int, part.code(member)) for member in listable(small) if member in large)
-    if not shared:
-        return [part]
-    if isinstance(part, Range) and (len(shared) < _MOST_PARTS or part.size > limits.LISTED):
-        gaps = zip([-1, *shared], [*shared, part.size], strict=True)
-        return [Range(part.low + before + 1, part.low + after - 1) for before, after in gaps]
-    return [Listed([member for member in listable(part) if member not in other])]
-
-
-def _product_without(part: Product, other: Product) -> list[Domain]:
-    rests = [sum(rest.size for rest in _difference(a, b)) for a, b in zip(part.factors, other.factors, strict=True)]
-    if any(rest == factor.size for rest, factor in zip(rests, part.factors, strict=True)):
-        return [part]
-    if not any(rests[1:]):
-        return [Product([union(*_difference(part.factors[0], other.factors[0])), *part.factors[1:]])]
-    return [Listed([member for member in listable(part) if member not in other])]
-
-
-def _difference(domain: Domain, other: Domain) -> list[Domain]:
-    pieces = list(domain.parts) if isinstance(domain, Union) else [domain]
-    for part in other.parts if isinstance(other, Union) else [other]:
-        pieces = [rest for piece in pieces for rest in _without(piece, part)]
-    return pieces
-
-
-def code_of(value: Value, domain: Domain, role: str) -> int:
-    if (code := domain.code(value)) is None:
-        raise outside(single(value), domain, role)
-    return code
-
-
-def table_name(table: Table) -> str:
-    return f"`{table.name}`" if table.name else "the table"
-
-
-def entry(table: Value, index: Value) -> Value:
-    if not isinstance(table, Table):
-        raise wrong("a table", table)
-    if (found := table.get(index)) is not None:
-        return found
-    if isinstance(table, Array) or (table.indices.size and kind(index) not in table.indices.kinds):
-        raise outside(index, table.indices, f"the index type of {table_name(table)}")
-    hint = None if "." in (table.name or "") else f"test for it first, as in `i in {table.name or 't'}`"
-    raise Fault(f"{table_name(table)} has no entry for `{brief(index)}`", hint)
-
-
 def no_part(field: str, found: str, culprit: Value | None = None) -> Misuse:
     return Misuse(f"{found} has no field `{field}`", None, culprit)
 
@@ -367,111 +181,6 @@ def part(field: str, position: int, value: Value) -> Value:
     if not isinstance(value, tuple) or position >= len(value):
         raise no_part(field, called(value), value)
     return value[position]
-
-
-def inverse(table: Table) -> Table:
-    """For each value in a table, the first index that holds it."""
-
-    def make() -> Table:
-        first: dict[Hashable, tuple[Value, Value]] = {}
-        for index in listable(table.indices):
-            value = entry(table, index)
-            first.setdefault(key(value), (value, index))
-        return make_table(first.values())
-
-    return derive(table, "inverse", make)
-
-
-def where(table: Value, value: Value) -> Value:
-    if not isinstance(table, Table):
-        raise wrong("a table", table)
-    if isinstance(table, Array):
-        found = next((table.keys[code] for code, each in enumerate(table.entries) if same(each, value)), None)
-    else:
-        found = inverse(table).get(value)
-    if found is None:
-        raise Fault(f"`where` finds no `{brief(value)}` in {table_name(table)}")
-    return found
-
-
-def flattened(items: Sequence[T], indices: Domain, owner: str, inner: Callable[[T], Sequence[T] | None]) -> list[T]:
-    """The items of a list, flat or nested by dimension, in type order. `inner` opens an item that is a list."""
-
-    def flatten(items: Sequence[T], dimensions: list[Domain], what: str) -> list[T]:
-        rows = [row for item in items if (row := inner(item)) is not None]
-        size = math.prod(dimension.size for dimension in dimensions)
-        if not rows:
-            if len(items) != size:
-                raise Misuse(f"{what} has {plural(len(items), 'value')}, but {owner} needs {size:,}")
-            return list(items)
-        if len(rows) < len(items):
-            raise Misuse("this list mixes rows and single values")
-        while isinstance(dimensions[0], Product) and (len(dimensions) == 1 or dimensions[0].size != len(rows)):
-            dimensions = [*dimensions[0].factors, *dimensions[1:]]
-        if len(dimensions) == 1:
-            raise Misuse(f"this list is nested more deeply than {owner} has dimensions")
-        if len(rows) != dimensions[0].size:
-            raise Misuse(f"{what} has {plural(len(rows), 'row')}, but {owner} needs {dimensions[0].size:,}")
-        return [item for n, row in enumerate(rows, 1) for item in flatten(row, dimensions[1:], f"row {n} of {what}")]
-
-    return flatten(items, [indices], "this list")
-
-
-def fitted(value: Value, indices: Domain, owner: str) -> Table:
-    """An array value as a table over some or all of `indices`, in their order."""
-    if isinstance(value, list):
-        items = flattened(value, indices, owner, lambda item: item if isinstance(item, list) else None)
-        return Table(indices, list(map(single, items)))
-    if isinstance(value, Domain):
-        if value == indices:
-            return Table(EMPTY, [], True, indices)
-        value = Table(listable(value), [True] * value.size, False)
-    if not isinstance(value, Table):
-        return Table(EMPTY, [], value, indices)
-    if value.indices == indices and not value.is_open:
-        return Table(value.keys, value.entries, value.default, indices, value.selective)
-    role = f"the index type of {owner}"
-    by_code = {code_of(index, indices, role): index for index in listable(value.indices)}
-    keys = [by_code[code] for code in sorted(by_code)]
-    entries = [entry(value, index) for index in keys]
-    if len(keys) == indices.size:
-        return Table(indices, entries)
-    if value.is_open:
-        return Table(Listed(keys), entries, value.default, indices)
-    return Table(Listed(keys), entries, selective=value.selective)
-
-
-def set_misuse(owner: str) -> Misuse:
-    return Misuse(f"a set can only stand for an array of `bool`, which {owner} is not", "write `{index: value, ...}`")
-
-
-def no_value(owner: str, index: Value) -> Fault:
-    return Fault(
-        f"this gives {owner} no value at `{brief(index)}`", "add that entry, or `else: value` for all the rest"
-    )
-
-
-def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> Sequence[Value | None]:
-    """What an array value gives to each cell of a state array: None where a selective table leaves it out."""
-    if isinstance(value, Domain) and "bool" not in values.kinds and indices.size:
-        raise set_misuse(owner)
-    table = fitted(value, indices, owner)
-    if table.keys == indices:
-        return table.entries
-    cells = [table.default] * indices.size
-    for index, each in zip(table.keys, table.entries, strict=True):
-        cells[cast(int, indices.code(index))] = each
-    if table.default is None and not table.selective and table.keys.size < indices.size:
-        raise no_value(owner, indices[cells.index(None)])
-    return cells
-
-
-def cell_codes(value: Value, indices: Domain, values: Domain, owner: str) -> dict[int, int]:
-    """`cell_values` as codes, by position."""
-    role, cells = f"the type of {owner}", cell_values(value, indices, values, owner)
-    if cells and cells[0] is not None and all(map(operator.is_, cells, repeat(cells[0]))):
-        return dict.fromkeys(range(len(cells)), code_of(cells[0], values, role))
-    return {position: code_of(each, values, role) for position, each in enumerate(cells) if each is not None}
 
 
 COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {

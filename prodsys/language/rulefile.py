@@ -14,9 +14,10 @@ from prodsys.language.faults import Fault, plural
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, read
 from prodsys.language.layers import merge
 from prodsys.language.model import Cells, Model, Variable
-from prodsys.language.names import conjuncts
-from prodsys.language.operations import Numeric, code_of
+from prodsys.language.nodes import conjuncts, descendants
+from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
+from prodsys.language.tables import code_of
 from prodsys.language.values import BOOL, Listed, Product, Range, Table, Value, show
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
@@ -284,8 +285,6 @@ class RuleFile:
 
     def _declares_symbols(self, definition: Definition) -> bool:
         """Whether a type may be there for the sake of its symbols."""
-        from prodsys.language.names import descendants
-
         names = self._interpreter.names
         nodes = descendants(definition.value) if definition.keyword == "type" else ()
         return any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)

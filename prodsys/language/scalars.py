@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
-from prodsys.language import build, operations, walks
+from prodsys.language import build, operations, tables, walks
 from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const
 from prodsys.language.codes import is_of_kind, locate, opened, selector, tabulated
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.model import Bind
-from prodsys.language.operations import derive, listable
 from prodsys.language.shapes import (
     FAILED,
     Bound,
@@ -43,6 +42,7 @@ from prodsys.language.shapes import (
     under,
     unfit,
 )
+from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Const, Lookup, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
 from prodsys.language.walks import Walk
@@ -304,7 +304,7 @@ def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:
     if len(domains) > 1 and all(isinstance(each, Range) for each in domains):
         ends = [end for each in domains if isinstance(each, Range) for end in (each.low, each.high)]
         return Range(min(ends), max(ends))
-    domain = operations.union(*domains)
+    domain = tables.union(*domains)
     if isinstance(domain, Listed) and {"set", "table"} & set(domain.kinds):
         domain = listed(domain)
     if not ascending or _is_ascending(domain):
@@ -343,7 +343,7 @@ def coded(shape: Shape) -> Shape:
 
 
 def total(walk: Walk[Shape]) -> Shape:
-    return _combined("+", walks.expanded(walk, lambda leaf: [as_number(leaf)]))
+    return _combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
 
 
 def extreme(name: str, walk: Walk[Shape]) -> Shape:
@@ -352,7 +352,7 @@ def extreme(name: str, walk: Walk[Shape]) -> Shape:
     if not found:
         return FAILED
     if found == ["number"]:
-        return _combined(name, walks.expanded(walk, lambda leaf: [as_number(leaf)]))
+        return _combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
     if len(found) > 1:
         return _extreme_of_mixed(name, walk, found)
     domain = hull(walks.leaves(walk), ascending=True)
@@ -371,12 +371,13 @@ def _extreme_of_mixed(name: str, walk: Walk[Shape], found: list[Kind]) -> Shape:
 
 
 def _only(wanted: Kind, shape: Shape) -> Walk[Shape]:
-    return [through(opened(shape, lambda kind: kind == wanted), lambda a: a if kinds(a) == (wanted,) else FAILED)]
+    narrowed = opened(shape, lambda kind: kind == wanted)
+    return walks.of(through(narrowed, lambda leaf: leaf if kinds(leaf) == (wanted,) else FAILED))
 
 
 def picked(name: str, walk: Walk[Shape], domain: Domain) -> Shape:
     """The leaf with the least or greatest code."""
-    code = _combined(name, walks.expanded(walk, lambda leaf: [Num(locate(domain, leaf).code)]))
+    code = _combined(name, walks.expanded(walk, lambda leaf: walks.of(Num(locate(domain, leaf).code))))
     return member(domain, checked(code.term, 0, domain.size - 1))
 
 

@@ -4,12 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 
-from prodsys.language import operations, walks
+from prodsys.language import tables, walks
 from prodsys.language.build import FAIL, FALSE, apply, connect, const
 from prodsys.language.codes import column, locate, opened, selector, tabulated
 from prodsys.language.faults import Misuse
 from prodsys.language.model import Bind
-from prodsys.language.operations import derive, listable
 from prodsys.language.scalars import as_condition, as_integer, equal
 from prodsys.language.shapes import (
     FAILED,
@@ -36,6 +35,7 @@ from prodsys.language.shapes import (
     tuple_of,
     unfit,
 )
+from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Kind, Listed, Range, Value
 from prodsys.language.walks import Place, Walk
@@ -59,9 +59,9 @@ def walk(shape: Shape, distinct: bool = True, name: str = "i") -> Walk[Shape]:
         case Choice(condition, yes, no):
             return _walk_either(condition, [yes, no], partial(walk, distinct=distinct, name=name))
         case Known(value):
-            return _walk_domain(operations.members(value), name)
+            return _walk_domain(tables.members(value), name)
     if shape is FAILED:
-        return walks.given(FAIL, [FAILED])
+        return walks.given(FAIL, walks.of(FAILED))
     return _as_members(shape, name).walk(distinct)
 
 
@@ -81,10 +81,12 @@ def _walk_either(condition: Term, branches: Sequence[Shape], each: Callable[[Sha
 
 def _walk_domain(domain: Domain, name: str) -> Walk[Shape]:
     if not domain.size:
-        return walks.given(FALSE, [FAILED])
+        return walks.given(FALSE, walks.of(FAILED))
+    if domain.size == 1:
+        return walks.of(Known(domain[0]))
     if isinstance(domain, Range):
-        return walks.over(const(domain.low), const(domain.high), lambda counter: [Num(counter)], name)
-    return walks.upto(domain.size, lambda counter: [member(domain, counter)], name)
+        return walks.over(const(domain.low), const(domain.high), lambda counter: walks.of(Num(counter)), name)
+    return walks.upto(domain.size, lambda counter: walks.of(member(domain, counter)), name)
 
 
 def _as_members(shape: Shape, name: str = "i") -> Members:
@@ -92,9 +94,9 @@ def _as_members(shape: Shape, name: str = "i") -> Members:
         case Members():
             return shape
         case Entries(pairs):
-            return gathered(lambda: walks.expanded(pairs(), lambda pair: [pair.parts[0]]))
+            return gathered(lambda: walks.expanded(pairs(), lambda pair: walks.of(pair.parts[0])))
         case Member(domain) if domain.kinds in [("set",), ("table",)]:
-            return _stored(shape, operations.members, name)
+            return _stored(shape, tables.members, name)
         case Parts(parts) if all(any(map(_is_collection, kinds(part))) for part in parts):
             return _product(parts)
     raise unfit("a set", shape)
@@ -105,12 +107,12 @@ def contains(item: Shape, within: Shape) -> Term:
         if isinstance(within, Whole):
             raise unfit("a set", within)
         if isinstance(within, Known):
-            domain = operations.searched(within.value)
+            domain = tables.searched(within.value)
             if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):
                 return holding([item], lambda each: Truth(_meets(_walk_domain(domain, "i"), each)))
             return Truth(locate(domain, item).inside)
         if isinstance(within, Member) and within.domain.kinds == ("string",):
-            members = partial(_stored, view=operations.searched, name="i")
+            members = partial(_stored, view=tables.searched, name="i")
         else:
             members = partial(_as_members)
         return holding([item, within], lambda each, rest: Truth(members(rest).has(each)))
@@ -157,7 +159,7 @@ def span(low: Shape, high: Shape) -> Shape:
         return apply("and", place.inside, apply(">=", value, first), apply("<=", value, last))
 
     def members(distinct: bool) -> Walk[Shape]:
-        return walks.over(first, last, lambda counter: [Num(counter)])
+        return walks.over(first, last, lambda counter: walks.of(Num(counter)))
 
     return bound(binds, Members(members, has))
 
@@ -168,10 +170,10 @@ def gathered(items: Callable[[], Walk[Shape]], is_distinct: bool = False) -> Mem
     def first_time(item: Shape, place: Place) -> Walk[Shape]:
         def repeats(other: Shape, before: Place) -> Walk[Term]:
             is_earlier = walks.earlier(before, place)
-            return [] if is_earlier == FALSE else [apply("and", is_earlier, same(other, item))]
+            return [] if is_earlier == FALSE else walks.of(apply("and", is_earlier, same(other, item)))
 
         is_repeat = walks.folded("or", walks.placed(items(), repeats), lambda term: term)
-        return walks.given(apply("not", is_repeat), [item])
+        return walks.given(apply("not", is_repeat), walks.of(item))
 
     def members(distinct: bool) -> Walk[Shape]:
         return walks.placed(items(), first_time) if distinct and not is_distinct else items()
@@ -187,7 +189,7 @@ def evaluated(items: Walk[Shape], shape: Shape) -> Shape:
 
 
 def enumerated(*items: Shape) -> Shape:
-    return holding(map(single, items), lambda *members: gathered(lambda: members), "member")
+    return holding(map(single, items), lambda *members: gathered(lambda: walks.of(*members)), "member")
 
 
 def union(*sets: Shape) -> Shape:
@@ -195,9 +197,9 @@ def union(*sets: Shape) -> Shape:
         def members(distinct: bool) -> Walk[Shape]:
             def fresh(number: int, item: Shape) -> Walk[Shape]:
                 is_repeat = connect("or", (contains(item, part) for part in parts[: number if distinct else 0]))
-                return walks.given(apply("not", is_repeat), [item])
+                return walks.given(apply("not", is_repeat), walks.of(item))
 
-            each = (walks.expanded(walk(part, distinct), partial(fresh, n)) for n, part in enumerate(parts))
+            each = (walks.expanded(_walk_part(part, distinct), partial(fresh, n)) for n, part in enumerate(parts))
             return [node for nodes in each for node in nodes]
 
         return evaluated(
@@ -207,6 +209,13 @@ def union(*sets: Shape) -> Shape:
     return holding(sets, make)
 
 
+def _walk_part(part: Shape, distinct: bool) -> Walk[Shape]:
+    """The few symbols that join a set of another kind are met one by one, so that a test can tell each apart."""
+    if isinstance(part, Known) and isinstance(domain := part.value, Listed) and 0 < domain.size <= 4:
+        return walks.of(*map(Known, domain))
+    return walk(part, distinct)
+
+
 def product(*factors: Shape) -> Shape:
     return holding(factors, lambda *parts: evaluated(_product(parts).walk(False), _product(parts)))
 
@@ -214,7 +223,7 @@ def product(*factors: Shape) -> Shape:
 def _product(factors: Sequence[Shape]) -> Members:
     def members(distinct: bool, chosen: tuple[Shape, ...] = ()) -> Walk[Shape]:
         if len(chosen) == len(factors):
-            return [tuple_of(chosen)]
+            return walks.of(tuple_of(chosen))
         return walks.expanded(walk(factors[len(chosen)], distinct), lambda item: members(distinct, (*chosen, item)))
 
     def has(item: Shape) -> Term:
@@ -250,7 +259,7 @@ def _stored(shape: Member, view: Callable[[Value], Domain], name: str) -> Member
         (start, item), binds = derive(owner, "laid out", laid_out), list[Bind]()
         code = named("set", shape.code, binds)
         last = apply("-", start(apply("+", code, const(1))), const(1))
-        return walks.after(binds, walks.over(start(code), last, lambda position: [item(position)], name))
+        return walks.after(binds, walks.over(start(code), last, lambda position: walks.of(item(position)), name))
 
     def has(item: Shape) -> Term:
         if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):

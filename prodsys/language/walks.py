@@ -12,7 +12,7 @@ from prodsys.language.terms import Local, Term
 
 T = TypeVar("T")
 U = TypeVar("U")
-Leaf = TypeVar("Leaf", covariant=True)
+Held = TypeVar("Held", covariant=True)
 
 
 class Over(NamedTuple):
@@ -21,15 +21,24 @@ class Over(NamedTuple):
     last: Term
 
 
-class Nest(Generic[Leaf]):
+class Leaf(Generic[Held]):
+    def __init__(self, value: Held) -> None:
+        self.value = value
+
+
+class Nest(Generic[Held]):
     """`inner` for each value of a counter, with a local named, or if a condition holds."""
 
-    def __init__(self, step: Over | Bind | Term, inner: Walk[Leaf]) -> None:
+    def __init__(self, step: Over | Bind | Term, inner: Walk[Held]) -> None:
         self.step, self.inner = step, inner
 
 
-Walk: TypeAlias = Sequence[Nest[T] | T]
+Walk: TypeAlias = Sequence[Nest[T] | Leaf[T]]
 Place = tuple[int | Local, ...]  # the way to a leaf: which sibling, and which counter, at each level
+
+
+def of(*values: T) -> Walk[T]:
+    return [Leaf(value) for value in values]
 
 
 def over(first: Term, last: Term, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[T]:
@@ -57,13 +66,13 @@ def expanded(walk: Walk[T], grow: Callable[[T], Walk[U]]) -> Walk[U]:
 
 
 def placed(walk: Walk[T], grow: Callable[[T, Place], Walk[U]], place: Place = ()) -> Walk[U]:
-    result: list[Nest[U] | U] = []
+    result: list[Nest[U] | Leaf[U]] = []
     for number, each in enumerate(walk):
         if isinstance(each, Nest):
             counter = (each.step.local,) if isinstance(each.step, Over) else ()
             result.append(Nest(each.step, placed(each.inner, grow, (*place, number, *counter))))
         else:
-            result += grow(each, (*place, number))
+            result += grow(each.value, (*place, number))
     return result
 
 
@@ -80,7 +89,7 @@ def earlier(first: Place, second: Place) -> Term:
 
 def leaves(walk: Walk[T]) -> Iterator[T]:
     for each in walk:
-        yield from leaves(each.inner) if isinstance(each, Nest) else [each]
+        yield from leaves(each.inner) if isinstance(each, Nest) else [each.value]
 
 
 def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | None = None) -> Term:
@@ -89,7 +98,7 @@ def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | 
     terms = []
     for each in walk:
         if not isinstance(each, Nest):
-            terms.append(term(each))
+            terms.append(term(each.value))
             continue
         body, step = folded(name, each.inner, term, neutral), each.step
         if isinstance(step, Over):
@@ -112,7 +121,7 @@ def effects(walk: Walk[Effect]) -> tuple[Effect, ...]:
     result: list[Effect] = []
     for each in walk:
         if not isinstance(each, Nest):
-            result.append(each)
+            result.append(each.value)
         elif isinstance(each.step, Over):
             result.append(Each(*each.step, effects(each.inner)))
         elif isinstance(each.step, Bind):

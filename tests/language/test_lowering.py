@@ -1,6 +1,6 @@
 """The typed model means what the interpreter does: the same moves, states and costs, and the same mistakes."""
 
-from itertools import product
+from math import prod
 from random import Random
 
 import pytest
@@ -64,16 +64,10 @@ def test_bundled_rule_sets_along_a_walk(name):
     rules, random = load_source(read_source(name)), Random(0)
     model, state = rules.model, rules.model.starts[0]
     last = model.rules[-1]
-    moves = range(last.first_move + len(list(_instances(last))))
+    moves = range(last.first_move + prod(parameter.codes for parameter in last.parameters))
     for _ in range(6):
         meaning = Meaning(model, state)
         assert all(meaning.value(each.term, {}) for each in model.goal) == (rules.unmet_goal(state) is None)
         assert any(meaning.value(each.term, {}) for each in model.deadends) == (rules.deadend(state) is not None)
-        assert load(
-            read_source(name).text.partition("\nproblem")[0], None, ["start " + rules.describe(state)]
-        ).model.starts == (state,)
+        assert load_source(read_source(name), None, [f"start {rules.describe(state)}"]).model.starts == (state,)
         state = random.choice(agreed_successors(rules, state, moves[:200]) or [state])
-
-
-def _instances(rule):
-    return product(*(range(parameter.codes) for parameter in rule.parameters))

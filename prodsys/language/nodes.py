@@ -1,0 +1,68 @@
+"""Ways through the syntax tree."""
+
+from collections.abc import Iterator
+
+from prodsys.language.syntax import (
+    Call,
+    Comparison,
+    Comprehension,
+    Declaration,
+    Definition,
+    Effects,
+    Expr,
+    Field,
+    For,
+    Index,
+    Mapping,
+    Name,
+    Operation,
+    Statement,
+    TupleType,
+)
+
+
+def children(node: Expr) -> tuple[Expr, ...]:
+    match node:
+        case Name():
+            return ()
+        case Operation(operands=operands) | Comparison(operands=operands) | Call(arguments=operands):
+            return operands
+        case Index(_, base, index):
+            return base, index
+        case Field(_, base):
+            return () if is_goal(base) else (base,)
+        case TupleType(_, fields):
+            return tuple(field.type for field in fields if field.type)
+        case Mapping(_, entries, default):
+            return *(each for entry in entries for each in entry), *([default] if default else [])
+        case Comprehension(_, _, key, value, loops):
+            heads = (loop.members if isinstance(loop, For) else loop for loop in loops)
+            return *heads, *([key] if key else []), value
+    return ()
+
+
+def descendants(node: Expr) -> Iterator[Expr]:
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(children(node))
+
+
+def is_goal(node: Expr) -> bool:
+    return isinstance(node, Name) and node.name == "goal"
+
+
+def conjuncts(node: Expr) -> list[Expr]:
+    if isinstance(node, Operation) and node.operator == "and":
+        return [each for operand in node.operands for each in conjuncts(operand)]
+    return [node]
+
+
+def types_in(declaration: Declaration) -> list[Expr]:
+    """The expressions of a declaration that stand where a type does."""
+    if isinstance(declaration, Statement | Effects):
+        return []
+    types = [parameter.type for parameter in declaration.parameters if parameter.type]
+    if isinstance(declaration, Definition):
+        types += [*declaration.indices, *([declaration.value] if declaration.keyword in ("type", "state") else [])]
+    return types
