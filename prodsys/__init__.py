@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from prodsys.api.ruleset import loads as loads
     from prodsys.api.solve import solve as solve
     from prodsys.api.trace import Trace as Trace
+    from prodsys.api.trees import SolutionTree as SolutionTree
     from prodsys.api.verify import verify as verify
     from prodsys.errors import InputError as InputError
     from prodsys.search.problem import Problem as Problem
@@ -30,6 +31,7 @@ _HOMES = {
     "api.ruleset": ["RuleSet", "State", "load", "loads"],
     "api.solve": ["solve"],
     "api.trace": ["Trace"],
+    "api.trees": ["SolutionTree"],
     "api.verify": ["verify"],
     "errors": ["InputError"],
     "search.problem": ["Problem"],

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from prodsys.api import formulation
+from prodsys.api import families, formulation
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Exploration, Interrupted
@@ -28,7 +28,7 @@ def explore(
     max_expansions: int | None = None,
     progress: Report | None = None,
 ) -> Exploration:
-    """Count the states that can be reached, layer by layer. Goals are expanded, and dead ends are not."""
+    """Count the states that can be reached, layer by layer. Dead ends are not expanded, nor a game's goals."""
     options = Options() if bound is None else Options(bound=whole("bound", bound))
     choice("direction", direction, DIRECTIONS[:1])
     choice("engine", engine, ENGINES)
@@ -36,7 +36,7 @@ def explore(
         if isinstance(rules, Problem):
             posed = formulation.of_problem(rules, "zero")
         else:
-            posed = formulation.forward(started_after(as_rule_set(rules, problem, set), after))
+            posed = families.reachable(started_after(as_rule_set(rules, problem, set), after))
         with posed.explaining():
             outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
     result = Exploration(

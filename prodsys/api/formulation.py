@@ -9,11 +9,12 @@ from attrs import evolve
 
 from prodsys.api.heuristics import ZERO, Given, Heuristic, written
 from prodsys.api.replay import plain, proven_plan
-from prodsys.api.results import Plan
+from prodsys.api.results import Plan, Result
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import InputError, Mistake
 from prodsys.search.own import name_of
 from prodsys.search.problem import Problem, space_of
+from prodsys.search.run import Findings
 from prodsys.search.space import Function, Move, Solution, Space, State
 
 
@@ -28,6 +29,7 @@ class Formulation(NamedTuple):
     heuristic: str | None = None
     admissible: bool = True  # known to be
     notes: tuple[str, ...] = ()
+    conclude: Callable[[Result, Findings], Result] | None = None  # adds an answer that is not a path
 
     def trail(self, path: Solution) -> Plan:
         return Plan(tuple(map(self.move, path.moves)), tuple(map(self.state, path.states)), None)

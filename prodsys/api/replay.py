@@ -46,7 +46,7 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     states = [start]
     cost: Fraction | float = 0
     for step, move in enumerate(moves):
-        made = rules.file.deadend(states[-1]) or rules.file.apply(states[-1], move)
+        made = rules.file.deadend(states[-1]) or _game_over(rules, states[-1]) or rules.file.apply(states[-1], move)
         if not isinstance(made, Diagnostic) and len(made.states) != 1:
             made = Diagnostic("this move leads to several states, so a list of moves cannot follow it")
         if isinstance(made, Diagnostic):
@@ -56,8 +56,15 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     return Replay(moves, states, cost, None)
 
 
+def _game_over(rules: RuleSet, state: Cells) -> Diagnostic | None:
+    is_over = rules.model.game and not rules.file.unmet_goal(state)
+    return Diagnostic("the game is over", rules.model.goal[0].span) if is_over else None
+
+
 def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
-    """Why it is not a solution."""
+    """Why it is not a solution. In a game, any line of legal moves will do."""
+    if rules.model.game:
+        return replayed.refusal
     last = replayed.states[-1]
     return replayed.refusal or rules.file.deadend(last) or rules.file.unmet_goal(last)
 

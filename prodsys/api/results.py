@@ -9,6 +9,7 @@ from prodsys.search.catalog import Optimal
 
 if TYPE_CHECKING:
     from prodsys.api.trace import Trace
+    from prodsys.api.trees import SolutionTree
 
 Json = dict[str, Any]
 
@@ -28,6 +29,9 @@ class Result:
     plans: tuple[Plan, ...] = field(default=(), repr=False)  # one, unless all were asked for
     optimal: Optimal | None = None
     solutions: int | None = None
+    tree: "SolutionTree | None" = field(default=None, repr=False, eq=False)  # of an AND/OR problem
+    value: float | None = None  # of a game, to MAX; its plan is the principal line
+    to_move: Literal["MAX", "MIN"] | None = None
     trail: Plan | None = field(default=None, repr=False)  # the path that ended in a loop, or got stuck
     notes: tuple[str, ...] = ()
     strategy: str
@@ -54,12 +58,20 @@ class Result:
 
     @property
     def cost(self) -> float | None:
-        return self.plans[0].cost if self.plans else None
+        return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
+
+    @property
+    def move(self) -> Any:
+        """In a game that is not over, a best move."""
+        return self.plan[0] if self.plan and self.to_move else None
 
     def to_json(self) -> Json:
-        names = "status reason plan cost optimal solutions strategy heuristic direction engine seconds"
+        names = (
+            "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds"
+        )
         answer = present(self, f"{names} expanded generated stored reopened visited backtracks")
         answer |= {"plans": [plan.moves for plan in self.plans]} if self.listed else {}
+        answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
         answer |= {"start": repr(self.plans[0].states[0])} if self.plans else {}
         return answer | ({"notes": self.notes} if self.notes else {})

@@ -16,6 +16,7 @@ from prodsys.language.plain import plain
 from prodsys.language.rulefile import RuleFile, load_source
 from prodsys.language.terms import Const
 from prodsys.language.text import make_source
+from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
 
 File = str | PathLike[str]
@@ -49,6 +50,11 @@ class RuleSet:
     def uniform_costs(self) -> bool:
         costs = {rule.cost for rule in self.model.rules}
         return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
+
+    @property
+    def kind(self) -> str:
+        """What it poses: `PATH`, `AND_OR` or `GAME`."""
+        return GAME if self.model.game else AND_OR if any(rule.kind != "then" for rule in self.model.rules) else PATH
 
     @cached_property
     def program(self) -> Program:

@@ -4,14 +4,14 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.api import formulation, heuristics, request
+from prodsys.api import families, formulation, heuristics, request
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.api.formulation import Formulation
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Interrupted, Result
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
 from prodsys.errors import InputError
-from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
+from prodsys.search.catalog import PATH, STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import ALL, BY_SPECIFICITY, Options
@@ -60,18 +60,24 @@ def solve(
     choice("direction", direction, DIRECTIONS[:1])
     choice("engine", engine, ENGINES)
     named = None if strategy is None else request.named_strategy(strategy)
-    if named and not named.uses_heuristic(options):
-        if heuristic not in (None, "zero"):
-            raise request.misfit(named, "uses no heuristic here", [s for s in STRATEGIES.values() if s.informed])
-        heuristic = "zero"
 
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        if isinstance(rules, Problem):
+        loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
+        named = families.fitting_strategy(named, loaded, given, options, direction)
+        if named and not named.uses_heuristic(options):
+            if heuristic not in (None, "zero"):
+                informed = [each for each in STRATEGIES.values() if each.informed and PATH in each.solves]
+                raise request.misfit(named, "uses no heuristic here", informed)
+            heuristic = "zero"
+        if loaded is None:
+            assert isinstance(rules, Problem)
             if problem or set or after or options.resolve == BY_SPECIFICITY:
                 raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
             posed = formulation.of_problem(rules, heuristic)
+        elif named and named.solves != (PATH,):
+            posed = families.pose(loaded, heuristic, options, monitor)
         else:
-            posed = _pose(started_after(as_rule_set(rules, problem, set), after), heuristic, options, monitor)
+            posed = _pose(loaded, heuristic, options, monitor)
         chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
 
@@ -118,6 +124,8 @@ def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Mo
         listed=context.options.wanted == ALL,
         **{name: getattr(counters, name) for name in ("expanded", "generated", *shown)},
     )
+    if posed.conclude:
+        return posed.conclude(result, found)
     if result.cost is None:
         if outcome == SOLVED:
             raise InputError(f"`{strategy.name}` returned SOLVED without reporting a solution")

@@ -3,6 +3,7 @@
 from prodsys.api.replay import Moves, fault, read_moves, replay, started_after
 from prodsys.api.results import Verdict
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.search.catalog import AND_OR
 
 
 def verify(
@@ -11,6 +12,10 @@ def verify(
     """Replay a plan: a list of moves, the text of a plan file, or a `Path`. It may begin at any start."""
     rules = started_after(as_rule_set(rules, problem, set), after)
     moves = read_moves(rules, plan)
+    if rules.kind == AND_OR:
+        from prodsys.api.reduction import verify_tree
+
+        return verify_tree(rules, moves)
     failures = []
     for start in rules.model.starts:
         replayed = replay(rules, start, moves)

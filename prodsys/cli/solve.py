@@ -31,14 +31,16 @@ from prodsys.views.results import solve_lines
 @click.option("--show-code", is_flag=True, help="Print the code generated for --engine, and stop.")
 @options.as_json
 def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as_json: bool, **given: Any) -> int:
-    """Find a plan."""
+    """Find a plan, a solution tree, or the best move of a game."""
     if show_code:
         code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
     traced = given["trace"] = bool(given["trace"] or trace_format or given["trace_limit"] is not None)
     result = output.watched(solve, file, **given)
-    if plan_file and result.plan is not None:
+    if plan_file and result.tree:
+        output.save(plan_file, f"{result.tree}\n# cost {result.cost}\n")
+    elif plan_file and result.plan is not None:
         output.save(plan_file, "".join(f"{move}\n" for move in result.plan) + f"# cost {result.cost}\n")
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))

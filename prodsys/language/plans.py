@@ -15,7 +15,7 @@ PLAN_LIMIT = 256 << 20
 
 _LINE = re.compile(
     r"""
-    ^ [^\S\n]*+
+    ^ (?: [^\S\n] | [│├└─] )*+                              # the lines of a solution tree
     (?: (?i:step) [^\S\n]*+ [0-9]++ [^\S\n]*+ [.):]      # Step 1:
       | (?: (?i:step) [^\S\n]++ | \( )? [0-9]++ (?: [^\S\n]*+ [.):,] | \b )
       | [-*•] (?=\s)

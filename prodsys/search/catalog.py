@@ -8,10 +8,12 @@ from attrs import frozen
 
 from prodsys.search.options import BY_F, BY_G, BY_H, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
-from prodsys.search.strategies import backjumping, backtracking, best_first, irrevocable, uninformed
+from prodsys.search.strategies import backjumping, backtracking, best_first, games, irrevocable, reduction, uninformed
 
 Procedure = Callable[..., Outcome]
 Optimal = Literal["yes", "if-admissible", "unknown"]
+
+PATH, AND_OR, GAME = "a search for a path", "an AND/OR problem", "a game"
 
 
 class Cheapest(Enum):
@@ -36,6 +38,7 @@ class Strategy:
     takes: tuple[str, ...] = ()  # the options that it reads; without "bound", the space is cut to the bound for it
     every: Procedure | None = None  # what serves `--all` and `--count`
     native: bool = True
+    solves: tuple[str, ...] = (PATH,)
     own: bool = False  # written by a user, who alone vouches for the rest
 
     @property
@@ -103,4 +106,13 @@ _declare("modified-a", best_first.modified_a, "A* with f_m and NEST, which re-ex
          cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("ties",), every=best_first.cheapest_plans)
 _declare("beam", best_first.beam, "breadth-first, keeping the best few of each layer",
          complete="no", informed=True, takes=("bound", "width", "ties"))
+
+_declare = _family("problem reduction")
+_declare("aostar", reduction.aostar, "AO*: best-first search for a solution tree",
+         cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",), native=False, solves=(AND_OR, PATH))
+
+_declare = _family("games")
+_game = {"complete": "if no position can recur", "cheapest": Cheapest.ALWAYS, "informed": True, "solves": (GAME,)}
+_declare("minimax", games.minimax, "back up the value of every move", takes=("bound",), **_game)
+_declare("alphabeta", games.alphabeta, "minimax that cuts off what cannot matter", takes=("bound",), **_game)
 # fmt: on

@@ -24,6 +24,8 @@ CONTAINERS = {
     "path": ("path", "Path"),
     "blame": ("blame", "Blame"),
     "census": ("tree", "Census"),
+    "andor": ("andor", "AndOrGraph"),
+    "game": ("game", "GameTree"),
 }
 
 

@@ -160,7 +160,7 @@ def _gather(run: Run, paired: bool = False) -> Findings:
             solutions, total = _cheapest_plans(run, paired) if run.outcome else ([], None)
         except Stopped:
             run = run._replace(outcome=None)
-    elif run.outcome == SOLVED:
+    elif run.outcome == SOLVED and not {"andor", "game"} & context.made.keys():  # their answers are not paths
         graph = context.made.get("graph") or context["tree"]
         solutions = [path_to(goal, graph, context.space) for goal in graph.goals()[-1:]]
     if paired:

@@ -39,6 +39,10 @@ def solve_lines(result: Result, states: bool = True) -> Iterator[str]:
         for number, plan in enumerate(result.plans, 1):
             yield f"# Plan {number}, cost {plan.cost}"
             yield from plan_lines(plan, states=False)
+    elif result.tree:
+        from prodsys.views.solution_tree import solution_lines
+
+        yield from solution_lines(result, states)
     elif path := result.trail or (result.plans[0] if result.plans else None):
         yield from plan_lines(path, states)
     yield from (f"# {line}" for sentence in (*_verdict(result), *result.notes) for line in sentence.split("\n"))
@@ -55,12 +59,24 @@ def _verdict(result: Result) -> Iterator[str]:
         yield f"Unsolvable: the search ran out after {seen}, which proves that there is no plan."
     if result.reason:
         yield f"Incomplete: {_stopped(result)}. Nothing is proved."
-    if result.plan is not None:
+    if result.value is not None:
+        yield from _game_verdict(result)
+    elif result.tree:
+        yield f"Solved{'' if result.plan is None else ' in ' + counted(len(result.plan), 'move')}, cost {result.cost}."
+        yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic).replace("plan", "solution", 1)
+    elif result.plan is not None:
         opening = "Best so far:" if result.reason else "Solved in"
         yield f"{opening} {counted(len(result.plan), 'move')}, cost {result.cost}."
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic)
     if result.solutions is not None:
         yield f"{counted(result.solutions, 'solution')}{' so far' if result.reason else ''}."
+
+
+def _game_verdict(result: Result) -> Iterator[str]:
+    best = f" {result.to_move} is to move, and a best move is {result.move}." if result.move else ""
+    yield f"The value to MAX is {result.value}.{best}"
+    if result.optimal == "yes":
+        yield "That is exact: the line above is best play on both sides." if best else "The game is over."
 
 
 def _stopped(result: Result) -> str:
@@ -74,6 +90,8 @@ def _stopped(result: Result) -> str:
         return _STOPPED[result.reason or ""]
     states = result.trail.states
     first = states.index(states[-1])
+    if first == len(states) - 1:
+        return f"move {first} leads back to a position that is symmetric to an earlier one"
     text = f"move {len(states) - 1} leads back to {f'the state after move {first}' if first else 'the start'}"
     return text + (
         ", so BACKTRACK would loop for ever; `backtrack1` avoids loops" if result.strategy == "backtrack" else ""

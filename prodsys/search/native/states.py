@@ -22,7 +22,7 @@ def scramble(state: Ints, words: int, unused: int) -> int:
 
 
 class States(Record):
-    """A row is a state's words, then `extra` words for its owner."""
+    """A row is a state's words, then `extra` words for its owner. A `tagged` state has one more word."""
 
     memory: Memory
     words: int
@@ -36,9 +36,10 @@ class States(Record):
     mask: int
     exact: bool
 
-    def __init__(self, meter: Meter, extra: int = 0) -> None:
-        unused = 64 - max(meter.packing.bits, 1) if meter.words == 1 else 0
-        super().__init__(memory=meter.memory, words=meter.words, stride=meter.words + extra, unused=unused, shift=55)
+    def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False) -> None:
+        words = meter.words + tagged
+        unused = 64 - max(meter.packing.bits, 1) if words == 1 else 0
+        super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused, shift=55)
         self.grow()
 
     def row(self, node: int) -> Ints:

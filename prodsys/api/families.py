@@ -1,0 +1,72 @@
+"""A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
+
+from typing import Any
+
+from prodsys.api import formulation, heuristics
+from prodsys.api.formulation import Formulation
+from prodsys.api.request import misfit
+from prodsys.api.ruleset import RuleSet
+from prodsys.errors import Diagnostic, InputError
+from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import FIRST, UNBOUNDED, Options
+
+_DEFAULTS = {AND_OR: "aostar", GAME: "alphabeta"}
+_BECAUSE = {
+    PATH: "this problem has no `maximize`, `split` or `outcome`",
+    AND_OR: "this file has rules with `split` or `outcome`",
+    GAME: "this file has `maximize`",
+}
+
+
+def fitting_strategy(
+    named: Strategy | None, rules: RuleSet | None, given: dict[str, Any], options: Options, direction: str
+) -> Strategy | None:
+    """The named one if it fits, or else the family's default. None leaves the choice among those that find paths."""
+    kind = rules.kind if rules else PATH
+    fitting = [each for each in STRATEGIES.values() if kind in each.solves and (rules or each.solves == (PATH,))]
+    if named and not (kind in named.solves and (rules or named.solves == (PATH,))):
+        problem = "needs a rule file" if kind in named.solves else f"is for {named.solves[0]}, and {_BECAUSE[kind]}"
+        raise misfit(named, problem, fitting)
+    chosen = named or (None if kind == PATH else STRATEGIES[_DEFAULTS[kind]])
+    if chosen is None or chosen.solves == (PATH,):
+        return chosen
+    unread = [f"--{option}" for option in given if option not in chosen.takes]
+    unread += ["--all` or `--count"] * (options.wanted != FIRST) + [f"--direction {direction}"] * (
+        direction != "forward"
+    )
+    if unread and kind == PATH:
+        raise misfit(chosen, f"does not take `{unread[0]}`", [each for each in fitting if each is not chosen])
+    if unread:
+        names = " or ".join(f"`{each.name}`" for each in fitting)
+        hint = f"leave it out: {kind} is searched forward for one best answer, by {names}"
+        raise InputError(Diagnostic(f"`{unread[0]}` does not apply, because {_BECAUSE[kind]}", None, hint))
+    return chosen
+
+
+def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
+    """For a strategy that does not look for a path."""
+    if given in heuristics.DERIVED and given not in rules.heuristics and rules.kind != PATH:
+        hint = "use one of " + ", ".join(f"`{name}`" for name in (*rules.heuristics, "zero"))
+        raise InputError(Diagnostic(f"`{given}` estimates the cost of a path, and {_BECAUSE[rules.kind]}", None, hint))
+    if given is None and rules.kind != PATH:
+        given = next(iter(rules.heuristics), "zero")
+    heuristic = heuristics.resolve(rules, given, monitor)
+    if rules.kind == GAME:
+        from prodsys.api import games
+
+        bounded = options.bound < UNBOUNDED
+        return games.pose(rules, heuristic if bounded else heuristics.ZERO, bounded)
+    from prodsys.api import reduction
+
+    return reduction.pose(rules, heuristic)
+
+
+def reachable(rules: RuleSet) -> Formulation:
+    """What `explore` enumerates. Each subproblem and outcome is a successor, and a game stops at its goals."""
+    posed = formulation.forward(rules)
+    if rules.kind != GAME:
+        return posed
+    from prodsys.search.halting import halting
+
+    return posed._replace(space=halting(posed.space))

@@ -1,0 +1,202 @@
+"""The explicit AND/OR graph of AO*.
+
+The marks never form a cycle, and with an admissible heuristic no q exceeds the cost of a cheapest solution. Both hold
+on graphs with cycles because `bottom_up` is Knuth's generalisation of Dijkstra's algorithm: among the nodes to be
+revised, a connector counts only once all its children have their new q, and the cheapest such connector goes first.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from heapq import heapify, heappop, heappush, heapreplace
+from math import inf
+from operator import attrgetter
+from typing import NamedTuple
+
+from prodsys.errors import InputError
+from prodsys.search.context import Context
+from prodsys.search.options import UNBOUNDED
+from prodsys.search.outcomes import Stopped
+from prodsys.search.python.basics import Meter
+from prodsys.search.reduction import AndOrSpace
+from prodsys.search.space import Move, State
+
+_FEW = 32  # connectors of a node that are all weighed afresh; of more, only those that seemed cheapest
+_REVISIONS_PER_TIP = 16
+_DEAREST = 1e300  # sums past this might round to infinity, which means unsolvable
+_Q: Callable[["Node"], float] = attrgetter("q")
+
+
+class Node:
+    __slots__ = ("depth", "mark", "marked_by", "options", "q", "solved", "state")
+
+    def __init__(self, state: State, depth: int) -> None:
+        self.state, self.depth = state, depth
+        self.q: float = 0
+        self.solved = False
+        self.options: list[Option] | None = None  # a heap, once expanded
+        self.mark: Connector | None = None
+        self.marked_by: dict[Node, None] = {}
+
+
+class Connector(NamedTuple):
+    move: Move
+    kind: str
+    children: Sequence[Node]
+    cost: float
+
+    def estimate(self) -> float:
+        if self.kind == "outcome" and self.children:
+            return self.cost + max(map(_Q, self.children))
+        return self.cost + sum(map(_Q, self.children))
+
+
+# What a connector was last thought to cost, whether it was unsolved, and its place in the conflict set.
+Option = tuple[float, bool, int, Connector]
+
+
+class AndOrGraph:
+    """Under a depth bound, a state has a node for each depth."""
+
+    def __init__(self, context: Context) -> None:
+        assert isinstance(context.space, AndOrSpace)
+        self.reached_bound = False
+        self._meter: Meter = context["meter"]
+        self._monitor, self._bound = context.monitor, context.options.bound
+        self._connectors = context.space.connectors.python()
+        self._layers: defaultdict[int, dict[State, Node]] = defaultdict(dict)
+        self._starts: list[Node] = []
+        self._revised = 0  # nodes, last time
+
+    def best_start(self) -> Node:
+        self._starts = self._starts or [self._node(state, 0) for state in self._meter.starts]
+        return min(self._starts, key=lambda node: (node.q, not node.solved))
+
+    def expand_tips(self, start: Node) -> list[Node]:
+        """Expand the first unexpanded node under the marks.
+
+        Where revision has grown dear, go on among its descendants: on a deep graph it would take quadratic time.
+        """
+        tip = start
+        while tip.mark:
+            tip = next(child for child in tip.mark.children if not child.solved)
+        tips, room = {tip: None}, self._revised // _REVISIONS_PER_TIP - 1
+        for node in (queue := [tip]):
+            for connector in self._expand(node):
+                for child in connector.children if room > 0 else ():
+                    if room > 0 and child.options is None and not child.solved and child not in tips:
+                        tips[child], room = None, room - 1
+                        queue.append(child)
+        return queue
+
+    def bottom_up(self, tips: list[Node]) -> Iterator[tuple[Node, Connector | None, float]]:
+        """The tips and their ancestors along marks, each with its cheapest connector and what that costs.
+
+        Revise each before asking for the next.
+        """
+        unsettled = self._ancestors(tips)
+        waiting: defaultdict[Node, list[tuple[Node, Option]]] = defaultdict(list)  # on a child that is unsettled
+        queue = [(node.options[0][:2], place, node) for node, place in unsettled.items() if node.options]
+        heapify(queue)
+        while queue:
+            self._monitor.check()
+            node = heappop(queue)[2]
+            if node not in unsettled or not (options := node.options):
+                continue
+            limit = queue[0][0] if queue else (inf, True)
+            if not _ready(node, options, limit, unsettled, waiting):
+                if options:
+                    heappush(queue, (options[0][:2], unsettled[node], node))
+                continue
+            del unsettled[node]
+            yield node, options[0][3], options[0][0]
+            for parent, option in waiting.pop(node, ()):
+                assert parent.options is not None
+                heappush(parent.options, option)
+                if parent in unsettled and parent.options[0] is option:
+                    heappush(queue, (option[:2], unsettled[parent], parent))
+        yield from ((node, None, inf) for node in unsettled)
+
+    def revise(self, node: Node, q: float, mark: Connector | None) -> None:
+        if _DEAREST < q < inf:
+            raise InputError("the cost of a solution passes 10 ** 300, which is the limit")
+        node.q = q
+        if mark is not node.mark:
+            for child in node.mark.children if node.mark else ():
+                child.marked_by.pop(node, None)
+            node.mark = mark
+            for child in mark.children if mark else ():
+                child.marked_by[node] = None
+
+    def label_solved(self, node: Node) -> None:
+        node.solved, node.options = True, []
+
+    def _ancestors(self, tips: list[Node]) -> dict[Node, int]:
+        """Each with its place in the order of finding, and ready to be revised."""
+        places = {node: place for place, node in enumerate(tips)}
+        for node in (found := list(tips)):
+            if node.options and len(node.options) <= _FEW:  # an estimate may also have fallen
+                node.options = sorted((each.cost, False, place, each) for _, _, place, each in node.options)
+            for parent in node.marked_by:
+                if parent not in places:
+                    places[parent] = len(found)
+                    found.append(parent)
+        self._revised = len(found)
+        return places
+
+    def _expand(self, node: Node) -> list[Connector]:
+        if self._meter.expanded >= self._meter.limit:
+            raise Stopped
+        depth = node.depth + (self._bound < UNBOUNDED)
+        known = self._layers[depth]
+        connectors = []
+        for move, kind, states, cost in self._connectors(node.state):
+            children = [known.get(state) or self._node(state, depth) for state in states]
+            connectors.append(Connector(move, kind, children, cost))
+            self._meter.generated += len(children)
+        self._meter.expanded += 1
+        node.options = [(each.cost, False, place, each) for place, each in enumerate(connectors)]
+        heapify(node.options)
+        return connectors
+
+    def _node(self, state: State, depth: int) -> Node:
+        meter, node = self._meter, Node(state, depth)
+        self._layers[depth][state] = node
+        meter.stored += 1
+        if meter.is_deadend and meter.is_deadend(state):
+            node.q = inf
+        elif meter.is_goal(state):
+            node.solved = True
+        elif depth >= self._bound:
+            node.q, self.reached_bound = inf, True
+        else:
+            node.q = meter.h(state)
+        if node.q == inf:
+            node.options = []
+        return node
+
+
+def _ready(
+    node: Node,
+    options: list[Option],
+    limit: tuple[float, bool],
+    unsettled: dict[Node, int],
+    waiting: defaultdict[Node, list[tuple[Node, Option]]],
+) -> bool:
+    """Weigh the node's options until its first is up to date. False if none is left that is within the limit."""
+    while options and options[0][:2] <= limit:
+        old, was_open, place, connector = options[0]
+        is_open = False
+        for child in connector.children:
+            if child in unsettled:
+                waiting[child].append((node, heappop(options)))
+                break
+            is_open = is_open or not child.solved
+        else:
+            new = connector.estimate()
+            if new == inf:
+                heappop(options)
+            elif new == old and is_open == was_open:
+                return True
+            else:
+                heapreplace(options, (new, is_open, place, connector))
+    return False
