@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from os import PathLike, fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler import spaces
 from prodsys.compiler.program import Program
@@ -18,6 +18,10 @@ from prodsys.language.terms import Const
 from prodsys.language.text import make_source
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
+
+if TYPE_CHECKING:
+    from prodsys.views.artist import Artist
+    from prodsys.views.drawing import Drawing
 
 File = str | PathLike[str]
 Overrides = str | Iterable[str] | Mapping[str, object]
@@ -69,6 +73,12 @@ class RuleSet:
         """For each variable, its value in a state as `State` shows it."""
         return {variable.name: _reader(variable) for variable in self.model.variables}
 
+    @cached_property
+    def artist(self) -> Artist:
+        from prodsys.views.artist import Artist
+
+        return Artist(self.file, lambda: self.space)
+
     def state(self, cells: Cells) -> State:
         return State(self, cells)
 
@@ -115,7 +125,10 @@ class State:
         return self._rules.file.describe(self._cells)
 
     def __str__(self) -> str:
-        return repr(self)
+        return str(self._drawing_())
+
+    def _drawing_(self) -> Drawing:
+        return self._rules.artist.draw(self._cells)
 
 
 def _reader(variable: Variable) -> Callable[[Cells], Any]:

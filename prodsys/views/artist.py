@@ -1,0 +1,197 @@
+"""Deciding how the states of a rule file are drawn: from `show`, and from the types of the variables that it leaves."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, cached_property
+from itertools import compress, islice
+from math import prod
+
+from prodsys.errors import Mistake
+from prodsys.language.model import Cells, Model, Variable
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.values import BOOL, Domain, Range, Symbol, Union, Value, brief
+from prodsys.search.space import Space
+from prodsys.views.diagnostics import visible
+from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
+from prodsys.views.stacks import Sample, stacker
+
+Painter = Callable[[Cells], Grid | Stacks | None]
+
+MOST_SQUARES = 4096  # a larger board is written as a value
+MOST_LISTED = 40  # entries of an array that is written as a value
+_LONGEST_ROW, _LARGEST_MAP = 24, 400
+_SAMPLED_STATES, _SAMPLED_MOVES, _SAMPLED_INSTANCES = 12, 300, 100_000
+
+
+class Artist:
+    def __init__(self, file: RuleFile, space: Callable[[], Space]) -> None:
+        self._file, self._space, model = file, space, file.model
+        first = file.shown(model.starts[0]) if model.starts else None
+        self._shows = first is not None and len(first) <= MOST_SQUARES and _arranged(list(first)) is not None
+        shown = _shown_variables(file) if self._shows else ()
+        self._variables = [each for each in model.variables if each.name not in shown]
+        self._painters = [self._painter(each) for each in self._variables]
+        self._named = self._shows + sum(map(bool, self._painters)) > 1
+        values = [value for each in model.variables for value in islice(each.values, MOST_LISTED)]
+        self._vocabulary = tuple(dict.fromkeys(map(word, [*islice((first or {}).values(), MOST_SQUARES), *values])))
+        self._layout: tuple[list[Value], list[list[int]] | None] = ([], None)
+
+    def draw(self, cells: Cells) -> Drawing:
+        figures: list[Grid | Stacks] = []
+        facts = self._shown(cells, figures) if self._shows else []
+        for variable, painter in zip(self._variables, self._painters, strict=True):
+            if painter and (figure := painter(cells)):
+                figures.append(figure._replace(name=variable.name) if self._named else figure)
+            else:
+                facts.append((variable.name, written(variable, cells)))
+        return Drawing(tuple(figures), tuple(facts), self._vocabulary)
+
+    def _shown(self, cells: Cells, figures: list[Grid | Stacks]) -> list[tuple[str, str]]:
+        """Adds the board that `show` draws. A single value, or a board that has grown too large, is a fact."""
+        shown = self._file.shown(cells) or {}
+        if (keys := list(shown)) != self._layout[0]:
+            self._layout = keys, _arranged(keys)
+        words, places = [*map(word, shown.values()), HOLE], self._layout[1]
+        if places is None or keys == [()]:
+            return [("", _some(words[:-1], len(keys)))]
+        if places:
+            figures.append(Grid("", tuple([tuple([words[place] for place in row]) for row in places])))
+        return []
+
+    def _painter(self, variable: Variable) -> Painter | None:
+        indices, values, model = variable.indices, variable.values, self._file.model
+        if indices is None:
+            alone = not self._shows and all(each is variable or not _is_spatial(each) for each in model.variables)
+            return _map(variable) if alone and values.size <= _LARGEST_MAP and values.is_grid else None
+        if 0 < indices.size <= MOST_SQUARES and indices.is_grid:
+            return _board(variable, model, "", _arranged(list(indices)))
+        if stacks := stacker(variable, lambda: self._sample, word):
+            return stacks
+        if isinstance(indices, Range) and 1 < indices.size <= _LONGEST_ROW and values is not BOOL:
+            return _board(variable, model, variable.name, [list(range(indices.size))])
+        return None
+
+    @cached_property
+    def _sample(self) -> Sample:
+        model, moves = self._file.model, list[tuple[Cells, Cells]]()
+        instances = sum(prod(each.codes for each in rule.parameters) for rule in model.rules)
+        if instances > _SAMPLED_INSTANCES or any(rule.kind != "then" for rule in model.rules):
+            return moves
+        successors, states = self._space().successors.python(), list(model.starts[:1])
+        with suppress(Mistake):  # a search that meets it reports it
+            for state in islice(states, _SAMPLED_STATES):
+                children = [arc[1] for arc in islice(successors(state), _SAMPLED_MOVES - len(moves))]
+                moves += [(state, child) for child in children]
+                states += [child for child in children[:: len(children) // 3 + 1] if child not in states]
+        return moves
+
+
+def word(value: Value) -> str:
+    """A value as it stands in a square: a string has no quotes."""
+    return visible(value) or HOLE if isinstance(value, str) else _text(value)
+
+
+def _text(value: Value) -> str:
+    return str(value) if type(value) is int or type(value) is Symbol else visible(brief(value))
+
+
+def written(variable: Variable, cells: Cells) -> str:
+    """In the language's notation, but with no more than the first entries of a large array."""
+    indices, values = variable.indices, variable.values
+    if indices is None:
+        return _text(values[cells[variable.first]])
+    codes = cells[variable.first : variable.first + variable.size]
+    if values is BOOL:
+        true = islice(compress(range(len(codes)), codes), MOST_LISTED)
+        return "{" + _some([_text(indices[place]) for place in true], sum(codes)) + "}"
+    entries = [_text(values[code]) for code in codes[:MOST_LISTED]]
+    if isinstance(indices, Range):
+        return "[" + _some(entries, len(codes)) + "]"
+    return "{" + _some([f"{_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], len(codes)) + "}"
+
+
+def _some(texts: Sequence[str], total: int) -> str:
+    return ", ".join(texts[:MOST_LISTED]) + (f", ... {total - MOST_LISTED:,} more" if total > MOST_LISTED else "")
+
+
+def _is_spatial(variable: Variable) -> bool:
+    domain = variable.indices or variable.values
+    return domain.kinds == (2,)
+
+
+def _arranged(keys: Sequence[Value]) -> list[list[int]] | None:
+    """The place of each square's key, row by row, or -1 for a hole. Tuples' last parts are the columns.
+
+    None if the board would be too large.
+    """
+    pairs = [(key[:-1], key[-1]) if isinstance(key, tuple) and key else ((), key) for key in keys]
+    rows = _axis([row[0] if len(row) == 1 else row for row, _ in pairs])
+    cols = _axis([col for _, col in pairs])
+    height, width = max(rows, default=-1) + 1, max(cols, default=-1) + 1
+    if height * width > MOST_SQUARES:
+        return None
+    places = [[-1] * width for _ in range(height)]
+    for place, (row, col) in enumerate(zip(rows, cols, strict=True)):
+        places[row][col] = place
+    return places
+
+
+def _axis(parts: Sequence[Value]) -> list[int]:
+    """Numbers keep their distances, and anything else its order."""
+    numbers = [part for part in parts if type(part) is int]
+    if len(numbers) == len(parts):
+        least = min(numbers, default=0)
+        return [number - least for number in numbers]
+    order = {text: place for place, text in enumerate(dict.fromkeys(map(brief, parts)))}
+    return [order[brief(part)] for part in parts]
+
+
+def _board(variable: Variable, model: Model, name: str, places: list[list[int]] | None) -> Painter | None:
+    if places is None:
+        return None
+    first, values, blank = variable.first, variable.values, _blank(variable, model)
+    square = cache(lambda code: BLANK if code == blank else "*" if values is BOOL else word(values[code]))
+    return lambda cells: Grid(
+        name, tuple([tuple([square(cells[first + place]) if place >= 0 else HOLE for place in row]) for row in places])
+    )
+
+
+def _blank(variable: Variable, model: Model) -> int | None:
+    """The code of the value that stands for an empty square: false; the odd symbol out, as in `Player | {Empty}`;
+    a symbol that fills the start; or, on a board of two dimensions, the 0 of `0..N`."""
+    values, indices = variable.values, variable.indices
+    if values is BOOL:
+        return 0
+    if isinstance(values, Range):
+        return 0 if values.low == 0 and indices and indices.is_grid else None
+    if "string" in values.kinds and BLANK in values:
+        return None
+    parts: Sequence[Domain] = values.parts if isinstance(values, Union) else ()
+    if len(odd := [part[0] for part in parts if part.size == 1 and part.kinds == ("symbol",)]) == 1:
+        return values.code(odd[0])
+    filling = {code for start in model.starts[:1] for code in start[variable.first : variable.first + variable.size]}
+    if len(filling) == 1 and values.size > 2 and isinstance(values[code := filling.pop()], Symbol):
+        return code if indices and indices.is_grid else None
+    return None
+
+
+def _map(variable: Variable) -> Painter | None:
+    """The squares on which something may be, with a mark where it is."""
+    if not (places := _arranged(list(variable.values))):
+        return None
+
+    def square(place: int, at: int) -> str:
+        return HOLE if place < 0 else "@" if place == at else BLANK
+
+    return lambda cells: Grid("", tuple(tuple(square(place, cells[variable.first]) for place in row) for row in places))
+
+
+def _shown_variables(file: RuleFile) -> set[str]:
+    names = file._interpreter.names
+    found: set[str] = set()
+    pending = [name for statement in file._statements["show"] for name in names.mentions[statement]]
+    while pending:
+        if (name := pending.pop().name) not in found and name in names.definitions:
+            found.add(name)
+            pending += names.mentions[names.definitions[name]]
+    return found

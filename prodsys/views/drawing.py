@@ -1,0 +1,88 @@
+"""What a state looks like, whatever it is drawn on; and how that is written in a terminal."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from typing import NamedTuple
+
+from prodsys.views.diagnostics import columns
+
+BLANK, HOLE = ".", " "  # an empty square, and a place that is no square
+_WIDTH = 100
+_TALLEST = 12  # with more things than this, a terminal shows stacks lying down
+
+
+class Grid(NamedTuple):
+    name: str  # empty where it goes without saying
+    rows: tuple[tuple[str, ...], ...]
+
+
+class Base(NamedTuple):
+    """A table or peg, and the piles on it, each from the bottom up."""
+
+    name: str
+    piles: tuple[tuple[str, ...], ...]
+
+
+class Stacks(NamedTuple):
+    name: str
+    bases: tuple[Base, ...]
+    sizes: tuple[str, ...] = ()  # things on pegs, from the smallest
+
+
+class Drawing(NamedTuple):
+    """Figures, and below them the variables that no figure shows, as names and values."""
+
+    figures: tuple[Grid | Stacks, ...]
+    facts: tuple[tuple[str, str], ...]
+    vocabulary: tuple[str, ...] = ()  # the same for all states of a file, so that a value keeps its colour
+
+    def __str__(self) -> str:
+        lines = []
+        for figure in self.figures:
+            body = _grid_lines(figure.rows) if isinstance(figure, Grid) else _stack_lines(figure)
+            if figure.name and len(body) == 1:
+                lines.append(f"{figure.name}: {body[0]}")
+            else:
+                lines += [f"{figure.name}:", *(f"  {line}" for line in body)] if figure.name else body
+        return "\n".join([*(line.rstrip() for line in lines), *_fact_lines(self.facts)])
+
+
+def _padded(text: str, width: int) -> str:
+    return text.rjust(width) if text.isascii() else " " * (width - columns(text)) + text
+
+
+def _widest(texts: Sequence[str]) -> int:
+    return max(map(len if "".join(texts).isascii() else columns, texts), default=0)
+
+
+def _grid_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    width = max(map(_widest, rows)) if len(rows) > 1 else 1
+    return [" ".join([_padded(cell, width) for cell in row]) for row in rows]
+
+
+def _stack_lines(stacks: Stacks) -> list[str]:
+    things = [thing for base in stacks.bases for pile in base.piles for thing in pile]
+    if len(things) > _TALLEST:
+        return [" ".join([f"{base.name}:", *(f"[{' '.join(pile)}]" for pile in base.piles)]) for base in stacks.bases]
+    width, height = _widest(things), max(len(pile) for base in stacks.bases for pile in base.piles)
+    blocks = []
+    for name, piles in stacks.bases:
+        label, span = f"={name}=" if len(stacks.bases) > 1 else "", len(piles) * (width + 1) - 1
+        left = max(columns(label) - max(span, 0), 0)
+        levels = [" ".join([_padded(thing, width) for thing in level]) for level in zip_longest(*piles, fillvalue="")]
+        levels = [" " * (left // 2) + level + " " * (left - left // 2) for level in reversed(levels)]
+        floor = label + "=" * (span - columns(label))
+        blocks.append([*[" " * columns(floor)] * (height - len(levels)), *levels, floor])
+    return list(map(" ".join, zip(*blocks, strict=True)))
+
+
+def _fact_lines(facts: Sequence[tuple[str, str]]) -> Iterator[str]:
+    line = ""
+    for name, value in facts:
+        fact = f"{name} = {value}" if name else value
+        if line and len(line) + len(fact) > _WIDTH:
+            yield f"{line},"
+            line = ""
+        line += f", {fact}" if line else fact
+    if line:
+        yield line
