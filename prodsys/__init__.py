@@ -4,6 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from prodsys.api.check import Checkup as Checkup
+    from prodsys.api.check import Remark as Remark
+    from prodsys.api.check import check as check
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
     from prodsys.api.listing import strategies as strategies
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
+    "api.check": ["Checkup", "Remark", "check"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
     "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],

@@ -11,7 +11,13 @@ import click
 from prodsys.cli import output
 from prodsys.errors import InputError
 
-COMMANDS = {"solve": "solve", "explore": "explore", "verify": "verify", "list": "listing"}  # and their modules
+COMMANDS = {
+    "solve": "solve",
+    "explore": "explore",
+    "verify": "verify",
+    "check": "check",
+    "list": "listing",
+}  # and their modules
 
 
 class _Commands(click.Group):

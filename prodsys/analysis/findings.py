@@ -1,0 +1,162 @@
+"""What a survey found, in words. "Never" is said only of a space that was seen whole."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from prodsys.analysis import questions
+from prodsys.analysis.survey import Ladder, Reach, Survey
+from prodsys.compiler.program import Program
+from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.language import build
+from prodsys.language.faults import plural
+from prodsys.language.interpret import cell_name
+from prodsys.language.model import Cells, Rule, Variable
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.terms import Read, Term, Where, subterms
+from prodsys.language.values import brief
+from prodsys.search.monitor import Monitor
+from prodsys.search.space import Space
+
+_MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
+_MOST_EXAMPLES = 10
+_BRIEF_STATES, _BRIEF_WORK, _BRIEF_LINES = 3_000, 300_000, 5
+
+
+class Found(NamedTuple):
+    kind: str
+    severity: str  # "error", "warning" or "note"
+    diagnostic: Diagnostic
+    state: Cells | None = None  # where it shows
+
+
+def findings(survey: Survey) -> Iterator[Found]:
+    for kind, diagnostic, state in survey.faults:
+        notes = tuple(note for note in diagnostic.notes if not note.startswith("state: "))
+        yield Found(kind, "error", diagnostic._replace(notes=notes), state)
+    if not survey.inspector.states:
+        for start in survey.inspector.deadends[:1]:
+            if why := survey.file.deadend(start):
+                message = f"{'the' if len(survey.model.starts) == 1 else 'every'} start is a dead end"
+                yield Found("deadend", "warning", why._replace(message=message), start)
+    elif survey.seen:
+        yield from _goal(survey)
+        for number, (rule, ladder) in enumerate(survey.idle_rules().items()):
+            yield _idle(survey, rule, ladder, with_example=number < _MOST_EXAMPLES)
+
+
+def _scope(survey: Survey) -> str:
+    return "" if survey.whole else f" in the first {plural(survey.seen, 'state')}"
+
+
+def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool) -> Found:
+    message = f"the rule `{rule.name}` {'never fires' if survey.whole else 'does not fire'}{_scope(survey)}"
+    heading, conditions = _first_line(rule.span), questions.preconditions(rule)
+    if empty := next((each for each in rule.parameters if not each.codes), None):
+        message = f"the rule `{rule.name}` never fires: the type of `{empty.local.name}` is empty"
+        return Found("rule", "warning", Diagnostic(message, heading))
+    if ladder is None:
+        return Found("rule", "warning", Diagnostic(message, heading))
+    if ladder.height == len(conditions):
+        span, cause = heading, f"{'where its preconditions hold, ' if conditions else ''}its effects change nothing"
+        hint: str | None = "an instance that changes nothing is not a move"
+    else:
+        stopper = conditions[ladder.height]
+        span, hint = stopper.span, _frozen_hint(survey, stopper.term)
+        cause = f"`{_quoted(span)}` is false{' wherever the preconditions before it hold' if ladder.height else ''}"
+    state = ladder.witness or survey.inspector.states[0]
+    miss = nearest_miss(survey.file, rule, state, ladder.height) if with_example else None
+    if miss is None or not miss[1].notes:
+        return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint))
+    notes = (f"for example, for `{survey.file.move_name(miss[0])}` in the state below:", *miss[1].notes)
+    return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint, notes), state)
+
+
+def nearest_miss(file: RuleFile, rule: Rule, state: Cells, enough: int | None = None) -> tuple[int, Diagnostic] | None:
+    """The first refused instance among those that pass the most preconditions, or `enough` of them, and why."""
+    places = {each.span: number for number, each in enumerate(questions.preconditions(rule))}
+    best, most = None, -1
+    for move in range(rule.first_move, rule.first_move + min(questions.instances(rule), _MOST_TRIED)):
+        try:
+            why = file.apply(state, move)
+        except InputError:
+            continue
+        if isinstance(why, Diagnostic) and (passed := places.get(why.span, len(places)) if why.span else 0) > most:
+            best, most = (move, why), passed
+            if passed == enough:
+                break
+    return best if enough in (None, most) else None
+
+
+def _goal(survey: Survey) -> Iterator[Found]:
+    model, ladder = survey.model, survey.goal
+    is_optional = model.game is not None or any(rule.kind != "then" for rule in model.rules)
+    if (
+        not ladder.open
+        or survey.inspector.is_faulty("goal")
+        or (is_optional and questions.together(model.goal) == build.FALSE)
+    ):
+        return
+    severity, never = ("warning", "is never met") if survey.whole else ("note", f"is not met{_scope(survey)}")
+    unmet = [n for n, each in enumerate(survey.conjuncts) if each.open]
+    unmet = [n for n in unmet if n == unmet[0] or not model.goal[n].term.may_fail]
+    for n in unmet:
+        term, span = model.goal[n]
+        part = f"the goal `{_quoted(span)}`" if len(model.goal) == 1 else f"this part of the goal, `{_quoted(span)}`,"
+        guarded = " together with the parts before it" if n and term.may_fail else ""
+        notes = tuple(_goal_notes(survey, term)) if survey.whole else ()
+        yield Found("goal", severity, Diagnostic(f"{part} {never}{guarded}", span, _frozen_hint(survey, term), notes))
+    if not unmet and ladder.witness and (why := survey.file.unmet_goal(ladder.witness)):
+        message = f"`{_quoted(model.goal[ladder.height].span)}` {never} together with the parts of the goal before it"
+        notes = ("each part is met somewhere; the earlier ones are met in the state below, where:", *why.notes)
+        yield Found("goal", severity, why._replace(message=message, notes=notes), ladder.witness)
+    if survey.whole and (state := survey.inspector.dead_goal()) and (why := survey.file.deadend(state)):
+        yield Found("deadend", "warning", why._replace(message="a state meets the goal, but is a dead end"), state)
+
+
+def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
+    """The cells that never hold what the goal wants of them, if all the states are at hand."""
+    states, shown = survey.inspector.states, 0
+    for variable in _variables(term) if survey.tier == "python" else ():
+        for cell in range(variable.first, variable.first + variable.size):
+            wanted = survey.model.goal_codes[cell]
+            if wanted is not None and shown < 3 and all(state[cell] != wanted for state in states):
+                shown += 1
+                held = sorted({state[cell] for state in states})
+                values = ", ".join(brief(variable.values[code]) for code in held[:12]) + (", ..." if held[12:] else "")
+                name = cell_name(variable, cell - variable.first)
+                yield f"`{name}` is never {brief(variable.values[wanted])}, only {values}"
+
+
+def _variables(term: Term) -> list[Variable]:
+    return list(dict.fromkeys(each.variable for each in subterms(term) if isinstance(each, Read | Where)))
+
+
+def _frozen_hint(survey: Survey, term: Term) -> str | None:
+    if term == build.FALSE:
+        return "it is false in any state: compare it with the types and constants"
+    frozen = [f"`{each.name}`" for each in _variables(term) if each not in survey.assigned]
+    return f"no rule changes {' or '.join(frozen)}" if frozen else None
+
+
+def _first_line(span: Span) -> Span:
+    return span._replace(end=span.start + len(span.text.partition("\n")[0].rstrip()))
+
+
+def _quoted(span: Span) -> str:
+    text = " ".join(span.text.split())
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def advice(file: RuleFile, program: Program, space: Space, monitor: Monitor) -> tuple[str, ...]:
+    """A few lines on why there may be no plan. The work allowed is small, and the same on every run."""
+    survey = Survey(file, program, space, monitor, thorough=False)
+    work = sum(map(questions.instances, program.model.rules)) + len(program.model.goal_codes)
+    survey.explore(Reach(min(_BRIEF_STATES, _BRIEF_WORK // (work + 1))))
+    lines = []
+    for found in findings(survey):
+        message, span, hint, notes = found.diagnostic
+        if survey.whole or found.kind != "goal" or len(program.model.goal) > 1:
+            details = [*(() if found.state else notes[:1]), *([hint] if hint and found.severity != "error" else [])]
+            lines.append(f"{f'{span!r}: ' if span else ''}{'; '.join([message, *details])}.")
+    more = "shows more" if survey.whole else "looks further"
+    return (*lines[:_BRIEF_LINES], f"`prodsys check` {more}.")

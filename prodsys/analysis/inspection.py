@@ -1,0 +1,170 @@
+"""Everything that can go wrong in one state. Generated code notices it, and the rule file then explains it."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from typing import Any
+
+from attrs import evolve
+
+from prodsys.analysis import questions
+from prodsys.analysis.mirror import Mirror
+from prodsys.compiler.program import Program
+from prodsys.errors import Diagnostic, InputError, Mistake
+from prodsys.language.explain import suspects
+from prodsys.language.model import Cells, Rule
+from prodsys.language.rulefile import RuleFile
+from prodsys.search.space import Arc, Solution, Space
+
+_DRAWN = 30  # states on which `show` is tried, besides the first goal: it has no generated code
+_MIRRORED = 2_000  # and `symmetry`, for which every child is mapped
+_MOST_FAULTS = 20
+
+
+class Inspector:
+    """Keeps the states found so far, in order, and the first state to show each fault."""
+
+    def __init__(self, file: RuleFile, program: Program, space: Space, thorough: bool) -> None:
+        self.states: list[Cells] = []  # dead ends left out
+        self.deadends: list[Cells] = []
+        self.faults: list[tuple[str, Diagnostic, Cells]] = []  # each with its kind
+        self.has_gaps = False  # a mistake has hidden some successors
+        self.mirrored = 0  # states on which the symmetries were tested
+        self._file, self._model, self._thorough = file, program.model, thorough
+        self._parents: dict[Cells, tuple[Cells, int] | None] = {}
+        self._moves: set[int] = set()  # made since `_fired` was brought up to date
+        self._fired: set[Rule] = set()
+        self._excused: set[object] = set()  # the parts of the file whose fault has been reported
+        self._inspected, self._met_goal = 0, False
+        self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
+        self._is_deadend = space.is_deadend.python() if space.is_deadend else None
+        self._is_broken = program.condition(questions.broken(self._model.invariants)).python()
+        self._alone = cache(lambda rule: Program(evolve(self._model, rules=(rule,))).successors().python())
+        self._number = cache(lambda term: program.number(term).python())
+        self._risky = {name: term for name, term in self._model.heuristics.items() if thorough and term.may_fail}
+        self._mirror = Mirror(program, space)
+        for start in self._model.starts:
+            self._add(start, None)
+
+    def is_finished(self, seen: int) -> bool:
+        return seen == len(self.states)
+
+    def is_over(self, state: Cells) -> bool:
+        """Whether the state ends a game. Elsewhere, moves go on past a goal."""
+        return self._model.game is not None and self._meets_goal(state)
+
+    def is_faulty(self, keyword: str) -> bool:
+        return keyword in self._excused
+
+    def dead_goal(self) -> Cells | None:
+        """The first dead end that meets the goal, which need not make sense there."""
+        for state in self.deadends:
+            with suppress(Mistake):
+                if self._is_goal(state):
+                    return state
+        return None
+
+    def unused_rules(self) -> list[Rule]:
+        self._fired.update(self._model.instance(move)[0] for move in self._moves)
+        self._moves.clear()
+        return [rule for rule in self._model.rules if rule not in self._fired and rule not in self._excused]
+
+    def path(self, state: Cells) -> Solution:
+        states, moves = [state], []
+        while link := self._parents[states[-1]]:
+            states.append(link[0])
+            moves.append(link[1])
+        return Solution(tuple(reversed(states)), tuple(reversed(moves)))
+
+    def adopt(self, path: Solution) -> Cells:
+        """Take in a shortest path that was found elsewhere, and give its last state."""
+        for parent, move, state in zip(path.states, path.moves, path.states[1:], strict=False):
+            self._parents.setdefault(state, (parent, move))
+        last: Cells = path.states[-1]
+        return last
+
+    def inspect(self, state: Cells) -> None:
+        file, game, is_goal = self._file, self._model.game, self._meets_goal(state)
+        if self._attempt("invariant", self._is_broken, state, file.broken_invariant):
+            self._note_broken_invariant(state)
+        arcs = [] if game and is_goal else self._arcs(state)
+        for move, child, _ in arcs:
+            self._moves.add(move)
+            if child not in self._parents:
+                self._add(child, (state, move))
+        for name, term in self._risky.items():
+            self._attempt(term, self._number(term), state, partial(file.explain_mistake, heuristic=name))
+        if game and (arcs or not self.has_gaps):
+            term = game.maximize if arcs else game.payoff
+            self._attempt(term, self._number(term), state, file.explain_mistake)
+        self._inspected += 1
+        if self._thorough and (self._inspected <= _DRAWN or (is_goal and not self._met_goal)):
+            self._explain("show", file.shown, state)
+        if self._thorough and self._model.symmetries and self._inspected <= _MIRRORED and not self.has_gaps:
+            self.mirrored += 1
+            self._attempt("symmetry", self._test_symmetries, state, file.explain_mistake)
+        self._met_goal |= is_goal
+
+    def _meets_goal(self, state: Cells) -> bool:
+        return bool(self._attempt("goal", self._is_goal, state, self._file.unmet_goal))
+
+    def _add(self, state: Cells, link: tuple[Cells, int] | None) -> None:
+        self._parents[state] = link
+        is_dead = self._is_deadend is not None and self._attempt("deadend", self._is_deadend, state, self._file.deadend)
+        if is_dead is None:
+            self.has_gaps = True
+        else:
+            (self.deadends if is_dead else self.states).append(state)
+
+    def _arcs(self, state: Cells) -> Sequence[Arc]:
+        try:
+            return self._successors(state)
+        except Mistake:
+            self.has_gaps = True
+        tried = (self._attempt(each, self._alone(each), state, partial(self._try, each)) for each in self._model.rules)
+        return [arc for arcs in tried for arc in arcs or ()]
+
+    def _try(self, rule: Rule, state: Cells) -> None:
+        for move in suspects(rule, state):
+            self._file.apply(state, move)
+
+    def _attempt(
+        self, part: object, function: Callable[[Cells], Any], state: Cells, explain: Callable[[Cells], object]
+    ) -> Any:
+        """The function's value, or None after a mistake."""
+        try:
+            return function(state)
+        except Mistake:
+            self._explain(part, explain, state)
+            self._explain(part, self._file.explain_mistake, state)
+            return None
+
+    def _explain(self, part: object, explain: Callable[[Cells], object], state: Cells) -> None:
+        """Record the error that `explain` gives or raises, unless this part of the file has one already."""
+        if part not in self._excused:
+            try:
+                error = explain(state)
+            except InputError as raised:
+                error = raised
+            if isinstance(error, InputError):
+                self._excused.add(part)
+                self._record("mistake", error.diagnostics[0], state)
+
+    def _note_broken_invariant(self, state: Cells) -> None:
+        first = next(each for each in self._model.invariants if not self._number(each.term)(state))
+        if first.span not in self._excused and (why := self._file.broken_invariant(state)):
+            self._excused.add(first.span)
+            hint = "mend the rule that breaks it, or the invariant: backward search trusts it, and would miss plans"
+            self._record("invariant", why._replace(hint=hint), state)
+
+    def _record(self, kind: str, diagnostic: Diagnostic, state: Cells) -> None:
+        if len(self.faults) < _MOST_FAULTS and all(diagnostic.span != each.span for _, each, _ in self.faults):
+            self.faults.append((kind, diagnostic, state))
+
+    def _test_symmetries(self, state: Cells) -> None:
+        if found := self._mirror.fault(state):
+            span, what, image = found
+            notes = (f"it maps this state to: {self._file.describe_briefly(image)}",)
+            message = f"this `symmetry` joins two states that differ in {what}"
+            hint = "a search that relied on it could give a wrong answer"
+            self._record("symmetry", Diagnostic(message, span, hint, notes), state)

@@ -1,0 +1,88 @@
+"""What a survey asks of each state, as terms, so that either tier can answer.
+
+A *ladder* is a list of conditions, each of which implies the one before. The highest rung that any state reaches
+shows where a rule or a goal is stopped.
+"""
+
+from collections.abc import Sequence
+from math import prod
+
+from prodsys.language import build
+from prodsys.language.model import Assign, Bind, Condition, Each, Effect, Model, Rule, When
+from prodsys.language.terms import Local, Term
+
+MOST_INSTANCES = 1_000_000  # of one rule that can be asked about: a question tries them all
+MOST_BITS = 52  # what a float carries exactly
+
+
+def instances(rule: Rule) -> int:
+    return prod(each.codes for each in rule.parameters)
+
+
+def preconditions(rule: Rule) -> list[Condition]:
+    return [step for step in rule.steps if isinstance(step, Condition)]
+
+
+def rule_ladder(rule: Rule) -> list[Term]:
+    """A rung for each precondition, which some instance meets along with those before it; then one for firing."""
+    ends = [end for end, step in enumerate(rule.steps, 1) if isinstance(step, Condition)]
+    return [*(_some_instance(rule, end, build.TRUE) for end in ends), fires(rule)]
+
+
+def fires(rule: Rule) -> Term:
+    return _some_instance(rule, len(rule.steps), _changes(rule.effects) if rule.kind == "then" else build.TRUE)
+
+
+def _some_instance(rule: Rule, steps: int, term: Term) -> Term:
+    for step in reversed(rule.steps[:steps]):
+        term = build.bind(*step, term) if isinstance(step, Bind) else build.connect("and", [step.term, term])
+    for each in reversed(rule.parameters):
+        term = _some(each.local, build.const(0), build.const(each.codes - 1), term)
+    return term
+
+
+def _some(local: Local, first: Term, last: Term, term: Term) -> Term:
+    return build.fold("or", local, first, last, term, build.FALSE)
+
+
+def _changes(effects: Sequence[Effect]) -> Term:
+    later: list[Term] = []
+    for effect in reversed(effects):
+        match effect:
+            case Assign(variable, position, code):
+                later.append(build.apply("!=", build.read(variable, position), code))
+            case When(condition, inner):
+                later.append(build.connect("and", [condition, _changes(inner)]))
+            case Each(local, first, last, inner):
+                later.append(_some(local, first, last, _changes(inner)))
+            case Bind(local, value):
+                later = [build.bind(local, value, build.connect("or", reversed(later)))]
+    return build.connect("or", reversed(later))
+
+
+def broken(conditions: Sequence[Condition]) -> Term:
+    return build.apply("not", together(conditions))
+
+
+def together(conditions: Sequence[Condition]) -> Term:
+    return build.connect("and", (each.term for each in conditions))
+
+
+def alone(conditions: Sequence[Condition], n: int) -> Term:
+    """One conjunct; if it may fail, behind the earlier ones, which may be what guards it."""
+    return together(conditions[: n + 1]) if conditions[n].term.may_fail else conditions[n].term
+
+
+def bits(model: Model, questions: Sequence[Term]) -> Term:
+    """A number with a bit for each question that holds. It also makes every mistake that a search could meet here."""
+    total: Term = build.FALSE
+    for n, question in enumerate(questions):
+        total = build.apply("+", total, build.choose(question, build.const(1 << n), build.FALSE))
+    goal = together(model.goal)
+    risks = [goal, *model.heuristics.values()]
+    if model.game and (model.game.payoff.may_fail or model.game.maximize.may_fail):
+        is_over = build.connect("or", [goal, build.apply("not", build.connect("or", map(fires, model.rules)))])
+        risks += [build.choose(is_over, model.game.payoff, model.game.maximize)]
+    for risk in risks:
+        total = build.bind(build.local("tried", risk.low, risk.high), risk, total) if risk.may_fail else total
+    return total

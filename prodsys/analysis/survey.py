@@ -1,0 +1,189 @@
+"""A breadth-first look at a rule file's states, for what its author would want to know.
+
+The survey begins in Python, where it can test everything and go on past a mistake. If the space proves large, a native
+sweep takes over the questions that are still open. It only points out the states that answer one, or that raise a
+mistake, and those are then inspected in Python like any other. States come in breadth-first order on both tiers, so
+the path to each finding is a shortest one.
+"""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, partial
+from math import inf
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from prodsys.analysis import questions
+from prodsys.analysis.inspection import Inspector
+from prodsys.compiler.nests import assignments
+from prodsys.compiler.program import Program
+from prodsys.compiler.spaces import generated
+from prodsys.errors import Diagnostic, Mistake
+from prodsys.language import build
+from prodsys.language.model import Cells, Rule
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.terms import Term
+from prodsys.search.context import Context
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import Options
+from prodsys.search.outcomes import CUTOFF, SOLVED, Outcome, Stopped
+from prodsys.search.python.lists import Stack
+from prodsys.search.python.tree import Tree
+from prodsys.search.run import run
+from prodsys.search.solutions import path_to
+from prodsys.search.space import Solution, Space
+
+_ROUND = 256  # states inspected before the ladders are tried on them
+_LARGEST_PROGRAM = 6_000  # beyond this, compiling takes longer than anyone waits for a check
+
+
+class Ladder:
+    """`height` rungs have been reached, the last of them first in the state `witness`."""
+
+    def __init__(self, program: Program, rungs: Sequence[Term]) -> None:
+        self.rungs, self.height = rungs, 0
+        self.witness: Cells | None = None
+        self._test = cache(lambda height: program.condition(rungs[height]).python())
+
+    @property
+    def open(self) -> Sequence[Term]:
+        return self.rungs[self.height :]
+
+    def climb(self, states: Iterable[Cells]) -> None:
+        for state in states if self.open else ():
+            with suppress(Mistake):  # the inspector reports it
+                while self._test(self.height)(state):
+                    self.height, self.witness = self.height + 1, state
+                    if not self.open:
+                        return
+
+
+class Reach(NamedTuple):
+    """How far to go."""
+
+    states: int  # found, which is more than are inspected
+    seconds: float = inf  # in Python
+    engine: str = "python"
+
+
+class Survey:
+    def __init__(self, file: RuleFile, program: Program, space: Space, monitor: Monitor, thorough: bool) -> None:
+        """A survey that is not `thorough` leaves out what cannot explain the lack of a plan."""
+        self.file, self.model, self.seen, self.whole, self.tier = file, program.model, 0, False, "python"
+        self._program, self._space, self._monitor = program, space, monitor
+        self.inspector = Inspector(file, program, space, thorough)
+        goal = self.model.goal
+        self.goal = Ladder(program, [questions.together(goal[: n + 1]) for n in range(len(goal))])
+        self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
+        self.assigned = {each.variable for rule in self.model.rules for each, _ in assignments(rule.effects)}
+        self._rules: dict[Rule, Ladder] = {}
+        self._most = inf if monitor.limits.expansions is None else monitor.limits.expansions
+
+    def idle_rules(self) -> dict[Rule, Ladder | None]:
+        """The rules that have not fired, each with its ladder unless it has too many instances for one."""
+        idle: dict[Rule, Ladder | None] = {}
+        for rule in self.inspector.unused_rules():
+            if rule not in self._rules and questions.instances(rule) <= questions.MOST_INSTANCES:
+                self._rules[rule] = Ladder(self._program, questions.rule_ladder(rule))
+            if (ladder := self._rules.get(rule)) is None or ladder.open:
+                idle[rule] = ladder
+        return idle
+
+    def path(self, state: Cells) -> Solution:
+        return self.inspector.path(state)
+
+    @property
+    def faults(self) -> list[tuple[str, Diagnostic, Cells]]:
+        return self.inspector.faults
+
+    def explore(self, reach: Reach, patience: float = 1.0) -> None:
+        """`auto` stays in Python for `patience` seconds. At one of the monitor's limits, what was learnt is kept."""
+        began = perf_counter()
+        with suppress(Stopped):
+            self._walk(reach.states, began + {"python": reach.seconds, "auto": patience, "native": 0}[reach.engine])
+            if self.inspector.is_finished(self.seen) or len(self.inspector.states) > reach.states:
+                return
+            if reach.engine != "python" and (asked := self._native_questions(reach.engine)) is not None:
+                self._sweep(asked, reach.states)
+            elif reach.engine != "python":
+                self._walk(reach.states, began + reach.seconds)
+
+    def _walk(self, most: int, deadline: float) -> None:
+        states, monitor = self.inspector.states, self._monitor
+        while True:
+            first = self.seen
+            while self.seen < min(len(states), first + _ROUND) and (len(states) <= most or not self.seen):
+                if monitor.spent >= self._most:
+                    monitor.stop("expansions")
+                if monitor.reason:
+                    break
+                self.inspector.inspect(states[self.seen])
+                self.seen, monitor.spent = self.seen + 1, monitor.spent + 1
+            self._climb(states[first : self.seen])
+            self.whole = self.inspector.is_finished(self.seen) and not self.inspector.has_gaps
+            monitor.check()
+            if self.seen < first + _ROUND or perf_counter() > deadline:
+                return
+
+    def _climb(self, states: Sequence[Cells]) -> None:
+        for ladder in [self.goal, *self.conjuncts]:
+            ladder.climb(states)
+        playable = [state for state in states if not self.inspector.is_over(state)]
+        for idle in filter(None, self.idle_rules().values()):
+            idle.climb(playable)
+
+    def _native_questions(self, engine: str) -> list[Term] | None:
+        """None if a sweep cannot do the rest: it would stop at a known mistake, or take too long to compile."""
+        idle, model = self.idle_rules(), self.model
+        is_live = build.apply("not", questions.together(model.goal)) if model.game else build.TRUE
+        asked = [rung for ladder in [self.goal, *self.conjuncts] for rung in ladder.open]
+        asked += [build.connect("and", [is_live, rung]) for each in idle.values() if each for rung in each.open]
+        asked = list(dict.fromkeys([*asked, questions.broken(model.invariants)]))
+        is_large = engine == "auto" and self._program.size > _LARGEST_PROGRAM
+        hopeless = self.faults or None in idle.values() or len(asked) > questions.MOST_BITS or is_large
+        return None if hopeless or not self._space.has_native else asked
+
+    def _sweep(self, asked: list[Term], most: int) -> None:
+        program, contexts = self._program, list[Context]()
+        is_over = questions.together(self.model.goal) if self.model.game else build.FALSE
+        space = evolve(
+            self._space,
+            is_goal=generated(partial(program.condition, is_over, "is_over")),
+            heuristic=generated(partial(program.number, questions.bits(self.model, asked), "answers")),
+        )
+
+        def remembered(*arguments: Any) -> Context:
+            contexts.append(Context(*arguments))
+            return contexts[-1]
+
+        self._monitor.spent -= self.seen  # it begins again
+        outcome: Outcome | None = None
+        with suppress(Mistake):
+            outcome = run(_sweep, space, Options(width=most), self._monitor, "native", make_context=remembered).outcome
+        made = contexts[-1].made
+        if self._monitor.phase == "compiling" or not (nodes := made["stack"].listed()):
+            return
+        for node in nodes:
+            state = self.inspector.adopt(path_to(node, made["tree"], space))
+            self.inspector.inspect(state)
+            self._climb([state])
+        self.seen, self.whole, self.tier = max(self.seen, nodes[-1] + 1), outcome == SOLVED, "native"
+
+
+def _sweep(tree: Tree, stack: Stack, options: Options) -> Outcome:
+    """`h` is a set of answers. Stack the nodes that add to those known, and last the node at which the sweep ends."""
+    known, node, end = 0, 0, tree.starts().stop
+    while node < end:
+        stack.push(node)
+        answers = int(tree.h(node))
+        if not tree.is_goal(node):
+            end = tree.expand(node).stop
+        if end > options.width:
+            return CUTOFF
+        node += 1
+        if (answers | known) == known and node < end:
+            stack.pop()
+        known |= answers
+    return SOLVED

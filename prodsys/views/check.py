@@ -1,0 +1,61 @@
+"""The result of `check` in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from prodsys.api.check import Checkup, Remark
+from prodsys.api.results import Plan
+from prodsys.errors import Diagnostic, InputError
+from prodsys.views.audit import audit_lines
+from prodsys.views.results import counted
+
+MOST_SHOWN = 30
+_MOST_MOVES = 24
+_STOPPED = {"interrupted": "interrupted", "expansions": "the limit on expansions was reached"}
+
+
+def with_path(remark: Remark) -> Diagnostic:
+    """The diagnostic, with the way to its state and a drawing of that."""
+    if remark.path is None:
+        return remark.diagnostic
+    state = remark.path.states[-1]
+    try:
+        drawing = str(state)
+    except InputError:  # the mistake is in `show`
+        drawing = repr(state)
+    note = "\n".join([_route(remark.path), *(f"| {line}".rstrip() for line in drawing.split("\n"))])
+    return remark.diagnostic._replace(notes=(*remark.diagnostic.notes, note))
+
+
+def _route(path: Plan) -> str:
+    moves = path.moves
+    if len(moves) > _MOST_MOVES:
+        moves = (*moves[: _MOST_MOVES // 2], "... (--json has them all) ...", *moves[-_MOST_MOVES // 2 :])
+    return f"after {counted(len(path.moves), 'move')}: {', '.join(moves)}" if moves else "at the start:"
+
+
+def check_lines(result: Checkup) -> Iterator[str]:
+    """What follows the warnings."""
+    if result.warnings:
+        yield ""
+    if len(result.warnings) > MOST_SHOWN:
+        yield f"... and {len(result.warnings) - MOST_SHOWN:,} more, which --json lists."
+    if audit := list(audit_lines(result.audit)):
+        yield from (*audit, "")
+    yield _scope(result)
+    if result.symmetry_states is not None and result.symmetry_states < result.states:
+        yield f"The symmetries were tested on the first {counted(result.symmetry_states, 'state')}."
+    if result.reason:
+        yield f"Incomplete: {_STOPPED.get(result.reason, f'the {result.reason} limit was reached')}."
+    counts = Counter(each.severity for each in result.warnings if each.severity != "note")
+    tally = " and ".join(counted(number, severity) for severity, number in counts.items())
+    yield f"Found {tally or 'no mistakes'}{'' if result.whole or tally else ' so far'}."
+
+
+def _scope(result: Checkup) -> str:
+    states = counted(result.states, "state")
+    goal = f" The nearest goal is {counted(len(result.goal.moves), 'move')} away." if result.goal else ""
+    if result.whole:
+        return f"Explored the whole space: {states}.{goal}"
+    further = "" if result.reason or result.status == "failed" else "; --max-states goes further"
+    return f"Explored only part of the space: the first {states}{further}.{goal}"
