@@ -8,11 +8,12 @@ from prodsys.language.model import Assign, Bind, Each, Effect, Variable
 from prodsys.language.terms import Apply, Const, Local, Term
 
 
-def doubtful(effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
+def doubtful(effects: tuple[Effect, ...], apart: frozenset[Variable]) -> tuple[Effect, ...]:
     """The effects, cut down to the assignments that a later one might overwrite with another code."""
     by_variable: dict[Variable, list[tuple[Assign, tuple[Each, ...]]]] = defaultdict(list)
     for assign, loops in assignments(effects):
-        by_variable[assign.variable].append((assign, loops))
+        if assign.variable not in apart:
+            by_variable[assign.variable].append((assign, loops))
     kept = {id(assign) for group in by_variable.values() for assign in _overwritable(group)}
     return _only(effects, kept) if kept else ()
 

@@ -12,7 +12,7 @@ from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, assignments
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.errors import Diagnostic, InputError
 from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Each, Effect, When
+from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
 from prodsys.language.terms import Apply, Const
 
 MOST_INDENT = 60
@@ -60,7 +60,7 @@ class Generator(Writer):
         for step in nest.steps:
             self._step(step)
         if nest.kind == "then":
-            self._child(nest.effects)
+            self._child(nest.effects, nest.apart)
             self.emit(nest)
         else:
             self.start_branches()
@@ -89,10 +89,10 @@ class Generator(Writer):
                 if self.indent > 10:  # later conditions then skip with `continue`, and indent no further
                     self.open("for _ in range(1)")
 
-    def _child(self, effects: tuple[Effect, ...]) -> None:
+    def _child(self, effects: tuple[Effect, ...], apart: frozenset[Variable] = frozenset()) -> None:
         self.copy_state()
         self._effects(effects, self.write)
-        self._effects(doubtful(effects), self._verify)
+        self._effects(doubtful(effects, apart), self._verify)
 
     def _verify(self, assign: Assign) -> None:
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")

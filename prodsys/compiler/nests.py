@@ -3,11 +3,12 @@
 Each step runs inside the loops before it. Instances come out in the order of their move numbers.
 """
 
+from collections.abc import Callable
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, When
+from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
 from prodsys.language.terms import Local, Term
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
@@ -35,6 +36,7 @@ class Require(NamedTuple):
 
 
 Step = Loop | Bits | Bind | Require
+Item = TypeVar("Item", bound=Step | Effect)
 
 
 class Nest(NamedTuple):
@@ -45,6 +47,7 @@ class Nest(NamedTuple):
     move: Term
     cost: Term
     rank: Term
+    apart: frozenset[Variable] = frozenset()  # variables that are known to get at most one code for each cell
 
     @property
     def capacity(self) -> int:
@@ -113,3 +116,9 @@ def terms_of(items: tuple[Step | Effect, ...]) -> list[Term]:
         if isinstance(item, When | Each | Branch):
             found += terms_of(item.effects)
     return found
+
+
+def changed(item: Item, change: Callable[[Term], Term]) -> Item:
+    """With `change` applied to the terms that a step or effect evaluates itself."""
+    terms = {name: value for name, value in item._asdict().items() if isinstance(value, Term) and name != "local"}
+    return cast(Item, item._replace(**{name: change(term) for name, term in terms.items()}))

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from prodsys.compiler.passes.optimiser import Optimiser
 
 PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists", "tables"})
-PASSES = PYTHON_PASSES | {"masks", "lanes", "chunks", "ranks"}
+PASSES = PYTHON_PASSES | {"masks", "lanes", "chunks", "ranks", "apart"}
 
 # Steps of evaluation that may go into the tables of one function.
 PYTHON_BUDGET = 60_000
@@ -34,7 +34,7 @@ NATIVE_BUDGET = 2_000_000
 
 
 class Program:
-    def __init__(self, model: Model, passes: Collection[str] = ()) -> None:
+    def __init__(self, model: Model, passes: Collection[str] = PASSES) -> None:
         self.model = model
         self.passes = frozenset(passes)
         self._optimised: dict[bool, list[Nest]] = {}

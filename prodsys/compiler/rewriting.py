@@ -143,3 +143,8 @@ def from_start(term: Term, start: Sequence[int]) -> Term:
         return each
 
     return rewrite(term, change)
+
+
+def within(counter: Local, first: Term, last: Term) -> tuple[Term, ...]:
+    """What is known inside a loop."""
+    return build.apply("<=", first, counter), build.apply("<=", counter, last)

@@ -13,7 +13,8 @@ from typing import ClassVar, NamedTuple
 
 from prodsys.compiler.bits import Combine
 from prodsys.compiler.rewriting import free_locals
-from prodsys.language.build import COMPARISONS, FAIL
+from prodsys.language import build
+from prodsys.language.build import COMPARISONS, FAIL, OPPOSITE
 from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
 
 # How tightly an expression binds.
@@ -149,8 +150,11 @@ class Writer(ABC):
         return self.names[local]
 
     def bind(self, local: Local, term: Term) -> None:
-        value = self.value(term)
-        self.line(f"{self.declare(local)} = {value}")
+        value = self._check(term, local.name).source if isinstance(term, Checked) else self.value(term)
+        if value.isidentifier():
+            self.names[local] = value
+        else:
+            self.line(f"{self.declare(local)} = {value}")
 
     def store(self, name: str, source: str) -> str:
         self.line(f"{(name := self.fresh(name))} = {source}")
@@ -172,8 +176,8 @@ class Writer(ABC):
         match term:
             case Apply("not", (condition,)):
                 return self.test(condition)
-            case Apply("==" | "!=" as name, (left, right)):
-                return f"{self.value(left, BIT_OR)} {'!=' if name == '==' else '=='} {self.value(right, BIT_OR)}"
+            case Apply(name, (left, right)) if name in OPPOSITE and not left.is_float:
+                return f"{self.value(left, BIT_OR)} {OPPOSITE[name]} {self.value(right, BIT_OR)}"
         return f"not {self.test(term, NOT)}"
 
     def mistake_if(self, test: str) -> None:
@@ -182,12 +186,12 @@ class Writer(ABC):
 
     def counting(self, local: Local, first: Term, last: Term) -> str:
         """The head of a loop."""
-        start = "" if first == Const(0, low=0, high=0) else f"{self.value(first)}, "
+        start = "" if first == build.FALSE else f"{self.value(first)}, "
         match last:
             case Const(value):
                 stop = str(value + 1)
-            case Apply("+", (end, Const(-1))):
-                stop = self.value(end)
+            case Apply("+", (_, Const())):
+                stop = self.value(build.apply("+", last, build.TRUE))
             case _:
                 stop = f"{self.value(last, SUM)} + 1"
         return f"for {self.declare(local)} in range({start}{stop})"
@@ -221,8 +225,11 @@ class Writer(ABC):
             case Checked():
                 return self._check(term)
             case Let(local, value, body):
+                outer = self.names.get(local)
                 self.bind(local, value)
-                return self.text(body)
+                text = self.text(body)
+                self.names[local] = outer or self.names[local]
+                return text
             case Fold():
                 return self._fold(term)
             case Where():
@@ -249,11 +256,11 @@ class Writer(ABC):
             return Text(f"{first} {name} {divisor}", level)
         return Text(f"{first} {name} {self.value(right, level + 1 if level >= SUM else SIGN)}", level)
 
-    def _check(self, term: Checked) -> Text:
+    def _check(self, term: Checked, name: str = "value") -> Text:
         if term == FAIL:
             self.mistake_if("True")
             return Text("0")
-        value = self.atom(term.value)
+        value = self.atom(term.value, name)
         low = f"{term.low!r} <= " if term.value.low < term.low else ""
         high = f" <= {term.high!r}" if term.value.high > term.high else ""
         self.mistake_if(f"not {low}{value}{high}")

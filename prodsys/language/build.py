@@ -263,23 +263,26 @@ def _simpler(name: str, operands: tuple[Term, ...]) -> Term | None:
             return apply(OPPOSITE[comparison], *compared)
         case _ if operands[0].is_float:
             return None
-        case ("+" | "*" | "==" | "!="), (Const() as left, right):
+        case (("+" | "*" | "==" | "!="), (Const() as left, right)):
             return apply(name, right, left)
         case ("+", (value, Const(0))) | ("*" | "//", (value, Const(1))):
             return value
+        case (("min" | "max"), (left, right)) if left.high <= right.low or right.high <= left.low:
+            kept, dropped = (left, right) if (left.high <= right.low) == (name == "min") else (right, left)
+            return None if dropped.may_fail else kept
         case "-", (value, Const(offset)):
             return apply("+", value, const(-offset))
         case "+", (Apply("+", (value, Const(first))), Const(second)):
             return apply("+", value, const(first + second))
-        case ("+" | "-"), (Apply("+", (left, Const() as offset)), right):
+        case (("+" | "-"), (Apply("+", (left, Const() as offset)), right)):
             return apply("+", apply(name, left, right), offset)
-        case ("+" | "-"), (left, Apply("+", (right, Const() as offset))):
+        case (("+" | "-"), (left, Apply("+", (right, Const() as offset)))):
             return apply(name, apply(name, left, right), offset)
         case _, (Apply("+", (left, Const() as offset)), Const() | Apply("+", (_, Const())) as right) if (
             name in COMPARISONS
         ):
             return apply(name, left, apply("-", right, offset))
-        case ("==" | "!="), (value, Const(0 | 1 as truth)) if (value.low, value.high) == (0, 1):
+        case (("==" | "!="), (value, Const(0 | 1 as truth))) if (value.low, value.high) == (0, 1):
             return value if (name == "==") == bool(truth) else apply("not", value)
     return None
 

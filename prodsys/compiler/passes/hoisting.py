@@ -1,14 +1,11 @@
-"""Moving work out of the loops that it does not depend on, and bringing names back into the terms that use them."""
+"""Moving work out of the loops that it does not depend on."""
 
 from collections.abc import Sequence
 
 from prodsys.compiler.nests import Bits, Loop, Require, Step, terms_of
-from prodsys.compiler.rewriting import free_locals, rebuild, work
-from prodsys.language import build
+from prodsys.compiler.rewriting import free_locals
 from prodsys.language.model import Bind
-from prodsys.language.terms import Const, Local, Term, parts
-
-WORTH_A_NAME = 6
+from prodsys.language.terms import Const, Term
 
 
 def may_fail(step: Step) -> bool:
@@ -39,39 +36,6 @@ def hoisted(steps: Sequence[Step]) -> list[Step]:
                 if isinstance(earlier, Loop | Bits):
                     place = index
         result.insert(place, step)
-    return result
-
-
-def with_invariants_named(steps: Sequence[Step]) -> list[Step]:
-    """Name each costly subterm that the innermost loop does not change, so that it can be hoisted."""
-    result: list[Step] = []
-    names: dict[Term, Local] = {}
-    outside: set[Local] | None = None
-    known: set[Local] = set()
-
-    def named(term: Term) -> Term:
-        if outside is None or work(term) < WORTH_A_NAME:
-            return term
-        if term.may_fail or not outside.issuperset(free_locals(term)):
-            return rebuild(term, [named(part) for part in parts(term)])
-        if term not in names:
-            names[term] = build.local("shared", term.low, term.high)
-            result.append(Bind(names[term], term))
-        return names[term]
-
-    for step in steps:
-        match step:
-            case Require(condition):
-                step = Require(named(condition))
-            case Bind(local, value):
-                step = Bind(local, named(value))
-            case Bits(local, mask, most):
-                step = Bits(local, named(mask), most)
-        result.append(step)
-        if isinstance(step, Loop | Bits):
-            outside = set(known)
-        if not isinstance(step, Require):
-            known.add(step.local)
     return result
 
 

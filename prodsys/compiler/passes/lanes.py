@@ -9,7 +9,7 @@ from functools import reduce
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, position, size
-from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses
+from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses, within
 from prodsys.language import build
 from prodsys.language.model import Variable
 from prodsys.language.terms import Apply, Const, Fold, Local, Read, Term, Where, subterms
@@ -140,7 +140,7 @@ def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: 
 def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Tabulator) -> Term | None:
     """The lanes that the fold visits, as a table over whatever else decides that."""
     counter = term.local
-    inside = (build.apply("<=", term.first, counter), build.apply("<=", counter, term.last), guard)
+    inside = (*within(counter, term.first, term.last), guard)
     visited = build.choose(build.connect("and", inside), index, build.const(-1))
     if (inputs := tabulator.inputs(visited)) is None:
         return None

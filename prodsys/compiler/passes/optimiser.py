@@ -1,20 +1,18 @@
 """The passes, in order."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from functools import partial
 
 from prodsys.compiler.layout import WORD, Layout
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
-from prodsys.compiler.passes import chunks, hoisting, lanes, lists, ranges, ranks
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed
+from prodsys.compiler.passes import apart, chunks, hoisting, lanes, lists, ranges, ranks, sharing
 from prodsys.compiler.passes.masks import Masker
-from prodsys.compiler.passes.tables import Tabulator
-from prodsys.compiler.rewriting import conjuncts, free_locals, negation, rebuild, span, work
+from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator, size
+from prodsys.compiler.rewriting import conjuncts, free_locals, negation, rebuild, span, substitute, within, work
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect, When
 from prodsys.language.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term, Where, parts
-
-Item = TypeVar("Item", bound=Step | Effect)
 
 SMALL_TERM = 40  # the most work that is repeated by writing out a name's value in its place
 
@@ -37,11 +35,11 @@ class Optimiser:
 
     def _nest(self, nest: Nest, alone: bool) -> Nest:
         nest = self._opened_nest(nest)
-        steps = list(nest.steps)
-        if "hoisting" in self.passes:
-            steps = hoisting.hoisted(steps)
-        if "ranges" in self.passes:
-            steps = ranges.narrowed(steps)
+        if "apart" in self.passes:
+            nest = nest._replace(apart=apart.proved_apart(nest, self.tabulator))
+        steps = hoisting.hoisted(nest.steps) if "hoisting" in self.passes else list(nest.steps)
+        steps = ranges.narrowed(steps) if "ranges" in self.passes else steps
+        steps = self._merged(steps) if "tables" in self.passes else steps
         place = 0
         while place < len(steps):
             if isinstance(loop := steps[place], Loop):
@@ -50,11 +48,33 @@ class Optimiser:
         nest = nest._replace(steps=tuple(steps))
         if "ranks" in self.passes and alone:
             nest = ranks.in_rank_order(nest, self.tabulator)
-        steps = [step if isinstance(step, Bits) else _changed(step, self.finish) for step in nest.steps]
+        nest = nest._replace(
+            steps=tuple(step if isinstance(step, Bits) else changed(step, self.finish) for step in nest.steps),
+            effects=self._finished_effects(nest.effects),
+            cost=self.finish(nest.cost),
+            rank=self.finish(nest.rank),
+        )
         if "hoisting" in self.passes:
-            steps = hoisting.hoisted(hoisting.with_invariants_named(steps))
-        cost, rank = self.finish(nest.cost), self.finish(nest.rank)
-        return nest._replace(steps=tuple(steps), effects=self._finished_effects(nest.effects), cost=cost, rank=rank)
+            nest = sharing.shared(nest)
+            nest = nest._replace(steps=tuple(hoisting.hoisted(nest.steps)))
+        return nest
+
+    def _merged(self, steps: list[Step]) -> list[Step]:
+        """Neighbouring conditions that one small table can answer become one."""
+        result: list[Step] = []
+        for step in steps:
+            if isinstance(step, Require) and result and isinstance(result[-1], Require):
+                both = (result[-1].condition, step.condition)
+                inputs = self.tabulator.inputs(*both)
+                if (
+                    inputs
+                    and size(inputs) <= SMALL_TABLE
+                    and any(self.tabulator.inputs(each) == inputs for each in both)
+                ):
+                    result[-1] = Require(build.connect("and", both))
+                    continue
+            result.append(step)
+        return result
 
     # First small names are written out, so that whole chains can be tabulated, and needless checks go.
 
@@ -63,7 +83,7 @@ class Optimiser:
         facts: list[Term] = []
         steps: list[Step] = []
         for step in nest.steps:
-            step = _changed(step, lambda term: self._opened(term, values, facts))
+            step = changed(step, partial(self._opened, values=values, facts=facts))
             if isinstance(step, Require):
                 facts += conjuncts(step.condition)
                 steps += [Require(each) for each in conjuncts(step.condition) if each != build.TRUE]
@@ -81,14 +101,14 @@ class Optimiser:
     ) -> tuple[Effect, ...]:
         result: list[Effect] = []
         for effect in effects:
-            effect = _changed(effect, lambda term: self._opened(term, values, facts))
+            effect = changed(effect, lambda term: self._opened(term, values, facts))
             if isinstance(effect, Bind) and self._is_small(effect.value):
                 values[effect.local] = effect.value
             elif isinstance(effect, Bind | Assign):
                 result.append(effect)
             else:
                 known = conjuncts(effect.condition) if isinstance(effect, When) else ()
-                known = _inside(effect.local, effect.first, effect.last) if isinstance(effect, Each) else known
+                known = within(effect.local, effect.first, effect.last) if isinstance(effect, Each) else known
                 result.append(effect._replace(effects=self._opened_effects(effect.effects, values, [*facts, *known])))
         return tuple(result)
 
@@ -101,6 +121,11 @@ class Optimiser:
         )
 
     def _opened(self, term: Term, values: dict[Term, Term], facts: Sequence[Term]) -> Term:
+        is_number = isinstance(term, Checked) or (term.low, term.high) != (0, 1)  # a condition keeps its parts
+        if term.may_fail and is_number and "tables" in self.passes and self.tabulator.inputs(term) is not None:
+            term = substitute(term, values)
+            if sound := self.tabulator.without_check(term, facts):
+                return sound
         match term:
             case Local():
                 return values.get(term, term)
@@ -125,13 +150,13 @@ class Optimiser:
                 return rebuild(term, new)
             case Fold(_, counter, first, last, body, initial):
                 first, last, initial = (self._opened(each, values, facts) for each in (first, last, initial))
-                known_inside = _inside(counter, first, last) if body.may_fail else ()
+                known_inside = within(counter, first, last) if body.may_fail else ()
                 term = rebuild(term, (first, last, self._opened(body, values, [*facts, *known_inside]), initial))
                 return _split(term)
-        term = rebuild(term, [self._opened(part, values, facts) for part in parts(term)])
-        if "tables" in self.passes and isinstance(term, Checked):
-            return self.tabulator.without_check(term, facts)
-        return term
+        new_term = rebuild(term, [self._opened(part, values, facts) for part in parts(term)])
+        if isinstance(new_term, Checked) and "tables" in self.passes:
+            return self.tabulator.without_check(new_term, facts) or new_term
+        return new_term
 
     # Then loops come to visit fewer values.
 
@@ -168,7 +193,7 @@ class Optimiser:
                     and (found := lists.listing(condition, local, self.tabulator))
                 ):
                     effect = Each(*found.loop[:3], (Bind(local, found.value), *inside))
-            effect = _changed(effect, self.finish)
+            effect = changed(effect, self.finish)
             result.append(
                 effect
                 if isinstance(effect, Bind | Assign)
@@ -206,24 +231,11 @@ class Optimiser:
         return [way for way in ways if way]
 
 
-def _changed(item: Item, change: Callable[[Term], Term]) -> Item:
-    """With `change` applied to the terms that a step or effect evaluates itself."""
-    fields = [
-        change(each) if isinstance(each, Term) and name != "local" else each
-        for name, each in zip(item._fields, item, strict=True)
-    ]
-    return type(item)(*fields)
-
-
 def _is_whole(loop: Loop | Each) -> bool:
     return span(loop.local) > 8 and (loop.first, loop.last) == (
         build.const(loop.local.low),
         build.const(loop.local.high),
     )
-
-
-def _inside(counter: Local, first: Term, last: Term) -> tuple[Term, ...]:
-    return build.apply("<=", first, counter), build.apply("<=", counter, last)
 
 
 def _split(term: Term) -> Term:

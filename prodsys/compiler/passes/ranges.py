@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
-from itertools import product
 
 from prodsys.compiler.nests import Loop, Require, Step
 from prodsys.compiler.passes.hoisting import hoisted, leading_conditions
@@ -15,14 +14,15 @@ MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def narrowed(steps: Sequence[Step]) -> list[Step]:
-    """From the innermost loop outward: that an inner range is not empty may bound an outer one."""
-    result = list(steps)
+    """From the innermost loop outward. That an inner range is not empty is a hint, which may bound an outer one."""
+    result, hints = list(steps), list[Step]()
     for loop in reversed([step for step in steps if isinstance(step, Loop)]):
-        result = hoisted(_narrow(result, next(place for place, step in enumerate(result) if step is loop), loop))
-    return result
+        place = next(place for place, step in enumerate(result) if step is loop)
+        result = hoisted(_narrow(result, place, loop, hints))
+    return [step for step in result if not any(step is hint for hint in hints)]
 
 
-def _narrow(steps: list[Step], place: int, loop: Loop) -> list[Step]:
+def _narrow(steps: list[Step], place: int, loop: Loop, hints: list[Step]) -> list[Step]:
     lower, upper, used = [loop.first], [loop.last], set()
     for index, condition in leading_conditions(steps, place):
         match _solved(condition, loop.local):
@@ -32,7 +32,7 @@ def _narrow(steps: list[Step], place: int, loop: Loop) -> list[Step]:
                 binding = [
                     Bind(named, value),
                     *(each for each in inside if each.condition != build.TRUE),
-                    Bind(loop.local, named),
+                    Bind(loop.local, build.checked(named, loop.local.low, loop.local.high)),
                 ]
                 return [*steps[:place], *binding, *steps[place + 1 : index], *steps[index + 1 :]]
             case name, value if not value.may_fail:
@@ -41,10 +41,12 @@ def _narrow(steps: list[Step], place: int, loop: Loop) -> list[Step]:
                 used.add(index)
     if not used:
         return steps
-    not_empty = [build.apply("<=", low, high) for low, high in product(lower[:3], upper[:3])]
+    not_empty = [*((loop.first, high) for high in upper[1:]), *((low, loop.last) for low in lower[1:])]
+    new_hints = [Require(build.apply("<=", low, high)) for low, high in not_empty]
+    hints += new_hints
     first, last = reduce(partial(build.apply, "max"), lower), reduce(partial(build.apply, "min"), upper)
-    head = [*(Require(each) for each in not_empty if each != build.TRUE), Loop(loop.local, first, last, loop.most)]
-    return [*steps[:place], *head, *(step for index, step in enumerate(steps) if index > place and index not in used)]
+    rest = (step for index, step in enumerate(steps) if index > place and index not in used)
+    return [*steps[:place], *new_hints, Loop(loop.local, first, last, loop.most), *rest]
 
 
 def _solved(condition: Term, local: Local) -> tuple[str, Term] | None:

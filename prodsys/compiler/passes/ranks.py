@@ -39,7 +39,9 @@ def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
             bits.shift_down(mask, build.apply("*", piece, build.const(CHUNK))), build.const((1 << CHUNK) - 1)
         )
         turns = bits.lookup(
-            "turns", (each for order in orders for each in _turns(order)), position((*others, piece, codes))
+            "turns",
+            (each for order in orders for each in _turns(order)),
+            build.apply("+", build.apply("*", position((*others, piece)), build.const(1 << CHUNK)), codes),
         )
         permuted = bits.combine("|", piece, build.FALSE, build.const(pieces - 1), lambda _: turns, build.FALSE)
         head = [Bind(mask, loop.mask), Bits(turn, permuted, loop.most)]

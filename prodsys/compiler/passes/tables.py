@@ -14,7 +14,21 @@ from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import rebuild, span, uses, work
 from prodsys.errors import Mistake
 from prodsys.language import build
-from prodsys.language.terms import Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where, parts, subterms
+from prodsys.language.terms import (
+    Checked,
+    Const,
+    Find,
+    Fold,
+    Let,
+    Local,
+    Lookup,
+    Number,
+    Read,
+    Term,
+    Where,
+    parts,
+    subterms,
+)
 
 Inputs = tuple[Term, ...]
 
@@ -28,6 +42,7 @@ class Tabulator:
 
     def __init__(self, budget: float) -> None:
         self.budget = budget
+        self._values: dict[tuple[Term, Inputs], list[Number | None] | None] = {}
         self._inputs: dict[int, tuple[Term, Inputs | None]] = {}
 
     def inputs(self, *terms: Term) -> Inputs | None:
@@ -53,6 +68,11 @@ class Tabulator:
 
     def values(self, term: Term, inputs: Inputs) -> list[Number | None] | None:
         """For each combination of inputs, the last varying fastest: the value, or None for a mistake."""
+        if (term, inputs) not in self._values:
+            self._values[term, inputs] = self._evaluated(term, inputs)
+        return self._values[term, inputs]
+
+    def _evaluated(self, term: Term, inputs: Inputs) -> list[Number | None] | None:
         entries = size(inputs)
         if entries > 4 * LARGE_TABLE:
             return None
@@ -75,25 +95,26 @@ class Tabulator:
         self.budget -= steps
         return True
 
-    def guarded(self, term: Term, inputs: Inputs, facts: Sequence[Term]) -> list[Number | None] | None:
-        """Like `values`, but a mistake that the facts rule out becomes the least value."""
-        values = self.values(term, inputs)
-        if values is None or None not in values:
-            return values
-        relevant = [fact for fact in facts if (its := self.inputs(fact)) is not None and set(its) <= set(inputs)]
-        possible = self.values(build.connect("and", relevant), inputs) if relevant else None
-        if possible is None:
-            return values
-        filler = min((each for each in values if each is not None), default=term.low)
-        return [filler if value is None and not real else value for value, real in zip(values, possible, strict=True)]
+    def relevant(self, facts: Sequence[Term], inputs: Inputs) -> Term:
+        """The facts that speak of these inputs alone."""
+        known = [fact for fact in facts if (its := self.inputs(fact)) is not None and set(its) <= set(inputs)]
+        return build.connect("and", known)
 
-    def without_check(self, term: Term, facts: Sequence[Term]) -> Term:
-        """A lookup for a term that the facts show not to fail, or else the term."""
+    def without_check(self, term: Term, facts: Sequence[Term]) -> Term | None:
+        """A lookup for a term that cannot fail where the facts hold."""
         inputs = self.inputs(term)
         if inputs is None or size(inputs) > max(SMALL_TABLE, _largest_table(term)):
-            return term
-        values = self.guarded(term, inputs, facts)
-        return term if values is None or None in values else _as_lookup(term, values, position(inputs))
+            return None
+        known = self.relevant(facts, inputs)
+        if isinstance(term, Checked) and inputs == (term.value,) and known == build.TRUE:
+            return None
+        values = self.values(term, inputs)
+        if values and None in values and known != build.TRUE and (possible := self.values(known, inputs)):
+            filler = min((each for each in values if each is not None), default=term.low)
+            values = [
+                filler if each is None and not real else each for each, real in zip(values, possible, strict=True)
+            ]
+        return _as_lookup(term, values, position(inputs)) if values and None not in values else None
 
     def tabulated(self, term: Term, change: Callable[[Term], Term]) -> Term | None:
         """A lookup that is quicker than the term, with `change` applied to its inputs."""

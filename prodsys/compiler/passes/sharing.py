@@ -1,0 +1,88 @@
+"""Naming a subterm that a rule repeats, or that its innermost loop does not change, so that it is evaluated once."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of
+from prodsys.compiler.rewriting import free_locals, rebuild, work
+from prodsys.language import build
+from prodsys.language.model import Assign, Bind, Each, Effect
+from prodsys.language.terms import Local, Read, Term, parts
+
+WORTH_A_NAME = 3
+WORTH_HOISTING = 6
+MOST_WASTED = 60  # a named term is evaluated even where the conditions around it would have spared that
+
+
+class _Namer:
+    def __init__(self, nest: Nest) -> None:
+        self.uses: Counter[Term] = Counter()
+        pending = [*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]
+        while pending:
+            self.uses[term := pending.pop()] += 1
+            pending += parts(term) if self.uses[term] == 1 else ()
+        self.names: dict[Term, Local] = {}
+        self.known: set[Local] = set()
+        self.outside: set[Local] | None = None  # what is known before the innermost loop
+        self.binds: list[Bind] = []
+
+    def named(self, term: Term) -> Term:
+        if term in self.names:
+            return self.names[term]
+        if (steps := work(term)) < WORTH_A_NAME:
+            return term
+        needs = set(free_locals(term))
+        repeats = self.uses[term] > 1 and steps <= MOST_WASTED and needs <= self.known
+        invariant = self.outside is not None and steps >= WORTH_HOISTING and needs <= self.outside
+        if term.may_fail or not (repeats or invariant):
+            return rebuild(term, [self.named(part) for part in parts(term)])
+        outside, self.outside = self.outside, None
+        value = rebuild(term, [self.named(part) for part in parts(term)])
+        self.outside = outside
+        self.names[term] = build.local(term.variable.name if isinstance(term, Read) else "shared", term.low, term.high)
+        self.binds.append(Bind(self.names[term], value))
+        return self.names[term]
+
+    def steps(self, steps: Sequence[Step]) -> list[Step]:
+        result: list[Step] = []
+        for step in steps:
+            step = changed(step, self.named)
+            result += [*self.taken(), step]
+            if isinstance(step, Loop | Bits):
+                self.outside = set(self.known)
+            if not isinstance(step, Require):
+                self.known.add(step.local)
+        self.outside = None
+        return result
+
+    def effects(self, effects: Sequence[Effect]) -> tuple[Effect, ...]:
+        """A name made here is good for the rest of these effects."""
+        names, known = dict(self.names), set(self.known)
+        result: list[Effect] = []
+        for effect in effects:
+            effect = changed(effect, self.named)
+            result += self.taken()
+            if isinstance(effect, Bind | Each):
+                self.known.add(effect.local)
+            if not isinstance(effect, Bind | Assign):
+                effect = effect._replace(effects=self.effects(effect.effects))
+            if isinstance(effect, Each):
+                self.known.remove(effect.local)
+            result.append(effect)
+        self.names, self.known = names, known
+        return tuple(result)
+
+    def taken(self) -> list[Bind]:
+        binds, self.binds = self.binds, []
+        return binds
+
+
+def shared(nest: Nest) -> Nest:
+    namer = _Namer(nest)
+    steps = namer.steps(nest.steps)
+    for term in terms_of(tuple(each for each in nest.effects if isinstance(each, Assign))):
+        namer.named(term)  # among the steps, so that checking for clashes can use the names too
+    steps += namer.taken()
+    effects = namer.effects(nest.effects)
+    namer.uses.clear()
+    return nest._replace(steps=tuple(steps), effects=effects, cost=namer.named(nest.cost), rank=namer.named(nest.rank))
