@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import build, limits, syntax, tables, walks
 from prodsys.language.build import FALSE, LARGEST, checked, const
-from prodsys.language.faults import Excess, Fault, Misuse, called, plural
-from prodsys.language.interpret import Interpreter, Writes, place_name, read
-from prodsys.language.lower import MAYBE, Lowerer, Scope
+from prodsys.language.ends import Starts, fix_goal
+from prodsys.language.faults import Fault, Misuse, called
+from prodsys.language.interpret import Interpreter
+from prodsys.language.lower import MAYBE, Lowerer, Refusal, Scope
 from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.shapes import FAILED, Known, Num, Shape, common_denominator, held, inexact, member, scaled
-from prodsys.language.syntax import Comparison, Definition, Effects, Expr, Index, Merged, Name, Operation, Statement
+from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.terms import Term
-from prodsys.language.values import EMPTY, Domain, Listed, Product, Range, Symbol, Table, Union, Value, brief
+from prodsys.language.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
 
 T = TypeVar("T")
 _FINEST_COST = 10**9  # a finer unit would leave too few bits for the cost of a long plan
@@ -26,12 +28,13 @@ _ONE, _ZERO = Num(const(1)), Num(const(0))
 
 def check(merged: Merged) -> tuple[Model, Interpreter]:
     checker = _Checker(merged)
-    result = checker.model()
+    result = None
+    with suppress(Refusal):
+        result = None if checker.names.is_too_large else checker.model()
     errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
-    if errors:
-        sources = {source: n for n, source in enumerate(dict.fromkeys(e.span.source.name for e in errors if e.span))}
+    if errors or result is None:
         raise InputError(
-            *sorted(errors, key=lambda e: (sources[e.span.source.name], e.span.start) if e.span else (0, 0))
+            *sorted(errors, key=lambda each: (each.span.source.name, each.span.start) if each.span else ())
         )
     return result, checker.interpreter
 
@@ -66,7 +69,10 @@ class _Checker:
     def model(self) -> Model:
         types = self._definitions()
         variables = tuple(filter(None, (self._variable(each, types) for each in self.each(Definition, "state"))))
-        goal, goal_codes = self._conditions("goal"), self._goal_codes()
+        goal = self._conditions("goal")
+        goal_codes = fix_goal(self.interpreter, [each.value for each in self.each(Statement, "goal")])
+        if self.names.errors or self.lowerer.errors:  # what the goal fails to give may only follow from those
+            self.interpreter.goal_is_known = False
         for definition in self.each(Definition, "def"):
             self._def(definition)
         rules = [self._rule(each) for each in self.each(syntax.Rule)]
@@ -278,87 +284,24 @@ class _Checker:
             scope = scope.naming(name.name, argument[1] if argument else FAILED)
         return tuple(parameters), scope
 
-    def _goal_codes(self) -> tuple[int | None, ...]:
-        writes: Writes = {}
-        pending = [node for goal in self.each(Statement, "goal") for node in conjuncts(goal.value)]
-        for node in pending:
-            if isinstance(node, Name) and (definition := self.names.definition(node, "def")):
-                pending += [] if definition in self.names.broken else conjuncts(definition.value)
-            elif effect := self._as_assignment(node):
-                try:
-                    self.interpreter.write(effect, {}, writes)
-                except Fault:
-                    continue  # such a goal is never met, or has had its error
-        codes = tuple(map(writes.get, range(self.cells)))
-        for name, variable in self.interpreter.variables.items():
-            given = {n: code for n in range(variable.size) if (code := codes[variable.first + n]) is not None}
-            if len(given) == variable.size:
-                self.interpreter.goal[name] = read(variable, (0,) * variable.first + tuple(given.values()))
-            elif given and variable.indices:
-                keys, entries = [variable.indices[n] for n in given], [variable.values[n] for n in given.values()]
-                self.interpreter.goal[name] = table = Table(Listed(keys), entries, selective=True)
-                table.name = f"goal.{name}"
-        return codes
-
-    def _as_assignment(self, node: Expr) -> syntax.Effect | None:
-        """A conjunct such as `a[i] == constant` or `not x`, as the effect that would make it true."""
-        sides: list[tuple[Expr, Expr]] = [(node, syntax.Literal(node.span, True))]
-        if isinstance(node, Comparison) and node.operators == ("==",):
-            sides = [(node.operands[0], node.operands[1]), (node.operands[1], node.operands[0])]
-        elif isinstance(node, Operation) and node.operator == "not":
-            sides = [(node.operands[0], syntax.Literal(node.span, False))]
-        for place, value in sides:
-            target, index = (place.base, place.index) if isinstance(place, Index) else (place, None)
-            is_constant = not any(self.names.needs(each).state for each in (index, value) if each)
-            if is_constant and isinstance(target, Name) and self.names.definition(target, "state"):
-                return syntax.Effect(node.span, target, index, value, ())
-        return None
-
     def _starts(self, variables: tuple[Variable, ...]) -> tuple[Cells, ...]:
-        if not any(isinstance(each, Effects) and each.keyword == "start" for each in self.merged.declarations):
+        written = [each for each in self.merged.declarations if isinstance(each, Effects) and each.keyword == "start"]
+        if not written:
             example = ", ".join(f"{each.name} = {brief(each.values[0])}" for each in variables[:3] if each.values.size)
             self.error(
                 self.merged.span, "there is no `start`", f"give each variable a value: `start {example or 'x = 0'}`"
             )
-        starts: dict[Cells, None] = {}
-        for start in self.each(Effects, "start"):
-            self.attempt(start.effects[0].target, partial(self._start, start, variables, starts))
-        return tuple(starts)
-
-    def _start(self, start: Effects, variables: tuple[Variable, ...], starts: dict[Cells, None]) -> None:
-        is_empty = True
-        for environment in self.interpreter.bindings(start.prefix, {}, 50 * (1 + len(start.effects))):
-            writes: Writes = {}
-            done = [self.attempt(e.target, partial(self._write, e, environment, writes)) for e in start.effects]
-            if not all(done):
-                return
-            if len(writes) < self.cells:
-                raise _incomplete(variables, writes).at(start.span)
-            starts[tuple(map(writes.__getitem__, range(self.cells)))], is_empty = None, False
-            if len(starts) > (most := min(limits.STARTS, limits.START_CELLS // max(1, self.cells))):
-                message = f"there are more than {most:,} starts, which is the limit for {plural(self.cells, 'cell')}"
-                raise Excess(message, "let a first move make the choice").at(start.span)
-        if is_empty and not starts and start is list(self.each(Effects, "start"))[-1]:
-            raise Fault("this `start` gives no state", "its `for` and `if` let nothing through").at(start.span)
-
-    def _write(self, effect: syntax.Effect, environment: dict[str, Value], writes: Writes) -> bool:
-        self.interpreter.write(effect, environment, writes)
-        return True
+        starts = Starts(self.lowerer, variables)
+        is_sound = [self.attempt(s.effects[0].target, partial(starts.add, s)) for s in self.each(Effects, "start")]
+        if written and not starts.states and is_sound == [True] * len(written):
+            self.error(written[0].span, "this `start` gives no state", "its `for` and `if` let nothing through")
+        return tuple(starts.states)
 
 
 def _argument(name: str, domain: Domain) -> tuple[Parameter, Shape]:
     const(domain.size)
     local = build.local(name, 0, domain.size - 1)
     return Parameter(local, domain.size, domain), member(domain, local)
-
-
-def _incomplete(variables: tuple[Variable, ...], writes: Writes) -> Fault:
-    missing = []
-    for variable in variables:
-        gaps = [n for n in range(variable.size) if variable.first + n not in writes]
-        if gaps:
-            missing.append(f"`{variable.name if len(gaps) == variable.size else place_name(variable, gaps[0])}`")
-    return Fault(f"this `start` gives no value to {', '.join(missing)}", "a `start` must give every cell a value")
 
 
 def _unstorable(domain: Domain) -> Value | None:

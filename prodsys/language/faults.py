@@ -29,6 +29,10 @@ class Excess(Fault):
     """A stated limit is passed."""
 
 
+class Overflow(Fault):
+    """The bounds of a number do not fit in 64 bits."""
+
+
 class Echo(Fault):
     """Follows from an error that has been reported already."""
 

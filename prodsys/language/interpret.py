@@ -81,11 +81,11 @@ def literal(node: Literal | Picture) -> Value:
     return node.value if isinstance(node.value, bool | str) else tidy(node.value)
 
 
-def read(variable: Variable, cells: Cells) -> Value:
+def read(variable: Variable, cells: Cells, first: int | None = None) -> Value:
+    first = variable.first if first is None else first
     if variable.indices is None:
-        return variable.values[cells[variable.first]]
-    codes = cells[variable.first : variable.first + variable.size]
-    return Array(variable.name, variable.indices, variable.values, codes)
+        return variable.values[cells[first]]
+    return Array(variable.name, variable.indices, variable.values, cells[first : first + variable.size])
 
 
 def cell_name(array: str, index: Value) -> str:
@@ -111,6 +111,7 @@ class Interpreter:
         self.variables: dict[str, Variable] = {}
         self.types: dict[Expr, Domain] = {}  # of parameters
         self.goal: dict[str, Value] = {}
+        self.goal_is_known = True
         self.meter = Meter()
         self._code: dict[Expr, Code] = {}
 
@@ -211,7 +212,7 @@ class Interpreter:
     def goal_value(self, name: str) -> Value:
         if name not in self.goal:
             hint = f"`goal.{name}` needs a goal of the form `{name} == constant`, alone or joined to others by `and`"
-            raise Misuse(f"the goal gives `{name}` no value", hint)
+            raise Misuse(f"the goal gives `{name}` no value", hint) if self.goal_is_known else Echo()
         return self.goal[name]
 
     def _name(self, node: Name) -> Code:

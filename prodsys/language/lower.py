@@ -12,7 +12,7 @@ from prodsys.errors import Diagnostic
 from prodsys.language import arrays, build, limits, operations, scalars, sets, tables, walks
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect
 from prodsys.language.codes import code_in, locate
-from prodsys.language.faults import Echo, Excess, Fault, Misuse
+from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
 from prodsys.language.model import Assign, Bind, Branch, Variable
 from prodsys.language.model import Effect as ModelEffect
@@ -88,6 +88,10 @@ _COMPARISONS: dict[str, Callable[[Shape, Shape], Term]] = {
 }
 
 
+class Refusal(Exception):
+    """A limit has been passed and reported, and the rest of the file is not worth the time."""
+
+
 class Scope(NamedTuple):
     locals: Mapping[str, Shape] = {}
     reach: int = ALWAYS
@@ -115,7 +119,7 @@ class Lowerer:
             self.report(fault, node, scope)
         except (build.TooLarge, OverflowError):
             hint = "the search computes in 64 bits: narrow the types involved, or use `%` or `min` to bound a part"
-            self.report(Excess("this number may be too large for the search", hint), node, scope)
+            self.report(Overflow("this number may be too large for the search", hint), node, scope)
         return otherwise
 
     def report(self, fault: Fault, node: Expr, scope: Scope) -> None:
@@ -129,10 +133,12 @@ class Lowerer:
             note = f"`{scope.caller.name}` is used like this on line {scope.caller.span.line}"
             diagnostic = diagnostic._replace(notes=(note,))
         self.errors.setdefault((id(span.source), span.start, span.end), diagnostic)
+        if isinstance(fault, Excess):
+            raise Refusal
 
     def _is_certain(self, fault: Fault, node: Expr, scope: Scope) -> bool:
         """A symbol or string that a condition guards may be a member of a mixed type, unless it is spelled out."""
-        if scope.reach == ALWAYS or (isinstance(fault, Excess) and scope.reach == MAYBE):
+        if scope.reach == ALWAYS or (isinstance(fault, Excess | Overflow) and scope.reach == MAYBE):
             return True
         if not isinstance(fault.culprit, Symbol | str):
             return isinstance(fault, Misuse)

@@ -56,6 +56,7 @@ class Names:
 
     def __init__(self, declarations: tuple[Declaration, ...]) -> None:
         self.errors: list[Diagnostic] = []
+        self.is_too_large = False
         self.broken: set[Expr | Declaration] = set()
         self.definitions = {
             each.name.name: each
@@ -182,9 +183,8 @@ class Names:
             if any(self.definitions[name.name] in self.broken for name, _ in defs):
                 self.broken.add(declaration)
             elif not self._fits(declaration, inlined, total := total + inlined, depth):
-                self.broken.update(declarations if total > limits.INLINED_IN_ALL else ())
-                if total > limits.INLINED_IN_ALL:
-                    return
+                self.is_too_large = True
+                return
             elif goal_reads and keyword not in ("def", "heuristic", "expression"):
                 self.error(declaration, "only a heuristic can read `goal.x`", None, goal_reads[0])
             for name in resolver.in_constants:
