@@ -7,6 +7,7 @@ from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Exploration, Interrupted
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.errors import InputError
 from prodsys.search.options import Options
 from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
@@ -30,11 +31,17 @@ def explore(
 ) -> Exploration:
     """Count the states that can be reached, layer by layer. Dead ends are not expanded, nor a game's goals."""
     options = Options() if bound is None else Options(bound=whole("bound", bound))
-    choice("direction", direction, DIRECTIONS[:1])
+    choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         if isinstance(rules, Problem):
+            if direction != "forward":
+                raise InputError("only a rule file can be explored backward: its inverse rules are derived")
             posed = formulation.of_problem(rules, "zero")
+        elif direction != "forward":
+            from prodsys.api.directions import reaching
+
+            posed = reaching(started_after(as_rule_set(rules, problem, set), after), direction, monitor)
         else:
             posed = families.reachable(started_after(as_rule_set(rules, problem, set), after))
         with posed.explaining():
@@ -46,6 +53,7 @@ def explore(
         deadends=context["tree"].deadends() if seconds else 0,
         goals=context["census"].goals if seconds else 0,
         layers=tuple(context["census"].layers()) if seconds else (),
+        direction=direction,
         engine=context.tier,
         seconds=round(seconds, 6),
         expanded=counters.expanded,

@@ -57,7 +57,7 @@ def solve(
     tuning = {"bound": bound, "weight": weight, "width": width, "ties": ties, "order": order}
     given = {name: value for name, value in (tuning | {"resolve": resolve, "seed": seed}).items() if value is not None}
     options = request.options_from(given, all, count)
-    choice("direction", direction, DIRECTIONS[:1])
+    choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
     named = None if strategy is None else request.named_strategy(strategy)
 
@@ -73,13 +73,19 @@ def solve(
             assert isinstance(rules, Problem)
             if problem or set or after or options.resolve == BY_SPECIFICITY:
                 raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
+            if direction != "forward":
+                raise InputError("only a rule file can be searched backward: its inverse rules are derived")
             posed = formulation.of_problem(rules, heuristic)
         elif named and named.solves != (PATH,):
             posed = families.pose(loaded, heuristic, options, monitor)
         else:
-            posed = _pose(loaded, heuristic, options, monitor)
+            posed = _pose(loaded, heuristic, direction, options, monitor)
         chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
+        if posed.space.opposite:
+            from prodsys.api.directions import from_both_ends
+
+            chosen = from_both_ends(chosen, named is not None, given, posed.uniform_costs)
 
         def run(engine: str, make_context: MakeContext = Context) -> Findings:
             return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
@@ -91,13 +97,19 @@ def solve(
                 found, steps = traced(run, posed, chosen, monitor, engine, trace_limit)
             else:
                 found, steps = run(engine), None
-            result = evolve(_result(found, posed, chosen, monitor), trace=steps)
+            result = evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
     if result.reason == "interrupted":
         raise Interrupted(result)
     return result
 
 
-def _pose(rules: RuleSet, heuristic: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
+def _pose(
+    rules: RuleSet, heuristic: heuristics.Given | None, direction: str, options: Options, monitor: Monitor
+) -> Formulation:
+    if direction != "forward":
+        from prodsys.api import directions
+
+        return directions.pose(rules, direction, heuristics.resolve(rules, heuristic, monitor), options, monitor)
     if options.resolve == BY_SPECIFICITY:
         from prodsys.compiler.specificity import by_specificity
 

@@ -8,7 +8,16 @@ from attrs import frozen
 
 from prodsys.search.options import BY_F, BY_G, BY_H, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
-from prodsys.search.strategies import backjumping, backtracking, best_first, games, irrevocable, reduction, uninformed
+from prodsys.search.strategies import (
+    backjumping,
+    backtracking,
+    best_first,
+    bidirectional,
+    games,
+    irrevocable,
+    reduction,
+    uninformed,
+)
 
 Procedure = Callable[..., Outcome]
 Optimal = Literal["yes", "if-admissible", "unknown"]
@@ -37,6 +46,7 @@ class Strategy:
     informed: bool = False
     takes: tuple[str, ...] = ()  # the options that it reads; without "bound", the space is cut to the bound for it
     every: Procedure | None = None  # what serves `--all` and `--count`
+    both: Procedure | None = None  # what serves `--direction both`
     native: bool = True
     solves: tuple[str, ...] = (PATH,)
     own: bool = False  # written by a user, who alone vouches for the rest
@@ -94,14 +104,14 @@ _declare("graphsearch", best_first.graphsearch, "GRAPHSEARCH: any order, improve
          cheapest=Cheapest.IF_ADMISSIBLE, provided=("in order of f or g", lambda o: o.order in (BY_F, BY_G)),
          informed=True, takes=("order", "ties"), every=best_first.cheapest_plans)
 _declare("bfs", uninformed.bfs, "breadth-first search",
-         cheapest=Cheapest.IF_UNIFORM, takes=("bound",), every=best_first.cheapest_plans)
+         cheapest=Cheapest.IF_UNIFORM, takes=("bound",), every=best_first.cheapest_plans, both=bidirectional.bfs)
 _declare("dfs", uninformed.dfs, "depth-first search", takes=("bound",))
 _declare("ucs", best_first.astar, "uniform-cost search: algorithm A with h = 0",
-         cheapest=Cheapest.ALWAYS, takes=("ties",), every=best_first.cheapest_plans)
+         cheapest=Cheapest.ALWAYS, takes=("ties",), every=best_first.cheapest_plans, both=bidirectional.ucs)
 _declare("greedy", best_first.greedy, "best-first search by h alone", informed=True, takes=("ties",))
 _declare("astar", best_first.astar, "algorithm A: best-first search by g + weight × h",
          cheapest=Cheapest.IF_ADMISSIBLE, provided=("with a weight of at most 1", lambda o: o.weight <= 1),
-         informed=True, takes=("ties", "weight"), every=best_first.cheapest_plans)
+         informed=True, takes=("ties", "weight"), every=best_first.cheapest_plans, both=bidirectional.mm)
 _declare("modified-a", best_first.modified_a, "A* with f_m and NEST, which re-expands less",
          cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("ties",), every=best_first.cheapest_plans)
 _declare("beam", best_first.beam, "breadth-first, keeping the best few of each layer",

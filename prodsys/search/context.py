@@ -1,5 +1,6 @@
 """One run of one strategy: its containers, each made when first named."""
 
+from functools import cached_property
 from importlib import import_module
 from typing import Any
 
@@ -23,10 +24,12 @@ CONTAINERS = {
     "nss": ("lists", "Stack"),
     "path": ("path", "Path"),
     "blame": ("blame", "Blame"),
+    "meeting": ("meeting", "Meeting"),
     "census": ("tree", "Census"),
     "andor": ("andor", "AndOrGraph"),
     "game": ("game", "GameTree"),
 }
+BACK = "back_"  # before a name, it asks for that container of the backward side
 
 
 class Context:
@@ -40,8 +43,20 @@ class Context:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.made:
-            self.made[name] = self.make(name)
+            self.made[name] = self.opposite[name.removeprefix(BACK)] if name.startswith(BACK) else self.make(name)
         return self.made[name]
+
+    @cached_property
+    def opposite(self) -> "Context":
+        assert self.space.opposite is not None
+        names = tuple(name.removeprefix(BACK) for name in self.names if name.startswith(BACK))
+        context = self.for_side(self.space.opposite.space, names)
+        if self.tier == "native":  # whichever side runs out of memory, the forward meter must know
+            context["meter"].memory = self["meter"].memory
+        return context
+
+    def for_side(self, space: Space, names: tuple[str, ...]) -> "Context":
+        return Context(self.tier, space, self.options, self.monitor, names)
 
     def make(self, name: str) -> Any:
         module, kind = CONTAINERS[name]

@@ -13,7 +13,7 @@ from prodsys.search.context import Context
 from prodsys.search.monitor import Counters, Monitor, counters_of
 from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome, Stopped
-from prodsys.search.solutions import CheapestPlans, path_to
+from prodsys.search.solutions import CheapestPlans, path_to, through
 from prodsys.search.space import Solution, Space
 
 ENGINES = ("auto", "python", "native")
@@ -155,6 +155,8 @@ def _gather(run: Run, paired: bool = False) -> Findings:
         solutions = path.solutions()
         total = None if context.options.wanted == FIRST else path.found
         trail = path.trail() if run.outcome in (LOOP, STUCK) else None
+    elif meeting := context.made.get("meeting"):
+        solutions = [through(meeting.ends, context)] if meeting.ends else []
     elif context.options.wanted != FIRST:
         try:
             solutions, total = _cheapest_plans(run, paired) if run.outcome else ([], None)

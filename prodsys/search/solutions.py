@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Protocol
 
 from prodsys.errors import InputError
+from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Move, Solution, Space, State
 
@@ -39,6 +40,15 @@ def path_to(node: int, graph: Pointers, space: Space) -> Solution:
     if not all(moves):
         raise InputError("the strategy linked a node to a parent from which no move leads to it")
     return Solution(states, tuple(each[0] for each in moves))
+
+
+def through(ends: tuple[int, int], context: Context) -> Solution:
+    """The path to a forward node, and on from the backward node that it meets."""
+    ahead, behind = (
+        path_to(node, side.made.get("graph") or side["tree"], side.space)
+        for node, side in zip(ends, (context, context.opposite), strict=True)
+    )
+    return Solution(ahead.states + behind.states[-2::-1], ahead.moves + behind.moves[::-1])
 
 
 class CheapestPlans:

@@ -66,6 +66,17 @@ class Stage(Protocol):
 Analysis = Callable[[Callable[[], None]], Callable[[State], Stage | None]]
 
 
+class Opposite(NamedTuple):
+    """The same problem backward, for search from both ends.
+
+    Its states are states too, and meet their equals. Or else they are subgoals, which are sets of bits, and a state
+    meets each that has all the bits of `as_subgoal(state)`. Natively that function writes a subgoal's words to `out`.
+    """
+
+    space: Space
+    as_subgoal: Function[int] | None = None
+
+
 @frozen
 class Space:
     """Costs are at least 0. A heuristic of infinity proves that no goal can be reached."""
@@ -77,9 +88,12 @@ class Space:
     heuristic: Function[float] | None = None
     packing: Callable[[], Packing] | None = None
     analysis: Analysis | None = field(default=None, kw_only=True)
+    opposite: Opposite | None = field(default=None, kw_only=True)
 
     @property
     def has_native(self) -> bool:
+        if self.opposite and not self.opposite.space.has_native:
+            return False
         functions = (self.successors, self.is_goal, self.is_deadend, self.heuristic)
         return self.packing is not None and all(each is None or each.native for each in functions)
 

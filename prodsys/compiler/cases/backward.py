@@ -1,0 +1,161 @@
+"""A model as a space to search backward: it starts from the goal, and its goal is to meet a start.
+
+Where the goal is complete and the rules forget little, its states are ordinary states and its moves are inverse
+cases. Otherwise its states are subgoals. Either way a run-time mistake only means that a move does not apply.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+from prodsys.compiler.cases import interpreter
+from prodsys.compiler.cases.case import Box, Case, box_of, every, intersection, members, set_of, sizes_of
+from prodsys.compiler.cases.flatten import MOST_CASES, Flattener, TooManyCases
+from prodsys.compiler.cases.forgiving import forgiving_test
+from prodsys.compiler.cases.invert import TooLossy, inverted
+from prodsys.compiler.cases.partial import MOST_CODES
+from prodsys.compiler.cases.regress import Subgoals
+from prodsys.compiler.program import Program
+from prodsys.compiler.spaces import generated
+from prodsys.errors import Diagnostic, Span
+from prodsys.language import build, limits
+from prodsys.language.model import Cells, Condition, Model
+from prodsys.search.space import Space
+
+MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
+_LITTLE_LOSS = 32  # inverse cases for each case
+_WIDE, _FEW_GOALS = 1024, 1024  # with a cell of so many codes, so many whole states are smaller than subgoals
+_INVARIANT_STEPS, _INVARIANT_BOXES = 200_000, 1000
+
+
+class Backward(NamedTuple):
+    space: Space
+    cases: list[Case]  # forward, and without mistakes
+    goal: list[Box]
+    subgoals: Subgoals | None  # None if the space is made of states
+
+
+def backward(program: Program, check: Callable[[], None]) -> Backward:
+    model = program.model
+    flattener = Flattener(model, overlap=True, check=check)
+    goal, sizes = flattener.goal().boxes, flattener.sizes
+    is_wide = max(sizes, default=0) > _WIDE
+    if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
+        with suppress(TooManyCases):
+            return by_states(program, check, loss=MOST_CASES if is_wide else _LITTLE_LOSS)
+    cases, alive = _sound(flattener), flattener.alive().boxes
+    if model.deadends:
+        span = model.deadends[0].span
+        cases = _confined(cases, alive, span, check)
+        goal = [case.box for case in _confined([Case(0, box, ()) for box in goal], alive, span, check)]
+    _require_room(model, len(cases) + len(goal) + len(model.starts))
+    subgoals = Subgoals(sizes)
+    facts = [[_attainable(model, cases, sizes)], *_invariants(model, check)]
+    return Backward(subgoals.space(goal, cases, model.starts, facts), cases, goal, subgoals)
+
+
+def by_states(
+    program: Program, check: Callable[[], None], *, loss: int = MOST_CASES, through_goals: bool = True
+) -> Backward:
+    """Every goal state is listed, and every value that a rule may have forgotten."""
+    model, layout = program.model, program.layout
+    flattener = Flattener(model, check=check)
+    sizes, goal = flattener.sizes, Flattener(model, overlap=True, check=check).goal().boxes
+    goals, cases = _states(goal, sizes, model), _sound(flattener)
+    if not through_goals and len(goals) > 1:
+        whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
+        cases = _confined(cases, flattener.cover([whole], False, "the goal").boxes, whole.span, check)
+    try:
+        inverses = inverted(cases, sizes, min(loss * len(cases), MOST_CASES))
+    except TooLossy as lossy:
+        rule, _ = model.instance(lossy.args[0])
+        message = (
+            f"the rule `{rule.name}` forgets too much: its inverses pass the limit of {MOST_CASES:,} cases"
+        )
+        raise TooManyCases(Diagnostic(message, rule.span)) from None
+    barred = [each.term for each in model.deadends] + [build.apply("not", each.term) for each in model.invariants]
+    is_barred = generated(lambda native: program.condition(build.connect("or", barred), "barred", native))
+    space = Space(
+        goals,
+        interpreter.successors(inverses, sizes, layout),
+        interpreter.membership([box_of(start) for start in model.starts], sizes, layout),
+        forgiving_test(is_barred) if barred else None,
+        packing=lambda: interpreter.packing(inverses, layout),
+    )
+    return Backward(space, cases, goal, None)
+
+
+def for_listing(program: Program, check: Callable[[], None]) -> Backward:
+    """Subgoals overlap, and so could give one plan twice. And as forward, no plan goes on from a goal."""
+    return by_states(program, check, through_goals=False)
+
+
+def _sound(flattener: Flattener) -> list[Case]:
+    return [case for case in flattener.cases(ranks=False) if not case.mistake]
+
+
+def _volume(box: Box, sizes: Sequence[int]) -> int:
+    """The number of its states, or enough of it to pass every limit."""
+    volume = 1
+    for cell, size in enumerate(sizes):
+        volume *= box[cell].bit_count() if cell in box else size
+        if volume > limits.STARTS:
+            break
+    return volume
+
+
+def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model) -> list[Cells]:
+    most = min(limits.STARTS, limits.START_CELLS // max(len(sizes), 1))
+    if sum(_volume(box, sizes) for box in goal) > most:
+        message = f"this needs a list of the goal states, and there are more than {most:,}, which is the limit"
+        raise TooManyCases(Diagnostic(message, model.goal[0].span))
+    choices = ([members(box.get(cell, every(size))) for cell, size in enumerate(sizes)] for box in goal)
+    return list(dict.fromkeys(state for each in choices for state in product(*each)))
+
+
+def _confined(cases: Sequence[Case], boxes: Sequence[Box], span: Span, check: Callable[[], None]) -> list[Case]:
+    """The parts of the cases that lie in the boxes."""
+    message = f"splitting the rules by this condition would give more than {MOST_CASES:,} cases, which is the limit"
+    parts: list[Case] = []
+    for case in cases:
+        check()
+        parts += [case._replace(box=both) for box in boxes if (both := intersection(case.box, box)) is not None]
+        if len(parts) > MOST_CASES or len(cases) * len(boxes) > 20 * MOST_CASES:
+            raise TooManyCases(Diagnostic(message, span))
+    return parts
+
+
+def _require_room(model: Model, boxes: int) -> None:
+    bits = sum(variable.size * (variable.codes + 1) for variable in model.variables)
+    if bits > 2 * MOST_CODES or bits * boxes > MOST_BITS:
+        largest = max(model.variables, key=lambda variable: variable.size * variable.codes)
+        message = f"subgoals would be too large: each has a bit for every value of every cell, {bits:,} in all"
+        note = f"`{largest.name}` takes {largest.size * largest.codes:,} of them"
+        raise TooManyCases(Diagnostic(message, model.goal[0].span, None, (note,)))
+
+
+def _attainable(model: Model, cases: Iterable[Case], sizes: Sequence[int]) -> Box:
+    """The codes that some start has or some rule gives."""
+    codes = [set(column) for column in zip(*model.starts, strict=True)] or [set() for _ in sizes]
+    for case in cases:
+        for effect in case.effects:
+            if effect.source is None:
+                codes[effect.cell].add(effect.code)
+            elif len(codes[effect.cell]) < sizes[effect.cell]:
+                sources = members(case.box.get(effect.source, every(sizes[effect.source])))
+                codes[effect.cell].update(map(effect.gives, sources))
+    return dict(enumerate(map(set_of, codes)))
+
+
+def _invariants(model: Model, check: Callable[[], None]) -> Iterator[list[Box]]:
+    """The boxes of each conjunct, largest first. They only prune, so those that are hard to flatten are left out."""
+    sizes = sizes_of(model.variables)
+    for invariant in model.invariants:
+        flattener = Flattener(model, overlap=True, steps=_INVARIANT_STEPS, check=check)
+        with suppress(TooManyCases):
+            for conjunct, names in flattener.conjuncts(invariant):
+                boxes = flattener.cover([conjunct], True, "`invariant`", names).boxes
+                if len(boxes) <= _INVARIANT_BOXES and all(boxes):
+                    yield sorted(boxes, key=lambda box: prod(sizes[c] / box[c].bit_count() for c in box))

@@ -1,0 +1,66 @@
+"""Backward search meets states that no start leads to, and in those a run-time mistake is not the author's fault."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import TypeVar
+
+from prodsys.errors import Mistake
+from prodsys.native.machine import Ints, Record, Routine
+from prodsys.search.space import Function, State
+
+T = TypeVar("T")
+
+
+def forgiving_test(test: Function[object]) -> Function[object]:
+    """A mistake counts as true."""
+    return _forgiving(test, True, _test)
+
+
+def least_estimate(estimates: Sequence[Function[float]]) -> Function[float]:
+    """A mistake counts as 0."""
+    first, *rest = (_forgiving(estimate, 0.0, _estimate) for estimate in estimates)
+    return reduce(_lesser, rest, first)
+
+
+class Pair(Record):
+    left: Routine
+    right: Routine
+
+
+def _lesser(left: Function[float], right: Function[float]) -> Function[float]:
+    def native() -> Routine:
+        assert left.native and right.native
+        return Routine(_lesser_of, Pair(left=left.native(), right=right.native()))
+
+    return Function(
+        lambda: lambda state: min(left.python()(state), right.python()(state)), left.native and right.native and native
+    )
+
+
+def _lesser_of(pair: Pair, state: Ints) -> float:
+    return min(pair.left.measure(state), pair.right.measure(state))
+
+
+def _forgiving(function: Function[T], instead: T, wrapper: Callable[..., T]) -> Function[T]:
+    def python() -> Callable[[State], T]:
+        strict = function.python()
+
+        def lenient(state: State) -> T:
+            try:
+                return strict(state)
+            except Mistake:
+                return instead
+
+        return lenient
+
+    native = function.native
+    return Function(python, native and (lambda: Routine(wrapper, native())))
+
+
+def _test(strict: Routine, state: Ints) -> int:
+    return int(strict.test(state) != 0)
+
+
+def _estimate(strict: Routine, state: Ints) -> float:
+    h = strict.measure(state)
+    return h if h >= 0 else 0.0

@@ -1,0 +1,104 @@
+"""Where the two sides of a bidirectional search meet."""
+
+from collections.abc import Iterable
+from math import inf
+
+from prodsys.search.context import Context
+from prodsys.search.options import UNBOUNDED
+from prodsys.search.outcomes import SOLVED, Outcome, Stopped
+
+FORWARD, BACKWARD = range(2)
+
+
+class Meeting:
+    """It also keeps the books: the backward side's work is added to the forward side's meter, which has the limit."""
+
+    def __init__(self, context: Context) -> None:
+        assert context.space.opposite is not None
+        self.cost = inf  # of the cheapest meeting so far
+        self.ends: tuple[int, int] | None = None  # its forward and its backward node
+        self._meter, self._back_meter = context["meter"], context["back_meter"]
+        self._back_meter.limit = UNBOUNDED
+        kind = "graph" if "graph" in context.names else "tree"
+        self._sides = context[kind], context[f"back_{kind}"]
+        as_subgoal = context.space.opposite.as_subgoal
+        self._as_subgoal = as_subgoal and as_subgoal.python()
+        self._keys = Subsets(), Subsets()
+
+    def partners(self, side: int, node: int) -> Iterable[int]:
+        """The other side's nodes that meet this one."""
+        other, keys = self._sides[1 - side], self._keys[1 - side]
+        if not self._as_subgoal:
+            partner = other._nodes.get(self._sides[side].state(node))
+            return () if partner is None else (partner,)
+        while keys.count < len(other._states):
+            keys.add(self._key(1 - side, keys.count))
+        return keys.apart_from(self._key(side, node))
+
+    def join(self, side: int, node: int, partner: int, cost: float) -> None:
+        self.cost, self.ends = cost, (node, partner) if side == FORWARD else (partner, node)
+
+    def take_turn(self) -> None:
+        """Call it before each expansion."""
+        self._settle()
+        if self._meter.expanded >= self._meter.limit:
+            raise Stopped
+
+    def outcome(self, failure: Outcome) -> Outcome:
+        self._settle()
+        return SOLVED if self.ends else failure
+
+    def _settle(self) -> None:
+        meter, back = self._meter, self._back_meter
+        meter.expanded += back.expanded
+        meter.generated += back.generated
+        meter.stored += back.stored
+        meter.reopened += back.reopened
+        back.expanded = back.generated = back.stored = back.reopened = 0
+
+    def _key(self, side: int, node: int) -> int:
+        """The bits that a state has, or that a subgoal lacks. They meet if they have none in common."""
+        assert self._as_subgoal is not None
+        state: int = self._sides[side].state(node)
+        return self._as_subgoal(state) if side == FORWARD else ~state
+
+
+class _Branch:
+    __slots__ = ("bit", "common", "number", "sides")
+
+    def __init__(self, common: int, number: int) -> None:
+        self.common, self.number, self.bit = common, number, 0
+        self.sides: tuple[_Branch, ...] = ()
+
+
+class Subsets:
+    """Distinct sets of bits, numbered from 0, in a binary tree. Each branch knows the bits that all below it have."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._root: _Branch | None = None
+
+    def add(self, bits: int) -> None:
+        new, branch = _Branch(bits, self.count), self._root
+        self.count += 1
+        if branch is None:
+            self._root = new
+            return
+        while branch.sides:
+            branch.common &= bits
+            branch = branch.sides[bits & branch.bit != 0]
+        old, difference = _Branch(branch.common, branch.number), branch.common ^ bits
+        branch.bit = difference & -difference
+        branch.common &= bits
+        branch.sides = (old, new) if bits & branch.bit else (new, old)
+
+    def apart_from(self, bits: int) -> list[int]:
+        """The numbers of the sets that have none of these bits."""
+        found, pending = [], [self._root] if self._root else []
+        while pending:
+            branch = pending.pop()
+            if not branch.common & bits:
+                pending += branch.sides
+                if not branch.sides:
+                    found.append(branch.number)
+        return found
