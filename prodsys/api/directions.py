@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from prodsys.api import formulation
 from prodsys.api.formulation import Formulation
@@ -13,6 +13,7 @@ from prodsys.api.replay import proven_plan
 from prodsys.api.request import misfit
 from prodsys.api.results import Plan
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.subgoal import Subgoal
 from prodsys.compiler import spaces
 from prodsys.compiler.cases import backward as spaces_back
 from prodsys.compiler.cases.backward import Backward
@@ -32,16 +33,6 @@ from prodsys.search.space import Function, Opposite, Solution, State
 _MOST_STARTS = 16  # that a heuristic is asked about, for each state
 
 
-@frozen(repr=False)
-class Subgoal:
-    """The states that meet a condition, which is written in the rule language."""
-
-    condition: str
-
-    def __repr__(self) -> str:
-        return self.condition
-
-
 def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
     """`direction` is "backward" or "both"."""
     derive: Callable[..., Backward] = spaces_back.backward
@@ -50,7 +41,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
             where = "from both ends" if direction == "both" else "backward from a file with several starts"
             raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
         derive = spaces_back.for_listing
-    ahead = formulation.forward(rules, heuristic)
+    ahead = formulation.forward(rules, heuristic)._replace(direction=direction)
     if (back := _derived(derive, rules, monitor)) is None:
         return ahead
     estimate, notes = _estimate(rules, back, heuristic)

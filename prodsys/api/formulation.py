@@ -30,6 +30,7 @@ class Formulation(NamedTuple):
     admissible: bool = True  # known to be
     notes: tuple[str, ...] = ()
     conclude: Callable[[Result, Findings], Result] | None = None  # adds an answer that is not a path
+    direction: str = "forward"
 
     def trail(self, path: Solution) -> Plan:
         return Plan(tuple(map(self.move, path.moves)), tuple(map(self.state, path.states)), None)

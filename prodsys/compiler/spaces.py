@@ -1,11 +1,18 @@
 """A model as a space to search forward."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.program import Program
 from prodsys.search.space import Function, Packing, Space, Stage
+
+if TYPE_CHECKING:
+    from prodsys.compiler.cases.large import Interpreted
+    from prodsys.native.machine import Routine
+
+LARGE = 2500  # a `Program.size` that takes Numba a few seconds
 
 
 def generated(code: Callable[[bool], Code]) -> Function[Any]:
@@ -20,7 +27,21 @@ def heuristic(program: Program, name: str) -> Function[float]:
 def forward(program: Program) -> Space:
     """Without a heuristic."""
 
+    @cache
+    def as_cases() -> "Interpreted | None":
+        if program.size < LARGE:
+            return None
+        from prodsys.compiler.cases.large import interpreted
+
+        return interpreted(program)
+
+    def native() -> "Routine":
+        large = as_cases()
+        return large.successors.native() if large and large.successors.native else program.successors(True).routine()
+
     def packing() -> Packing:
+        if large := as_cases():
+            return large.packing
         layout = program.layout
         return Packing(layout.words, layout.bits, -(-program.room // (layout.words + 2)), layout.pack, layout.unpack)
 
@@ -30,5 +51,5 @@ def forward(program: Program) -> Space:
         return Analysis(program.model, check).first_stage
 
     deadend = generated(program.deadend) if program.model.deadends else None
-    successors, goal = generated(program.successors), generated(program.goal)
+    successors, goal = Function(lambda: program.successors().python(), native), generated(program.goal)
     return Space(program.model.starts, successors, goal, deadend, None, packing, analysis=analysis)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.compiler.cases.case import every, is_single, members
-from prodsys.language.interpret import cell_name
+from prodsys.language.interpret import place_name
 from prodsys.language.model import Variable
 from prodsys.language.rulefile import _notation as notation
 from prodsys.language.values import Range, show
@@ -23,7 +23,7 @@ def _conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:
         return
     for position, codes in enumerate(own):
         if codes != every(variable.codes):
-            yield _test(cell_name(variable, position), codes, variable)
+            yield _test(place_name(variable, position), codes, variable)
 
 
 def _test(name: str, codes: int, variable: Variable) -> str:

@@ -1,0 +1,13 @@
+"""What backward search has in place of states."""
+
+from attrs import frozen
+
+
+@frozen(repr=False)
+class Subgoal:
+    """The states that meet a condition, which is written in the rule language."""
+
+    condition: str
+
+    def __repr__(self) -> str:
+        return self.condition
