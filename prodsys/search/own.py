@@ -15,12 +15,6 @@ from prodsys.search.outcomes import Stopped
 F = TypeVar("F", bound=Callable[..., Any])
 Optimality = bool | Literal["if-admissible", "if-uniform"]
 
-CHEAPEST: dict[Optimality, Cheapest] = {
-    False: Cheapest.NO,
-    True: Cheapest.ALWAYS,
-    "if-admissible": Cheapest.IF_ADMISSIBLE,
-    "if-uniform": Cheapest.IF_UNIFORM,
-}
 _SETTINGS = ("bound", "weight", "width", "ties", "order", "seed")
 _ESTIMATES = {"h", "h_after", "least_h_of_starts"}
 
@@ -38,12 +32,20 @@ def strategy(*, complete: bool = False, optimal: Optimality = False, native: boo
 def strategy(function: Any = None, /, *, complete: bool = False, optimal: Any = False, native: bool = False) -> Any:
     """Declare what a strategy promises, which `prodsys.testing.check_strategy` can test.
 
-    `complete`: it finds a plan if there is one, so its FAIL means `unsolvable`. `optimal`: its plan is a cheapest one,
-    always (True), "if-admissible" or "if-uniform". `native`: it may be compiled.
+    `complete`: it finds a plan if there is one, so its FAIL means `unsolvable`. `optimal`: its plan is a cheapest one
+    if h is admissible or, for "if-uniform", if all moves cost the same. `native`: it may be compiled.
     """
-    if optimal not in CHEAPEST:
-        raise ValueError(f'`optimal` must be True, False, "if-admissible" or "if-uniform", not {optimal!r}')
+    cheapest(optimal, informed=False)
     return _declaring(function, Promises(complete, optimal, native))
+
+
+def cheapest(optimal: Optimality, informed: bool) -> Cheapest:
+    """No strategy that reads h is taken to be optimal whatever h is."""
+    if optimal not in (True, False, "if-admissible", "if-uniform"):
+        raise ValueError(f'`optimal` must be True, False, "if-admissible" or "if-uniform", not {optimal!r}')
+    if optimal == "if-uniform" or not optimal:
+        return Cheapest.IF_UNIFORM if optimal else Cheapest.NO
+    return Cheapest.IF_ADMISSIBLE if informed else Cheapest.ALWAYS
 
 
 @overload
@@ -71,14 +73,15 @@ def name_of(function: Callable[..., Any]) -> str:
     return str(getattr(_plain(function), "__name__", type(function).__name__))
 
 
-def strategy_of(function: Procedure, promises: Promises | None = None, name: str | None = None) -> Strategy:
-    complete, optimal, native = promises or promises_of(function)
+def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
+    complete, optimal, native = promises_of(function)
     name = name or name_of(function)
     parameters = _containers(function, name)
     if native and (not isinstance(function, FunctionType) or function.__defaults__ or function.__kwdefaults__):
         message = f"to be compiled, `{name}` must be a plain function whose parameters are all containers"
         raise InputError(Diagnostic(message, definition(function)))
     words, opaque = _words(function)
+    informed = opaque or bool(words & _ESTIMATES)
     takes = {"ties"} if "frontier" in parameters else set()
     takes |= words | (set(_SETTINGS) - {"bound"} if opaque else set()) if "options" in parameters else set()
     return Strategy(
@@ -87,8 +90,8 @@ def strategy_of(function: Procedure, promises: Promises | None = None, name: str
         "your own",
         (_plain(function).__doc__ or "").strip().partition("\n")[0],
         complete="yes" if complete else "not declared",
-        cheapest=CHEAPEST[optimal],
-        informed=opaque or bool(words & _ESTIMATES),
+        cheapest=cheapest(optimal, informed),
+        informed=informed,
         takes=tuple(each for each in _SETTINGS if each in takes),
         native=native,
         own=True,

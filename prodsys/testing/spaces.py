@@ -1,0 +1,67 @@
+"""Explicit graphs as spaces on both tiers. All share one compiled form, so a new graph compiles nothing."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from prodsys.native.machine import Floats, Ints, Record, Routine, float_bits
+from prodsys.search.space import Arc, Function, Packing, Space
+from prodsys.testing.graphs import Digraph
+
+
+class Tables(Record):
+    words: int
+    first: Ints
+    moves: Ints
+    heads: Ints
+    costs: Floats
+    marks: Floats
+
+
+def _successors(tables: Tables, state: Ints, out: Ints) -> int:
+    node = state[tables.words - 1]
+    for position in range(tables.first[node], tables.first[node + 1]):
+        record = out.at((position - tables.first[node]) * (2 + tables.words))
+        record[0], record[1] = tables.moves[position], float_bits(tables.costs[position])
+        record[2] = -1
+        record[1 + tables.words] = tables.heads[position]
+    return tables.first[node + 1] - tables.first[node]
+
+
+def _marked(tables: Tables, state: Ints) -> int:
+    return int(tables.marks[state[tables.words - 1]])
+
+
+def _mark(tables: Tables, state: Ints) -> float:
+    return tables.marks[state[tables.words - 1]]
+
+
+def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
+    """More than 64 `bits` puts each node in the second of two words."""
+    words = 1 + (bits > 64)
+    leaving: list[list[Arc]] = [[] for _ in range(graph.size)]
+    for move, (tail, head, cost) in enumerate(graph.arcs):
+        leaving[tail].append((move, head, cost))
+    flat: list[Any] = []
+    first = [0]
+    for arcs in leaving:
+        flat += arcs
+        first.append(len(flat))
+    moves, heads, costs = ([arc[field] for arc in flat] for field in range(3))
+    tables = Tables(
+        words=words, first=Ints.of(first), moves=Ints.of(moves), heads=Ints.of(heads), costs=Floats.of(costs)
+    )
+
+    def marks(function: Callable[[Tables, Ints], float], values: Sequence[float]) -> Function[Any]:
+        return Function(
+            lambda: values.__getitem__, lambda: Routine(function, Tables(words=words, marks=Floats.of(values)))
+        )
+
+    capacity = max(map(len, leaving))
+    return Space(
+        graph.starts,
+        Function(lambda: leaving.__getitem__, lambda: Routine(_successors, tables)),
+        marks(_marked, [node in graph.goals for node in range(graph.size)]),
+        marks(_marked, [node in graph.deadends for node in range(graph.size)]) if graph.deadends else None,
+        marks(_mark, graph.h) if informed else None,
+        lambda: Packing(words, min(bits, 64), capacity, lambda node: (-1, node)[-words:], lambda packed: packed[-1]),
+    )
