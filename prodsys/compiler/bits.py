@@ -12,9 +12,10 @@ from prodsys.language.terms import Apply, Const, Fold, Local, Lookup, Table, Ter
 SMALLEST, LARGEST = -(2**63), 2**63 - 1
 
 
-@frozen(cache_hash=True)
 class Bitwise(Apply):
     """`&`, `|`, `^`, `<<`, `>>`, `popcount`, `trailing_zeros`, or `word`: the word of the state with that number."""
+
+    __slots__ = ()
 
 
 @frozen(cache_hash=True)

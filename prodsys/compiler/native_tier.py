@@ -178,11 +178,12 @@ class NativeTier(Generator):
     def emit(self, nest: Nest) -> None:
         differs = self._finish_child()
         if isinstance(nest.cost, Const) and isinstance(nest.rank, Const):  # counting it spares a branch
-            self._label(nest, "records")
-            self.line(f"records += int({differs})")
+            self._label("records", *self._labels(nest))
+            due = "" if nest.due == build.TRUE else f" & {self.value(nest.due, SIGN)}"
+            self.line(f"records += int({differs}){due}")
         else:
             with self.block(f"if {differs}"):
-                self._label(nest, "records")
+                self._label("records", *self._labels(nest))
                 self.line("records += 1")
 
     def start_branches(self) -> None:
@@ -194,28 +195,32 @@ class NativeTier(Generator):
         self.line("records += 1")
 
     def emit_branches(self, nest: Nest) -> None:
-        if nest.kind != "symmetry":
+        with self.block("if True" if nest.kind == "symmetry" else "if changed or records == before"):
+            move, cost, rank = self._labels(nest)
             if self.grouped:
+                move = self.store("move", move)
                 with self.block("if records == before"):
                     self.copy_state()
-                    self._finish_child()
-                    self._label(nest._replace(move=build.apply("-", build.const(-1), nest.move)), "records")
-                    self.line("records += 1")
-                    self.line("before = records")
-            with self.block("if not changed"):
-                self.line("records = before")
-        index = self.fresh("branch")
-        with self.block(f"for {index} in range(before, records)"):
-            self.line(f"record = out.at({index} * {self.stride})")
-            self._label(nest, index)
+                    self.add_branch()
+                    self.line(f"{move} = ~{move}")
+            with self.block(f"for {(index := self.fresh('branch'))} in range(before, records)"):
+                self.line(f"record = out.at({index} * {self.stride})")
+                self._label(index, move, cost, rank)
+        with self.block("else"):
+            self.line("records = before")
 
-    def _label(self, nest: Nest, index: str) -> None:
-        self.line(f"record[0] = {self.value(nest.move)}")
-        self.line(f"record[1] = float_bits({self.value(build.apply('float', nest.cost))})")
+    def _labels(self, nest: Nest) -> tuple[str, str, str]:
+        """The move, the cost, and an integer that orders as the rank does."""
+        move, cost = self.value(nest.move), self.value(build.apply("float", nest.cost))
+        rank = self.value(nest.rank, SIGN) if self.ranked else ""
+        if self.ranked and nest.rank.is_float:
+            rank = self.store("rank", f"float_bits({rank} + 0.0)")
+            rank = f"{rank} ^ ({rank} >> 63 & {build.LARGEST})"
+        return move, cost, rank
+
+    def _label(self, index: str, move: str, cost: str, rank: str) -> None:
+        self.line(f"record[0] = {move}")
+        self.line(f"record[1] = float_bits({cost})")
         if self.ranked:
-            rank = self.value(nest.rank, SIGN)
-            if nest.rank.is_float:  # an integer that orders as the float does
-                rank = self.store("rank", f"float_bits({rank} + 0.0)")
-                rank = f"{rank} ^ ({rank} >> 63 & {build.LARGEST})"
             self.line(f"ranks[2 * {index}] = {rank}")
             self.line(f"ranks[2 * {index} + 1] = {index}")

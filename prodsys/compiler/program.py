@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     from prodsys.compiler.native_tier import NativeTier
     from prodsys.compiler.passes.optimiser import Optimiser
 
-PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists", "tables"})
-PASSES = PYTHON_PASSES | {"masks", "lanes", "chunks", "ranks", "apart"}
+PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists"})
+PASSES = PYTHON_PASSES | {"tables", "masks", "lanes", "chunks", "ranks", "apart", "speculation"}
 
 # Steps of evaluation that may go into the tables of one function.
 PYTHON_BUDGET = 60_000

@@ -3,6 +3,7 @@
 import math
 from array import array
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import TypeVar
 
 from prodsys.compiler.code import Code
@@ -110,14 +111,16 @@ class PythonTier(Generator):
     def emit_branches(self, nest: Nest) -> None:
         if nest.kind == "symmetry":
             self.line("found += children")
-        elif self.grouped:
-            with self.block("if not children or children.count(state) < len(children)"):
+            return
+        with self.block("if not children or children.count(state) < len(children)"):
+            if self.grouped:
                 self._found(nest, '"split", children' if nest.kind == "split" else '"outcome", children')
-        else:
-            with self.block("if children.count(state) < len(children)"), self.block("for child in children"):
-                self._found(nest, "child")
+            else:
+                self._found(nest, "child", loop="for child in children")
 
-    def _found(self, nest: Nest, middle: str) -> None:
-        self.line(f"found.append(({self.value(nest.move)}, {middle}, {self.value(nest.cost)}))")
-        if self.ranked:
-            self.line(f"ranks.append({self.value(nest.rank)})")
+    def _found(self, nest: Nest, middle: str, loop: str | None = None) -> None:
+        move, cost, rank = self.value(nest.move), self.value(nest.cost), self.value(nest.rank)
+        with self.block(loop) if loop else nullcontext():
+            self.line(f"found.append(({move}, {middle}, {cost}))")
+            if self.ranked:
+                self.line(f"ranks.append({rank})")

@@ -7,7 +7,7 @@ from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, ter
 from prodsys.compiler.rewriting import free_locals, rebuild, work
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect
-from prodsys.language.terms import Local, Read, Term, parts
+from prodsys.language.terms import Apply, Fold, Local, Read, Term, parts
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6
@@ -26,22 +26,27 @@ class _Namer:
         self.outside: set[Local] | None = None  # what is known before the innermost loop
         self.binds: list[Bind] = []
 
-    def named(self, term: Term) -> Term:
+    def named(self, term: Term, certain: bool = True) -> Term:
+        """`certain` says that the term is evaluated whenever its step or effect is, so it may fail a little sooner."""
         if term in self.names:
             return self.names[term]
         if (steps := work(term)) < WORTH_A_NAME:
             return term
         needs = set(free_locals(term))
-        repeats = self.uses[term] > 1 and steps <= MOST_WASTED and needs <= self.known
+        repeats = self.uses[term] > 1 and (certain or steps <= MOST_WASTED) and needs <= self.known
         invariant = self.outside is not None and steps >= WORTH_HOISTING and needs <= self.outside
-        if term.may_fail or not (repeats or invariant):
-            return rebuild(term, [self.named(part) for part in parts(term)])
+        if not (repeats or invariant) or (term.may_fail and not certain):
+            return self._with_parts_named(term, certain)
         outside, self.outside = self.outside, None
-        value = rebuild(term, [self.named(part) for part in parts(term)])
+        value = self._with_parts_named(term, certain)
         self.outside = outside
         self.names[term] = build.local(term.variable.name if isinstance(term, Read) else "shared", term.low, term.high)
         self.binds.append(Bind(self.names[term], value))
         return self.names[term]
+
+    def _with_parts_named(self, term: Term, certain: bool) -> Term:
+        is_lazy = isinstance(term, Fold) or (isinstance(term, Apply) and term.operator in ("and", "or", "if"))
+        return rebuild(term, [self.named(part, certain and not (is_lazy and n)) for n, part in enumerate(parts(term))])
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
         result: list[Step] = []
