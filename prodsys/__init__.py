@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
     from prodsys.api.listing import strategies as strategies
+    from prodsys.api.play import Session as Session
+    from prodsys.api.play import play as play
     from prodsys.api.results import Exploration as Exploration
     from prodsys.api.results import Interrupted as Interrupted
     from prodsys.api.results import Plan as Plan
@@ -31,6 +33,7 @@ _HOMES = {
     "api.check": ["Checkup", "Remark", "check"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
+    "api.play": ["Session", "play"],
     "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
     "api.ruleset": ["RuleSet", "State", "load", "loads"],
     "api.solve": ["solve"],

@@ -14,12 +14,12 @@ from prodsys.language.model import Cells, Rule, Variable
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.terms import Read, Term, Where, subterms
 from prodsys.language.values import brief
-from prodsys.search.monitor import Monitor
+from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.space import Space
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
-_BRIEF_STATES, _BRIEF_WORK, _BRIEF_LINES = 3_000, 300_000, 5
+_BRIEF_STATES, _BRIEF_WORK, _BRIEF_SIZE, _BRIEF_SECONDS, _BRIEF_LINES = 3_000, 300_000, 10_000, 1.0, 5
 
 
 class Found(NamedTuple):
@@ -147,11 +147,14 @@ def _quoted(span: Span) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
-def advice(file: RuleFile, program: Program, space: Space, monitor: Monitor) -> tuple[str, ...]:
-    """A few lines on why there may be no plan. The work allowed is small, and the same on every run."""
-    survey = Survey(file, program, space, monitor, thorough=False)
+def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:
+    """A few lines on why there may be no plan. The work allowed is small, however large the search was."""
     work = sum(map(questions.instances, program.model.rules)) + len(program.model.goal_codes)
-    survey.explore(Reach(min(_BRIEF_STATES, _BRIEF_WORK // (work + 1))))
+    if work > _BRIEF_WORK or program.size > _BRIEF_SIZE:
+        return ("`prodsys check` looks for the cause.",)
+    with Monitor(Limits(_BRIEF_SECONDS)) as monitor:
+        survey = Survey(file, program, space, monitor, thorough=False)
+        survey.explore(Reach(min(_BRIEF_STATES, _BRIEF_WORK // (work + 1))))
     lines = []
     for found in findings(survey):
         message, span, hint, notes = found.diagnostic

@@ -5,8 +5,6 @@ from fractions import Fraction
 from os import PathLike, fspath
 from typing import NamedTuple
 
-from attrs import evolve
-
 from prodsys.api.results import Plan
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Diagnostic, InputError, Source
@@ -46,7 +44,7 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     states = [start]
     cost: Fraction | float = 0
     for step, move in enumerate(moves):
-        made = rules.file.deadend(states[-1]) or _game_over(rules, states[-1]) or rules.file.apply(states[-1], move)
+        made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)
         if not isinstance(made, Diagnostic) and len(made.states) != 1:
             made = Diagnostic("this move leads to several states, so a list of moves cannot follow it")
         if isinstance(made, Diagnostic):
@@ -56,7 +54,10 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     return Replay(moves, states, cost, None)
 
 
-def _game_over(rules: RuleSet, state: Cells) -> Diagnostic | None:
+def ended(rules: RuleSet, state: Cells) -> Diagnostic | None:
+    """Why no move at all can be made."""
+    if why := rules.file.deadend(state):
+        return why
     is_over = rules.model.game and not rules.file.unmet_goal(state)
     return Diagnostic("the game is over", rules.model.goal[0].span) if is_over else None
 
@@ -85,7 +86,7 @@ def started_after(rules: RuleSet, plan: Moves | None) -> RuleSet:
     moves = read_moves(rules, plan)
     replays = [replay(rules, start, moves) for start in rules.model.starts]
     if reached := tuple(dict.fromkeys(each.states[-1] for each in replays if not each.refusal)):
-        return RuleSet(rules.file, evolve(rules.model, starts=reached))
+        return rules.starting_at(reached)
     furthest = max(replays, key=lambda each: len(each.moves))
     assert furthest.refusal is not None
     message = f"step {len(furthest.moves) + 1} of `--after` fails: {furthest.refusal.message}"

@@ -1,5 +1,6 @@
 """What the API returns. Each result's `to_json` is what its command prints with `--json`."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import field, frozen
@@ -47,6 +48,12 @@ class Result:
     backtracks: int | None = None
     listed: bool = field(default=False, repr=False)
     trace: "Trace | None" = field(default=None, repr=False, eq=False)
+    advise: Callable[[], tuple[str, ...]] = field(default=tuple, repr=False, eq=False)
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """Why a rule file may have no plan. It takes a short exploration, made when it is first asked for."""
+        return self.advise()
 
     @property
     def plan(self) -> tuple[Any, ...] | None:
@@ -74,6 +81,7 @@ class Result:
         answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
         answer |= {"start": repr(self.plans[0].states[0])} if self.plans else {}
+        answer |= {"advice": self.advice} if self.advice else {}
         return answer | ({"notes": self.notes} if self.notes else {})
 
 

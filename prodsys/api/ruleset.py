@@ -7,6 +7,8 @@ from functools import cache, cached_property
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
+from attrs import evolve
+
 from prodsys.compiler import spaces
 from prodsys.compiler.program import Program
 from prodsys.errors import InputError, Source
@@ -81,6 +83,9 @@ class RuleSet:
 
     def state(self, cells: Cells) -> State:
         return State(self, cells)
+
+    def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
+        return RuleSet(self.file, evolve(self.model, starts=tuple(starts)))
 
     def code(self, native: bool = False) -> str:
         """The Python that is generated for a tier."""

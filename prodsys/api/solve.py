@@ -1,5 +1,6 @@
 """Finding a plan."""
 
+from functools import cache, partial
 from typing import Any
 
 from attrs import evolve
@@ -100,7 +101,15 @@ def solve(
             result = evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
     if result.reason == "interrupted":
         raise Interrupted(result)
-    return result
+    return (
+        evolve(result, advise=cache(partial(_advice, loaded))) if loaded and result.status == "unsolvable" else result
+    )
+
+
+def _advice(rules: RuleSet) -> tuple[str, ...]:
+    from prodsys.analysis.findings import advice
+
+    return advice(rules.file, rules.program, rules.space)
 
 
 def _pose(

@@ -16,6 +16,7 @@ COMMANDS = {
     "explore": "explore",
     "verify": "verify",
     "check": "check",
+    "play": "play",
     "list": "listing",
 }  # and their modules
 

@@ -7,7 +7,7 @@ from prodsys.api.ruleset import load
 from prodsys.api.solve import solve
 from prodsys.cli import options, output, trace
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
-from prodsys.views.results import solve_lines
+from prodsys.views.results import plan_file_text, solve_lines
 
 
 @click.command("solve")
@@ -37,11 +37,11 @@ def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
     traced = given["trace"] = bool(given["trace"] or trace_format or given["trace_limit"] is not None)
+    if plan_file:
+        output.check_target(plan_file, file, given["problem"], given["after"])
     result = output.watched(solve, file, **given)
-    if plan_file and result.tree:
-        output.save(plan_file, f"{result.tree}\n# cost {result.cost}\n")
-    elif plan_file and result.plan is not None:
-        output.save(plan_file, "".join(f"{move}\n" for move in result.plan) + f"# cost {result.cost}\n")
+    if plan_file and (lines := [str(result.tree)] if result.tree else result.plan) is not None:
+        output.save(plan_file, plan_file_text(lines, result.cost))
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -1,6 +1,6 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from prodsys.api.results import Exploration, Plan, Result, Verdict
 
@@ -45,12 +45,22 @@ def solve_lines(result: Result, states: bool = True) -> Iterator[str]:
         yield from solution_lines(result, states)
     elif path := result.trail or (result.plans[0] if result.plans else None):
         yield from plan_lines(path, states)
-    yield from (f"# {line}" for sentence in (*_verdict(result), *result.notes) for line in sentence.split("\n"))
+    yield from (f"# {line}" for line in verdict_lines(result))
     counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
     work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
     method = result.strategy + (f" with {result.heuristic}" if result.heuristic else "")
     method += "" if result.direction == "forward" else f", {result.direction}"
     yield f"# {method}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
+
+
+def plan_file_text(lines: Iterable[str], cost: float | None = None) -> str:
+    ending = [] if cost is None else [f"# cost {cost}"]
+    return "".join(f"{line}\n" for line in ("# prodsys plan, version 1", *lines, *ending))
+
+
+def verdict_lines(result: Result) -> Iterator[str]:
+    for sentence in (*_verdict(result), *result.notes, *result.advice):
+        yield from sentence.split("\n")
 
 
 def _verdict(result: Result) -> Iterator[str]:

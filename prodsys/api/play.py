@@ -1,0 +1,251 @@
+"""Applying rules by hand."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from time import perf_counter
+from typing import Any, Literal, NamedTuple
+
+from prodsys.analysis.findings import nearest_miss
+from prodsys.api import replay
+from prodsys.api.arguments import positive
+from prodsys.api.reduction import MOST_MOVES
+from prodsys.api.results import Plan, Result
+from prodsys.api.ruleset import File, Overrides, RuleSet, State, as_rule_set
+from prodsys.api.solve import solve
+from prodsys.errors import Diagnostic, InputError, Mistake
+from prodsys.language.faults import plural
+from prodsys.language.model import Cells
+from prodsys.language.plain import plain
+from prodsys.language.terms import Term
+from prodsys.language.text import make_source
+from prodsys.language.values import Value
+from prodsys.search.catalog import AND_OR, GAME
+
+THINKING_SECONDS = 5.0
+
+
+class _Position(NamedTuple):
+    state: Cells
+    waiting: tuple[Cells, ...] = ()  # the other subproblems and outcomes, next first
+    is_solved: bool = False
+    move: int = -1  # that led here
+    cost: Fraction | float = 0  # of that move
+
+
+class Session:
+    """A line of play. The subproblems of a `split` or an `outcome` are played one after another.
+
+    `search` holds options of `solve`, for hints.
+    """
+
+    def __init__(self, rules: RuleSet, **search: Any) -> None:
+        self.rules, self.search, self._file = rules, search, rules.file
+        self._advice: dict[State, str] = {}  # the next move, from each state of the solutions found so far
+        self.restart()
+
+    def restart(self, start: int = 1) -> None:
+        """Take back every move, and begin at one of `rules.starts`, counted from 1."""
+        starts = self.rules.model.starts
+        if not 1 <= start <= len(starts):
+            raise InputError(f"there is no start {start}: this problem has {plural(len(starts), 'start')}")
+        self._line = [self._settled(starts[start - 1 : start], starts[start - 1])]
+
+    @property
+    def _cells(self) -> Cells:
+        return self._line[-1].state
+
+    @property
+    def state(self) -> State:
+        return self.rules.state(self._cells)
+
+    @property
+    def depth(self) -> int:
+        """How many moves have been made."""
+        return len(self._line) - 1
+
+    @property
+    def waiting(self) -> int:
+        """How many subproblems come after this one."""
+        return len(self._line[-1].waiting)
+
+    @property
+    def plan(self) -> Plan:
+        """The moves made so far. Its cost is their sum."""
+        moves = tuple(self._file.move_name(each.move) for each in self._line[1:])
+        states = tuple(self.rules.state(each.state) for each in self._line)
+        return Plan(moves, states, replay.plain(sum(each.cost for each in self._line)))
+
+    @property
+    def moves(self) -> tuple[str, ...]:
+        """The conflict set, in order."""
+        return tuple(map(self._file.move_name, self._conflict_set()))
+
+    @property
+    def status(self) -> Literal["playing", "solved", "deadend", "stuck", "over"]:
+        """A game ends `over`, and anything else `solved`."""
+        if self._file.deadend(self._cells):
+            return "deadend"
+        if self.rules.kind == GAME:
+            return "playing" if self._conflict_set() else "over"
+        return "solved" if self._line[-1].is_solved else "playing" if self._conflict_set() else "stuck"
+
+    @property
+    def to_move(self) -> Literal["MAX", "MIN"] | None:
+        game = self.rules.model.game
+        return None if not game or self.status != "playing" else "MAX" if self._run(game.maximize) else "MIN"
+
+    @property
+    def payoff(self) -> float | None:
+        """To MAX, once a game is over."""
+        model = self.rules.model
+        return (
+            replay.plain(self._run(model.game.payoff) / model.scale) if model.game and self.status == "over" else None
+        )
+
+    def apply(self, moves: int | replay.Moves) -> None:
+        """Make the move of that number in `moves`, from 1, or the moves of a plan. If one fails, none is made."""
+        made = len(self._line)
+        try:
+            for move in self._read(moves):
+                if isinstance(position := self._after(move), Diagnostic):
+                    raise InputError(position)
+                self._line.append(position)
+        except InputError:
+            del self._line[made:]
+            raise
+
+    def undo(self, count: int = 1) -> None:
+        if not 0 <= count <= self.depth:
+            raise InputError(f"cannot take back {plural(count, 'move')}, with {self.depth or 'none'} made")
+        del self._line[len(self._line) - count :]
+
+    def why(self, move: int | str | None = None) -> Diagnostic | None:
+        """Why a move cannot be made; for a rule's name, its instance that comes nearest; or why this is not a goal."""
+        if move is None:
+            return self._file.deadend(self._cells) or self._file.unmet_goal(self._cells)
+        named = [rule for rule in self.rules.model.rules if rule.name == str(move).strip() and rule.parameters]
+        if named and any(self.rules.model.instance(each)[0] in named for each in self._conflict_set()):
+            return None
+        if named:
+            miss = nearest_miss(self._file, named[0], self._cells)
+            return self._ended() or (miss[1] if miss else Diagnostic(f"no instance of `{named[0].name}` applies"))
+        if len(moves := self._read(move)) != 1:
+            raise InputError(f"`why` takes one move, not {len(moves)}")
+        return position if isinstance(position := self._after(moves[0]), Diagnostic) else None
+
+    def value(self, expression: str) -> Value:
+        return self._file.evaluate(make_source("<expression>", expression), self._cells)
+
+    def evaluate(self, expression: str) -> Any:
+        """The value of an expression in this state. Symbols appear as strings."""
+        return plain(self.value(expression))
+
+    def solve(self) -> Result:
+        """Search from here. A game is searched ever deeper, until its value is exact or the time is up."""
+        here = self.rules.starting_at([self._cells])
+        if self.rules.kind != GAME or self.search.get("bound") is not None:
+            return solve(here, **self.search)
+        given = self.search.get("time_limit")
+        deadline = perf_counter() + (THINKING_SECONDS if given is None else positive("time-limit", given))
+        best = solve(here, **self.search | {"bound": (bound := 1), "time_limit": None})
+        while best.optimal == "unknown" and (left := deadline - perf_counter()) > 0:
+            bound += 1 + bound // 4
+            if (deeper := solve(here, **self.search | {"bound": bound, "time_limit": left})).status != "solved":
+                break
+            best = deeper
+        return best
+
+    def hint(self) -> str | Result:
+        """The next move of a solution, or a best move in a game. If there is none, the search that says why."""
+        if self.state in self._advice:
+            return self._advice[self.state]
+        result = self.solve()
+        if result.tree:
+            self._advice.update((each.state, each.move) for each in result.tree.subtrees() if each.move)
+        elif result.plan and self.rules.kind != GAME:
+            self._advice.update(zip(result.plans[0].states, result.plan, strict=False))
+        move: str | None = result.move or self._advice.get(self.state)
+        return move or result
+
+    def finish(self) -> Result | None:
+        """Follow hints to the goal. If they give out, make no move and return the search that says why."""
+        made, most = len(self._line), MOST_MOVES if self.rules.kind == AND_OR else None
+        if self.rules.kind == GAME:
+            raise InputError("a game has no plan to follow: `solve` gives its value, and `hint` a best move")
+        try:
+            while self.status != "solved":
+                if isinstance(hint := self.hint(), Result):
+                    del self._line[made:]
+                    return hint
+                if len(self._line) - made == most:
+                    raise InputError(f"the solution has more than {most:,} moves, which is the limit for playing one")
+                self.apply(hint)
+        except (InputError, KeyboardInterrupt):
+            del self._line[made:]
+            raise
+        return None
+
+    def _read(self, moves: int | replay.Moves) -> Sequence[int]:
+        if not isinstance(moves, int):
+            return replay.read_moves(self.rules, moves)
+        if not 1 <= moves <= len(legal := self._conflict_set()):
+            raise InputError(self._ended() or f"there is no move {moves}: this state has {plural(len(legal), 'move')}")
+        return legal[moves - 1 : moves]
+
+    def _ended(self) -> Diagnostic | None:
+        """Only in a plain puzzle may play go on past a goal."""
+        if self.rules.kind == AND_OR and self._line[-1].is_solved:
+            return Diagnostic("every problem is solved")
+        return replay.ended(self.rules, self._cells)
+
+    def _conflict_set(self) -> list[int]:
+        if self._ended():
+            return []
+        is_tree = self.rules.kind == AND_OR
+        arcs = self.rules.program.connectors().python() if is_tree else self.rules.space.successors.python()
+        try:
+            return [arc[0] for arc in arcs(self._cells)]
+        except Mistake:
+            raise self._file.explain_mistake(self._cells) from None
+
+    def _run(self, term: Term) -> Any:
+        try:
+            return self.rules.program.number(term).python()(self._cells)
+        except Mistake:
+            raise self._file.explain_mistake(self._cells) from None
+
+    def _after(self, move: int) -> _Position | Diagnostic:
+        made = self._ended() or self._file.apply(self._cells, move)
+        if isinstance(made, Diagnostic):
+            return made
+        position = self._settled((*made.states, *self._line[-1].waiting), (self._cells, *made.states)[-1])
+        return position._replace(move=move, cost=made.cost)
+
+    def _settled(self, problems: Sequence[Cells], last: Cells) -> _Position:
+        """The first of the problems that is not a goal; or else `last`, with nothing left to do."""
+        for number, state in enumerate(problems):
+            if self._file.deadend(state) or self._file.unmet_goal(state):
+                return _Position(state, tuple(problems[number + 1 :]))
+        return _Position(last, is_solved=True)
+
+
+def play(
+    rules: RuleSet | File,
+    *,
+    problem: str | None = None,
+    set: Overrides = (),
+    after: replay.Moves | None = None,
+    **search: Any,
+) -> Session:
+    """Begin a session, with the moves of `after` made, from the first start that allows them."""
+    session = Session(as_rule_set(rules, problem, set), **search)
+    moves = [] if after is None else list(map(session.rules.file.move_name, replay.read_moves(session.rules, after)))
+    refusals = []
+    for start in range(len(session.rules.model.starts)):
+        try:
+            session.restart(start + 1)
+            session.apply(moves)
+            return session
+        except InputError as error:
+            refusals.append(error)
+    raise refusals[0]

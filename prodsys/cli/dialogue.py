@@ -1,0 +1,162 @@
+"""What may be typed in `play`. Each command yields its answer, as lines and diagnostics."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from unicodedata import normalize
+
+from prodsys.api.play import Session
+from prodsys.api.replay import read_moves
+from prodsys.api.results import Result
+from prodsys.cli import output
+from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.language.values import show
+from prodsys.views.play import numbered, position_lines
+from prodsys.views.results import plan_file_text, verdict_lines
+
+Answer = Iterator[str | Diagnostic]
+
+COMMANDS = {
+    "apply": ("MOVE", "make a move, by its number or as written; the word `apply` may be left out"),
+    "undo": ("[N]", "take back your last turn, or the last N moves"),
+    "hint": ("", "name a good move"),
+    "solve": ("", "play on to the goal; in a game, give the value and the best line"),
+    "why": ("[MOVE]", "show what stops a move, or a rule, or else what the goal lacks"),
+    "eval": ("EXPRESSION", "give its value in this state; the word `eval` may be left out"),
+    "state": ("", "draw the state again"),
+    "moves": ("", "list every move that can be made"),
+    "plan": ("", "list the moves made so far"),
+    "save": ("FILE", "write those as a plan file"),
+    "restart": ("[N]", "begin again, from start N if there are several"),
+    "help": ("", "show this"),
+    "quit": ("", "leave"),
+}
+_SYNONYMS = {"?": "help", "exit": "quit", "q": "quit", "show": "state", "print": "eval", "back": "undo"}
+_MOST_SHOWN = 200  # members of a value
+
+
+class Dialogue:
+    def __init__(self, session: Session, opponent: str | None, inputs: list[str | None]) -> None:
+        """The program moves for the `opponent`, MAX or MIN. `save` spares the files named in `inputs`."""
+        self.session, self.opponent, self.inputs, self.is_open = session, opponent, inputs, True
+        self._turns: list[int] = []  # how many moves had been made before each of the user's turns
+
+    def answer(self, line: str) -> Answer:
+        first, *rest = line.split(None, 1) or ["#"]
+        word = normalize("NFKC", first)
+        if word not in (rule.name for rule in self.session.rules.model.rules):
+            word = _SYNONYMS.get(word.lower(), word.lower())
+        argument = "".join(rest).strip()
+        if word not in COMMANDS:
+            yield from self._unmarked(line.strip())
+        elif (form := COMMANDS[word][0])[:1] != "[" and bool(form) != bool(argument.partition("#")[0]):
+            raise InputError(f"write it like `{f'{word} {form}'.strip()}`")
+        else:
+            yield from getattr(self, f"_{word}")(*[argument] * bool(argument.partition("#")[0]))
+
+    def position(self) -> Answer:
+        """The opponent's moves, if it is its turn, and then the state."""
+        seen = set()
+        while self.opponent and self.session.to_move == self.opponent and self.session.state not in seen:
+            seen.add(self.session.state)
+            if isinstance(move := self.session.hint(), Result):
+                yield from verdict_lines(move)
+                break
+            self.session.apply(move)
+            yield f"{self.opponent} plays {move}."
+        yield from position_lines(self.session)
+
+    def _unmarked(self, line: str) -> Answer:
+        """A line without a command holds moves, or else an expression."""
+        session, rules = self.session, [rule.name for rule in self.session.rules.model.rules]
+        try:
+            is_blank = _number(line) is None and not read_moves(session.rules, line)
+        except InputError as not_moves:
+            try:
+                yield from self._eval(line)
+            except InputError as no_value:
+                word = re.split(r"[\s(（]", line)[0]
+                if word in rules or (word != line and similar(word, rules) and not similar(word, list(COMMANDS))):
+                    raise not_moves from None
+                if not word.isidentifier() or not (word == line or similar(word, list(COMMANDS))):
+                    raise
+                hint = similar(word, [*COMMANDS, *rules]) or no_value.diagnostics[0].hint or "`help` lists the commands"
+                raise InputError(Diagnostic(f"`{word}` is not a command, a move or a value", None, hint)) from None
+        else:
+            yield from () if is_blank else self._apply(line)
+
+    def _apply(self, moves: str) -> Answer:
+        made, number = self.session.depth, _number(moves)
+        self.session.apply(moves if number is None else number)
+        self._turns.append(made)
+        yield from self.session.plan.moves[made:] if number else ()
+        yield from self.position()
+
+    def _undo(self, count: str = "") -> Answer:
+        made = self.session.depth
+        self.session.undo(_whole(count) if count else made - self._turns[-1] if self._turns else 1)
+        self._turns = [each for each in self._turns if each < self.session.depth]
+        yield from position_lines(self.session)
+
+    def _hint(self) -> Answer:
+        if self.session.status in ("solved", "over"):
+            yield "Nothing is left to do."
+        elif isinstance(move := self.session.hint(), Result):
+            yield from verdict_lines(move)
+        else:
+            yield f"Try {self.session.moves.index(move) + 1}. {move}"
+
+    def _solve(self) -> Answer:
+        made = self.session.depth
+        if result := self.session.solve() if self.session.rules.model.game else self.session.finish():
+            yield from numbered(result.plan or ())
+            yield from verdict_lines(result)
+        else:
+            self._turns += [made] * (made < self.session.depth)
+            yield from (f"{step:3}. {move}" for step, move in enumerate(self.session.plan.moves[made:], made + 1))
+            yield from position_lines(self.session)
+
+    def _why(self, move: str = "") -> Answer:
+        move = "" if move == "goal" else move.removeprefix("not ")
+        why = self.session.why(_number(move) or move or None)
+        yield why or (f"Nothing stops `{move}`." if move else "This is a goal.")
+
+    def _eval(self, expression: str) -> Answer:
+        yield show(self.session.value(expression), _MOST_SHOWN)
+
+    def _state(self) -> Answer:
+        yield from position_lines(self.session)
+
+    def _moves(self) -> Answer:
+        yield from numbered(self.session.moves) if self.session.moves else ["No move can be made."]
+
+    def _plan(self) -> Answer:
+        yield from numbered(self.session.plan.moves) if self.session.depth else ["No move has been made."]
+
+    def _save(self, name: str) -> Answer:
+        path = Path(name.strip("\"'"))
+        output.check_target(path := path.expanduser() if name.startswith("~/") else path, *self.inputs)
+        output.save(path, plan_file_text(self.session.plan.moves))
+        yield f"Saved to {path}."
+
+    def _restart(self, start: str = "1") -> Answer:
+        self.session.restart(_whole(start))
+        self._turns.clear()
+        yield from self.position()
+
+    def _help(self) -> Answer:
+        yield from (f"  {f'{name} {form}':17}{effect}" for name, (form, effect) in COMMANDS.items())
+
+    def _quit(self) -> Answer:
+        self.is_open = False
+        yield from ()
+
+
+def _number(text: str) -> int | None:
+    return int(match[1]) if (match := re.fullmatch(r"(\d{1,18})\.?\s*(#.*)?", text)) else None
+
+
+def _whole(text: str) -> int:
+    if (number := _number(text)) is None:
+        raise InputError(f"expected a whole number, found `{text}`")
+    return number

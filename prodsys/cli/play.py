@@ -1,0 +1,87 @@
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib import import_module
+from typing import Any
+
+import click
+
+from prodsys.api.arguments import choice
+from prodsys.api.play import play
+from prodsys.api.results import Json, diagnostic_json
+from prodsys.cli import options, output
+from prodsys.cli.dialogue import Answer, Dialogue
+from prodsys.errors import InputError
+from prodsys.language.text import decode
+
+SIDES = ("max", "min", "both")
+_PROMPT = "> "
+
+
+@click.command("play")
+@options.rule_file
+@click.option("--side", metavar=options.one_of(SIDES), help="Yours, in a game (default: the one that is to move).")
+@click.option("--strategy", metavar="NAME", help="For hints and the other side's moves, as are the options below.")
+@click.option("--heuristic", metavar="NAME", help="As for `solve`.")
+@options.bound
+@options.limits
+@options.as_json
+def command(file: str, side: str | None, as_json: bool, **given: Any) -> int:
+    """Apply rules by hand. Type `help` for the commands, which may also come from a pipe."""
+    session = play(file, **given)
+    if side and not session.rules.model.game:
+        raise InputError("`--side` is for a game, and this file has no `maximize`")
+    opponent = ("MIN", "MAX", None)[choice("side", (side or session.to_move or "both").lower(), SIDES)]
+    dialogue = Dialogue(session, opponent, [session.rules.name, given["problem"]])
+    is_typed, starts = sys.stdin.isatty(), len(session.rules.model.starts)
+    if not as_json:
+        output.write(["Type a move or its number, or `help`."] * is_typed)
+        output.write([f"There are {starts:,} starts: `restart N` picks another."] * (starts > 1))
+    log = [_tell(dialogue.position(), as_json)]
+    for line in _lines(is_typed, quiet=as_json):
+        log.append({"command": line.decode(errors="replace").strip()} | _tell(_answer(dialogue, line), as_json))
+        if not dialogue.is_open:
+            break
+    plan, failed = session.plan, not is_typed and any("error" in each for each in log)
+    fields = {"status": "failed" if failed else "ok", "plan": plan.moves, "cost": plan.cost}
+    return output.conclude(fields | {"state": repr(session.state), "log": log}, as_json, [])
+
+
+def _lines(is_typed: bool, quiet: bool) -> Iterator[bytes]:
+    """Lines from a pipe are echoed, so that the output reads as it would in a terminal."""
+    if not is_typed:
+        for line in (each for block in sys.stdin.buffer for each in block.splitlines()):
+            output.write([] if quiet else [_PROMPT + line.decode("utf-8-sig", "replace").expandtabs()])
+            yield line
+        return
+    with suppress(ImportError):
+        import_module("readline")  # gives `input` its history and editing keys
+    while True:
+        try:
+            yield input("" if quiet else _PROMPT).encode(errors="replace")
+        except (EOFError, KeyboardInterrupt):
+            output.write([] if quiet else [""])
+            return
+
+
+def _answer(dialogue: Dialogue, line: bytes) -> Answer:
+    yield from dialogue.answer(decode("<typed>", line).text)
+
+
+def _tell(answer: Answer, quiet: bool) -> Json:
+    """Print an answer as it comes, and give it as JSON. Ctrl-C and errors end the answer, and not the session."""
+    told: Json = {"output": []}
+    try:
+        for part in answer:
+            told["output"].append(part if isinstance(part, str) else diagnostic_json(part))
+            if not quiet:
+                output.write([part]) if isinstance(part, str) else output.explain([part], "because", sys.stdout)
+    except InputError as error:
+        told["error"] = diagnostic_json(error.diagnostics[0])
+        if not quiet:
+            output.explain(error.diagnostics, "error", sys.stdout)
+    except KeyboardInterrupt:
+        if not sys.stdin.isatty():
+            raise
+        output.write([] if quiet else ["Interrupted."])
+    return told

@@ -1,0 +1,40 @@
+"""A position of `play` in words."""
+
+from collections.abc import Iterator, Sequence
+
+from prodsys.api.play import Session
+from prodsys.views.diagnostics import columns
+from prodsys.views.results import counted
+
+MOST_LISTED = 40
+_WIDTH = 100
+
+
+def position_lines(session: Session) -> Iterator[str]:
+    yield from (f"  | {line}".rstrip() for line in str(session.state).split("\n"))
+    status = session.status
+    if status == "playing":
+        if side := session.to_move:
+            yield f"{side} to move."
+        if session.waiting:
+            yield f"{counted(session.waiting, 'more problem')} after this one."
+        yield from numbered(session.moves, MOST_LISTED)
+    elif status == "solved":
+        plan, has_outcomes = session.plan, any(rule.kind == "outcome" for rule in session.rules.model.rules)
+        yield f"Solved in {counted(len(plan.moves), 'move')}{'' if has_outcomes else f', cost {plan.cost}'}."
+    elif status == "over":
+        yield f"The game is over. The payoff to MAX is {session.payoff}."
+    else:
+        yield f"{'A dead end' if status == 'deadend' else 'No move can be made'}: try `why` or `undo`."
+
+
+def numbered(moves: Sequence[str], most: int | None = None) -> Iterator[str]:
+    """In columns, to be read row by row."""
+    shown = moves[:most]
+    entries = [f"{number:>{len(str(len(shown))) + 2}}. {move}" for number, move in enumerate(shown, 1)]
+    width = max(map(columns, entries), default=1)
+    across = max(1, _WIDTH // width) if len(entries) > 6 else 1
+    for first in range(0, len(entries), across):
+        yield "".join(each + " " * (width - columns(each)) for each in entries[first : first + across]).rstrip()
+    if len(moves) > len(shown):
+        yield f"  ... and {len(moves) - len(shown):,} more, which `moves` lists."
