@@ -335,9 +335,9 @@ def compare(name, left, right):
 def aggregate(name, values):
     if name in ("all", "any"):
         return all(values) if name == "all" else any(values)
-    values = [number(each) for each in values]
     if name in ("count", "sum"):
-        return sum(values)
-    if not values:
+        return sum(map(number, values))
+    values = list(values)
+    if len({isinstance(each, Symbol) for each in values}) != 1:
         raise Wrong
     return min(values) if name == "min" else max(values)

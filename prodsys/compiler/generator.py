@@ -8,9 +8,8 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
 from prodsys.compiler.clashes import doubtful
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, assignments
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
-from prodsys.errors import Diagnostic, InputError
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
 from prodsys.language.terms import Apply, Const
@@ -98,11 +97,10 @@ class Generator(Writer):
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")
 
     def _effects(self, effects: tuple[Effect, ...], assign: Callable[[Assign], None]) -> None:
-        if (self.loops > MOST_LOOPS or self.indent > MOST_INDENT) and (inner := assignments(effects)):
-            hint = "move some of the loops or conditions into a `def` or a constant set"
-            raise InputError(Diagnostic("this effect lies inside too many `for`s and `if`s", inner[0][0].span, hint))
         for effect in effects:
             match effect:
+                case When() | Each() if self.loops >= MOST_LOOPS - 2 or self.indent > MOST_INDENT:
+                    self._unnested(effect, assign)
                 case Bind(local, value):
                     self.bind(local, value)
                 case Assign():
@@ -116,3 +114,48 @@ class Generator(Writer):
                 case Branch(inside):
                     self._child(inside)
                     self.add_branch()
+
+    def _unnested(self, outermost: When | Each, assign: Callable[[Assign], None]) -> None:
+        """Deeper than Python nests, effects become the numbered blocks of one loop, and jump to one another."""
+        label = self.store("label", "0")
+
+        def start(number: int) -> None:
+            self.indent = indent
+            self.open(f"if {label} <= {number}")
+            self.line("pass")
+
+        def jump(number: int, test: str) -> None:
+            with self.block(f"if {test}"):
+                self.line(f"{label} = {number}")
+                self.line("continue")
+
+        def write(effect: Effect, number: int) -> int:
+            """`number` is that of the current block. Gives that of the block in which the effect ends."""
+            if not isinstance(effect, When | Each):
+                self._effects((effect,), assign)
+                return number
+            end, inner = number + _blocks(effect), number + 1
+            if isinstance(effect, Each):
+                self.line(f"{self.declare(effect.local)} = {self.value(effect.first, SIGN)} - 1")
+                counter, last = self.names[effect.local], self.atom(effect.last, "last")
+                start(inner)
+                self.line(f"{counter} += 1")
+                jump(end, f"{counter} > {last}")
+            else:
+                jump(end, self.test_fails(effect.condition))
+            for each in effect.effects:
+                inner = write(each, inner)
+            if isinstance(effect, Each):
+                jump(number + 1, "True")
+            start(end)
+            return end
+
+        with self.block("while True"):
+            indent = self.indent
+            start(0)
+            write(outermost, 0)
+            self.line("break")
+
+
+def _blocks(effect: Effect) -> int:
+    return 2 + sum(map(_blocks, effect.effects)) if isinstance(effect, When | Each) else 0

@@ -179,8 +179,7 @@ class NativeTier(Generator):
         differs = self._finish_child()
         if isinstance(nest.cost, Const) and isinstance(nest.rank, Const):  # counting it spares a branch
             self._label("records", *self._labels(nest))
-            due = "" if nest.due == build.TRUE else f" & {self.value(nest.due, SIGN)}"
-            self.line(f"records += int({differs}){due}")
+            self.line(f"records += int({differs})")
         else:
             with self.block(f"if {differs}"):
                 self._label("records", *self._labels(nest))

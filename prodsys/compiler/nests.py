@@ -48,7 +48,6 @@ class Nest(NamedTuple):
     cost: Term
     rank: Term
     apart: frozenset[Variable] = frozenset()  # variables that are known to get at most one code for each cell
-    due: Term = build.TRUE  # a last condition, tested once the child is built; cost and rank are then constant
 
     @property
     def capacity(self) -> int:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from prodsys.compiler.passes.optimiser import Optimiser
 
 PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists"})
-PASSES = PYTHON_PASSES | {"tables", "masks", "lanes", "chunks", "ranks", "apart", "speculation"}
+PASSES = PYTHON_PASSES | {"tables", "masks", "lanes", "chunks", "ranks", "apart"}
 
 # Steps of evaluation that may go into the tables of one function.
 PYTHON_BUDGET = 60_000

@@ -6,7 +6,7 @@ from functools import partial
 
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed
-from prodsys.compiler.passes import apart, chunks, hoisting, lanes, lists, ranges, ranks, sharing, speculation
+from prodsys.compiler.passes import apart, chunks, hoisting, lanes, lists, ranges, ranks, sharing
 from prodsys.compiler.passes.masks import Masker
 from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator, size
 from prodsys.compiler.rewriting import conjuncts, free_locals, negation, rebuild, span, substitute, within, work
@@ -57,7 +57,7 @@ class Optimiser:
         if "hoisting" in self.passes:
             nest = sharing.shared(nest)
             nest = nest._replace(steps=tuple(hoisting.hoisted(nest.steps)))
-        return speculation.speculative(nest) if "speculation" in self.passes else nest
+        return nest
 
     def _merged(self, steps: list[Step]) -> list[Step]:
         """Neighbouring conditions that one small table can answer become one."""

@@ -1,0 +1,108 @@
+"""Generated code against the reference evaluator: successors, their order and costs, goals, heuristics and mistakes."""
+
+from random import Random
+
+import pytest
+from hypothesis import assume, given, settings, strategies
+
+import prodsys
+from prodsys.compiler.program import PASSES, Program
+from prodsys.errors import InputError
+from prodsys.files import bundled_rule_sets
+from prodsys.language.layers import read_source
+from prodsys.language.text import make_source
+from tests.compiler.tiers import Tier, assert_agrees_on_walk
+from tests.generate import rule_file
+from tests.reference import Reference
+
+seeds = strategies.integers(0, 2**32)
+
+
+def random_file(seed):
+    random = Random(seed)
+    most_states = random.choice([600, 10**9, 10**30])
+    return rule_file(random, mistakes=random.random() < 0.5, branches=random.random() < 0.2, most_states=most_states)
+
+
+def assert_file_agrees(text, tiers, passes=PASSES, steps=6):
+    model, reference = prodsys.loads(text).model, Reference(make_source("<rules>", text))
+    for tier in tiers:
+        assert_agrees_on_walk(Tier(Program(model, passes), tier), reference, Random(0), steps)
+
+
+def assert_random_file_agrees(seed, tiers, passes=PASSES):
+    try:
+        assert_file_agrees(random_file(seed), tiers, passes)
+    except InputError:  # the checker is sure of a mistake
+        assume(False)
+
+
+@given(seeds)
+def test_all_passes_together(seed):
+    assert_random_file_agrees(seed, ["python", "simulated"])
+
+
+@pytest.mark.parametrize("name", ["none", *sorted(PASSES)])
+@settings(max_examples=8)
+@given(seeds)
+def test_each_pass_alone(name, seed):
+    assert_random_file_agrees(f"{name} {seed}", ["simulated"], PASSES & {name})
+
+
+@settings(max_examples=3)
+@given(seeds)
+def test_machine_code(seed):
+    assert_random_file_agrees(seed, ["native"])
+
+
+@pytest.mark.parametrize("name", bundled_rule_sets())
+def test_bundled_rule_set(name):
+    source = read_source(name)
+    try:
+        model = prodsys.load(name).model
+    except InputError:
+        assert "start" not in source.text  # it is only there to be used by others
+        return
+    for tier in ("python", "simulated"):
+        assert_agrees_on_walk(Tier(Program(model), tier), Reference(source), Random(name), 4)
+
+
+def test_machine_code_on_several_words_and_negative_ranges():
+    text = """
+        type Place = -20..9
+        state level[Place]: -3..3
+        state at: Place
+        rule SHIFT(to: Place, by: -2..2)
+          when abs(to - at) <= 2 and level[to] != by
+          then level[to] := level[at] // 2 + by, at := to
+          cost (level[to] % -2 + 1) * 0.5
+          rank -by * level[at]
+        start level = {p: p % 7 - 3 for p in Place}, at = -4
+        goal count(level[p] < 0 for p in Place) > 12
+        heuristic low = sum(abs(level[p] * p) for p in Place) / 8
+    """
+    assert prodsys.loads(text).program.layout.words > 1
+    assert_file_agrees(text, ["python", "native"], steps=30)
+
+
+def nested(depth, body):
+    return f"{body} " + " ".join(f"for i{n} in 0..(x + {n}) // {depth}" for n in range(depth))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        f"rule R when count({nested(60, 'i59 + i0 == 0')}) > 0 then x := 1 - x",
+        f"rule R then a[i59] := x {nested(60, '')}",
+        f"rule R then {nested(60, '')}: a[i58] := 1 - a[i59]",
+        f"rule R split {nested(30, '')}: a[i29] := 1",
+        "rule R then a[i] := 1 for i in 0..1 " + " ".join(f"if a[i] + x != {n + 2}" for n in range(90)),
+        "rule R " + " ".join(f"when a[x] + x * {n} != 1" for n in range(2, 150)) + " then x := 1 - x",
+        f"rule R({', '.join(f'p{n}: 0..{int(n % 4 == 0)}' for n in range(25))}) when p0 != p24 then x := p8",
+        "rule R when " + "(a[x] == 0 or " * 90 + "x == 1" + ")" * 90 + " then x := 1 - x",
+    ],
+    ids=["quantifier", "effect", "prefix", "split", "ifs", "whens", "parameters", "brackets"],
+)
+def test_deeper_than_python_nests(rule):
+    text = f"state x: 0..1 state a[0..1]: 0..1 {rule} start x = 1, a = 0 goal x == 0"
+    assert_file_agrees(text, ["python", "simulated"])

@@ -1,0 +1,67 @@
+"""What generated code looks like, and that nothing of a rule file can get into it but numbers and harmless names."""
+
+import ast
+from pathlib import Path
+
+import pytest
+from hypothesis import given, strategies
+
+import prodsys
+from prodsys.compiler.writer import identifier
+from tests.compiler.test_agreement import assert_file_agrees
+
+ATTACK = "'); import os; os.abort() # \\\\ ''' {os.abort()}"
+
+
+@pytest.mark.parametrize("tier", ["python", "native"])
+def test_snapshot(tier):
+    expected = Path(__file__).with_name(f"blocks_{tier}.txt").read_text("utf-8")
+    assert prodsys.load("blocks").code(native=tier == "native") == expected
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "__import__",
+        "exec",
+        "lambda",
+        "state",
+        "child",
+        "out",
+        "word",
+        "range",
+        "Mistake",
+        "None",
+        "ｐａｓｓ",
+        "ﬂ",
+        "数",
+        "_",
+    ],
+)
+def test_names_and_strings_stay_data(name):
+    text = f"""
+        type Text = {{"{ATTACK}", "b", "c"}}
+        const {name}t[Text] = {{"{ATTACK}": 2, "b": 0, "c": 7}}
+        state {name}v[Text]: Text
+        rule {name}({name}: Text, fi: Text)
+          let successors = {name}v[{name}]
+          when sum({name}t[{name}v[data]] for data in Text if data != fi) > {name}t[successors]
+          then {name}v[{name}] := fi
+        start {name}v = "{ATTACK}"
+        goal {name}v["b"] == "c"
+        heuristic {name} = {name}t[{name}v["b"]]
+    """
+    assert_file_agrees(text, ["python", "simulated"])
+    for native in (False, True):
+        source = prodsys.loads(text).code(native)
+        assert "abort" not in source
+        nodes = list(ast.walk(ast.parse(source)))
+        assert not [node for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+        assert not [node for node in nodes if isinstance(node, ast.Name) and node.id.startswith("__")]
+
+
+@given(strategies.text())
+def test_any_text_becomes_one_name(text):
+    name = identifier(text)
+    assert name.isidentifier()
+    assert ast.parse(f"{name}_").body[0].value.id == f"{name}_"
