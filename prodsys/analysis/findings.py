@@ -9,7 +9,7 @@ from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import build
 from prodsys.language.faults import plural
-from prodsys.language.interpret import cell_name
+from prodsys.language.interpret import place_name
 from prodsys.language.model import Cells, Rule, Variable
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.terms import Read, Term, Where, subterms
@@ -123,7 +123,7 @@ def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
                 shown += 1
                 held = sorted({state[cell] for state in states})
                 values = ", ".join(brief(variable.values[code]) for code in held[:12]) + (", ..." if held[12:] else "")
-                name = cell_name(variable, cell - variable.first)
+                name = place_name(variable, cell - variable.first)
                 yield f"`{name}` is never {brief(variable.values[wanted])}, only {values}"
 
 

@@ -1,7 +1,8 @@
 """Applying rules by hand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import cache
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
@@ -16,7 +17,6 @@ from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.faults import plural
 from prodsys.language.model import Cells
 from prodsys.language.plain import plain
-from prodsys.language.terms import Term
 from prodsys.language.text import make_source
 from prodsys.language.values import Value
 from prodsys.search.catalog import AND_OR, GAME
@@ -41,6 +41,8 @@ class Session:
     def __init__(self, rules: RuleSet, **search: Any) -> None:
         self.rules, self.search, self._file = rules, search, rules.file
         self._advice: dict[State, str] = {}  # the next move, from each state of the solutions found so far
+        self._arcs = rules.program.connectors().python() if rules.kind == AND_OR else rules.space.successors.python()
+        self._number = cache(lambda term: rules.program.number(term).python())
         self.restart()
 
     def restart(self, start: int = 1) -> None:
@@ -92,14 +94,18 @@ class Session:
     @property
     def to_move(self) -> Literal["MAX", "MIN"] | None:
         game = self.rules.model.game
-        return None if not game or self.status != "playing" else "MAX" if self._run(game.maximize) else "MIN"
+        if not game or self.status != "playing":
+            return None
+        return "MAX" if self._run(self._number(game.maximize)) else "MIN"
 
     @property
     def payoff(self) -> float | None:
         """To MAX, once a game is over."""
         model = self.rules.model
         return (
-            replay.plain(self._run(model.game.payoff) / model.scale) if model.game and self.status == "over" else None
+            replay.plain(self._run(self._number(model.game.payoff)) / model.scale)
+            if model.game and self.status == "over"
+            else None
         )
 
     def apply(self, moves: int | replay.Moves) -> None:
@@ -201,16 +207,11 @@ class Session:
     def _conflict_set(self) -> list[int]:
         if self._ended():
             return []
-        is_tree = self.rules.kind == AND_OR
-        arcs = self.rules.program.connectors().python() if is_tree else self.rules.space.successors.python()
-        try:
-            return [arc[0] for arc in arcs(self._cells)]
-        except Mistake:
-            raise self._file.explain_mistake(self._cells) from None
+        return [arc[0] for arc in self._run(self._arcs)]
 
-    def _run(self, term: Term) -> Any:
+    def _run(self, function: Callable[[Cells], Any]) -> Any:
         try:
-            return self.rules.program.number(term).python()(self._cells)
+            return function(self._cells)
         except Mistake:
             raise self._file.explain_mistake(self._cells) from None
 

@@ -76,7 +76,7 @@ class Dialogue:
                 yield from self._eval(line)
             except InputError as no_value:
                 word = re.split(r"[\s(（]", line)[0]
-                if word in rules or (word != line and similar(word, rules) and not similar(word, list(COMMANDS))):
+                if word in rules or (line[len(word) :].lstrip()[:1] in ("(", "（") and similar(word, rules)):
                     raise not_moves from None
                 if not word.isidentifier() or not (word == line or similar(word, list(COMMANDS))):
                     raise
@@ -87,9 +87,10 @@ class Dialogue:
 
     def _apply(self, moves: str) -> Answer:
         made, number = self.session.depth, _number(moves)
+        offered = self.session.moves if number else ()
         self.session.apply(moves if number is None else number)
         self._turns.append(made)
-        yield from self.session.plan.moves[made:] if number else ()
+        yield from [offered[number - 1]] if number else []
         yield from self.position()
 
     def _undo(self, count: str = "") -> Answer:

@@ -1,7 +1,7 @@
 """Why a condition has the value it has, and which instances of a rule could have made a mistake."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import prod
 
@@ -33,6 +33,11 @@ def _quoted(node: Expr) -> str:
 class _Explainer:
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter, self.names = interpreter, interpreter.names
+        self._said: dict[str, str] = {}  # the value last given for each local name
+
+    def _naming(self, names: Iterable[str], environment: Environment) -> str:
+        self._said |= (values := {name: brief(environment[name]) for name in names})
+        return ", ".join(f"{name} = {value}" for name, value in values.items())
 
     def why(self, node: Expr, environment: Environment, holds: bool) -> Iterator[str]:
         value = self.interpreter.holds
@@ -53,13 +58,12 @@ class _Explainer:
                 witness = next(
                     each for each in self.interpreter.bindings(loops, environment) if value(body, each) == holds
                 )
-                named = [loop.name.name for loop in loops if isinstance(loop, For)]
-                where = ", ".join(f"{each} = {brief(witness[each])}" for each in named)
+                where = self._naming((loop.name.name for loop in loops if isinstance(loop, For)), witness)
                 yield f"{_quoted(body)} is {brief(holds)} for {where}"
                 yield from self.why(body, witness, holds)
             case _ if definition:
                 inner = self.interpreter.arguments(definition, children(node), environment)
-                where = ", ".join(f"{name.name} = {brief(inner[name.name])}" for name, _ in definition.parameters)
+                where = self._naming((name.name for name, _ in definition.parameters), inner)
                 yield f"{_quoted(node)} is {brief(holds)}{', with ' if where else ''}{where}"
                 yield from self.why(definition.value, inner, holds)
             case Comparison():
@@ -85,9 +89,11 @@ class _Explainer:
         """The value of an expression, unless it is plain to see, and of the local names in it."""
         needs = self.names.needs(node)
         if needs.state or needs.locals or isinstance(node, Name | Call):
-            text = brief(self.interpreter.value(node, environment))
-            yield from [f"{_quoted(node)} is {text}"] if text != node.span.text else []
-        yield from (f"`{name}` is {brief(environment[name])}" for name in sorted(needs.locals))
+            text, said = brief(self.interpreter.value(node, environment)), self._said.get(node.span.text)
+            yield from [f"{_quoted(node)} is {text}"] if text not in (node.span.text, said) else []
+        for name in sorted(needs.locals):
+            if (text := brief(environment[name])) != self._said.get(name):
+                yield f"`{name}` is {text}"
 
 
 def _differences(left: Value, right: Value) -> Iterator[str]:
