@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, wraps
+from inspect import unwrap
 from os import PathLike, fspath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from attrs import evolve
 
@@ -16,6 +17,7 @@ from prodsys.language.layers import read_source
 from prodsys.language.model import Cells, Model, Variable
 from prodsys.language.plain import plain
 from prodsys.language.rulefile import RuleFile, load_source
+from prodsys.language.shelf import Shelf, using
 from prodsys.language.terms import Const
 from prodsys.language.text import make_source
 from prodsys.search.catalog import AND_OR, GAME, PATH
@@ -27,10 +29,23 @@ if TYPE_CHECKING:
 
 File = str | PathLike[str]
 Overrides = str | Iterable[str] | Mapping[str, object]
+Loader = TypeVar("Loader", bound=Callable[..., "RuleSet"])
+
+
+class Origin(NamedTuple):
+    """All that it takes to load a rule set again, on any machine."""
+
+    loader: Callable[..., RuleSet]
+    arguments: tuple[Any, ...]
+    problem: str | None
+    overrides: tuple[str, ...]
+    shelf: Shelf
 
 
 class RuleSet:
     """A checked rule file. What is generated from it is kept, so solving it again is quicker."""
+
+    origin: Origin | None = None
 
     def __init__(self, file: RuleFile, model: Model | None = None) -> None:
         self.file = file
@@ -85,7 +100,13 @@ class RuleSet:
         return State(self, cells)
 
     def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
-        return RuleSet(self.file, evolve(self.model, starts=tuple(starts)))
+        moved = RuleSet(self.file, evolve(self.model, starts=tuple(starts)))
+        moved.origin = self.origin
+        return moved
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as its texts."""
+        return _reloaded, (self.origin, None if self.model is self.file.model else self.model.starts)
 
     def code(self, native: bool = False) -> str:
         """The Python that is generated for a tier."""
@@ -151,6 +172,23 @@ def _reader(variable: Variable) -> Callable[[Cells], Any]:
     return read
 
 
+def _keeping_origin(loader: Loader) -> Loader:
+    @wraps(loader)
+    def keep(*arguments: Any, problem: str | None = None, set: Overrides = (), **named: Any) -> RuleSet:
+        origin = Origin(keep, (*arguments, *named.values()), problem, override_texts(set), {})
+        return _reloaded(origin, None)
+
+    return cast(Loader, keep)
+
+
+def _reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:
+    with using(origin.shelf):
+        rules: RuleSet = unwrap(origin.loader)(*origin.arguments, problem=origin.problem, set=origin.overrides)
+    rules.origin = origin
+    return rules if starts is None else rules.starting_at(starts)
+
+
+@_keeping_origin
 def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
     """Read and check a rule file: a path, or the name of a bundled one.
 
@@ -159,6 +197,7 @@ def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> Rule
     return _checked(read_source(fspath(file)), problem, set)
 
 
+@_keeping_origin
 def loads(text: str, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
     """Like `load`, for the text of a rule file."""
     return _checked(make_source("<rules>", text), problem, set)
@@ -175,6 +214,10 @@ def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> R
 
 
 def _checked(source: Source, problem: str | None, overrides: Overrides) -> RuleSet:
+    return RuleSet(load_source(source, problem, override_texts(overrides)))
+
+
+def override_texts(overrides: Overrides) -> tuple[str, ...]:
     if isinstance(overrides, Mapping):
         overrides = [f"{name} = {str(v).lower() if isinstance(v, bool) else v}" for name, v in overrides.items()]
-    return RuleSet(load_source(source, problem, [overrides] if isinstance(overrides, str) else list(overrides)))
+    return (overrides,) if isinstance(overrides, str) else tuple(overrides)

@@ -5,11 +5,13 @@ import sys
 from pathlib import Path
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.language.shelf import shelved
 
 FILE_LIMIT = 8 << 20
 """Bytes in a rule file."""
 
 
+@shelved
 def read_file(path: str | Path, limit: int = FILE_LIMIT) -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else str(path)
