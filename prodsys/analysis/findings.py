@@ -67,7 +67,8 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
     miss = nearest_miss(survey.file, rule, state, ladder.height) if with_example else None
     if miss is None or not miss[1].notes:
         return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint))
-    notes = (f"for example, for `{survey.file.move_name(miss[0])}` in the state below:", *miss[1].notes)
+    instance = f"for `{survey.file.move_name(miss[0])}` " if rule.parameters else ""
+    notes = (f"for example, {instance}in the state below:", *miss[1].notes)
     return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint, notes), state)
 
 
@@ -115,7 +116,7 @@ def _goal(survey: Survey) -> Iterator[Found]:
 
 def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
     """The cells that never hold what the goal wants of them, if all the states are at hand."""
-    states, shown = survey.inspector.states, 0
+    states, shown, aside = survey.inspector.states, 0, " (dead ends aside)" * bool(survey.inspector.deadends)
     for variable in _variables(term) if survey.tier == "python" else ():
         for cell in range(variable.first, variable.first + variable.size):
             wanted = survey.model.goal_codes[cell]
@@ -124,7 +125,7 @@ def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
                 held = sorted({state[cell] for state in states})
                 values = ", ".join(brief(variable.values[code]) for code in held[:12]) + (", ..." if held[12:] else "")
                 name = place_name(variable, cell - variable.first)
-                yield f"`{name}` is never {brief(variable.values[wanted])}, only {values}"
+                yield f"`{name}` is never {brief(variable.values[wanted])}, only {values}{aside}"
 
 
 def _variables(term: Term) -> list[Variable]:

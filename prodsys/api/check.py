@@ -131,7 +131,7 @@ def _unused(loaded: RuleSet, variants: Iterable[RuleSet]) -> list[Found]:
     unused = loaded.file.unused()
     for variant in variants:
         messages = {each.message for each in variant.file.unused()}
-        unused = [each for each in unused if each.message in messages]
+        unused = [each for each in unused if each.message in messages or not variant.file.declares(each.span)]
     return [Found("unused", "warning", each) for each in unused]
 
 

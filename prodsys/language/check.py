@@ -148,7 +148,8 @@ class _Checker:
             value = tables.fitted(value, indices, f"`{name}`")
         elif isinstance(value, list) or (isinstance(value, Table) and value.is_open):
             what, size = ("a list", f"1..{len(value)}") if isinstance(value, list) else ("a table with `else`", "T")
-            raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`")
+            other = ", or a set in braces if the order does not matter" * isinstance(value, list)
+            raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`{other}")
         if isinstance(value, Domain | Table) and value.name is None and value is not EMPTY:
             value.name = name
         self.interpreter.constants[name] = value

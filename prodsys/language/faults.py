@@ -64,6 +64,7 @@ def plural(count: int, thing: str) -> str:
     return f"{count:,} {thing}{'' if count == 1 else 's'}"
 
 
+DIGITS_HINT = 'a picture holds strings: look its digits up in a table such as `{"1": 1, "2": 2}`'
 _HINTS = {
     ("a condition", "number"): "compare it with something, as in `x != 0`",
     ("a condition", "symbol"): "compare it with something, using `==`",
@@ -75,6 +76,7 @@ _HINTS = {
     ("a set", "symbol"): "put it in braces to make a set of one",
     ("a set", "array"): "go through its index type, as in `any(a[i] == x for i in T)`",
     ("a table", "list"): "give the list a name and an index type: `const t[1..3] = [...]`",
+    ("a table", "number"): "two indices go in one pair of brackets: `a[row, col]`",
     ("a table", "set"): "`x in S` tests whether `x` is a member",
     ("a table", 2): "read the parts of a tuple by name, as in `c.row`",
 }
@@ -98,6 +100,7 @@ def outside(value: Value, domain: Domain, role: str) -> Fault:
     if isinstance(value, str | Symbol):
         twin = next((each for each in _some(domain) if str(each) == str(value)), None)
         hint = None if twin is None else f"did you mean `{brief(twin)}`?"
+        hint = DIGITS_HINT if isinstance(twin, int) else hint
     return fault(f"`{brief(value)}` is outside {titled(domain)}, {role}", hint, value)
 
 

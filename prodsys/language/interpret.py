@@ -97,7 +97,13 @@ def place_name(variable: Variable, position: int) -> str:
 
 
 def not_an_array(variable: Variable) -> Misuse:
-    return Misuse(f"`{variable.name}` is not an array", f"an array is declared as `state {variable.name}[I]: T`")
+    name, is_tuple = variable.name, all(isinstance(kind, int) for kind in variable.values.kinds)
+    hint = (
+        f"a tuple's parts are read by name: `{name}.row`"
+        if is_tuple
+        else f"an array is declared as `state {name}[I]: T`"
+    )
+    return Misuse(f"`{name}` is not an array", hint)
 
 
 class Interpreter:

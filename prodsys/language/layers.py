@@ -70,7 +70,7 @@ def _find(name: str, folder: Path, span: Span | None) -> Path:
         raise InputError(Diagnostic(f"`{name}` is a folder, not a rule file", span))
     known = [*bundled, *(each.rpartition("/")[2] for each in bundled)] if len(stem) < 100 else []
     if os.path.isdir(local.parent):
-        known += sorted(str(Path(name).parent / path.name) for path in local.parent.glob("*.rules"))
+        known += sorted(str(Path(name).parent / path.stem) for path in local.parent.glob("*.rules"))
     hint = similar(stem, known) or "`prodsys list` names the bundled rule sets"
     raise InputError(Diagnostic(f"there is no file or bundled rule set called `{name}`", span, hint))
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Span, similar
 from prodsys.language import limits
-from prodsys.language.faults import plural
+from prodsys.language.faults import DIGITS_HINT, plural
 from prodsys.language.nodes import children, descendants, is_goal, types_in
 from prodsys.language.syntax import (
     Call,
@@ -32,7 +32,10 @@ FUNCTIONS = {"abs": 1, "sqrt": 1, "distance": 2, "where": 2, "min": None, "max":
 _ELSEWHERE = {
     "True": "write `true`",
     "False": "write `false`",
-    "int": "types are finite: write a range such as `0..100`",
+    **dict.fromkeys(("boolean", "Boolean", "Bool"), "write `bool`"),
+    **dict.fromkeys(("int", "Int", "integer", "nat"), "types are finite: write a range such as `0..100`"),
+    **dict.fromkeys(("str", "string", "String"), 'types are finite: list the strings, as in `{"a", "b"}`'),
+    **dict.fromkeys(("None", "null"), "declare it as a symbol of your own, as in `type T = 1..9 | {None}`"),
     "range": "write a range as `1..N`, with both ends included",
     "len": "write `count(true for x in S)`",
     "forall": "write `all(... for x in S)`",
@@ -341,6 +344,11 @@ class _Resolver:
             names.error(node, f"`{name}` is a function, and needs arguments", f"write `{name}(...)`")
         else:
             hint = names.suggest(name, (each for known in (scope, names.definitions, names.symbols) for each in known))
+            text, (_, start, end) = node.span.source.text, node.span
+            if text.endswith(("//", "// "), 0, start) and text[end : end + 1] in "\n":
+                hint = hint or "`//` divides; a comment starts with `#`"
+            elif len(names.errors) < _MOST_HINTS and f'"{name}"' in text:
+                hint = hint or f'did you mean the string `"{name}"`?'
             declare = f"a symbol must be declared in a type, as in `type T = {{{name}, ...}}`"
             names.error(node, f"unknown name `{name}`", hint or (declare if name[0].isupper() else None))
 
@@ -364,7 +372,7 @@ class _Resolver:
         else:
             defs = (each for each, known in names.definitions.items() if known.keyword == "def")
             close = names.suggest(name, (each for known in (defs, FUNCTIONS, QUANTIFIERS) for each in known))
-            names.error(node, f"unknown function `{name}`", close, node.function.span)
+            names.error(node, f"unknown function `{name}`", DIGITS_HINT if name == "int" else close, node.function.span)
 
     def _tuple_type(self, node: TupleType) -> None:
         for position, (name, _) in enumerate(node.fields):

@@ -9,11 +9,8 @@ from typing import Any, cast
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.language import syntax as s
-from prodsys.language.parse_nodes import BUILDERS
+from prodsys.language.parse_nodes import BUILDERS, NESTING_LIMIT, nesting
 from prodsys.language.parse_table import JUNK, NAME, NUMBER, PICTURE, STRING, Scanner, Stuck, Token, run, table
-
-NESTING_LIMIT = 100
-"""Levels in an expression. Later phases recurse over them."""
 
 ERROR_LIMIT = 50
 """Syntax errors reported for one text."""
@@ -86,7 +83,7 @@ def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, st
     from prodsys.language.parse_place import Place, swallowed_keyword
 
     if stuck.too_deep:
-        return _nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]
+        return nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]
     before = list(deque(chain(opening, scanner.tokens(start, stuck.token[2])), maxlen=_CONTEXT))[:-1]
     stuck = _stop_before(stuck.token, symbol, scanner, opening, start)
     if swallowed_keyword(scanner, before, stuck):
@@ -119,11 +116,6 @@ def _resume(scanner: Scanner, offset: int, tried: int) -> tuple[int, list[Token]
     return None
 
 
-def _nesting(span: Span) -> Diagnostic:
-    message = f"this expression is nested more deeply than the limit of {NESTING_LIMIT} levels"
-    return Diagnostic(message, span, "give its parts names with `def`, or look a value up in a `const` table")
-
-
 def _too_deep(root: s.Declaration | s.Expr) -> Diagnostic | None:
     """Each loop counts as a level."""
     if type(root) in _LEAVES or root.span.end - root.span.start <= NESTING_LIMIT:
@@ -136,7 +128,7 @@ def _too_deep(root: s.Declaration | s.Expr) -> Diagnostic | None:
         else:
             depth += 1 + len(getattr(node, "loops", ())) + len(getattr(node, "prefix", ()))
             if depth > NESTING_LIMIT:
-                return _nesting(node.span)
+                return nesting(node.span)
             parts = [getattr(node, name) for name in node.__match_args__]
         waiting += [(part, depth) for part in parts if type(part) not in _LEAVES]
     return None

@@ -105,12 +105,13 @@ def _foreign_sign(p: Place) -> Diagnostic | None:
     # To the parser, a comment from another language is an operator, so it may get stuck some words later.
     line = p.scanner.source.text.rfind("\n", 0, p.start) + 1
     on_line = [*(each for each in p.before if each[2] >= line), (p.kind, p.word, p.start, p.end)]
+    is_prose = p.kind not in CLOSERS.values() and not p.bracket
     for kind, word, start, end in reversed(on_line):
-        if (kind == "//" and (p.kind == NAME or p.scanner.begins_line(start))) or (
-            kind == "%" and p.scanner.begins_line(start)
+        if (kind == "//" and (is_prose or p.kind in (NAME, "//"))) or (
+            kind in ("//", "%") and p.scanner.begins_line(start)
         ):
             return p.say(f"`{kind}` does not start a comment", "a comment starts with `#`", p.at(start, end - start))
-        if not word.isidentifier():
+        if not (word.isidentifier() or kind == "," or (start == p.start and kind not in ("=", ":="))):
             break
     return None
 
@@ -295,6 +296,7 @@ def _separator(p: Place) -> Diagnostic | None:
         return p.say("nothing follows this comma", "remove it", p.previous_span)
     if p.word in ("is", "to", "mod", "div", "xor") and p.takes("*"):
         sign = {"is": "==", "to": "..", "mod": "%", "div": "//", "xor": "!="}[p.word]
+        sign = "!=" if p.word == "is" and p.ahead[1:2] == ["not"] else sign
         return p.say(f"`{p.word}` is not an operator", f"write `{sign}`")
     if p.bracket and p.takes(",") and p.kind in (NAME, NUMBER, STRING, "true", "false", "{"):
         return p.say(f"a comma or an operator is missing before `{_brief(p.span.text)}`")
@@ -302,10 +304,9 @@ def _separator(p: Place) -> Diagnostic | None:
 
 
 def _loop(p: Place) -> Diagnostic | None:
-    if p.inner[-1:] == ["for"] and p.takes("in"):
-        return p.say(
-            "a loop is written `for x in S`", "for two names, write `for a in S for b in T`" if p.kind == "," else None
-        )
+    if (p.inner[-1:] == ["for"] and p.takes("in")) or (p.previous[0] == "for" and p.kind == "("):
+        hint = "for pairs, write `for a in S for b in T if (a, b) in pairs`, or read `p.row` and `p.col`"
+        return p.say("a loop is written `for x in S`, with one name", hint if p.kind in (",", "(") else None)
     if p.previous[1] in ("forall", "exists", "all", "any") and p.kind == NAME:
         return p.say(
             "a quantifier is written as a call",

@@ -11,6 +11,9 @@ from prodsys.language import syntax as s
 from prodsys.language.parse_table import NAME, NUMBER, PICTURE, STRING, Builders
 from prodsys.language.spelling import as_seen
 
+NESTING_LIMIT = 100
+"""Levels in an expression. Later phases recurse over them."""
+
 WORD_LIMIT = 1000
 """Characters in a name, a number or a string."""
 
@@ -22,6 +25,24 @@ _CLOSERS = re.compile(r"(\s*[)）])*")
 _ESCAPES = {"\\": "\\", '"': '"', "'": "'", "n": "\n", "t": "\t"}
 
 Entry = tuple[s.Expr | Span, s.Expr]  # the key is a span where it is `else`
+
+
+def nesting(span: Span) -> Diagnostic:
+    message = f"this expression is nested more deeply than the limit of {NESTING_LIMIT} levels"
+    return Diagnostic(message, span, "give its parts names with `def`, or look a value up in a `const` table")
+
+
+def _chained(node: s.Expr) -> s.Expr:
+    """A chain such as `a * a * a` or `a[i][j]` deepens without the parser's stack, so it is refused as it grows."""
+    first = node
+    for _ in range(NESTING_LIMIT + 1):
+        if type(first) is s.Operation and first.operands:
+            first = first.operands[0]
+        elif type(first) is s.Index or type(first) is s.Field:
+            first = first.base
+        else:
+            return node
+    raise InputError(nesting(node.span))
 
 
 def _short(span: Span, word: str, what: str) -> str:
@@ -160,14 +181,14 @@ BUILDERS: Builders = {
     "union": _operation("|"),
     "range": _operation(".."),
     "sum": _sum,
-    "product": _leftwards,
+    "product": lambda span, left, sign, right: _chained(s.Operation(span, sign, (left, right))),
     "minus": _operation("-"),
     "power": _operation("**"),
     "true": lambda span: s.Literal(span, True),
     "false": lambda span: s.Literal(span, False),
     "goal_field": _goal_field,
-    "field": s.Field,
-    "index": s.Index,
+    "field": lambda *parts: _chained(s.Field(*parts)),
+    "index": lambda *parts: _chained(s.Index(*parts)),
     "subscript": _operation("()"),
     "call": lambda span, function, *arguments: s.Call(span, function, arguments),
     "aggregate": lambda span, function, value, *loops: s.Comprehension(span, function, None, value, loops),

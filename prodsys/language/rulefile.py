@@ -121,7 +121,11 @@ class RuleFile:
         except Fault as fault:
             place = f"in {what if isinstance(what, str) else f'`{self.move_name(what)}`'}: "
             notes = (f"state: {self.describe_briefly(state)}",)
-            raise InputError(Diagnostic(place + fault.message, fault.span, fault.hint, notes)) from None
+            is_unguarded = isinstance(what, int) and fault.culprit is not None
+            hint = fault.hint or (
+                "if the move should not be possible here, rule it out with a `when`" if is_unguarded else None
+            )
+            raise InputError(Diagnostic(place + fault.message, fault.span, hint, notes)) from None
 
     def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
         """What a move leads to, or why it is not in the conflict set."""
@@ -282,6 +286,9 @@ class RuleFile:
             for each in found
             if each.span.source is self._merged.span.source and not self._declares_symbols(each)
         ]
+
+    def declares(self, name: Span | None) -> bool:
+        return name is not None and name.text in self._interpreter.names.definitions
 
     def _declares_symbols(self, definition: Definition) -> bool:
         """Whether a type may be there for the sake of its symbols."""

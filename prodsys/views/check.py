@@ -57,5 +57,7 @@ def _scope(result: Checkup) -> str:
     goal = f" The nearest goal is {counted(len(result.goal.moves), 'move')} away." if result.goal else ""
     if result.whole:
         return f"Explored the whole space: {states}.{goal}"
+    if any(each.kind == "mistake" for each in result.warnings):
+        return f"Explored {states}, and nothing that lies beyond a mistake.{goal}"
     further = "" if result.reason or result.status == "failed" else "; --max-states goes further"
     return f"Explored only part of the space: the first {states}{further}.{goal}"
