@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from prodsys.api.ruleset import load as load
     from prodsys.api.ruleset import loads as loads
     from prodsys.api.solve import solve as solve
+    from prodsys.api.subgoal import Subgoal as Subgoal
     from prodsys.api.trace import Trace as Trace
     from prodsys.api.trees import SolutionTree as SolutionTree
     from prodsys.api.verify import verify as verify
@@ -37,6 +38,7 @@ _HOMES = {
     "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
     "api.ruleset": ["RuleSet", "State", "load", "loads"],
     "api.solve": ["solve"],
+    "api.subgoal": ["Subgoal"],
     "api.trace": ["Trace"],
     "api.trees": ["SolutionTree"],
     "api.verify": ["verify"],

@@ -18,7 +18,7 @@ from prodsys.compiler import spaces
 from prodsys.compiler.cases import backward as spaces_back
 from prodsys.compiler.cases.backward import Backward
 from prodsys.compiler.cases.case import contains, is_single
-from prodsys.compiler.cases.describe import condition
+from prodsys.compiler.cases.describe import condition, lacking
 from prodsys.compiler.cases.flatten import TooManyCases
 from prodsys.compiler.cases.interpreter import apply
 from prodsys.errors import Diagnostic, InputError, Mistake
@@ -74,9 +74,9 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
     return ahead._replace(space=back.space) if back else ahead
 
 
-def from_both_ends(chosen: Strategy, named: bool, given: dict[str, Any], uniform_costs: bool) -> Strategy:
-    """The bidirectional form of a strategy."""
-    if not named and "bound" in given and uniform_costs and "ties" not in given:
+def from_both_ends(chosen: Strategy, named: bool, given: dict[str, Any], posed: Formulation) -> Strategy:
+    """The bidirectional form of a strategy. Without a heuristic, A* is uniform-cost search."""
+    if not named and "bound" in given and posed.uniform_costs and "ties" not in given:
         chosen = STRATEGIES["bfs"]
     fitting = [each for each in STRATEGIES.values() if each.both]
     if chosen.both is None:
@@ -85,7 +85,7 @@ def from_both_ends(chosen: Strategy, named: bool, given: dict[str, Any], uniform
         if option in given and not (option == "bound" and option in chosen.takes):
             hint = "leave it out, or search one way" + ", or use `--strategy bfs`" * (option == "bound")
             raise InputError(Diagnostic(f"from both ends, `{chosen.name}` does not take `--{option}`", None, hint))
-    return evolve(chosen, procedure=chosen.both)
+    return evolve(chosen, procedure=STRATEGIES["ucs"].both if chosen.informed and not posed.heuristic else chosen.both)
 
 
 def _derived(derive: Callable[..., Backward], rules: RuleSet, monitor: Monitor) -> Backward | None:
@@ -153,7 +153,7 @@ def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
     sets = back.subgoals.sets(state)
     if all(map(is_single, sets)):
         return rules.state(tuple(codes.bit_length() - 1 for codes in sets))
-    return Subgoal(condition(sets, rules.model.variables))
+    return Subgoal(condition(sets, rules.model.variables), lacking(sets, back.attainable, rules.model.variables))
 
 
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:

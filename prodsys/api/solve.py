@@ -86,7 +86,7 @@ def solve(
         if posed.space.opposite:
             from prodsys.api.directions import from_both_ends
 
-            chosen = from_both_ends(chosen, named is not None, given, posed.uniform_costs)
+            chosen = from_both_ends(chosen, named is not None, given, posed)
 
         def run(engine: str, make_context: MakeContext = Context) -> Findings:
             return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
@@ -115,14 +115,14 @@ def _advice(rules: RuleSet) -> tuple[str, ...]:
 def _pose(
     rules: RuleSet, heuristic: heuristics.Given | None, direction: str, options: Options, monitor: Monitor
 ) -> Formulation:
-    if direction != "forward":
-        from prodsys.api import directions
-
-        return directions.pose(rules, direction, heuristics.resolve(rules, heuristic, monitor), options, monitor)
     if options.resolve == BY_SPECIFICITY:
         from prodsys.compiler.specificity import by_specificity
 
         rules = RuleSet(rules.file, by_specificity(rules.model))
+    if direction != "forward":
+        from prodsys.api import directions
+
+        return directions.pose(rules, direction, heuristics.resolve(rules, heuristic, monitor), options, monitor)
     return formulation.forward(rules, heuristics.resolve(rules, heuristic, monitor))
 
 

@@ -10,14 +10,15 @@ from typing import Any, overload
 from prodsys.api.arguments import TRACE_FORMATS, choice, whole
 from prodsys.api.formulation import Formulation
 from prodsys.api.ruleset import State
+from prodsys.api.subgoal import Subgoal
 from prodsys.search.catalog import Strategy
-from prodsys.search.events import Event, Generated, Queued
+from prodsys.search.events import Estimated, Event, Generated, Queued
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.recording.recorder import Recorder, Terms
 from prodsys.search.recording.run import recorded
 from prodsys.search.run import Findings, MakeContext
-from prodsys.search.scene import Scene
+from prodsys.search.scene import BACKWARD, FORWARD, Scene
 
 STEPS = 2000  # recorded, unless more or fewer are asked for
 _LONGEST_NAME = 16
@@ -59,17 +60,29 @@ class Trace(Sequence[Event]):
         return tuple(event.state for event in self if isinstance(event, Generated))
 
     @cached_property
+    def sides(self) -> tuple[str, ...]:
+        """Those that have nodes: "forward", "backward" or both."""
+        return tuple(sorted({event.side for event in self if isinstance(event, Generated)}, reverse=True))
+
+    @cached_property
+    def whole_states(self) -> tuple[Any, ...]:
+        """Each once, and without the subgoals of a backward search."""
+        return tuple(state for state in dict.fromkeys(self.states) if not isinstance(state, Subgoal))
+
+    @cached_property
     def has_own_names(self) -> bool:
-        return all(map(_own_name, self.states)) and len(set(map(_own_name, self.states))) == len(set(self.states))
+        subgoals = (f"G{n}" for n in range(len(set(self.states)) - len(self.whole_states)))
+        return len(set(map(_own_name, self.whole_states)).difference([""], subgoals)) == len(self.whole_states)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
         """Of each node: its state's own name where that is one symbol or number, or else S0, S1, …
+        Subgoals are G0, G1, …
 
         Where nodes are visits, those of one state share a name. Otherwise its later nodes are A', A'', …
         """
-        states = dict.fromkeys(self.states)
-        names = {state: _own_name(state) if self.has_own_names else f"S{n}" for n, state in enumerate(states)}
+        names = {each: _own_name(each) if self.has_own_names else f"S{n}" for n, each in enumerate(self.whole_states)}
+        names |= {each: f"G{n}" for n, each in enumerate(dict.fromkeys(s for s in self.states if s not in names))}
         if self.notation not in ("graph", "lists"):
             return tuple(map(names.__getitem__, self.states))
         seen: Counter[tuple[Any, str]] = Counter()
@@ -83,8 +96,10 @@ class Trace(Sequence[Event]):
 
     @cached_property
     def ordered_by(self) -> str | None:
-        """What the priorities in OPEN are: "g", "h" or "f"; or None, where they only keep an order."""
+        """What the priorities in OPEN are: "g", "h", "f" or "max(f, 2g)"; or None, where they only keep an order."""
         fitting, informed, any_priority = ["g", "h"], False, False
+        if len(self.sides) > 1 and any(isinstance(event, Estimated) for event in self):
+            return "max(f, 2g)"
         for event, scene in self.follow():
             if isinstance(event, Queued) and event.into == "OPEN" and event.priority is not None:
                 node, any_priority = scene.nodes[event.node], True
@@ -131,7 +146,8 @@ def traced(
     limit: int | None,
 ) -> tuple[Findings, Trace]:
     recorder = Recorder(STEPS if limit is None else whole("trace-limit", limit, least=1))
-    found = recorded(search, recorder, Terms(posed.state, posed.move, posed.scale), monitor, engine)
+    terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
+    found = recorded(search, recorder, terms, monitor, engine)
     notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
     return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)
 

@@ -197,6 +197,22 @@ class Solved(Event):
 
 
 @frozen
+class Met(Event):
+    """A node meets one of the other side. The paths to the two make the best plan so far, which costs `cost`."""
+
+    node: int
+    partner: int
+    cost: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.solutions = sorted((self.node, self.partner), key=lambda node: scene.nodes[node].side != FORWARD)
+
+    def remark(self, names: Sequence[str]) -> str:
+        other = "" if names[self.node] == names[self.partner] else f"{names[self.partner]} of "
+        return f"{names[self.node]} meets {other}the other side: a plan of cost {self.cost}"
+
+
+@frozen
 class Ended(Event):
     """The last event of a trace that is not cut: "solved", "fail", "cutoff", "loop", "stuck" or "stopped"."""
 

@@ -71,7 +71,7 @@ def _drawings(trace: Trace) -> list[str]:
     if trace.has_own_names:
         return []
     names = dict(zip(reversed(trace.states), reversed(trace.names), strict=True))  # each state's first
-    drawn = [(names[state], str(state)) for state in list(dict.fromkeys(trace.states))[:MOST_DRAWN]]
+    drawn = [(names[state], str(state)) for state in trace.whole_states[:MOST_DRAWN]]
     if any("\n" in drawing for _, drawing in drawn):
         return [f"{name}\n{drawing}" for name, drawing in drawn]
     margin = max((len(name) for name, _ in drawn), default=0) + 1
@@ -79,7 +79,7 @@ def _drawings(trace: Trace) -> list[str]:
 
 
 def _notices(trace: Trace) -> Iterator[str]:
-    if not trace.has_own_names and len(set(trace.states)) > MOST_DRAWN:
+    if not trace.has_own_names and len(trace.whole_states) > MOST_DRAWN:
         yield f"Only the first {MOST_DRAWN:,} states are drawn. `--trace-format jsonl` has them all."
     if trace.cut:
         yield f"The trace is cut after {len(trace.steps) - 1:,} steps, and the search went on. See `--trace-limit`."

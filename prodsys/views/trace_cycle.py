@@ -3,7 +3,7 @@
 from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
 from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing, number
+from prodsys.views.trace_words import arc, arrival, dead_end, listing, number, rule_heading, subgoal
 
 _ENDS = {"loop": "(loop: this state came before)", "cutoff": "(at the bound)", "stopped": "(stopped)"}
 
@@ -17,19 +17,22 @@ def table(trace: Trace) -> Table:
         node = scene.nodes[scene.path[-1]]
         moves = next((event.moves for event in step if isinstance(event, Expanded)), None)
         weighed = [event for event in step if isinstance(event, Generated) and event.parent == scene.path[-1]]
-        offers = [f"{e.move} -> {names[e.node]} h={number(scene.nodes[e.node].h or 0)}" for e in weighed]
+        offers = [
+            f"{arc(e.move, scene.nodes[e.node])} {names[e.node]} h={number(scene.nodes[e.node].h or 0)}"
+            for e in weighed
+        ]
         for event in step:
             match event:
                 case Entered(entered):
                     if rows:
                         rows[-1][-1] = str(node.move)
                     conflict_set = "" if moves is None else listing(offers or moves, gap="\n" if offers else " ")
-                    rows.append([str(len(rows) + 1), names[entered], number(node.h), conflict_set, ""])
+                    rows.append([str(len(rows) + 1), names[entered], subgoal(node), number(node.h), conflict_set, ""])
                 case Solved():
-                    rows[-1][-1] = "(goal)"
+                    rows[-1][-1] = f"({arrival(node)})"
                 case Ended("stuck"):
-                    why = "a dead end" if node.deadend else "no move lowers h" if moves else "no rule applies"
+                    why = dead_end(node) if node.deadend else "no move lowers h" if moves else "no rule applies"
                     rows[-1][-1] = f"(stuck: {why})"
                 case Ended(outcome) if outcome in _ENDS:
                     rows[-1][-1] = _ENDS[outcome]
-    return Table(["Cycle", "State", "h", "Conflict set", "Rule fired"], rows)
+    return Table(["Cycle", "State", "Subgoal", "h", "Conflict set", rule_heading(trace.sides)], rows)

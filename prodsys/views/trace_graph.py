@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.api.trace import Trace
 from prodsys.search.events import Event, Expanded, Generated, Queued, Redirected, Reopened, Repeated, Selected, Solved
-from prodsys.search.scene import Scene
+from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing, number, remarks
+from prodsys.views.trace_words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
 
 
 def table(trace: Trace) -> Table:
@@ -15,24 +15,26 @@ def table(trace: Trace) -> Table:
     for count, (step, scene) in enumerate(trace.replay()):
         writer.follow(step)
         selected = next((event.node for event in step if isinstance(event, Selected)), None)
+        successors = listing(list(writer.successors(step, scene)), gap="\n")
         rows.append(
             [
                 str(count),
                 "" if selected is None else writer.entry(selected),
-                scene.nodes[selected].side if selected is not None and len(writer.sides) > 1 else "",
+                scene.nodes[selected].side if selected is not None and len(trace.sides) > 1 else "",
+                "" if selected is None else subgoal(scene.nodes[selected]),
                 number(scene.f_m) if "NEST" in others else "",
-                listing(list(writer.successors(step, scene)), gap="\n"),
+                "\n".join(filter(None, [successors, *remarks(step, trace.names)])),
                 *(writer.listed(name, scene) for name in ("OPEN", *others, "CLOSED")),
             ]
         )
     opened = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
-    return Table(["Step", "Select", "Side", "f_m", "Successors", opened, *others, "CLOSED"], rows)
+    reached = "Achieved by" if trace.sides == (BACKWARD,) else "Successors"
+    return Table(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *others, "CLOSED"], rows)
 
 
 class _Writer:
     def __init__(self, trace: Trace) -> None:
-        self.trace, self.names = trace, trace.names
-        self.sides = list(dict.fromkeys(event.side for event in trace if isinstance(event, Generated)))
+        self.trace, self.names, self.sides = trace, trace.names, trace.sides
         self.values: dict[int, float] = {}  # by which each node is ordered, or would be if it were still in OPEN
 
     def follow(self, step: Sequence[Event]) -> None:
@@ -63,33 +65,39 @@ class _Writer:
         solved = {event.node for event in step if isinstance(event, Solved)}
         for event in step:
             if isinstance(event, Generated):
-                arc = "start" if event.parent is None else f"{event.move} ->"
-                verdict = ": a dead end" if event.deadend else ": goal" if event.node in solved else ""
+                yield self._generation(event, scene, event.node in solved)
                 solved.discard(event.node)
-                yield f"{arc} {self._valued(event, scene)}{verdict}"
             elif isinstance(event, Repeated):
                 same = (e for e in redirections if (e.node, e.parent, e.g) == (event.node, event.parent, event.g))
+                node = scene.nodes[event.node]
                 if better := next(same, None):
                     redirections.remove(better)
-                    yield f"{event.move} -> {self._redirection(better, scene)}{', reopened' * (event.node in reopened)}"
+                    verdict = self._redirection(better, scene) + ", reopened" * (event.node in reopened)
                 else:
-                    verdict = "a dead end" if scene.nodes[event.node].deadend else "known"
-                    yield f"{event.move} -> {self.names[event.node]}: {verdict}"
+                    verdict = f"{self.names[event.node]}: {dead_end(node) if node.deadend else 'known'}"
+                yield f"{arc(event.move, node)} {verdict}"
             elif isinstance(event, Expanded) and not event.moves:
                 yield "at the bound" if self._at_bound(event.node, scene) else "none"
         yield from (f"then {self.names[e.parent]} -> {self._redirection(e, scene)}" for e in redirections)
         if solved:
-            yield "goal"
+            yield arrival(scene.nodes[min(solved)])
         elif step and isinstance(step[0], Selected) and not any(isinstance(event, Expanded) for event in step):
             yield "at the bound" if self._at_bound(step[0].node, scene) else "not expanded"
-        yield from remarks(step, self.names)
+
+    def _generation(self, event: Generated, scene: Scene, solved: bool) -> str:
+        node = scene.nodes[event.node]
+        text = f"{origin(node) if event.parent is None else arc(event.move, node)} {self._valued(event, scene)}"
+        verdict = dead_end(node) if event.deadend else arrival(node) if solved else ""
+        if subgoal(node):
+            return f"{text}: {subgoal(node)}" + (f"\n  ({verdict})" if verdict else "")
+        return text + (f": {verdict}" if verdict else "")
 
     def _at_bound(self, node: int, scene: Scene) -> bool:
         return len(scene.path_to(node)) > self.trace.options.bound
 
     def _valued(self, event: Generated | Redirected, scene: Scene) -> str:
         order, node, value = self.trace.ordered_by, scene.nodes[event.node], self.values.get(event.node)
-        shows_g = isinstance(event, Redirected) or (order in ("f", "g") and not node.deadend)
+        shows_g = isinstance(event, Redirected) or (order not in (None, "h") and not node.deadend)
         f = None if value is None or order != "f" else value + event.g - node.g
         known = {"g": event.g if shows_g else None, "h": node.h, "f": f}
         return self.names[event.node] + "".join(f" {n}={number(v)}" for n, v in known.items() if v is not None)

@@ -21,9 +21,11 @@ def terminal_table(table: Table, width: int) -> Iterator[str]:
     """Every line starts with `|`, which a plan file takes for a drawing."""
     cells = _cells(table)
     widths = [max(columns(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
+    texts = [1 + sum(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
     while sum(widths) + 3 * len(widths) + 1 > width and max(widths) > _NARROWEST:
-        widest = max(widths)
-        widths[widths.index(widest)] -= max(1, (widest - width) // 2)
+        # Fewest lines come of widths that go with the square root of the columns' text.
+        roomiest = max(range(len(widths)), key=lambda n: (widths[n] > _NARROWEST) * widths[n] ** 2 / texts[n])
+        widths[roomiest] -= max(1, (widths[roomiest] - width) // 2)
     rows = [[_wrapped(cell, most) for cell, most in zip(row, widths, strict=True)] for row in cells]
     widths = [max(columns(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
     rule = f"|{'|'.join('-' * (each + 2) for each in widths)}|"

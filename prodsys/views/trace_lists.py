@@ -4,23 +4,24 @@ from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Entered, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing
+from prodsys.views.trace_words import arrival, listing, rule_heading, subgoal
 
 
 def table(trace: Trace) -> Table:
     names = trace.names
 
     def lists(scene: Scene) -> list[str]:
-        return [listing(each, names.__getitem__) for each in (scene.path[::-1], *map(scene.listed, ("NPS", "NSS")))]
+        waiting, failed = (scene.listed(name, *trace.sides) for name in ("NPS", "NSS"))
+        return [listing(each, names.__getitem__) for each in (scene.path[::-1], waiting, failed)]
 
     rows: list[list[str]] = []
     for event, scene in trace.follow():
         match event:
             case Entered(node):
                 move = "" if scene.nodes[node].parent is None else str(scene.nodes[node].move)
-                rows.append([str(len(rows)), move, names[node], *lists(scene), ""])
-            case Solved() if rows:
-                rows[-1][-1] = "goal"
+                rows.append([str(len(rows)), move, names[node], subgoal(scene.nodes[node]), *lists(scene), ""])
+            case Solved(node) if rows:
+                rows[-1][-1] = arrival(scene.nodes[node])
             case Ended("fail"):
-                rows.append([str(len(rows)), "", "", *lists(scene), "fail"])
-    return Table(["Step", "Rule fired", "Current", "PS", "NPS", "NSS", "Result"], rows)
+                rows.append([str(len(rows)), "", "", "", *lists(scene), "fail"])
+    return Table(["Step", rule_heading(trace.sides), "Current", "Subgoal", "PS", "NPS", "NSS", "Result"], rows)

@@ -4,9 +4,9 @@ from prodsys.api.trace import Trace
 from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Generated, Restarted, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing, number, remarks
+from prodsys.views.trace_words import arrival, dead_end, listing, number, origin, remarks, rule_heading, subgoal
 
-_HEADER = ["Call", "Rule fired", "Path", "g", "h", "f", "Conflict set", "Result"]
+_HEADER = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Result"]
 _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}
 
 
@@ -29,14 +29,16 @@ def table(trace: Trace) -> Table:
             results = [_result(event, scene, names, called), *remarks([event], names)]
             if any(results) and rows:
                 rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
-    return Table(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])
+    header = [rule_heading(trace.sides) if name == "Rule" else name for name in _HEADER]
+    return Table(header, [[row.get(name, "") for name in _HEADER] for row in rows])
 
 
 def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) -> dict[str, str]:
     node = scene.nodes[entered]
     row = {
-        "Rule fired": "(start)" if node.parent is None else str(node.move),
+        "Rule": f"({origin(node)})" if node.parent is None else str(node.move),
         "Path": listing(scene.path, names.__getitem__, from_end=True),
+        "Subgoal": subgoal(node),
     }
     if node.h is not None:
         return row | {"g": number(node.g), "h": number(node.h), "f": number(node.g + node.h)}
@@ -45,11 +47,12 @@ def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) ->
 
 def _result(event: Event, scene: Scene, names: tuple[str, ...], called: int | None) -> str:
     match event:
-        case Solved():
-            return "goal"
+        case Solved(node):
+            return arrival(scene.nodes[node])
         case Ended("loop"):
             return "loop: it would never end"
         case Backtracked(node, why):
             reason = "no rules left" if why == "no rules" and node != called else _REASONS.get(why, why)
+            reason = dead_end(scene.nodes[node]) if why == "dead end" else reason
             return f"{reason}: back to {names[scene.path[-1]]}" if scene.path else reason
     return ""

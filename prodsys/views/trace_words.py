@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
+from prodsys.api.subgoal import Subgoal
 from prodsys.search.events import Event
+from prodsys.search.scene import FORWARD, Node
 
 T = TypeVar("T")
 
@@ -20,6 +22,38 @@ def listing(items: Sequence[T], shown: Callable[[T], str] = str, gap: str = " ",
     if len(items) > MOST_LISTED:
         words.insert(0 if from_end else MOST_LISTED, f"({len(items) - MOST_LISTED:,} more)")
     return gap.join(words)
+
+
+def origin(node: Node) -> str:
+    """What a node without a parent is."""
+    return "start" if node.side == FORWARD else "goal"
+
+
+def arc(move: object, node: Node) -> str:
+    """What stands before the name of the node that a move gives."""
+    return f"{move} {'->' if node.side == FORWARD else 'needs' if isinstance(node.state, Subgoal) else 'from'}"
+
+
+def arrival(node: Node) -> str:
+    """Why the search ends at the node."""
+    return "goal" if node.side == FORWARD else "holds at the start" if isinstance(node.state, Subgoal) else "start"
+
+
+def dead_end(node: Node) -> str:
+    if node.side == FORWARD:
+        return "dead end"
+    if not isinstance(node.state, Subgoal):
+        return "cannot be reached"
+    return f"no rule gives {node.state.lacking}" if node.state.lacking else "against an invariant"
+
+
+def subgoal(node: Node) -> str:
+    """Empty for a whole state, which is drawn in the legend."""
+    return node.state.condition if isinstance(node.state, Subgoal) else ""
+
+
+def rule_heading(sides: Sequence[str]) -> str:
+    return "Rule fired" if FORWARD in sides or not sides else "Rule tried"
 
 
 def remarks(step: Iterable[Event], names: Sequence[str]) -> list[str]:

@@ -82,7 +82,8 @@ def test_users_text_stays_text():
 
 def test_chinese_names_line_up(tmp_path, printed):
     file = tmp_path / "城市.rules"
-    rules = "type 城 = {北京, 上海, X, 乌鲁木齐} state 在: 城 rule 去(到: 城) then 在 := 到 start 在 = 北京 goal 在 == 乌鲁木齐"
+    rules = "type 城 = {北京, 上海, X, 乌鲁木齐} state 在: 城"
+    rules += " rule 去(到: 城) then 在 := 到 start 在 = 北京 goal 在 == 乌鲁木齐"
     file.write_text(rules, "utf-8")
     lines = printed(f"'{file}' --strategy ucs --trace").split("\n\n")[0].splitlines()
     assert "去(上海) -> 上海" in "".join(lines)
@@ -101,10 +102,10 @@ def test_a_long_list_is_shortened_and_a_wide_table_wrapped():
         ("eight", "hill-climbing", {}, "(stuck: no move lowers h)"),
         ("eight", "recognize-act", {}, "(loop: this state came before)"),
         ("queens", "recognize-act", {}, "(stuck: no rule applies)"),
-        ("pawn", "recognize-act", {}, "(stuck: a dead end)"),
+        ("pawn", "recognize-act", {}, "(stuck: dead end)"),
         ("pawn", "backtrack1", {}, "loop: back to (2,1)"),
         ("pawn", "backtrack1", {"bound": 1}, "at the bound: back to Outside"),
-        ("pawn", "bfs", {}, "ENTER(1) -> (1,1): a dead end"),
+        ("pawn", "bfs", {}, "ENTER(1) -> (1,1): dead end"),
         ("pawn_tree", "dfs", {"bound": 5}, "at the bound"),
         ("reexpansion", "idastar", {}, "new pass: f up to 11"),
         ("reexpansion", "astar", {"weight": 2}, "GO(B) -> B g=3 h=5 f=13"),

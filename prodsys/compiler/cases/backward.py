@@ -11,7 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import Box, Case, box_of, every, intersection, members, set_of, sizes_of
+from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, box_of, every, intersection, members, set_of, sizes_of
 from prodsys.compiler.cases.flatten import MOST_CASES, Flattener, TooManyCases
 from prodsys.compiler.cases.forgiving import forgiving_test
 from prodsys.compiler.cases.invert import TooLossy, inverted
@@ -22,6 +22,7 @@ from prodsys.compiler.spaces import generated
 from prodsys.errors import Diagnostic, Span
 from prodsys.language import build, limits
 from prodsys.language.model import Cells, Condition, Model
+from prodsys.language.terms import Const
 from prodsys.search.space import Space
 
 MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
@@ -35,6 +36,7 @@ class Backward(NamedTuple):
     cases: list[Case]  # forward, and without mistakes
     goal: list[Box]
     subgoals: Subgoals | None  # None if the space is made of states
+    attainable: Box = EVERYWHERE  # with subgoals, the codes that some start has or some rule gives
 
 
 def backward(program: Program, check: Callable[[], None]) -> Backward:
@@ -51,9 +53,9 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
         cases = _confined(cases, alive, span, check)
         goal = [case.box for case in _confined([Case(0, box, ()) for box in goal], alive, span, check)]
     _require_room(model, len(cases) + len(goal) + len(model.starts))
-    subgoals = Subgoals(sizes)
-    facts = [[_attainable(model, cases, sizes)], *_invariants(model, check)]
-    return Backward(subgoals.space(goal, cases, model.starts, facts), cases, goal, subgoals)
+    subgoals, attainable = Subgoals(sizes), _attainable(model, cases, sizes)
+    space = subgoals.space(goal, cases, model.starts, [[attainable], *_invariants(model, check)])
+    return Backward(space, cases, goal, subgoals, attainable)
 
 
 def by_states(
@@ -71,9 +73,7 @@ def by_states(
         inverses = inverted(cases, sizes, min(loss * len(cases), MOST_CASES))
     except TooLossy as lossy:
         rule, _ = model.instance(lossy.args[0])
-        message = (
-            f"the rule `{rule.name}` forgets too much: its inverses pass the limit of {MOST_CASES:,} cases"
-        )
+        message = f"the rule `{rule.name}` forgets too much: its inverses pass the limit of {MOST_CASES:,} cases"
         raise TooManyCases(Diagnostic(message, rule.span)) from None
     barred = [each.term for each in model.deadends] + [build.apply("not", each.term) for each in model.invariants]
     is_barred = generated(lambda native: program.condition(build.connect("or", barred), "barred", native))
@@ -93,7 +93,13 @@ def for_listing(program: Program, check: Callable[[], None]) -> Backward:
 
 
 def _sound(flattener: Flattener) -> list[Case]:
-    return [case for case in flattener.cases(ranks=False) if not case.mistake]
+    """A rank may read the state before the move, which is unknown. Those that are constants still order the rules."""
+
+    def rank(case: Case) -> float:
+        term = flattener.model.instance(case.move)[0].rank
+        return term.value if isinstance(term, Const) else 0
+
+    return sorted((case for case in flattener.cases(ranks=False) if not case.mistake), key=rank)
 
 
 def _volume(box: Box, sizes: Sequence[int]) -> int:

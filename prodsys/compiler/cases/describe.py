@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prodsys.compiler.cases.case import every, is_single, members
+from prodsys.compiler.cases.case import Box, every, is_single, members
 from prodsys.language.interpret import place_name
 from prodsys.language.model import Variable
 from prodsys.language.rulefile import _notation as notation
@@ -14,6 +14,15 @@ _FEW_CELLS = 4  # an array of more is written whole, if all of it is known
 def condition(sets: Sequence[int], variables: Sequence[Variable]) -> str:
     """The condition that each cell holds a code of its set."""
     return " and ".join(text for variable in variables for text in _conjuncts(sets, variable)) or "true"
+
+
+def lacking(sets: Sequence[int], attainable: Box, variables: Sequence[Variable]) -> str | None:
+    """The first of the condition's tests that no attainable code passes."""
+    for variable in variables:
+        for position in range(variable.size):
+            if not (codes := sets[variable.first + position]) & attainable[variable.first + position]:
+                return _test(place_name(variable, position), codes, variable)
+    return None
 
 
 def _conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:

@@ -13,7 +13,7 @@ from prodsys.search.events import Event, Expanded, Generated
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import Stopped
-from prodsys.search.scene import FORWARD
+from prodsys.search.scene import BACKWARD, FORWARD
 from prodsys.search.space import Move, Space, State
 
 EVENTS_PER_STEP = 100  # allowed on average, so that a few steps with very many successors cannot fill the memory
@@ -74,6 +74,10 @@ class RecordingContext(Context):
         self.making = ""  # the name of the container being made
         self.current: int | None = None  # the node that this step is about
         self.closed: set[int] = set()
+
+    def for_side(self, space: Space, names: tuple[str, ...]) -> Context:
+        terms = self.terms._replace(side=BACKWARD)
+        return RecordingContext(self.recorder, terms, self.tier, space, self.options, self.monitor, names)
 
     def make(self, name: str) -> Any:
         module, kind = CONTAINERS[name]
