@@ -189,6 +189,130 @@ class Restarted(Event):
 
 
 @frozen
+class Connected(Event):
+    """A connector from a node to nodes already generated. `kind` is "then", "split" or "outcome"."""
+
+    node: int
+    move: Any
+    kind: str
+    children: tuple[int, ...]
+    cost: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels.setdefault("connectors", []).append(self)
+
+
+@frozen
+class Revised(Event):
+    """AO* has a new estimate of a node's cost. The first has no `old_q`. Infinity means unsolvable."""
+
+    node: int
+    q: float
+    old_q: float | None = None
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels["q"] = self.q
+
+
+@frozen
+class Marked(Event):
+    """A node's mark goes to its connector of this position, from 0; or, with None, is erased."""
+
+    node: int
+    connector: int | None
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels["mark"] = self.connector
+
+
+@frozen
+class Labelled(Event):
+    """A node is labelled solved: it is a goal, or all the children of its marked connector are solved."""
+
+    node: int
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels["solved"] = True
+
+
+@frozen
+class Turn(Event):
+    """In a position that is expanded, "MAX" or "MIN" is to move."""
+
+    node: int
+    player: str
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels["player"] = self.player
+
+
+@frozen
+class Windowed(Event):
+    """The alpha and beta with which a position is entered."""
+
+    node: int
+    alpha: float
+    beta: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels.update(alpha=self.alpha, beta=self.beta)
+
+
+@frozen
+class Valued(Event):
+    """A position is done with. Its true value is "=", "≥" or "≤" this one.
+
+    `source` is "payoff", "estimate", "table" or "moves".
+    """
+
+    node: int
+    value: float
+    relation: str
+    source: str
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels.update(value=self.value, relation=self.relation, source=self.source)
+
+
+@frozen
+class BackedUp(Event):
+    """The last node leaves the path, and hands its value to its parent."""
+
+    node: int
+    value: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.path.pop()
+        scene.current = scene.path[-1]
+
+
+@frozen
+class Preferred(Event):
+    """The move to `child` is the best so far, and makes the position worth at least ("≥") or at most ("≤") `value`."""
+
+    node: int
+    child: int
+    value: float
+    relation: str
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels.update(best=self.child, value=self.value, relation=self.relation)
+
+
+@frozen
+class Pruned(Event):
+    """A cut-off: `moves` stay untried, as the value has reached the `limit` that is "alpha" or "beta"."""
+
+    node: int
+    moves: tuple[Any, ...]
+    by: str
+    limit: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].labels["pruned"] = self
+
+
+@frozen
 class Solved(Event):
     node: int
 

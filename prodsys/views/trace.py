@@ -21,6 +21,8 @@ NOTATIONS = {
     "path": "trace_path",
     "lists": "trace_lists",
     "graph": "trace_graph",
+    "andor": "trace_andor",
+    "game": "trace_game",
 }
 WIDTH = 120
 MOST_DRAWN = 1000

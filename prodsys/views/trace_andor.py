@@ -1,0 +1,41 @@
+"""AO* as a table: a row for each round, with what it expands and what that changes from the bottom up."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from prodsys.api.trace import Trace
+from prodsys.search.events import Connected, Expanded, Labelled, Marked, Revised
+from prodsys.views.trace_layout import Table
+from prodsys.views.trace_words import listing, number
+
+_HEADER = ["Step", "Expand", "Connectors (cost)", "New nodes (q)", "Revised q", "Marked", "Solved"]
+
+
+def table(trace: Trace) -> Table:
+    names, rows = trace.names, []
+    for count, (step, scene) in enumerate(trace.replay()):
+        cells: defaultdict[str, list[str]] = defaultdict(list, Step=[str(count)])
+        for event in step:
+            match event:
+                case Expanded(node):
+                    cells["Expand"].append(names[node])
+                case Connected(_, move, _, _, cost):
+                    cells["Connectors (cost)"].append(f"{move} → {_children(event, names)} ({number(cost)})")
+                case Revised(node, q, None):
+                    cells["New nodes (q)"].append(f"{names[node]}({number(q)})")
+                case Revised(node, q, old_q):
+                    cells["Revised q"].append(f"{names[node]}: {number(old_q)} → {number(q)}")
+                case Marked(node, int(place)):
+                    connector = scene.nodes[node].labels["connectors"][place]
+                    cells["Marked"].append(f"{names[node]} → {_children(connector, names)}")
+                case Marked(node):
+                    cells["Marked"].append(f"{names[node]}: none")
+                case Labelled(node):
+                    cells["Solved"].append(names[node])
+        rows.append([listing(cells[name], gap=" " if name in ("New nodes (q)", "Solved") else "\n") for name in _HEADER])
+    return Table(_HEADER, rows)
+
+
+def _children(connector: Connected, names: Sequence[str]) -> str:
+    listed = listing(connector.children, names.__getitem__, " or " if connector.kind == "outcome" else ", ")
+    return listed if len(connector.children) == 1 else f"{{{listed}}}"

@@ -1,0 +1,33 @@
+"""A game search as a table: a row for each position entered, and one for each that is done after trying its moves."""
+
+from prodsys.api.trace import Trace
+from prodsys.search.events import Ended, Entered, Preferred, Pruned, Turn, Valued, Windowed
+from prodsys.views.trace_layout import Table
+from prodsys.views.trace_words import listing, number
+
+_HEADER = ["Line", "Move", "To move", "Alpha", "Beta", "Value", "Backed up", "Cut-off"]
+
+
+def table(trace: Trace) -> Table:
+    names = trace.names
+    rows: list[dict[str, str]] = []
+    for event, scene in trace.follow():
+        match event:
+            case Entered(node):
+                move = "(start)" if scene.nodes[node].parent is None else str(scene.nodes[node].move)
+                rows.append({"Line": listing(scene.path, names.__getitem__, from_end=True), "Move": move})
+            case Windowed(_, alpha, beta):
+                rows[-1] |= {"Alpha": number(alpha), "Beta": number(beta)}
+            case Turn(_, player):
+                rows[-1]["To move"] = player
+            case Valued(_, value, relation, source):
+                if source == "moves":
+                    rows.append({"Line": listing(scene.path, names.__getitem__, from_end=True)})
+                rows[-1]["Value"] = f"{relation} {number(value)}" + ("" if source == "moves" else f" ({source})")
+            case Preferred(node, _, value, relation):
+                rows[-1]["Backed up"] = f"{names[node]} {relation} {number(value)}"
+            case Pruned(_, moves, by, limit):
+                rows[-1]["Cut-off"] = f"{by} is {number(limit)}: skip {listing(moves)}"
+            case Ended("loop"):
+                rows[-1]["Value"] = "none: the position recurs"
+    return Table(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])
