@@ -16,25 +16,19 @@ if TYPE_CHECKING:
     from prodsys.native.machine import Routine
 
 
-def successors(
-    cases: Sequence[Case], sizes: Sequence[int], layout: Layout, finish: Function[Cells] | None = None
-) -> Function[Sequence[Arc]]:
-    """One arc for each case that applies and changes the state: by rank, then in the order given.
-
-    `finish` completes each child before it is compared with its parent, as derived cells need. Its Python form gives
-    the new state. Its native form, `f(data, child) -> int`, changes the words in place.
-    """
+def successors(cases: Sequence[Case], sizes: Sequence[int], layout: Layout) -> Function[Sequence[Arc]]:
+    """One arc for each case that applies and changes the state: by rank, then in the order given."""
     ordered = sorted(cases, key=attrgetter("rank"))
     tree = cache(lambda: decision_tree([case.box for case in ordered], sizes))
 
     def python() -> Callable[[Cells], Sequence[Arc]]:
-        root, finished = tree(), finish.python() if finish else None
+        root = tree()
 
         def arcs(state: Cells) -> Sequence[Arc]:
             found = []
             for number in holding(root, state):
                 move, _, effects, cost, _, mistake = case = ordered[number]
-                child = finished(apply(case, state)) if finished else apply(case, state)
+                child = apply(case, state)
                 if mistake and (child != state or not effects):
                     raise Mistake(state)
                 if child != state:
@@ -47,10 +41,9 @@ def successors(
         from prodsys.compiler.cases import packed
         from prodsys.native.machine import Routine
 
-        finishing = finish.native() if finish and finish.native else None
-        return Routine(packed.successors, packed.Assembler(sizes, layout).machine(tree(), ordered, finishing))
+        return Routine(packed.successors, packed.Assembler(sizes, layout).machine(tree(), ordered))
 
-    return Function(python, native if finish is None or finish.native else None)
+    return Function(python, native)
 
 
 def apply(case: Case, state: Cells) -> Cells:

@@ -18,7 +18,7 @@ from prodsys.compiler.cases.case import Case, Effect, is_single
 from prodsys.compiler.cases.index import Node, Test
 from prodsys.compiler.layout import Layout, signed
 from prodsys.errors import Mistake
-from prodsys.native.machine import Ints, Record, Routine, float_bits, trailing_zeros
+from prodsys.native.machine import Ints, Record, float_bits, trailing_zeros
 
 _LEAF = -1
 _SOUND, _MISTAKE_IF_CHANGED, _MISTAKE = range(3)
@@ -31,7 +31,6 @@ class Machine(Record):
     words: int
     groups: int  # of 4096 cases
     scratch: int  # where in `out` the cases that apply are marked
-    finish: Routine
 
 
 def any_holds(machine: Machine, state: Ints) -> int:
@@ -115,8 +114,6 @@ def _fire(machine: Machine, case: Ints, state: Ints, record: Ints) -> int:
                 value = code[effect[8] + value]
             child[effect[1]] = child[effect[1]] & ~(effect[3] << effect[2]) | value << effect[2]
         effect = effect.at(effect[0])
-    if machine.finish:
-        machine.finish.test(child)
     difference = 0
     for word in range(machine.words):
         difference |= child[word] ^ state[word]
@@ -135,7 +132,7 @@ class Assembler:
         self._code = array("q", [0])
         self._shared: dict[object, int] = {}
 
-    def machine(self, tree: Node, cases: Sequence[Case] = (), finish: Routine | None = None) -> Machine:
+    def machine(self, tree: Node, cases: Sequence[Case] = ()) -> Machine:
         root, places = self._node(tree, 0), [self._case(case) for case in cases]
         return Machine(
             code=Ints.of(self._code),
@@ -144,7 +141,6 @@ class Assembler:
             words=self._words,
             groups=len(cases) // 4096 + 1,
             scratch=len(cases) * (self._words + 2),
-            finish=Routine() if finish is None else finish,
         )
 
     def _add(self, numbers: Iterable[int]) -> int:
