@@ -33,4 +33,4 @@ class Code:
         """The native function with its data, not yet linked."""
         from prodsys.native.machine import Ints, Routine
 
-        return Routine(self.python(), Ints.of(self.data))
+        return Routine(self.python(), Ints.of(self.data), pure=True)

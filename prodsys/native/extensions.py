@@ -88,8 +88,8 @@ _instruction(machine.bits_float, types.float64, types.int64)(lambda builder, wor
 _instruction(machine.load_shared, types.int64, _INTS)(
     lambda builder, place: builder.load_atomic(_INTS.place(builder, place, WORD(0)), "acquire", 8)
 )
-_instruction(machine.store_shared, types.none, _INTS, types.int64)(
-    lambda builder, place, word: builder.store_atomic(word, _INTS.place(builder, place, WORD(0)), "release", 8)
+_instruction(machine.add_shared, types.int64, _INTS, types.int64)(
+    lambda builder, place, amount: builder.atomic_rmw("add", _INTS.place(builder, place, WORD(0)), amount, "acq_rel")
 )
 
 

@@ -19,6 +19,7 @@ T = TypeVar("T")
 Owner = TypeVar("Owner")
 
 _WORD = (1 << 64) - 1
+_CACHE_LINE = 16  # words
 
 
 class Pointer(Generic[Item]):
@@ -96,7 +97,7 @@ class Record:
 
     def __new__(cls, *_: object, **__: object) -> Self:
         record = super().__new__(cls)
-        vars(record)["(words)"] = Ints.zeros(len(cls.fields))
+        vars(record)["(words)"] = Ints.zeros(len(cls.fields) + _CACHE_LINE)  # so that no two threads' records share one
         return record
 
     def __init__(self, **values: object) -> None:
@@ -129,15 +130,17 @@ def _field(name: str, kind: Any, position: int) -> property:
 class Routine(Record):
     """An annotated function with its first argument. It can be called once `toolchain.link` has set its entry.
 
-    Without a function it is false.
+    Without a function it is false. A `pure` one only reads its data, so several threads may call it at once.
     """
 
     entry: int
     data: int
 
-    def __init__(self, function: Callable[..., Any] | None = None, data: Ints | Record | None = None) -> None:
+    def __init__(
+        self, function: Callable[..., Any] | None = None, data: Ints | Record | None = None, pure: bool = False
+    ) -> None:
         super().__init__(data=0 if data is None else data)
-        self.function = function
+        self.function, self.pure = function, pure
 
     def __bool__(self) -> bool:
         return self.entry != 0
@@ -209,5 +212,7 @@ def load_shared(place: Ints) -> int:
     return place[0]
 
 
-def store_shared(place: Ints, word: int) -> None:
-    place[0] = word
+def add_shared(place: Ints, amount: int) -> int:
+    """Add to a word that other threads add to, and give what it was."""
+    place[0] += amount
+    return place[0] - amount

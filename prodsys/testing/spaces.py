@@ -52,14 +52,13 @@ def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
     )
 
     def marks(function: Callable[[Tables, Ints], float], values: Sequence[float]) -> Function[Any]:
-        return Function(
-            lambda: values.__getitem__, lambda: Routine(function, Tables(words=words, marks=Floats.of(values)))
-        )
+        data = Tables(words=words, marks=Floats.of(values))
+        return Function(lambda: values.__getitem__, lambda: Routine(function, data, pure=True))
 
     capacity = max(map(len, leaving))
     return Space(
         graph.starts,
-        Function(lambda: leaving.__getitem__, lambda: Routine(_successors, tables)),
+        Function(lambda: leaving.__getitem__, lambda: Routine(_successors, tables, pure=True)),
         marks(_marked, [node in graph.goals for node in range(graph.size)]),
         marks(_marked, [node in graph.deadends for node in range(graph.size)]) if graph.deadends else None,
         marks(_mark, graph.h) if informed else None,

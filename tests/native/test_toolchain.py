@@ -57,7 +57,7 @@ def test_records_behave_alike_compiled_and_not():
 def instructions(word: int, out: Ints, small: Bytes, real: Floats) -> None:
     out.prefetch()
     out[0], out[1], out[2] = machine.popcount(word), machine.trailing_zeros(word), machine.shift_right(word, 3)
-    machine.store_shared(out.at(3), machine.float_bits(real[0]))
+    out[2] += machine.add_shared(out.at(3), machine.float_bits(real[0]))
     real[1] = machine.bits_float(machine.load_shared(out.at(3))) + small[0]
 
 

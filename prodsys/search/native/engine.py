@@ -26,7 +26,7 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
     context.monitor.phase = "compiling"
     entry = context.monitor.wait(compile_all, abandon=True)
 
-    def search() -> int:
+    def run(context: Context) -> int:
         outcome, meter = call_int(entry, *(context[name] for name in context.names)), context["meter"]
         if outcome != -1:
             return outcome
@@ -40,6 +40,14 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
             f"`{function.__name__}` raised an exception, took from an empty container or nested two loops over "
             "successors on the native tier; `--engine python` will show where"
         )
+
+    def search() -> int:
+        if context.names[:1] == ("path",):
+            from prodsys.search.native import team
+
+            if (workers := team.size(function, context)) > 1:
+                return team.Team(function, context, workers).search(run)
+        return run(context)
 
     return lambda: context.monitor.wait(search, abandon=False)
 

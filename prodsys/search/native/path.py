@@ -9,6 +9,7 @@ from math import inf
 from prodsys.native.machine import Ints, Record, bits_float, float_bits, rarely, shift_right
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy, same
+from prodsys.search.native.share import Share
 from prodsys.search.options import COUNT, FIRST
 from prodsys.search.outcomes import NO_RULES, Why
 from prodsys.search.space import Solution
@@ -19,6 +20,7 @@ _RECORD, _NEXT, _END, _G, _SLOT, _CHAIN, _FRAME = range(7)
 
 class Path(Record):
     meter: Meter
+    share: Share
     size: int  # of a record; places among the records are counted in words
     records: Ints
     record_room: int
@@ -39,11 +41,12 @@ class Path(Record):
     kept: Ints  # each solution's number of states, then its records
     kept_end: int
     kept_room: int
+    kept_at: int  # the share's place then
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
         super().__init__(meter=meter, size=CHILD + meter.words, wanted=context.options.wanted, shift=55)
-        self.end = meter.start_count * self.size
+        self.share, self.end = Share(meter), meter.start_count * self.size
         self.grow_records()
         self.grow_frames()
         self.frames[_RECORD] = 0
@@ -54,10 +57,15 @@ class Path(Record):
     def advance(self) -> bool:
         if self.fresh:
             self.backtrack(NO_RULES)
-        while self.next == self.end:
-            if self.height == 0:
+        while True:
+            if self.next != self.end:
+                if self.height > self.share.depth or self.is_mine():
+                    break
+                self.next += self.size
+            elif self.height == 0:
                 return False
-            self.pop_frame()
+            else:
+                self.pop_frame()
         self.tip, self.fresh = self.next, True
         self.next += self.size
         self.meter.visited += 1
@@ -95,6 +103,7 @@ class Path(Record):
             raise IndexError
 
     def restart(self, bound: float) -> None:
+        self.share.restart(float_bits(bound))
         self.next, self.end = 0, self.meter.start_count * self.size
 
     def is_goal(self) -> bool:
@@ -197,10 +206,18 @@ class Path(Record):
         self.count_return(self.height)
 
     def count_return(self, depth: int) -> None:
-        if depth < self.succeeded:
+        succeeded = depth < self.succeeded
+        if succeeded:
             self.succeeded = depth
         else:
             self.meter.backtracks += 1
+        if depth <= self.share.depth:
+            self.share.returned(succeeded, self.found)
+
+    @rarely
+    def is_mine(self) -> bool:
+        first = self.frame(self.height)[_END] if self.height else 0
+        return self.share.takes(self.height, (self.end - first) // self.size, self.found)
 
     @rarely
     def keep(self) -> None:
@@ -212,7 +229,7 @@ class Path(Record):
         self.kept[self.kept_end] = count
         for depth in range(count):
             copy(self.record_at(depth), self.kept.at(self.kept_end + 1 + depth * self.size), self.size)
-        self.kept_end = end
+        self.kept_end, self.kept_at = end, self.share.place()
 
     @rarely
     def grow_records(self) -> None:
