@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from prodsys.api.trees import SolutionTree as SolutionTree
     from prodsys.api.verify import verify as verify
     from prodsys.errors import InputError as InputError
+    from prodsys.experiments.compare import compare as compare
+    from prodsys.experiments.comparison import Comparison as Comparison
     from prodsys.search.problem import Problem as Problem
 
 # Each name is imported when first used, so that a command loads only what it needs.
@@ -43,6 +45,8 @@ _HOMES = {
     "api.trees": ["SolutionTree"],
     "api.verify": ["verify"],
     "errors": ["InputError"],
+    "experiments.compare": ["compare"],
+    "experiments.comparison": ["Comparison"],
     "search.problem": ["Problem"],
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)

@@ -17,6 +17,7 @@ COMMANDS = {
     "verify": "verify",
     "check": "check",
     "play": "play",
+    "compare": "compare",
     "list": "listing",
 }  # and their modules
 

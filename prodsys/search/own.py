@@ -166,7 +166,8 @@ def is_library(file: str) -> bool:
     from prodsys.files import PACKAGE
 
     folders = (str(PACKAGE), *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib")))
-    return file.startswith(("<frozen", "<prodsys", *(folder + os.sep for folder in folders)))
+    installed = {"site-packages", "dist-packages"}.intersection(file.split(os.sep))
+    return bool(installed) or file.startswith(("<frozen", "<prodsys", *(folder + os.sep for folder in folders)))
 
 
 def _places(traceback: TracebackType | None) -> list[tuple[str, int]]:

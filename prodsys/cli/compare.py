@@ -1,0 +1,116 @@
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from prodsys.api.arguments import DIRECTIONS
+from prodsys.cli import options, output
+from prodsys.errors import Diagnostic, InputError
+from prodsys.experiments.compare import INSTANCES, compare
+from prodsys.experiments.comparison import PLOTTED, Comparison
+from prodsys.experiments.instances import numbers
+from prodsys.experiments.rows import file_errors
+from prodsys.experiments.starts import PICKS
+from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
+from prodsys.views.comparison import comparison_lines
+from prodsys.views.plot import checked_measures
+
+_PICTURES = (".png", ".svg", ".pdf")
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _listed(name: str, metavar: str, help: str, kind: click.ParamType = click.STRING) -> Callable[[Any], Any]:
+    """An option that may be repeated, or hold several values with commas between."""
+
+    def split(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[Any]:
+        return [kind.convert(piece.strip(), parameter, context) for text in given for piece in text.split(",")]
+
+    return click.option(name, metavar=metavar, multiple=True, callback=split, help=help)
+
+
+def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> list[int]:
+    depths = numbers(",".join(given)) if given else []
+    if given and not depths:
+        raise click.BadParameter("write whole numbers or ranges, such as 14,20 or 2..12")
+    return depths or []
+
+
+@click.command("compare")
+@click.argument("files", metavar="FILE...", nargs=-1)
+@_listed("--problem", "NAMES", "Named instances of each file.")
+@click.option("--all-problems", is_flag=True, help="Every named instance of each file.")
+@click.option("--set", metavar="TEXT", multiple=True, help="An override. N=4..10 or N=4,8 gives an instance for each.")
+@click.option("--depth", metavar="LIST", multiple=True, callback=_depths, help="Starts exactly this far from a goal.")
+@click.option("--instances", type=int, metavar="N", help=f"Starts for each depth (default: {INSTANCES}).")
+@click.option("--pick", metavar=options.one_of(PICKS), help="At random, or evenly through the sorted states.")
+@click.option("--seed", type=int, metavar="N", help="For random starts, and for --resolve random (default: 0).")
+@_listed("--strategy", "NAMES", "See `prodsys list`; also file.py:function.")
+@_listed("--heuristic", "NAMES", "For the strategies that use one (default: all of the file's).")
+@_listed("--direction", options.one_of(DIRECTIONS), "Where to search from.")
+@_listed("--weight", "LIST", "For astar.", click.FLOAT)
+@_listed("--width", "LIST", "For beam.", click.INT)
+@_listed("--ties", options.one_of(TIES), "Which of equals in OPEN goes first.")
+@_listed("--order", options.one_of(ORDERS), "For graphsearch.")
+@_listed("--resolve", options.one_of(RESOLUTIONS), "For recognize-act.")
+@options.bound
+@options.limits
+@click.option("--results", type=_FILE, help="Keep the rows here, and resume from it. Without FILE, show what it holds.")
+@click.option("--csv", type=_FILE, help="Write a line for each run.")
+@click.option("--plot", type=_FILE, help="Draw a .png, .svg or .pdf.")
+@_listed("--measure", "NAMES", f"What the plot shows (default: {','.join(PLOTTED)}).")
+@click.option("--overwrite", is_flag=True, help="Replace the files of --csv and --plot.")
+@click.option("--jobs", type=int, metavar="N", help="Runs at a time (default: one for each core).")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option("--fresh", is_flag=True, help="Start a new process for every run, however small.")
+@options.as_json
+def command(
+    files: tuple[str, ...],
+    csv: Path | None,
+    plot: Path | None,
+    measure: list[str],
+    overwrite: bool,
+    as_json: bool,
+    **given: Any,
+) -> int:
+    """Run strategies and heuristics over instances.
+
+    Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given.
+    """
+    _check_outputs(files, given["results"], csv, plot, overwrite)
+    if measure and not plot:
+        raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
+    measures = checked_measures(measure or PLOTTED) if plot else ()
+    if files or not given["results"]:
+        comparison: Comparison = output.watched(compare, files, **given)
+    elif extra := next(
+        (name for name, value in given.items() if value and value != "auto" and name != "results"), None
+    ):
+        raise InputError(f"`--{extra.replace('_', '-')}` needs a FILE to run on")
+    else:
+        comparison = Comparison.read(given["results"])
+    if not as_json:  # first, so that a file that cannot be written does not take the table with it
+        output.write(comparison_lines(comparison))
+    if csv and not comparison.reason:
+        with file_errors("write", csv), csv.open("wb" if overwrite else "xb") as file:
+            file.write(comparison.to_csv().encode(errors="replace"))
+    if plot and not comparison.reason:
+        drawn = comparison.plot(measures)
+        with file_errors("write", plot), plot.open("wb" if overwrite else "xb") as file:
+            drawn.savefig(file, format=plot.suffix[1:].lower(), dpi=150)
+    return output.conclude(comparison.to_json(), as_json, [])
+
+
+def _check_outputs(
+    files: tuple[str, ...], results: Path | None, csv: Path | None, plot: Path | None, overwrite: bool
+) -> None:
+    """Before the first run, not after the last."""
+    if plot and plot.suffix.lower() not in _PICTURES:
+        raise InputError(f"the name of a plot must end in {', '.join(_PICTURES)}, and `{plot}` does not")
+    paths = [path.resolve() for path in (results, csv, plot) if path]
+    if len(set(paths)) < len(paths):
+        raise InputError("`--results`, `--csv` and `--plot` must name different files")
+    for path in filter(None, (csv, plot)):
+        output.check_target(path, *files)
+        if path.exists() and not overwrite:
+            raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))

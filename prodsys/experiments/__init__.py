@@ -1,0 +1,1 @@
+"""Comparing strategies and heuristics over many instances."""

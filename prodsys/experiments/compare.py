@@ -1,0 +1,196 @@
+"""Running an experiment."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from time import perf_counter
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from prodsys.api.arguments import Report, choice, monitor_for, several, whole
+from prodsys.api.heuristics import Given
+from prodsys.api.results import Interrupted
+from prodsys.api.ruleset import Overrides
+from prodsys.errors import InputError
+from prodsys.experiments import instances as sources
+from prodsys.experiments.comparison import Comparison, damage_notes
+from prodsys.experiments.executors import answers
+from prodsys.experiments.instances import Instance, Subject, check_size, digest
+from prodsys.experiments.jobs import Job
+from prodsys.experiments.methods import Method, Methods
+from prodsys.experiments.rows import Row, appending, branching_factor, read_rows
+from prodsys.experiments.starts import PICKS, at_depths
+from prodsys.files import cache_entry
+from prodsys.search.catalog import Procedure
+from prodsys.search.monitor import Counters, Progress
+from prodsys.search.problem import Problem
+from prodsys.search.run import ENGINES
+
+TIME_LIMIT = 60.0
+INSTANCES = 10
+
+
+class _Run(NamedTuple):
+    row: Row  # as yet without an answer
+    job: Job
+
+
+def compare(
+    rules: Subject | Iterable[Subject],
+    *,
+    problem: str | Iterable[str] = (),
+    all_problems: bool = False,
+    set: Overrides = (),
+    depth: int | Iterable[int] = (),
+    instances: int | None = None,
+    pick: str | None = None,
+    seed: int | None = None,
+    strategy: str | Procedure | Iterable[str | Procedure] = (),
+    heuristic: Given | Iterable[Given] = (),
+    direction: str | Iterable[str] = (),
+    weight: float | Iterable[float] = (),
+    width: int | Iterable[int] = (),
+    ties: str | Iterable[str] = (),
+    order: str | Iterable[str] = (),
+    resolve: str | Iterable[str] = (),
+    bound: int | None = None,
+    engine: str = "auto",
+    time_limit: float | None = None,
+    memory_limit: int | str | None = None,
+    max_expansions: int | None = None,
+    results: str | PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    executor: Executor | None = None,
+    fresh: bool = False,
+    progress: Report | None = None,
+) -> Comparison:
+    """Run every strategy, with every heuristic and in every direction, on every instance. Limits are for each run.
+
+    The options are those of the command; in `set`, a `range` varies a constant. Runs that `results` already holds are
+    not done again. Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
+    """
+    choice("engine", engine, ENGINES)
+    limits = monitor_for(TIME_LIMIT if time_limit is None else time_limit, memory_limit, max_expansions, None).limits
+    if sum(each is not None for each in (jobs, scheduler, executor)) > 1:
+        raise InputError("`--jobs`, `--scheduler` and `executor` each say where to run: give one")
+    depths = list(dict.fromkeys(whole("depth", each) for each in several(depth)))
+    if not depths and (instances is not None or pick or (seed is not None and not resolve)):
+        raise InputError("`--instances`, `--pick` and `--seed` choose starts, and need `--depth`")
+    choice("way to pick starts", pick or "random", PICKS)
+    wanted = INSTANCES if instances is None else whole("instances", instances, least=1)
+    check_size(wanted * len(depths))
+    starts = partial(at_depths, depths=depths, wanted=wanted, pick=pick or "random", seed=whole("seed", seed or 0))
+    choose = partial(
+        starts, engine=engine, limits=limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
+    )
+    subjects = (rules,) if isinstance(rules, Problem) else several(rules)
+    found = sources.instances(subjects, several(problem), all_problems, set, choose if depths else None)
+    if not (listed := _told_apart(islice(found, sources.MOST_RUNS + 1))):
+        raise InputError("there is no rule file to compare on")
+    tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
+    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [seed] * bool(resolve and seed)}
+    methods = Methods(listed, several(strategy), several(heuristic), several(direction) or ["forward"], axes, bound)
+    check_size(sum(len(methods.of(each)) for each in listed))
+    methods.check_all_used()
+    common = {"bound": bound, "engine": engine, "time_limit": limits.seconds}
+    common |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
+    pairs = ((each, method) for each in listed for method in methods.of(each))
+    runs = [_run(number, *pair, common, fresh) for number, pair in enumerate(pairs, 1)]
+    perform = partial(
+        answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
+    )
+    comparison = _conduct(runs, None if results is None else Path(results), perform, progress)
+    last = {each.name: each.sample for each in listed if each.sample}
+    notes = [f"Only {count} starts were found for {name}." for name, count in last.items() if count < wanted]
+    notes += [f"Left out: {why}." for why in methods.skipped]
+    comparison = evolve(comparison, notes=(*notes, *comparison.notes))
+    if comparison.reason:
+        raise Interrupted(comparison)
+    return comparison
+
+
+def _told_apart(instances: Iterable[Instance]) -> list[Instance]:
+    """One that is given twice is run once. Different ones of the same name are numbered."""
+    tasks: dict[tuple[str, int | None], dict[str, int]] = {}
+    kept = []
+    for each in instances:
+        if each.task not in (namesakes := tasks.setdefault((each.name, each.sample), {})):
+            number = namesakes[each.task] = len(namesakes) + 1
+            kept.append(each._replace(name=f"{each.name}#{number}") if number > 1 else each)
+    return kept
+
+
+def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool) -> _Run:
+    task = digest(instance.task, common["bound"])
+    row = Row(
+        run=number,
+        instance=instance.name,
+        parameters=instance.parameters,
+        sample=instance.sample,
+        start=instance.described,
+        strategy=method.strategy,
+        options=method.options,
+        heuristic=method.heuristic,
+        direction=method.direction,
+        status="incomplete",
+        task=task,
+        key=digest(task, method.digest, common, fresh),
+    )
+    options = common | method.options | {"direction": method.direction}
+    return _Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh))
+
+
+def _conduct(
+    runs: Sequence[_Run], results: Path | None, perform: Callable[..., Any], progress: Report | None
+) -> Comparison:
+    """Without a results file, rows are kept in the cache until the last is in, so that this too can be resumed."""
+    path = results or cache_entry("rows", *(run.row.key for run in runs))
+    rows: dict[int, Row] = {}
+    damaged, reason, began = 0, None, perf_counter()
+    with ExitStack() as stack:
+        save: Callable[[Row], None] | None = None
+        with suppress(*() if results else (InputError, OSError)):
+            if not results:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            earlier, damaged = read_rows(path) if path.exists() else ([], 0)
+            rows = dict(_resumed(runs, earlier))
+            save = stack.enter_context(appending(path))
+        resumed, left = len(rows), [run for run in runs if run.row.run not in rows]
+        try:
+            for position, answer in stack.enter_context(closing(perform(run.job for run in left))) if left else ():
+                if answer.get("reason") == "interrupted":
+                    raise KeyboardInterrupt
+                row = _answered(left[position].row, answer)
+                if save:
+                    save(row)
+                rows[row.run] = row
+                if progress:
+                    progress(Progress(f"{len(rows):,} of {len(runs):,} runs", perf_counter() - began, Counters()))
+        except KeyboardInterrupt:
+            reason = "interrupted"
+    if not results and not reason:
+        with suppress(OSError):
+            path.unlink()
+    ordered = tuple(rows[number] for number in sorted(rows))
+    return Comparison(rows=ordered, reason=reason, resumed=resumed, notes=damage_notes(damaged))
+
+
+def _resumed(runs: Sequence[_Run], earlier: list[Row]) -> Iterator[tuple[int, Row]]:
+    """An error or a crash may have been the machine's fault, so that run is tried again."""
+    kept = {row.key: row for row in earlier if row.status not in ("error", "crashed")}
+    for row, _ in runs:
+        if old := kept.get(row.key):
+            yield row.run, evolve(old, run=row.run, instance=row.instance, parameters=row.parameters, sample=row.sample)
+
+
+def _answered(row: Row, answer: dict[str, Any]) -> Row:
+    row = evolve(row, **answer)
+    if row.status == "solved" and row.moves and row.generated:
+        return evolve(row, branching=branching_factor(row.generated, row.moves))
+    return row

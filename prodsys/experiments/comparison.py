@@ -1,0 +1,158 @@
+"""The outcome of an experiment: its rows, their means, and where they contradict each other."""
+
+from collections.abc import Callable, Hashable, Iterable
+from os import PathLike
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
+
+from attrs import field, frozen
+
+from prodsys.api.results import Json, present
+from prodsys.experiments.rows import FORMAT, VERSION, Row, read_rows
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+K = TypeVar("K", bound=Hashable)
+
+COUNTERS = ("expanded", "generated", "stored", "reopened", "visited", "backtracks")
+MEASURES = ("cost", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
+PLOTTED = ("expanded", "seconds")
+
+
+class Summary(NamedTuple):
+    """One method on one instance, or on all its starts of one depth."""
+
+    instance: str
+    method: str
+    rows: tuple[Row, ...]
+
+    @property
+    def solved(self) -> int:
+        return sum(row.status == "solved" for row in self.rows)
+
+    def mean(self, measure: str) -> float | None:
+        """Over the runs that finished; or, if none did, over how far the others had come."""
+        rows = [row for row in self.rows if row.finished] or self.rows
+        values = [value for row in rows if (value := getattr(row, measure)) is not None]
+        return fmean(values) if values else None
+
+    def to_json(self) -> Json:
+        means = {name: mean for name in MEASURES if (mean := self.mean(name)) is not None}
+        return present(self, "instance method solved") | {"runs": len(self.rows)} | means
+
+
+class Disagreement(NamedTuple):
+    """`row` claims a cheapest plan, an exact value or that there is no plan, and `witness` shows otherwise."""
+
+    row: Row
+    witness: Row
+
+    def to_json(self) -> Json:
+        return {"run": self.row.run, "witness": self.witness.run, "message": str(self)}
+
+    def __str__(self) -> str:
+        row, witness = self
+        where = row.instance + (f" #{row.sample}" if row.sample else "")
+        if row.value is not None:
+            return f"{where}: `{row.method}` gives the value {row.value}, but `{witness.method}` {witness.value}."
+        claim = "there is no plan" if row.cost is None else f"{row.cost} is the least cost"
+        cause = " The heuristic is not admissible, or the strategy is at fault." * (row.optimal == "if-admissible")
+        return (
+            f"{where}: `{row.method}` says {claim}, but `{witness.method}` found a plan of cost {witness.cost}.{cause}"
+        )
+
+
+@frozen(kw_only=True, repr=False)
+class Comparison:
+    rows: tuple[Row, ...]
+    reason: str | None = None  # why some runs were not done
+    resumed: int = 0  # rows that were taken from an earlier attempt
+    notes: tuple[str, ...] = ()
+    summaries: tuple[Summary, ...] = field(init=False)
+    disagreements: tuple[Disagreement, ...] = field(init=False)
+
+    @summaries.default
+    def _summaries(self) -> tuple[Summary, ...]:
+        groups = grouped(self.rows, lambda row: (row.instance, row.method))
+        return tuple(Summary(*names, tuple(rows)) for names, rows in groups.items())
+
+    @disagreements.default
+    def _disagreements(self) -> tuple[Disagreement, ...]:
+        return tuple(each for rows in grouped(self.rows, lambda row: row.task).values() for each in _refuted(rows))
+
+    @classmethod
+    def read(cls, results: str | PathLike[str]) -> Self:
+        """What a results file holds. Of the rows for one method and instance, the last is taken."""
+        rows, damaged = read_rows(Path(results))
+        latest = {(row.instance, row.sample, row.method): row for row in rows}.values()
+        first = {name: place for place, name in enumerate(grouped(sorted(latest, key=_run), lambda row: row.instance))}
+        ordered = sorted(latest, key=lambda row: (first[row.instance], row.run))
+        return cls(rows=tuple(ordered), notes=damage_notes(damaged))
+
+    @property
+    def status(self) -> str:
+        """`failed` if a proof is refuted, or if nothing ran at all. A run that fails among others is only a row."""
+        if self.reason:
+            return "incomplete"
+        refuted = any(each.row.optimal != "if-admissible" for each in self.disagreements)
+        return "failed" if refuted or all(row.status in ("error", "crashed") for row in self.rows) else "ok"
+
+    def to_json(self) -> Json:
+        lists = {
+            name: [each.to_json() for each in getattr(self, name)] for name in ("summaries", "disagreements", "rows")
+        }
+        return {"format": FORMAT, "version": VERSION} | present(self, "status reason resumed notes") | lists
+
+    def to_csv(self) -> str:
+        """One line for each run."""
+        from prodsys.views.comparison import csv_text
+
+        return csv_text(self)
+
+    def plot(self, measure: str | Iterable[str] = PLOTTED) -> "Figure":
+        """A Matplotlib figure with a panel for each measure."""
+        from prodsys.views.plot import figure
+
+        return figure(self, measure)
+
+    def __repr__(self) -> str:
+        from prodsys.views.comparison import comparison_lines
+
+        return "\n".join(comparison_lines(self))
+
+    def _repr_html_(self) -> str:
+        from prodsys.views.comparison import comparison_html
+
+        return comparison_html(self)
+
+
+def damage_notes(lines: int) -> tuple[str, ...]:
+    return (f"Damaged lines of the results file were passed over: {lines}.",) * bool(lines)
+
+
+def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
+    groups: dict[K, list[Row]] = {}
+    for row in rows:
+        groups.setdefault(key(row), []).append(row)
+    return groups
+
+
+def _run(row: Row) -> int:
+    return row.run
+
+
+def _refuted(rows: list[Row]) -> list[Disagreement]:
+    """Every plan has been replayed, so any plan is a witness, whoever found it."""
+    exact = [row for row in rows if row.value is not None and row.optimal == "yes"]
+    found = [Disagreement(row, exact[0]) for row in exact if row.value != exact[0].value]
+    if best := min((row for row in rows if row.cost is not None), key=lambda row: row.cost or 0, default=None):
+        claims = [row for row in rows if row.status == "unsolvable" or row.optimal in ("yes", "if-admissible")]
+        found += [Disagreement(row, best) for row in claims if row.cost is None or _dearer(row.cost, best.cost or 0)]
+    return found
+
+
+def _dearer(cost: float, least: float) -> bool:
+    """Costs with roots in them may differ in the last place when added in another order."""
+    return cost > least if isinstance(cost, int) and isinstance(least, int) else cost > least * (1 + 1e-12)

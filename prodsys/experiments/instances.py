@@ -1,0 +1,166 @@
+"""The instances of an experiment: files × problems × values of constants × starts."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import product
+from math import prod
+from numbers import Number
+from os import fspath
+from typing import Any, NamedTuple
+
+from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set, load, loads, override_texts
+from prodsys.errors import InputError, Source
+from prodsys.experiments.shipping import Parcel, pack
+from prodsys.language.layers import read_source
+from prodsys.language.model import Cells
+from prodsys.search.catalog import PATH
+from prodsys.search.problem import Problem
+
+MOST_RUNS = 100_000
+
+Subject = RuleSet | File | Problem[Any]
+Starts = Callable[[RuleSet], Mapping[int, list[Cells]]]  # by depth
+
+_PIECE = r"\s*(-?\d{1,18})\s*(?:\.\.\s*(-?\d{1,18})\s*)?"
+
+
+class Instance(NamedTuple):
+    name: str
+    parameters: dict[str, int]
+    subject: Parcel
+    task: str  # a digest
+    kind: str = PATH
+    heuristics: tuple[str, ...] = ()
+    uniform_costs: bool = False
+    is_rule_set: bool = False
+    sample: int | None = None
+    start: Cells | None = None
+    described: str | None = None
+
+
+def digest(*parts: object) -> str:
+    """Of texts, numbers and lists of them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
+
+
+def parcel_digest(parcel: Parcel) -> str:
+    return digest(parcel.pickled, [module.source.text for module in parcel.modules.values()])
+
+
+def check_size(runs: int) -> None:
+    if runs > MOST_RUNS:
+        raise InputError(f"this experiment has more than the limit of {MOST_RUNS:,} runs")
+
+
+def numbers(text: str) -> list[int] | None:
+    """What `4..6,10` lists, or None for a text of another form."""
+    pieces = [re.fullmatch(_PIECE, piece) for piece in text.split(",")]
+    ranges = [range(int(each[1]), int(each[2] or each[1]) + 1) for each in pieces if each]
+    if len(ranges) < len(pieces):
+        return None
+    check_size(sum(map(len, ranges)))
+    return list(dict.fromkeys(number for each in ranges for number in each))
+
+
+def instances(
+    subjects: Iterable[Subject], problems: Sequence[str], every: bool, overrides: Overrides, starts: Starts | None
+) -> Iterator[Instance]:
+    texts = _texts(overrides)
+    for subject in subjects:
+        if isinstance(subject, Problem):
+            if problems or every or texts or starts:
+                raise InputError("`problem`, `set` and `depth` need a rule file")
+            parcel = pack(subject, f"the problem `{type(subject).__name__}`")
+            own = ("heuristic",) * hasattr(subject, "heuristic")
+            yield Instance(type(subject).__name__, {}, parcel, parcel_digest(parcel), heuristics=own)
+            continue
+        for name, parameters, rules in _variants(subject, problems, every, texts):
+            yield from _with_starts(name, parameters, rules, starts)
+
+
+def _texts(overrides: Overrides) -> tuple[str, ...]:
+    def written(value: object) -> object:
+        if isinstance(value, range):
+            check_size(len(value))
+            return ",".join(f"{number}..{number}" for number in value) or "1..0"
+        return value
+
+    return override_texts(
+        {k: written(v) for k, v in overrides.items()} if isinstance(overrides, Mapping) else overrides
+    )
+
+
+def _variants(
+    subject: RuleSet | File, problems: Sequence[str], every: bool, texts: tuple[str, ...]
+) -> Iterator[tuple[str, dict[str, int], RuleSet]]:
+    loader: Callable[..., RuleSet] = partial(as_rule_set, subject)
+    if subject == "-":  # it can be read only once
+        loader = partial(loads, read_source("-").text)
+    elif isinstance(subject, RuleSet) and every:
+        raise InputError("`all_problems` applies when a file is loaded: give the file")
+    lists = {text: listed for text in texts if (listed := _listed(text))}
+    fixed = [text for text in texts if text not in lists]
+    chosen: list[str | None] = [*problems, *(loader(problem=None, set=fixed).problems if every else ())]
+    for problem in dict.fromkeys(chosen or [None]):
+        base = loader(problem=problem, set=fixed) if lists else None
+        varied = {text: listed for text, listed in lists.items() if base and _is_number(base, listed[0])}
+        check_size(prod(len(values) for _, values in varied.values()))
+        if empty := next((text for text, (_, values) in varied.items() if not values), None):
+            raise InputError(f"`--set {empty}` is an empty range")
+        for values in product(*(values for _, values in varied.values())):
+            parameters = {name: value for (name, _), value in zip(varied.values(), values, strict=True)}
+            settings = {text: f"{name}={parameters[name]}" for text, (name, _) in varied.items()}
+            name = " ".join([_name(subject), *filter(None, [problem]), *settings.values()])
+            try:
+                rules = loader(problem=problem, set=[settings.get(text, text) for text in texts])
+            except InputError as error:
+                where = (f"in the instance `{name}`",) * bool(settings)
+                raise InputError(*(d._replace(notes=(*d.notes, *where)) for d in error.diagnostics)) from None
+            yield name, parameters, rules
+
+
+def _listed(text: str) -> tuple[str, list[int]] | None:
+    name, _, value = text.partition("=")
+    values = numbers(value) if name.strip().isidentifier() and re.search(r",|\.\.", value) else None
+    return None if values is None else (name.strip(), values)
+
+
+def _is_number(rules: RuleSet, name: str) -> bool:
+    """For a type, or a constant that is a set, `1..5` is one value."""
+    with suppress(InputError):
+        return isinstance(rules.file.evaluate(Source("--set", name), rules.model.starts[0]), Number)
+    return False
+
+
+def _name(subject: RuleSet | File) -> str:
+    if not isinstance(subject, RuleSet):
+        return fspath(subject).removesuffix(".rules")
+    assert subject.origin is not None
+    loader, (file, *_), problem, overrides, _ = subject.origin
+    return " ".join([_name(file) if loader is load else "rules", *filter(None, [problem]), *overrides])
+
+
+def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: Starts | None) -> Iterator[Instance]:
+    origin = rules.origin
+    assert origin is not None
+    texts = [each.text for each in origin.shelf.values() if isinstance(each, Source)]
+    texts += origin.arguments if origin.loader is not load else []
+    moved = rules.model is not rules.file.model and list(map(rules.file.describe, rules.model.starts))
+    task = digest(texts, origin.problem, origin.overrides, moved)
+    plain = Instance(name, parameters, pack(rules, name), task, rules.kind, rules.heuristics, rules.uniform_costs, True)
+    if starts is None:
+        yield plain
+        return
+    for depth, states in starts(rules).items():
+        for sample, state in enumerate(states, 1):
+            yield plain._replace(
+                name=f"{name} depth={depth}",
+                parameters=parameters | {"depth": depth},
+                task=digest(task, described := rules.file.describe(state)),
+                sample=sample,
+                start=state,
+                described=described,
+            )

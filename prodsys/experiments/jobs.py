@@ -1,0 +1,24 @@
+"""One run, as it is sent to the process that does it."""
+
+from typing import Any, NamedTuple
+
+from prodsys.experiments.shipping import Parcel
+from prodsys.language.model import Cells
+
+
+class Job(NamedTuple):
+    subject: Parcel  # a rule set, or a problem written in Python
+    is_rule_set: bool
+    start: Cells | None  # in place of its own
+    strategy: Parcel
+    heuristic: Parcel
+    options: dict[str, Any]  # the other arguments of `solve`, with `memory_limit` in bytes
+    fresh: bool  # whether it needs a process that has done nothing else
+
+
+class Message(NamedTuple):
+    """From that process."""
+
+    phase: str  # "ready" once, then for each run "begun", any phases of `Progress`, and "done"
+    resident: int  # bytes
+    answer: dict[str, Any] | None = None  # the measured fields of a row

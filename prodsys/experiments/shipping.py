@@ -1,0 +1,104 @@
+"""Users' functions, packed with the source of their own modules for a process that may not see the same disk."""
+
+import ast
+import io
+import linecache
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.machinery import ModuleSpec
+from importlib.util import resolve_name
+from pickle import loads
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from prodsys.api.plugins import remember
+from prodsys.errors import InputError, Source
+from prodsys.search.own import is_library
+
+
+class Module(NamedTuple):
+    source: Source
+    folders: list[str] | None  # if it is a package
+
+
+class Parcel(NamedTuple):
+    pickled: bytes
+    modules: dict[str, Module]
+
+
+def pack(value: object, what: str) -> Parcel:
+    from cloudpickle import Pickler
+
+    homes: set[str] = set()
+
+    class Noting(Pickler):  # type: ignore[misc]
+        def reducer_override(self, part: Any) -> Any:
+            home = part.__name__ if isinstance(part, ModuleType) else getattr(part, "__module__", None)
+            homes.update([home] if isinstance(home, str) else [])
+            return super().reducer_override(part)
+
+    try:
+        Noting(stream := io.BytesIO()).dump(value)
+    except Exception as error:
+        raise InputError(f"{what} cannot be sent to another process: {error}") from error
+    return Parcel(stream.getvalue(), _own_modules(homes))
+
+
+def _own_modules(names: set[str]) -> dict[str, Module]:
+    """Those that are the user's, and whatever else of the user's they have imported."""
+    found: dict[str, Module] = {}
+    while names:
+        module = sys.modules.get(name := names.pop())
+        if name in found or name == "__main__" or module is None:
+            continue
+        file, folders = vars(module).get("__file__") or "", vars(module).get("__path__")
+        if not (file.endswith(".py") or (folders and not file)) or is_library(file or next(iter(folders or ()))):
+            continue
+        linecache.checkcache(file)
+        text = "".join(linecache.getlines(file))
+        found[name] = Module(Source(file, text), None if folders is None else list(folders))
+        names |= {name.rpartition(".")[0], *_imports(text, module.__package__)}
+    return dict(sorted(found.items()))
+
+
+def _imports(text: str, package: str | None) -> Iterator[str]:
+    with suppress(SyntaxError, ImportError):  # edited since it was imported; each run will say so
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Import):
+                yield from (each.name for each in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield (home := resolve_name("." * node.level + (node.module or ""), package))
+                yield from (f"{home}.{each.name}" for each in node.names)
+
+
+class _Importer:
+    def __init__(self, modules: dict[str, Module]) -> None:
+        self.modules = modules
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name not in self.modules:
+            return None
+        spec = ModuleSpec(name, self, origin=self.modules[name].source.name)  # type: ignore[arg-type]
+        spec.submodule_search_locations, spec.has_location = self.modules[name].folders, True
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        remember(source := self.modules[module.__name__].source)
+        exec(compile(source.text, source.name, "exec", dont_inherit=True), vars(module))
+
+
+@contextmanager
+def unpacked(*parcels: Parcel) -> Iterator[list[Any]]:
+    """The modules are run anew and forgotten afterwards, so that no run sees what another left in them."""
+    importer: Any = _Importer({name: module for parcel in parcels for name, module in parcel.modules.items()})
+    sys.meta_path.insert(0, importer)
+    try:
+        yield [loads(parcel.pickled) for parcel in parcels]
+    finally:
+        sys.meta_path.remove(importer)
+        for name in importer.modules:
+            sys.modules.pop(name, None)

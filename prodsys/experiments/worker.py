@@ -1,0 +1,90 @@
+"""The process that does runs, one at a time: jobs come in on standard input, and messages go out on standard output."""
+
+import gc
+import os
+import pickle
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
+from queue import Empty, SimpleQueue
+from typing import Any, BinaryIO
+
+import psutil
+
+from prodsys.api.results import present
+from prodsys.api.ruleset import RuleSet
+from prodsys.api.solve import solve
+from prodsys.errors import InputError
+from prodsys.experiments.jobs import Job, Message
+from prodsys.experiments.shipping import unpacked
+from prodsys.language.model import Cells
+from prodsys.search.own import raised
+
+_PATIENCE = 60  # seconds without a job, after which it leaves
+_FIELDS = "status reason cost value optimal expanded generated stored reopened visited backtracks seconds engine notes"
+
+
+@lru_cache(2)
+def _rule_set(pickled: bytes, start: Cells | None) -> RuleSet:
+    rules: RuleSet = pickle.loads(pickled) if start is None else _rule_set(pickled, None).starting_at([start])
+    return rules
+
+
+def _answer(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
+    try:
+        with unpacked(job.strategy, job.heuristic, *[job.subject][job.is_rule_set :]) as (strategy, heuristic, *own):
+            subject = own[0] if own else _rule_set(job.subject.pickled, job.start)
+            tell("begun")
+            result = solve(
+                subject, strategy=strategy, heuristic=heuristic, progress=lambda now: tell(now.phase), **job.options
+            )
+    except InputError as error:
+        return {"status": "error", "message": str(error)}
+    except MemoryError:
+        return {"status": "incomplete", "reason": "memory"}
+    except (Exception, SystemExit) as error:
+        return {"status": "error", "message": str(raised(error, None, "the run"))}
+    answer = present(result, _FIELDS)
+    if result.value is not None:  # the cost of a line of play means nothing
+        answer.pop("cost", None)
+    return answer | ({} if result.plan is None else {"moves": len(result.plan)})
+
+
+def _listen(stream: BinaryIO, jobs: "SimpleQueue[Job]") -> None:
+    """When whoever started this process is gone, it ends too, even in the middle of a run."""
+    try:
+        while True:
+            jobs.put(pickle.load(stream))
+    finally:
+        os._exit(0)
+
+
+def main() -> None:
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a strategy prints goes to standard error
+    if sys.argv[1] != "python":
+        import llvmlite.binding  # noqa: F401  # not to be counted as the memory of the first long run
+    jobs, process = SimpleQueue[Job](), psutil.Process()
+    threading.Thread(target=_listen, args=(incoming, jobs), daemon=True).start()
+
+    def tell(phase: str, answer: dict[str, Any] | None = None) -> None:
+        pickle.dump(Message(phase, process.memory_info().rss, answer), outgoing)
+        outgoing.flush()
+
+    gc.freeze()
+    gc.set_threshold(100_000)
+    tell("ready")
+    with suppress(Empty, BrokenPipeError):
+        while True:
+            answer = _answer(jobs.get(timeout=_PATIENCE), tell)
+            sys.stdout.flush()
+            tell("done", answer)
+            gc.collect()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
