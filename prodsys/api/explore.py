@@ -23,6 +23,7 @@ def explore(
     after: Moves | None = None,
     direction: str = "forward",
     bound: int | None = None,
+    draw: File | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
@@ -33,6 +34,10 @@ def explore(
     options = Options() if bound is None else Options(bound=whole("bound", bound))
     choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
+    if draw is not None:
+        from prodsys.api import pictures
+
+        pictures.check((rules, problem, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         if isinstance(rules, Problem):
             if direction != "forward":
@@ -61,4 +66,6 @@ def explore(
     )
     if result.reason == "interrupted":
         raise Interrupted(result)
+    if draw is not None:
+        pictures.write_space(posed, result, draw)
     return result

@@ -72,6 +72,11 @@ class Result:
         """In a game that is not over, a best move."""
         return self.plan[0] if self.plan and self.to_move else None
 
+    def _repr_html_(self) -> str:
+        from prodsys.views.picture.notebook import result_html
+
+        return result_html(self)
+
     def to_json(self) -> Json:
         names = (
             "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds"

@@ -153,6 +153,11 @@ class State:
     def __str__(self) -> str:
         return str(self._drawing_())
 
+    def _repr_svg_(self) -> str:
+        from prodsys.views.picture.notebook import state_svg
+
+        return state_svg(self)
+
     def _drawing_(self) -> Drawing:
         return self._rules.artist.draw(self._cells)
 

@@ -45,6 +45,8 @@ def solve(
     seed: int | None = None,
     trace: bool = False,
     trace_limit: int | None = None,
+    report: File | None = None,
+    draw: File | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
@@ -61,6 +63,10 @@ def solve(
     choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
     named = None if strategy is None else request.named_strategy(strategy)
+    if pictured := report is not None or draw is not None:
+        from prodsys.api import pictures
+
+        pictures.check((rules, problem, after), report=report, draw=draw)
 
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
@@ -92,15 +98,18 @@ def solve(
             return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
 
         with posed.explaining(), blaming(chosen):
-            if trace or trace_limit is not None:
+            if trace or trace_limit is not None or pictured:
                 from prodsys.api.trace import traced
 
-                found, steps = traced(run, posed, chosen, monitor, engine, trace_limit)
+                found, steps = traced(run, posed, chosen, monitor, engine, trace_limit, only_drawn=not trace)
+                steps.rules = loaded
             else:
                 found, steps = run(engine), None
             result = evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
     if result.reason == "interrupted":
         raise Interrupted(result)
+    if pictured:
+        pictures.write_search(result, report, draw)
     return (
         evolve(result, advise=cache(partial(_advice, loaded))) if loaded and result.status == "unsolvable" else result
     )

@@ -9,7 +9,7 @@ from typing import Any, overload
 
 from prodsys.api.arguments import TRACE_FORMATS, choice, whole
 from prodsys.api.formulation import Formulation
-from prodsys.api.ruleset import State
+from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.subgoal import Subgoal
 from prodsys.search.catalog import Strategy
 from prodsys.search.events import Estimated, Event, Generated, Queued
@@ -21,6 +21,7 @@ from prodsys.search.run import Findings, MakeContext
 from prodsys.search.scene import BACKWARD, FORWARD, Scene
 
 STEPS = 2000  # recorded, unless more or fewer are asked for
+DRAWN_STEPS, DRAWN_NODES = 10_000, 2500  # recorded for a picture
 _LONGEST_NAME = 16
 
 
@@ -30,6 +31,8 @@ class Trace(Sequence[Event]):
     `notation` is "cycle" (irrevocable), "path" (backtracking), "lists" (PS, NPS and NSS) or "graph" (OPEN and CLOSED),
     or that of another family. `cut` says that the search went on beyond the last step.
     """
+
+    rules: RuleSet | None = None  # that were searched
 
     def __init__(
         self, steps: Sequence[Sequence[Event]], notation: str, cut: bool, options: Options | None = None
@@ -133,6 +136,11 @@ class Trace(Sequence[Event]):
     def __str__(self) -> str:
         return self.format().rstrip("\n")
 
+    def _repr_html_(self) -> str:
+        from prodsys.views.picture.notebook import trace_html
+
+        return trace_html(self)
+
     def __repr__(self) -> str:
         return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"
 
@@ -144,8 +152,12 @@ def traced(
     monitor: Monitor,
     engine: str,
     limit: int | None,
+    only_drawn: bool,
 ) -> tuple[Findings, Trace]:
-    recorder = Recorder(STEPS if limit is None else whole("trace-limit", limit, least=1))
+    if limit is not None:
+        recorder = Recorder(whole("trace-limit", limit, least=1))
+    else:
+        recorder = Recorder(DRAWN_STEPS, DRAWN_NODES) if only_drawn else Recorder(STEPS)
     terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
     found = recorded(search, recorder, terms, monitor, engine)
     notation = "cycle" if strategy.family == "irrevocable" else recorder.notation

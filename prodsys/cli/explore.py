@@ -11,6 +11,7 @@ from prodsys.views.results import explore_lines
 @options.rule_file
 @options.direction
 @options.bound
+@options.draw
 @options.limits
 @options.as_json
 def command(file: str, as_json: bool, **given: Any) -> int:

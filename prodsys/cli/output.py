@@ -5,9 +5,10 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
+from prodsys.api.targets import check_target as check_target
+from prodsys.api.targets import save as save
 from prodsys.errors import Diagnostic, InputError
 
 if TYPE_CHECKING:
@@ -40,33 +41,6 @@ def explain(diagnostics: Iterable[Diagnostic], severity: str, stream: TextIO) ->
 
     with suppress(BrokenPipeError):
         print("\n\n".join(render(each, severity, colored(stream)) for each in diagnostics), file=stream, flush=True)
-
-
-def check_target(path: Path, *inputs: object) -> None:
-    """Before the work begins, refuse a file that cannot be written, or that is a rule file or one of the inputs."""
-    if not os.path.isdir(path.parent):
-        raise InputError(f"cannot write `{path}`: there is no folder `{path.parent}`")
-    if os.path.isfile(path):
-        is_input = any(isinstance(each, str | Path) and os.path.isfile(each) and path.samefile(each) for each in inputs)
-        if is_input or path.resolve().suffix.lower() in (".rules", ".pddl") or _holds_rules(path):
-            what = "an input of this command" if is_input else "a rule file"
-            raise InputError(Diagnostic(f"`{path}` is {what}, so it is not overwritten", None, "choose another name"))
-
-
-def _holds_rules(path: Path) -> bool:
-    from prodsys.language.parse import parse_file
-    from prodsys.language.text import read_file
-
-    with suppress(InputError):
-        return any(parse_file(read_file(path)))
-    return False
-
-
-def save(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write `{path}`: {(error.strerror or str(error)).lower()}") from None
 
 
 def conclude(fields: dict[str, Any], as_json: bool, lines: Iterable[str]) -> int:

@@ -26,6 +26,8 @@ from prodsys.views.results import plan_file_text, solve_lines
 @click.option("--seed", type=int, metavar="N", help="For --resolve random.")
 @options.limits
 @trace.options
+@click.option("--report", metavar="FILE.html", help="Write a page that steps through the search.")
+@options.draw
 @click.option("--states/--no-states", default=True, help="Draw the state after each move.")
 @click.option("--plan-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the plan here.")
 @click.option("--show-code", is_flag=True, help="Print the code generated for --engine, and stop.")
@@ -36,7 +38,8 @@ def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as
         code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
-    traced = given["trace"] = bool(given["trace"] or trace_format or given["trace_limit"] is not None)
+    cuts_table = given["trace_limit"] is not None and not (given["report"] or given["draw"])
+    traced = given["trace"] = bool(given["trace"] or trace_format or cuts_table)
     if plan_file:
         output.check_target(plan_file, file, given["problem"], given["after"])
     result = output.watched(solve, file, **given)

@@ -46,11 +46,18 @@ def solve_lines(result: Result, states: bool = True) -> Iterator[str]:
     elif path := result.trail or (result.plans[0] if result.plans else None):
         yield from plan_lines(path, states)
     yield from (f"# {line}" for line in verdict_lines(result))
+    yield f"# {work_line(result)}"
+
+
+def method(result: Result) -> str:
+    informed = f" with {result.heuristic}" if result.heuristic else ""
+    return result.strategy + informed + ("" if result.direction == "forward" else f", {result.direction}")
+
+
+def work_line(result: Result) -> str:
     counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
     work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
-    method = result.strategy + (f" with {result.heuristic}" if result.heuristic else "")
-    method += "" if result.direction == "forward" else f", {result.direction}"
-    yield f"# {method}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
+    return f"{method(result)}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
 
 
 def plan_file_text(lines: Iterable[str], cost: float | None = None) -> str:

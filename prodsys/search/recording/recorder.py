@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
-from math import isfinite
+from math import inf, isfinite
 from typing import Any, NamedTuple
 
 from prodsys.search.bounded import AtDepth
@@ -23,15 +23,15 @@ _FEWEST_EVENTS = 100_000
 class Recorder:
     """Step 0 holds what comes before the first choice. When the recorder is full it stops the search."""
 
-    def __init__(self, limit: int) -> None:
+    def __init__(self, limit: int, most_nodes: float = inf) -> None:
         self.steps: list[list[Event]] = [[]]
         self.notation = "graph"  # a container that calls for another says so
         self.cut = False
-        self.nodes = 0
+        self.nodes, self._most_nodes = 0, most_nodes
         self._limit, self._room = limit, max(limit * EVENTS_PER_STEP, _FEWEST_EVENTS)
 
     def step(self) -> None:
-        self._stop_if(len(self.steps) > self._limit)
+        self._stop_if(len(self.steps) > self._limit or self.nodes > self._most_nodes)
         self.steps.append([])
 
     def note(self, event: Event) -> None:

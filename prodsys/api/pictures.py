@@ -1,0 +1,57 @@
+"""The files that `report` and `draw` ask for. They are checked before the search, and written after it."""
+
+from os import PathLike
+from pathlib import Path
+
+from prodsys.api.formulation import Formulation
+from prodsys.api.results import Exploration, Result
+from prodsys.api.targets import check_target, save
+from prodsys.errors import Diagnostic, InputError
+from prodsys.views.picture.captions import notice, title
+from prodsys.views.picture.layout import graphviz
+from prodsys.views.picture.teller import story_of
+from prodsys.views.results import counted
+
+Target = str | PathLike[str]
+
+_FORMATS = {"report": (".html", ".htm"), "draw": (".svg", ".png", ".pdf", ".dot", ".gv")}
+
+
+def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
+    for option, target in targets.items():
+        if target is None:
+            continue
+        if not isinstance(target, str | PathLike) or Path(target).suffix.lower() not in _FORMATS[option]:
+            hint = "give a name that ends in " + ", ".join(f"`{suffix}`" for suffix in _FORMATS[option])
+            raise InputError(Diagnostic(f"`--{option}` cannot write `{target}`", None, hint))
+        check_target(Path(target), *inputs)
+        if _format(target) != "dot":
+            graphviz()
+
+
+def write_search(result: Result, report: Target | None, draw: Target | None) -> None:
+    assert result.trace is not None
+    if report is not None:
+        from prodsys.views.picture.page import page
+
+        save(Path(report), page(result.trace, result))
+    if draw is not None:
+        from prodsys.views.picture.sheet import picture
+
+        story = story_of(result.trace)
+        save(Path(draw), picture(story, ": ".join(title(result.trace, result)), notice(story, result), _format(draw)))
+
+
+def write_space(posed: Formulation, result: Exploration, draw: Target) -> None:
+    from prodsys.views.picture.sheet import picture
+    from prodsys.views.picture.tell_space import story_of_space
+
+    with posed.explaining():
+        story = story_of_space(posed, result.expanded, result.direction == "backward")
+    total = f" of {result.states + result.deadends:,}" * (result.reason is None)
+    part = f"Only the first {counted(len(story.nodes), 'state')}{total} are shown." * bool(story.cut or result.reason)
+    save(Path(draw), picture(story, "The state space", part, _format(draw)))
+
+
+def _format(target: Target) -> str:
+    return Path(target).suffix.lower()[1:].replace("gv", "dot")

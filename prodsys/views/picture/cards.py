@@ -1,0 +1,161 @@
+"""How nodes and arcs look. Each status has its own line, and words where it matters, so colour is never all."""
+
+from collections.abc import Iterable
+from itertools import chain
+from math import atan2, cos, sin
+from typing import NamedTuple
+
+from prodsys.views.picture.figures import portrait
+from prodsys.views.picture.shapes import (
+    GREY,
+    INK,
+    PAPER,
+    Box,
+    Curve,
+    Pen,
+    Point,
+    Shape,
+    Sprite,
+    Text,
+    beside,
+    lines,
+    polyline,
+    text_width,
+)
+from prodsys.views.picture.story import Arc, Look, Story
+
+_BLUE, _GREEN, _RED, _PURPLE = "#1d5fc2", "#15803d", "#b4372f", "#7a3bc4"
+NODES = {
+    "open": (PAPER, Pen(_BLUE, 1.2)),
+    "closed": ("#e4e8ee", Pen(GREY, 1.2)),
+    "path": ("#e6f0ff", Pen(_BLUE, 2.6)),
+    "failed": ("#fdf3f2", Pen(_RED, 1.3, "dashed")),
+    "solution": ("#e3f6e8", Pen(_GREEN, 3.6)),
+    "note": (PAPER, Pen(GREY, 1.2, "dotted")),
+}
+ARCS = {
+    "plain": Pen("#7b8596", 1.2),
+    "path": Pen(_BLUE, 2.6),
+    "failed": Pen(_RED, 1.3, "dashed"),
+    "solution": Pen(_GREEN, 3.6),
+    "redirected": Pen(_PURPLE, 2.2),
+    "dropped": Pen("#7b8596", 1.4, "dotted"),
+    "cut": Pen(_RED, 1.3, "dashed"),
+}
+_ARC_WORDS = {"redirected": "new pointer", "dropped": "old pointer", "cut": "cut off"}
+_PAD, _HEADER, _ROW, _LABEL = 7, 22, 15, 11.5
+
+
+class Route(NamedTuple):
+    """Where an arc runs."""
+
+    curves: list[tuple[Point, ...]]
+    arrows: list[tuple[Point, ...]]
+    label: Point
+
+
+class Cards:
+    """A node's card is as large as its largest look needs, so that nothing moves when the look changes."""
+
+    def __init__(self, story: Story) -> None:
+        self._nodes = story.nodes
+        drawings = {id(node.drawing): node.drawing for node in story.nodes if node.drawing}
+        portraits = {key: portrait(drawing) for key, drawing in drawings.items()}
+        self._portraits = [portraits.get(id(node.drawing)) for node in story.nodes]
+        looks: list[list[Look]] = [[] for _ in story.nodes]
+        for step in story.steps:
+            for node, look in step.looks.items():
+                looks[node].append(look)
+        self.sizes = [self._size(node, its) for node, its in enumerate(looks)]
+
+    def _size(self, node: int, looks: list[Look]) -> Point:
+        name, _, _, role = self._nodes[node]
+        rows = max(len(look.values) for look in looks)
+        needs = [text_width(text, 11.5, True) for look in looks for text in look.values]
+        needs += [text_width(look.tag, 10, True) for look in looks]
+        badge = max(_badge_width(look.order) for look in looks)
+        if picture := self._portraits[node]:
+            needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge - 2]
+            height = _HEADER + picture.height + (rows * _ROW + 8 if rows else _PAD + 3)
+        else:
+            needs += [text_width(name, 16, True) + badge, text_width(role, 11.5, True), 26]
+            height = 34 + (rows + bool(role)) * _ROW
+        return 2 * round(max(needs) / 2 + _PAD), round(height)
+
+    def card(self, node: int, look: Look) -> list[Shape]:
+        (width, height), picture = self.sizes[node], self._portraits[node]
+        name, _, _, role = self._nodes[node]
+        fill, pen = NODES[look.status]
+        shapes: list[Shape] = [Box(0, 0, width, height, fill, pen, 1 if role == "MAX" else 12 if role else 7)]
+        if picture:
+            shapes += [Text(_PAD, 12, f"{name} {role}".strip(), 12, bold=True, anchor="start")]
+            shapes += [picture.at((width - picture.width) / 2, _HEADER)]
+            top, texts = _HEADER + picture.height + 10, look.values
+        else:
+            is_note = look.status == "note"
+            shapes += [Text(width / 2, 17, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
+            top, texts = 35, (role, *look.values) if role else look.values
+        shapes += [Text(width / 2, top + row * _ROW, text, 11.5, bold=row == 0) for row, text in enumerate(texts)]
+        if look.order:
+            shapes += _badge(width + 6 - _badge_width(look.order), -6, look.order)
+        if look.tag:
+            own = text_width(look.tag, 10, True) + 10
+            colour = _PURPLE if look.tag in ("redirected", "reopened") else pen.colour
+            shapes += [Box((width - own) / 2, height - 4, own, 14, colour, radius=7)]
+            shapes += [Text(width / 2, height + 3, look.tag, 10, PAPER, True)]
+        return shapes
+
+
+def _badge_width(text: str) -> float:
+    return max(20, text_width(text, 11, True) + 9) if text else 0
+
+
+def _badge(x: float, y: float, text: str) -> list[Shape]:
+    width = _badge_width(text)
+    return [Box(x, y, width, 20, INK, Pen(PAPER, 1.2), 10), Text(x + width / 2, y + 10, text, 11, PAPER, True)]
+
+
+def _label_lines(arc: Arc) -> list[str]:
+    if arc.return_label:
+        return [f"▸ {arc.label}", f"▹ {arc.return_label}"]
+    return [arc.label] if arc.label else []
+
+
+def label_size(arc: Arc) -> Point:
+    texts = _label_lines(arc)
+    return max((text_width(text, _LABEL) + 6 for text in texts), default=1), len(texts) * 14 + 2
+
+
+def label(arc: Arc, style: str) -> list[Shape]:
+    """Around (0, 0)."""
+    (width, height), colour = label_size(arc), ARCS[style].colour
+    colour = INK if style == "plain" else GREY if style == "dropped" else colour
+    texts = [Text(0, 8 + 14 * row - height / 2, text, _LABEL, colour) for row, text in enumerate(_label_lines(arc))]
+    return [Box(-width / 2, -height / 2, width, height, PAPER, radius=4), *texts] if texts else []
+
+
+def line(route: Route, style: str) -> list[Shape]:
+    pen = ARCS[style]
+    arrows = (Curve(arrow, Pen(), pen.colour) for arrow in route.arrows)
+    return [*(Curve(curve, pen) for curve in route.curves), *arrows]
+
+
+def arrowhead(before: Point, tip: Point) -> tuple[Point, ...]:
+    angle = atan2(tip[1] - before[1], tip[0] - before[0])
+    barbs = [(tip[0] - 10 * cos(angle + turn), tip[1] - 10 * sin(angle + turn)) for turn in (-0.5, 0.5)]
+    return polyline([tip, *barbs, tip], Pen()).points
+
+
+def legend(story: Story, looks: Iterable[Look], styles: Iterable[str]) -> list[Sprite]:
+    """An entry for each thing that occurs."""
+    looks, styles, entries = set(looks), set(styles), []
+    statuses = {look.status for look in looks}
+    for status, words in story.legend.items():
+        if status in statuses:
+            entries.append((Sprite(22, 18, [Box(2, 2, 18, 14, *NODES[status], 4)]), words))
+    if any(look.order for look in looks):
+        entries.append((Sprite(22, 22, _badge(1, 1, "1")), "order of expansion"))
+    for style, words in chain(_ARC_WORDS.items(), [("path", story.legend.get("mark", ""))]):
+        if style in styles and words:
+            entries.append((Sprite(24, 18, [polyline([(0, 9), (24, 9)], ARCS[style])]), words))
+    return [beside([sample, lines([words], 12, GREY)], 5) for sample, words in entries]

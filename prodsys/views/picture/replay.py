@@ -1,0 +1,61 @@
+"""A solution, move by move."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from prodsys.api.results import Result
+from prodsys.views.picture.cards import ARCS, arrowhead
+from prodsys.views.picture.figures import drawing_of, portrait
+from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline
+from prodsys.views.picture.teller import label, size_of
+from prodsys.views.results import counted
+
+_MOST_PARTS = 6  # subproblems that are drawn side by side
+
+
+class Frame(NamedTuple):
+    move: str  # empty for the start
+    sentence: str
+    before: Sprite | None
+    after: Sprite
+
+    def whole(self) -> Sprite:
+        return beside([self.before, arrow(self.move), self.after], 8) if self.before else self.after
+
+
+def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list[Frame], str]:
+    """The start and up to `most` moves, and a notice if there are more."""
+    path = result.trail or (result.plans[0] if result.plans else None)
+    if not (result.tree or path):
+        return [], ""
+    start = result.tree.state if result.tree else path and path.states[0]
+    most = min(most, most_squares // (size_of(drawing_of(start)) + 1))
+    pictured = cache(lambda state: portrait(drawing_of(state)))
+    moves = list(islice(_moves(result), most + 1))
+    shown = [Frame("", "This is the start.", None, pictured(start))]
+    for move, sentence, before, parts in moves[:most]:
+        after = [*map(pictured, parts[:_MOST_PARTS]), *[lines(["…"])] * (len(parts) > _MOST_PARTS)]
+        shown.append(Frame(move, sentence, pictured(before), beside(after, 16) if after else lines(["solved"])))
+    return shown, f"Only the first {most:,} moves of the plan are shown." if len(moves) > most else ""
+
+
+def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:
+    if result.tree:
+        for tree in result.tree.subtrees():
+            if tree.move:
+                noun = "possible outcome" if tree.kind == "outcome" else "problem"
+                effect = f"leaves {counted(len(tree.children), noun)}" if tree.children else "solves the problem"
+                yield tree.move, f"{label(tree.move)} {effect}.", tree.state, tuple(c.state for c in tree.children)
+        return
+    path = result.trail or result.plans[0]
+    for number, (move, before, after) in enumerate(zip(path.moves, path.states, path.states[1:], strict=False), 1):
+        yield str(move), f"Move {number:,} of {len(path.moves):,} is {label(move)}.", before, (after,)
+
+
+def arrow(move: str) -> Sprite:
+    text, pen = lines([label(move)], 11), ARCS["plain"]
+    width = max(text.width, 30)
+    shaft = [polyline([(0, 6), (width - 4, 6)], pen), Curve(arrowhead((0, 6), (width, 6)), Pen(), pen.colour)]
+    return above([text, Sprite(width, 12 + text.height, shaft)], 0)

@@ -1,0 +1,183 @@
+"""What every picture is made of, and how it is written in SVG. Units are points, and y grows downward."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from typing import NamedTuple
+
+from prodsys.views.diagnostics import columns, visible
+
+Point = tuple[float, float]
+
+INK, GREY, PAPER, NONE = "#1c2330", "#5d6778", "#ffffff", "none"
+FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
+_DASHES = {"solid": "", "dashed": ' stroke-dasharray="6 4"', "dotted": ' stroke-dasharray="2 4"'}
+
+
+class Pen(NamedTuple):
+    colour: str = NONE
+    width: float = 1
+    dash: str = "solid"
+
+
+class Box(NamedTuple):
+    x: float
+    y: float
+    width: float
+    height: float
+    fill: str = NONE
+    pen: Pen = Pen()
+    radius: float = 0
+
+
+class Curve(NamedTuple):
+    """Cubic Bézier segments: a point, and three more for each."""
+
+    points: tuple[Point, ...]
+    pen: Pen
+    fill: str = NONE
+
+
+class Text(NamedTuple):
+    x: float
+    y: float  # of the middle of a capital
+    text: str
+    size: float = 12
+    colour: str = INK
+    bold: bool = False
+    anchor: str = "middle"  # or "start"
+
+
+class Group(NamedTuple):
+    x: float
+    y: float
+    shapes: Sequence["Shape"]
+
+
+Shape = Box | Curve | Text | Group
+
+
+class Sprite(NamedTuple):
+    """Shapes that lie between (0, 0) and (width, height)."""
+
+    width: float
+    height: float
+    shapes: Sequence[Shape]
+
+    def at(self, x: float, y: float) -> Group:
+        return Group(x, y, self.shapes)
+
+
+def polyline(points: Sequence[Point], pen: Pen, fill: str = NONE) -> Curve:
+    return Curve(tuple(point for point in points for _ in range(3))[1:-1], pen, fill)
+
+
+@lru_cache(4096)
+def text_width(text: str, size: float = 12, bold: bool = False) -> float:
+    """An estimate that errs on the wide side, since the reader's fonts are unknown."""
+    return sum(map(_ems, text)) * size * (1.06 if bold else 1)
+
+
+def _ems(character: str) -> float:
+    if not character.isascii():
+        return (0, 0.8, 1.0)[columns(character)]
+    if character in " !'(),./:;I[]fijlrt|":
+        return 0.31
+    return 0.95 if character in "%@MWmw" else 0.72 if character.isupper() else 0.57
+
+
+def shortened(text: str, most: int) -> str:
+    text = visible(text)
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def lines(
+    texts: Sequence[str], size: float = 12, colour: str = INK, bold: bool = False, centred: bool = False
+) -> Sprite:
+    width, height = max((text_width(text, size, bold) for text in texts), default=0), size * 1.25
+    x, anchor = (width / 2, "middle") if centred else (0, "start")
+    shapes = [Text(x, (row + 0.5) * height, text, size, colour, bold, anchor) for row, text in enumerate(texts)]
+    return Sprite(width, height * len(texts), shapes)
+
+
+def above(sprites: Sequence[Sprite], gap: float) -> Sprite:
+    """One above another, centred."""
+    if len(sprites) == 1:
+        return sprites[0]
+    width, y, shapes = max((each.width for each in sprites), default=0), 0.0, []
+    for each in sprites:
+        shapes.append(each.at((width - each.width) / 2, y))
+        y += each.height + gap
+    return Sprite(width, max(y - gap, 0), shapes)
+
+
+def beside(sprites: Sequence[Sprite], gap: float, level: float = 0.5) -> Sprite:
+    """From left to right. `level` is 0 to line up their tops, and 1 their feet."""
+    height, x, shapes = max((each.height for each in sprites), default=0), 0.0, []
+    for each in sprites:
+        shapes.append(each.at(x, (height - each.height) * level))
+        x += each.width + gap
+    return Sprite(max(x - gap, 0), height, shapes)
+
+
+def padded(sprite: Sprite, margin: float) -> Sprite:
+    return Sprite(sprite.width + 2 * margin, sprite.height + 2 * margin, [sprite.at(margin, margin)])
+
+
+def svg(sprite: Sprite, title: str = "") -> str:
+    width, height = short(sprite.width), short(sprite.height)
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
+        f'font-family="{FONTS}" role="img"><title>{_text(title)}</title>'
+        f'<rect width="100%" height="100%" fill="{PAPER}"/>{"".join(markup(sprite.shapes))}</svg>'
+    )
+
+
+def markup(shapes: Iterable[Shape]) -> Iterator[str]:
+    for shape in shapes:
+        if isinstance(shape, Group):
+            yield _opening(shape.x, shape.y)
+            yield from markup(shape.shapes)
+            yield "</g>"
+        else:
+            yield _element(shape)
+
+
+def short(number: float) -> str:
+    return f"{number:.1f}".removesuffix(".0")
+
+
+def path_data(points: Sequence[Point]) -> str:
+    first, *others = (f"{short(x)},{short(y)}" for x, y in points)
+    return f"M{first}C{' '.join(others)}"
+
+
+def stroke(pen: Pen) -> str:
+    return "" if pen.colour == NONE else f' stroke="{pen.colour}" stroke-width="{pen.width:g}"{_DASHES[pen.dash]}'
+
+
+@lru_cache(4096)
+def _opening(x: float, y: float) -> str:
+    return f'<g transform="translate({short(x)} {short(y)})">'
+
+
+@lru_cache(16384)
+def _element(shape: Box | Curve | Text) -> str:
+    if isinstance(shape, Curve):
+        return f'<path d="{path_data(shape.points)}" fill="{shape.fill}"{stroke(shape.pen)}/>'
+    if isinstance(shape, Box):
+        x, y, width, height = map(short, shape[:4])
+        style = f'rx="{shape.radius:g}" fill="{shape.fill}"{stroke(shape.pen)}'
+        return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {style}/>'
+    style = f'font-size="{shape.size:g}" fill="{shape.colour}"' + ' font-weight="bold"' * shape.bold
+    style += ' text-anchor="middle"' * (shape.anchor == "middle")
+    return f'<text x="{short(shape.x)}" y="{short(baseline(shape))}" {style}>{_text(shape.text)}</text>'
+
+
+def baseline(text: Text) -> float:
+    return text.y + 0.36 * text.size
+
+
+def _text(text: str) -> str:
+    """XML has no way to write control characters, nor the last two code points of the basic plane."""
+    return escape(visible(text)).translate({0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD})

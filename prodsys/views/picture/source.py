@@ -1,0 +1,50 @@
+"""The rule file as the page shows it, so that a rule can be highlighted when it fires."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+
+from prodsys.api.ruleset import RuleSet
+from prodsys.errors import Source, Span
+from prodsys.views.diagnostics import visible
+from prodsys.views.lexer import RulesLexer
+from prodsys.views.picture.teller import label
+from prodsys.views.trace_words import MOST_LISTED
+
+_LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire
+
+
+class Listing:
+    def __init__(self, rules: RuleSet | None, moves: Iterable[str]) -> None:
+        firing = set(map(_rule_name, moves))
+        spans = {rule.name: rule.span for rule in (rules.model.rules if rules else ()) if rule.name in firing}
+        places = list(dict.fromkeys(spans.values()))
+        numbers = {span: number for number, span in enumerate(places)}
+        self._numbers = {name: numbers[span] for name, span in spans.items()}
+        by_file = groupby(sorted(places), lambda span: span.source)
+        self.html = "<hr>".join(_marked(source, list(own), numbers) for source, own in by_file)
+
+    def fired(self, moves: Sequence[str]) -> list[tuple[str, int | None]]:
+        """Each move, with the number of its rule's place in the listing."""
+        shown = [(label(move), self._numbers.get(_rule_name(move))) for move in moves[:MOST_LISTED]]
+        return shown + [(f"{len(moves) - MOST_LISTED:,} more", None)] * (len(moves) > MOST_LISTED)
+
+
+def _rule_name(move: str) -> str:
+    return move.partition("(")[0]
+
+
+def _marked(source: Source, spans: list[Span], numbers: dict[Span, int]) -> str:
+    parts, done, whole = [], 0, len(source.text) <= _LONGEST
+    for span in spans:
+        parts += [_coloured(source.text[done : span.start].removesuffix("\n"))] * whole
+        parts.append(f'<div class="rule" data-rule="{numbers[span]}">{_coloured(span.text[:_LONGEST])}</div>')
+        done = span.end + source.text.startswith("\n", span.end)
+    return "".join([*parts, *[_coloured(source.text[done:])] * whole])
+
+
+def _coloured(text: str) -> str:
+    text = "\n".join(map(visible, text.split("\n")))
+    return highlight(text, RulesLexer(stripnl=False), HtmlFormatter(nowrap=True)) if text else ""

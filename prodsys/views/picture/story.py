@@ -1,0 +1,70 @@
+"""What there is to show of a search: nodes and arcs, and how each step changes their looks."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+from prodsys.views.drawing import Drawing
+
+
+class Look(NamedTuple):
+    status: str = "open"  # see `cards.NODES`
+    values: tuple[str, ...] = ()  # lines under the state
+    order: str = ""  # its places in the order of expansion
+    tag: str = ""  # a word on what became of it
+
+
+class Node(NamedTuple):
+    name: str
+    drawing: Drawing | None  # None where the name says all
+    backward: bool = False
+    role: str = ""  # who moves, in a game
+
+
+class Arc(NamedTuple):
+    """From a node to its child, or to the several children of a connector."""
+
+    tail: int
+    heads: tuple[int, ...]
+    label: str
+    kind: str = "then"  # or "split", "outcome", "cut", or "meeting" between the two sides of a search
+    return_label: str = ""  # of the move in the other direction, where one arc stands for both
+
+
+class Listing(NamedTuple):
+    """OPEN or the like. An entry is a text and the node that it stands for, if any."""
+
+    title: str
+    entries: Sequence[tuple[str, int | None]]
+    before: int = 0  # entries that are left out
+    after: int = 0
+
+
+@define
+class Step:
+    sentence: str = ""
+    looks: dict[int, Look] = Factory(dict)  # by node
+    styles: dict[int, str] = Factory(dict)  # by arc: see `cards.ARCS`
+    listings: list[Listing] = Factory(list)
+    fired: list[str] = Factory(list)
+    focus: int | None = None
+    question: str = ""  # to ask before this step is shown
+    answer: int | str | None = None  # a node, or one of the choices
+    choices: Sequence[str] = ()
+    nodes: range = range(0)  # that can be seen after it
+    arcs: range = range(0)
+
+
+@define
+class Story:
+    nodes: list[Node] = Factory(list)
+    arcs: list[Arc] = Factory(list)
+    steps: list[Step] = Factory(list)
+    legend: dict[str, str] = Factory(dict)  # what each status, and each style of arc, means here
+    cut: bool = False  # the search went on
+    web: bool = False  # it has no top or bottom
+
+    def last_looks(self) -> tuple[dict[int, Look], dict[int, str]]:
+        looks = {node: look for step in self.steps for node, look in step.looks.items()}
+        return looks, {arc: style for step in self.steps for arc, style in step.styles.items()}

@@ -1,0 +1,53 @@
+"""The picture of a state space: every state, and every move between them. It has only one step."""
+
+from prodsys.api.formulation import Formulation
+from prodsys.api.trace import Trace
+from prodsys.search.events import Generated
+from prodsys.search.space import State
+from prodsys.views.picture.figures import drawing_of
+from prodsys.views.picture.story import Arc, Look, Node, Step, Story
+from prodsys.views.picture.teller import label
+
+MOST_STATES, _MOST_ARCS = 150, 250
+
+
+def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story:
+    """Breadth first, for as many expansions as `explore` made, or as can be drawn."""
+    space, story = posed.space, Story(legend={"path": "start", "solution": "goal", "failed": "dead end"})
+    is_deadend = space.is_deadend.python() if space.is_deadend else lambda _: False
+    states = list(dict.fromkeys(space.starts))
+    story.cut, states = len(states) > MOST_STATES, states[:MOST_STATES]
+    numbers: dict[State, int] = {state: number for number, state in enumerate(states)}
+    starts, pairs = len(states), set[frozenset[int]]()
+    moves: dict[tuple[int, int], list[str]] = {}
+    for tail, state in enumerate(states):
+        if is_deadend(state) or (expansions := expansions - 1) < 0:
+            continue
+        arcs = space.successors.python()(state)
+        new = [child for child in dict.fromkeys(arc[1] for arc in arcs) if child not in numbers]
+        if len(states) + len(new) > MOST_STATES or len(pairs) + len(arcs) > _MOST_ARCS:
+            story.cut = True
+            break
+        numbers |= {child: number for number, child in enumerate(new, len(states))}
+        states += new
+        for move, child, _ in arcs:
+            moves.setdefault((tail, numbers[child]), []).append(str(posed.move(move)))
+            pairs.add(frozenset((tail, numbers[child])))
+
+    named = Trace([[Generated(number, posed.state(state)) for number, state in enumerate(states)]], "graph", False)
+    first, last = (Look("path", tag="start"), Look("solution", tag="goal"))[:: -1 if backward else 1]
+    step = Step()
+    for number, (state, shown) in enumerate(zip(states, named.states, strict=True)):
+        story.nodes.append(Node(named.names[number], None if named.has_own_names else drawing_of(shown), backward))
+        ends = [look for look, holds in ((first, number < starts), (last, space.is_goal.python()(state))) if holds]
+        look = ends[-1]._replace(tag=", ".join(end.tag for end in ends)) if ends else Look()
+        step.looks[number] = Look("failed", tag="dead end") if is_deadend(state) else look
+    for (tail, head), names in moves.items():
+        if tail <= head or (head, tail) not in moves:
+            back = moves.get((head, tail), ()) if tail != head else ()
+            step.styles[len(story.arcs)] = "plain"
+            story.arcs.append(
+                Arc(tail, (head,), label(", ".join(dict.fromkeys(names))), "then", label(", ".join(back)))
+            )
+    story.steps, story.web = [step], all(arc.return_label for arc in story.arcs) and len(story.arcs) >= len(states)
+    return story
