@@ -54,6 +54,8 @@ class Mirror:
         for what, trait in self._traits.items():
             if trait(state) != trait(image):
                 return what
+            if what == "being a dead end" and trait(state):
+                return None
         if self._program.model.game and self._traits["meeting the goal"](state):
             return None
         ours, theirs = ({arc[1:] for arc in self._space.successors.python()(each)} for each in (state, image))

@@ -4,10 +4,12 @@ from typing import Any
 
 from prodsys.api import families, formulation
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
+from prodsys.api.formulation import Formulation
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Exploration, Interrupted
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
 from prodsys.errors import InputError
+from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
@@ -24,6 +26,7 @@ def explore(
     direction: str = "forward",
     bound: int | None = None,
     draw: File | None = None,
+    symmetry: bool = True,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
@@ -39,19 +42,35 @@ def explore(
 
         pictures.check((rules, problem, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        if isinstance(rules, Problem):
+        loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
+        if loaded is None:
+            assert isinstance(rules, Problem)
             if direction != "forward":
                 raise InputError("only a rule file can be explored backward: its inverse rules are derived")
             posed = formulation.of_problem(rules, "zero")
         elif direction != "forward":
             from prodsys.api.directions import reaching
 
-            posed = reaching(started_after(as_rule_set(rules, problem, set), after), direction, monitor)
+            posed = reaching(loaded, direction, monitor)
         else:
-            posed = families.reachable(started_after(as_rule_set(rules, problem, set), after))
-        with posed.explaining():
-            outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
-    result = Exploration(
+            posed = families.reachable(loaded)
+
+        def attempt(posed: Formulation) -> tuple[Formulation, Exploration]:
+            return posed, _enumerated(posed, options, direction, engine, monitor)
+
+        symmetric = loaded if symmetry and direction == "forward" else None
+        posed, result = families.up_to_symmetry(attempt, symmetric, posed, None, monitor)
+    if result.reason == "interrupted":
+        raise Interrupted(result)
+    if draw is not None:
+        pictures.write_space(posed, result, draw)
+    return result
+
+
+def _enumerated(posed: Formulation, options: Options, direction: str, engine: str, monitor: Monitor) -> Exploration:
+    with posed.explaining():
+        outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
+    return Exploration(
         status="ok" if outcome == SOLVED else "incomplete",
         reason=None if outcome == SOLVED else "bound" if outcome == CUTOFF else monitor.reason,
         states=counters.stored,
@@ -59,13 +78,9 @@ def explore(
         goals=context["census"].goals if seconds else 0,
         layers=tuple(context["census"].layers()) if seconds else (),
         direction=direction,
+        notes=posed.notes,
         engine=context.tier,
         seconds=round(seconds, 6),
         expanded=counters.expanded,
         generated=counters.generated,
     )
-    if result.reason == "interrupted":
-        raise Interrupted(result)
-    if draw is not None:
-        pictures.write_space(posed, result, draw)
-    return result

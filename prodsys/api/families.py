@@ -1,6 +1,7 @@
 """A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from prodsys.api import formulation, heuristics
 from prodsys.api.formulation import Formulation
@@ -10,6 +11,8 @@ from prodsys.errors import Diagnostic, InputError
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, UNBOUNDED, Options
+
+T = TypeVar("T")
 
 _DEFAULTS = {AND_OR: "aostar", GAME: "alphabeta"}
 _BECAUSE = {
@@ -70,3 +73,21 @@ def reachable(rules: RuleSet) -> Formulation:
     from prodsys.search.halting import halting
 
     return posed._replace(space=halting(posed.space))
+
+
+def up_to_symmetry(
+    attempt: Callable[[Formulation], T],
+    rules: RuleSet | None,
+    posed: Formulation,
+    heuristic: heuristics.Given | None,
+    monitor: Monitor,
+) -> T:
+    """The attempt, on one state of each class if there are `rules` that declare a symmetry."""
+    if rules is None or not rules.model.symmetries:
+        return attempt(posed)
+    from prodsys.api.symmetry import by_class
+
+    in_file = posed.heuristic and heuristic in (None, posed.heuristic)
+    return by_class(
+        attempt, rules, posed, rules.model.heuristics.get(posed.heuristic or "") if in_file else None, monitor
+    )

@@ -98,6 +98,7 @@ class Exploration:
     deadends: int
     goals: int
     layers: tuple[int, ...]  # how many states lie at each number of moves from the start
+    notes: tuple[str, ...] = ()
     direction: str = "forward"
     engine: str
     seconds: float
@@ -109,9 +110,8 @@ class Exploration:
         return max(len(self.layers) - 1, 0)
 
     def to_json(self) -> Json:
-        return present(
-            self, "status reason states deadends goals depth layers direction engine seconds expanded generated"
-        )
+        names = "status reason states deadends goals depth layers direction engine seconds expanded generated"
+        return present(self, names) | ({"notes": self.notes} if self.notes else {})
 
 
 @frozen(kw_only=True)

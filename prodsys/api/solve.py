@@ -15,7 +15,7 @@ from prodsys.errors import InputError
 from prodsys.search.catalog import PATH, STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import ALL, BY_SPECIFICITY, Options
+from prodsys.search.options import ALL, BY_SPECIFICITY, FIRST, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.own import blaming
 from prodsys.search.problem import Problem
@@ -43,6 +43,7 @@ def solve(
     order: str | None = None,
     resolve: str | None = None,
     seed: int | None = None,
+    symmetry: bool = True,
     trace: bool = False,
     trace_limit: int | None = None,
     report: File | None = None,
@@ -94,18 +95,22 @@ def solve(
 
             chosen = from_both_ends(chosen, named is not None, given, posed)
 
-        def run(engine: str, make_context: MakeContext = Context) -> Findings:
-            return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
+        def attempt(posed: Formulation) -> Result:
+            def run(engine: str, make_context: MakeContext = Context) -> Findings:
+                return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
 
-        with posed.explaining(), blaming(chosen):
-            if trace or trace_limit is not None or pictured:
-                from prodsys.api.trace import traced
+            with posed.explaining(), blaming(chosen):
+                if trace or trace_limit is not None or pictured:
+                    from prodsys.api.trace import traced
 
-                found, steps = traced(run, posed, chosen, monitor, engine, trace_limit, only_drawn=not trace)
-                steps.rules = loaded
-            else:
-                found, steps = run(engine), None
-            result = evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
+                    found, steps = traced(run, posed, chosen, monitor, engine, trace_limit, only_drawn=not trace)
+                    steps.rules = loaded
+                else:
+                    found, steps = run(engine), None
+                return evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
+
+        merges = chosen.family in ("graph search", "games") and direction == "forward" and options.wanted == FIRST
+        result = families.up_to_symmetry(attempt, loaded if symmetry and merges else None, posed, heuristic, monitor)
     if result.reason == "interrupted":
         raise Interrupted(result)
     if pictured:

@@ -12,6 +12,7 @@ from prodsys.views.results import explore_lines
 @options.direction
 @options.bound
 @options.draw
+@options.symmetry
 @options.limits
 @options.as_json
 def command(file: str, as_json: bool, **given: Any) -> int:

@@ -43,6 +43,7 @@ rule_file = together(
 direction = click.option("--direction", metavar=one_of(DIRECTIONS), default="forward", help="Where to search from.")
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
 draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF or DOT.")
+symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")
 limits = together(
     click.option("--engine", metavar=one_of(ENGINES), default="auto", help="The tier; auto goes native for long work."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after this long."),

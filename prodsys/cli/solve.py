@@ -24,6 +24,7 @@ from prodsys.views.results import plan_file_text, solve_lines
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
 @click.option("--resolve", metavar=options.one_of(RESOLUTIONS), help="recognize-act: which rule fires.")
 @click.option("--seed", type=int, metavar="N", help="For --resolve random.")
+@options.symmetry
 @options.limits
 @trace.options
 @click.option("--report", metavar="FILE.html", help="Write a page that steps through the search.")

@@ -128,6 +128,7 @@ def explore_lines(result: Exploration) -> Iterator[str]:
     yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
     if result.reason:
         yield f"Incomplete: {_STOPPED[result.reason]}."
+    yield from result.notes
 
 
 def verify_lines(verdict: Verdict) -> Iterator[str]:

@@ -1,0 +1,98 @@
+"""`Group.representative` on the native tier. The group is data, so this is compiled only once."""
+
+from itertools import chain
+
+from prodsys.compiler.layout import Layout
+from prodsys.native.machine import Ints, Record, Routine
+from prodsys.search.native.basics import copy
+from prodsys.symmetry.groups import Group
+
+
+class Packed(Record):
+    cells: int
+    words: int
+    places: Ints  # for each cell: its word, shift and mask
+    listed: int
+    origins: Ints  # for each element and cell: the source, and where its table begins, or -1
+    tables: Ints
+    families: int
+    blocks: Ints  # for each family: how many blocks, how long each is, then their cells
+    codes: Ints
+    image: Ints
+    least: Ints
+
+    def code(self, element: int, cell: int) -> int:
+        origin = self.origins.at(2 * (element * self.cells + cell))
+        code = self.codes[origin[0]]
+        return code if origin[1] < 0 else self.tables[origin[1] + code]
+
+    def is_less(self, element: int) -> bool:
+        """Whether its image, unsorted, comes before the least so far."""
+        for cell in range(self.cells):
+            difference = self.code(element, cell) - self.least[cell]
+            if difference != 0:
+                return difference < 0
+        return False
+
+    def sort_image(self) -> None:
+        family, image = self.blocks, self.image
+        for _ in range(self.families):
+            count, length = family[0], family[1]
+            for unsorted in range(1, count):
+                block = family.at(2 + unsorted * length)
+                for _ in range(unsorted):
+                    earlier, at = block.at(-length), 0
+                    while at < length - 1 and image[block[at]] == image[earlier[at]]:
+                        at += 1
+                    if image[block[at]] >= image[earlier[at]]:
+                        break
+                    for each in range(at, length):
+                        image[block[each]], image[earlier[each]] = image[earlier[each]], image[block[each]]
+                    block = earlier
+            family = family.at(2 + count * length)
+
+    def image_is_less(self) -> bool:
+        for cell in range(self.cells):
+            if self.image[cell] != self.least[cell]:
+                return self.image[cell] < self.least[cell]
+        return False
+
+
+def representative(group: Group, layout: Layout) -> Routine:
+    tables: list[int] = []
+    begins: dict[tuple[int, ...] | None, int] = {None: -1}
+    for _, table in chain(*group.listed):
+        if table and table not in begins:
+            begins[table] = len(tables)
+            tables += table
+    cells = len(layout.fields)
+    packed = Packed(
+        cells=cells,
+        words=layout.words,
+        places=Ints.of(each for word, shift, width in layout.fields for each in (word, shift, (1 << width) - 1)),
+        listed=len(group.listed),
+        origins=Ints.of(each for source, table in chain(*group.listed) for each in (source, begins[table])),
+        tables=Ints.of(tables),
+        families=len(group.families),
+        blocks=Ints.of(each for family in group.families for each in chain([len(family), len(family[0])], *family)),
+        **{name: Ints.zeros(cells + 1) for name in ("codes", "image", "least")},
+    )
+    return Routine(_representative, packed)
+
+
+def _representative(group: Packed, state: Ints, out: Ints) -> int:
+    cells, places = group.cells, group.places
+    for cell in range(cells):
+        group.codes[cell] = state[places[3 * cell]] >> places[3 * cell + 1] & places[3 * cell + 2]
+    for element in range(group.listed):
+        if element == 0 or group.families > 0 or group.is_less(element):
+            for cell in range(cells):
+                group.image[cell] = group.code(element, cell)
+            group.sort_image()
+            if element == 0 or group.image_is_less():
+                copy(group.image, group.least, cells)
+    for word in range(group.words):
+        out[word] = 0
+    for cell in range(cells):
+        out[places[3 * cell]] |= group.least[cell] << places[3 * cell + 1]
+    return 1

@@ -1,0 +1,81 @@
+"""Showing from the text of the rules that a permutation keeps the goal, the dead ends and the moves of every state."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from prodsys.compiler.rewriting import with_goal
+from prodsys.language import build
+from prodsys.language.model import Model
+from prodsys.language.terms import Term
+from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
+from prodsys.symmetry.groups import Origin, Permutation, origin
+from prodsys.symmetry.reading import Child, Reader, Write
+
+_BUDGET = 12_000_000  # entries of tables: a few seconds
+
+
+class Prover:
+    """Its methods raise `Unprovable` where they cannot tell."""
+
+    def __init__(self, model: Model, check: Callable[[], None]) -> None:
+        self._model, self._check, self._left = model, check, _BUDGET
+        self._forms = Forms(self._spend)
+        self._codes = [variable.codes for variable in model.variables for _ in range(variable.size)]
+        self._cells = [
+            self._forms.atom(cell, range(codes) if codes <= MOST_VALUES else ())
+            for cell, codes in enumerate(self._codes)
+        ]
+        self._plain = Reader(self._forms, self._cells, self._spend)
+
+    def permutations(self) -> list[Permutation]:
+        """The declared maps, if each only moves cells and renames their values."""
+        found = {}
+        for symmetry in self._model.symmetries:
+            for condition, writes in self._plain.branches(symmetry.effects):
+                written = {write.cell: self._origin(write) for write in writes}
+                permutation = tuple(written.get(cell) or Origin(cell, None) for cell in range(len(self._cells)))
+                is_onto = len({source for source, _ in permutation}) == len(permutation)
+                if condition != TRUE or len(written) < len(writes) or not is_onto:
+                    raise Unprovable
+                found[permutation] = None
+        return list(found)
+
+    def keeps(self, permutation: Permutation, others: Sequence[Term]) -> bool:
+        """It must also keep the values of the other terms. False only says that no proof was found."""
+        model, cells = self._model, [self._renamed(table, self._cells[source]) for source, table in permutation]
+        image = Reader(self._forms, cells, self._spend)
+        goal = build.connect("and", (each.term for each in model.goal))
+        deadend = build.connect("or", (each.term for each in model.deadends))
+        terms = (with_goal(term, model.goal_codes) for term in (goal, deadend, *others))
+        if any(image.form(term) != self._plain.form(term) for term in terms):
+            return False
+        targets = {source: (cell, table) for cell, (source, table) in enumerate(permutation)}
+
+        def moved(write: Write) -> Write:
+            cell, table = targets[write.cell]
+            return Write(write.condition, cell, self._renamed(table, write.code))
+
+        mapped = {child._replace(writes=frozenset(map(moved, child.writes))) for child in self._children}
+        return mapped == {child for rule in model.rules for child in image.children(rule)}
+
+    @cached_property
+    def _children(self) -> list[Child]:
+        return [child for rule in self._model.rules for child in self._plain.children(rule)]
+
+    def _origin(self, write: Write) -> Origin:
+        atoms, entries = write.code
+        if write.condition != TRUE or len(atoms) != 1 or atoms[0] >= len(self._cells):
+            raise Unprovable
+        codes = self._codes[write.cell]
+        if self._codes[atoms[0]] != codes or (entries and set(entries) != set(range(codes))):
+            raise Unprovable
+        return origin(atoms[0], [int(each or 0) for each in entries])
+
+    def _renamed(self, table: tuple[int, ...] | None, form: Form) -> Form:
+        return self._forms.through(dict(enumerate(table)).get, table, form) if table else form
+
+    def _spend(self, work: int) -> None:
+        self._check()
+        self._left -= work
+        if self._left < 0:
+            raise Unprovable
