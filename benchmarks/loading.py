@@ -73,6 +73,7 @@ REFUSALS = {
     "a chain of 5,000 `def`s": REST + chain("def d0 = x", "def d{this} = d{last} + 1", 5000),
     "30 nested loops over `{x, 1 - x}`": REST + "deadend any(x > 1" + " for i in {x, 1 - x}" * 30 + ")",
     "10,000 nested brackets": REST + "const n = " + "-(" * 10_000 + "1" + ")" * 10_000,
+    "a product of 10 ** 6 factors": REST + "def d = x" + " * x" * 10**6,
     "a file of 9 MiB": REST + "#" * (9 << 20),
 }
 

@@ -50,7 +50,7 @@ def command(file: str, side: str | None, as_json: bool, **given: Any) -> int:
 def _lines(is_typed: bool, quiet: bool) -> Iterator[bytes]:
     """Lines from a pipe are echoed, so that the output reads as it would in a terminal."""
     if not is_typed:
-        for line in (each for block in sys.stdin.buffer for each in block.splitlines()):
+        for line in (each for block in sys.stdin.buffer for each in block.splitlines() if each.strip()):
             output.write([] if quiet else [_PROMPT + line.decode("utf-8-sig", "replace").expandtabs()])
             yield line
         return

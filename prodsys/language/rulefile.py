@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,7 @@ from prodsys.language.tables import code_of
 from prodsys.language.values import BOOL, Listed, Product, Range, Table, Value, show
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
+_AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 
 
 class Transition(NamedTuple):
@@ -66,12 +68,20 @@ class RuleFile:
                 if (text := node.span.text) not in known:
                     known[text] = self._move(node)
                 moves.append(known[text])
+                self._refuse_semicolon(node.span)
             except InputError as error:
                 if len(errors := [*errors, *error.diagnostics]) >= 20:
                     break
         if errors:
             raise InputError(*errors)
         return moves
+
+    def _refuse_semicolon(self, move: Span) -> None:
+        """A comment that starts with a rule's name may have been meant as the next move."""
+        if (match := _AFTER_SEMICOLON.match(move.source.text, move.end)) and match[1] in self._rules:
+            hint = "separate moves with commas or line ends; to leave one out, put `#` before it"
+            message = "`;` starts a comment, so this move would be skipped"
+            raise InputError(Diagnostic(message, Span(move.source, *match.span(1)), hint))
 
     def _move(self, node: Expr) -> int:
         name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())

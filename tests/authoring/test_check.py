@@ -1,0 +1,108 @@
+"""`check` against a plain breadth-first search by the reference evaluator."""
+
+import pytest
+from hypothesis import assume, given, settings
+
+import prodsys
+from prodsys.analysis import findings
+from prodsys.errors import InputError, Source
+from tests.generate import rule_files
+from tests.reference import Reference, Wrong
+
+COUNTER = "state x: 0..9999 state y: 0..1 rule UP when x < 9999 then x := x + 1 start x = 0, y = 0 "
+
+
+def check(text, **options):
+    return prodsys.check(prodsys.loads(text), heuristic="zero", audit_states=1, **{"engine": "python"} | options)
+
+
+def of_kind(result, kind):
+    return [each for each in result.warnings if each.kind == kind]
+
+
+def explored(text):
+    """The depth of each live state, the rules that fire, and the depth of the first state with a mistake."""
+    reference, model = Reference(Source("test", text)), prodsys.loads(text).model
+    queue, depths, fired = [(start, 0) for start in model.starts], {}, set()
+    for state, depth in queue:
+        try:
+            if state not in depths and not reference.is_deadend(state):
+                depths[state] = depth
+                reference.is_goal(state)
+                for connector in reference.connectors(state):
+                    fired.add(model.instance(connector.move)[0].name)
+                    queue += [(child, depth + 1) for child in connector.children]
+        except Wrong:
+            return reference, depths, fired, depth
+    return reference, depths, fired, None
+
+
+@settings(max_examples=40)
+@given(rule_files())
+def test_idle_rules_and_unmet_goals_are_those_of_the_reference(text):
+    reference, depths, fired, _ = explored(text)
+    assume(depths)
+    result = check(text)
+    assert (result.status, result.whole, result.states) == ("ok", True, len(depths))
+    idle = {rule.name for rule in prodsys.loads(text).model.rules} - fired
+    assert {each.diagnostic.message.split("`")[1] for each in of_kind(result, "rule")} == idle
+    nearest = min((depth for state, depth in depths.items() if reference.is_goal(state)), default=None)
+    assert (result.goal and len(result.goal.moves)) == nearest
+    assert bool(of_kind(result, "goal")) == (nearest is None)
+
+
+@settings(max_examples=40)
+@given(rule_files(mistakes=True))
+def test_a_mistake_comes_with_a_shortest_path(text):
+    try:
+        *_, depth = explored(text)
+    except InputError:
+        assume(False)
+    mistakes = [each for each in of_kind(check(text), "mistake") if "heuristic" not in each.diagnostic.message]
+    assert min((len(each.path.moves) for each in mistakes), default=None) == depth
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_both_tiers_find_what_lies_deep(engine):
+    late = "rule LATE when x == 700 when y == 1 then y := 0 rule RARE when x == 900 then x := 0 "
+    result = check(COUNTER + late + "goal x == 600 and y == 1 invariant x != 800", engine=engine)
+    assert (result.status, result.engine, result.whole, result.states) == ("failed", engine, True, 10_000)
+    found = [(each.kind, each.diagnostic.span.text, each.path and len(each.path.moves)) for each in result.warnings]
+    assert found == [("invariant", "x != 800", 800), ("goal", "y == 1", None), ("rule", "y == 1", 700)]
+
+
+def test_never_is_said_only_of_a_whole_space():
+    result = check(COUNTER + "rule FAR when x == 5000 then y := 1 goal y == 1", max_states=100)
+    assert (result.status, result.whole, len(result.warnings)) == ("ok", False, 2)
+    assert all("in the first" in each.diagnostic.message for each in result.warnings)
+
+
+def test_a_limit_makes_it_incomplete():
+    result = check(COUNTER + "goal x == 3", max_expansions=10)
+    assert (result.status, result.reason, result.states) == ("incomplete", "expansions", 10)
+
+
+def test_the_problems_of_a_file_are_checked_too(tmp_path):
+    (path := tmp_path / "a.rules").write_text(COUNTER + "goal x == y const a = 1 const b = 2 problem p goal x == a")
+    assert [each.diagnostic.span.text for each in of_kind(prodsys.check(path, max_states=5), "unused")] == ["b"]
+    path.write_text(COUNTER + "goal x == 1 problem p goal x == c")
+    with pytest.raises(InputError, match="with `--problem p`"):
+        prodsys.check(path)
+
+
+def test_unsolvable_names_the_conjunct_and_only_when_asked(monkeypatch):
+    surveys, survey = [], findings.Survey
+    monkeypatch.setattr(findings, "Survey", lambda *a, **k: surveys.append(survey(*a, **k)) or surveys[-1])
+    result = prodsys.solve(prodsys.loads(COUNTER + "goal x == 3 and y == 1"), engine="python")
+    assert (result.status, result.stored, surveys) == ("unsolvable", 10_000, [])
+    assert "`y == 1`" in result.advice[0]
+    assert "no rule changes `y`" in result.to_json()["advice"][0]
+    [made] = surveys
+    assert made.seen <= 3000
+
+
+@settings(max_examples=25)
+@given(rule_files())
+def test_every_unsolvable_file_gets_advice(text):
+    result = prodsys.solve(prodsys.loads(text), engine="python")
+    assert len(result.advice) > 1 if result.status == "unsolvable" else result.advice == ()
