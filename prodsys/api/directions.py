@@ -18,7 +18,7 @@ from prodsys.compiler import spaces
 from prodsys.compiler.cases import backward as spaces_back
 from prodsys.compiler.cases.backward import Backward
 from prodsys.compiler.cases.case import contains, is_single
-from prodsys.compiler.cases.describe import condition, lacking
+from prodsys.compiler.cases.describe import lacking
 from prodsys.compiler.cases.flatten import TooManyCases
 from prodsys.compiler.cases.interpreter import apply
 from prodsys.errors import Diagnostic, InputError, Mistake
@@ -153,7 +153,7 @@ def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
     sets = back.subgoals.sets(state)
     if all(map(is_single, sets)):
         return rules.state(tuple(codes.bit_length() - 1 for codes in sets))
-    return Subgoal(condition(sets, rules.model.variables), lacking(sets, back.attainable, rules.model.variables))
+    return Subgoal(rules.condition(sets), lacking(sets, back.attainable, rules.model.variables))
 
 
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:

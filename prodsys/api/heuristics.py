@@ -16,7 +16,7 @@ Given = str | Callable[..., float]
 
 # The heuristics that are derived from the rules: for each name, the module and the name of a
 # `(rules: RuleSet, monitor: Monitor) -> Heuristic`. A rule file's own heuristic of the same name comes first.
-DERIVED: dict[str, tuple[str, str]] = {}
+DERIVED: dict[str, tuple[str, str]] = {name: ("prodsys.api.relaxed", name) for name in ("hmax", "hadd", "ff", "lmcut")}
 
 
 class Heuristic(NamedTuple):
@@ -39,7 +39,7 @@ ZERO = Heuristic("zero", None, admissible=True)
 
 
 def default_name(rules: RuleSet) -> str:
-    return next(iter(rules.heuristics), "zero")
+    return next(iter(rules.heuristics), rules.default_heuristic or "zero")
 
 
 def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:

@@ -46,6 +46,7 @@ class Result:
     reopened: int | None = None
     visited: int | None = None  # and these for those that keep a path
     backtracks: int | None = None
+    notation: str = field(default="rules", repr=False)  # of the moves: "rules" or "pddl"
     listed: bool = field(default=False, repr=False)
     trace: "Trace | None" = field(default=None, repr=False, eq=False)
     advise: Callable[[], tuple[str, ...]] = field(default=tuple, repr=False, eq=False)

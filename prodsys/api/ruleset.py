@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, cached_property, wraps
 from inspect import unwrap
 from os import PathLike, fspath
@@ -19,7 +20,7 @@ from prodsys.language.plain import plain
 from prodsys.language.rulefile import RuleFile, load_source
 from prodsys.language.shelf import Shelf, using
 from prodsys.language.terms import Const
-from prodsys.language.text import make_source
+from prodsys.language.text import make_source, read_file
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
 
@@ -30,6 +31,9 @@ if TYPE_CHECKING:
 File = str | PathLike[str]
 Overrides = str | Iterable[str] | Mapping[str, object]
 Loader = TypeVar("Loader", bound=Callable[..., "RuleSet"])
+
+_PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
+_PDDL_LIMIT = 32 << 20
 
 
 class Origin(NamedTuple):
@@ -46,6 +50,8 @@ class RuleSet:
     """A checked rule file. What is generated from it is kept, so solving it again is quicker."""
 
     origin: Origin | None = None
+    notation = "rules"  # or "pddl"
+    default_heuristic: str | None = None  # where the file has none
 
     def __init__(self, file: RuleFile, model: Model | None = None) -> None:
         self.file = file
@@ -96,11 +102,22 @@ class RuleSet:
 
         return Artist(self.file, lambda: self.space)
 
+    @property
+    def for_goal(self) -> RuleSet:
+        """The same problem, in which cells that cannot matter to the goal may keep their first values."""
+        return self
+
+    def condition(self, sets: Sequence[int]) -> str:
+        """In words, that each cell holds a code of its set."""
+        from prodsys.compiler.cases.describe import condition
+
+        return condition(sets, self.model.variables)
+
     def state(self, cells: Cells) -> State:
         return State(self, cells)
 
     def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
-        moved = RuleSet(self.file, evolve(self.model, starts=tuple(starts)))
+        moved = type(self)(self.file, evolve(self.model, starts=tuple(starts)))
         moved.origin = self.origin
         return moved
 
@@ -139,7 +156,7 @@ class State:
         return value
 
     def __dir__(self) -> list[str]:
-        return [variable.name for variable in self._rules.model.variables]
+        return list(self._rules.readers)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and (self._rules.file, self._cells) == (other._rules.file, other._cells)
@@ -198,13 +215,20 @@ def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> Rule
     """Read and check a rule file: a path, or the name of a bundled one.
 
     `set` holds overrides, as texts (`"N=8"`, `"start at = B"`) or as a mapping (`{"N": 8}`).
+    For a PDDL domain, `problem` is the path of the problem file.
     """
-    return _checked(read_source(fspath(file)), problem, set)
+    is_pddl = fspath(file).lower().endswith(".pddl")
+    source = _read_pddl(file) if is_pddl else read_source(fspath(file))
+    if is_pddl or _PDDL.match(source.text):
+        return _task(source, None if problem is None else _read_pddl(problem), set)
+    return _checked(source, problem, set)
 
 
 @_keeping_origin
 def loads(text: str, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
-    """Like `load`, for the text of a rule file."""
+    """Like `load`, for the text of a rule file; or of a PDDL domain, with the text of its `problem`."""
+    if _PDDL.match((source := make_source("<domain>", text)).text):
+        return _task(source, None if problem is None else make_source("<problem>", problem), set)
     return _checked(make_source("<rules>", text), problem, set)
 
 
@@ -216,6 +240,17 @@ def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> R
     if problem is not None or set:
         raise InputError("`problem` and `set` apply when a file is loaded: give them to `load`")
     return rules
+
+
+def _read_pddl(file: File) -> Source:
+    """PDDL itself is ASCII, but the comments of published tasks come in all encodings."""
+    return read_file(fspath(file), _PDDL_LIMIT, errors="replace")
+
+
+def _task(domain: Source, problem: Source | None, overrides: Overrides) -> RuleSet:
+    from prodsys.api.pddl import load_task
+
+    return load_task(domain, problem, override_texts(overrides))
 
 
 def _checked(source: Source, problem: str | None, overrides: Overrides) -> RuleSet:

@@ -87,7 +87,9 @@ def solve(
         elif named and named.solves != (PATH,):
             posed = families.pose(loaded, heuristic, options, monitor)
         else:
-            posed = _pose(loaded, heuristic, direction, options, monitor)
+            is_watched = trace or trace_limit is not None or pictured or not _sees_no_states(named, heuristic, loaded)
+            searched = loaded if is_watched or options.wanted != FIRST else loaded.for_goal
+            posed = _pose(searched, heuristic, direction, options, monitor)
         chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
         if posed.space.opposite:
@@ -111,6 +113,7 @@ def solve(
 
         merges = chosen.family in ("graph search", "games") and direction == "forward" and options.wanted == FIRST
         result = families.up_to_symmetry(attempt, loaded if symmetry and merges else None, posed, heuristic, monitor)
+    result = evolve(result, notation=loaded.notation) if loaded else result
     if result.reason == "interrupted":
         raise Interrupted(result)
     if pictured:
@@ -118,6 +121,12 @@ def solve(
     return (
         evolve(result, advise=cache(partial(_advice, loaded))) if loaded and result.status == "unsolvable" else result
     )
+
+
+def _sees_no_states(named: Strategy | None, heuristic: heuristics.Given | None, rules: RuleSet) -> bool:
+    """Whether no code of the user's reads a state, and the strategy leaves no trail of them."""
+    is_ours = heuristic is None or heuristic in heuristics.names(rules)
+    return is_ours and (named is None or (not named.own and named.complete == "yes"))
 
 
 def _advice(rules: RuleSet) -> tuple[str, ...]:
@@ -132,6 +141,8 @@ def _pose(
     if options.resolve == BY_SPECIFICITY:
         from prodsys.compiler.specificity import by_specificity
 
+        if rules.notation == "pddl":
+            raise InputError("resolution by specificity needs a rule file, not PDDL")
         rules = RuleSet(rules.file, by_specificity(rules.model))
     if direction != "forward":
         from prodsys.api import directions

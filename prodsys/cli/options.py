@@ -36,7 +36,7 @@ def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | s
 
 rule_file = together(
     click.argument("file"),
-    click.option("--problem", metavar="NAME", help="A named instance of the file."),
+    click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
     click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves."),
 )

@@ -13,7 +13,9 @@ from prodsys.views.results import plan_file_text, solve_lines
 @click.command("solve")
 @options.rule_file
 @click.option("--strategy", metavar="NAME", help="See `prodsys list`. The default finds a cheapest plan.")
-@click.option("--heuristic", metavar="NAME", help="One of the file's (default: its first), or zero.")
+@click.option(
+    "--heuristic", metavar="NAME", help="One of the file's (default: its first), zero, auto, hmax, hadd, ff or lmcut."
+)
 @options.direction
 @options.bound
 @click.option("--all", is_flag=True, help="List every solution.")
@@ -29,11 +31,13 @@ from prodsys.views.results import plan_file_text, solve_lines
 @trace.options
 @click.option("--report", metavar="FILE.html", help="Write a page that steps through the search.")
 @options.draw
-@click.option("--states/--no-states", default=True, help="Draw the state after each move.")
+@click.option("--states/--no-states", default=None, help="Draw the state after each move (default: except for PDDL).")
 @click.option("--plan-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write the plan here.")
 @click.option("--show-code", is_flag=True, help="Print the code generated for --engine, and stop.")
 @options.as_json
-def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as_json: bool, **given: Any) -> int:
+def command(
+    file: str, states: bool | None, plan_file: Path | None, show_code: bool, as_json: bool, **given: Any
+) -> int:
     """Find a plan, a solution tree, or the best move of a game."""
     if show_code:
         code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
@@ -45,7 +49,7 @@ def command(file: str, states: bool, plan_file: Path | None, show_code: bool, as
         output.check_target(plan_file, file, given["problem"], given["after"])
     result = output.watched(solve, file, **given)
     if plan_file and (lines := [str(result.tree)] if result.tree else result.plan) is not None:
-        output.save(plan_file, plan_file_text(lines, result.cost))
+        output.save(plan_file, plan_file_text(lines, result.cost, result.notation))
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -36,7 +36,7 @@ def read_plan(file: str | Path) -> Source:
 def read_moves(source: Source) -> list[Expr]:
     """Each move, as a `Name` or a `Call`. Equal lines share their arguments, which keep the place of the first."""
     if re.match(r"\s*[{\[]", source.text):
-        source = _from_json(source)
+        source = from_json(source)
     scanner = Scanner(source)
     moves: list[Expr] = []
     mistakes: list[Diagnostic] = []
@@ -90,7 +90,7 @@ def _moved(move: Name | Call, by: int) -> Name | Call:
     return Call(Span(name.span.source, name.span.start, move.span.end + by), name, move.arguments)
 
 
-def _from_json(source: Source) -> Source:
+def from_json(source: Source) -> Source:
     """The plan in the output of `solve --json`, or a bare list of moves, with step n on line n."""
     import json
 

@@ -12,7 +12,7 @@ FILE_LIMIT = 8 << 20
 
 
 @shelved
-def read_file(path: str | Path, limit: int = FILE_LIMIT) -> Source:
+def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict") -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else str(path)
     try:
@@ -25,12 +25,12 @@ def read_file(path: str | Path, limit: int = FILE_LIMIT) -> Source:
         raise InputError(f"cannot read `{name}`: {(error.strerror or str(error)).lower()}") from None
     if len(content) > limit:
         raise InputError(f"`{name}` is larger than the limit of {limit >> 20} MiB")
-    return decode(name, content)
+    return decode(name, content, errors)
 
 
-def decode(name: str, content: bytes) -> Source:
+def decode(name: str, content: bytes, errors: str = "strict") -> Source:
     try:
-        text = content.decode()
+        text = content.decode(errors=errors)
     except UnicodeDecodeError as error:
         raise _not_utf8(name, content, error.start) from None
     if "\0" in text:  # UTF-16 without a byte-order mark, or not text at all
@@ -50,7 +50,7 @@ def make_source(name: str, text: str) -> Source:
 
 
 def _not_utf8(name: str, content: bytes, offset: int) -> InputError:
-    start = len(make_source(name, content[:offset].decode()).text)
+    start = len(make_source(name, content[:offset].decode(errors="replace")).text)
     source = make_source(name, content.decode(errors="replace").replace("\0", "\ufffd"))
     hint = "save it as UTF-8: in most editors, choose Save As and set the encoding"
     return InputError(Diagnostic("this file is not UTF-8 text", Span(source, start, start + 1), hint))

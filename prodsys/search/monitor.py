@@ -7,6 +7,7 @@ import math
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from time import perf_counter
@@ -68,10 +69,12 @@ class Monitor:
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
+        self._outer = CURRENT.set(self)
         self._watcher.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        CURRENT.reset(self._outer)
         self._ended.set()
         self._watcher.join()
 
@@ -149,6 +152,9 @@ class Monitor:
                 self.stop("memory")
             if self.report and seconds > _QUIET and ticks % 10 == 0:
                 self.report(Progress(self.phase, seconds, counters_of(meter)))
+
+
+CURRENT: ContextVar[Monitor | None] = ContextVar("monitor", default=None)  # of the job that is loading a file
 
 
 @cache

@@ -1,6 +1,6 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 
 from prodsys.api.results import Exploration, Plan, Result, Verdict
 
@@ -34,18 +34,28 @@ def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
             yield from (f"{'':{margin}} | {line}".rstrip() for line in str(state).split("\n"))
 
 
-def solve_lines(result: Result, states: bool = True) -> Iterator[str]:
+def _pddl_lines(plan: Plan, states: bool) -> Iterator[str]:
+    for step, state in enumerate(plan.states):
+        yield from [plan.moves[step - 1]] if step else ()
+        yield from (f";   {line}".rstrip() for line in str(state).split("\n")) if states else ()
+
+
+def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
+    """A plan for PDDL is in the competitions' format, and by default has no states."""
+    is_pddl = result.notation == "pddl"
+    comment, lines = (";", _pddl_lines) if is_pddl else ("#", plan_lines)
+    states = not is_pddl if states is None else states
     if result.listed:
         for number, plan in enumerate(result.plans, 1):
-            yield f"# Plan {number}, cost {plan.cost}"
-            yield from plan_lines(plan, states=False)
+            yield f"{comment} Plan {number}, cost {plan.cost}"
+            yield from lines(plan, False)
     elif result.tree:
         from prodsys.views.solution_tree import solution_lines
 
         yield from solution_lines(result, states)
     elif path := result.trail or (result.plans[0] if result.plans else None):
-        yield from plan_lines(path, states)
-    yield from (f"# {line}" for line in verdict_lines(result))
+        yield from lines(path, states)
+    yield from (f"{comment} {line}" for line in verdict_lines(result))
     yield f"# {work_line(result)}"
 
 
@@ -58,9 +68,17 @@ def work_line(result: Result) -> str:
     counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
     work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
     return f"{method(result)}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
+    if is_pddl and result.plan is not None and not result.listed:
+        yield _pddl_cost(result.plan, result.cost)
 
 
-def plan_file_text(lines: Iterable[str], cost: float | None = None) -> str:
+def _pddl_cost(moves: Sequence[str], cost: float | None) -> str:
+    return f"; cost = {cost} ({'unit' if cost == len(moves) else 'general'} cost)"
+
+
+def plan_file_text(lines: Sequence[str], cost: float | None = None, notation: str = "rules") -> str:
+    if notation == "pddl":
+        return "".join(f"{line}\n" for line in (*lines, *([] if cost is None else [_pddl_cost(lines, cost)])))
     ending = [] if cost is None else [f"# cost {cost}"]
     return "".join(f"{line}\n" for line in ("# prodsys plan, version 1", *lines, *ending))
 

@@ -11,6 +11,7 @@ from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, Effect, every, members, sizes_of
+from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.cases.partial import (
     MOST_CODES,
     Evaluator,
@@ -67,8 +68,9 @@ class Flattener:
 
     def cases(self, ranks: bool = True) -> list[Case]:
         """By move, and with no guarded effects. Dead ends are not left out. Without `ranks`, every rank is 0."""
-        cases: list[Case] = []
-        for rule in self.model.rules:
+        model = self.model
+        cases, rules = model.for_flattening() if isinstance(model, GroundModel) else ([], model.rules)
+        for rule in rules:
             with self._blaming(f"the rule `{rule.name}`", rule.span):
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
@@ -79,7 +81,7 @@ class Flattener:
                     for case in self._instance(rule, rule.first_move + move, names, ranks):
                         cases.append(case)
                         self._limit(len(cases))
-        return cases
+        return sorted(cases, key=lambda case: case.move)
 
     def goal(self) -> Cover:
         """Dead ends are not left out."""

@@ -1,0 +1,51 @@
+"""The heuristics of classical planning, for any rule set that can be put as cases."""
+
+from collections.abc import Callable
+from functools import partial
+
+from prodsys.api.heuristics import Heuristic
+from prodsys.api.ruleset import RuleSet
+from prodsys.compiler.cases.ground import Ground, GroundModel
+from prodsys.errors import InputError
+from prodsys.heuristics import relaxed
+from prodsys.heuristics.estimator import estimator
+from prodsys.heuristics.relaxation import relax
+from prodsys.language.model import Model
+from prodsys.search.monitor import Monitor
+from prodsys.search.outcomes import Stopped
+
+
+def _derive(function: Callable[..., float], admissible: bool, rules: RuleSet, monitor: Monitor) -> Heuristic:
+    name, monitor.phase = function.__name__, "relaxing the rules"
+    try:
+        relaxation = relax(ground_of(rules.model, monitor.check), monitor.check)
+        return Heuristic(name, estimator(function, relaxation, rules.program.layout, monitor), admissible)
+    except InputError as refusal:
+        hint = f"`{name}` needs the rules as cases; a `heuristic` of the file's own has no such limit"
+        raise InputError(refusal.diagnostics[0]._replace(hint=hint)) from None
+    except KeyboardInterrupt:
+        monitor.stop("interrupted")
+    except MemoryError:
+        monitor.stop("memory")
+    except Stopped:
+        pass
+    return Heuristic(name, None)  # any search now stops before it begins
+
+
+def ground_of(model: Model, check: Callable[[], None]) -> Ground:
+    """Dead ends are ignored, and a move that is a run-time mistake counts as impossible."""
+    if isinstance(model, GroundModel):
+        return model.ground
+    from prodsys.compiler.cases.flatten import Flattener
+
+    flattener = Flattener(model, overlap=True, check=check)
+    cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
+    conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
+    goal = [flattener.cover([conjunct], True, "the goal", names).boxes for conjunct, names in conjuncts]
+    return Ground.of(flattener.sizes, cases, goal)
+
+
+hmax = partial(_derive, relaxed.hmax, True)
+hadd = partial(_derive, relaxed.hadd, False)
+ff = partial(_derive, relaxed.ff, False)
+lmcut = partial(_derive, relaxed.lmcut, True)

@@ -1,0 +1,155 @@
+"""The delete relaxation of cases: a cell that gains a value keeps its old ones too.
+
+A *fact* is that a cell has held a code. An *operator* needs some facts and adds others. Whatever is not a plain
+conjunction, such as a set of codes or a derived cell, gets a fact of its own, which free operators add.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from itertools import count
+from math import inf
+from typing import NamedTuple
+
+from prodsys.compiler.cases.case import Box, Case, every, is_single, members
+from prodsys.compiler.cases.ground import HOLDS, Ground
+from prodsys.errors import InputError
+
+ALWAYS, GOAL, UNUSED = range(3)  # the first facts
+MOST_ENTRIES = 5_000_000
+
+Facts = tuple[int, ...]
+
+
+class Operator(NamedTuple):
+    needs: Facts  # never empty
+    adds: Facts
+
+
+class Action(NamedTuple):
+    """The operators of a case with conditional effects: one payment covers them all."""
+
+    cost: float
+    operators: list[Operator]
+
+
+class Relaxation(NamedTuple):
+    facts: int
+    cells: dict[int, dict[int, int]]  # the fact for each code of a cell; what is left out does not matter
+    actions: list[Action]
+
+
+def relax(ground: Ground, check: Callable[[], None]) -> Relaxation:
+    builder = _Builder(ground, check)
+    for case in ground.cases:
+        builder.add(case)
+    builder.free([fact for box in ground.goal for fact in builder.needs(box)], GOAL)
+    return _simplified(builder)
+
+
+class _Builder:
+    def __init__(self, ground: Ground, check: Callable[[], None]) -> None:
+        self.actions: list[Action] = []
+        self.facts: dict[Hashable, int] = {}  # most keys are a cell and a set
+        self.stored = len(ground.sizes)
+        self._ground, self._check, self._entries = ground, check, 0
+
+    def add(self, case: Case) -> None:
+        """A case that reads the value of just one cell is an action for each of its values."""
+        if len(sources := {effect.source for effect in case.effects if effect.source is not None}) == 1:
+            for code in self._codes(case, source := sources.pop()):
+                self._add(case._replace(box={**case.box, source: 1 << code}))
+        else:
+            self._add(case)
+
+    def _add(self, case: Case) -> None:
+        needs, by_condition = self.needs(case.box), defaultdict(list)
+        for effect in case.effects:
+            guard = tuple(self.needs(effect.guard)) if effect.guard else ()
+            if (source := effect.source) is None:
+                by_condition[guard].append(self._fact(effect.cell, 1 << effect.code))
+                continue
+            codes = self._codes(case, source)
+            for code in codes:
+                condition = (*guard, self._fact(source, 1 << code)) if len(codes) > 1 else guard
+                by_condition[condition].append(self._fact(effect.cell, 1 << effect.gives(code)))
+        if len(by_condition) > 2 and len(needs) > 2:
+            self.free(needs, applies := self._fresh())
+            needs = [applies]
+        operators = [self._operator([*needs, *condition], adds) for condition, adds in by_condition.items()]
+        self.actions.append(Action(case.cost, operators))
+
+    def _codes(self, case: Case, cell: int) -> tuple[int, ...]:
+        return members(case.box.get(cell) or every(self._ground.sizes[cell]))
+
+    def free(self, needs: Iterable[int], fact: int) -> None:
+        self.actions.append(Action(0, [self._operator(needs, [fact])]))
+
+    def _operator(self, needs: Iterable[int], adds: Iterable[int]) -> Operator:
+        operator = Operator(tuple(sorted(set(needs))) or (ALWAYS,), tuple(adds))
+        self._entries += len(operator.needs) + len(operator.adds)
+        self._check()
+        if self._entries > MOST_ENTRIES:
+            raise InputError(f"the relaxed rules have more than {MOST_ENTRIES:,} conditions and effects, the limit")
+        return operator
+
+    def needs(self, box: Box) -> list[int]:
+        return [self._fact(cell, codes) for cell, codes in box.items()]
+
+    def _fresh(self, key: Hashable = None) -> int:
+        return self.facts.setdefault(key or object(), UNUSED + 1 + len(self.facts))
+
+    def _fact(self, cell: int, codes: int) -> int:
+        if (fact := self.facts.get((cell, codes))) is None:
+            fact = self._fresh((cell, codes))
+            for needs in self._ways(cell, codes):
+                self.free(needs, fact)
+        return fact
+
+    def _ways(self, cell: int, codes: int) -> Iterator[list[int]]:
+        """A derived cell is false if each of its boxes has a test that fails."""
+        if not is_single(codes):
+            yield from ([self._fact(cell, 1 << code)] for code in members(codes))
+        elif cell >= self.stored:
+            boxes = self._ground.derived[cell - self.stored]
+            yield from map(self.needs, boxes) if codes == HOLDS else [list(map(self._fails, boxes))]
+
+    def _fails(self, box: Box) -> int:
+        sizes = self._ground.sizes
+        ways = [self._fact(cell, every(sizes[cell] if cell < self.stored else 2) ^ box[cell]) for cell in box]
+        if len(ways) == 1:
+            return ways[0]
+        fact = self._fresh()
+        for way in ways:
+            self.free([way], fact)
+        return fact
+
+
+def _simplified(builder: _Builder) -> Relaxation:
+    """Without what cannot help to reach the goal, and without actions that repeat a cheaper one."""
+    adders = defaultdict(list)
+    for action in builder.actions:
+        for needs, adds in action.operators:
+            for fact in adds:
+                adders[fact] += [] if fact in needs else [needs]
+    useful, pending = {GOAL}, [GOAL]
+    while pending:
+        for needs in adders[pending.pop()]:
+            pending += (new := [fact for fact in needs if fact not in useful])
+            useful.update(new)
+    places = {key: fact for key, fact in builder.facts.items() if fact in useful and isinstance(key, tuple)}
+    order = dict.fromkeys([ALWAYS, GOAL, UNUSED, *map(places.get, sorted(places)), *sorted(useful)])
+    number = dict(zip(order, count()))
+
+    cheapest: dict[tuple[Operator, ...], float] = {}
+    for cost, operators in builder.actions:
+        kept = []
+        for needs, adds in operators:
+            if added := {number[fact] for fact in adds if fact in useful and fact not in needs}:
+                kept.append(Operator(tuple(sorted(map(number.__getitem__, needs))), tuple(sorted(added))))
+        if kept and cost < cheapest.get(key := tuple(kept), inf):
+            cheapest[key] = cost
+    cells: dict[int, dict[int, int]] = defaultdict(dict)
+    for (cell, codes), fact in sorted(places.items()):
+        if cell < builder.stored and is_single(codes):
+            cells[cell][codes.bit_length() - 1] = number[fact]
+    return Relaxation(len(number), cells, [Action(cost, list(operators)) for operators, cost in cheapest.items()])

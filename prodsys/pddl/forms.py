@@ -1,0 +1,102 @@
+"""The brackets and words of a PDDL text, each with its place. What they mean is decided elsewhere."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from prodsys.errors import Diagnostic, InputError, Source, Span
+
+DEEPEST = 100  # the translator recurses on brackets
+
+_TOKEN = re.compile(r";.*|[()]|\??[^\s();?]+|\?")
+_FOREIGN = re.compile(r"""[^!-~]|[,@"'{}\[\]]""")
+
+
+class Word(str):
+    """In lower case, since PDDL ignores case."""
+
+    span: Span
+
+
+class Form(list["Word | Form"]):
+    span: Span
+
+
+Node = Word | Form
+
+
+def error(message: str, node: Node, hint: str | None = None) -> InputError:
+    return InputError(Diagnostic(message, node.span, hint))
+
+
+def read_forms(source: Source, start: int = 0, end: int | None = None) -> Form:
+    """All that stands between two offsets, as if it were in brackets."""
+    end = len(source.text) if end is None else end
+    whole = Form()
+    whole.span = Span(source, start, end)
+    opened = [whole]
+    for token in _TOKEN.finditer(source.text, start, end):
+        text, span = token[0], Span(source, *token.span())
+        if text == ")":
+            if len(opened) == 1:
+                raise _unbalanced("this `)` closes nothing", span, whole)
+            closed = opened.pop()
+            closed.span = Span(source, closed.span.start, span.end)
+        elif text == "(":
+            opened[-1].append(form := Form())
+            opened.append(form)
+            form.span = span
+            if len(opened) > DEEPEST:
+                raise InputError(Diagnostic(f"brackets are nested more than {DEEPEST} deep, which is the limit", span))
+        elif text[0] != ";":
+            if foreign := _FOREIGN.search(text):
+                place = Span(source, span.start + foreign.start(), span.start + foreign.end())
+                hint = "names are made of ASCII letters, digits, `-` and `_`; a comment starts with `;`"
+                raise InputError(Diagnostic(f"`{foreign[0]}` cannot stand in PDDL", place, hint))
+            opened[-1].append(word := Word(text.lower()))
+            word.span = span
+    if len(opened) > 1:
+        raise _unbalanced("this `(` is never closed", opened[-1].span, whole)
+    return whole
+
+
+def _unbalanced(message: str, span: Span, whole: Form) -> InputError:
+    """Sections stand directly in `define`, so the first that does not shows where the brackets went wrong."""
+    for definition in whole:
+        if is_section(definition):
+            return error("this section stands outside `define`", definition, "there is one `)` too many before it")
+        for section in filter(is_section, definition):
+            if any(is_section(inner) for part in section for inner in descendants(part)):  # type: ignore[arg-type]
+                return error("this section is never closed", section[0], "a `)` is missing in it")  # type: ignore[arg-type]
+    return InputError(Diagnostic(message, span))
+
+
+def is_section(node: Node | str) -> bool:
+    return head(node).startswith(":")
+
+
+def head(node: Node | str) -> str:
+    """The word that a form begins with, if any."""
+    return node[0] if isinstance(node, Form) and node and isinstance(node[0], Word) else ""
+
+
+def descendants(node: Node) -> Iterator[Node]:
+    """Itself included, in the order of the text."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending += reversed(node) if isinstance(node, Form) else ()
+
+
+def written(node: Node, binding: dict[str, str] | None = None) -> str:
+    if isinstance(node, Word):
+        return binding.get(node, node) if binding else node
+    return f"({' '.join([written(part, binding) for part in node])})"
+
+
+def conjuncts(node: Node) -> list[Node]:
+    """Taken apart at each `and`. An empty form has none."""
+    if isinstance(node, Form) and (not node or node[0] == "and"):
+        return [each for part in node[1:] for each in conjuncts(part)]
+    return [node]

@@ -1,0 +1,240 @@
+"""The sections of a domain and a problem: enough to refuse what is not classical PDDL, and to name things.
+
+Predicates, their arguments and the shape of conditions and effects are left for the translator to check.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.pddl import features
+from prodsys.pddl.forms import Form, Node, Word, conjuncts, descendants, error, head, read_forms, written
+
+Atom = tuple[str, ...]  # a predicate, function or action, then its arguments
+
+NUMBER = re.compile(r"-?(\d{1,18}\.?\d{0,18}|\.\d{1,18})")
+_SECTIONS = {
+    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
+    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
+}
+_FIELDS = (":parameters", ":precondition", ":effect")
+
+
+class Typed(NamedTuple):
+    name: Word
+    types: tuple[str, ...]  # several for `either`
+
+
+class Action(NamedTuple):
+    name: Word
+    parameters: list[Typed]
+    preconditions: list[Node]
+    effects: list[Node]
+    costs: list[Node]  # what it adds to `total-cost`
+    form: Form
+
+
+class Outline:
+    def __init__(self, domain: Source, problem: Source | None) -> None:
+        self.domain_name, declared = _sections(domain, "domain")
+        if problem is None:
+            raise InputError(Diagnostic("a PDDL domain needs a problem", self.domain_name.span, "add `--problem FILE`"))
+        self.problem_name, posed = _sections(problem, "problem")
+        for keyword in (":domain", ":init", ":goal"):
+            if not posed[keyword]:
+                raise error(f"this problem has no `({keyword} ...)`", self.problem_name)
+        if _content(posed[":domain"]) != [self.domain_name]:
+            raise error(f"this problem is not for the domain `{self.domain_name}`", posed[":domain"][0])
+        features.check_requirements(_content(declared[":requirements"] + posed[":requirements"]))
+
+        self.supertypes = _supertypes(typed_list(_content(declared[":types"])))
+        self.objects = self._objects(_content(declared[":constants"]), _content(posed[":objects"]))
+        self.predicates = _content(declared[":predicates"])
+        self.arities = {head(each): len(typed_list(each[1:])) for each in self.predicates if isinstance(each, Form)}
+        self.functions = features.functions(_content(declared[":functions"]))
+        self.actions: dict[str, Action] = {}
+        for action in map(self._action, declared[":action"]):
+            if self.actions.setdefault(action.name, action) is not action:
+                raise error(f"there is already an action `{action.name}`", action.name)
+
+        self.init: list[Node] = []
+        self.numbers: dict[Atom, Fraction] = {}
+        for fact in _content(posed[":init"]):
+            self._initial(fact)
+        [self.goal_form] = posed[":goal"]
+        if len(self.goal_form) != 2:
+            raise error("a goal is one condition", self.goal_form, "join several with `(and ...)`")
+        self.goal = conjuncts(self.goal_form[1])
+        self._screen(self.goal)
+        self.has_metric = any(map(features.check_metric, posed[":metric"]))
+
+    def members(self, types: Sequence[str]) -> list[str]:
+        return [name for name in self.objects if self.is_a(name, types)]
+
+    def is_a(self, name: str, types: Sequence[str]) -> bool:
+        return not self.supertypes[self.objects[name]].isdisjoint(types)
+
+    def variables(self, node: Node) -> list[Typed]:
+        if not isinstance(node, Form):
+            raise error("expected variables in brackets, such as `(?x - block)`", node)
+        variables = self._known(typed_list(node))
+        for number, (name, _) in enumerate(variables):
+            if not name.startswith("?"):
+                raise error("a variable starts with `?`", name)
+            if any(name == earlier.name for earlier in variables[:number]):
+                raise error(f"there is already a variable `{name}`", name)
+        return variables
+
+    def _known(self, entries: list[Typed]) -> list[Typed]:
+        for kind in (kind for entry in entries for kind in entry.types if kind not in self.supertypes):
+            assert isinstance(kind, Word)
+            raise error(f"there is no type `{kind}`", kind, similar(kind, list(self.supertypes)))
+        return entries
+
+    def _objects(self, constants: list[Node], objects: list[Node]) -> dict[str, str]:
+        found: dict[str, str] = {}
+        for name, types in self._known(typed_list(constants) + typed_list(objects)):
+            if len(types) > 1:
+                raise features.refusal("`either` as the type of an object", name)
+            if name[0] in "?:":
+                raise error(f"the name of an object cannot start with `{name[0]}`", name)
+            if found.setdefault(name, types[0]) != types[0]:
+                raise error(f"`{name}` is already an object of type `{found[name]}`", name)
+        return found
+
+    def _action(self, form: Form) -> Action:
+        if len(form) < 2 or not isinstance(name := form[1], Word) or name in _FIELDS:
+            raise error("this action has no name", form[0])
+        fields: dict[str, Node] = {}
+        for place in range(2, len(form), 2):
+            if (keyword := form[place]) not in _FIELDS or not isinstance(keyword, Word):
+                hint = similar(written(keyword), _FIELDS) or "join several conditions or effects with `(and ...)`"
+                raise error("expected `:parameters`, `:precondition` or `:effect`", keyword, hint)
+            if keyword in fields:
+                raise error(f"this action already has `{keyword}`", keyword)
+            if place + 1 == len(form) or not isinstance(form[place + 1], Form):
+                raise error(f"expected brackets after `{keyword}`", keyword)
+            fields[keyword] = form[place + 1]
+        parameters, precondition, effect = (fields.get(keyword, Form()) for keyword in _FIELDS)
+        variables, effects, costs = self.variables(parameters), [], []
+        for each in conjuncts(effect):
+            match each:
+                case ["increase", ["total-cost"], Word() | Form() as amount]:
+                    costs.append(self._amount(amount, [variable.name for variable in variables]))
+                case _:
+                    effects.append(each)
+        self._screen([precondition, *effects])
+        return Action(name, variables, conjuncts(precondition), effects, costs, form)
+
+    def _amount(self, node: Node, variables: Sequence[str]) -> Node:
+        """A number, a function that no action changes, or arithmetic on those."""
+        if isinstance(node, Word) and NUMBER.fullmatch(node):
+            return node
+        if isinstance(node, Form) and node[:1] in (["+"], ["-"], ["*"], ["/"]) and len(node) > 1:
+            for operand in node[1:]:
+                self._amount(operand, variables)
+        elif self._function(node, variables) == ("total-cost",):
+            raise features.refusal("a cost that depends on `total-cost`", node)
+        return node
+
+    def _function(self, node: Node, variables: Sequence[str] = ()) -> Atom:
+        name, *arguments = node if isinstance(node, Form) and node else [node]
+        if not isinstance(name, Word) or name not in self.functions:
+            hint = similar(written(name), list(self.functions))
+            raise error(f"`{written(name)}` is neither a number nor one of the `:functions`", name, hint)
+        if len(arguments) != self.functions[name]:
+            raise error(f"the function `{name}` is declared with {self.functions[name]} arguments", node)
+        for argument in arguments:
+            if written(argument) not in self.objects and argument not in variables:
+                raise error(f"`{written(argument)}` is neither an object nor a parameter", argument)
+        return name, *map(written, arguments)
+
+    def _initial(self, fact: Node) -> None:
+        match fact:
+            case ["=", Word() | Form() as function, Word() as number] if NUMBER.fullmatch(number):
+                if self.numbers.setdefault(self._function(function), Fraction(number)) != Fraction(number):
+                    raise error(f"`{written(function)}` already has another value", number)
+            case ["and", *_]:
+                for each in conjuncts(fact):
+                    self._initial(each)
+            case _:
+                features.check_fact(fact, self.arities)
+                self.init.append(fact)
+
+    def _screen(self, nodes: Iterable[Node]) -> None:
+        for node in (each for top in nodes for each in descendants(top) if isinstance(each, Form)):
+            features.check_form(node, self.arities)
+            if head(node) in ("forall", "exists") and len(node) == 3:
+                self.variables(node[1])
+
+
+def typed_list(nodes: Sequence[Node]) -> list[Typed]:
+    """`a b - t c`, where `c` is an `object`."""
+    entries: list[Typed] = []
+    names: list[Word] = []
+    rest = iter(nodes)
+    for node in rest:
+        if isinstance(node, Form):
+            raise error("expected a name, or `-` and a type", node)
+        if node == "-":
+            types = _alternatives(next(rest, node))
+            entries, names = entries + [Typed(name, types) for name in names], []
+        elif node.startswith("-"):
+            raise error("a name cannot start with `-`", node, f"for a type, write `- {node[1:]}`")
+        else:
+            names.append(node)
+    return entries + [Typed(name, ("object",)) for name in names]
+
+
+def _alternatives(node: Node) -> tuple[str, ...]:
+    if isinstance(node, Word) and node != "-":
+        return (node,)
+    if head(node) != "either" or len(node) < 2 or not isinstance(node, Form):
+        raise error("expected a type after `-`: a name, or `(either a b)`", node)
+    return tuple(dict.fromkeys(kind for each in node[1:] for kind in _alternatives(each)))
+
+
+def _supertypes(declared: list[Typed]) -> dict[str, set[str]]:
+    """Each type is among its own. One that is only mentioned as a parent counts as declared."""
+    parents: dict[str, set[str]] = {"object": set()}
+    for name, types in declared:
+        if len(types) > 1:
+            raise features.refusal("`either` as the parent of a type", name)
+        parents.setdefault(types[0], set())
+        parents.setdefault(name, set()).add(types[0])
+    closures = {}
+    for kind in parents:
+        closures[kind] = found = {kind, "object"}
+        while more := {parent for each in found for parent in parents[each]} - found:
+            found |= more
+    return closures
+
+
+def _sections(source: Source, kind: str) -> tuple[Word, dict[str, list[Form]]]:
+    match whole := read_forms(source):
+        case [["define", [Word() as found, Word() as name], *sections], *rest] if found in _SECTIONS:
+            if found != kind:
+                hint = "give the domain as the file, and the problem with `--problem`"
+                raise error(f"this is a PDDL {found}, where a {kind} is expected", found, hint)
+        case _:
+            place = whole[0][0] if whole and isinstance(whole[0], Form) and whole[0] else (whole or [whole])[0]
+            raise error(f"a PDDL {kind} starts with `(define ({kind} NAME)`", place)
+    if rest:
+        raise error("this stands after the end of `define`", rest[0], "is there one `)` too many before it?")
+    by_keyword: dict[str, list[Form]] = defaultdict(list)
+    for section in sections:
+        features.check_section(section)
+        if (keyword := head(section)) not in _SECTIONS[kind]:
+            hint = similar(keyword, _SECTIONS[kind]) or f"its sections are {', '.join(_SECTIONS[kind])}"
+            raise error(f"this is not a section of a {kind}", section[0] if keyword else section, hint)
+        if by_keyword[keyword] and keyword != ":action":
+            raise error(f"there is already a `{keyword}`", section[0])
+        by_keyword[keyword].append(section)
+    return name, by_keyword
+
+
+def _content(sections: list[Form]) -> list[Node]:
+    return [node for section in sections for node in section[1:]]

@@ -1,0 +1,200 @@
+"""A domain and a problem, answering all that is asked of a rule file."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import chain, starmap
+
+from prodsys.compiler.cases import interpreter
+from prodsys.compiler.cases.case import Case, contains, every, is_single, members
+from prodsys.compiler.cases.ground import GroundModel, Terms
+from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.language import build
+from prodsys.language.model import Cells, Condition, Parameter, Rule, Variable
+from prodsys.language.rulefile import RuleFile, Transition
+from prodsys.language.values import Listed, Range, Symbol, Value
+from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
+from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
+from prodsys.pddl.outline import Atom, Outline
+from prodsys.pddl.sas import Translation
+
+_OPERANDS = {"not": 1, "imply": 2, "=": 2, "forall": 2, "exists": 2}
+
+
+def bracketed(atom: Atom) -> str:
+    return f"({' '.join(atom)})"
+
+
+class TaskFile(RuleFile):
+    """A plan may name instances that the translator has ruled out. They get numbers beyond those of the model."""
+
+    model: GroundModel
+
+    def __init__(self, outline: Outline, translation: Translation) -> None:
+        self.name, self.problems, self.outline = outline.domain_name.span.source.name, (), outline
+        self.translation, self._moves = translation, list(translation.moves)
+        self.model = _model(outline, translation)
+
+    @cached_property
+    def constant_atoms(self) -> frozenset[Atom]:
+        """Those that are true in every state."""
+        initial = {atom_of(fact, {}) for fact in self.outline.init if head(fact) != "not"}
+        return frozenset(initial.difference(chain.from_iterable(self.translation.atoms)))
+
+    def changing_atoms(self, state: Sequence[int | None]) -> list[Atom]:
+        """The other true atoms."""
+        held = (atoms[code] for atoms, code in zip(self.translation.atoms, state, strict=True) if code is not None)
+        return sorted(filter(None, held))
+
+    def reading(self, state: Cells) -> Reading:
+        return Reading(self.outline, self.constant_atoms.union(self.changing_atoms(state)))
+
+    def move_name(self, move: int) -> str:
+        return bracketed(self._moves[move])
+
+    def read_plan(self, source: Source) -> list[int]:
+        from prodsys.pddl.plans import read_plan
+
+        moves = []
+        for instance in read_plan(source, self.outline):
+            moves.append(self._numbers.setdefault(instance, len(self._moves)))
+            self._moves += [instance] * (moves[-1] == len(self._moves))
+        return moves
+
+    @cached_property
+    def _numbers(self) -> dict[Atom, int]:
+        return {instance: move for move, instance in enumerate(self._moves)}
+
+    @cached_property
+    def _cases(self) -> dict[int, list[Case]]:
+        by_move = defaultdict(list)
+        for case in self.model.ground.cases:
+            by_move[case.move].append(case)
+        return by_move
+
+    def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
+        """Unlike a rule, an action may be applied where it changes nothing."""
+        extended = self.model.ground.extended(state)
+        for case in self._cases.get(move, ()):
+            if contains(case.box, extended):
+                return Transition((interpreter.apply(case, extended)[: len(state)],), self.translation.costs[move])
+        instance, name, reading = self._moves[move], self.move_name(move), self.reading(state)
+        action = self.outline.actions[instance[0]]
+        binding = bound(action, instance)
+        for node in action.preconditions:
+            if not reading.holds(node, binding):
+                notes = (f"`{reading.blame(node, binding)}` is false",)
+                return Diagnostic(f"a precondition of `{name}` is false", node.span, None, notes)
+        if not isinstance(amount := cost_of(instance, self.outline), Fraction):
+            notes = (f"`{written(amount, binding)}` has no value",)
+            return Diagnostic(f"the cost of `{name}` is undefined", amount.span, None, notes)
+        return Diagnostic(f"the translator rules out `{name}` here", action.name.span)
+
+    def unmet_goal(self, state: Cells) -> Diagnostic | None:
+        reading = self.reading(state)
+        for node in self.outline.goal:
+            if not reading.holds(node, {}):
+                return Diagnostic("the goal is not met", node.span, None, (f"`{reading.blame(node, {})}` is false",))
+        return None
+
+    def evaluate(self, source: Source, state: Cells) -> Value:
+        """The truth of a condition."""
+        nodes = read_forms(source)
+        node = nodes[0] if len(nodes) == 1 and isinstance(nodes[0], Form) else nodes
+        self._check(node, set(self.outline.objects))
+        return self.reading(state).holds(node, {})
+
+    def _check(self, node: Node, names: set[str]) -> None:
+        known, name = self.outline.arities | _OPERANDS, head(node)
+        if not isinstance(node, Form) or (name not in known and name not in ("and", "or")):
+            raise error("expected a condition, such as `(on a b)`", node, similar(name, list(known)))
+        if len(node) - 1 != known.get(name, len(node) - 1):
+            raise error(f"after `{name}` come {known[name]} arguments, not {len(node) - 1}", node)
+        if name in ("forall", "exists"):
+            self._check(node[2], names | {each.name for each in self.outline.variables(node[1])})
+        elif name in ("and", "or", "not", "imply"):
+            for part in node[1:]:
+                self._check(part, names)
+        elif unknown := [part for part in node[1:] if not isinstance(part, Word) or part not in names]:
+            raise error(f"there is no object `{written(unknown[0])}`", unknown[0])
+
+    def describe(self, state: Cells) -> str:
+        return " ".join(map(bracketed, self.changing_atoms(state)))
+
+    def condition(self, sets: Sequence[int]) -> str:
+        """The condition that each cell holds a code of its set."""
+        return " ".join(sorted(chain.from_iterable(map(_literals, sets, self.translation.atoms)))) or "(and)"
+
+    def values(self, state: Cells) -> dict[str, object]:
+        true = self.constant_atoms.union(self.changing_atoms(state))
+        return {name: {atom[1:] for atom in true if atom[0] == name} for name in self.outline.arities}
+
+    def unused(self) -> list[Diagnostic]:
+        outline = self.outline
+        parts = [*outline.goal, *(action.form for action in outline.actions.values())]
+        used = {head(node) for part in parts for node in descendants(part)}
+        idle = [each for each in outline.predicates if head(each) not in used]
+        return [Diagnostic(f"the predicate `{head(each)}` is never used", each.span) for each in idle]
+
+    def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
+        return InputError(f"the search failed in the state {self.describe_briefly(state)}")
+
+    def deadend(self, state: Cells) -> None:
+        return None
+
+    def broken_invariant(self, state: Cells) -> None:
+        return None
+
+    def shown(self, state: Cells) -> None:
+        return None
+
+
+def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
+    allowed, others = ([atoms[code] for code in members(each)] for each in (codes, every(len(atoms)) ^ codes))
+    if None in allowed or (None not in others and len(others) < len(allowed)):
+        return [f"(not {bracketed(atom)})" for atom in others if atom]
+    names = [bracketed(atom) for atom in allowed if atom]
+    return names if len(names) == 1 else [f"(or {' '.join(names)})"]
+
+
+def _model(outline: Outline, translation: Translation) -> GroundModel:
+    ground, variables = translation.ground, tuple(starmap(_variable, enumerate(translation.atoms)))
+    counts = dict.fromkeys(outline.actions, 0)
+    for instance in translation.moves:
+        counts[instance[0]] += 1
+    rules, first = [], 0
+    for name, count in counts.items():
+        which = Parameter(build.local("instance", 0, count - 1), count, Range(0, count - 1))
+        rules.append(
+            Rule(name, first, (which,), (), "then", (), build.TRUE, build.FALSE, outline.actions[name].form.span)
+        )
+        first += count
+    terms = Terms(ground, variables)
+    goal = [Condition(terms.any_of([box]), node.span) for box, node in zip(ground.goal, outline.goal, strict=True)]
+    wanted = {cell: codes.bit_length() - 1 for box in ground.goal for cell, codes in box.items() if is_single(codes)}
+    return GroundModel(
+        variables=variables,
+        rules=tuple(rules),
+        starts=(translation.start,),
+        goal=tuple(goal) or (Condition(build.TRUE, outline.goal_form.span),),
+        goal_codes=tuple(map(wanted.get, range(len(variables)))),
+        deadends=(),
+        invariants=(),
+        heuristics={},
+        scale=translation.scale,
+        symmetries=(),
+        game=None,
+        ground=ground,
+    )
+
+
+def _variable(cell: int, atoms: Sequence[Atom | None]) -> Variable:
+    """It is named by what its atoms share: `(at ball1 *)/(carry ball1 *)`."""
+    by_predicate = defaultdict(list)
+    for atom in filter(None, atoms):
+        by_predicate[atom[0]].append(atom)
+    columns = (zip(*group, strict=True) for group in by_predicate.values())
+    name = "/".join(bracketed(tuple(each[0] if len(set(each)) == 1 else "*" for each in one)) for one in columns)
+    values = Listed([Symbol(bracketed(atom) if atom else "none", code) for code, atom in enumerate(atoms)])
+    return Variable(name, cell, 1, len(atoms), None, values)

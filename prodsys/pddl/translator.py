@@ -1,0 +1,167 @@
+"""Running Fast Downward's translator. It is GPL, so it is never imported.
+
+Left to itself it serves a planner: it drops what the goal does not need, and replaces a task whose goal is hopeless or
+trivial by a token one. So it is given a goal that means nothing, and each part of the real goal as the precondition
+of an action. Costs and `either` are taken out too, since it reads only some of their forms.
+"""
+
+import re
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.files import cache_entry, read_cached, write_cached
+from prodsys.pddl.forms import Form, Node, Word, descendants, head, written
+from prodsys.pddl.outline import Outline, Typed
+from prodsys.search.monitor import Monitor
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+GOAL, DONE = "@goal", "@done"
+
+_MODULE = "fast_downward.translate"
+_OPTIONS = ("--keep-unimportant-variables", "--keep-no-ops", "--skip-variable-reordering", "--layer-strategy=max")
+_OUT_OF_MEMORY, _BAD_INPUT = 20, 31
+_TICK = 0.05
+
+
+def translate(outline: Outline, monitor: Monitor | None) -> str:
+    """The text of the finite-domain task. Raises `Stopped` at a limit of the monitor."""
+    texts, installed = _Writer(outline).texts(), _installation()
+    entry = cache_entry("sas", *texts, *_OPTIONS, str(installed), str(installed.stat().st_mtime_ns))
+    if (content := read_cached(entry)) is None:
+        write_cached(entry, content := _run(texts, outline, monitor))
+    return content.decode()
+
+
+def _installation() -> Path:
+    found = find_spec("fast_downward") and find_spec(_MODULE)
+    if not found or not found.origin:
+        hint = 'install it with `pip install "prodsys-search[pddl]"`'
+        raise InputError(Diagnostic("reading PDDL needs Fast Downward's translator", None, hint))
+    return Path(found.origin)
+
+
+def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> bytes:
+    from subprocess import DEVNULL, STDOUT, Popen
+    from tempfile import TemporaryDirectory
+
+    with TemporaryDirectory(prefix="prodsys-") as name:
+        domain, problem, output, log = (Path(name, each) for each in ("domain", "problem", "output.sas", "log"))
+        domain.write_text(texts[0], "ascii")
+        problem.write_text(texts[1], "ascii")
+        command = [sys.executable, "-m", _MODULE, str(domain), str(problem), *_OPTIONS]
+        with log.open("wb") as file, Popen(command, cwd=name, stdin=DEVNULL, stdout=file, stderr=STDOUT) as child:
+            try:
+                _watch(child, monitor) if monitor else child.wait()
+            finally:
+                child.kill()
+        if child.returncode == _OUT_OF_MEMORY:
+            raise MemoryError
+        if child.returncode:
+            raise InputError(_diagnostic(child.returncode, log.read_text("ascii", "replace"), outline))
+        return output.read_bytes()
+
+
+def _watch(child: "Popen[bytes]", monitor: Monitor) -> None:
+    """Its memory counts as ours."""
+    from contextlib import suppress
+    from subprocess import TimeoutExpired
+
+    import psutil
+
+    monitor.phase = "grounding"
+    while child.returncode is None:
+        with suppress(TimeoutExpired):
+            child.wait(_TICK)
+        with suppress(psutil.Error):
+            if child.returncode is None and not monitor.allows(psutil.Process(child.pid).memory_info().rss):
+                monitor.stop("memory")
+        monitor.check()
+
+
+class _Writer:
+    def __init__(self, outline: Outline) -> None:
+        self._outline = outline
+        self._unions: dict[tuple[str, ...], str] = {}  # each `either` becomes a parent of its members
+
+    def texts(self) -> tuple[str, str]:
+        outline = self._outline
+        actions = [self._action(*action[:4]) for action in outline.actions.values()]
+        actions += [self._action(f"{GOAL}{number}", [], [part], []) for number, part in enumerate(outline.goal)]
+        links = [(kind, parent) for kind, parents in outline.supertypes.items() for parent in sorted(parents - {kind})]
+        links += [(kind, union) for members, union in self._unions.items() for kind in members]
+        links += [(union, "object") for union in self._unions.values()]
+        domain = [
+            "(define (domain task)",
+            f"(:types {' '.join(f'{_type(kind)} - {_type(parent)}' for kind, parent in links)})",
+            f"(:constants {' '.join(f'{name} - {_type(kind)}' for name, kind in outline.objects.items())})",
+            f"(:predicates {' '.join(map(written, outline.predicates))} ({DONE}))",
+            *actions,
+            f"(:action {DONE} :effect ({DONE})))",
+        ]
+        init = "\n".join(map(written, outline.init))
+        return "\n".join(domain), f"(define (problem task) (:domain task) (:init {init}) (:goal ({DONE})))"
+
+    def _action(self, name: str, parameters: list[Typed], preconditions: list[Node], effects: list[Node]) -> str:
+        precondition, effect = (" ".join(map(self._text, nodes)) for nodes in (preconditions, effects))
+        variables = self._variables(parameters)
+        return f"(:action {name} :parameters {variables} :precondition (and {precondition}) :effect (and {effect}))"
+
+    def _variables(self, variables: Iterable[Typed]) -> str:
+        return f"({' '.join(f'{name} - {_type(self._union(types))}' for name, types in variables)})"
+
+    def _union(self, types: tuple[str, ...]) -> str:
+        if len(types) == 1 or "object" in types:
+            return "object" if "object" in types else types[0]
+        return self._unions.setdefault(types, "@".join(types))
+
+    def _text(self, node: Node) -> str:
+        if isinstance(node, Word) or not node:
+            return node if isinstance(node, Word) else "(and)"
+        if head(node) in ("forall", "exists") and len(node) == 3:
+            variables, body = self._outline.variables(node[1]), self._text(node[2])
+            return f"({node[0]} {self._variables(variables)} {body})" if variables else body
+        return f"({' '.join(map(self._text, node))})"
+
+
+def _type(name: str) -> str:
+    """The translator keeps some names of types for itself."""
+    return name if name == "object" else f"@{name}"
+
+
+def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
+    """Its complaints say what it was parsing, then what is wrong, then perhaps the syntax and what it got instead."""
+    lines = log.strip().splitlines() or [f"exit code {code}"]
+    last = max((number for number, line in enumerate(lines) if re.match(r"\t->|Parsing", line)), default=-1)
+    if code != _BAD_INPUT or last + 1 == len(lines):
+        return Diagnostic(f"the translator failed on this task: {lines[-1]}", outline.problem_name.span)
+    message = lines[last + 1][0].lower() + lines[last + 1][1:].rstrip(".").replace("'", "`")
+    details = dict(line.partition(": ")[::2] for line in lines[last + 2 :])
+    scope, got = _scope(log, outline), details.get("Got")
+    culprit = _culprit(scope, got, message)
+    hint = details.get("Syntax") and f"write {details['Syntax']}"
+    if isinstance(culprit, Word) and culprit == got:
+        message, hint = f"{message}: `{got}`", hint or similar(got, [*outline.arities, *outline.objects])
+    return Diagnostic(message, (culprit or outline.domain_name).span, hint)
+
+
+def _scope(log: str, outline: Outline) -> list[Node]:
+    if found := re.search(r"Parsing action '(.*)'", log):
+        if action := outline.actions.get(found[1]):
+            return [action.name, *(action.effects if "Parsing effect" in log else action.preconditions)]
+        return [outline.goal[int(found[1].removeprefix(GOAL))]]
+    if found := re.search(r"Parsing (element|predicate) #(\d+)", log):
+        return [(outline.init if found[1] == "element" else outline.predicates)[int(found[2]) - 1]]
+    return []
+
+
+def _culprit(scope: list[Node], got: str | None, message: str) -> Node | None:
+    """What it got; or else the first form that its message names."""
+    nodes = [node for each in scope for node in descendants(each)]
+    named = (node for node in nodes if isinstance(node, Form) and f"`{head(node)}`" in message)
+    return next((node for node in nodes if written(node) == got), next(named, nodes[0] if nodes else None))
