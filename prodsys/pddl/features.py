@@ -6,7 +6,20 @@ from itertools import pairwise
 from prodsys.errors import InputError, similar
 from prodsys.pddl.forms import Form, Node, Word, error, head, written
 
-REQUIREMENTS = [":strips", ":typing", ":negative-preconditions", ":negation", ":equality", ":disjunctive-preconditions", ":existential-preconditions", ":universal-preconditions", ":quantified-preconditions", ":conditional-effects", ":adl", ":action-costs"]
+REQUIREMENTS = (
+    ":strips",
+    ":typing",
+    ":negative-preconditions",
+    ":negation",
+    ":equality",
+    ":disjunctive-preconditions",
+    ":existential-preconditions",
+    ":universal-preconditions",
+    ":quantified-preconditions",
+    ":conditional-effects",
+    ":adl",
+    ":action-costs",
+)
 
 _NUMERIC = "numeric fluents"
 _SECTIONS = {

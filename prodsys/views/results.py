@@ -56,7 +56,9 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
     elif path := result.trail or (result.plans[0] if result.plans else None):
         yield from lines(path, states)
     yield from (f"{comment} {line}" for line in verdict_lines(result))
-    yield f"# {work_line(result)}"
+    yield f"{comment} {work_line(result)}"
+    if is_pddl and result.plan is not None and not result.listed:
+        yield _pddl_cost(result.plan, result.cost)
 
 
 def method(result: Result) -> str:
@@ -68,8 +70,6 @@ def work_line(result: Result) -> str:
     counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
     work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
     return f"{method(result)}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
-    if is_pddl and result.plan is not None and not result.listed:
-        yield _pddl_cost(result.plan, result.cost)
 
 
 def _pddl_cost(moves: Sequence[str], cost: float | None) -> str:
