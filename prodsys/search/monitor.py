@@ -90,6 +90,8 @@ class Monitor:
 
     def allows(self, size: int) -> bool:
         """Whether the process may take `size` more bytes."""
+        if self.limits.memory is None and 0 < size <= _SPARE // 8:  # asking would take longer than filling them
+            return True
         import psutil
 
         held = psutil.Process().memory_info().rss + size
