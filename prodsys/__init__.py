@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from prodsys.api.cache import Cache as Cache
+    from prodsys.api.cache import cache as cache
     from prodsys.api.check import Checkup as Checkup
     from prodsys.api.check import Remark as Remark
     from prodsys.api.check import check as check
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
+    "api.cache": ["Cache", "cache"],
     "api.check": ["Checkup", "Remark", "check"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],

@@ -17,6 +17,7 @@ Given = str | Callable[..., float]
 # The heuristics that are derived from the rules: for each name, the module and the name of a
 # `(rules: RuleSet, monitor: Monitor) -> Heuristic`. A rule file's own heuristic of the same name comes first.
 DERIVED: dict[str, tuple[str, str]] = {name: ("prodsys.api.relaxed", name) for name in ("hmax", "hadd", "ff", "lmcut")}
+DERIVED["auto"] = "prodsys.api.auto", "first_tables"
 
 
 class Heuristic(NamedTuple):

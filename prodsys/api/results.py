@@ -69,6 +69,11 @@ class Result:
         return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
 
     @property
+    def is_unfinished(self) -> bool:
+        """The search has used up its own allowance, but the job may go on. No caller of `solve` sees this."""
+        return self.status == "incomplete" and self.reason is None
+
+    @property
     def move(self) -> Any:
         """In a game that is not over, a best move."""
         return self.plan[0] if self.plan and self.to_move else None

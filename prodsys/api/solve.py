@@ -15,13 +15,14 @@ from prodsys.errors import InputError
 from prodsys.search.catalog import PATH, STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import ALL, BY_SPECIFICITY, FIRST, Options
+from prodsys.search.options import ALL, BY_SPECIFICITY, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.own import blaming
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES, Findings, MakeContext, search
 
 REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
+BLIND_EXPANSIONS = 1 << 20  # after these, a file without a heuristic gets `auto`
 _EXACT = 2**53  # up to here a search adds whole costs exactly
 
 
@@ -77,42 +78,51 @@ def solve(
                 informed = [each for each in STRATEGIES.values() if each.informed and PATH in each.solves]
                 raise request.misfit(named, "uses no heuristic here", informed)
             heuristic = "zero"
+        is_traced = trace or trace_limit is not None or pictured
+
+        def attempt(posed: Formulation, expansions: int = UNBOUNDED) -> Result:
+            chosen = _strategy_for(posed, named, given, options)
+
+            def on(posed: Formulation) -> Result:
+                def run(engine: str, make_context: MakeContext = Context) -> Findings:
+                    most = UNBOUNDED if is_traced else expansions
+                    return search(chosen, posed.space, options, monitor, engine, most, make_context)
+
+                with posed.explaining(), blaming(chosen):
+                    if is_traced:
+                        from prodsys.api.trace import traced
+
+                        found, steps = traced(run, posed, chosen, monitor, engine, trace_limit, only_drawn=not trace)
+                        steps.rules = loaded
+                    else:
+                        found, steps = run(engine), None
+                    return evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
+
+            merges = chosen.family in ("graph search", "games") and direction == "forward" and options.wanted == FIRST
+            return families.up_to_symmetry(on, loaded if symmetry and merges else None, posed, heuristic, monitor)
+
         if loaded is None:
             assert isinstance(rules, Problem)
             if problem or set or after or options.resolve == BY_SPECIFICITY:
                 raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
             if direction != "forward":
                 raise InputError("only a rule file can be searched backward: its inverse rules are derived")
-            posed = formulation.of_problem(rules, heuristic)
+            result = attempt(formulation.of_problem(rules, heuristic))
         elif named and named.solves != (PATH,):
-            posed = families.pose(loaded, heuristic, options, monitor)
+            result = attempt(families.pose(loaded, heuristic, options, monitor))
         else:
-            is_watched = trace or trace_limit is not None or pictured or not _sees_no_states(named, heuristic, loaded)
+            is_watched = is_traced or not _sees_no_states(named, heuristic, loaded)
             searched = loaded if is_watched or options.wanted != FIRST else loaded.for_goal
-            posed = _pose(searched, heuristic, direction, options, monitor)
-        chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
-        request.check_fit(chosen, given, options, posed.uniform_costs)
-        if posed.space.opposite:
-            from prodsys.api.directions import from_both_ends
+            is_free = heuristic is None and bound is None and not (named and named.own)
+            is_blind = is_free and heuristics.default_name(searched) == "zero" and not searched.heuristics
+            pose, blind = partial(_pose, searched, direction, options, monitor), None
+            if heuristic != "auto" or "auto" in searched.heuristics:
+                posed = pose(heuristics.resolve(searched, heuristic, monitor))
+                result = blind = attempt(posed, BLIND_EXPANSIONS if is_blind else UNBOUNDED)
+            if blind is None or blind.is_unfinished:
+                from prodsys.api.auto import in_rounds
 
-            chosen = from_both_ends(chosen, named is not None, given, posed)
-
-        def attempt(posed: Formulation) -> Result:
-            def run(engine: str, make_context: MakeContext = Context) -> Findings:
-                return search(chosen, posed.space, options, monitor, engine, make_context=make_context)
-
-            with posed.explaining(), blaming(chosen):
-                if trace or trace_limit is not None or pictured:
-                    from prodsys.api.trace import traced
-
-                    found, steps = traced(run, posed, chosen, monitor, engine, trace_limit, only_drawn=not trace)
-                    steps.rules = loaded
-                else:
-                    found, steps = run(engine), None
-                return evolve(_result(found, posed, chosen, monitor), trace=steps, direction=direction)
-
-        merges = chosen.family in ("graph search", "games") and direction == "forward" and options.wanted == FIRST
-        result = families.up_to_symmetry(attempt, loaded if symmetry and merges else None, posed, heuristic, monitor)
+                result = in_rounds(searched, pose, attempt, direction, monitor, blind)
     result = evolve(result, notation=loaded.notation) if loaded else result
     if result.reason == "interrupted":
         raise Interrupted(result)
@@ -121,6 +131,16 @@ def solve(
     return (
         evolve(result, advise=cache(partial(_advice, loaded))) if loaded and result.status == "unsolvable" else result
     )
+
+
+def _strategy_for(posed: Formulation, named: Strategy | None, given: dict[str, Any], options: Options) -> Strategy:
+    chosen = named or request.default_strategy(given, options, posed.heuristic is not None, posed.uniform_costs)
+    request.check_fit(chosen, given, options, posed.uniform_costs)
+    if not posed.space.opposite:
+        return chosen
+    from prodsys.api.directions import from_both_ends
+
+    return from_both_ends(chosen, named is not None, given, posed)
 
 
 def _sees_no_states(named: Strategy | None, heuristic: heuristics.Given | None, rules: RuleSet) -> bool:
@@ -136,7 +156,7 @@ def _advice(rules: RuleSet) -> tuple[str, ...]:
 
 
 def _pose(
-    rules: RuleSet, heuristic: heuristics.Given | None, direction: str, options: Options, monitor: Monitor
+    rules: RuleSet, direction: str, options: Options, monitor: Monitor, heuristic: heuristics.Heuristic
 ) -> Formulation:
     if options.resolve == BY_SPECIFICITY:
         from prodsys.compiler.specificity import by_specificity
@@ -147,8 +167,8 @@ def _pose(
     if direction != "forward":
         from prodsys.api import directions
 
-        return directions.pose(rules, direction, heuristics.resolve(rules, heuristic, monitor), options, monitor)
-    return formulation.forward(rules, heuristics.resolve(rules, heuristic, monitor))
+        return directions.pose(rules, direction, heuristic, options, monitor)
+    return formulation.forward(rules, heuristic)
 
 
 def _result(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:

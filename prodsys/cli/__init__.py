@@ -19,6 +19,7 @@ COMMANDS = {
     "play": "play",
     "compare": "compare",
     "list": "listing",
+    "cache": "cache",
 }  # and their modules
 
 

@@ -1,0 +1,11 @@
+"""Pattern databases, derived from cases.
+
+tokens      values that the rules only move about, whose places serve as features beside the cells
+source      the cases, goal and features, which are all that the tables depend on
+task        the rules as labels, each of which acts on every feature separately
+choice      which features go together, and which table pays for which move
+table       the distances of one pattern; `dijkstra` is its native search
+database    the tables of one budget, and their place in the cache
+lookup      the heuristic, on both tiers
+describe    the patterns in the language's own terms
+"""

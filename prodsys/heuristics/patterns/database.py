@@ -1,0 +1,69 @@
+"""The tables of one budget. They are one entry of the cache, named by all that they depend on."""
+
+import json
+import pickle
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from prodsys.files import cache_entry, read_cached, write_cached
+from prodsys.heuristics.patterns.choice import Budget, Chooser
+from prodsys.heuristics.patterns.source import Source
+from prodsys.heuristics.patterns.table import Table
+from prodsys.heuristics.patterns.task import Task
+from prodsys.search.monitor import Monitor
+
+BUDGETS = (
+    Budget(entries=1 << 16, total=6 << 16, sums=2),
+    Budget(entries=1 << 20, total=4 << 20, sums=3),
+    Budget(entries=1 << 24, total=4 << 24, sums=2),
+    Budget(entries=1 << 27, total=2 << 27, sums=1),
+)
+
+
+class Database(NamedTuple):
+    """The estimate is `unit` times the greatest of the sums."""
+
+    sums: list[list[Table]]
+    unit: float
+    is_final: bool  # no later budget allows larger tables
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for tables in self.sums for table in tables]
+
+
+def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
+    """For the number of a budget, its tables: from the cache, or newly built."""
+    code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
+    chooser = cache(lambda: Chooser(Task(source, monitor.check), monitor))
+
+    def database(level: int) -> Database:
+        entry = cache_entry("tables", *code, sys.byteorder, str(level), pickle.dumps(source))
+        if content := read_cached(entry):
+            return _from_bytes(content)
+        sums, is_final = chooser().tables(BUDGETS[level], BUDGETS[-1])
+        built = Database(sums, chooser().task.unit, is_final)
+        write_cached(entry, _to_bytes(built))
+        return built
+
+    return database
+
+
+def _to_bytes(database: Database) -> bytes:
+    """A line of JSON, in which each table's length stands for its entries; then those."""
+    head = json.dumps(database, default=len)
+    return b"".join([head.encode(), b"\n", *(table.entries for table in database.tables)])
+
+
+def _from_bytes(content: bytes) -> Database:
+    end = content.index(b"\n") + 1
+    heads, *rest = json.loads(content[:end])
+    sums: list[list[Table]] = [[] for _ in heads]
+    for tables, own_heads in zip(sums, heads, strict=True):
+        for features, length, *others in own_heads:
+            tables.append(Table(tuple(features), content[end : end + length], *others))
+            end += length
+    return Database(sums, *rest)

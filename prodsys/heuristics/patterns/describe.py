@@ -1,0 +1,43 @@
+"""The patterns in the language's own terms."""
+
+from collections.abc import Iterator, Sequence
+
+from prodsys.heuristics.patterns.database import Database
+from prodsys.heuristics.patterns.source import Source
+from prodsys.heuristics.patterns.table import Table
+from prodsys.language.interpret import place_name
+from prodsys.language.model import Model, Variable
+from prodsys.language.values import show
+
+
+def summary(database: Database, source: Source, model: Model) -> str:
+    """A heading, then a line for each table."""
+    sums, what = database.sums, "from the start" if source.backward else "to the goal"
+    is_added = any(len(tables) > 1 for tables in sums)
+    if len(sums) > 1:
+        how = f"the greatest of {len(sums)} " + ("sums of tables" if is_added else "tables")
+    else:
+        how = "a sum of tables" if is_added else "one table"
+    lines = [f"`auto` is {how}. A table holds the distances {what} when all but its pattern is ignored:"]
+    for tables in sums:
+        for number, table in enumerate(tables):
+            mean = table.mean * database.unit / model.scale
+            facts = f"{len(table.entries) // table.width:,} entries, mean {mean:.2f}"
+            lines.append(f"  {'+' if number else ' '} {'; '.join(_parts(table, source, model)) or 'nothing'} ({facts})")
+    return "\n".join(lines)
+
+
+def _parts(table: Table, source: Source, model: Model) -> Iterator[str]:
+    features = [source.features[each] for each in table.features]
+    for variable in model.variables:
+        own = [each for each in features if 0 <= each.cell - variable.first < variable.size]
+        if cells := [place_name(variable, each.cell - variable.first) for each in own if each.code is None]:
+            yield ", ".join(cells)
+        if codes := [each.code for each in own if each.code is not None]:
+            values = ", ".join(show(variable.values[code]) for code in codes)
+            yield f"where {variable.name} holds {values}{_companion(variable.first, source, model.variables)}"
+
+
+def _companion(first: int, source: Source, variables: Sequence[Variable]) -> str:
+    companion = next(each.companion for each in source.tokens if each.first == first)
+    return "".join(f", with {each.name}" for each in variables if each.first == companion and each.size)

@@ -1,0 +1,189 @@
+"""The rules as *labels*, each of which acts on every *feature* of the state separately.
+
+What a label does to a feature is a *relation*: for each old digit, the set of possible new ones. To drop a feature
+is then to ignore a column of relations.
+
+Every move of the rules is a move of some label, so distances here are never too great.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import islice, product, zip_longest
+
+from prodsys.compiler.cases.case import Box, Case, every, members, set_of
+from prodsys.compiler.cases.invert import unguarded
+from prodsys.heuristics.patterns.source import Source
+from prodsys.heuristics.patterns.tokens import Tokens
+
+Relation = tuple[int, ...]
+Region = dict[int, int]  # a box over features
+
+_MOST_PARTS = 64  # of one case; past that, what it copies or does under a guard becomes a free choice
+_MOST_LABELS = 50_000  # likewise, for all together
+_DEAREST = 4096  # costs are rounded down to whole units, at most so many
+
+
+class Task:
+    def __init__(self, source: Source, check: Callable[[], None]) -> None:
+        self.features = source.features
+        self.relations: list[Relation] = [()]  # number 0 leaves any feature as it is
+        self._source, self._numbers = source, dict[Relation, int]()
+        self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
+        self.function_table: list[tuple[int, ...]] = [()]  # for each digit the next one, or -1; 0 is as above
+        self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
+        self.goals = [region for region in map(self._region, (*source.goals, *source.mistakes)) if region is not None]
+        self.wanted = sorted({feature for box in source.goals for feature in self._region(box) or ()})
+
+        labels: list[dict[int, int]] = []
+        costs: list[float] = []
+        for case in source.cases:
+            check()
+            for part in self._separable(case, min(_MOST_PARTS, _MOST_LABELS // len(source.cases))):
+                labels += self._labels(part)
+            costs += [case.cost] * (len(labels) - len(costs))
+        self.unit = _unit(costs)
+        self.costs = [int(cost // self.unit) for cost in costs]
+        self.columns: list[dict[int, int]] = [{} for _ in self.features]  # by label, the relations other than 0
+        for number, label in enumerate(labels):
+            for feature, relation in label.items():
+                if relation:
+                    self.columns[feature][number] = relation
+        self._changes = [any(news & ~(1 << old) for old, news in enumerate(each)) for each in self.relations]
+        self.changers = [[label for label, each in column.items() if self._changes[each]] for column in self.columns]
+        self.subjects = self._subjects()
+        self.busy = set(self.subjects)
+
+    def _functions(self, relation: int) -> Sequence[int]:
+        """The relation as the search from the goal follows it: the numbers of functions that together make it up."""
+        if not relation:
+            return [0]
+        nexts: list[list[int]] = [[] for _ in self.relations[relation]]
+        for old, news in enumerate(self.relations[relation]):
+            for new in members(news):
+                nexts[old if self._source.backward else new].append(new if self._source.backward else old)
+        first = len(self.function_table)
+        self.function_table += zip_longest(*nexts, fillvalue=-1)
+        return range(first, len(self.function_table))
+
+    def _subjects(self) -> list[int]:
+        """For each label, the one feature that it is most about, or -1.
+
+        That is a feature that it is sure to change, that the goal names, and that few other labels change.
+        """
+        is_sure = [not any(news >> old & 1 for old, news in enumerate(each)) for each in self.relations]
+        changes = [(f, label, is_sure[self.columns[f][label]]) for f, own in enumerate(self.changers) for label in own]
+        busy, wanted = Counter(feature for feature, _, sure in changes if sure), set(self.wanted)
+        subjects = [-1] * len(self.costs)
+        for feature, label, _ in sorted(changes, key=lambda c: (c[2], c[0] in wanted, -busy[c[0]])):
+            subjects[label] = feature
+        return subjects
+
+    def _separable(self, case: Case, most: int) -> Iterator[Case]:
+        """The case, cut so that no effect on a feature depends on another cell, if that makes few parts."""
+        sizes = self._source.sizes
+        parts = list(islice(unguarded(case, sizes), most + 1)) if any(each.guard for each in case.effects) else [case]
+        for part in parts if len(parts) <= most else [case]:
+            copies = (each for each in part.effects if (each.cell, None) in self._feature and each.source != each.cell)
+            sources = sorted({each.source for each in copies if each.source is not None})
+            choices = [members(part.box.get(cell, every(sizes[cell]))) for cell in sources]
+            if math.prod(map(len, choices)) * len(parts) > most:
+                yield part
+                continue
+            for codes in product(*choices):
+                yield part._replace(box={**part.box, **{c: 1 << code for c, code in zip(sources, codes, strict=True)}})
+
+    def _labels(self, case: Case) -> Iterator[dict[int, int]]:
+        """A case that moves whichever token lies in some place gives a label for each, so that it has a subject."""
+        label = {}
+        for cell in {*case.box, *(each.cell for each in case.effects)}:
+            if (cell, None) in self._feature:
+                label[self._feature[cell, None]] = self._on_cell(cell, case)
+        at: dict[int, int] = {}  # for each token, its relation if it is the one in that place, and if it is not
+        elsewhere: dict[int, int] = {}
+        is_full = False
+        for tokens in self._source.tokens:
+            moves = self._on_tokens(tokens, case)
+            if not all(map(any, moves.values())):
+                return
+            label |= {feature: self._number(relation) for feature, relation in moves.items()}
+            sources = [each.source for each in tokens.effects(case, tokens.first).values() if each.source is not None]
+            if sources and not at:
+                place, is_full = min(sources) - tokens.first, bool(tokens.replaced)
+                for feature, relation in moves.items():
+                    here = [news * (old // tokens.turns == place) for old, news in enumerate(relation)]
+                    if any(here):
+                        at[feature] = self._number(tuple(here))
+                        elsewhere[feature] = self._number(tuple(map(int.__sub__, relation, here)))
+        for feature, relation_there in at.items():
+            yield label | elsewhere | {feature: relation_there}
+        if not (at and is_full):
+            yield label | elsewhere
+
+    def _on_cell(self, cell: int, case: Case) -> int:
+        size, own = self._source.sizes[cell], [each for each in case.effects if each.cell == cell]
+        olds, stays = case.box.get(cell, every(size)), all(each.guard for each in own)
+        tables, news = [], 0
+        for effect in own:
+            if effect.source is None:
+                news |= 1 << effect.code
+            elif effect.source == cell:
+                tables.append(tuple(map(effect.gives, range(size))))
+            else:
+                codes = case.box.get(effect.source, every(self._source.sizes[effect.source]))
+                news |= set_of(map(effect.gives, members(codes)))
+        return self._cell_relation(size, olds, stays, news, tuple(tables))
+
+    def _new_cell_relation(self, size: int, olds: int, stays: bool, news: int, tables: Iterable[Sequence[int]]) -> int:
+        relation = [0] * size
+        for old in members(olds):
+            relation[old] = news | stays << old | set_of(table[old] for table in tables)
+        return self._number(tuple(relation))
+
+    def _on_tokens(self, tokens: Tokens, case: Case) -> dict[int, Relation]:
+        turning = {} if tokens.companion is None else tokens.effects(case, tokens.companion)
+        relations = {}
+        for code, ends in zip(tokens.codes, tokens.destinations(case), strict=True):
+            assert ends is not None
+            relation = [0] * (tokens.places * tokens.turns)
+            for origin, place in ends.items():
+                effect = turning.get(place)
+                for turn in members(_turns(tokens, origin, case.box)):
+                    new = turn if effect is None else effect.code if effect.source is None else effect.gives(turn)
+                    relation[origin * tokens.turns + turn] = 1 << place * tokens.turns + new
+            if (tokens.first, code) in self._feature:
+                relations[self._feature[tokens.first, code]] = tuple(relation)
+        return relations
+
+    def _number(self, relation: Relation) -> int:
+        if relation not in self._numbers:
+            is_idle = all(news == 1 << old for old, news in enumerate(relation))
+            self._numbers[relation] = 0 if is_idle else len(self.relations)
+            self.relations += [relation] * (not is_idle)
+        return self._numbers[relation]
+
+    def _region(self, box: Box) -> Region | None:
+        region = {self._feature[cell, None]: codes for cell, codes in box.items() if (cell, None) in self._feature}
+        for tokens in self._source.tokens:
+            for code, places in zip(tokens.codes, tokens.whereabouts(box), strict=True):
+                digits = sum(_turns(tokens, place, box) << place * tokens.turns for place in members(places))
+                if not digits:
+                    return None
+                if (tokens.first, code) in self._feature:
+                    region[self._feature[tokens.first, code]] = digits
+        return {each: digits for each, digits in region.items() if digits != every(self.features[each].digits)}
+
+
+def _turns(tokens: Tokens, place: int, box: Box) -> int:
+    return 1 if tokens.companion is None else box.get(tokens.companion + place, every(tokens.turns))
+
+
+def _unit(costs: Sequence[float]) -> float:
+    """What the costs are whole multiples of; or else a power of two, so that sums of it are exact."""
+    dearest = max(costs, default=0)
+    if not dearest:
+        return 1
+    if all(cost == int(cost) for cost in costs) and dearest <= _DEAREST * (unit := math.gcd(*map(int, costs))):
+        return unit
+    return math.ldexp(1, math.frexp(dearest)[1]) / _DEAREST

@@ -1,0 +1,118 @@
+"""Tokens: values that an array holds exactly once in every reachable state, such as tiles and pancakes.
+
+The place of a token is a feature of the state, just as a cell is. To keep the places of some tokens and drop the
+rest is to merge all the other values into one, so a single kind of abstraction serves both purposes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from prodsys.compiler.cases.case import Box, Case, Effect, every, is_single, members
+from prodsys.language.model import Cells, Variable
+
+_MOST_WORK = 4_000_000  # cases × places × values
+
+
+class Tokens(NamedTuple):
+    """The tokens of one array. A token's *digit* is its place, times `turns`, plus its companion's code there.
+
+    A companion is a second array whose cells travel with those of the first, as the twist of a cube's corner does.
+    """
+
+    first: int
+    places: int
+    values: int
+    codes: tuple[int, ...]
+    companion: int | None = None  # its first cell
+    turns: int = 1
+
+    @property
+    def replaced(self) -> list[int]:
+        """The cells that say nothing more than the tokens do."""
+        firsts = [self.first] if self.companion is None else [self.first, self.companion]
+        return [first + place for first in firsts for place in range(self.places)] * (len(self.codes) == self.places)
+
+    def whereabouts(self, box: Box) -> list[int]:
+        """For each token, the set of places where a state of the box may have it."""
+        found, pinned = dict.fromkeys(self.codes, every(self.places)), []
+        for cell, codes in box.items():
+            if 0 <= (place := cell - self.first) < self.places:
+                for code in members(every(self.values) & ~codes):
+                    if code in found:
+                        found[code] &= ~(1 << place)
+                pinned += [(codes.bit_length() - 1, place)] * is_single(codes)
+        for code, place in pinned:
+            if code in found:
+                found[code] &= 1 << place
+        return list(found.values())
+
+    def destinations(self, case: Case) -> Iterator[dict[int, int] | None]:
+        """For each token, where the case takes it from each place; None if it may be lost or doubled."""
+        effects = self.effects(case, self.first)
+        heirs: dict[int | None, list[Effect]] = {}
+        for effect in effects.values():
+            heirs.setdefault(effect.source, []).append(effect)
+        for code, places in zip(self.codes, self.whereabouts(case.box), strict=True):
+            written = [each.cell - self.first for each in heirs.get(None, ()) if each.code == code]
+            ends = {
+                place: [*written, *[place] * (place not in effects)]
+                + [each.cell - self.first for each in heirs.get(self.first + place, ()) if each.gives(code) == code]
+                for place in members(places)
+            }
+            minted = ends and any(self._may_mint(each, code, case.box) for each in effects.values())
+            is_kept = not minted and all(len(each) == 1 for each in ends.values())
+            yield {place: each[0] for place, each in ends.items()} if is_kept else None
+
+    def effects(self, case: Case, first: int) -> dict[int, Effect]:
+        """By place, on the array that begins at `first`."""
+        return {each.cell - first: each for each in case.effects if 0 <= each.cell - first < self.places}
+
+    def _may_mint(self, effect: Effect, code: int, box: Box) -> bool:
+        """Whether it may make the token out of anything else."""
+        if effect.source is None or effect.guard:
+            return bool(effect.guard)
+        if not 0 <= effect.source - self.first < self.places:
+            return True
+        olds = members(box.get(effect.source, every(self.values))) if effect.table else ()
+        return any(old != code and effect.gives(old) == code for old in olds)
+
+
+def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Sequence[Cells]) -> list[Tokens]:
+    """Proved by induction: each is there once at every start, and every case keeps it so."""
+    found: list[Tokens] = []
+    for variable in variables:
+        first, places = variable.first, variable.size
+        if places < 2 or len(cases) * places * min(places, variable.codes) > _MOST_WORK:
+            continue
+        codes = set(starts[0][first : first + places]) if starts else set()
+        for start in starts:
+            codes &= {code for code, times in Counter(start[first : first + places]).items() if times == 1}
+        tokens = Tokens(first, places, variable.codes, tuple(sorted(codes)))
+        moving = [case for case in cases if tokens.effects(case, first)]
+        for case in moving:
+            if tokens.codes:
+                kept = zip(tokens.codes, tokens.destinations(case), strict=True)
+                tokens = tokens._replace(codes=tuple(code for code, ends in kept if ends is not None))
+        if tokens.codes and moving:
+            found.append(tokens)
+    taken = {each.first for each in found}
+    for number, tokens in enumerate(found):
+        for other in variables if tokens.replaced else ():
+            if other.first not in taken and other.size == tokens.places and _travels_with(tokens, other.first, cases):
+                found[number] = tokens._replace(companion=other.first, turns=other.codes)
+                taken.add(other.first)
+                break
+    return found
+
+
+def _travels_with(tokens: Tokens, first: int, cases: Sequence[Case]) -> bool:
+    """Whether each cell of this array gets a constant, or a function of what lay beside the token that arrives."""
+    for case in cases:
+        effects = tokens.effects(case, first)
+        for ends in tokens.destinations(case):
+            for origin, place in (ends or {}).items():
+                effect = effects.get(place, Effect(first + place, source=first + place))
+                if effect.guard or effect.source not in (None, first + origin):
+                    return False
+    return True
