@@ -18,6 +18,7 @@ Given = str | Callable[..., float]
 # `(rules: RuleSet, monitor: Monitor) -> Heuristic`. A rule file's own heuristic of the same name comes first.
 DERIVED: dict[str, tuple[str, str]] = {name: ("prodsys.api.relaxed", name) for name in ("hmax", "hadd", "ff", "lmcut")}
 DERIVED["auto"] = "prodsys.api.auto", "first_tables"
+DERIVED["blind"] = "prodsys.api.blind", "blind"
 
 
 class Heuristic(NamedTuple):
