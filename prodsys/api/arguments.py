@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.search.monitor import Limits, Monitor, Progress
 from prodsys.search.options import UNBOUNDED
 
-T = TypeVar("T")
 N = TypeVar("N", int, float)
 Report = Callable[[Progress], None]
 
@@ -26,9 +25,9 @@ def choice(what: str, given: str, known: Collection[str]) -> int:
     return names.index(given)
 
 
-def several(given: T | Iterable[T]) -> tuple[T, ...]:
+def several(given: object) -> tuple[Any, ...]:
     """For an option that may be repeated: one value, or any number."""
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)  # type: ignore[return-value]
+    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def whole(option: str, given: int, least: int = 0) -> int:
