@@ -19,7 +19,7 @@ from prodsys.search.space import Space
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
-_BRIEF_STATES, _BRIEF_WORK, _BRIEF_SIZE, _BRIEF_SECONDS, _BRIEF_LINES = 3_000, 300_000, 10_000, 1.0, 5
+_BRIEF_STATES, _BRIEF_WORK, _BRIEF_SECONDS, _BRIEF_LINES = 3_000, 300_000, 1.0, 5
 
 
 class Found(NamedTuple):
@@ -151,16 +151,18 @@ def _quoted(span: Span) -> str:
 def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:
     """A few lines on why there may be no plan. The work allowed is small, however large the search was."""
     work = sum(map(questions.instances, program.model.rules)) + len(program.model.goal_codes)
-    if work > _BRIEF_WORK or program.size > _BRIEF_SIZE:
+    if work > _BRIEF_WORK:
         return ("`prodsys check` looks for the cause.",)
     with Monitor(Limits(_BRIEF_SECONDS)) as monitor:
         survey = Survey(file, program, space, monitor, thorough=False)
         survey.explore(Reach(min(_BRIEF_STATES, _BRIEF_WORK // (work + 1))))
-    lines = []
+    lines: list[str] = []
     for found in findings(survey):
         message, span, hint, notes = found.diagnostic
+        if len(lines) == _BRIEF_LINES:
+            break
         if survey.whole or found.kind != "goal" or len(program.model.goal) > 1:
             details = [*(() if found.state else notes[:1]), *([hint] if hint and found.severity != "error" else [])]
             lines.append(f"{f'{span!r}: ' if span else ''}{'; '.join([message, *details])}.")
     more = "shows more" if survey.whole else "looks further"
-    return (*lines[:_BRIEF_LINES], f"`prodsys check` {more}.")
+    return (*lines, f"`prodsys check` {more}.")

@@ -16,7 +16,7 @@ from prodsys.language.model import Cells, Rule
 from prodsys.language.rulefile import RuleFile
 from prodsys.search.space import Arc, Solution, Space
 
-_DRAWN = 30  # states on which `show` is tried, besides the first goal: it has no generated code
+_DRAWN, _SQUARES = 30, 20_000  # states and squares on which `show` is tried, and the first goal: it is interpreted
 _MIRRORED = 2_000  # and `symmetry`, for which every child is mapped
 _MOST_FAULTS = 20
 
@@ -35,7 +35,7 @@ class Inspector:
         self._moves: set[int] = set()  # made since `_fired` was brought up to date
         self._fired: set[Rule] = set()
         self._excused: set[object] = set()  # the parts of the file whose fault has been reported
-        self._inspected, self._met_goal = 0, False
+        self._inspected, self._squares, self._met_goal = 0, 0, False
         self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
         self._is_deadend = space.is_deadend.python() if space.is_deadend else None
         self._is_broken = program.condition(questions.broken(self._model.invariants)).python()
@@ -98,12 +98,16 @@ class Inspector:
             term = game.maximize if arcs else game.payoff
             self._attempt(term, self._number(term), state, file.explain_mistake)
         self._inspected += 1
-        if self._thorough and (self._inspected <= _DRAWN or (is_goal and not self._met_goal)):
-            self._explain("show", file.shown, state)
+        is_early = self._inspected <= _DRAWN and self._squares < _SQUARES
+        if self._thorough and (is_early or (is_goal and not self._met_goal)):
+            self._explain("show", self._draw, state)
         if self._thorough and self._model.symmetries and self._inspected <= _MIRRORED and not self.has_gaps:
             self.mirrored += 1
             self._attempt("symmetry", self._test_symmetries, state, file.explain_mistake)
         self._met_goal |= is_goal
+
+    def _draw(self, state: Cells) -> None:
+        self._squares += len(self._file.shown(state) or ())
 
     def _meets_goal(self, state: Cells) -> bool:
         return bool(self._attempt("goal", self._is_goal, state, self._file.unmet_goal))

@@ -59,7 +59,9 @@ def _lines(is_typed: bool, quiet: bool) -> Iterator[bytes]:
     while True:
         try:
             yield input("" if quiet else _PROMPT).encode(errors="replace")
-        except (EOFError, KeyboardInterrupt):
+        except KeyboardInterrupt:
+            output.write([] if quiet else ["", "Type `quit` to leave."])
+        except EOFError:
             output.write([] if quiet else [""])
             return
 
