@@ -2,10 +2,14 @@
 
 from itertools import chain
 
-from prodsys.compiler.layout import Layout
+from prodsys.compiler.layout import WORD, Layout
+from prodsys.language.build import LARGEST
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import copy
 from prodsys.symmetry.groups import Group
+
+_MOST_TABLED = 64  # elements
+_PIECE = 8  # bits
 
 
 class Packed(Record):
@@ -58,7 +62,56 @@ class Packed(Record):
         return False
 
 
+class Tabled(Record):
+    """A small group on one word. A few cells at a time are looked up, for their share of the image and of its key."""
+
+    listed: int
+    pieces: int
+    places: Ints  # for each piece: its shift and mask
+    shares: Ints  # for each element, piece and content
+
+
 def representative(group: Group, layout: Layout) -> Routine:
+    is_small = not group.families and len(group.listed) <= _MOST_TABLED and layout.bits < WORD
+    if is_small and all(field.width <= _PIECE for field in layout.fields):
+        return Routine(_look_up, _tabled(group, layout), pure=True)
+    return Routine(_work_out, _packed(group, layout))
+
+
+def _tabled(group: Group, layout: Layout) -> Tabled:
+    """A key has the first cell in its high bits, so keys compare as states do on the Python tier."""
+    fields, pieces = layout.fields, [[0]]
+    for cell, (_, shift, width) in enumerate(fields[1:], 1):
+        if width and shift + width - fields[pieces[-1][0]].shift > _PIECE:
+            pieces.append([])
+        pieces[-1].append(cell)
+    shares: list[int] = []
+    for element in group.listed:
+        targets = {source: (fields[cell], table) for cell, (source, table) in enumerate(element)}
+        for piece in pieces:
+            pairs = [(0, 0)]
+            for (_, shift, width), table in map(targets.__getitem__, piece):
+                codes = [table[code] if table and code < len(table) else code for code in range(1 << width)]
+                high = layout.bits - shift - width
+                pairs = [(key | code << high, image | code << shift) for code in codes for key, image in pairs]
+            shares += chain(*pairs, [0, 0] * ((1 << _PIECE) - len(pairs)))
+    places = [(fields[piece[0]].shift, (1 << sum(fields[cell].width for cell in piece)) - 1) for piece in pieces]
+    return Tabled(listed=len(group.listed), pieces=len(pieces), places=Ints.of(chain(*places)), shares=Ints.of(shares))
+
+
+def _look_up(group: Tabled, state: Ints, out: Ints) -> int:
+    word, shares, least_key, least = state[0], group.shares, LARGEST, state[0]
+    for _ in range(group.listed):
+        key = image = 0
+        for piece in range(group.pieces):
+            share = shares.at(2 * (word >> group.places[2 * piece] & group.places[2 * piece + 1]))
+            key, image, shares = key | share[0], image | share[1], shares.at(2 << _PIECE)
+        least, least_key = image if key < least_key else least, min(key, least_key)
+    out[0] = least
+    return 1
+
+
+def _packed(group: Group, layout: Layout) -> Packed:
     tables: list[int] = []
     begins: dict[tuple[int, ...] | None, int] = {None: -1}
     for _, table in chain(*group.listed):
@@ -66,7 +119,7 @@ def representative(group: Group, layout: Layout) -> Routine:
             begins[table] = len(tables)
             tables += table
     cells = len(layout.fields)
-    packed = Packed(
+    return Packed(
         cells=cells,
         words=layout.words,
         places=Ints.of(each for word, shift, width in layout.fields for each in (word, shift, (1 << width) - 1)),
@@ -77,10 +130,9 @@ def representative(group: Group, layout: Layout) -> Routine:
         blocks=Ints.of(each for family in group.families for each in chain([len(family), len(family[0])], *family)),
         **{name: Ints.zeros(cells + 1) for name in ("codes", "image", "least")},
     )
-    return Routine(_representative, packed)
 
 
-def _representative(group: Packed, state: Ints, out: Ints) -> int:
+def _work_out(group: Packed, state: Ints, out: Ints) -> int:
     cells, places = group.cells, group.places
     for cell in range(cells):
         group.codes[cell] = state[places[3 * cell]] >> places[3 * cell + 1] & places[3 * cell + 2]

@@ -72,9 +72,11 @@ class Reader:
             case Read(variable, index):
                 return forms.select(self.form(index), lambda at: self._cell(variable, at))
             case Where(variable, code):
-                wanted = self.form(code)
-                tests = tuple(forms.apply("==", self._cell(variable, at), wanted) for at in range(variable.size))
-                return forms.atom(("where", tests), range(-1, variable.size))
+                wanted, found = self.form(code), constant(-1)
+                for at in reversed(range(variable.size)):
+                    is_here = forms.apply("==", self._cell(variable, at), wanted)
+                    found = forms.select(is_here, {0: found, 1: constant(at)}.__getitem__)
+                return found
             case Lookup(table, index):
                 items = table.entries
                 return forms.through(

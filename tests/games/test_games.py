@@ -1,0 +1,137 @@
+from random import Random
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import prodsys
+from prodsys.search.events import Expanded, Pruned, Valued
+
+POSITIONS = 12
+
+
+class Game(NamedTuple):
+    moves: list
+    maximizes: list
+    payoff: list
+    guess: list
+
+    def rules(self):
+        arcs = [str(to in row).lower() for row in self.moves for to in range(POSITIONS)]
+        return prodsys.loads(f"""
+            type P = 0..{POSITIONS - 1}
+            const arc[P, P] = [{", ".join(arcs)}]
+            const side[P] = {self.maximizes}  const pays[P] = {self.payoff}  const guess[P] = {self.guess}
+            state at: P
+            rule GO(to: P) when arc[at, to] then at := to rank guess[to]
+            start at = 0  maximize side[at] == 1  payoff pays[at]  heuristic h = guess[at]
+        """)
+
+    def minimax(self, at, depth):
+        if not self.moves[at] or depth == 0:
+            return self.guess[at] if self.moves[at] else self.payoff[at]
+        return (max if self.maximizes[at] else min)(self.minimax(to, depth - 1) for to in self.moves[at])
+
+
+def game_of(random, cycles=False):
+    def column(low, high):
+        return [random.randint(low, high) for _ in range(POSITIONS)]
+
+    moves = [
+        [
+            to
+            for to in range(POSITIONS)
+            if to != at < POSITIONS - 4 and random.random() < (0.4 if to > at else cycles / 12)
+        ]
+        for at in range(POSITIONS)
+    ]
+    stake = random.choice([1, 5])
+    return Game(moves, column(0, 1), column(-stake, stake), column(-3, 3))
+
+
+randoms = st.randoms(use_true_random=True)
+
+
+@given(randoms, st.none() | st.integers(0, 4))
+def test_both_strategies_agree_with_plain_minimax(random, bound):
+    game, depth = game_of(random), POSITIONS if bound is None else bound
+    rules, value = game.rules(), game.minimax(0, depth)
+    for strategy in ("minimax", "alphabeta"):
+        result = prodsys.solve(rules, strategy=strategy, bound=bound, engine="python", trace=True)
+        assert result.value == value
+        line = [state.at for state in result.states]
+        assert [game.minimax(at, depth - made) for made, at in enumerate(line)] == [value] * len(line)
+        assert not game.moves[line[-1]] or len(line) == depth + 1
+        for event, scene in result.trace.follow():
+            if isinstance(event, Valued):
+                true = game.minimax(scene.nodes[event.node].state.at, depth - len(scene.path) + 1)
+                assert {"=": true == event.value, "≥": true >= event.value, "≤": true <= event.value}[event.relation]
+
+
+@given(randoms)
+def test_positions_that_repeat_get_the_right_value_or_a_refusal(random):
+    game = game_of(random, cycles=True)
+    result = prodsys.solve(game.rules(), engine="python")
+    if result.status == "incomplete":
+        assert result.reason == "loop"
+        assert result.trail.states[-1] in result.trail.states[:-1]
+        return
+    for endless in (min(game.payoff), max(game.payoff)):  # whoever would gain by endless play
+        values = [endless] * POSITIONS
+        for _ in range(POSITIONS):
+            values = [
+                (max if game.maximizes[at] else min)((values[to] for to in game.moves[at]), default=game.payoff[at])
+                for at in range(POSITIONS)
+            ]
+        assert result.value == values[0]
+
+
+@settings(max_examples=12)
+@given(st.lists(st.integers(1, 4), max_size=3), st.sampled_from(["minimax", "alphabeta"]), st.booleans(), randoms)
+def test_the_tiers_do_the_same_work(opening, strategy, symmetry, random):
+    options = {"after": [f"DROP({col})" for col in opening], "bound": random.choice([3, 5]), "symmetry": symmetry}
+    python, native = (
+        prodsys.solve("connect_four", problem="three_in_a_row", strategy=strategy, engine=engine, **options).to_json()
+        for engine in ("python", "native")
+    )
+    assert python | {"engine": "native", "seconds": native["seconds"]} == native
+
+
+def test_the_native_tier_refuses_a_loop_too():
+    rules = next(
+        rules
+        for seed in range(100)
+        if prodsys.solve(rules := game_of(Random(seed), cycles=True).rules(), engine="python").reason
+    )
+    assert prodsys.solve(rules, engine="native").trail == prodsys.solve(rules, engine="python").trail
+
+
+@pytest.mark.parametrize(("problem", "value"), [(None, 0), ("three_in_a_row", 1000)])
+def test_connect_four(problem, value):
+    assert prodsys.solve("connect_four", problem=problem, engine="native").value == value
+
+
+def test_tic_tac_toe():
+    whole, classes = (prodsys.explore("tictactoe", symmetry=each, engine="python") for each in (False, True))
+    assert whole.states == 5478
+    assert classes.layers == (1, 3, 12, 38, 108, 174, 204, 153, 57, 15)
+    for strategy in ("minimax", "alphabeta"):
+        result = prodsys.solve("tictactoe", strategy=strategy, engine="python")
+        assert (result.value, result.optimal, len(result.plan)) == (0, "yes", 9)
+
+
+def test_two_plies_of_open_lines_choose_the_centre():
+    result = prodsys.solve("tictactoe", bound=2, trace=True)
+    assert (result.value, result.move, result.optimal) == (1, "MARK((2, 2))", "unknown")
+    assert any(isinstance(event, Pruned) and event.by == "alpha" for event in result.trace)
+
+
+@pytest.mark.parametrize(
+    ("after", "order"),
+    [([], "22 11 13 31 33 12 21 23 32"), (["MARK((2, 2))", "MARK((1, 1))"], "33 13 23 31 32 12 21")],
+)
+def test_most_wins_come_first(after, order):
+    trace = prodsys.solve("tictactoe", after=after, bound=1, trace=True).trace
+    moves = next(event.moves for event in trace if isinstance(event, Expanded))
+    assert moves == tuple(f"MARK(({row}, {col}))" for row, col in order.split())
