@@ -1,7 +1,7 @@
 """Heuristics written in Python: `h(state)`, or `h(state, goal)`, which also serves a search backward."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from inspect import Parameter, signature
 from math import inf, isclose
 from numbers import Real
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from prodsys.api.heuristics import Heuristic
 from prodsys.api.ruleset import RuleSet
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.model import Cells
 from prodsys.search.own import definition, name_of, promises_of, raised
 from prodsys.search.space import Function
@@ -29,7 +29,8 @@ def guarded(function: Callable[..., Any]) -> Callable[..., float]:
             raise
         except (Exception, SystemExit) as error:
             raise raised(error, function, who, f"in the state {states[0]!r}") from error
-        if not (isinstance(h, int | float | Real) and h >= 0):  # NaN fails too
+        is_number: bool = isinstance(h, int | float | Real)
+        if not (is_number and h >= 0):  # NaN fails too
             message = f"{who} gives {h!r}, but an estimate must be a number of at least 0"
             raise InputError(Diagnostic(message, definition(function), None, (f"in the state {states[0]!r}",)))
         return float(h) if h < 1e308 else inf
@@ -39,31 +40,53 @@ def guarded(function: Callable[..., Any]) -> Callable[..., float]:
 
 def of_rules(function: Callable[..., Any], rules: RuleSet) -> Heuristic:
     estimate, state, scale = guarded(function), rules.state, rules.model.scale
-    takes_goal = _takes_goal(function)
 
     def scaled(h: float) -> float:
         """0.07 * 100 must be 7, or the estimate would pass a cost that it equals."""
         h *= scale
         return float(round(h)) if h < inf and isclose(h, round(h), rel_tol=1e-14) else h
 
-    def both_tiers(measure: Callable[[Cells], float], start: Cells | None = None) -> Function[float]:
-        python = measure if scale == 1 else lambda cells: scaled(measure(cells))
-        return Function(lambda: python, partial(native, start) if promises_of(function).native else None)
+    def both_tiers(arguments: Callable[[Any], tuple[Any, ...]]) -> Function[float]:
+        """`arguments` gives those of the function, from the state that varies."""
 
-    def native(start: Cells | None) -> "Routine":
-        from prodsys.compiler.staging import term_of
+        def python(cells: Cells) -> float:
+            h = estimate(*arguments(state(cells)))
+            return h if scale == 1 else scaled(h)
 
-        term = term_of(function, rules.model, takes_goal)
-        return rules.program.number(term, "heuristic", True, start=start).routine()
+        def native() -> "Routine":
+            from prodsys.compiler.staging.containers import UnknownState
+            from prodsys.compiler.staging.running import term_of
 
-    if not takes_goal:
-        return Heuristic(name_of(function), both_tiers(lambda cells: estimate(state(cells))))
+            term = term_of(function, arguments(UnknownState(rules.model.variables)), scale)
+            _confirm(function, rules, python, rules.program.number(term).python())
+            return rules.program.number(term, "heuristic", True).routine()
+
+        return Function(lambda: python, native if promises_of(function).native else None)
+
+    if not _takes_goal(function):
+        return Heuristic(name_of(function), both_tiers(lambda node: (node,)))
     goal = state(rules.model.goal_codes)  # type: ignore[arg-type]
     return Heuristic(
         name_of(function),
-        both_tiers(lambda cells: estimate(state(cells), goal)),
-        from_start=lambda start: both_tiers(lambda cells: estimate(state(start), state(cells)), start),
+        both_tiers(lambda node: (node, goal)),
+        from_start=lambda start: both_tiers(lambda node: (state(start), node)),
     )
+
+
+def _confirm(
+    function: Callable[..., Any], rules: RuleSet, written: Callable[[Cells], float], staged: Callable[[Cells], float]
+) -> None:
+    """A function with side effects, which may hide in what it calls, does not mean the same once it is compiled."""
+    from random import Random
+
+    from prodsys.analysis.sample import walk
+
+    with suppress(Mistake):  # the search will report it, if it comes that way
+        for cells in walk(rules.space, rules.model.starts[0], 100, Random(0)):
+            if not isclose(compiled := staged(cells), h := written(cells), rel_tol=1e-9):
+                message = f"`{name_of(function)}` cannot be compiled: it must depend on its arguments alone"
+                note = f"it gives {h:g}, but {compiled:g} once compiled, in the state {rules.state(cells)!r}"
+                raise InputError(Diagnostic(message, definition(function), None, (note,)))
 
 
 def _takes_goal(function: Callable[..., Any]) -> bool:

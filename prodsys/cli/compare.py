@@ -20,7 +20,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
 
-def _listed(name: str, metavar: str, help: str, kind: click.ParamType = click.STRING) -> Callable[[Any], Any]:
+def _listed(name: str, metavar: str, help: str, kind: Any = click.STRING) -> Callable[[Any], Any]:
     """An option that may be repeated, or hold several values with commas between."""
 
     def split(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> list[Any]:

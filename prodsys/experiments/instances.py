@@ -150,7 +150,8 @@ def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: 
     texts += origin.arguments if origin.loader is not load else []
     moved = rules.model is not rules.file.model and list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, origin.overrides, moved)
-    plain = Instance(name, parameters, pack(rules, name), task, rules.kind, rules.heuristics, rules.uniform_costs, True)
+    offered = rules.heuristics or tuple(filter(None, [rules.default_heuristic]))
+    plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)
     if starts is None:
         yield plain
         return

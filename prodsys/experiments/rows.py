@@ -23,18 +23,18 @@ def _maybe(*kinds: type) -> Any:
 
 
 def _named(*kinds: type) -> Any:
-    return field(factory=dict, validator=deep_mapping(instance_of(str), instance_of(kinds), instance_of(dict)))
+    return deep_mapping(instance_of(str), instance_of(kinds), instance_of(dict))
 
 
 @frozen(kw_only=True)
 class Row:
     run: int = field(validator=instance_of(int))  # its place in the experiment
     instance: str = field(validator=instance_of(str))
-    parameters: dict[str, int] = _named(int)  # those of the instance that were varied
+    parameters: dict[str, int] = field(factory=dict, validator=_named(int))  # those of the instance that were varied
     sample: int | None = _maybe(int)  # which of the starts at one depth
     start: str | None = _maybe(str)
     strategy: str = field(validator=instance_of(str))
-    options: dict[str, Any] = _named(int, float, str)
+    options: dict[str, Any] = field(factory=dict, validator=_named(int, float, str))
     heuristic: str | None = _maybe(str)
     direction: str = field(default="forward", validator=instance_of(str))
     status: str = field(validator=instance_of(str))  # solved, unsolvable, incomplete, error or crashed

@@ -54,8 +54,7 @@ def _walked(rules: RuleSet, depth: int, wanted: int, chance: Random, engine: str
     from prodsys.analysis.sample import walk
 
     shortest = _shortest_plan(rules, engine, limits)
-    origin = next(iter(stated_goals(rules)), None) or (shortest(chance.choice(rules.model.starts)) or [None])[-1]
-    origins: Sequence[Cells] = rules.model.starts if origin is None else [origin]
+    origins: Sequence[Cells] = stated_goals(rules) or shortest(rules.model.starts[0])[-1:] or rules.model.starts
     found: dict[Cells, None] = {}
     steps, last = depth, 0
     for attempt in count():

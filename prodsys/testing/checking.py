@@ -6,24 +6,26 @@ from contextlib import contextmanager
 from itertools import count, cycle, pairwise
 from pathlib import Path
 from random import Random
-from typing import NamedTuple
+from types import FrameType
+from typing import Any, NamedTuple
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from prodsys.api.request import named_strategy
 from prodsys.errors import InputError
-from prodsys.search.catalog import PATH, Cheapest, Procedure, Strategy
+from prodsys.search.catalog import AND_OR, PATH, Cheapest, Procedure, Strategy
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import FAIL, SOLVED, Stopped
 from prodsys.search.own import Optimality, blaming, cheapest
+from prodsys.search.reduction import AndOrSpace
 from prodsys.search.run import Findings, search
-from prodsys.search.space import Solution
+from prodsys.search.space import Function, Solution, Space
 from prodsys.testing.graphs import COSTS, Digraph, Quality, digraph, simpler
 from prodsys.testing.spaces import space_of
 
 _EXPANSIONS_PER_PATH = 200  # far more than any search of a graph needs, for each loop-free path in it
-_CALLS_PER_EXPANSION = 200
+_LINES_PER_EXPANSION = 200
 
 
 class Refuted(AssertionError):
@@ -58,7 +60,7 @@ def check_strategy(
     """
     __tracebackhide__ = True
     tested = named_strategy(strategy)
-    if tested.solves != (PATH,):
+    if PATH not in tested.solves:
         raise InputError(f"`{tested.name}` does not search for a path, which is all that can be tested here")
     if complete is not None:
         tested = evolve(tested, complete="yes" if complete else "no")
@@ -101,27 +103,49 @@ def _fault(strategy: Strategy, graph: Digraph) -> _Fault | None:
 
 def _search(strategy: Strategy, graph: Digraph, options: Options, patience: int, engine: str) -> Findings:
     space = space_of(graph, strategy.uses_heuristic(options))
+    if AND_OR in strategy.solves:
+        return _by_reduction(strategy, space, options, patience)
     watched = strategy.own and engine == "python"
-    with blaming(strategy), _at_most(_CALLS_PER_EXPANSION * patience if watched else None):
+    with blaming(strategy), _at_most(_LINES_PER_EXPANSION * patience if watched else None):
         return search(strategy, space, options, Monitor(Limits(expansions=patience)), engine)
 
 
+def _by_reduction(strategy: Strategy, space: Space, options: Options, patience: int) -> Findings:
+    """Each arc is a connector with one child, so a solution tree is a path."""
+    arcs = space.successors.python()
+    connectors = Function.plain(lambda node: [(move, "then", (head,), cost) for move, head, cost in arcs(node)])
+    space = AndOrSpace(**asdict(space, recurse=False), connectors=connectors, kind=lambda _: "then")
+    found = search(strategy, space, options, Monitor(Limits(expansions=patience)), "python")
+    if found.run.outcome != SOLVED:
+        return found
+    path, moves = [found.run.context["andor"].best_start()], []
+    while path[-1].mark:
+        move, _, children, _ = path[-1].mark
+        path += children
+        moves.append(move)
+    return found._replace(solutions=[Solution(tuple(node.state for node in path), tuple(moves))])
+
+
 @contextmanager
-def _at_most(calls: int | None) -> Iterator[None]:
-    """Stops a strategy that goes round for ever without expanding anything."""
-    before, counter = sys.getprofile(), count()
+def _at_most(lines: int | None) -> Iterator[None]:
+    """Stops a strategy that goes round for ever without expanding anything, unless a debugger is watching it."""
+    counter = count()
 
-    def watch(*_: object) -> None:
-        if next(counter) == calls:
+    def step(*_: object) -> Any:
+        if next(counter) == lines:
             raise Stopped
+        return step
 
-    if watching := calls is not None and before is None:
-        sys.setprofile(watch)
+    def enter(frame: FrameType, *_: object) -> Any:
+        return None if frame.f_globals.get("__name__", "").startswith("prodsys.") else step
+
+    if watching := lines is not None and sys.gettrace() is None:
+        sys.settrace(enter)
     try:
         yield
     finally:
         if watching:
-            sys.setprofile(None)
+            sys.settrace(None)
 
 
 def _broken_promise(

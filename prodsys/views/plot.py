@@ -1,4 +1,4 @@
-"""A comparison as a Matplotlib figure: lines over a number that was varied, or else a row of marks for each instance."""
+"""A comparison as a Matplotlib figure: lines over a number that was varied, or else marks for each instance."""
 
 from collections.abc import Iterable, Sequence
 from itertools import cycle
@@ -95,7 +95,7 @@ def _panel(panel: "Axes", series: dict[str, list[tuple[float, Summary]]], measur
         style: dict[str, Any] = {"color": f"C{number % 10}", "marker": marker, "linestyle": "-" if axis else ""}
         handles += panel.plot(*zip(*(point for point, _ in marks), strict=True), **style)
         if partial := [point for point, whole in marks if not whole]:
-            panel.plot(*zip(*partial, strict=True), **style | {"linestyle": "", "markerfacecolor": "white"})
+            panel.plot(*zip(*partial, strict=True), **style).pop().set(linestyle="", markerfacecolor="white")
     along, across = (panel.yaxis, panel.xaxis) if axis else (panel.xaxis, panel.yaxis)
     if values and min(values) >= 0 and max(values) > 20 * (least := min(filter(None, values), default=0)):
         scale = panel.set_yscale if axis else panel.set_xscale

@@ -78,3 +78,8 @@ def deepening_for_ever(path):
             else:
                 path.expand()
         bound += 1
+
+
+def spinning(tree):
+    while True:
+        pass

@@ -1,0 +1,117 @@
+"""Heuristics in many styles, each of which must give the same values on both tiers."""
+
+import math
+from functools import cache
+from heapq import heappush
+from itertools import combinations, pairwise
+
+from prodsys.search import heuristic
+
+native = heuristic(native=True)
+HOME = {1: (1, 1), 2: (1, 2), 3: (1, 3), 4: (2, 3), 5: (3, 3), 6: (3, 2), 7: (3, 1), 8: (2, 1)}
+
+
+def apart(a, b):
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+@native
+def manhattan(state, goal):
+    home = {tile: cell for cell, tile in goal.board.items()}
+    return sum(apart(cell, home[tile]) for cell, tile in state.board.items() if tile != 0)
+
+
+@native
+def with_statements(state):
+    total = 0
+    for (row, column), tile in state["board"].items():
+        if not tile:
+            continue
+        r, c = HOME[tile]
+        if r == row and c == column:
+            total += 0.25
+        elif 1 < r <= row or c in (1, 3):
+            total += math.sqrt((r - row) ** 2 + (c - column) ** 2)
+        else:
+            break
+        if total > 4.5:
+            return math.inf if tile == 8 else total / 3
+    return total
+
+
+@native
+def inversions(state):
+    tiles = list(state.board.values())
+    crossed = len([1 for a, b in combinations(tiles, 2) if a and b and a > b])
+    row, column = divmod(tiles.index(0), 3)
+    return max(crossed // 2, row, column) + (-crossed) % 3 + [5, 0, 2][crossed % 3]
+
+
+@cache
+def weight(tile):
+    return len(str(tile * 17))
+
+
+@native
+def extremes(state, goal):
+    wrong = [tile for cell, tile in state.board.items() if tile != goal.board[cell]]
+    rising = all(a < b for a, b in pairwise([state.board[1, c] for c in (1, 2, 3)]))
+    least = min((weight(tile) for tile in wrong if tile > 4), default=7)
+    return (state.board != goal.board) + least + 10 * rising + 100 * (3 in wrong) + 1000 * any(t == 8 for t in wrong)
+
+
+def height(on, block):
+    for level in range(len(on)):
+        block = on[block]
+        if block == "Table":
+            return level
+    return 9
+
+
+@native
+def towers(state):
+    heights = []
+    for block in "ABC":
+        heights.append(height(state.on, block))
+    below = state.on["A"] if state.on["B"] == "Table" else "C"
+    return 0.07 * max(heights) + (below.lower() in {"b", "table"}) + ((below, state.on["C"]) == ("C", "B"))
+
+
+@native
+def forgetful(state):
+    return sum(apart(cell, HOME[tile]) for cell, tile in state.board.items() if cell == (1, 1))
+
+
+@native
+def with_while(state):
+    while state.board[1, 1] == 0:
+        return 1
+    return 0
+
+
+@native
+def with_conditional_change(state):
+    found = []
+    if state.board[1, 1] == 0:
+        found.append(1)
+    return len(found)
+
+
+@native
+def with_sorting(state):
+    return sorted(state.board.values())[1]
+
+
+@native
+def with_hidden_change(state):
+    heap = []
+    heappush(heap, state.board[1, 1])
+    return heap[0]
+
+
+def misplaced(state, goal):
+    return sum(tile not in (0, goal.board[cell]) for cell, tile in state.board.items())
+
+
+def negative(state):
+    return -1
