@@ -1,5 +1,6 @@
 """How nodes and arcs look. Each status has its own line, and words where it matters, so colour is never all."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 from math import atan2, cos, sin
@@ -43,7 +44,7 @@ ARCS = {
     "cut": Pen(_RED, 1.3, "dashed"),
 }
 _ARC_WORDS = {"redirected": "new pointer", "dropped": "old pointer", "cut": "cut off"}
-_PAD, _HEADER, _ROW, _LABEL = 7, 22, 15, 11.5
+_PAD, _HEADER, _ROW, _NOTE, _LABEL = 7, 22, 15, 18, 12
 
 
 class Route(NamedTuple):
@@ -66,44 +67,73 @@ class Cards:
         for step in story.steps:
             for node, look in step.looks.items():
                 looks[node].append(look)
+        self._sideways = _is_tall(story)
         self.sizes = [self._size(node, its) for node, its in enumerate(looks)]
 
+    def _margin_notes(self, node: int, look: Look) -> list[str]:
+        return [*filter(None, [self._nodes[node].role]), *(part for text in look.values for part in text.split("  "))]
+
     def _size(self, node: int, looks: list[Look]) -> Point:
-        name, _, _, role = self._nodes[node]
-        rows = max(len(look.values) for look in looks)
-        needs = [text_width(text, 11.5, True) for look in looks for text in look.values]
-        needs += [text_width(look.tag, 10, True) for look in looks]
+        (name, _, _, role), picture = self._nodes[node], self._portraits[node]
         badge = max(_badge_width(look.order) for look in looks)
-        if picture := self._portraits[node]:
-            needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge - 2]
-            height = _HEADER + picture.height + (rows * _ROW + 8 if rows else _PAD + 3)
+        needs = [text_width(look.tag, 10, True) for look in looks]
+        if picture and self._sideways:
+            notes = [self._margin_notes(node, look) for look in looks]
+            margin = max(text_width(text, 13, True) for text in chain([name], *notes))
+            needs += [margin + _PAD + picture.width + 3]
+            height = max(picture.height, (max(map(len, notes)) + 1) * _NOTE) + 2 * _PAD + 4
         else:
-            needs += [text_width(name, 16, True) + badge, text_width(role, 11.5, True), 26]
-            height = 34 + (rows + bool(role)) * _ROW
+            rows = max(len(look.values) for look in looks)
+            needs += [text_width(text, 11.5, True) for look in looks for text in look.values]
+            if picture:
+                needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge - 2]
+                height = _HEADER + picture.height + (rows * _ROW + 8 if rows else _PAD + 3)
+            else:
+                needs += [text_width(name, 16, True) + badge, text_width(role, 11.5, True), 26]
+                height = 34 + (rows + bool(role)) * _ROW
         return 2 * round(max(needs) / 2 + _PAD), round(height)
 
-    def card(self, node: int, look: Look) -> list[Shape]:
+    def _contents(self, node: int, look: Look) -> list[Shape]:
         (width, height), picture = self.sizes[node], self._portraits[node]
         name, _, _, role = self._nodes[node]
-        fill, pen = NODES[look.status]
-        shapes: list[Shape] = [Box(0, 0, width, height, fill, pen, 1 if role == "MAX" else 12 if role else 7)]
+        if picture and self._sideways:
+            texts = enumerate([name, *self._margin_notes(node, look)])
+            notes = [Text(_PAD + 1, 17 + row * _NOTE, text, 13, INK, row == 0, "start") for row, text in texts]
+            return [*notes, picture.at(width - _PAD - 2 - picture.width, (height - picture.height) / 2)]
+        shapes: list[Shape]
         if picture:
-            shapes += [Text(_PAD, 12, f"{name} {role}".strip(), 12, bold=True, anchor="start")]
+            shapes = [Text(_PAD, 12, f"{name} {role}".strip(), 12, bold=True, anchor="start")]
             shapes += [picture.at((width - picture.width) / 2, _HEADER)]
-            top, texts = _HEADER + picture.height + 10, look.values
+            top, rows = _HEADER + picture.height + 10, look.values
         else:
             is_note = look.status == "note"
-            shapes += [Text(width / 2, 17, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
-            top, texts = 35, (role, *look.values) if role else look.values
-        shapes += [Text(width / 2, top + row * _ROW, text, 11.5, bold=row == 0) for row, text in enumerate(texts)]
+            shapes = [Text(width / 2, 17, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
+            top, rows = 35, (role, *look.values) if role else look.values
+        return shapes + [Text(width / 2, top + row * _ROW, text, 11.5, bold=row == 0) for row, text in enumerate(rows)]
+
+    def card(self, node: int, look: Look) -> list[Shape]:
+        """Its frame comes first. That of MAX has sharp corners, and that of MIN round ones."""
+        (width, height), (fill, pen) = self.sizes[node], NODES[look.status]
+        radius = {"MAX": 1, "MIN": 13}.get(self._nodes[node].role, 7)
+        shapes = [Box(0, 0, width, height, fill, pen, radius), *self._contents(node, look)]
         if look.order:
-            shapes += _badge(width + 6 - _badge_width(look.order), -6, look.order)
+            shapes += _badge(width + 8 - _badge_width(look.order), -9, look.order)
         if look.tag:
             own = text_width(look.tag, 10, True) + 10
             colour = _PURPLE if look.tag in ("redirected", "reopened") else pen.colour
             shapes += [Box((width - own) / 2, height - 4, own, 14, colour, radius=7)]
             shapes += [Text(width / 2, height + 3, look.tag, 10, PAPER, True)]
         return shapes
+
+
+def _is_tall(story: Story) -> bool:
+    """Then its words go beside the states and not around them, which suits a screen."""
+    depths: dict[int, int] = {}
+    for arc in story.arcs:
+        for head in arc.heads:
+            depths.setdefault(head, depths.get(arc.tail, 0) + 1)
+    layers = Counter(depths.values())
+    return not story.web and len(layers) + 1 > 0.6 * max(layers.values(), default=1)
 
 
 def _badge_width(text: str) -> float:
@@ -116,9 +146,7 @@ def _badge(x: float, y: float, text: str) -> list[Shape]:
 
 
 def _label_lines(arc: Arc) -> list[str]:
-    if arc.return_label:
-        return [f"▸ {arc.label}", f"▹ {arc.return_label}"]
-    return [arc.label] if arc.label else []
+    return [text for text in (arc.label, arc.return_label) if text]
 
 
 def label_size(arc: Arc) -> Point:

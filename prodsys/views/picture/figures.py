@@ -8,6 +8,7 @@ from zlib import crc32
 
 from prodsys.api.ruleset import State
 from prodsys.api.subgoal import Subgoal
+from prodsys.views.artist import MOST_SQUARES
 from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
 from prodsys.views.picture.shapes import (
     GREY,
@@ -21,6 +22,7 @@ from prodsys.views.picture.shapes import (
     above,
     beside,
     lines,
+    padded,
     shortened,
     text_width,
 )
@@ -31,19 +33,28 @@ PALETTE = (
 )
 _EMPTY, _SOLID, _MARKS = (BLANK, "_"), "#", ("*", "@")  # as pictures in rule files are usually typed
 _EDGE, _DARK = Pen("#8b94a3", 0.8), "#4a5363"
-_LINE, _MOST_LINES, _LONGEST_WORD = 28, 14, 16
-_ITEM = re.compile(r"(?:\([^()]{0,40}\)|\S)+")  # a tuple stays on one line
+_LINE, _LONGEST_WORD, _LONGEST_FACT = 24, 16, 2000  # characters
+_FEW_LINES, _MOST_LINES = 10, 24
+_CONJUNCTION = re.compile(r" and |(?<=\)) (?=\()")  # in the rule language, and in PDDL
+_ITEM = re.compile(r"(?:\([^()]{0,40}\)|: |\S)+")  # a tuple, or an entry of a table, stays on one line
 
 
 def drawing_of(state: Any) -> Drawing:
-    """A subgoal is its conjuncts, and a state of a problem written in Python is its `str`."""
+    """A subgoal is its conjuncts. A state of a problem written in Python is its `str`: a board, if that is a table."""
     if isinstance(state, State):
         return state._drawing_()
-    texts = str(state).split(" and " if isinstance(state, Subgoal) else "\n")
+    texts = _CONJUNCTION.split(str(state)) if isinstance(state, Subgoal) else str(state).splitlines()
+    if len(texts) > 1 and not isinstance(state, Subgoal):
+        rows = tuple(map(tuple, map(str.split, texts) if " " in str(state) else texts))
+        if len(set(map(len, rows))) == 1 and 1 < len(rows[0]) <= MOST_SQUARES // len(rows):
+            return Drawing((Grid("", rows),), ())
     return Drawing((), tuple(("", text) for text in texts))
 
 
 def portrait(drawing: Drawing) -> Sprite:
+    if not drawing.figures:
+        text = padded(lines(fact_lines(drawing)), 5)
+        return text._replace(shapes=[Box(0, 0, text.width, text.height, PAPER, _EDGE, 2), *text.shapes])
     parts = []
     for figure in drawing.figures:
         body = _grid(figure, drawing.vocabulary) if isinstance(figure, Grid) else _stacks(figure, drawing.vocabulary)
@@ -52,15 +63,20 @@ def portrait(drawing: Drawing) -> Sprite:
 
 
 def fact_lines(drawing: Drawing) -> list[str]:
-    texts: list[str] = []
-    for name, value in drawing.facts:
-        fact = f"{name} = {value}" if name else value
-        words = [fact] if len(fact) <= _LINE else _ITEM.findall(fact[: 2 * _LINE * _MOST_LINES]) or [""]
-        texts.append(words[0])
-        for word in words[1:]:
-            texts[-1:] = [f"{texts[-1]} {word}"] if len(texts[-1] + word) < _LINE else [texts[-1], f"\u2002{word}"]
+    """A few facts have a line each, and many run on."""
+    facts = [f"{name} = {value}" if name else value for name, value in drawing.facts]
+    texts = [line for fact in facts for line in _wrapped(_ITEM.findall(fact[:_LONGEST_FACT]), _LINE, "\u2002")]
+    if len(texts) > _FEW_LINES:
+        texts = _wrapped([text.strip() for text in texts], 2 * _LINE, "")
     shown = texts if len(texts) <= _MOST_LINES else [*texts[: _MOST_LINES - 1], "…"]
     return [shortened(text, 2 * _LINE) for text in shown]
+
+
+def _wrapped(words: Sequence[str], width: int, indent: str) -> list[str]:
+    texts = list(words[:1])
+    for word in words[1:]:
+        texts[-1:] = [f"{texts[-1]} {word}"] if len(texts[-1] + word) < width else [texts[-1], indent + word]
+    return texts
 
 
 @lru_cache(4096)
@@ -89,6 +105,9 @@ def _grid(grid: Grid, vocabulary: tuple[str, ...]) -> Sprite:
         for x, word in enumerate(row)
         for shape in _square(x * width, y * height, width, height, word, colour(word, vocabulary))
     ]
+    if any(HOLE in row for row in grid.rows):  # then a dot may mean more than an empty square
+        dots = ((x, y) for y, row in enumerate(grid.rows) for x, word in enumerate(row) if word == BLANK)
+        shapes += [Box((x + 0.5) * width - 2, (y + 0.5) * height - 2, 4, 4, GREY, radius=2) for x, y in dots]
     return Sprite(columns * width, len(grid.rows) * height, shapes)
 
 

@@ -5,13 +5,13 @@ arcs that first reached each node, which keeps it quick.
 """
 
 from collections.abc import Sequence
-from math import atan2, cos, sin, tan
+from math import atan2, cos, dist, sin, tan
 from typing import Any, NamedTuple
 
 from prodsys.errors import Diagnostic, InputError
 from prodsys.views.picture.cards import Route, arrowhead, label_size
 from prodsys.views.picture.shapes import Point
-from prodsys.views.picture.story import Arc, Story
+from prodsys.views.picture.story import Story
 
 _MOST_ROUTED = 250  # arcs
 _STEM, _SIDES_APART = 17, 90  # between a label and its node; between the forward and the backward tree
@@ -54,7 +54,7 @@ def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> 
         upper, lower = sorted([story.arcs[arc].tail, story.arcs[arc].heads[0]], key=lambda node: centres[node][1])
         (x, y), (to_x, to_y) = centres[upper], centres[lower]
         curve = _swerve((x, y + sizes[upper][1] / 2), (to_x, to_y - sizes[lower][1] / 2))
-        routes[arc] = Route([curve], [], _middle(curve))
+        routes[arc] = Route([curve], [], _along(curve, 0.5))
     return _framed(story, sizes, centres, routes)
 
 
@@ -91,15 +91,20 @@ class _Side:
         for number in arcs:
             arc, tail = story.arcs[number], f"n{story.arcs[number].tail}"
             if number in self._boxed:
-                statements += [_box(f"a{number}", *label_size(arc)), f"{tail}->a{number}"]
+                statements.append(_box(f"a{number}", *label_size(arc)))
+                if story.layers and arc.heads[0] < arc.tail:  # it climbs, so its label goes above its tail
+                    statements.append(f"n{arc.heads[0]}->a{number}->{tail}")
+                    continue
+                statements.append(f"{tail}->a{number}")
                 tail = f"a{number}"
             heads = (head for head in dict.fromkeys(arc.heads) if self._routed or self._births.get(head) == number)
             statements += [f"{tail}->n{head}" for head in heads]
+        statements += [f"{{rank=same;{';'.join(f'n{node}' for node in layer)}}}" for layer in story.layers]
         widest = max((max(self._sizes[node]) for node in nodes), default=0)
         apart = (30 if self._boxed else self._rise + 26 + min(len(nodes), 300) / 5) + 12 * self._forks
         options = f"ranksep={apart / 72:.3f};nodesep=0.24;rankdir={'BT' if upward else 'TB'};"
         options += "splines=true;" if self._routed else "splines=none;ordering=out;"
-        options += f'overlap=vpsc;sep="+9";esep="+3";edge[len={(widest * 0.6 + 50) / 72:.2f}];' * story.web
+        options += f'overlap=vpsc;sep="+9";esep="+3";edge[len={(widest * 0.5 + 40) / 72:.2f}];' * story.web
         return f'digraph{{{options}node[shape=box,fixedsize=true,label=""];edge[dir=none];{";".join(statements)}}}'
 
     def _level(self) -> None:
@@ -122,6 +127,8 @@ class _Side:
         return self._point(self._graph.get_node(name).attr["pos"])
 
     def _spline(self, tail: str, head: str) -> tuple[Point, ...]:
+        if not self._graph.has_edge(tail, head):
+            return self._spline(head, tail)[::-1]
         return tuple(map(self._point, self._graph.get_edge(tail, head).attr["pos"].split(";")[0].split()))
 
     def _end(self, node: int, way: int) -> Point:
@@ -130,42 +137,43 @@ class _Side:
         return x, y + way * self._down * self._sizes[node][1] / 2
 
     def route(self, number: int) -> Route:
+        """A stem runs to the label, and a branch from there to each head. Arrows point the way that the rule works."""
         arc, down = self._story.arcs[number], self._down
-        start, heads = self._end(arc.tail, 1), list(dict.fromkeys(arc.heads))
+        heads, half = list(dict.fromkeys(arc.heads)), down * label_size(arc)[1] / 2
+        ends = [self._end(head, -1) for head in heads]
+        if number in self._boxed:
+            at = self._centre(f"a{number}")
+        elif len(heads) == 1 and self._births.get(heads[0]) == number:
+            at = ends[0][0], ends[0][1] - down * _STEM - half
+        else:
+            at = _along(_swerve(self._end(arc.tail, 1), ends[0], down), 0.5)
         if self._routed:
-            at, stem = self._centre(f"a{number}"), self._spline(f"n{arc.tail}", f"a{number}")
+            stem = self._spline(f"n{arc.tail}", f"a{number}")
             branches = [self._spline(f"a{number}", f"n{head}") for head in heads]
             stem, branches = (*stem, stem[-1], at, at), [(at, at, each[0], *each) for each in branches]
         else:
-            ends = [self._end(head, -1) for head in heads]
-            if number in self._boxed:
-                at = self._centre(f"a{number}")
-            elif len(heads) == 1 and self._births.get(heads[0]) == number:
-                at = ends[0][0], ends[0][1] - down * (_STEM + label_size(arc)[1] / 2 - 2)
-            else:
-                at = _middle(_swerve(start, ends[0], down))
-            stem = _swerve(start, (at[0], at[1] - down * label_size(arc)[1] / 2), down)
-            branches = [_straight(at, end) for end in ends]
-            if len(ends) > 1:
-                at_foot = at[0], at[1] + down * label_size(arc)[1] / 2
-                branches = [_straight(at_foot, end) for end in ends]
-        return _finished(arc, self._story.nodes[arc.tail].backward, stem, branches, at)
+            stem = _swerve(self._end(arc.tail, 1), (at[0], at[1] - half), down)
+            branches = [_straight((at[0], at[1] + half), end) for end in ends]
+        bows = [_bow(branches, r) for r in ((24, 29) if arc.kind == "outcome" else (24,)) if len(branches) > 1]
+        backward = self._story.nodes[arc.tail].backward
+        if backward and not (self._routed or arc.return_label):  # at the parent, the arrows would lie in a heap
+            plain, pointed = [stem], [branches[0][::-1]]
+        elif arc.return_label:
+            plain, pointed = [], [stem[::-1], *branches]
+        else:
+            plain, pointed = (branches, [stem[::-1]]) if backward else ([stem], branches)
+        if arc.kind == "cut":
+            return Route([stem, *branches], [], at)
+        shafts, arrows = zip(*map(_pointed, pointed), strict=True)
+        return Route([*plain, *shafts, *bows], list(arrows), at)
 
 
-def _finished(arc: Arc, backward: bool, stem: tuple[Point, ...], branches: list[tuple[Point, ...]], at: Point) -> Route:
-    """Arrows point the way that the rule works. A connector has a bow across its branches."""
-    arrows, curves = [], [stem, *branches]
-    for place in [0] * (backward or bool(arc.return_label)) + [*range(1, len(curves))] * (not backward):
-        curve = curves[place] if place else stem[::-1]
-        before = next((point for point in reversed(curve) if abs(complex(*point) - complex(*curve[-1])) > 3), at)
-        if arc.kind != "cut":
-            arrows.append(arrowhead(before, curve[-1]))
-            base = tuple((a + b) / 2 for a, b in zip(arrows[-1][3], arrows[-1][6], strict=True))
-            curve = (*(base if point == curve[-1] else point for point in curve),)  # type: ignore[assignment]
-            curves[place] = curve
-    if len(branches) > 1:
-        curves += [_bow(branches, radius) for radius in ((22, 27) if arc.kind == "outcome" else (22,))]
-    return Route(curves, arrows, at)
+def _pointed(curve: tuple[Point, ...]) -> tuple[tuple[Point, ...], tuple[Point, ...]]:
+    """The curve, ending inside an arrowhead, and that arrowhead."""
+    tip = curve[-1]
+    arrow = arrowhead(next((point for point in reversed(curve) if dist(point, tip) > 3), curve[0]), tip)
+    base = (arrow[3][0] + arrow[6][0]) / 2, (arrow[3][1] + arrow[6][1]) / 2
+    return tuple(base if dist(point, tip) < 8 else point for point in curve), arrow
 
 
 def _bow(branches: list[tuple[Point, ...]], radius: float) -> tuple[Point, ...]:
@@ -173,7 +181,7 @@ def _bow(branches: list[tuple[Point, ...]], radius: float) -> tuple[Point, ...]:
     (x, y), angles = branches[0][0], []
     for branch in branches:
         points = (_along(branch[n : n + 4], t / 16) for n in range(0, len(branch) - 1, 3) for t in range(17))
-        far = next((p for p in points if abs(complex(p[0] - x, p[1] - y)) >= radius), branch[-1])
+        far = next((p for p in points if dist(p, (x, y)) >= radius), branch[-1])
         angles.append(atan2(far[0] - x, far[1] - y))
     first, last = min(angles), max(angles)
     reach = 4 / 3 * tan((last - first) / 4)
@@ -223,7 +231,3 @@ def _along(curve: Sequence[Point], t: float) -> Point:
     weights = (1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t**3
     x, y = (sum(weight * point[n] for weight, point in zip(weights, curve, strict=True)) for n in (0, 1))
     return x, y
-
-
-def _middle(curve: Sequence[Point]) -> Point:
-    return _along(curve, 0.5)

@@ -31,7 +31,7 @@ def result_html(result: Result) -> str:
     words = " ".join([*outcome(result), shortened]).strip()
     return (
         f'<div style="display:flex;flex-flow:{flow}">{strip}</div>'
-        f"<p>{escape(words)}<br><small>{escape(work_line(result))}</small></p>"
+        f"<p>{escape(words)}<br/><small>{escape(work_line(result))}</small></p>"
     )
 
 
@@ -44,4 +44,5 @@ def trace_html(trace: Trace) -> str:
     except InputError as error:
         return f"<pre>{escape(str(trace))}\n\n{escape(str(error))}</pre>"
     style = "width:100%;height:640px;border:1px solid #d5dae2"
-    return f'<div><iframe title="The search" sandbox="allow-scripts" style="{style}" srcdoc="{escape(document)}"></iframe></div>'
+    frame = f'title="The search" sandbox="allow-scripts" style="{style}" srcdoc="{escape(document)}"'
+    return f"<div><iframe {frame}></iframe></div>"

@@ -104,7 +104,7 @@ def _stages(steps: Sequence[Step]) -> Iterator[list[Step]]:
 
 
 def _placed(story: Story, sizes: Sequence[Point], last: Step) -> dict[str, Any]:
-    width, height, corners, routes = lay_out(story, sizes, last.nodes, last.arcs)
+    _, _, corners, routes = lay_out(story, sizes, last.nodes, last.arcs)
     arcs = []
     for number in last.arcs:
         curves, arrows, (x, y) = routes[number]
@@ -114,7 +114,6 @@ def _placed(story: Story, sizes: Sequence[Point], last: Step) -> dict[str, Any]:
             [bounds, "".join(map(path_data, curves)), "".join(map(path_data, arrows)), round(x, 1), round(y, 1)]
         )
     return {
-        "size": [round(width), round(height)],
         "firstNode": last.nodes.start,
         "firstArc": last.arcs.start,
         "corners": [[round(each, 1) for each in corners[node]] for node in last.nodes],

@@ -74,7 +74,7 @@ def _xdot(shapes: Iterable[Shape], x: float, y: float) -> Iterator[str]:
         if isinstance(shape, Group):
             yield from _xdot(shape.shapes, x + shape.x, y + shape.y)
         elif isinstance(shape, Text) and shape.text:
-            yield f"F {shape.size:g} {counted('Helvetica' + ' Bold' * shape.bold)} c {counted(shape.colour)}"
+            yield f"F {shape.size:g} {counted('Helvetica,Arial' + ' Bold' * shape.bold)} c {counted(shape.colour)}"
             place = f"{x + shape.x:.2f} {-y - baseline(shape):.2f} {0 if shape.anchor == 'middle' else -1}"
             yield f"T {place} 0 {counted(shape.text)}"
         elif isinstance(shape, Box | Curve):
@@ -131,16 +131,16 @@ def _label(*texts: str) -> str:
 def _figures(drawing: Drawing) -> Iterator[str]:
     for figure in drawing.figures:
         if isinstance(figure, Grid):
-            rows = (
-                "".join(
-                    f'<td border="{int(word != HOLE)}" bgcolor="{colour(word, drawing.vocabulary)}">{_words([word])}</td>'
-                    for word in row
-                )
-                for row in figure.rows
-            )
-            yield f'<table border="0" cellspacing="0">{"".join(f"<tr>{row}</tr>" for row in rows)}</table>'
+            rows = "".join(f"<tr>{''.join(_cell(word, drawing) for word in row)}</tr>" for row in figure.rows)
+            yield f'<table border="0" cellspacing="0">{rows}</table>'
         else:
             text = str(Drawing((figure,), ())).split("\n")
             width = max(map(len, text))
             yield f'<font face="Courier">{_words(line.ljust(width).replace(" ", chr(160)) for line in text)}</font>'
     yield _words(fact_lines(drawing))
+
+
+def _cell(word: str, drawing: Drawing) -> str:
+    if word == HOLE:
+        return "<td></td>"
+    return f'<td border="1" width="20" bgcolor="{colour(word, drawing.vocabulary)}">{_words([word])}</td>'

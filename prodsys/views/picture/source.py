@@ -1,10 +1,13 @@
 """The rule file as the page shows it, so that a rule can be highlighted when it fires."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
 
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Source, Span
@@ -24,27 +27,29 @@ class Listing:
         numbers = {span: number for number, span in enumerate(places)}
         self._numbers = {name: numbers[span] for name, span in spans.items()}
         by_file = groupby(sorted(places), lambda span: span.source)
-        self.html = "<hr>".join(_marked(source, list(own), numbers) for source, own in by_file)
+        is_pddl = rules is not None and rules.notation == "pddl"
+        lexer = get_lexer_by_name("pddl", stripnl=False) if is_pddl else RulesLexer(stripnl=False)
+        self.html = "<hr>".join(_marked(source, list(own), numbers, lexer) for source, own in by_file)
 
     def fired(self, moves: Sequence[str]) -> list[tuple[str, int | None]]:
         """Each move, with the number of its rule's place in the listing."""
+        moves = list(dict.fromkeys(moves))
         shown = [(label(move), self._numbers.get(_rule_name(move))) for move in moves[:MOST_LISTED]]
         return shown + [(f"{len(moves) - MOST_LISTED:,} more", None)] * (len(moves) > MOST_LISTED)
 
 
 def _rule_name(move: str) -> str:
-    return move.partition("(")[0]
+    return re.split("[( )]", move.removeprefix("("))[0]  # of MOVE(A, B), or of (move a b)
 
 
-def _marked(source: Source, spans: list[Span], numbers: dict[Span, int]) -> str:
+def _marked(source: Source, spans: list[Span], numbers: dict[Span, int], lexer: Lexer) -> str:
+    def coloured(text: str) -> str:
+        shown = "\n".join(map(visible, text.split("\n")))
+        return highlight(shown, lexer, HtmlFormatter(nowrap=True)) if text else ""
+
     parts, done, whole = [], 0, len(source.text) <= _LONGEST
     for span in spans:
-        parts += [_coloured(source.text[done : span.start].removesuffix("\n"))] * whole
-        parts.append(f'<div class="rule" data-rule="{numbers[span]}">{_coloured(span.text[:_LONGEST])}</div>')
+        parts += [coloured(source.text[done : span.start])] * whole
+        parts.append(f'<div class="rule" data-rule="{numbers[span]}">{coloured(span.text[:_LONGEST])}</div>')
         done = span.end + source.text.startswith("\n", span.end)
-    return "".join([*parts, *[_coloured(source.text[done:])] * whole])
-
-
-def _coloured(text: str) -> str:
-    text = "\n".join(map(visible, text.split("\n")))
-    return highlight(text, RulesLexer(stripnl=False), HtmlFormatter(nowrap=True)) if text else ""
+    return "".join([*parts, *[coloured(source.text[done:])] * whole])

@@ -63,6 +63,7 @@ class Story:
     steps: list[Step] = Factory(list)
     legend: dict[str, str] = Factory(dict)  # what each status, and each style of arc, means here
     cut: bool = False  # the search went on
+    layers: list[list[int]] = Factory(list)  # nodes that must stand in a row
     web: bool = False  # it has no top or bottom
 
     def last_looks(self) -> tuple[dict[int, Look], dict[int, str]]:

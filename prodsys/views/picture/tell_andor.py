@@ -8,7 +8,7 @@ from prodsys.api.trace import Trace
 from prodsys.search.events import Connected, Event, Expanded, Generated, Labelled, Marked, Revised, Selected, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.picture.story import Look
-from prodsys.views.picture.teller import Teller, equations, figure, label, series
+from prodsys.views.picture.teller import Teller, equations, figure, series
 from prodsys.views.results import counted
 
 
@@ -77,8 +77,8 @@ class AndOrTeller(Teller):
         return list(found)
 
     def _clauses(self, events: Sequence[Event], scene: Scene) -> Iterator[str]:
-        if starts := [event.node for event in events if isinstance(event, Generated) and event.parent is None]:
-            yield f"The search starts from {self.naming(starts)}"
+        if starts := [event for event in events if isinstance(event, Generated) and event.parent is None]:
+            yield self.opening(starts)
         if tips := [event.node for event in events if isinstance(event, Selected)]:
             gained = counted(sum(isinstance(event, Connected) for event in events), "connector")
             yield f"The marks lead to {self.naming(tips)}, whose expansion adds {gained}"
@@ -87,7 +87,7 @@ class AndOrTeller(Teller):
             changes = [f"from {figure(e.old_q or 0)} to {figure(e.q)} at {self.names[e.node]}" for e in revised]
             yield f"bottom-up, q goes {series(changes, 3)}"
         marks = [
-            f"{self.names[event.node]} marks {label(scene.nodes[event.node].labels['connectors'][event.connector].move)}"
+            f"{self.names[event.node]} marks {self.story.arcs[self._connectors[event.node][event.connector]].label}"
             for event in events
             if isinstance(event, Marked) and event.connector is not None
         ]

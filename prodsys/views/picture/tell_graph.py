@@ -22,6 +22,8 @@ from prodsys.search.events import (
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.picture.teller import Teller, equations, figure
 
+_MOST_TOLD = 2  # cheaper paths that one sentence spells out
+
 
 class GraphTeller(Teller):
     legend: ClassVar = {"open": "in OPEN", "closed": "in CLOSED", "failed": "given up", "solution": "solution"}
@@ -95,40 +97,40 @@ class GraphTeller(Teller):
 
     def _value(self, node: int, scene: Scene) -> None:
         known = scene.nodes[node]
-        f = known.g + self._beyond_g[node] if self._order == "f" and node in self._beyond_g else None
-        key = {"f": f, "g": known.g, "h": known.h}.get(self._order or "")
+        f = None if known.h is None or self._order in (None, "g", "h") else known.g + known.h
+        f = known.g + self._beyond_g[node] if self._order == "f" and node in self._beyond_g else f
+        key = {"f": f, "g": known.g, "h": known.h, None: None}.get(self._order, known.priority)
         self._entries[node] = self.names[node] + ("" if key is None else f"({figure(key)})")
         self.mark(node, values=() if known.deadend else (equations(g=known.g, h=known.h, f=f),))
 
     def _clauses(self, events: Sequence[Event], scene: Scene) -> Iterator[str]:
-        born = [event for event in events if isinstance(event, Generated)]
-        for side in self.trace.sides:
-            if roots := [event.node for event in born if event.parent is None and event.side == side]:
-                opening = "The search" if side == self.trace.sides[0] else "it also"
-                yield f"{opening} {'works back from the goal,' if side == BACKWARD else 'starts from'} {self.naming(roots)}"
+        if roots := [event for event in events if isinstance(event, Generated) and event.parent is None]:
+            yield self.opening(roots)
         for event in events:
             match event:
                 case Selected(node, source):
                     yield self._reason(node, source, scene)
-                    if len(scene.path_to(node)) > self.trace.options.bound and not scene.solutions:
+                    if len(scene.path_to(node)) > self.trace.options.bound and Solved(node) not in events:
                         yield "it lies at the bound"
                 case Expanded(node):
                     yield self._successors(node, events, scene)
-                case Redirected(node, parent, g=g, old_parent=old, old_g=old_g):
-                    turn = (
-                        ""
-                        if old in (parent, None)
-                        else f", so its pointer turns from {self.names[old or 0]} to {self.names[parent]}"
-                    )
-                    back = " and it goes back to OPEN" * (Reopened(node) in events)
-                    yield f"the path to {self.names[node]} now costs {figure(g)} instead of {figure(old_g)}{turn}{back}"
                 case Solved(node):
                     found = "holds at the start" if scene.nodes[node].side == BACKWARD else "is a goal"
-                    yield f"{self.names[node]} {found}, so its pointers give a plan of cost {figure(scene.nodes[node].g)}"
+                    yield f"{self.names[node]} {found}, which gives a plan of cost {figure(scene.nodes[node].g)}"
                 case Met(node, partner, cost):
-                    yield f"{self.names[node]} meets the other side's {self.names[partner]}, for a cost of {figure(cost)}"
-                case Ended("solved") if self._meeting is not None or any(isinstance(each, Met) for each in events):
-                    yield "the search ends with the best meeting"
+                    yield f"{self.names[node]} meets the other side's {self.names[partner]}, at cost {figure(cost)}"
+                case Ended("solved") if len(self.trace.sides) > 1:
+                    yield "the search ends with its best meeting"
+            if isinstance(event, Expanded) and (better := [each for each in events if isinstance(each, Redirected)]):
+                yield from (self._improvement(each, Reopened(each.node) in events) for each in better[:_MOST_TOLD])
+                if others := [each.node for each in better[_MOST_TOLD:]]:
+                    yield f"there are also cheaper paths to {self.naming(others)}"
+
+    def _improvement(self, event: Redirected, reopened: bool) -> str:
+        clause = f"the path to {self.names[event.node]} now costs {figure(event.g)} instead of {figure(event.old_g)}"
+        if event.old_parent is not None and event.old_parent != event.parent:
+            clause += f", so its pointer turns from {self.names[event.old_parent]} to {self.names[event.parent]}"
+        return clause + ", and it goes back to OPEN" * reopened
 
     def _reason(self, node: int, source: str | None, scene: Scene) -> str:
         name, known = self.names[node], scene.nodes[node]
@@ -146,10 +148,10 @@ class GraphTeller(Teller):
     def _successors(self, node: int, events: Sequence[Event], scene: Scene) -> str:
         born = [event for event in events if isinstance(event, Generated) and event.parent == node]
         better = {event.node for event in events if isinstance(event, Redirected)}
-        known = {e.node: None for e in events if isinstance(e, Repeated) and e.node not in better}
+        known = sorted({e.node for e in events if isinstance(e, Repeated)} - better - {e.node for e in born})
         dead = [event.node for event in born if event.deadend]
         if not (born or known or better):
-            return "it has no successors"
+            return "no rule leads to it" if scene.nodes[node].side == BACKWARD else "it has no successors"
         verb = "regressing" if scene.nodes[node].side == BACKWARD else "expanding"
         clause = f"{verb} it gives {self.naming(event.node for event in born) or 'no new node'}"
         asides = [f"{self.naming(dead)} {'is a dead end' if len(dead) == 1 else 'are dead ends'}"] * bool(dead)

@@ -40,6 +40,7 @@ class PathTeller(Teller):
         super().__init__(trace)
         self._moves: dict[int, Sequence[Any]] = {}  # the conflict set of each node
         self._tried: dict[int, int] = {}  # how many of them have fired
+        self._children: dict[int | None, list[int]] = {}
         self._solution: set[int] = set()
         self._weighted = any(e.g != len(s.path) for e, s in trace.follow() if isinstance(e, Generated))
         self._first_new = 0  # the first node that this step generates
@@ -67,7 +68,9 @@ class PathTeller(Teller):
                 return f"A pass begins, with {'f' if on == 'f' else 'the depth'} limited to {figure(bound)}"
             case Generated(node):
                 self.add_child(event)
+                self._children.setdefault(event.parent, []).append(node)
                 self._value(node, scene)
+                return self.opening([event]) if event.parent is None else ""
             case Estimated(node):
                 self._value(node, scene)
             case Entered(node):
@@ -91,7 +94,10 @@ class PathTeller(Teller):
                 found = "it holds at the start" if backward else "it is a goal"
                 return f"{found}, so the path is a plan of cost {figure(scene.nodes[node].g)}"
             case Ended("loop" | "stuck" as outcome) if scene.path:
-                self.mark(scene.path[-1], tag=outcome)
+                self.mark(last := scene.path[-1], tag=outcome)
+                own, others = scene.nodes[last].h, [scene.nodes[child].h for child in self._children.get(last, ())]
+                if own is not None and others and all(h is not None and h >= own for h in others):
+                    return f"none of them lowers h from {figure(own)}"
         return ""
 
     def _value(self, node: int, scene: Scene) -> None:
@@ -107,7 +113,7 @@ class PathTeller(Teller):
         self.highlight([node], "path", "path")
         known, name = scene.nodes[node], self.names[node]
         if (parent := known.parent) is None:
-            return f"The search {'works back from the goal,' if known.side == BACKWARD else 'starts from'} {name}"
+            return "" if node >= self._first_new else f"{name} is the current state"
         self.step.fired.append(str(known.move))
         if node < self._first_new:
             self.ask("Which node comes next?", node)
@@ -116,6 +122,14 @@ class PathTeller(Teller):
         self._tried[parent] = self._tried.get(parent, 0) + 1
         if self.trace.notation == "lists":
             return f"{name} is first in NPS, so it joins PS as the current state"
+        rivals = [scene.nodes[other].h for other in self._children[parent] if self.trace.notation == "cycle"]
+        if (
+            known.h is not None
+            and node < self._first_new
+            and rivals
+            and all(h is not None and known.h <= h for h in rivals)
+        ):
+            return f"{label(known.move)} fires, because it leads to {name}, whose h = {figure(known.h)} is the least"
         which = "the next rule for" if self.trace.notation == "path" else "chosen for"
         return f"{label(known.move)}, {which} {self.names[parent]}, leads {'back ' * (known.side == BACKWARD)}to {name}"
 
@@ -123,7 +137,7 @@ class PathTeller(Teller):
         tag, words = _FAILURES.get(why, (why, f"fails ({why})"))
         if node not in self._solution:
             self.highlight([node], "failed", "failed")
-            self.mark(node, tag=tag)
+            self.mark(node, tag=tag or self.looks[node].tag or "no rule applies" * (self._moves.get(node) == ()))
         known = scene.nodes[node]
         if why == "too dear" and known.h is not None:
             words += f", at f = {figure(known.g + known.h)}"

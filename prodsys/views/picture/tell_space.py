@@ -1,5 +1,8 @@
 """The picture of a state space: every state, and every move between them. It has only one step."""
 
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
 from prodsys.api.formulation import Formulation
 from prodsys.api.trace import Trace
 from prodsys.search.events import Generated
@@ -18,7 +21,7 @@ def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story
     states = list(dict.fromkeys(space.starts))
     story.cut, states = len(states) > MOST_STATES, states[:MOST_STATES]
     numbers: dict[State, int] = {state: number for number, state in enumerate(states)}
-    starts, pairs = len(states), set[frozenset[int]]()
+    starts, depths, pairs = len(states), [0] * len(states), set[frozenset[int]]()
     moves: dict[tuple[int, int], list[str]] = {}
     for tail, state in enumerate(states):
         if is_deadend(state) or (expansions := expansions - 1) < 0:
@@ -30,6 +33,7 @@ def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story
             break
         numbers |= {child: number for number, child in enumerate(new, len(states))}
         states += new
+        depths += [depths[tail] + 1] * len(new)
         for move, child, _ in arcs:
             moves.setdefault((tail, numbers[child]), []).append(str(posed.move(move)))
             pairs.add(frozenset((tail, numbers[child])))
@@ -42,12 +46,18 @@ def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story
         ends = [look for look, holds in ((first, number < starts), (last, space.is_goal.python()(state))) if holds]
         look = ends[-1]._replace(tag=", ".join(end.tag for end in ends)) if ends else Look()
         step.looks[number] = Look("failed", tag="dead end") if is_deadend(state) else look
-    for (tail, head), names in moves.items():
-        if tail <= head or (head, tail) not in moves:
-            back = moves.get((head, tail), ()) if tail != head else ()
-            step.styles[len(story.arcs)] = "plain"
-            story.arcs.append(
-                Arc(tail, (head,), label(", ".join(dict.fromkeys(names))), "then", label(", ".join(back)))
-            )
+    story.arcs = list(_arcs(moves, named.names))
+    step.styles = dict.fromkeys(range(len(story.arcs)), "plain")
     story.steps, story.web = [step], all(arc.return_label for arc in story.arcs) and len(story.arcs) >= len(states)
+    story.layers = [list(layer) for _, layer in groupby(range(len(states)), depths.__getitem__)]
     return story
+
+
+def _arcs(moves: dict[tuple[int, int], list[str]], names: Sequence[str]) -> Iterator[Arc]:
+    """One for each pair of states, whichever way its moves go."""
+    texts = {pair: label(", ".join(dict.fromkeys(own))) for pair, own in moves.items()}
+    for (tail, head), text in texts.items():
+        if tail == head or (head, tail) not in texts:
+            yield Arc(tail, (head,), text)
+        elif tail < head:
+            yield Arc(tail, (head,), f"to {names[head]}: {text}", "then", f"to {names[tail]}: {texts[head, tail]}")

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, ClassVar
 
+from prodsys.api.subgoal import Subgoal
 from prodsys.api.trace import DRAWN_NODES, Trace
 from prodsys.search.events import Ended, Event, Generated
 from prodsys.search.scene import BACKWARD, Scene
-from prodsys.views.drawing import Drawing, Grid
+from prodsys.views.drawing import Drawing, Grid, Stacks
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.shapes import shortened
 from prodsys.views.picture.story import Arc, Listing, Look, Node, Step, Story
@@ -52,7 +53,7 @@ class Teller:
         raise NotImplementedError
 
     def tell(self) -> Story:
-        story, squares = self.story, 0
+        story, squares, words = self.story, 0, ""
         for events, scene in self.trace.replay():
             nodes, arcs = len(story.nodes), len(story.arcs)
             if nodes + sum(isinstance(event, Generated) for event in events) > DRAWN_NODES:
@@ -66,16 +67,18 @@ class Teller:
                 story.cut = True
                 break
             clauses += [_ENDINGS[e.outcome] for e in events if isinstance(e, Ended) and e.outcome in _ENDINGS]
-            step.sentence = "; ".join(filter(None, clauses)) + "." if any(clauses) else "The search begins."
+            words += "; ".join(filter(None, clauses)) + ". " * any(clauses)
             step.nodes, step.arcs = range(self.firsts[0], len(story.nodes)), range(self.firsts[1], len(story.arcs))
-            story.steps.append(step)
-        story.steps = story.steps or [Step("The search has too many starts to draw.")]
+            if step.nodes:  # or else there is nothing to see yet, and its words wait for the next
+                step.sentence, words = words.strip(), ""
+                story.steps.append(step)
+        story.steps = story.steps or [Step("The search has no node that can be drawn.")]
         return story
 
     # These take nodes of the trace.
 
     def add_node(self, event: Generated) -> None:
-        if not self.trace.has_own_names and event.state not in self._drawings:
+        if (isinstance(event.state, Subgoal) or not self.trace.has_own_names) and event.state not in self._drawings:
             self._drawings[event.state] = drawing_of(event.state)
         self.shown[event.node] = len(self.story.nodes)
         self.story.nodes.append(Node(self.names[event.node], self._drawings.get(event.state), event.side == BACKWARD))
@@ -85,6 +88,8 @@ class Teller:
         self.add_node(event)
         if event.parent is not None:
             self.pointers[event.node] = self.add_arc(event.parent, [event.node], event.move)
+        elif event.side == BACKWARD:
+            self.mark(event.node, tag="goal")
 
     def add_arc(self, tail: int, heads: Iterable[int], move: Any, kind: str = "then", style: str = "plain") -> int:
         self.story.arcs.append(Arc(self.shown[tail], tuple(map(self.shown.__getitem__, heads)), label(move), kind))
@@ -145,6 +150,11 @@ class Teller:
         entries = [(label(move), None) for move in moves[:MOST_LISTED]]
         self.step.listings.append(Listing(title, entries, after=len(moves) - len(entries)))
 
+    def opening(self, roots: Sequence[Generated]) -> str:
+        starts, goals = ([root.node for root in roots if (root.side == BACKWARD) == back] for back in (False, True))
+        ways = [f"starts from {self.naming(starts)}"] * bool(starts)
+        return "The search " + " and ".join(ways + [f"works back from the goal, {self.naming(goals)}"] * bool(goals))
+
     def naming(self, nodes: Iterable[int]) -> str:
         return series([self.names[node] for node in dict.fromkeys(nodes)])
 
@@ -170,4 +180,5 @@ def figure(value: float) -> str:
 def size_of(drawing: Drawing | None) -> int:
     """Roughly, in squares."""
     figures = drawing.figures if drawing else ()
-    return sum(sum(map(len, each.rows)) if isinstance(each, Grid) else 20 for each in figures)
+    stacks = [pile for each in figures if isinstance(each, Stacks) for base in each.bases for pile in base.piles]
+    return sum(map(len, [*stacks, *(row for each in figures if isinstance(each, Grid) for row in each.rows)]))

@@ -67,7 +67,7 @@ class Camera {
   }
 
   scaleFor([, , width, height]) {
-    const largest = parseFloat(getComputedStyle(this.canvas).fontSize) / 9;
+    const largest = parseFloat(getComputedStyle(this.canvas).fontSize) / 10;
     return Math.min(this.size[0] / width, this.size[1] / height, largest);
   }
 
@@ -76,10 +76,10 @@ class Camera {
   }
 
   /** Shows the whole world if it can be read, and else keeps the action in view, or failing that its heart. */
-  follow(world, action, heart, smoothly) {
+  follow(world, action, heart, smoothly, smallest) {
     const whole = this.scaleFor(world);
     const close = Math.max(0.6, Math.min(this.scaleFor(action), 0.9));
-    const scale = this.chosen ? this.scale : whole >= 0.52 ? whole : close;
+    const scale = this.chosen ? this.scale : whole >= smallest ? whole : close;
     const [x, y] = [this.x, this.y].map((middle, n) => {
       const span = this.size[n] / scale, within = (low, high) => Math.max(low, Math.min(middle, high));
       if (world[n + 2] <= span + 1) return world[n] + world[n + 2] / 2;

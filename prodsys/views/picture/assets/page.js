@@ -78,7 +78,7 @@ function show(smoothly = false) {
 }
 
 function go(number, feedback = "") {
-  const from = at[view];
+  const from = tree.step ? at[view] : NaN;
   at[view] = Math.max(0, Math.min(number, steps().length - 1));
   [$("feedback").textContent, score.missed] = [feedback, false];
   show(Math.abs(at[view] - from) === 1);

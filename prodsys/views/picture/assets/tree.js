@@ -23,19 +23,27 @@ class Tree {
     }
     this.stage = data.stages[this.step.stage];
     this.old = smoothly ? before : this.step;
-    const { focus, looks } = this.step, world = [0, 0, ...this.stage.size];
+    const { focus, looks } = this.step, world = this.grown();
     const changed = looks.map(([node]) => node).filter(node => node >= this.stage.firstNode);
     const heart = focus === null ? world : around([this.box(focus)]);
     const action = changed.length ? around([...changed, focus ?? changed[0]].map(node => this.box(node))) : heart;
-    this.camera.follow(world, action, heart, smoothly && before.stage === this.step.stage);
+    const smallest = number === data.steps.length - 1 ? 0.35 : 0.52; // at the end, the whole matters more
+    this.camera.follow(world, action, heart, smoothly && before.stage === this.step.stage, smallest);
   }
 
   box(node) {
     return [...this.stage.corners[node - this.stage.firstNode], ...data.sizes[node]];
   }
 
+  /** The box around what there is so far. */
+  grown() {
+    const { stage, step } = this, nodes = stage.corners.slice(0, step.nodes - stage.firstNode);
+    const arcs = stage.routes.slice(0, step.arcs - stage.firstArc).map(([bounds]) => bounds);
+    return nodes.length ? around([...nodes.map((_, n) => this.box(stage.firstNode + n)), ...arcs], 22) : [0, 0, 1, 1];
+  }
+
   toggleFit() {
-    const world = [0, 0, ...this.stage.size];
+    const world = this.grown();
     this.camera.chosen = !this.camera.chosen || this.camera.scale !== this.camera.scaleFor(world);
     if (this.camera.chosen) this.camera.fit(world);
     else this.show(data.steps.indexOf(this.step), false);
