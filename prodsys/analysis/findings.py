@@ -1,10 +1,13 @@
 """What a survey found, in words. "Never" is said only of a space that was seen whole."""
 
+from collections import Counter
 from collections.abc import Iterator
-from typing import NamedTuple
+from operator import eq
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Reach, Survey
+from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import build
@@ -16,6 +19,9 @@ from prodsys.language.terms import Read, Term, Where, subterms
 from prodsys.language.values import brief
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.space import Space
+
+if TYPE_CHECKING:
+    from prodsys.pddl.taskfile import TaskFile
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
@@ -51,6 +57,11 @@ def _scope(survey: Survey) -> str:
 def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool) -> Found:
     message = f"the rule `{rule.name}` {'never fires' if survey.whole else 'does not fire'}{_scope(survey)}"
     heading, conditions = _first_line(rule.span), questions.preconditions(rule)
+    if isinstance(survey.model, GroundModel):
+        from prodsys.pddl.idle import explain_idle
+
+        message, states = message.replace("rule", "action", 1), survey.inspector.states[: survey.seen]
+        return Found("rule", "warning", explain_idle(message, cast("TaskFile", survey.file), rule.name, states))
     if empty := next((each for each in rule.parameters if not each.codes), None):
         message = f"the rule `{rule.name}` never fires: the type of `{empty.local.name}` is empty"
         return Found("rule", "warning", Diagnostic(message, heading))
@@ -93,6 +104,7 @@ def _goal(survey: Survey) -> Iterator[Found]:
     is_optional = model.game is not None or any(rule.kind != "then" for rule in model.rules)
     if (
         not ladder.open
+        or survey.inspector.has_gaps
         or survey.inspector.is_faulty("goal")
         or (is_optional and questions.together(model.goal) == build.FALSE)
     ):
@@ -104,8 +116,12 @@ def _goal(survey: Survey) -> Iterator[Found]:
         term, span = model.goal[n]
         part = f"the goal `{_quoted(span)}`" if len(model.goal) == 1 else f"this part of the goal, `{_quoted(span)}`,"
         guarded = " together with the parts before it" if n and term.may_fail else ""
-        notes = tuple(_goal_notes(survey, term)) if survey.whole else ()
-        yield Found("goal", severity, Diagnostic(f"{part} {never}{guarded}", span, _frozen_hint(survey, term), notes))
+        notes = (*_miscounts(survey, term), *(_goal_notes(survey, term) if survey.whole else ()))
+        nearest = None if notes or len(model.goal) > 1 or not survey.whole else _nearest(survey)
+        if nearest and (why := survey.file.unmet_goal(nearest)):
+            notes = ("no state comes nearer than the one below, where:", *why.notes)
+        diagnostic = Diagnostic(f"{part} {never}{guarded}", span, _frozen_hint(survey, term), notes)
+        yield Found("goal", severity, diagnostic, nearest)
     if not unmet and ladder.witness and (why := survey.file.unmet_goal(ladder.witness)):
         message = f"`{_quoted(model.goal[ladder.height].span)}` {never} together with the parts of the goal before it"
         notes = ("each part is met somewhere; the earlier ones are met in the state below, where:", *why.notes)
@@ -114,10 +130,32 @@ def _goal(survey: Survey) -> Iterator[Found]:
         yield Found("deadend", "warning", why._replace(message="a state meets the goal, but is a dead end"), state)
 
 
+def _nearest(survey: Survey) -> Cells | None:
+    """The first state with the most cells as the goal wants them, if all the states are at hand."""
+    wanted = survey.model.goal_codes
+    if survey.tier != "python" or len(wanted) - wanted.count(None) < 2:
+        return None
+    return max(survey.inspector.states, key=lambda state: sum(map(eq, state, wanted)))
+
+
+def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
+    """Where the moves seem only to rearrange an array, a value of which the goal wants more than there are."""
+    states = survey.inspector.states[:_BRIEF_STATES]
+    for variable in _variables(term):
+        cells = slice(variable.first, variable.first + variable.size)
+        held, wanted = Counter(states[0][cells]), Counter(survey.model.goal_codes[cells])
+        extra = next((code for code in wanted if code is not None and wanted[code] > held[code]), None)
+        is_moved = any(state[cells] != states[0][cells] for state in states)
+        if extra is not None and is_moved and all(Counter(state[cells]) == held for state in states):
+            what = f"{brief(variable.values[extra])} in {plural(wanted[extra], 'cell')}"
+            counts = f"the goal wants {what}, and the start has it in {held[extra]}"
+            yield f"the moves seen only rearrange `{variable.name}`: {counts}"
+
+
 def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
     """The cells that never hold what the goal wants of them, if all the states are at hand."""
     states, shown, aside = survey.inspector.states, 0, " (dead ends aside)" * bool(survey.inspector.deadends)
-    for variable in _variables(term) if survey.tier == "python" else ():
+    for variable in _variables(term) if survey.tier == "python" and not isinstance(survey.model, GroundModel) else ():
         for cell in range(variable.first, variable.first + variable.size):
             wanted = survey.model.goal_codes[cell]
             if wanted is not None and shown < 3 and all(state[cell] != wanted for state in states):
@@ -133,6 +171,8 @@ def _variables(term: Term) -> list[Variable]:
 
 
 def _frozen_hint(survey: Survey, term: Term) -> str | None:
+    if isinstance(survey.model, GroundModel):
+        return "no sequence of actions can make it true" if term == build.FALSE else None
     if term == build.FALSE:
         return "it is false in any state: compare it with the types and constants"
     frozen = [f"`{each.name}`" for each in _variables(term) if each not in survey.assigned]
@@ -161,7 +201,7 @@ def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:
         message, span, hint, notes = found.diagnostic
         if len(lines) == _BRIEF_LINES:
             break
-        if survey.whole or found.kind != "goal" or len(program.model.goal) > 1:
+        if survey.whole or found.kind != "goal" or len(program.model.goal) > 1 or notes:
             details = [*(() if found.state else notes[:1]), *([hint] if hint and found.severity != "error" else [])]
             lines.append(f"{f'{span!r}: ' if span else ''}{'; '.join([message, *details])}.")
     more = "shows more" if survey.whole else "looks further"

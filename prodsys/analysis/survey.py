@@ -17,6 +17,7 @@ from attrs import evolve
 
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
+from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.nests import assignments
 from prodsys.compiler.program import Program
 from prodsys.compiler.spaces import generated
@@ -85,7 +86,8 @@ class Survey:
         """The rules that have not fired, each with its ladder unless it has too many instances for one."""
         idle: dict[Rule, Ladder | None] = {}
         for rule in self.inspector.unused_rules():
-            if rule not in self._rules and questions.instances(rule) <= questions.MOST_INSTANCES:
+            can_ask = questions.instances(rule) <= questions.MOST_INSTANCES and not isinstance(self.model, GroundModel)
+            if rule not in self._rules and can_ask:
                 self._rules[rule] = Ladder(self._program, questions.rule_ladder(rule))
             if (ladder := self._rules.get(rule)) is None or ladder.open:
                 idle[rule] = ladder

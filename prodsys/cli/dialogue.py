@@ -75,7 +75,9 @@ class Dialogue:
             try:
                 yield from self._eval(line)
             except InputError as no_value:
-                word = re.split(r"[\s(（]", line)[0]
+                word = re.split(
+                    r"[\s(（)]", line.removeprefix("(").lower() if session.rules.notation == "pddl" else line
+                )[0]
                 if word in rules or (line[len(word) :].lstrip()[:1] in ("(", "（") and similar(word, rules)):
                     raise not_moves from None
                 if not word.isidentifier() or not (word == line or similar(word, list(COMMANDS))):
@@ -137,7 +139,7 @@ class Dialogue:
     def _save(self, name: str) -> Answer:
         path = Path(name.strip("\"'"))
         output.check_target(path := path.expanduser() if name.startswith("~/") else path, *self.inputs)
-        output.save(path, plan_file_text(self.session.plan.moves))
+        output.save(path, plan_file_text(self.session.plan.moves, notation=self.session.rules.notation))
         yield f"Saved to {path}."
 
     def _restart(self, start: str = "1") -> Answer:

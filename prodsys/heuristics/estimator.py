@@ -10,13 +10,13 @@ from typing import Any
 
 from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation import UNUSED, Relaxation
-from prodsys.heuristics.relaxed import BUCKETS, Tables
+from prodsys.heuristics.relaxed import BUCKETS, NEED, Tables
 from prodsys.language.model import Cells
 from prodsys.native.machine import Ints, Routine
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function
 
-_PRICE_BITS = 30
+_PRICE_BITS = 22
 _SMALL = 5_000  # operators that Python gets through in a moment
 _BEFORE_LOADING, _BEFORE_COMPILING = 0.02, 1.0  # seconds
 
@@ -30,7 +30,9 @@ def estimator(
     def native() -> Routine:
         kinds: dict[str, Any] = Tables.fields
         values = {name: kinds[name].of(each) if isinstance(each, list) else each for name, each in contents.items()}
-        return Routine(function, Tables(**values))
+        tables = Tables(**values)
+        monitor.on_stop.append(lambda: setattr(tables, "is_hurried", True))
+        return Routine(function, tables)
 
     def python() -> Callable[[Cells], float]:
         """Once it has proved slow, the Python tier calls the machine code too."""
@@ -87,13 +89,13 @@ def _contents(relaxation: Relaxation, layout: Layout) -> dict[str, Any]:
         "prices": prices,
         "action_of": action_of,
         "action_ends": list(accumulate((len(action.operators) for action in actions), initial=0)),
-        "unfired": [-len(each) for each in needs],
+        "first_tally": [price - NEED * len(each) for price, each in zip(prices, needs, strict=True)],
         **{name: [0] * facts for name in ("cost", "best_adder", "marks", "stack", "trail")},
-        **{name: [0] * len(operators) for name in ("trigger", "price", "chosen", "paid")},
+        **{name: [0] * (len(operators) + 1) for name in ("tally", "trigger", "price", "chosen", "paid")},
         "following": rings,
         "preceding": rings,
         "heap": [0] * sum(len(each) * (len(needed) + 1) for each, needed in zip(adds, needs, strict=True)),
-        **dict.fromkeys(("in_rings", "lowest", "in_heap"), 0),
+        **dict.fromkeys(("is_hurried", "in_rings", "lowest", "in_heap"), 0),
     }
 
 
@@ -102,7 +104,7 @@ def _unit(costs: Sequence[float]) -> float:
     dearest = max(costs, default=0)
     if dearest < 1 << _PRICE_BITS and all(cost == int(cost) for cost in costs):
         return 1.0
-    return 2.0 ** (frexp(dearest)[1] - _PRICE_BITS + 8)
+    return 2.0 ** (frexp(dearest)[1] - _PRICE_BITS)
 
 
 def _joined(name: str, groups: Sequence[Sequence[int]]) -> dict[str, list[int]]:

@@ -15,7 +15,7 @@ from prodsys.compiler.cases.ground import HOLDS, Ground
 from prodsys.errors import InputError
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts
-MOST_ENTRIES = 5_000_000
+MOST_ENTRIES, MOST_NEEDS = 5_000_000, 60_000
 
 Facts = tuple[int, ...]
 
@@ -90,6 +90,8 @@ class _Builder:
         self._check()
         if self._entries > MOST_ENTRIES:
             raise InputError(f"the relaxed rules have more than {MOST_ENTRIES:,} conditions and effects, the limit")
+        if len(operator.needs) > MOST_NEEDS:
+            raise InputError(f"a condition tests more than {MOST_NEEDS:,} cells, which is the limit")
         return operator
 
     def needs(self, box: Box) -> list[int]:

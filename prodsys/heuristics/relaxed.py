@@ -10,7 +10,8 @@ from prodsys.heuristics.relaxation import ALWAYS, GOAL
 from prodsys.native.machine import Ints, Ints32, Record
 
 FAR = 1 << 62  # the cost of a fact that has not been reached
-DEAREST = 1 << 40  # hadd may grow exponentially, and stops here
+DEAREST = (1 << 31) - 1  # hadd may grow exponentially, and stops here
+NEED = 1 << 47  # more than the needs of an operator can cost together
 BUCKETS = 2048
 
 _OUTSIDE, _ZONE, _BEFORE, _BEHIND, _SEEN = range(5)
@@ -20,6 +21,7 @@ class Tables(Record):
     """Where `xs` has `x_ends`, the items of number n lie from `x_ends[n]` up to `x_ends[n + 1]`."""
 
     unit: float  # what a cost of 1 stands for
+    is_hurried: bool  # set by another thread when the search is to stop
     cells: int
     fields_of_cells: Ints  # for each: its word, shift and mask, and where its codes begin in `facts_of_codes`
     facts_of_codes: Ints32
@@ -36,7 +38,7 @@ class Tables(Record):
     prices: Ints32
     action_of: Ints32
     action_ends: Ints32  # the operators of an action are neighbours
-    unfired: Ints32  # for each operator, minus the number of its needs
+    first_tally: Ints
 
     # The rest is scratch space.
     cost: Ints  # by fact
@@ -44,7 +46,8 @@ class Tables(Record):
     marks: Ints32
     stack: Ints32
     trail: Ints32
-    trigger: Ints32  # by operator: its dearest need, once it has fired
+    tally: Ints  # by operator: its price, less a NEED for each unsettled need; for hadd, plus the settled ones' costs
+    trigger: Ints32  # its dearest need, or -1
     price: Ints32
     chosen: Ints32
     paid: Ints32  # by action
@@ -60,19 +63,19 @@ class Tables(Record):
 
 def hmax(t: Tables, state: Ints) -> float:
     """The cost of the dearest fact that the goal needs."""
-    _explore(t, state, t.prices, False, False)
+    _explore(t, state, False, False)
     return inf if t.cost[GOAL] == FAR else t.cost[GOAL] * t.unit
 
 
 def hadd(t: Tables, state: Ints) -> float:
     """The sum of the costs of the facts that the goal needs, as if they shared no work."""
-    _explore(t, state, t.prices, True, False)
+    _explore(t, state, True, False)
     return inf if t.cost[GOAL] == FAR else t.cost[GOAL] * t.unit
 
 
 def ff(t: Tables, state: Ints) -> float:
     """The cost of a relaxed plan, traced back from the goal through the adders that hadd found cheapest."""
-    _explore(t, state, t.prices, True, False)
+    _explore(t, state, True, False)
     if t.cost[GOAL] == FAR:
         return inf
     stack, best_adder, needs, paid = t.stack, t.best_adder, t.needs, t.paid
@@ -80,9 +83,9 @@ def ff(t: Tables, state: Ints) -> float:
     while size:
         size -= 1
         operator = best_adder[stack[size]]
-        if t.trigger[operator] < 0:
+        if t.tally[operator] < 0:
             continue
-        t.trigger[operator] = -1
+        t.tally[operator] = -1
         action = t.action_of[operator]
         if not paid[action]:
             paid[action], t.chosen[taken] = 1, action
@@ -98,14 +101,14 @@ def ff(t: Tables, state: Ints) -> float:
 
 def lmcut(t: Tables, state: Ints) -> float:
     """While hmax is positive: find actions of which every plan has one, and take the least price off them all."""
-    price, prices, chosen = t.price, t.prices, t.chosen
+    price, prices, trigger, chosen = t.price, t.prices, t.trigger, t.chosen
     for operator in range(t.operators):
-        price[operator] = prices[operator]
-    _explore(t, state, price, False, True)
+        price[operator], trigger[operator] = prices[operator], -1
+    _explore(t, state, False, True)
     if t.cost[GOAL] == FAR:
         return inf
     total, least_total = 0, t.cost[GOAL]  # actions with several operators can bring the total below hmax
-    while t.cost[GOAL] > 0:
+    while t.cost[GOAL] > 0 and not t.is_hurried:
         actions, least = _cut(t), FAR
         for number in range(actions):
             least = min(least, price[t.action_ends[chosen[number]]])
@@ -114,20 +117,19 @@ def lmcut(t: Tables, state: Ints) -> float:
             t.paid[chosen[number]] = 0
             for operator in range(t.action_ends[chosen[number]], t.action_ends[chosen[number] + 1]):
                 price[operator] -= least
-                if t.trigger[operator] >= 0:
+                if trigger[operator] >= 0:
                     _fire_again(t, operator)
         _spread_savings(t)
     return max(total, least_total) * t.unit
 
 
-def _explore(t: Tables, state: Ints, prices: Ints32, is_additive: bool, is_thorough: bool) -> None:
-    """Find the cost of the goal; if it `is_thorough`, of every fact."""
-    cost, trigger, unfired, users, user_ends = t.cost, t.trigger, t.unfired, t.users, t.user_ends
-    needs, need_ends = t.needs, t.need_ends
+def _explore(t: Tables, state: Ints, is_additive: bool, is_thorough: bool) -> None:
+    """Find the cost of the goal; if it `is_thorough`, of every fact, and the trigger of every operator."""
+    cost, tally, first_tally, users, ready = t.cost, t.tally, t.first_tally, t.users, t.chosen
     for fact in range(t.facts):
         cost[fact] = FAR
     for operator in range(t.operators):
-        trigger[operator] = unfired[operator]
+        tally[operator] = first_tally[operator]
     _lower(t, ALWAYS, 0)
     for cell in range(t.cells):
         field = 4 * cell
@@ -139,26 +141,31 @@ def _explore(t: Tables, state: Ints, prices: Ints32, is_additive: bool, is_thoro
         fact = _pop(t)
         if fact < 0:
             return
-        settled = cost[fact]
-        for place in range(user_ends[fact], user_ends[fact + 1]):
+        settled, fired = cost[fact], 0
+        step = NEED + settled if is_additive else NEED
+        for place in range(t.user_ends[fact], t.user_ends[fact + 1]):  # no branch, since none could be predicted
             operator = users[place]
-            trigger[operator] += 1
-            if trigger[operator] == 0:
-                trigger[operator], reached = fact, settled
-                if is_additive:
-                    reached = 0
-                    for need in range(need_ends[operator], need_ends[operator + 1]):
-                        reached += cost[needs[need]]
-                _fire(t, operator, min(reached + prices[operator], DEAREST))
+            total = tally[operator] + step
+            tally[operator], ready[fired] = total, operator
+            fired += total >= 0
+        for place in range(fired):
+            operator = ready[place]
+            if is_thorough:
+                t.trigger[operator] = fact
+            _fire(t, operator, min(tally[operator] + (0 if is_additive else settled), DEAREST))
     _empty_queue(t)
 
 
 def _fire(t: Tables, operator: int, reached: int) -> None:
-    for place in range(t.add_ends[operator], t.add_ends[operator + 1]):
+    place, end = t.add_ends[operator], t.add_ends[operator + 1]
+    while True:
         fact = t.adds[place]
         if reached < t.cost[fact]:
             _lower(t, fact, reached)
             t.best_adder[fact] = operator
+        place += 1
+        if place == end:
+            return
 
 
 def _fire_again(t: Tables, operator: int) -> None:
@@ -242,7 +249,7 @@ def _lower(t: Tables, fact: int, cost: int) -> None:
     following, preceding = t.following, t.preceding
     t.cost[fact] = cost
     if cost >= BUCKETS:
-        _sift_up(t.heap, t.in_heap, cost << 22 | fact)
+        _sift_up(t.heap, t.in_heap, cost << 31 | fact)
         t.in_heap += 1
         return
     if following[fact] >= 0:
@@ -269,8 +276,8 @@ def _pop(t: Tables) -> int:
     while t.in_heap:
         t.in_heap -= 1
         entry = _take_least(t.heap, t.in_heap)
-        if entry >> 22 == t.cost[entry & (1 << 22) - 1]:
-            return entry & (1 << 22) - 1
+        if entry >> 31 == t.cost[entry & DEAREST]:
+            return entry & DEAREST
     return -1
 
 

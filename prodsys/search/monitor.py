@@ -62,6 +62,7 @@ class Monitor:
         self.job = "searching"  # what a search is for
         self.phase = "starting"
         self.spent = 0  # expansions of the searches that have ended
+        self.on_stop: list[Callable[[], None]] = []  # for native work that may be long between two expansions
         self._meter: Meter | None = None
         self._give_up = math.inf
         self._began = perf_counter()
@@ -82,6 +83,8 @@ class Monitor:
         self.reason = self.reason or reason
         if meter := self._meter:
             meter.limit = -1
+        for tell in self.on_stop:
+            tell()
 
     def check(self) -> None:
         """For long work that is not a search."""
