@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
@@ -33,10 +34,18 @@ def check(merged: Merged) -> tuple[Model, Interpreter]:
         result = None if checker.names.is_too_large else checker.model()
     errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
     if errors or result is None:
-        raise InputError(
-            *sorted(errors, key=lambda each: (each.span.source.name, each.span.start) if each.span else ())
-        )
+        errors.sort(key=lambda each: (each.span.source.name, each.span.start) if each.span else ())
+        raise InputError(*(each for last, each in pairwise([None, *errors]) if each and not _repeats(each, last)))
     return result, checker.interpreter
+
+
+def _repeats(error: Diagnostic, last: Diagnostic | None) -> bool:
+    """Whether it says the same of the same line."""
+    if not (last and last.span and error.span and last.message == error.message):
+        return False
+    return (
+        last.span.source is error.span.source and "\n" not in last.span.source.text[last.span.start : error.span.start]
+    )
 
 
 def statements(merged: Merged, keyword: str) -> list[Statement]:

@@ -71,6 +71,8 @@ _HINTS = {
     ("a condition", "array"): "test one cell, as in `a[i]`, or all of them, as in `a == true`",
     ("a number", "bool"): "`count(...)` counts what is true, and `1 if c else 0` makes a number of a condition",
     ("a number", "array"): "name one cell, as in `a[i]`",
+    ("a number", "symbol"): "rule a symbol out first with `!=`, or number symbols in a table such as `{A: 1, B: 2}`",
+    ("a table", "string"): 'to index characters, write a picture: `const word = """ABC"""`, then `word[1, i]`',
     ("a set", "list"): "write a set in braces: `{1, 2, 3}`",
     ("a set", "number"): "write a range such as `1..N`, or a set such as `{1, 2}`",
     ("a set", "symbol"): "put it in braces to make a set of one",

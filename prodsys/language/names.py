@@ -36,6 +36,8 @@ _ELSEWHERE = {
     **dict.fromkeys(("int", "Int", "integer", "nat"), "types are finite: write a range such as `0..100`"),
     **dict.fromkeys(("str", "string", "String"), 'types are finite: list the strings, as in `{"a", "b"}`'),
     **dict.fromkeys(("None", "null"), "declare it as a symbol of your own, as in `type T = 1..9 | {None}`"),
+    **dict.fromkeys(("set", "Set"), "hold a set as an array of truth values: `state chosen[T]: bool`"),
+    **dict.fromkeys(("list", "List"), "hold a list as an array: `state queue[1..N]: T | {Empty}`"),
     "range": "write a range as `1..N`, with both ends included",
     "len": "write `count(true for x in S)`",
     "forall": "write `all(... for x in S)`",

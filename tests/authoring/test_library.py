@@ -8,23 +8,27 @@ import prodsys
 from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import PATH
 
-UNANSWERED = {("grid", None), ("fifteen", "korf1")}  # a part for other files, and too long a search
-FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "water_sort"}  # too many cases to invert
-SLOW_BACKWARD = {"dominoes", "fifteen", "klotski", "knight", "rush_hour"}
+FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "twenty_four", "water_sort"}  # too many cases to invert
+SLOW_BACKWARD = {"dominoes", "fifteen", "klotski", "knight", "rush_hour", "zebra"}
 
 
 def answers():
     for name, path in bundled_rule_sets().items():
-        if not name.startswith("textbook/"):
-            base, *parts = re.split(r"^problem (\w+)", path.read_text("utf-8"), flags=re.MULTILINE)
-            for problem, text in [(None, base), *zip(parts[::2], parts[1::2], strict=True)]:
-                if (name, problem) not in UNANSWERED:
-                    [answer] = re.findall(r"# Answer: (.*)\.$", text, re.MULTILINE)
-                    yield name, problem, answer
+        base, *parts = re.split(r"^problem (\w+)", path.read_text("utf-8"), flags=re.MULTILINE)
+        for problem, text in [(None, base), *zip(parts[::2], parts[1::2], strict=True)]:
+            for answer in re.findall(r"# Answer: (.*)\.$", text, re.MULTILINE):
+                yield name, problem, answer
 
 
 ANSWERS = list(answers())
 BASES = [name for name, problem, _ in ANSWERS if problem is None]
+
+
+def test_every_problem_of_the_puzzle_folder_has_an_answer():
+    puzzles = [each for each in prodsys.rule_sets() if each.name.startswith("puzzles/")]
+    problems = {(each.name, problem) for each in puzzles for problem in (None, *each.problems)}
+    assert len(puzzles) >= 20
+    assert problems <= {(name, problem) for name, problem, _ in ANSWERS}
 
 
 @pytest.mark.parametrize(("name", "problem", "answer"), ANSWERS)
