@@ -5,7 +5,6 @@ from collections.abc import Callable
 from prodsys.api.heuristics import Heuristic
 from prodsys.api.ruleset import RuleSet
 from prodsys.compiler.cases.forgiving import forgiving_test
-from prodsys.compiler.cases.ground import GroundModel
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function, State
@@ -18,10 +17,7 @@ class Blind(Record):
 
 def blind(rules: RuleSet, _: Monitor) -> Heuristic:
     model, is_goal = rules.model, rules.space.is_goal
-    if isinstance(model, GroundModel):
-        least = min((case.cost for case in model.ground.cases), default=0)
-    else:
-        least = max(min((rule.cost.low for rule in model.rules), default=0), 0)
+    least = max(min((rule.cost.low for rule in model.rules), default=0), 0)
 
     def python() -> Callable[[State], float]:
         test = forgiving_test(is_goal).python()

@@ -14,11 +14,28 @@ from prodsys.search.space import Function
 
 Given = str | Callable[..., float]
 
-# The heuristics that are derived from the rules: for each name, the module and the name of a
-# `(rules: RuleSet, monitor: Monitor) -> Heuristic`. A rule file's own heuristic of the same name comes first.
-DERIVED: dict[str, tuple[str, str]] = {name: ("prodsys.api.relaxed", name) for name in ("hmax", "hadd", "ff", "lmcut")}
-DERIVED["auto"] = "prodsys.api.auto", "first_tables"
-DERIVED["blind"] = "prodsys.api.blind", "blind"
+
+class Derived(NamedTuple):
+    """A heuristic that comes from the rules alone. A rule file's own heuristic of the same name comes first."""
+
+    maker: str  # "module:name" of a `(rules: RuleSet, monitor: Monitor) -> Heuristic`
+    summary: str
+    admissible: bool
+    supports: str = "forward search of PDDL, and of rules that split into cases"
+
+
+# fmt: off
+DERIVED = {
+    "auto": Derived("prodsys.api.auto:first_tables", "pattern databases that grow with the search", True,
+                    "both directions, for PDDL and rules that split into cases"),
+    "blind": Derived("prodsys.api.blind:blind", "0 at a goal, and else the least cost of a move", True,
+                     "forward search of any problem"),
+    "hmax": Derived("prodsys.api.relaxed:hmax", "the dearest fact that the goal needs, if nothing is undone", True),
+    "hadd": Derived("prodsys.api.relaxed:hadd", "the sum over such facts", False),
+    "ff": Derived("prodsys.api.relaxed:ff", "the cost of a plan in which nothing is undone", False),
+    "lmcut": Derived("prodsys.api.relaxed:lmcut", "the sum over sets of moves of which every plan has one", True),
+}
+# fmt: on
 
 
 class Heuristic(NamedTuple):
@@ -55,7 +72,7 @@ def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
         return Heuristic(given, spaces.heuristic(rules.program, given), in_file=True)
     if given == "zero":
         return ZERO
-    module, name = DERIVED[given]
+    module, name = DERIVED[given].maker.split(":")
     derived: Heuristic = getattr(import_module(module), name)(rules, monitor)
     return derived
 

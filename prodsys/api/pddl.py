@@ -42,9 +42,8 @@ class Task(RuleSet):
     def space(self) -> Space:
         return space_of(self.model.ground, self.model.starts, self.program.layout)
 
-    @cached_property
-    def for_goal(self) -> RuleSet:
-        return Task(self.file, evolve(self.model, ground=self.model.ground.relevant()))
+    def for_goal(self, is_watched: bool) -> RuleSet:
+        return Task(self.file, evolve(self.model, ground=self.model.ground.relevant(keeping_effects=is_watched)))
 
     @cached_property
     def readers(self) -> dict[str, Callable[[Cells], Any]]:

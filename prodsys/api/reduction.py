@@ -16,10 +16,12 @@ from prodsys.api.trees import SolutionTree, children_first, total
 from prodsys.compiler.spaces import generated
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.model import Cells
+from prodsys.search.catalog import PATH
 from prodsys.search.outcomes import SOLVED
 from prodsys.search.python.andor import Node
 from prodsys.search.reduction import AndOrSpace, Connector
 from prodsys.search.run import Findings
+from prodsys.search.space import Function, Space
 
 MOST_MOVES = 100_000  # that are listed in order, where shared subtrees make a plan longer than its graph
 _EXACT = 2**53
@@ -32,10 +34,16 @@ def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     posed = forward(rules, heuristic)
     space = AndOrSpace(
         **asdict(posed.space, recurse=False),
-        connectors=generated(rules.program.connectors),
+        connectors=_single(posed.space) if rules.kind == PATH else generated(rules.program.connectors),
         kind=lambda move: rules.model.instance(move)[0].kind,
     )
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))
+
+
+def _single(space: Space) -> Function[Sequence[Connector]]:
+    """Each arc as a connector with one child."""
+    arcs = space.successors.python
+    return Function.plain(lambda state: [(move, "then", (child,), cost) for move, child, cost in arcs()(state)])
 
 
 def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings) -> Result:
@@ -158,7 +166,11 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
         is_stuck, began[state] = began.get(state) == len(states), len(states)
         if not isinstance(made, Diagnostic):
             states.append(state)
-        elif is_stuck or (move := _forced_split(rules, connectors, state)) < 0 or isinstance(made := rules.file.apply(state, move), Diagnostic):
+        elif (
+            is_stuck
+            or (move := _forced_split(rules, connectors, state)) < 0
+            or isinstance(made := rules.file.apply(state, move), Diagnostic)
+        ):
             return verdict(made)
         stack.append(_Open(state, rules.model.instance(move)[0].kind, made.cost, iter(made.states), []))
     if len(states) < len(moves):

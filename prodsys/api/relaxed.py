@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from prodsys.api.heuristics import Heuristic
+from prodsys.api.heuristics import DERIVED, Heuristic
 from prodsys.api.ruleset import RuleSet
 from prodsys.compiler.cases.ground import Ground, GroundModel
 from prodsys.errors import InputError
@@ -15,11 +15,11 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.outcomes import Stopped
 
 
-def _derive(function: Callable[..., float], admissible: bool, rules: RuleSet, monitor: Monitor) -> Heuristic:
+def _derive(function: Callable[..., float], rules: RuleSet, monitor: Monitor) -> Heuristic:
     name, monitor.phase = function.__name__, "relaxing the rules"
     try:
         relaxation = relax(ground_of(rules.model, monitor.check), monitor.check)
-        return Heuristic(name, estimator(function, relaxation, rules.program.layout, monitor), admissible)
+        return Heuristic(name, estimator(function, relaxation, rules.program.layout, monitor), DERIVED[name].admissible)
     except InputError as refusal:
         hint = f"`{name}` needs the rules as cases; a `heuristic` of the file's own has no such limit"
         raise InputError(refusal.diagnostics[0]._replace(hint=hint)) from None
@@ -45,7 +45,7 @@ def ground_of(model: Model, check: Callable[[], None]) -> Ground:
     return Ground.of(flattener.sizes, cases, goal)
 
 
-hmax = partial(_derive, relaxed.hmax, True)
-hadd = partial(_derive, relaxed.hadd, False)
-ff = partial(_derive, relaxed.ff, False)
-lmcut = partial(_derive, relaxed.lmcut, True)
+hmax = partial(_derive, relaxed.hmax)
+hadd = partial(_derive, relaxed.hadd)
+ff = partial(_derive, relaxed.ff)
+lmcut = partial(_derive, relaxed.lmcut)

@@ -102,9 +102,8 @@ class RuleSet:
 
         return Artist(self.file, lambda: self.space)
 
-    @property
-    def for_goal(self) -> RuleSet:
-        """The same problem, in which cells that cannot matter to the goal may keep their first values."""
+    def for_goal(self, is_watched: bool) -> RuleSet:
+        """Perhaps without moves that cannot matter to the goal; unless its states are watched, without such effects."""
         return self
 
     def condition(self, sets: Sequence[int]) -> str:

@@ -112,7 +112,7 @@ def solve(
             result = attempt(families.pose(loaded, heuristic, options, monitor))
         else:
             is_watched = is_traced or not _sees_no_states(named, heuristic, loaded)
-            searched = loaded if is_watched or options.wanted != FIRST else loaded.for_goal
+            searched = loaded.for_goal(is_watched) if options.wanted == FIRST else loaded
             is_free = heuristic is None and bound is None and not (named and named.own)
             is_blind = is_free and heuristics.default_name(searched) == "zero" and not searched.heuristics
             pose, blind = partial(_pose, searched, direction, options, monitor), None

@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from prodsys.api.heuristics import DERIVED
 from prodsys.api.listing import rule_sets, strategies
 from prodsys.api.results import present
 from prodsys.cli import options, output
@@ -10,11 +11,12 @@ from prodsys.cli import options, output
 @click.command("list")
 @options.as_json
 def command(as_json: bool) -> int:
-    """Show the bundled rule sets and the strategies."""
+    """Show the bundled rule sets, the strategies and the derived heuristics."""
     fields = {
         "status": "ok",
         "rule_sets": [each._asdict() for each in rule_sets()],
         "strategies": [present(each, "name family summary complete optimal informed native") for each in strategies()],
+        "heuristics": [{"name": name} | present(each, "summary admissible supports") for name, each in DERIVED.items()],
     }
     return output.conclude(fields, as_json, _lines())
 
@@ -34,3 +36,7 @@ def _lines() -> Iterator[str]:
             yield from ("", f"Strategies: {family}")
         yield f"  {each.name:{width}}  {each.summary}"
         yield f"  {'':{width}}  complete: {each.complete}; optimal: {each.optimal}"
+    yield from ("", "Derived heuristics")
+    for name, derived in DERIVED.items():
+        yield f"  {name:{width}}  {derived.summary}"
+        yield f"  {'':{width}}  admissible: {'yes' if derived.admissible else 'no'}; supports: {derived.supports}"

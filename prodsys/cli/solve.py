@@ -48,7 +48,8 @@ def command(
     if plan_file:
         output.check_target(plan_file, file, given["problem"], given["after"])
     result = output.watched(solve, file, **given)
-    if plan_file and (lines := [str(result.tree)] if result.tree else result.plan) is not None:
+    tree = result.tree if result.notation == "rules" else None
+    if plan_file and (lines := [str(tree)] if tree else result.plan) is not None:
         output.save(plan_file, plan_file_text(lines, result.cost, result.notation))
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))

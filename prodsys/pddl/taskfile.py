@@ -1,10 +1,11 @@
 """A domain and a problem, answering all that is asked of a rule file."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, starmap
+from math import inf
 
 from prodsys.compiler.cases import interpreter
 from prodsys.compiler.cases.case import Case, contains, every, is_single, members
@@ -160,22 +161,12 @@ def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
 
 def _model(outline: Outline, translation: Translation) -> GroundModel:
     ground, variables = translation.ground, tuple(starmap(_variable, enumerate(translation.atoms)))
-    counts = dict.fromkeys(outline.actions, 0)
-    for instance in translation.moves:
-        counts[instance[0]] += 1
-    rules, first = [], 0
-    for name, count in counts.items():
-        which = Parameter(build.local("instance", 0, count - 1), count, Range(0, count - 1))
-        rules.append(
-            Rule(name, first, (which,), (), "then", (), build.TRUE, build.FALSE, outline.actions[name].form.span)
-        )
-        first += count
     terms = Terms(ground, variables)
     goal = [Condition(terms.any_of([box]), node.span) for box, node in zip(ground.goal, outline.goal, strict=True)]
     wanted = {cell: codes.bit_length() - 1 for box in ground.goal for cell, codes in box.items() if is_single(codes)}
     return GroundModel(
         variables=variables,
-        rules=tuple(rules),
+        rules=tuple(_rules(outline, translation)),
         starts=(translation.start,),
         goal=tuple(goal) or (Condition(build.TRUE, outline.goal_form.span),),
         goal_codes=tuple(map(wanted.get, range(len(variables)))),
@@ -187,6 +178,19 @@ def _model(outline: Outline, translation: Translation) -> GroundModel:
         game=None,
         ground=ground,
     )
+
+
+def _rules(outline: Outline, translation: Translation) -> Iterator[Rule]:
+    """They number the moves and bound their costs. Code generated from them would only report a mistake."""
+    costs: dict[str, list[float]] = {name: [] for name in outline.actions}
+    for instance, cost in zip(translation.moves, translation.costs, strict=True):
+        costs[instance[0]].append(cost.numerator * translation.scale / cost.denominator)
+    first = 0
+    for name, own in costs.items():
+        which = Parameter(build.local("instance", 0, len(own) - 1), len(own), Range(0, len(own) - 1))
+        price, span = build.local("cost", min(own, default=inf), max(own, default=inf)), outline.actions[name].form.span
+        yield Rule(name, first, (which,), (Condition(build.FAIL, span),), "then", (), price, build.FALSE, span)
+        first += len(own)
 
 
 def _variable(cell: int, atoms: Sequence[Atom | None]) -> Variable:

@@ -49,7 +49,7 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
         for number, plan in enumerate(result.plans, 1):
             yield f"{comment} Plan {number}, cost {plan.cost}"
             yield from lines(plan, False)
-    elif result.tree:
+    elif result.tree and not is_pddl:
         from prodsys.views.solution_tree import solution_lines
 
         yield from solution_lines(result, states)

@@ -57,8 +57,8 @@ class Ground:
             cells.append(any(contains(box, cells) for box in boxes))  # type: ignore[arg-type]
         return tuple(cells)
 
-    def relevant(self) -> Ground:
-        """Without the effects that cannot matter to the goal, and so without the cases that have no others."""
+    def relevant(self, keeping_effects: bool) -> Ground:
+        """Without the cases that cannot matter to the goal, and perhaps without such effects of the others."""
         depends: dict[int, list[Box]] = defaultdict(list, enumerate(map(list, self.derived), len(self.sizes)))
         for case in self.cases:
             for effect in case.effects:
@@ -68,9 +68,12 @@ class Ground:
             for cell in pending.pop().keys() - needed:
                 needed.add(cell)
                 pending += depends[cell]
-        cases = (case._replace(effects=tuple(e for e in case.effects if e.cell in needed)) for case in self.cases)
+        cases = [case for case in self.cases if any(effect.cell in needed for effect in case.effects)]
+        if keeping_effects or len(needed) == len(self.sizes) + len(self.derived):
+            return evolve(self, cases=cases)
+        cases = [case._replace(effects=tuple(e for e in case.effects if e.cell in needed)) for case in cases]
         derived = [boxes if cell in needed else () for cell, boxes in enumerate(self.derived, len(self.sizes))]
-        return evolve(self, cases=[case for case in cases if case.effects], derived=derived)
+        return evolve(self, cases=cases, derived=derived)
 
 
 class Terms:
