@@ -57,7 +57,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
 
     def plan(solution: Solution) -> Plan:
         last = solution.states[-1]
-        start = next(s for s in rules.model.starts if back.subgoals.holds(last, s)) if back.subgoals else last
+        start = next(s for s in back.starts if back.subgoals.holds(last, s)) if back.subgoals else last
         return _plan(rules, back, start, solution.moves[::-1])
 
     posed = posed._replace(space=behind, plan=plan)

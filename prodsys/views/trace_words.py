@@ -42,9 +42,8 @@ def arrival(node: Node) -> str:
 def dead_end(node: Node) -> str:
     if node.side == FORWARD:
         return "dead end"
-    if not isinstance(node.state, Subgoal):
-        return "cannot be reached"
-    return f"no rule gives {node.state.lacking}" if node.state.lacking else "against an invariant"
+    lacking = isinstance(node.state, Subgoal) and node.state.lacking
+    return f"no rule gives {lacking}" if lacking else "cannot be reached"
 
 
 def subgoal(node: Node) -> str:

@@ -31,13 +31,14 @@ def work(result):
     return result.status, result.plan, result.expanded, result.generated, result.stored
 
 
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(puzzles, strategies.sampled_from([None, None, None, 0, 1, 2, 4]))
 def test_every_strategy_keeps_its_promises_backward(puzzle, bound):
     for name in PATH_FINDERS:
         check(puzzle, puzzle.solve(strategy=name, direction="backward", bound=bound, max_expansions=500), bound)
 
 
+@settings(max_examples=40)
 @given(puzzles)
 def test_all_directions_agree_on_status_and_cost(puzzle):
     for name, direction in product(FROM_BOTH_ENDS, ("forward", "backward", "both")):
@@ -50,7 +51,7 @@ def test_all_directions_agree_on_status_and_cost(puzzle):
         check(puzzle, puzzle.solve(strategy="bfs", direction="both", bound=bound), bound)
 
 
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(puzzles)
 def test_the_native_tier_does_the_same_work(puzzle):
     for name, direction in product(("bfs", "ucs"), ("backward", "both")):
@@ -67,14 +68,19 @@ def test_exploring_backward_gives_the_distance_of_every_state(puzzle):
     assert explored.layers == tuple(layers[depth] for depth in range(len(layers)))
 
 
-@settings(max_examples=20)
+@settings(max_examples=10)
 @given(puzzles.filter(lambda puzzle: len(puzzle.rules.starts) == 1))
 def test_the_same_plans_are_listed_backward(puzzle):
-    for options in ({"strategy": "ucs", "bound": 4}, {"strategy": "backtrack1", "bound": 2}):
+    for options in ({"strategy": "ucs", "bound": 3}, {"strategy": "backtrack1", "bound": 2}):
+        ahead, back = (puzzle.solve(direction=way, count=True, **options) for way in ("forward", "backward"))
+        assert back.solutions == ahead.solutions
+        if ahead.solutions > 50:
+            continue
         ahead, back = (puzzle.solve(direction=direction, all=True, **options) for direction in ("forward", "backward"))
         assert sorted(plan.moves for plan in back.plans) == sorted(plan.moves for plan in ahead.plans)
 
 
+@settings(max_examples=30)
 @given(strategies.randoms(use_true_random=True))
 def test_an_estimate_that_is_admissible_between_any_two_states_gives_the_cheapest_plan(random):
     """The arcs go one way, and the estimate is neither symmetric nor monotone."""

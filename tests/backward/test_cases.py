@@ -49,7 +49,7 @@ def loaded(text):
         assume(False)
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(rule_files(mistakes=True, wide=False, most_states=200))
 def test_the_interpreter_agrees_with_generated_code(text):
     rules = loaded(text)

@@ -2,6 +2,8 @@
 
 Where the goal is complete and the rules forget little, its states are ordinary states and its moves are inverse
 cases. Otherwise its states are subgoals. Either way a run-time mistake only means that a move does not apply.
+
+A subgoal may be only partly dead. So no plan begins at a dead end, and each case is confined to where it leads to none.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +13,8 @@ from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, box_of, every, intersection, members, set_of, sizes_of
+from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, box_of, contains, every, intersection, members, set_of
+from prodsys.compiler.cases.confine import Confiner, Constraint
 from prodsys.compiler.cases.flatten import MOST_CASES, Flattener, TooManyCases
 from prodsys.compiler.cases.forgiving import forgiving_test
 from prodsys.compiler.cases.invert import TooLossy, inverted
@@ -19,7 +22,7 @@ from prodsys.compiler.cases.partial import MOST_CODES
 from prodsys.compiler.cases.regress import Subgoals
 from prodsys.compiler.program import Program
 from prodsys.compiler.spaces import generated
-from prodsys.errors import Diagnostic, Span
+from prodsys.errors import Diagnostic
 from prodsys.language import build, limits
 from prodsys.language.model import Cells, Condition, Model
 from prodsys.language.terms import Const
@@ -28,13 +31,14 @@ from prodsys.search.space import Space
 MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
 _LITTLE_LOSS = 32  # inverse cases for each case
 _WIDE, _FEW_GOALS = 1024, 1024  # with a cell of so many codes, so many whole states are smaller than subgoals
-_INVARIANT_STEPS, _INVARIANT_BOXES = 200_000, 1000
+_INVARIANT_STEPS, _FACT_BOXES = 200_000, 1000
 
 
 class Backward(NamedTuple):
     space: Space
     cases: list[Case]  # forward, and without mistakes
     goal: list[Box]
+    starts: Sequence[Cells]  # those that a plan may begin at
     subgoals: Subgoals | None  # None if the space is made of states
     attainable: Box = EVERYWHERE  # with subgoals, the codes that some start has or some rule gives
 
@@ -47,15 +51,13 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
         with suppress(TooManyCases):
             return by_states(program, check, loss=MOST_CASES if is_wide else _LITTLE_LOSS)
-    cases, alive = _sound(flattener), flattener.alive().boxes
-    if model.deadends:
-        span = model.deadends[0].span
-        cases = _confined(cases, alive, span, check)
-        goal = [case.box for case in _confined([Case(0, box, ()) for box in goal], alive, span, check)]
+    alive = _alive(flattener)
+    starts = [s for s in model.starts if all(any(contains(box, s) for box in each.boxes) for each in alive)]
+    cases = Confiner(sizes, check).preserving(_sound(flattener), alive)
     _require_room(model, len(cases) + len(goal) + len(model.starts))
     subgoals, attainable = Subgoals(sizes), _attainable(model, cases, sizes)
-    space = subgoals.space(goal, cases, model.starts, [[attainable], *_invariants(model, check)])
-    return Backward(space, cases, goal, subgoals, attainable)
+    facts = _quick([[attainable], *(each.boxes for each in alive), *_invariants(model, check)], sizes)
+    return Backward(subgoals.space(goal, cases, starts, facts), cases, goal, starts, subgoals, attainable)
 
 
 def by_states(
@@ -68,7 +70,8 @@ def by_states(
     goals, cases = _states(goal, sizes, model), _sound(flattener)
     if not through_goals and len(goals) > 1:
         whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
-        cases = _confined(cases, flattener.cover([whole], False, "the goal").boxes, whole.span, check)
+        unsolved = Constraint(flattener.cover([whole], False, "the goal").boxes, whole.span)
+        cases = Confiner(sizes, check).before(cases, unsolved)
     try:
         inverses = inverted(cases, sizes, min(loss * len(cases), MOST_CASES))
     except TooLossy as lossy:
@@ -84,7 +87,7 @@ def by_states(
         forgiving_test(is_barred) if barred else None,
         packing=lambda: interpreter.packing(inverses, layout),
     )
-    return Backward(space, cases, goal, None)
+    return Backward(space, cases, goal, model.starts, None)
 
 
 def for_listing(program: Program, check: Callable[[], None]) -> Backward:
@@ -121,16 +124,13 @@ def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model) -> list[Cel
     return list(dict.fromkeys(state for each in choices for state in product(*each)))
 
 
-def _confined(cases: Sequence[Case], boxes: Sequence[Box], span: Span, check: Callable[[], None]) -> list[Case]:
-    """The parts of the cases that lie in the boxes."""
-    message = f"splitting the rules by this condition would give more than {MOST_CASES:,} cases, which is the limit"
-    parts: list[Case] = []
-    for case in cases:
-        check()
-        parts += [case._replace(box=both) for box in boxes if (both := intersection(case.box, box)) is not None]
-        if len(parts) > MOST_CASES or len(cases) * len(boxes) > 20 * MOST_CASES:
-            raise TooManyCases(Diagnostic(message, span))
-    return parts
+def _alive(flattener: Flattener) -> list[Constraint]:
+    """A state is no dead end if it meets them all. A run-time mistake in `deadend` counts as true."""
+    return [
+        Constraint(flattener.cover([part], False, "`deadend`", names).boxes, part.span)
+        for deadend in flattener.model.deadends
+        for part, names in flattener.conjuncts(deadend, "or")
+    ]
 
 
 def _require_room(model: Model, boxes: int) -> None:
@@ -156,12 +156,20 @@ def _attainable(model: Model, cases: Iterable[Case], sizes: Sequence[int]) -> Bo
 
 
 def _invariants(model: Model, check: Callable[[], None]) -> Iterator[list[Box]]:
-    """The boxes of each conjunct, largest first. They only prune, so those that are hard to flatten are left out."""
-    sizes = sizes_of(model.variables)
+    """The boxes of each conjunct. They only prune, so those that are hard to flatten are left out."""
     for invariant in model.invariants:
         flattener = Flattener(model, overlap=True, steps=_INVARIANT_STEPS, check=check)
         with suppress(TooManyCases):
             for conjunct, names in flattener.conjuncts(invariant):
-                boxes = flattener.cover([conjunct], True, "`invariant`", names).boxes
-                if len(boxes) <= _INVARIANT_BOXES and all(boxes):
-                    yield sorted(boxes, key=lambda box: prod(sizes[c] / box[c].bit_count() for c in box))
+                yield flattener.cover([conjunct], True, "`invariant`", names).boxes
+
+
+def _quick(facts: Iterable[Sequence[Box]], sizes: Sequence[int]) -> list[list[Box]]:
+    """The facts that are worth testing, each with its largest box first. Those of one box become one."""
+    several, single = [], EVERYWHERE
+    for boxes in facts:
+        if len(boxes) == 1 and (both := intersection(single, boxes[0])) is not None:
+            single = both
+        elif len(boxes) <= _FACT_BOXES and all(boxes):
+            several.append(sorted(boxes, key=lambda box: prod(sizes[c] / box[c].bit_count() for c in box)))
+    return [[single], *several]

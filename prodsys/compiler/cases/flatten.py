@@ -100,12 +100,12 @@ class Flattener:
                 self._limit(len(found.boxes))
         return found
 
-    def conjuncts(self, condition: Condition) -> Iterator[tuple[Condition, Names]]:
-        """A condition taken apart at each `and` and `all`, for `cover`."""
+    def conjuncts(self, condition: Condition, operator: str = "and") -> Iterator[tuple[Condition, Names]]:
+        """A condition taken apart at each `and` and `all`, for `cover`. With "or", the conjuncts of its negation."""
         pending: list[tuple[Term, Names]] = [(condition.term, {})]
         while pending:
             term, names = pending.pop()
-            if isinstance(term, Apply | Fold) and term.operator == "and":
+            if isinstance(term, Apply | Fold) and term.operator == operator:
                 try:
                     pending += reversed(list(self._evaluator.operands(term, names, EVERYWHERE)))
                     continue

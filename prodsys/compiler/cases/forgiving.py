@@ -30,7 +30,8 @@ class Pair(Record):
 def _lesser(left: Function[float], right: Function[float]) -> Function[float]:
     def native() -> Routine:
         assert left.native and right.native
-        return Routine(_lesser_of, Pair(left=left.native(), right=right.native()))
+        one, other = left.native(), right.native()
+        return Routine(_lesser_of, Pair(left=one, right=other), pure=one.pure and other.pure)
 
     return Function(
         lambda: lambda state: min(left.python()(state), right.python()(state)), left.native and right.native and native
@@ -54,7 +55,7 @@ def _forgiving(function: Function[T], instead: T, wrapper: Callable[..., T]) -> 
         return lenient
 
     native = function.native
-    return Function(python, native and (lambda: Routine(wrapper, native())))
+    return Function(python, native and (lambda: Routine(wrapper, native(), pure=native().pure)))
 
 
 def _test(strict: Routine, state: Ints) -> int:

@@ -41,7 +41,7 @@ def successors(cases: Sequence[Case], sizes: Sequence[int], layout: Layout) -> F
         from prodsys.compiler.cases import packed
         from prodsys.native.machine import Routine
 
-        return Routine(packed.successors, packed.Assembler(sizes, layout).machine(tree(), ordered))
+        return Routine(packed.successors, packed.Assembler(sizes, layout).machine(tree(), ordered), pure=True)
 
     return Function(python, native)
 
@@ -66,7 +66,7 @@ def membership(boxes: Sequence[Box], sizes: Sequence[int], layout: Layout) -> Fu
         from prodsys.compiler.cases import packed
         from prodsys.native.machine import Routine
 
-        return Routine(packed.any_holds, packed.Assembler(sizes, layout).machine(tree()))
+        return Routine(packed.any_holds, packed.Assembler(sizes, layout).machine(tree()), pure=True)
 
     return Function(python, native)
 

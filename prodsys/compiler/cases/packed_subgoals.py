@@ -123,7 +123,7 @@ class Assembler:
             count += 1
         anything, spare = Ints.of(subgoals.pack(subgoals.anything)), Ints.of(subgoals.pack(subgoals.spare))
         items = Items(code=Ints.of(code), count=count, words=subgoals.words, anything=anything, spare=spare)
-        return Routine(function, items)
+        return Routine(function, items, pure=True)
 
     def _fact(self, boxes: Sequence[int]) -> list[int]:
         return [len(boxes), *(word for box in boxes for word in self._subgoals.pack(box))]
