@@ -17,7 +17,7 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, Space
 from prodsys.symmetry.forms import Unprovable
-from prodsys.symmetry.groups import MOST_LISTED, Group
+from prodsys.symmetry.groups import Group
 from prodsys.symmetry.orbits import LARGEST, Orbits
 from prodsys.symmetry.proof import Prover
 from prodsys.symmetry.quotient import lifted, quotient
@@ -31,7 +31,7 @@ _PROVED = "Symmetric states count as one. `--no-symmetry` keeps them apart."
 _TESTED = (
     "Symmetric states count as one, and each class was tested. `--no-symmetry` keeps them apart, and may be quicker."
 )
-_IN_PART = f"The symmetries combine in over {MOST_LISTED:,} ways, so only the first were used: a class may count twice."
+_IN_PART = "The symmetries combine in too many ways, so only the first were used: a class may count several times."
 
 
 class _Unusable(InputError):
@@ -76,7 +76,7 @@ def _group(rules: RuleSet, terms: list[Term], monitor: Monitor) -> tuple[Group |
     """If the maps are permutations, their group; and whether it is proved to keep the rules and the terms."""
     group, prover = None, Prover(rules.model, monitor.check)
     with suppress(Unprovable):
-        group = Group(prover.permutations(), len(rules.program.layout.fields), monitor.check)
+        group = Group(prover.permutations(), prover.codes, monitor.check)
         return group, all(prover.keeps(each, terms) for each in group.generators)
     return group, False
 

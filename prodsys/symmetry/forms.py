@@ -41,6 +41,7 @@ class Forms:
     def __init__(self, spend: Callable[[int], None]) -> None:
         self._spend = spend
         self._atoms: dict[Hashable, Form] = {}
+        self._bare: list[Form] = []  # by number
         self._sizes: list[float] = []
         self._places = cache(self._places_in)
         self._applied = cache(self._apply)
@@ -49,6 +50,7 @@ class Forms:
         if key not in self._atoms:
             entries = tuple(dict.fromkeys(values))
             self._atoms[key] = _simplest((len(self._sizes),), entries)
+            self._bare.append(self._atoms[key])
             self._sizes.append(len(entries) or inf)
         return self._atoms[key]
 
@@ -77,9 +79,24 @@ class Forms:
         places = {value: place for place, value in enumerate(options)}
         if table := self._tabulated(lambda value, *each: each[places[value]], (index, *options.values())):
             return table
+        if len(tables := {each.entries for each in options.values() if each.atoms}) == 1 and (
+            renamed := self._renamed_select(index, options, tables.pop())
+        ):
+            return renamed
         values = [value for each in options.values() for value in each.entries]
         is_known = all(each.entries for each in options.values())
         return self.atom((index.atoms, tuple(map(options.__getitem__, index.entries))), values if is_known else ())
+
+    def _renamed_select(self, index: Form, options: dict[Value, Form], entries: tuple[Value, ...]) -> Form | None:
+        """A choice among atoms that are all seen through one table is a choice among the atoms, through that table."""
+        if any(len(each.atoms) != 1 for each in options.values() if each != constant(None)):
+            return None
+        bare = {value: self._bare[each.atoms[0]] if each.atoms else each for value, each in options.items()}
+        own = {each.entries for each in bare.values() if each.atoms}
+        if bare == options or len(own) > 1:
+            return None
+        table = dict(zip(own.pop(), entries, strict=True))
+        return None if None in table else self.through(table.get, None, self.select(index, bare.__getitem__))
 
     def _apply(self, name: str, operands: tuple[Form, ...]) -> Form:
         function = partial(_connect if name in ("and", "or") else _calculate, name)

@@ -7,6 +7,7 @@ from prodsys.language.build import LARGEST
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import copy
 from prodsys.symmetry.groups import Group
+from prodsys.symmetry.permutations import WHOLE
 
 _MOST_TABLED = 64  # elements
 _PIECE = 8  # bits
@@ -20,7 +21,7 @@ class Packed(Record):
     origins: Ints  # for each element and cell: the source, and where its table begins, or -1
     tables: Ints
     families: int
-    blocks: Ints  # for each family: how many blocks, how long each is, then their cells
+    objects: Ints  # for each family: how many objects, how many words each takes, then their points
     codes: Ints
     image: Ints
     least: Ints
@@ -39,21 +40,31 @@ class Packed(Record):
         return False
 
     def sort_image(self) -> None:
-        family, image = self.blocks, self.image
+        family = self.objects
         for _ in range(self.families):
             count, length = family[0], family[1]
             for unsorted in range(1, count):
-                block = family.at(2 + unsorted * length)
+                place = family.at(2 + unsorted * length)
                 for _ in range(unsorted):
-                    earlier, at = block.at(-length), 0
-                    while at < length - 1 and image[block[at]] == image[earlier[at]]:
-                        at += 1
-                    if image[block[at]] >= image[earlier[at]]:
+                    earlier, at = place.at(-length), 0
+                    while at < length - 2 and self.reading(place.at(at)) == self.reading(earlier.at(at)):
+                        at += 2
+                    if self.reading(place.at(at)) >= self.reading(earlier.at(at)):
                         break
-                    for each in range(at, length):
-                        image[block[each]], image[earlier[each]] = image[earlier[each]], image[block[each]]
-                    block = earlier
+                    for each in range(at, length, 2):
+                        self.exchange(place.at(each), earlier.at(each))
+                    place = earlier
             family = family.at(2 + count * length)
+
+    def reading(self, point: Ints) -> int:
+        return self.image[point[0]] if point[1] == WHOLE else int(self.image[point[0]] != point[1])
+
+    def exchange(self, point: Ints, other: Ints) -> None:
+        image, cell = self.image, point[0]
+        if point[1] == WHOLE:
+            image[cell], image[other[0]] = image[other[0]], image[cell]
+        elif image[cell] == point[1] or image[cell] == other[1]:
+            image[cell] = point[1] + other[1] - image[cell]
 
     def image_is_less(self) -> bool:
         for cell in range(self.cells):
@@ -127,7 +138,7 @@ def _packed(group: Group, layout: Layout) -> Packed:
         origins=Ints.of(each for source, table in chain(*group.listed) for each in (source, begins[table])),
         tables=Ints.of(tables),
         families=len(group.families),
-        blocks=Ints.of(each for family in group.families for each in chain([len(family), len(family[0])], *family)),
+        objects=Ints.of(chain(*([len(each), 2 * len(each[0]), *chain(*chain(*each))] for each in group.families))),
         **{name: Ints.zeros(cells + 1) for name in ("codes", "image", "least")},
     )
 

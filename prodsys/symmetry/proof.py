@@ -8,7 +8,7 @@ from prodsys.language import build
 from prodsys.language.model import Model
 from prodsys.language.terms import Term
 from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
-from prodsys.symmetry.groups import Origin, Permutation, origin
+from prodsys.symmetry.permutations import Origin, Permutation, origin
 from prodsys.symmetry.reading import Child, Reader, Write
 
 _BUDGET = 12_000_000  # entries of tables: a few seconds
@@ -20,10 +20,10 @@ class Prover:
     def __init__(self, model: Model, check: Callable[[], None]) -> None:
         self._model, self._check, self._left = model, check, _BUDGET
         self._forms = Forms(self._spend)
-        self._codes = [variable.codes for variable in model.variables for _ in range(variable.size)]
+        self.codes = [variable.codes for variable in model.variables for _ in range(variable.size)]
         self._cells = [
             self._forms.atom(cell, range(codes) if codes <= MOST_VALUES else ())
-            for cell, codes in enumerate(self._codes)
+            for cell, codes in enumerate(self.codes)
         ]
         self._plain = Reader(self._forms, self._cells, self._spend)
 
@@ -66,8 +66,8 @@ class Prover:
         atoms, entries = write.code
         if write.condition != TRUE or len(atoms) != 1 or atoms[0] >= len(self._cells):
             raise Unprovable
-        codes = self._codes[write.cell]
-        if self._codes[atoms[0]] != codes or (entries and set(entries) != set(range(codes))):
+        codes = self.codes[write.cell]
+        if self.codes[atoms[0]] != codes or (entries and set(entries) != set(range(codes))):
             raise Unprovable
         return origin(atoms[0], [int(each or 0) for each in entries])
 

@@ -12,7 +12,8 @@ from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.symmetry import packed
 from prodsys.symmetry.forms import FALSE, TRUE, Forms, constant
-from prodsys.symmetry.groups import Group, origin
+from prodsys.symmetry.groups import Group
+from prodsys.symmetry.permutations import origin
 from prodsys.symmetry.reading import Reader
 from tests.generate import rule_files
 
@@ -57,9 +58,10 @@ def dials(random):
 
 
 def orbit(state, images):
-    members = [state]
-    for member in members:
-        members += {image for image in images(member) if image not in members}
+    members, fresh = set(), {state}
+    while fresh:
+        members |= fresh
+        fresh = {image for member in fresh for image in images(member)} - members
     return frozenset(members)
 
 
@@ -110,29 +112,44 @@ def test_the_reader_runs_rules_as_generated_code_does(text, random):
     assert children == {arc[1:] for arc in rules.space.successors.python()(state)}
 
 
-@given(randoms, st.sampled_from([3, 1000]))
-def test_the_representative_is_the_least_of_its_class(random, codes):
-    def swap(first, second):
-        blocks = {first: second, second: first}
-        return tuple(origin(2 * blocks.get(cell // 2, cell // 2) + cell % 2, ()) for cell in range(8))
+def reordering(order, codes):
+    """Four objects of two cells each, and two cells that name an object."""
+    names = [*map(order.index, range(4)), *range(4, codes)]
+    return (*(origin(2 * order[cell // 2] + cell % 2) for cell in range(8)), origin(8, names), origin(9, names))
 
-    choices = [swap(0, 1), swap(1, 2), swap(0, 3), tuple(origin((cell + 2) % 8, ()) for cell in range(8))]
-    choices += [tuple(origin(cell ^ 1, ()) for cell in range(8))]
-    choices += [tuple(origin(cell, (1, 2, 0) if cell % 2 else ()) for cell in range(8))] * (codes == 3)
-    permutations = random.sample(choices, random.randint(1, 3))
-    group, state = Group(permutations, 8, int), tuple(random.choices(range(3), k=8))
+
+@given(randoms, st.sampled_from([4, 100]))
+def test_a_class_has_one_representative_on_both_tiers(random, codes):
+    choices = [reordering(order, codes) for order in ([1, 0, 2, 3], [0, 2, 1, 3], [3, 1, 2, 0], [1, 2, 3, 0])]
+    choices += [tuple(origin(cell ^ 1) for cell in range(10))]
+    choices += [tuple(origin(cell, [1, 2, 0, *range(3, codes)] if cell in (1, 3, 5, 7) else ()) for cell in range(10))]
+    permutations = random.sample(choices, random.randint(1, 4))
+    group, state = Group(permutations, [codes] * 10, int), tuple(random.choices(range(4), k=10))
     assume(group.is_whole)
 
     def images(state):
         return [tuple(table[state[at]] if table else state[at] for at, table in each) for each in permutations]
 
-    least = min(orbit(state, images))
-    assert group.representative()(state) == least
-    layout = Layout([Variable("x", 0, 8, codes, None, None)])
+    members = sorted(orbit(state, images))
+    (least,) = set(map(group.representative(), [state, *random.choices(members, k=20)]))
+    assert least in members
+    layout = Layout([Variable("x", 0, 10, codes, None, None)])
     routine, words = packed.representative(group, layout), Ints.of(layout.pack(state))
     toolchain.link(routine)
     routine.fill(words, words)
     assert layout.unpack(words.read(layout.words)) == least
+
+
+def test_ten_interchangeable_values():
+    rules = prodsys.loads("""
+        type Bin = 1..10  type Item = 1..6  state bin[Item]: Bin | {Out}  state load[Bin]: 0..6
+        rule PUT(i: Item, b: Bin) when bin[i] == Out then bin[i] := b, load[b] := load[b] + 1
+        start bin = Out, load = 0  goal all(bin[i] != Out for i in Item)
+        symmetry for b in 1..9: load[b] := load[b + 1], load[b + 1] := load[b],
+          bin[i] := b + 1 if bin[i] == b else b if bin[i] == b + 1 else bin[i] for i in Item
+    """)
+    found = prodsys.explore(rules, engine="python")
+    assert (found.goals, found.states) == (203, 877)  # the partitions of six things, and of seven
 
 
 LAMPS = """
