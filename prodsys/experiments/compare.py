@@ -20,10 +20,11 @@ from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
 from prodsys.experiments.comparison import Comparison, damage_notes
 from prodsys.experiments.executors import answers
-from prodsys.experiments.instances import Instance, Subject, check_size, digest
+from prodsys.experiments.instances import Instance, Subject, check_size
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.methods import Method, Methods
 from prodsys.experiments.rows import Row, appending, branching_factor, read_rows
+from prodsys.experiments.shipping import digest
 from prodsys.experiments.starts import PICKS, at_depths
 from prodsys.files import cache_entry
 from prodsys.search.catalog import Procedure

@@ -1,6 +1,5 @@
 """The instances of an experiment: files × problems × values of constants × starts."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set, load, loads, override_texts
 from prodsys.errors import InputError, Source
-from prodsys.experiments.shipping import Parcel, pack
+from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.language.layers import read_source
 from prodsys.language.model import Cells
 from prodsys.search.catalog import PATH
@@ -41,15 +40,6 @@ class Instance(NamedTuple):
     described: str | None = None
 
 
-def digest(*parts: object) -> str:
-    """Of texts, numbers and lists of them."""
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
-
-
-def parcel_digest(parcel: Parcel) -> str:
-    return digest(parcel.pickled, [module.source.text for module in parcel.modules.values()])
-
-
 def check_size(runs: int) -> None:
     if runs > MOST_RUNS:
         raise InputError(f"this experiment has more than the limit of {MOST_RUNS:,} runs")
@@ -75,7 +65,7 @@ def instances(
                 raise InputError("`problem`, `set` and `depth` need a rule file")
             parcel = pack(subject, f"the problem `{type(subject).__name__}`")
             own = ("heuristic",) * hasattr(subject, "heuristic")
-            yield Instance(type(subject).__name__, {}, parcel, parcel_digest(parcel), heuristics=own)
+            yield Instance(type(subject).__name__, {}, parcel, parcel.digest, heuristics=own)
             continue
         for name, parameters, rules in _variants(subject, problems, every, texts):
             yield from _with_starts(name, parameters, rules, starts)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from prodsys.api import heuristics, request
 from prodsys.api.arguments import DIRECTIONS, choice
 from prodsys.errors import InputError
-from prodsys.experiments.instances import Instance, digest, parcel_digest
-from prodsys.experiments.shipping import Parcel, pack
+from prodsys.experiments.instances import Instance
+from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Procedure, Strategy
 from prodsys.search.own import name_of
 
@@ -44,9 +44,9 @@ class Methods:
         written = [heuristics.written(each, known) or each for each in dict.fromkeys(given)]
         named = list(map(request.named_strategy, dict.fromkeys(strategies)))
         self._heuristics = dict(
-            zip(distinct([h if isinstance(h, str) else name_of(h) for h in written]), written, strict=True)
+            zip(_numbered([h if isinstance(h, str) else name_of(h) for h in written]), written, strict=True)
         )
-        self._strategies = dict(zip(distinct([each.name for each in named]), named, strict=True))
+        self._strategies = dict(zip(_numbered([each.name for each in named]), named, strict=True))
         self._directions, self._options, self._bound = list(dict.fromkeys(directions)), options, bound
         self._made: dict[object, list[Method]] = {}
         self.skipped: dict[str, None] = {}
@@ -82,7 +82,7 @@ class Methods:
                 for name, heuristic in self._heuristics_of(instance) if informed else [(None, None)]:
                     parcels = parcel, pack(heuristic, f"the heuristic `{name}`")
                     code = [
-                        parcel_digest(each)
+                        each.digest
                         for each, own in zip(parcels, (strategy.own, callable(heuristic)), strict=True)
                         if own
                     ]
@@ -114,7 +114,7 @@ def _misfit(strategy: Strategy, direction: str, options: dict[str, Any], instanc
     return None
 
 
-def distinct(names: Sequence[str]) -> list[str]:
+def _numbered(names: Sequence[str]) -> list[str]:
     """Namesakes are numbered."""
     return [
         f"{name}#{names[:place].count(name) + 1}" if name in names[:place] else name for place, name in enumerate(names)

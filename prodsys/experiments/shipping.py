@@ -1,15 +1,18 @@
 """Users' functions, packed with the source of their own modules for a process that may not see the same disk."""
 
 import ast
+import hashlib
 import io
 import linecache
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import reduce
 from importlib.machinery import ModuleSpec
 from importlib.util import resolve_name
 from pickle import loads
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from prodsys.api.plugins import remember
@@ -25,24 +28,45 @@ class Module(NamedTuple):
 class Parcel(NamedTuple):
     pickled: bytes
     modules: dict[str, Module]
+    scripts: list[Source]  # of the functions in `__main__`, which are pickled whole: a script, or a notebook's cells
+    digest: str  # differs whenever its behaviour could
+
+
+def digest(*parts: object) -> str:
+    """Of texts, numbers and lists of them."""
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:20]
 
 
 def pack(value: object, what: str) -> Parcel:
     from cloudpickle import Pickler
 
     homes: set[str] = set()
+    scripts: set[str] = set()
+    labels: list[str] = []  # the random ones that cloudpickle gives to classes
 
     class Noting(Pickler):  # type: ignore[misc]
         def reducer_override(self, part: Any) -> Any:
             home = part.__name__ if isinstance(part, ModuleType) else getattr(part, "__module__", None)
             homes.update([home] if isinstance(home, str) else [])
-            return super().reducer_override(part)
+            if isinstance(part, FunctionType) and home == "__main__":
+                scripts.add(part.__code__.co_filename)
+            if isinstance(reduced := super().reducer_override(part), tuple) and isinstance(part, type):
+                labels.extend(x for x in reduced[1] if isinstance(x, str) and re.fullmatch("[0-9a-f]{32}", x))
+            return reduced
 
     try:
         Noting(stream := io.BytesIO()).dump(value)
     except Exception as error:
         raise InputError(f"{what} cannot be sent to another process: {error}") from error
-    return Parcel(stream.getvalue(), _own_modules(homes))
+    pickled, modules = stream.getvalue(), _own_modules(homes)
+    lasting = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
+    texts = [each.source.text for each in modules.values()]
+    return Parcel(pickled, modules, list(map(_source, scripts)), digest(lasting, texts))
+
+
+def _source(file: str) -> Source:
+    linecache.checkcache(file)
+    return Source(file, "".join(linecache.getlines(file)))
 
 
 def _own_modules(names: set[str]) -> dict[str, Module]:
@@ -55,10 +79,8 @@ def _own_modules(names: set[str]) -> dict[str, Module]:
         file, folders = vars(module).get("__file__") or "", vars(module).get("__path__")
         if not (file.endswith(".py") or (folders and not file)) or is_library(file or next(iter(folders or ()))):
             continue
-        linecache.checkcache(file)
-        text = "".join(linecache.getlines(file))
-        found[name] = Module(Source(file, text), None if folders is None else list(folders))
-        names |= {name.rpartition(".")[0], *_imports(text, module.__package__)}
+        found[name] = Module(_source(file), None if folders is None else list(folders))
+        names |= {name.rpartition(".")[0], *_imports(found[name].source.text, module.__package__)}
     return dict(sorted(found.items()))
 
 
@@ -95,6 +117,8 @@ class _Importer:
 def unpacked(*parcels: Parcel) -> Iterator[list[Any]]:
     """The modules are run anew and forgotten afterwards, so that no run sees what another left in them."""
     importer: Any = _Importer({name: module for parcel in parcels for name, module in parcel.modules.items()})
+    for script in (each for parcel in parcels for each in parcel.scripts):
+        remember(script)
     sys.meta_path.insert(0, importer)
     try:
         yield [loads(parcel.pickled) for parcel in parcels]

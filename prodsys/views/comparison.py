@@ -83,7 +83,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from _some(
         [f"{own[0].instance}{' and others' * (len(own) > 1)}, {text}" for text, own in failures.items()], "failure"
     )
-    yield from _some(list({note: None for row in rows for note in row.notes}), "note")
+    yield from _some(list({note: None for row in rows for note in row.notes if "\n" not in note}), "note")
     yield from comparison.notes
     if comparison.resumed:
         yield f"Resumed: {counted(comparison.resumed, 'run')} had been done before."
