@@ -5,18 +5,27 @@ import mmap
 import sys
 import weakref
 from collections.abc import Callable
+from functools import partial
+from threading import Thread
 from typing import TypeVar
 
+from prodsys.native.cores import Callback, cores
 from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Record, call_int, rarely
 
 P = TypeVar("P", Ints, Ints32, Bytes, Floats)
 
+_RESIZED, _EXTENDED, _ZEROED = range(3)
 _HUGE_PAGE = 2 << 20
+_MADV_POPULATE_WRITE = 23
 _Address, _Size = ctypes.c_void_p, ctypes.c_size_t
 _realloc = ctypes.PYFUNCTYPE(_Address, _Address, _Size)(("PyMem_RawRealloc", ctypes.pythonapi))
 _calloc = ctypes.PYFUNCTYPE(_Address, _Size, _Size)(("PyMem_RawCalloc", ctypes.pythonapi))
 _free = ctypes.PYFUNCTYPE(None, _Address)(("PyMem_RawFree", ctypes.pythonapi))
-_Allocator = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64, ctypes.c_int64, ctypes.c_int64)
+
+
+def more(count: int) -> int:
+    """The next size of an array that is `extended`."""
+    return count + count // 16 + 4096
 
 
 class Memory(Record):
@@ -26,23 +35,28 @@ class Memory(Record):
     exhausted: bool
 
     def __init__(self, allows: Callable[[int], bool] = lambda size: True) -> None:
-        blocks: set[int] = set()
-        self._callback = _Allocator(lambda old, size, zeroed: _allocate(blocks, allows, old, size, zeroed))
-        self.allocator = ctypes.cast(self._callback, _Address).value or 0
+        blocks: dict[int, int] = {}  # the size of each
+        self._callback = Callback(partial(_allocate, blocks, allows), parameters=3)
+        self.allocator = self._callback.address
         weakref.finalize(self, lambda: [_free(block) for block in blocks]).atexit = False
 
     @rarely
     def resized(self, array: P, count: int) -> P:
         """`array`, which may be null, with room for `count` items. The new ones are undefined, and free until used."""
-        return array.moved(self.request(array.address, count * array.width, False))
+        return array.moved(self.request(array.address, count * array.width, _RESIZED))
+
+    @rarely
+    def extended(self, array: P, count: int) -> P:
+        """Likewise, for an array that fills steadily. Another core fetches the pages that it will need next."""
+        return array.moved(self.request(array.address, count * array.width, _EXTENDED))
 
     @rarely
     def zeroed(self, array: P, count: int) -> P:
         """`count` zeros in place of `array`, which is freed first."""
-        return array.moved(self.request(array.address, count * array.width, True))
+        return array.moved(self.request(array.address, count * array.width, _ZEROED))
 
-    def request(self, old: int, size: int, zeroed: int) -> int:
-        address = call_int(self.allocator, old, size, zeroed)
+    def request(self, old: int, size: int, how: int) -> int:
+        address = call_int(self.allocator, old, size, how)
         if address == 0:
             self.give_up()
         return address
@@ -52,20 +66,38 @@ class Memory(Record):
         raise MemoryError
 
 
-def _allocate(blocks: set[int], allows: Callable[[int], bool], old: int, size: int, zeroed: int) -> int:
+def _allocate(blocks: dict[int, int], allows: Callable[[int], bool], old: int, size: int, how: int) -> int:
+    ahead = size // 16 if how == _EXTENDED else 0
+    large = size >= 2 * _HUGE_PAGE
+    if how == _EXTENDED and size + ahead <= blocks.get(old, 0):
+        new = old
+    elif not (new := _new_block(blocks, old, 2 * size if how == _EXTENDED else size, how == _ZEROED, allows)):
+        return 0
+    if large and how != _RESIZED and sys.platform == "linux" and cores() > 1:
+        begin, length = (size, ahead) if ahead else (size // 2, size // 2)
+        Thread(target=_advise, args=(new + begin, length, _MADV_POPULATE_WRITE), daemon=True).start()
+    return new
+
+
+def _new_block(blocks: dict[int, int], old: int, size: int, zeroed: bool, allows: Callable[[int], bool]) -> int:
     large = size >= 2 * _HUGE_PAGE
     if large:  # with the allocator's header, a whole number of huge pages, which the kernel then aligns
         size = (size // _HUGE_PAGE + 2) * _HUGE_PAGE - 64
     if zeroed:
-        blocks.discard(old)
+        blocks.pop(old, None)
         _free(old)
         new = _calloc(size, 1) if not large or allows(size) else None
     elif new := _realloc(old, size):
-        blocks.discard(old)
+        blocks.pop(old, None)
     if not new:
         return 0
-    blocks.add(new)
+    blocks[new] = size
     if large and sys.platform == "linux":  # random access is far quicker with fewer pages
-        offset = new % mmap.PAGESIZE
-        ctypes.CDLL(None).madvise(_Address(new - offset), _Size(size + offset), mmap.MADV_HUGEPAGE)
+        _advise(new, size, mmap.MADV_HUGEPAGE)
     return int(new)
+
+
+def _advise(address: int, length: int, advice: int) -> None:
+    """Neither piece of advice changes what memory holds, so one that comes late or is refused does no harm."""
+    offset = address % mmap.PAGESIZE
+    ctypes.CDLL(None).madvise(_Address(address - offset), _Size(length + offset), advice)

@@ -66,8 +66,15 @@ class Meter(Record):
     def unpack(self, state: Ints) -> State:
         return self.packing.unpack(tuple(state.read(self.words)))
 
+    def is_pure(self) -> bool:
+        routines = (self.successors, self.goal, self.deadend, self.heuristic)
+        return all(routine.pure for routine in routines if routine.function)
+
+    def limit_now(self) -> int:
+        return load_shared(self.starts.moved(self.address))
+
     def count_expansion(self) -> None:
-        if self.expanded >= load_shared(self.starts.moved(self.address)):
+        if self.expanded >= self.limit_now():
             self.stopped = True
             raise Stopped
         self.expanded += 1

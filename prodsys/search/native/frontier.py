@@ -7,7 +7,7 @@ which sorts just behind it. So whole-number costs take constant time, and any ot
 from math import inf
 
 from prodsys.native.machine import Floats, Ints, Ints32, Record, bits_float, float_bits, rarely, shift_right
-from prodsys.native.memory import Memory
+from prodsys.native.memory import Memory, more
 from prodsys.search.context import Context
 from prodsys.search.native.basics import Meter
 from prodsys.search.native.states import MOST_NODES, States
@@ -46,10 +46,9 @@ class Entries(Record):
     def grow(self, node: int) -> None:
         if self.count > MOST_NODES:
             self.memory.give_up()
-        self.room, self.node_room = max(self.room, 2 * self.count + 256), max(self.node_room, 2 * node + 256)
-        self.room = min(self.room, MOST_NODES + 1)
-        self.next = self.memory.resized(self.next, self.room)
-        self.latest = self.memory.resized(self.latest, self.node_room)
+        self.room, self.node_room = min(more(self.count), MOST_NODES + 1), max(self.node_room, more(node))
+        self.next = self.memory.extended(self.next, self.room)
+        self.latest = self.memory.extended(self.latest, self.node_room)
 
 
 class Frontier(Record):

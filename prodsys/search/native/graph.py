@@ -7,6 +7,7 @@ from prodsys.native.machine import Ints, bits_float, float_bits, items
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE
 from prodsys.search.native.lists import Stack
+from prodsys.search.native.states import States
 from prodsys.search.native.tree import Nodes
 
 _G, _H, _PARENTS = range(3)  # the last holds the parent plus one, and above it where the node's list of ties ends
@@ -15,10 +16,13 @@ _LOW_HALF = 2**32 - 1
 
 class Graph(Nodes):
     ties: Stack  # pairs: a parent, and where the list went on before it
+    records: Ints
     stamp: int
 
     def __init__(self, context: Context) -> None:
-        super().__init__(context, extra=3)
+        meter = context["meter"]
+        super().__init__(context, States(meter, extra=3))
+        self.records = meter.memory.resized(self.records, (meter.capacity + 1) * (CHILD + meter.words))
         self.ties = Stack(context)
 
     def starts(self) -> range:

@@ -5,12 +5,13 @@ state is a bijection of its bits, so while those all fit in the slot a probe nee
 """
 
 from prodsys.native.machine import Ints, Record, rarely, shift_right
-from prodsys.native.memory import Memory
+from prodsys.native.memory import Memory, more
 from prodsys.search.native.basics import Meter, copy, same
 
 MOST_NODES = 2**31 - 2
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, -0x61C8864680B583EB
 _AHEAD = 16
+_DENSE_BITS = 28
 
 
 def scramble(state: Ints, words: int, unused: int) -> int:
@@ -22,7 +23,10 @@ def scramble(state: Ints, words: int, unused: int) -> int:
 
 
 class States(Record):
-    """A row is a state's words, then `extra` words for its owner. A `tagged` state has one more word."""
+    """A row is a state's words, then `extra` words for its owner. A `tagged` state has one more word.
+
+    An owner that only asks `has` and `add` may allow a `dense` table: for short states, a bit for each possible one.
+    """
 
     memory: Memory
     words: int
@@ -30,26 +34,43 @@ class States(Record):
     unused: int
     rows: Ints
     count: int
-    room: int
+    room: int  # the count at which the rows or the table must grow
     slots: Ints
     shift: int
     mask: int
     exact: bool
+    dense: bool
 
-    def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False) -> None:
-        words = meter.words + tagged
-        unused = 64 - max(meter.packing.bits, 1) if words == 1 else 0
+    def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False) -> None:
+        words, bits = meter.words + tagged, meter.packing.bits
+        unused = 64 - max(bits, 1) if words == 1 else 0
         super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused, shift=55)
+        if dense and words == 1 and bits <= _DENSE_BITS:
+            self.dense = self.exact = True
+            self.slots = self.memory.zeroed(self.slots, (1 << bits >> 6) + 1)
         self.grow()
 
     def row(self, node: int) -> Ints:
         return self.rows.at(node * self.stride)
 
     def hash(self, state: Ints) -> int:
-        """Also starts fetching the slot that `number` will probe."""
-        key = scramble(state, self.words, self.unused)
-        self.slots.at(shift_right(key, self.shift)).prefetch()
+        """A state's key. Its slot begins to be fetched."""
+        key = state[0] if self.dense else scramble(state, self.words, self.unused)
+        self.prefetch(key)
         return key
+
+    def prefetch(self, key: int) -> None:
+        if self.dense:
+            self.slots.at(key >> 6).prefetch()
+        else:
+            slot = self.slots.at(shift_right(key, self.shift))
+            slot.prefetch()
+            slot.at(5).prefetch()  # a run of full slots may go on in the next cache line
+
+    def prefetch_row(self, key: int) -> None:
+        """Once its slot has come: the row that the state is most likely to be compared with."""
+        slot = self.slots[shift_right(key, self.shift)]
+        self.row(((slot & self.mask) - 1) * ((slot ^ key) & ~self.mask == 0)).prefetch()
 
     def probe(self, state: Ints, key: int) -> int:
         """The slot that holds the state, or the empty one where it belongs."""
@@ -63,6 +84,21 @@ class States(Record):
             place = (place + 1) & mask
         return place
 
+    def has(self, state: Ints, key: int) -> bool:
+        if self.dense:
+            return self.slots[key >> 6] >> (key & 63) & 1 != 0
+        return self.slots[self.probe(state, key)] != 0
+
+    def add(self, state: Ints, key: int) -> bool:
+        """Whether the state is new."""
+        known = self.count
+        if not self.dense:
+            self.number(state, key)
+        elif not self.has(state, key):
+            self.slots[key >> 6] |= 1 << (key & 63)
+            self.append(state)
+        return self.count > known
+
     def find(self, state: Ints, key: int) -> int:
         """The state's number, or -1."""
         return (self.slots[self.probe(state, key)] & self.mask) - 1
@@ -72,20 +108,32 @@ class States(Record):
         place = self.probe(state, key)
         if self.slots[place] != 0:
             return (self.slots[place] & self.mask) - 1
+        self.slots[place] = key & ~self.mask | self.count + 1
+        self.append(state)
+        return self.count - 1
+
+    def append(self, state: Ints) -> None:
         copy(state, self.row(self.count), self.words)
         self.count += 1
-        self.slots[place] = key & ~self.mask | self.count
         if self.count == self.room:
             self.grow()
-        return self.count - 1
 
     @rarely
     def grow(self) -> None:
+        if self.count >= MOST_NODES:
+            self.memory.give_up()
+        room = min(more(self.count), MOST_NODES)
+        if not self.dense:
+            if self.count >= self.mask // 4 * 3:
+                self.rehash()
+            room = min(room, self.mask // 4 * 3)
+        self.room, self.rows = room, self.memory.extended(self.rows, room * self.stride)
+
+    def rehash(self) -> None:
         """The table is rebuilt from the rows, so that the old and the new are never both in memory."""
         self.shift -= 1
         self.mask = (1 << 64 - self.shift) - 1
         self.exact = 64 - self.shift <= self.unused
-        self.make_room(self.mask // 4 * 3)
         self.slots = self.memory.zeroed(self.slots, self.mask + 1)
         for node in range(self.count):
             self.hash(self.row(min(node + _AHEAD, self.count - 1)))
@@ -94,10 +142,3 @@ class States(Record):
             while self.slots[place] != 0:
                 place = (place + 1) & self.mask
             self.slots[place] = key & ~self.mask | node + 1
-
-    @rarely
-    def make_room(self, room: int) -> None:
-        if self.count >= MOST_NODES:
-            self.memory.give_up()
-        self.room = min(room, MOST_NODES)
-        self.rows = self.memory.resized(self.rows, self.room * self.stride)

@@ -7,15 +7,14 @@ is the one that counts. The counters are its own plus those of the others' subtr
 Between passes the workers meet. The next has the least bound that any asks for; one that wants more sits it out.
 """
 
-import ctypes
 import math
-import os
 import threading
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 from operator import add, sub
 
+from prodsys.native.cores import Callback, cores
 from prodsys.native.machine import Ints, bits_float
 from prodsys.search.context import Context
 from prodsys.search.native.share import ALONE, ENTRY, IN_CROWN, TALLIED
@@ -30,20 +29,14 @@ _RANKED = (SOLVED, CUTOFF, FAIL)  # among workers that searched all their share,
 _WORTHWHILE, _WIDE = 20_000, 8192
 _MOST_WORKERS = 16
 _POLL = 0.002
-_Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
 def size(strategy: Callable[..., object], context: Context) -> int:
     """How many workers the search can use."""
     meter = context["meter"]
-    routines = (meter.successors, meter.goal, meter.deadend, meter.heuristic)
     if strategy not in (*_ONE_PASS, *_PASSES) or context.options.wanted == ALL or meter.limit < UNBOUNDED:
         return 1
-    if not all(routine.pure for routine in routines if routine):
-        return 1
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    asked = os.environ.get("PRODSYS_THREADS", "")
-    return max(1, min(int(asked) if asked.isdecimal() else cores, _MOST_WORKERS))
+    return min(cores(), _MOST_WORKERS) if meter.is_pure() else 1
 
 
 class _Worker:
@@ -79,10 +72,10 @@ class Team:
         self._changed = threading.Condition()
         self._earlier = [0] * len(TALLIED)  # the counts of the passes before this one
         self._over = False
-        self._callbacks = [_Callback(partial(self._meet, worker)) for worker in self._workers]
+        self._callbacks = [Callback(partial(self._meet, worker)) for worker in self._workers]
         for worker, callback in zip(self._workers, self._callbacks, strict=True):
             share = worker.share
-            share.claims, share.meet = self._claims, ctypes.cast(callback, ctypes.c_void_p).value
+            share.claims, share.meet = self._claims, callback.address
             share.worthwhile, share.wide = _WORTHWHILE, _WIDE
             share.depth = IN_CROWN if strategy in _ONE_PASS else ALONE
 
