@@ -18,6 +18,7 @@ CONTAINERS = {
     "nest": ("frontier", "Nest"),
     "queue": ("lists", "Queue"),
     "pending": ("lists", "Queue"),
+    "layer": ("lists", "Queue"),
     "stack": ("lists", "Stack"),
     "ps": ("lists", "Stack"),
     "nps": ("lists", "Stack"),

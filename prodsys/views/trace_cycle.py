@@ -27,6 +27,7 @@ def table(trace: Trace) -> Table:
                     if rows:
                         rows[-1][-1] = str(node.move)
                     conflict_set = "" if moves is None else listing(offers or moves, gap="\n" if offers else " ")
+                    conflict_set = "(empty)" if moves == () else conflict_set
                     rows.append([str(len(rows) + 1), names[entered], subgoal(node), number(node.h), conflict_set, ""])
                 case Solved():
                     rows[-1][-1] = f"({arrival(node)})"

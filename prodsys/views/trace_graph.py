@@ -3,7 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.api.trace import Trace
-from prodsys.search.events import Event, Expanded, Generated, Queued, Redirected, Reopened, Repeated, Selected, Solved
+from prodsys.search.events import (
+    Event,
+    Expanded,
+    Generated,
+    Queued,
+    Redirected,
+    Removed,
+    Reopened,
+    Repeated,
+    Selected,
+    Solved,
+)
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.trace_layout import Table
 from prodsys.views.trace_words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
@@ -23,19 +34,21 @@ def table(trace: Trace) -> Table:
                 scene.nodes[selected].side if selected is not None and len(trace.sides) > 1 else "",
                 "" if selected is None else subgoal(scene.nodes[selected]),
                 number(scene.f_m) if "NEST" in others else "",
-                "\n".join(filter(None, [successors, *remarks(step, trace.names)])),
+                "\n".join(filter(None, [successors, writer.dropped(step), *remarks(step, trace.names)])),
                 *(writer.listed(name, scene) for name in ("OPEN", *others, "CLOSED")),
             ]
         )
     opened = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
+    headings = ["NEST (g)" if name == "NEST" else name for name in others]
     reached = "Achieved by" if trace.sides == (BACKWARD,) else "Successors"
-    return Table(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *others, "CLOSED"], rows)
+    return Table(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *headings, "CLOSED"], rows)
 
 
 class _Writer:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.names, self.sides = trace, trace.names, trace.sides
         self.values: dict[int, float] = {}  # by which each node is ordered, or would be if it were still in OPEN
+        self.shows_g = trace.ordered_by not in (None, "h") or any(isinstance(event, Redirected) for event in trace)
 
     def follow(self, step: Sequence[Event]) -> None:
         for event in step if self.trace.ordered_by else ():
@@ -51,13 +64,15 @@ class _Writer:
     def listed(self, name: str, scene: Scene) -> str:
         lines = []
         for side in self.sides:
-            nodes = scene.listed(name, side)
-            if name == "NEST":
-                nested = set(nodes)
-                nodes = [node for node in scene.listed("OPEN", side) if node in nested]
-            text = listing(nodes, self.entry, from_end=name == "CLOSED")
+            entry = (lambda n: f"{self.names[n]}({number(scene.nodes[n].g)})") if name == "NEST" else self.entry
+            text = listing(scene.listed(name, side), entry, from_end=name == "CLOSED")
             lines.append(f"{side}: {text}" if len(self.sides) > 1 else text)
         return "\n".join(lines)
+
+    def dropped(self, step: Sequence[Event]) -> str:
+        last = {event.node: event for event in step if isinstance(event, Queued | Removed | Selected)}
+        nodes = [node for node, event in last.items() if isinstance(event, Removed) and event.source == "OPEN"]
+        return f"dropped: {listing(nodes, self.entry)}" if nodes else ""
 
     def successors(self, step: Sequence[Event], scene: Scene) -> Iterator[str]:
         redirections = [event for event in step if isinstance(event, Redirected)]
@@ -97,7 +112,7 @@ class _Writer:
 
     def _valued(self, event: Generated | Redirected, scene: Scene) -> str:
         order, node, value = self.trace.ordered_by, scene.nodes[event.node], self.values.get(event.node)
-        shows_g = isinstance(event, Redirected) or (order not in (None, "h") and not node.deadend)
+        shows_g = self.shows_g and not node.deadend
         f = None if value is None or order != "f" else value + event.g - node.g
         known = {"g": event.g if shows_g else None, "h": node.h, "f": f}
         return self.names[event.node] + "".join(f" {n}={number(v)}" for n, v in known.items() if v is not None)

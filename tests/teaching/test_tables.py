@@ -110,6 +110,9 @@ def test_a_long_list_is_shortened_and_a_wide_table_wrapped():
         ("reexpansion", "idastar", {}, "new pass: f up to 11"),
         ("reexpansion", "astar", {"weight": 2}, "GO(B) -> B g=3 h=5 f=13"),
         ("reexpansion", "astar", {}, "GO(A) -> A g=4 h=1 f=5: was g=6 via s, reopened"),
+        ("reexpansion", "modified-a", {}, "C(1) B(3) A(6)"),
+        ("best_first", "beam", {"width": 2}, "dropped: G(4) E(5)"),
+        ("pointers", "graphsearch", {"order": "h"}, "GO(2) -> 2 g=4 h=2"),
         ("pointers", "graphsearch", {"order": "h"}, "then 2 -> 4 g=3 h=5: was g=4 via 6"),
     ],
 )

@@ -19,7 +19,14 @@ from prodsys.search.python.path import Path
 
 
 def backjump(path: Path, blame: Blame, options: Options) -> Outcome:
-    """Conflict-directed backjumping. It makes some of BACKTRACK1's calls, in their order, and finds its solutions."""
+    """Conflict-directed backjumping. It makes some of BACKTRACK1's calls, in their order, and finds its solutions.
+
+    Complete on a finite space: where no jump is proved safe, it goes back one move. Not optimal.
+
+    >>> from prodsys import solve
+    >>> [solve("textbook/queens", set="N=8", strategy=name).visited for name in ("backtrack", "backjump")]
+    [114, 108]
+    """
     failure = FAIL
     while path.advance():
         if path.loops():

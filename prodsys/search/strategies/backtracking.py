@@ -24,7 +24,14 @@ from prodsys.search.python.tree import Tree
 
 
 def backtrack(path: Path, options: Options) -> Outcome:
-    """BACKTRACK. It has no test for loops, so where a state recurs it would never return: that ends it here."""
+    """BACKTRACK. It has no test for loops, so where a state recurs it would never return: that ends it here.
+
+    Complete if no state can recur. Not optimal: rules are tried in the order of the conflict set.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/queens", strategy="backtrack").backtracks
+    4
+    """
     failure = FAIL
     while path.advance():
         if path.is_goal():
@@ -44,7 +51,14 @@ def backtrack(path: Path, options: Options) -> Outcome:
 
 
 def backtrack1(path: Path, options: Options) -> Outcome:
-    """BACKTRACK1: BACKTRACK that fails at a state already on the path, and beyond the bound."""
+    """BACKTRACK1: BACKTRACK that fails at a state already on the path, and beyond the bound.
+
+    Complete on a finite space, and finds a plan if one lies within the bound. Not optimal.
+
+    >>> from prodsys import solve
+    >>> [solve("textbook/eight", strategy="backtrack1", bound=moves).status for moves in (4, 5)]
+    ['incomplete', 'solved']
+    """
     return _backtrack1(path, options.bound)
 
 
@@ -68,7 +82,14 @@ def _backtrack1(path: Path, bound: int) -> Outcome:
 
 
 def iddfs(path: Path, options: Options) -> Outcome:
-    """Iterative deepening: BACKTRACK1 with the bounds 0, 1, 2, … until nothing is cut off."""
+    """Iterative deepening: BACKTRACK1 with the bounds 0, 1, 2, … until nothing is cut off.
+
+    Complete. Its plan has the fewest moves, and so is cheapest if all moves cost the same.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/eight", strategy="iddfs").cost
+    5
+    """
     for bound in range(options.bound + 1):
         path.restart(bound)
         outcome = _backtrack1(path, bound)
@@ -78,7 +99,14 @@ def iddfs(path: Path, options: Options) -> Outcome:
 
 
 def idastar(path: Path, options: Options) -> Outcome:
-    """IDA*: backtrack where f = g + h passes a threshold, which then rises to the least f that was cut off."""
+    """IDA*: backtrack where f = g + h passes a threshold, which then rises to the least f that was cut off.
+
+    Complete on a finite space. Optimal if h is admissible. Of the cheapest plans it gives the first in rule order.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/reexpansion", strategy="idastar").cost
+    11
+    """
     threshold, failure = path.least_h_of_starts(), FAIL
     while threshold < inf:
         path.restart(threshold)
@@ -107,7 +135,14 @@ def idastar(path: Path, options: Options) -> Outcome:
 
 
 def branch_and_bound(path: Path, options: Options) -> Outcome:
-    """BACKTRACK1 that goes on after a solution, and fails wherever g + h is no less than the best cost so far."""
+    """BACKTRACK1 that goes on after a solution, and fails wherever g + h is no less than the best cost so far.
+
+    Complete on a finite space. Optimal if h is admissible. Of equally cheap plans it keeps the first.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/salesman", strategy="branch-and-bound").cost
+    375
+    """
     best, failure = inf, FAIL
     while path.advance():
         if path.loops():
@@ -129,7 +164,14 @@ def branch_and_bound(path: Path, options: Options) -> Outcome:
 
 
 def backtrack_lists(tree: Tree, ps: Stack, nps: Stack, nss: Stack) -> Outcome:
-    """PS is the current path, NPS the states still to try, and NSS those with no solution. None is tried twice."""
+    """PS is the current path, NPS the states still to try, and NSS those with no solution. None is tried twice.
+
+    Complete on a finite space. Not optimal.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/lists", strategy="backtrack-lists").plan
+    ('GO(C)', 'GO(G)')
+    """
     nps.prepend(tree.starts())
     while nps:
         current = nps.head()

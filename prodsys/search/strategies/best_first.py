@@ -1,4 +1,7 @@
-"""Graph search ordered by an evaluation function. The goal is tested when a node is selected."""
+"""Graph search ordered by an evaluation function. The goal is tested when a node is selected.
+
+Ties in OPEN go to the lower h and then to the earlier entry, unless `options.ties` says otherwise.
+"""
 
 from math import inf
 
@@ -11,7 +14,16 @@ from prodsys.search.python.tree import Tree
 
 
 def astar(graph: Graph, frontier: Frontier, options: Options) -> Outcome:
-    """Algorithm A, by f = g + weight * h. A CLOSED node that is reached more cheaply goes back to OPEN."""
+    """Algorithm A, by f = g + weight * h. A CLOSED node that is reached more cheaply goes back to OPEN.
+
+    Complete on a finite space, whatever h. Optimal if h is admissible and the weight is at most 1; with a monotone h
+    nothing is reopened. With h = 0 it is uniform-cost search.
+
+    >>> from prodsys import solve
+    >>> result = solve("textbook/reexpansion", strategy="astar")
+    >>> result.cost, result.expanded, result.reopened
+    (11, 7, 3)
+    """
     weight = options.weight
     for start in graph.starts():
         frontier.push(start, weight * graph.h(start), graph.h(start))
@@ -29,7 +41,15 @@ def astar(graph: Graph, frontier: Frontier, options: Options) -> Outcome:
 
 
 def modified_a(graph: Graph, frontier: Frontier, nest: Nest) -> Outcome:
-    """A* that re-expands less. f_m is the greatest f selected so far; NEST, the nodes below it, goes first, by g."""
+    """A* that re-expands less. f_m is the greatest f selected so far; NEST, the nodes below it, goes first, by g.
+
+    Complete on a finite space. Optimal if h is admissible.
+
+    >>> from prodsys import solve
+    >>> result = solve("textbook/reexpansion", strategy="modified-a")
+    >>> result.cost, result.expanded, result.reopened
+    (11, 4, 0)
+    """
     f_m = 0.0
     for start in graph.starts():
         frontier.push(start, graph.h(start), graph.h(start))
@@ -54,7 +74,14 @@ def modified_a(graph: Graph, frontier: Frontier, nest: Nest) -> Outcome:
 
 
 def cheapest_plans(graph: Graph, frontier: Frontier) -> Outcome:
-    """A* that notes every equally good parent, and goes on until f passes the cost of its first solution."""
+    """A* that notes every equally good parent, and goes on until f passes the cost of its first solution.
+
+    If h is admissible, its pointers then hold every cheapest plan.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/salesman", strategy="astar", count=True).solutions
+    4
+    """
     best = inf
     for start in graph.starts():
         frontier.push(start, graph.h(start), graph.h(start))
@@ -75,7 +102,14 @@ def cheapest_plans(graph: Graph, frontier: Frontier) -> Outcome:
 
 
 def graphsearch(graph: Graph, frontier: Frontier, pending: Queue, options: Options) -> Outcome:
-    """GRAPHSEARCH. A CLOSED node that is reached more cheaply stays closed, and passes that on to its descendants."""
+    """GRAPHSEARCH. A CLOSED node that is reached more cheaply stays closed, and passes that on to its descendants.
+
+    Complete on a finite space. Optimal in order of g, and in order of f if h is admissible.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/pointers", strategy="graphsearch", order="h").plan
+    ('GO(1)', 'GO(2)', 'GO(5)')
+    """
     step = 0
     for start in graph.starts():
         _reorder(graph, frontier, start, options.order, step)
@@ -115,7 +149,14 @@ def _reorder(graph: Graph, frontier: Frontier, node: int, order: int, step: int)
 
 
 def greedy(tree: Tree, frontier: Frontier) -> Outcome:
-    """Best-first search by h alone. No state is looked at twice."""
+    """Best-first search by h alone. No state is looked at twice.
+
+    Complete on a finite space. Not optimal.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/reexpansion", strategy="greedy").cost
+    14
+    """
     for start in tree.starts():
         frontier.push(start, tree.h(start))
     while frontier:
@@ -127,21 +168,28 @@ def greedy(tree: Tree, frontier: Frontier) -> Outcome:
     return FAIL
 
 
-def beam(tree: Tree, queue: Queue, frontier: Frontier, options: Options) -> Outcome:
-    """Breadth-first search that keeps, of each layer, only the `width` nodes of least h."""
+def beam(tree: Tree, layer: Queue, frontier: Frontier, options: Options) -> Outcome:
+    """Breadth-first search that keeps, of each layer, only the `width` nodes of least h.
+
+    Neither complete nor optimal. Once it has dropped a node, its failure proves nothing.
+
+    >>> from prodsys import solve
+    >>> [solve("textbook/best_first", strategy="beam", width=width).status for width in (1, 2)]
+    ['incomplete', 'solved']
+    """
     for start in tree.starts():
         if tree.is_goal(start):
             return tree.solution(start)
         frontier.push(start, tree.h(start))
     failure, depth = FAIL, 0
     while frontier and depth < options.bound:
-        while frontier and len(queue) < options.width:
-            queue.push(frontier.pop())
+        while frontier and len(layer) < options.width:
+            layer.push(frontier.pop())
         if frontier:
             failure = CUTOFF
             frontier.clear()
-        while queue:
-            for child in tree.expand(queue.pop()):
+        while layer:
+            for child in tree.expand(layer.pop()):
                 if tree.is_goal(child):
                     return tree.solution(child)
                 frontier.push(child, tree.h(child))

@@ -19,6 +19,12 @@ def bfs(tree: Tree, queue: Queue, back_tree: Tree, back_queue: Queue, meeting: M
     """Add a whole layer to the side whose last layer is smaller.
 
     While the sides have not met, every plan is longer than their depths together. So the first meeting is shortest.
+
+    Complete. Optimal if all moves cost the same.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/eight", strategy="bfs", direction="both").cost
+    5
     """
     for goal in back_tree.starts():
         back_queue.push(goal)
@@ -62,6 +68,12 @@ def ucs(graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Fron
 
     The first meeting need not be the cheapest. A plan not yet seen passes through OPEN on both sides, so it costs at
     least the sum of their least g.
+
+    Complete and optimal. Where the two are as large, the forward side goes first.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/salesman", strategy="ucs", direction="both").cost
+    375
     """
     ahead, behind = _open(graph, frontier, back_graph, back_frontier, meeting)
     while frontier.least() + back_frontier.least() < meeting.cost:
@@ -76,6 +88,12 @@ def mm(graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Front
     """MM (Holte, Felner, Sharon and Sturtevant, 2016): expand the node, of either side, with the least max(f, 2g).
 
     A plan not yet seen has a node in OPEN that is at most halfway along it, so it costs at least that least priority.
+
+    Complete on a finite space. Optimal if h is admissible on both sides.
+
+    >>> from prodsys import solve
+    >>> solve("tiles", strategy="astar", direction="both").cost
+    5
     """
     _open(graph, frontier, back_graph, back_frontier, meeting)
     while frontier and back_frontier and min(frontier.least(), back_frontier.least()) < meeting.cost:

@@ -8,7 +8,16 @@ _MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # Lehmer's generator, which gives the 
 
 
 def recognize_act(path: Path, options: Options) -> Outcome:
-    """Match, resolve the conflict, fire. The conflict set comes in order of preference."""
+    """Match, resolve the conflict, fire. The conflict set comes in order of preference.
+
+    Neither complete nor optimal: it ends STUCK where no rule applies, and with LOOP where a state recurs.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/queens", strategy="recognize-act").reason
+    'stuck'
+    >>> solve("textbook/queens", strategy="recognize-act", problem="diagonal").status
+    'solved'
+    """
     chance = _first_chance(options.seed)
     while path.advance():
         if path.loops():
@@ -33,7 +42,16 @@ def _first_chance(seed: int) -> int:
 
 
 def hill_climbing(path: Path, options: Options) -> Outcome:
-    """Move to the first successor of least h, for as long as that is an improvement."""
+    """Move to the first successor of least h, for as long as that is an improvement.
+
+    Neither complete nor optimal: it ends STUCK on a plateau and at a local minimum.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="W").reason
+    'stuck'
+    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="P").cost
+    5
+    """
     while path.advance() and not path.is_deadend():
         if path.is_goal():
             path.solution()

@@ -11,7 +11,14 @@ from prodsys.search.python.tree import Census, Tree
 
 
 def bfs(tree: Tree, queue: Queue, options: Options) -> Outcome:
-    """Breadth-first search: new successors go to the back of OPEN, and are tested as they are generated."""
+    """Breadth-first search: new successors go to the back of OPEN, and are tested as they are generated.
+
+    Complete. Its plan has the fewest moves, and so is cheapest if all moves cost the same.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/blocks", strategy="bfs").plan
+    ('MOVE(A, Table)', 'MOVE(B, C)', 'MOVE(A, B)')
+    """
     for start in tree.starts():
         if tree.is_goal(start):
             return tree.solution(start)
@@ -31,6 +38,12 @@ def dfs(graph: Graph, frontier: Frontier, options: Options) -> Outcome:
     """Depth-first search: the deepest node of OPEN comes first, and g is its depth.
 
     Under a bound, a state that is met again by a shorter path is searched again, or a goal could be missed.
+
+    Complete on a finite space, and finds a plan if one lies within the bound. Not optimal.
+
+    >>> from prodsys import solve
+    >>> solve("textbook/eight", strategy="dfs", problem="blind", bound=4).expanded
+    13
     """
     for start in graph.starts():
         if graph.is_goal(start):
