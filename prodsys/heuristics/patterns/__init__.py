@@ -3,7 +3,8 @@
 tokens      values that the rules only move about, whose places serve as features beside the cells
 source      the cases, goal and features, which are all that the tables depend on
 task        the rules as labels, each of which acts on every feature separately
-choice      which features go together, and which table pays for which move
+affinity    which features belong together
+choice      the patterns, and which table pays for which move
 table       the distances of one pattern; `dijkstra` is its native search
 database    the tables of one budget, and their place in the cache
 lookup      the heuristic, on both tiers

@@ -41,7 +41,7 @@ def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
     chooser = cache(lambda: Chooser(Task(source, monitor.check), monitor))
 
     def database(level: int) -> Database:
-        entry = cache_entry("tables", *code, sys.byteorder, str(level), pickle.dumps(source))
+        entry = cache_entry("tables", *code, sys.byteorder, repr(BUDGETS[level]), pickle.dumps(source))
         if content := read_cached(entry):
             return _from_bytes(content)
         sums, is_final = chooser().tables(BUDGETS[level], BUDGETS[-1])

@@ -3,7 +3,6 @@
 import ctypes
 from collections import defaultdict
 from itertools import accumulate, chain, islice, product, repeat
-from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases.case import every, members, set_of
@@ -38,7 +37,7 @@ class Table(NamedTuple):
 def build(task: Task, pattern: Pattern, monitor: Monitor) -> Table:
     """If that takes too much work, the states that are left get the distance that the search had come to."""
     monitor.check()
-    size = prod(task.features[each].digits for each in pattern.features)
+    size = task.size(pattern.features)
     for kind in (Bytes, Ints32):
         job = _job(task, pattern, max(size * _WORK_PER_ENTRY, _LEAST_WORK), monitor)
         job.ceiling = NO_WAY[kind.width] - 1

@@ -53,7 +53,9 @@ class Task:
         self._changes = [any(news & ~(1 << old) for old, news in enumerate(each)) for each in self.relations]
         self.changers = [[label for label, each in column.items() if self._changes[each]] for column in self.columns]
         self.subjects = self._subjects()
-        self.busy = set(self.subjects)
+
+    def size(self, features: Iterable[int]) -> int:
+        return math.prod(self.features[each].digits for each in features)
 
     def _functions(self, relation: int) -> Sequence[int]:
         """The relation as the search from the goal follows it: the numbers of functions that together make it up."""
