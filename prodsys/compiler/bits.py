@@ -1,9 +1,7 @@
 """Terms about words and bit masks, which no rule file can write and only the native tier runs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import reduce
-
-from attrs import frozen
 
 from prodsys.compiler.layout import signed
 from prodsys.language import build
@@ -18,11 +16,16 @@ class Bitwise(Apply):
     __slots__ = ()
 
 
-@frozen(cache_hash=True)
 class Combine(Fold):
-    """A fold with `&` or `|`. Its body may read the result `so_far`."""
+    """A fold with `&` or `|`."""
 
-    so_far: Local
+    __slots__ = ()
+
+
+class Usually(Apply):
+    """An `if` whose condition nearly always holds."""
+
+    __slots__ = ()
 
 
 def constant(bits: int) -> Const:
@@ -84,13 +87,22 @@ def trailing_zeros(value: Term) -> Term:
     return _bitwise("trailing_zeros", (value,), 0, 64)
 
 
-def combine(name: str, counter: Local, first: Term, last: Term, body: Callable[[Term], Term], initial: Term) -> Term:
-    """`body` is given the result so far."""
-    so_far = build.local("mask", *((0, initial.high) if name == "&" and initial.low >= 0 else (SMALLEST, LARGEST)))
-    inner = body(so_far)
-    low, high = (so_far.low, so_far.high) if name == "&" else _merged(inner, initial)
-    may_fail = any(each.may_fail for each in (first, last, inner, initial))
-    return Combine(name, counter, first, last, inner, initial, so_far, low=low, high=high, may_fail=may_fail)
+def combine(name: str, counter: Local, first: Term, last: Term, body: Term, initial: Term) -> Term:
+    narrowed = (0, initial.high) if initial.low >= 0 else (SMALLEST, LARGEST)
+    low, high = narrowed if name == "&" else _merged(body, initial)
+    may_fail = any(each.may_fail for each in (first, last, body, initial))
+    return Combine(name, counter, first, last, body, initial, low=low, high=high, may_fail=may_fail)
+
+
+def over(name: str, counter: Local, body: Term, initial: Term) -> Term:
+    """A fold of any kind, over all the values of `counter`."""
+    fold = combine if name in ("&", "|") else build.fold
+    return fold(name, counter, build.const(counter.low), build.const(counter.high), body, initial)
+
+
+def usually(condition: Term, yes: Term, no: Term) -> Term:
+    low, high, may_fail = min(yes.low, no.low), max(yes.high, no.high), any(t.may_fail for t in (condition, yes, no))
+    return Usually("if", (condition, yes, no), low=low, high=high, may_fail=may_fail)
 
 
 def branchless(term: Term) -> Term:

@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 class Code:
     """The function `name` of `source`. It finds what it does not define in `namespace`; a native one takes `data`."""
 
-    def __init__(self, name: str, source: str, namespace: Mapping[str, object], data: "array[int]") -> None:
+    def __init__(
+        self, name: str, source: str, namespace: Mapping[str, object], data: "array[int]", capacity: int = 0
+    ) -> None:
         self.name = name
         self.source = source
         self.data = data
+        self.capacity = capacity  # the most records that it writes
         self._namespace = namespace
 
     def python(self) -> Callable[..., Any]:

@@ -18,8 +18,10 @@ MOST_INDENT = 60
 
 
 class Generator(Writer):
-    grouped = False  # whether the children of one rule instance make one connector
-    ranked = False
+    def __init__(self, name: str, grouped: bool = False) -> None:
+        super().__init__(name)
+        self.grouped = grouped  # whether the children of one rule instance make one connector
+        self.ranked = False
 
     @abstractmethod
     def copy_state(self) -> None: ...

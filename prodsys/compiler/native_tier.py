@@ -3,36 +3,25 @@
 A child is built where it will stay, in the next free record of `out`, or in a local if it is a single word.
 """
 
-import math
 from array import array
 from collections.abc import Sequence
 
-from prodsys.compiler import runtime
 from prodsys.compiler.code import Code
 from prodsys.compiler.generator import Generator
 from prodsys.compiler.layout import WORD, Layout, signed
 from prodsys.compiler.nests import Nest
+from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
-from prodsys.errors import Mistake
 from prodsys.language import build
 from prodsys.language.model import Assign, Variable
 from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
-from prodsys.native import machine
-
-NAMESPACE = {
-    "Mistake": Mistake,
-    "sqrt": math.sqrt,
-    "position": runtime.position,
-    "sort_records": runtime.sort_records,
-    **{name: getattr(machine, name) for name in ("Ints", "popcount", "trailing_zeros", "float_bits", "bits_float")},
-}
 
 
 class NativeTier(Generator):
     mistake = "Mistake"
 
-    def __init__(self, name: str, layout: Layout) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, layout: Layout, grouped: bool = False) -> None:
+        super().__init__(name, grouped)
         self.layout = layout
         self.stride = 2 + layout.words
         self.data = array("q")
@@ -44,17 +33,18 @@ class NativeTier(Generator):
 
     def rules_code(self, nests: Sequence[Nest]) -> Code:
         self.rules(nests)
+        capacity = sum(nest.capacity for nest in nests)
         self.lines.insert(0, "    records = 0")
         if self.ranked:
-            self.lines.insert(1, f"    ranks = out.at({sum(nest.capacity for nest in nests) * self.stride})")
+            self.lines.insert(1, f"    ranks = out.at({capacity * self.stride})")
             with self.block("if records > 1"):
                 self.line(f"sort_records(out, records, {self.stride}, ranks)")
         self.line("return records")
-        return self._code(self._define(self.name, ["out: Ints"], "int"))
+        return self._code(self._define(self.name, ["out: Ints"], "int"), capacity)
 
-    def _code(self, main: list[str]) -> Code:
+    def _code(self, main: list[str], capacity: int = 0) -> Code:
         source = self.source(main)
-        return Code(self.name, source, NAMESPACE, self.data or array("q", [0]))
+        return Code(self.name, source, NAMESPACE, self.data or array("q", [0]), capacity)
 
     def define(self, name: str, parameters: list[Local], result: str) -> list[str]:
         typed = [f"{self.names[each]}: {'float' if each.is_float else 'int'}" for each in parameters]
@@ -152,14 +142,18 @@ class NativeTier(Generator):
             self.line("child = record.at(2)")
             with self.block(f"for _ in range({self.layout.words})"):
                 self.line("child[_] = state[_]")
+            self.line("difference = 0")
 
     def write(self, assign: Assign) -> None:
         number, shift, mask = self._locate(assign.variable, assign.position)
-        word, code = self._child_word(number), self.value(assign.code, SIGN)
+        word = self._child_word(number)
+        code = self.value(assign.code, SIGN) if self.layout.words == 1 else self.atom(assign.code, "code")
         if not (shift.isdigit() or shift.isidentifier()):
             shift = self.store("shift", shift)
         keep = signed(~(mask << int(shift))) if shift.isdigit() else f"~({mask} << {shift})"
         self.line(f"{word} = {word} & {keep}" + ("" if code == "0" else f" | {code} << {shift}"))
+        if self.layout.words > 1:
+            self.line(f"difference |= (state[{number}] >> {shift} & {mask}) ^ {code}")
 
     def read_child(self, assign: Assign) -> str:
         number, shift, mask = self._locate(assign.variable, assign.position)
@@ -170,10 +164,7 @@ class NativeTier(Generator):
         if self.layout.words == 1:
             self.line("record[2] = child")
             return "child != word"
-        difference = self.store("difference", "0")
-        with self.block(f"for _ in range({self.layout.words})"):
-            self.line(f"{difference} |= child[_] ^ state[_]")
-        return f"{difference} != 0"
+        return "difference != 0"
 
     def emit(self, nest: Nest) -> None:
         differs = self._finish_child()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple, TypeVar, cast
 
+from prodsys.compiler.rewriting import conjuncts
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
 from prodsys.language.terms import Local, Term
@@ -71,7 +72,8 @@ def of_rule(rule: Rule) -> Nest:
     for each in rule.parameters[len(outer) :]:
         steps.append(_loop(each.local, each.codes))
         number = build.apply("+", build.apply("*", number, build.const(each.codes)), each.local)
-    steps += [step if isinstance(step, Bind) else Require(step.term) for step in rule.steps]
+    for step in rule.steps:
+        steps += [step] if isinstance(step, Bind) else map(Require, conjuncts(step.term))
     move = build.apply("+", number, build.const(rule.first_move))
     return Nest(rule.name, tuple(steps), rule.kind, rule.effects, move, rule.cost, rule.rank)
 
@@ -95,6 +97,10 @@ def _branches(effects: tuple[Effect, ...]) -> int:
             case Each(_, first, last, inner):
                 total += max(0, int(last.high - first.low) + 1) * _branches(inner)
     return total
+
+
+def has_branches(effects: tuple[Effect, ...]) -> bool:
+    return _branches(effects) > 0
 
 
 def assignments(effects: tuple[Effect, ...], loops: tuple[Each, ...] = ()) -> list[tuple[Assign, tuple[Each, ...]]]:
@@ -122,3 +128,11 @@ def changed(item: Item, change: Callable[[Term], Term]) -> Item:
     """With `change` applied to the terms that a step or effect evaluates itself."""
     terms = {name: value for name, value in item._asdict().items() if isinstance(value, Term) and name != "local"}
     return cast(Item, item._replace(**{name: change(term) for name, term in terms.items()}))
+
+
+def with_terms(effect: Effect, change: Callable[[Term], Term]) -> Effect:
+    """Likewise, and to those of the effects inside it."""
+    effect = changed(effect, change)
+    if isinstance(effect, Bind | Assign):
+        return effect
+    return effect._replace(effects=tuple(with_terms(each, change) for each in effect.effects))

@@ -9,35 +9,26 @@ records they wrote to `out`: each is a move, `float_bits(cost)` and the words of
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from prodsys.compiler import nests
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import Layout
 from prodsys.compiler.nests import Nest
+from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import from_start, with_goal
 from prodsys.language import build
 from prodsys.language.model import Cells, Model
 from prodsys.language.terms import Term, subterms
 
-if TYPE_CHECKING:
-    from prodsys.compiler.native_tier import NativeTier
-    from prodsys.compiler.passes.optimiser import Optimiser
-
-PYTHON_PASSES = frozenset({"hoisting", "ranges", "lists"})
-PASSES = PYTHON_PASSES | {"tables", "masks", "lanes", "chunks", "ranks", "apart"}
-
-# Steps of evaluation that may go into the tables of one function.
-PYTHON_BUDGET = 60_000
-NATIVE_BUDGET = 2_000_000
+PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "apart"})
 
 
 class Program:
     def __init__(self, model: Model, passes: Collection[str] = PASSES) -> None:
         self.model = model
         self.passes = frozenset(passes)
-        self._optimised: dict[bool, list[Nest]] = {}
+        self._written: dict[tuple[str, bool], Code] = {}
 
     @cached_property
     def layout(self) -> Layout:
@@ -45,7 +36,7 @@ class Program:
 
     def successors(self, native: bool = False) -> Code:
         """`[(move, child, cost)]` in the order of the conflict set. Each branch of a rule is a child."""
-        return self._tier("successors", native).rules_code(self._nests(native))
+        return self._rules_code("successors", self._rules, native)
 
     def connectors(self, native: bool = False) -> Code:
         """`[(move, kind, children, cost)]` in the order of the conflict set.
@@ -53,13 +44,11 @@ class Program:
         Natively, neighbouring records of one move are a connector. One without children is a single record whose move
         is `~move`.
         """
-        tier = self._tier("connectors", native)
-        tier.grouped = True
-        return tier.rules_code(self._nests(native))
+        return self._rules_code("connectors", self._rules, native)
 
     def images(self, native: bool = False) -> Code:
         """`[child]`: the state under each map of each symmetry. A record's move is the number of its symmetry."""
-        return self._tier("images", native).rules_code(self._optimiser(native).nests(self._symmetries))
+        return self._rules_code("images", self._symmetries, native)
 
     def goal(self, native: bool = False) -> Code:
         """Whether the goal holds, dead end or not."""
@@ -70,8 +59,7 @@ class Program:
 
     def condition(self, term: Term, name: str = "condition", native: bool = False) -> Code:
         """`f(state)` is true or false; natively, `f(data, state)` is 1 or 0."""
-        term = self._optimiser(native).term(with_goal(term, self.model.goal_codes))
-        return self._tier(name, native).term_code(term, "int" if native else "bool")
+        return self._term_code(name, with_goal(term, self.model.goal_codes), "int" if native else "bool", native)
 
     def number(
         self,
@@ -90,12 +78,12 @@ class Program:
             term = from_start(term, start)
         else:
             term = with_goal(term, self.model.goal_codes if goal is None else goal)
-        return self._tier(name, native).term_code(self._optimiser(native).term(term), "float")
+        return self._term_code(name, term, "float", native)
 
     @cached_property
     def capacity(self) -> int:
         """The most records that native `successors` or `connectors` can write."""
-        return sum(nest.capacity for nest in self._nests(native=True))
+        return self.successors(native=True).capacity
 
     @cached_property
     def image_capacity(self) -> int:
@@ -120,21 +108,31 @@ class Program:
     def _symmetries(self) -> list[Nest]:
         return [nests.of_symmetry(symmetry, number) for number, symmetry in enumerate(self.model.symmetries)]
 
-    def _nests(self, native: bool) -> list[Nest]:
-        if native not in self._optimised:
-            self._optimised[native] = self._optimiser(native).nests(self._rules)
-        return self._optimised[native]
+    def _rules_code(self, name: str, rules: list[Nest], native: bool) -> Code:
+        if (name, native) not in self._written:
+            self._written[name, native] = (
+                self._native(name, rules)
+                if native
+                else PythonTier(name, name == "connectors").rules_code(Optimiser(self.passes).nests(rules))
+            )
+        return self._written[name, native]
 
-    def _optimiser(self, native: bool) -> "Optimiser":
-        from prodsys.compiler.passes.optimiser import Optimiser
+    def _term_code(self, name: str, term: Term, result: str, native: bool) -> Code:
+        return self._native(name, term, result) if native else PythonTier(name).term_code(term, result)
 
-        if native:
-            return Optimiser(self.layout, self.passes, NATIVE_BUDGET)
-        return Optimiser(self.layout, self.passes & PYTHON_PASSES, PYTHON_BUDGET)
+    def _native(self, name: str, subject: list[Nest] | Term, result: str = "int") -> Code:
+        from prodsys.compiler.store import stored
 
-    def _tier(self, name: str, native: bool) -> "PythonTier | NativeTier":
-        if not native:
-            return PythonTier(name)
-        from prodsys.compiler.native_tier import NativeTier
+        def make() -> Code:
+            from prodsys.compiler.native_tier import NativeTier
+            from prodsys.compiler.passes.native import NativeOptimiser
 
-        return NativeTier(name, self.layout)
+            tier, optimiser = (
+                NativeTier(name, self.layout, name == "connectors"),
+                NativeOptimiser(self.passes, self.layout),
+            )
+            if isinstance(subject, Term):
+                return tier.term_code(optimiser.term(subject), result)
+            return tier.rules_code(optimiser.nests(subject))
+
+        return stored(make, name, subject, result, self.model.variables, sorted(self.passes))

@@ -35,8 +35,8 @@ def power(state: Cells, base: float, exponent: float) -> float:
 class PythonTier(Generator):
     mistake = "Mistake(state)"
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
+    def __init__(self, name: str, grouped: bool = False) -> None:
+        super().__init__(name, grouped)
         self.namespace: dict[str, object] = {"Mistake": Mistake, "by_rank": by_rank, "power": power, "sqrt": math.sqrt}
 
     def term_code(self, term: Term, result: str, parameters: Sequence[Local] = ()) -> Code:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from attrs import evolve
 
-from prodsys.compiler.bits import Bitwise, Combine
+from prodsys.compiler.bits import Bitwise, Combine, Usually
 from prodsys.language import build
 from prodsys.language.terms import Apply, Const, Find, Fold, Let, Local, Read, Term, Where, parts, subterms
 
@@ -27,7 +27,7 @@ def rebuild(term: Term, new: Sequence[Term]) -> Term:
     if all(map(operator.is_, parts(term), new)):
         return term
     may_fail = any(each.may_fail for each in new)
-    if isinstance(term, Bitwise):
+    if isinstance(term, Bitwise | Usually):
         return evolve(term, operands=tuple(new), may_fail=may_fail)
     if isinstance(term, Combine):
         return evolve(term, first=new[0], last=new[1], body=new[2], initial=new[3], may_fail=may_fail)
@@ -54,6 +54,8 @@ def negation(condition: Term) -> Term:
             return build.connect("or" if name == "and" else "and", map(negation, operands))
         case Fold("and" | "or" as name, counter, first, last, body, initial):
             return build.fold("or" if name == "and" else "and", counter, first, last, negation(body), negation(initial))
+        case Let(local, value, body):
+            return build.bind(local, value, negation(body))
     return build.apply("not", condition)
 
 
@@ -85,6 +87,8 @@ def work(term: Term) -> float:
                 + work(initial)
                 + (trips(first, last) * each if fixed else trips(first, last) * each / 2 + 20)
             )
+        case Usually(_, (condition, yes, _)):
+            return 1 + work(condition) + work(yes)
         case Where(variable):
             own = 4 * variable.size
         case Find(keys):
@@ -102,7 +106,6 @@ def free_locals(term: Term) -> list[Local]:
     """In order of first use."""
     inner = list(subterms(term))
     bound = {each.local for each in inner if isinstance(each, Let | Fold)}
-    bound |= {each.so_far for each in inner if isinstance(each, Combine)}
     return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
 
 

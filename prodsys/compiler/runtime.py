@@ -1,6 +1,9 @@
 """What generated native code calls."""
 
-from prodsys.native.machine import Ints
+from math import sqrt
+
+from prodsys.errors import Mistake
+from prodsys.native.machine import Ints, bits_float, float_bits, popcount, trailing_zeros
 
 
 def position(keys: Ints, size: int, key: int) -> int:
@@ -35,3 +38,7 @@ def sort_records(out: Ints, records: int, stride: int, ranks: Ints) -> int:
 def _swap(left: Ints, right: Ints, length: int) -> None:
     for index in range(length):
         left[index], right[index] = right[index], left[index]
+
+
+_CALLED = (Mistake, Ints, sqrt, popcount, trailing_zeros, float_bits, bits_float, position, sort_records)
+NAMESPACE = {each.__name__: each for each in _CALLED}

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
-from prodsys.compiler.bits import Combine
 from prodsys.compiler.rewriting import free_locals
 from prodsys.language import build
 from prodsys.language.build import COMPARISONS, FAIL, OPPOSITE
@@ -32,6 +31,7 @@ RESERVED = {
     *("abs", "float", "inf", "int", "len", "list", "max", "min", "range", "sqrt", "tuple", "Ints", "Mistake"),
     *("state", "child", "children", "found", "ranks", "data", "out", "record", "records", "before", "changed", "word"),
     *("popcount", "trailing_zeros", "float_bits", "bits_float", "position", "power", "by_rank", "sort_records"),
+    "difference",
 }
 
 
@@ -308,8 +308,6 @@ class Writer(ABC):
     def _fold(self, term: Fold) -> Text:
         name, body = term.operator, term.body
         result = self.store(RESULTS[name], self.value(term.initial))
-        if isinstance(term, Combine):
-            self.names[term.so_far] = result
         with self.block(self.counting(term.local, term.first, term.last)):
             if name in ("and", "or"):
                 if not isinstance(term.initial, Const) or term.initial.value == (name == "or"):

@@ -14,7 +14,7 @@ import pytest
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import signed
-from prodsys.compiler.native_tier import NAMESPACE
+from prodsys.compiler.runtime import NAMESPACE
 from prodsys.errors import Mistake
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, bits_float

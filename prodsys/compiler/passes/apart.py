@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.compiler.clashes import doubtful
 from prodsys.compiler.nests import Loop, Nest, Require, assignments
-from prodsys.compiler.passes.tables import Tabulator, size
+from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
 from prodsys.compiler.rewriting import conjuncts, free_locals, within
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect, Variable, When
@@ -25,7 +25,7 @@ def proved_apart(nest: Nest, tabulator: Tabulator) -> frozenset[Variable]:
     writes: dict[Variable, list[Write]] = defaultdict(list)
     for write in _writes(nest.effects, (), facts):
         writes[write[0].variable].append(write)
-    return frozenset(each for each in writes if each in doubts and _apart(writes[each], fixed, tabulator))
+    return frozenset(each for each in writes if each in doubts and _apart(writes[each], len(facts), fixed, tabulator))
 
 
 def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], facts: tuple[Term, ...]) -> Iterator[Write]:
@@ -39,14 +39,20 @@ def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], facts: tuple
                 yield from _writes(inside, (*counters, counter), (*facts, *within(counter, first, last)))
 
 
-def _apart(writes: list[Write], fixed: set[Local], tabulator: Tabulator) -> bool:
-    """`fixed` holds the locals that keep one value through all the effects."""
+def _apart(writes: list[Write], given: int, fixed: set[Local], tabulator: Tabulator) -> bool:
+    """`fixed` holds the locals that no effect varies. The first `given` facts of a write are preconditions."""
+
+    def is_steady(each: Term) -> bool:
+        return any(each in counters for _, counters, _ in writes) or fixed.issuperset(free_locals(each))
+
     inputs = tabulator.inputs(*(assign.position for assign, _, _ in writes))
-    if inputs is None or len(writes) > MOST_ASSIGNMENTS:
+    if inputs is None or not all(map(is_steady, inputs)) or len(writes) > MOST_ASSIGNMENTS:
         return False
+    for _, _, facts in writes:
+        for fact in facts[given:]:
+            wider = tabulator.inputs(*inputs, fact)
+            inputs = wider if wider and size(wider) <= 4 * LARGE_TABLE and all(map(is_steady, wider)) else inputs
     others = tuple(each for each in inputs if not any(each in counters for _, counters, _ in writes))
-    if not all(fixed.issuperset(free_locals(each)) for each in others):
-        return False
     seen: set[tuple[int, float]] = set()
     for assign, counters, facts in writes:
         known = tabulator.relevant(facts, (*others, *counters))

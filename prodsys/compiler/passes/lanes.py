@@ -8,7 +8,7 @@ from functools import reduce
 
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
-from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, position, size
+from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
 from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses, within
 from prodsys.language import build
 from prodsys.language.model import Variable
@@ -21,7 +21,7 @@ class Lanes:
     """The lanes of one variable. `number` counts through the words that hold it."""
 
     def __init__(self, layout: Layout, variable: Variable) -> None:
-        self.fields = layout.of(variable)
+        self.variable, self.fields = variable, layout.of(variable)
         self.first, self.width = self.fields[0].word, self.fields[0].width
         self.words = self.fields[-1].word - self.first + 1
         self.ones = sum(1 << shift for word, shift, _ in self.fields if word == self.first)
@@ -29,12 +29,13 @@ class Lanes:
         self.word = bits.word(build.apply("+", self.number, build.const(self.first)))
 
     def over_words(self, name: str, body: Term, initial: Term) -> Term:
-        if not isinstance(self.number, Local):
-            return body
-        last = build.const(self.words - 1)
-        if name in ("&", "|"):
-            return bits.combine(name, self.number, build.FALSE, last, lambda _: body, initial)
-        return build.fold(name, self.number, build.FALSE, last, body, initial)
+        return bits.over(name, self.number, body, initial) if isinstance(self.number, Local) else body
+
+    def code_at(self, bit: Term) -> Term:
+        """Of the cell that begins at this bit of the state."""
+        word = self.word if self.words == 1 else bits.word(bits.shift_down(bit, build.const(6)))
+        shift = bit if bit.high < WORD else bits.both(bit, build.const(WORD - 1))
+        return bits.both(bits.shift_down(word, shift), build.const((1 << self.width) - 1))
 
     def select(self, cells: "list[int] | range") -> list[int]:
         """For each word, the lanes of these cells."""
@@ -122,19 +123,33 @@ def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: 
             code = right if left == cell else left
             if not uses(code, counter):
                 return lanes.equal(code) if name == "==" else lanes.unequal(code)
-    if tabulator.inputs(condition) == (cell,) and (holds := tabulator.values(condition, (cell,))):
-        passing, failing = ([code for code, each in enumerate(holds) if each == truth] for truth in (1, 0))
-        if min(len(passing), len(failing)) > 3:
-            return None
-        others = [lanes.unequal(build.const(code)) for code in min(failing, passing, key=len)]
-        none_of = reduce(bits.both, others) if others else bits.constant(-1)
-        return none_of if len(failing) <= len(passing) else _flip(none_of)
+    if among := _among_few(condition, cell, counter, lanes, tabulator):
+        return among
     match condition:
         case Apply("and" | "or" | "not" as name, operands):
             tests = [test for each in operands if (test := _test(each, cell, counter, lanes, tabulator))]
             if len(tests) == len(operands):
                 return _flip(tests[0]) if name == "not" else reduce(bits.both if name == "and" else bits.either, tests)
     return None
+
+
+def _among_few(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
+    """Where few codes pass, or few fail, whatever the other inputs are. Tables say which."""
+    inputs = tabulator.inputs(condition) or ()
+    others, codes = tuple(each for each in inputs if each != cell), span(cell)
+    if cell not in inputs or any(uses(each, counter) for each in others) or size(inputs) > SMALL_TABLE:
+        return None
+    holds = tabulator.values(condition, (*others, cell)) or []
+    rows = [holds[start : start + codes] for start in range(0, len(holds), codes)]
+    most = {
+        truth: max(row.count(truth) for row in rows) for truth in (0, 1) if rows and all(truth in row for row in rows)
+    }
+    if not most or most[rare := min(most, key=most.__getitem__)] > 3:
+        return None
+    listed = [[code for code, each in enumerate(row) if each == rare] * most[rare] for row in rows]
+    picked = (bits.lookup("code", (row[n] for row in listed), position(others)) for n in range(most[rare]))
+    none_of = reduce(bits.both, map(lanes.unequal, picked))
+    return _flip(none_of) if rare else none_of
 
 
 def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Tabulator) -> Term | None:

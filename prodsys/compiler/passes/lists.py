@@ -1,17 +1,21 @@
 """Looping over a list of the values that pass a constant test, such as the arcs that leave a node, and not over all."""
 
 from bisect import bisect_left
+from collections.abc import Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 
-from prodsys.compiler.nests import Loop
+from prodsys.compiler.nests import Loop, Step, assignments, has_branches, with_terms
+from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.compiler.passes.ranges import linear
-from prodsys.compiler.passes.tables import Inputs, Tabulator, position, replace, size
-from prodsys.compiler.rewriting import span, uses
+from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, replace, size
+from prodsys.compiler.rewriting import conjuncts, span, substitute, uses, within
 from prodsys.language import build
+from prodsys.language.model import Bind, Each, When
 from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Term
 
 MOST_ROWS = 1 << 20
+MOST_REPEATS = 4  # needless assignments that cost less than one wrong guess of a branch
 
 
 class Listing(NamedTuple):
@@ -21,7 +25,60 @@ class Listing(NamedTuple):
     value: Term
 
 
-def listing(condition: Term, local: Local, tabulator: Tabulator) -> Listing | None:
+def listed(steps: list[Step], loop: Loop, tabulator: Tabulator) -> list[Step] | None:
+    place = steps.index(loop)
+    for index, condition in leading_conditions(steps, place) if _is_whole(loop) else ():
+        if found := _listing(condition, loop.local, tabulator):
+            head = [found.loop, Bind(loop.local, found.value)]
+            return [*steps[:place], *head, *steps[place + 1 : index], *steps[index + 1 :]]
+    return None
+
+
+def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> Each | When | None:
+    """The facts are the rule's preconditions."""
+    match loop.effects:
+        case (When(condition, inside),) if not condition.may_fail:
+            if padded := _padded(loop._replace(effects=inside), conjuncts(condition), facts, tabulator):
+                return padded
+            if span(loop.local) > 8 and _is_whole(loop) and (found := _listing(condition, loop.local, tabulator)):
+                return Each(*found.loop[:3], (Bind(loop.local, found.value), *inside))
+    return (
+        None if isinstance(loop.first, Const) and isinstance(loop.last, Const) else _padded(loop, (), facts, tabulator)
+    )
+
+
+def _padded(loop: Each, conditions: Sequence[Term], facts: Sequence[Term], tabulator: Tabulator) -> Each | When | None:
+    """An assignment can be made twice. So short lists repeat a value, and the loop's end is no longer a surprise."""
+    local, visited = loop.local, build.connect("and", (*within(loop.local, loop.first, loop.last), *conditions))
+    inputs = tabulator.inputs(visited)
+    if inputs is None or visited.may_fail or has_branches(loop.effects):
+        return None
+    others, width = tuple(each for each in inputs if each is not local), span(local)
+    if any(uses(each, local) for each in others) or size(others) * width > LARGE_TABLE:
+        return None
+    if not (passing := tabulator.values(visited, (*others, local))):
+        return None
+    values = range(int(local.low), int(local.high) + 1)
+    rows = [list(compress(values, passing[start : start + width])) for start in range(0, len(passing), width)]
+    lengths = [len(row) for row in rows if row]
+    if not lengths or (max(lengths) - sum(lengths) / len(lengths)) * len(assignments(loop.effects)) > MOST_REPEATS:
+        return None
+    turn = build.local("turn", 0, max(lengths) - 1)
+    entries = (each for row in rows for each in (row + (row[:1] or [values[0]]) * max(lengths))[: max(lengths)])
+    value = build.lookup(build.table(f"each_{local.name}", entries), position((*others, turn)))
+    inside = tuple(with_terms(each, lambda term: substitute(term, {local: value})) for each in loop.effects)
+    whole = Each(turn, build.FALSE, build.const(turn.high), inside)
+    possible = tabulator.values(tabulator.relevant(facts, others), others) or [1] * len(rows)
+    if all(row or not real for row, real in zip(rows, possible, strict=True)):
+        return whole
+    return When(build.lookup(build.table("any", map(bool, rows)), position(others)), (whole,))
+
+
+def _is_whole(loop: Loop | Each) -> bool:
+    return (loop.first, loop.last) == (build.const(loop.local.low), build.const(loop.local.high))
+
+
+def _listing(condition: Term, local: Local, tabulator: Tabulator) -> Listing | None:
     """For a loop over all of `local`: just the values that meet the condition, if they are few."""
     inputs = tabulator.inputs(condition)
     if condition.may_fail or inputs is None or local not in inputs:

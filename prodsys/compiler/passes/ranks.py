@@ -43,7 +43,7 @@ def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
             (each for order in orders for each in _turns(order)),
             build.apply("+", build.apply("*", position((*others, piece)), build.const(1 << CHUNK)), codes),
         )
-        permuted = bits.combine("|", piece, build.FALSE, build.const(pieces - 1), lambda _: turns, build.FALSE)
+        permuted = bits.over("|", piece, turns, build.FALSE)
         head = [Bind(mask, loop.mask), Bits(turn, permuted, loop.most)]
     return nest._replace(
         steps=(*nest.steps[:place], *head, Bind(parameter, value), *nest.steps[place + 1 :]), rank=build.FALSE

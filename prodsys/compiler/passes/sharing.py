@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from prodsys.compiler.bits import Usually
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of
 from prodsys.compiler.rewriting import free_locals, rebuild, work
 from prodsys.language import build
@@ -20,7 +21,7 @@ class _Namer:
         pending = [*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]
         while pending:
             self.uses[term := pending.pop()] += 1
-            pending += parts(term) if self.uses[term] == 1 else ()
+            pending += parts(term) if self.uses[term] == 1 and not isinstance(term, Usually) else ()
         self.names: dict[Term, Local] = {}
         self.known: set[Local] = set()
         self.outside: set[Local] | None = None  # what is known before the innermost loop
@@ -45,6 +46,9 @@ class _Namer:
         return self.names[term]
 
     def _with_parts_named(self, term: Term, certain: bool) -> Term:
+        if isinstance(term, Usually):  # nothing of the rare branch is worth evaluating early
+            condition, yes, no = term.operands
+            return rebuild(term, [self.named(condition, certain), self.named(yes, certain=False), no])
         is_lazy = isinstance(term, Fold) or (isinstance(term, Apply) and term.operator in ("and", "or", "if"))
         return rebuild(term, [self.named(part, certain and not (is_lazy and n)) for n, part in enumerate(parts(term))])
 

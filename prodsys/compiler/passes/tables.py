@@ -5,9 +5,11 @@ its inputs, by the Python tier. Where a known *fact* rules a combination out, an
 `when next in Cell` removes the check from `board[next]`.
 """
 
-from collections.abc import Callable, Sequence
-from itertools import product
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product, starmap
 from math import prod
+from typing import cast
 
 from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.compiler.python_tier import PythonTier
@@ -80,14 +82,7 @@ class Tabulator:
         term = replace(term, parameters)
         if not self.afford(4000 + entries * (work(term) + 2)):
             return None
-        function = PythonTier("entry").term_code(term, "number", list(parameters.values())).python()
-        found: list[Number | None] = []
-        for arguments in product([None], *(range(int(each.low), int(each.high) + 1) for each in inputs)):
-            try:
-                found.append(function(*arguments))
-            except Mistake:
-                found.append(None)
-        return found
+        return list(starmap(evaluator(term, list(parameters.values())), combinations(inputs)))
 
     def afford(self, steps: float) -> bool:
         if steps > self.budget / 2:
@@ -131,6 +126,23 @@ class Tabulator:
         if values is None or (None in values and (term.is_float or term.low < -(2**62))):
             return None
         return _as_lookup(term, values, position(inputs, change))
+
+
+def evaluator(term: Term, parameters: Sequence[Local]) -> Callable[..., Number | None]:
+    """A function that gives the value of a term that reads no cell, or None for a mistake."""
+    function = partial(PythonTier("entry").term_code(term, "number", parameters).python(), None)
+
+    def or_none(*arguments: int) -> Number | None:
+        try:
+            return cast(Number, function(*arguments))
+        except Mistake:
+            return None
+
+    return or_none if term.may_fail else function
+
+
+def combinations(inputs: Inputs) -> Iterator[tuple[int, ...]]:
+    return product(*(range(int(each.low), int(each.high) + 1) for each in inputs))
 
 
 def size(inputs: Inputs) -> int:

@@ -1,0 +1,108 @@
+"""Every bundled rule set, and three of other shapes, in each way that it can be run, with the dearest rows first.
+
+Any further arguments pick out the rule sets whose names contain them.
+"""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import prodsys
+from benchmarks.harness import ROOT, measure, table
+from prodsys.files import bundled_rule_sets
+
+LIMITS = {"max_expansions": 100_000, "time_limit": 3, "memory_limit": "2G"}
+LARGE = 50_000  # states generated; below this, the cost of starting outweighs that of the states
+ROWS = 40
+
+ENLARGED = {
+    "blocks_n": ["N=9"],
+    "hanoi": ["N=11", "P=4"],
+    "jugs": ["size=[100003, 70001]"],
+    "knight": ["ROWS=8", "COLS=8"],
+    "lights_out": ["N=6"],
+    "missionaries": ["N=400", "SEATS=6"],
+    "pancakes": ["N=14", "start stack = {i: 1 + 5 * i % N for i in 1..N}"],
+    "queens": ["N=12"],
+    "puzzles/chinese_rings": ["N=20"],
+    "puzzles/frogs": ["N=14"],
+    "puzzles/hexapawn": ["ROWS=5", "COLS=5"],
+    "puzzles/jealous_couples": ["N=8", "SEATS=4"],
+    "puzzles/langford": ["N=11"],
+}
+
+
+class Row(NamedTuple):
+    instance: str
+    way: str
+    engine: str
+    generated: int
+    search: float  # seconds
+    whole: float
+
+
+def _files() -> dict[str, Path]:
+    files = bundled_rule_sets() | {path.stem: path for path in sorted((ROOT / "benchmarks" / "shapes").glob("*.rules"))}
+    return {name: path for name, path in files.items() if any(word in name for word in sys.argv[1:] or [""])}
+
+
+def _instances() -> Iterator[tuple[str, Path, str | None, list[str]]]:
+    for name, path in _files().items():
+        with suppress(prodsys.InputError):  # a file that is only there to be used by others
+            for problem in (None, *prodsys.load(path).problems):
+                yield f"{name} {problem or ''}".strip(), path, problem, []
+        if name in ENLARGED:
+            yield f"{name} {ENLARGED[name][0]}", path, None, ENLARGED[name]
+
+
+def _through_api() -> Iterator[Row]:
+    """A native run is made twice, so that the cache is warm."""
+    ways = list(product((prodsys.solve, prodsys.explore), ("forward", "backward")))
+    for (instance, path, problem, overrides), (call, direction) in product(_instances(), ways):
+        with suppress(prodsys.InputError):  # not every file can be searched backward
+            engine = "auto"
+            for _ in range(2):
+                began = time.perf_counter()
+                result = call(path, problem=problem, set=overrides, direction=direction, engine=engine, **LIMITS)
+                whole = time.perf_counter() - began
+                if result.engine == "python" and result.generated < LARGE:
+                    break
+                engine = "native" if prodsys.load(path).kind == "path" else engine
+            yield Row(instance, f"{call.__name__} {direction}", result.engine, result.generated, result.seconds, whole)
+
+
+def _through_commands() -> Iterator[tuple[float, str]]:
+    with TemporaryDirectory() as folder:
+        plan = Path(folder, "plan")
+        plan.touch()
+        limit = ["--max-expansions", "500"]
+        commands = [["solve", *limit], ["solve", "--direction", "backward", *limit], ["explore", *limit]]
+        commands += [["check", *limit], ["verify", plan]]
+        for (name, path), (command, *options) in product(_files().items(), commands):
+            run = measure([sys.executable, "-m", "prodsys", command, path, *options, "--json"])
+            if run.answer["status"] != "error":
+                yield run.wall, f"{command} {name}{' backward' * ('backward' in options)}"
+
+
+def main() -> None:
+    rows = list(_through_api())
+    large = sorted((row for row in rows if row.generated >= LARGE), key=lambda row: -row.search / row.generated)
+    table(
+        ["large search, by the API", "way", "engine", "generated", "ns a state", "whole call"],
+        ([*row[:4], f"{row.search / row.generated * 1e9:.0f}", f"{row.whole:.2f} s"] for row in large),
+    )
+    small = sorted((row for row in rows if row.generated < LARGE), key=lambda row: -row.whole)
+    table(
+        [f"small search, by the API: the slowest of {len(small)}", "way", "engine", "generated", "whole call"],
+        ([*row[:4], f"{row.whole * 1e3:.0f} ms"] for row in small[:ROWS]),
+    )
+    runs = sorted(_through_commands(), reverse=True)
+    table(
+        [f"command: the slowest of {len(runs)}, and the median", "whole process"],
+        ([name, f"{wall * 1e3:.0f} ms"] for wall, name in (*runs[:ROWS], runs[len(runs) // 2])),
+    )

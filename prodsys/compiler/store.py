@@ -1,0 +1,45 @@
+"""Optimised native source, kept in the cache, so that a warm start neither runs the passes nor imports them."""
+
+import marshal
+import pickle
+from array import array
+from collections.abc import Callable
+from functools import cache
+from io import BytesIO
+
+from prodsys.compiler.code import Code
+from prodsys.compiler.runtime import NAMESPACE
+from prodsys.errors import Span
+from prodsys.files import PACKAGE, cache_entry, read_cached, write_cached
+from prodsys.language.model import Variable
+
+
+def stored(make: Callable[[], Code], *inputs: object) -> Code:
+    """`inputs` are the terms, nests and options that `make` depends on."""
+    try:
+        entry = cache_entry("source", _compiler(), _described(inputs))
+    except RecursionError:
+        return make()
+    if content := read_cached(entry):
+        name, source, data, capacity = marshal.loads(content)
+        return Code(name, source, NAMESPACE, array("q", data), capacity)
+    code = make()
+    write_cached(entry, marshal.dumps((code.name, code.source, code.data.tobytes(), code.capacity)))
+    return code
+
+
+def _described(inputs: object) -> bytes:
+    """Never read back. It leaves out what generated code does not depend on."""
+    pickler = pickle.Pickler(description := BytesIO())
+    pickler.dispatch_table = {
+        Span: lambda _: (tuple, ()),
+        Variable: lambda each: (tuple, ((each.name, each.first, each.size, each.codes),)),
+    }
+    pickler.dump(inputs)
+    return description.getvalue()
+
+
+@cache
+def _compiler() -> bytes:
+    patterns = ("compiler/*.py", "compiler/passes/*.py", "language/build.py", "language/terms.py")
+    return b"".join(path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern)))
