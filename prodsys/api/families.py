@@ -87,7 +87,4 @@ def up_to_symmetry(
         return attempt(posed)
     from prodsys.api.symmetry import by_class
 
-    in_file = posed.heuristic and heuristic in (None, posed.heuristic)
-    return by_class(
-        attempt, rules, posed, rules.model.heuristics.get(posed.heuristic or "") if in_file else None, monitor
-    )
+    return by_class(attempt, rules, posed, heuristic, monitor)

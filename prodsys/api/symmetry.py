@@ -1,16 +1,19 @@
 """Searching one state of each symmetric class, where that cannot change the answer."""
 
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
 from prodsys.api.formulation import Formulation
+from prodsys.api.heuristics import DERIVED, Given
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Diagnostic, InputError, Mistake
-from prodsys.language.model import Cells
+from prodsys.language.model import Cells, Model
 from prodsys.language.terms import Term
 from prodsys.search.games import GameSpace
 from prodsys.search.monitor import Monitor
@@ -19,6 +22,7 @@ from prodsys.search.space import Function, Space
 from prodsys.symmetry.forms import Unprovable
 from prodsys.symmetry.groups import Group
 from prodsys.symmetry.orbits import LARGEST, Orbits
+from prodsys.symmetry.permutations import Permutation
 from prodsys.symmetry.proof import Prover
 from prodsys.symmetry.quotient import lifted, quotient
 
@@ -33,52 +37,84 @@ _TESTED = (
 )
 _IN_PART = "The symmetries combine in too many ways, so only the first were used: a class may count several times."
 
+_KNOWN: WeakKeyDictionary[RuleSet, dict[tuple[Term, ...], tuple[Group | None, bool]]] = WeakKeyDictionary()
+
 
 class _Unusable(InputError):
     """The symmetries are not refuted, but the search cannot rely on them. The message says why."""
 
 
 def by_class(
-    attempt: Callable[[Formulation], T], rules: RuleSet, posed: Formulation, estimate: Term | None, monitor: Monitor
+    attempt: Callable[[Formulation], T], rules: RuleSet, posed: Formulation, heuristic: Given | None, monitor: Monitor
 ) -> T:
-    """Make the attempt on the classes, or failing that on the states. `estimate` is the heuristic, if in the file."""
+    """Make the attempt on the classes, or failing that on the states."""
     try:
-        return attempt(_reduced(rules, posed, estimate, monitor))
+        return attempt(_reduced(rules, posed, heuristic, monitor))
     except Stopped:
         return attempt(posed)
     except _Unusable as why:
-        return attempt(
-            posed._replace(notes=(*posed.notes, f"The symmetries were not used: {why.diagnostics[0].message}."))
-        )
+        note = f"The symmetries were not used: {why.diagnostics[0].message}."
+        return attempt(posed._replace(notes=(*posed.notes, note)))
 
 
-def _reduced(rules: RuleSet, posed: Formulation, estimate: Term | None, monitor: Monitor) -> Formulation:
+def _reduced(rules: RuleSet, posed: Formulation, heuristic: Given | None, monitor: Monitor) -> Formulation:
     space, game, orbits = posed.space, rules.model.game, Orbits(rules.program)
     reduced = posed._replace(mistake=partial(_explained, rules, orbits))
-    terms = [game.maximize, game.payoff] if game and isinstance(space, GameSpace) else []
     with reduced.explaining():
-        # A search needs h to be admissible on every member, and that is promised only of states that can be reached.
-        starts = set(space.starts)
-        h_matters = bool(space.heuristic and (terms or any(not starts >= {*orbits.images(each)} for each in starts)))
-        if h_matters and estimate is None:
-            raise _Unusable(f"`{posed.heuristic}` may tell symmetric states apart")
-        group, is_proved = _group(rules, [*terms, estimate] if h_matters and estimate else terms, monitor)
+        terms = (game.maximize, game.payoff) if game and isinstance(space, GameSpace) else ()
+        estimates = _estimates_to_keep(rules, posed, heuristic, orbits, monitor)
+        group, is_proved = _group(rules, (*terms, *estimates), monitor)
         least = _representative(group, rules) if group and (is_proved or group.is_whole) else orbits.representative()
         notes = [_TESTED] if not is_proved else [_PROVED] if group and group.is_whole else [_PROVED, _IN_PART]
-        safe = space if is_proved else _tested(space, orbits, least, h_matters)
+        safe = space if is_proved else _tested(space, orbits, least, bool(estimates))
         reduced = reduced._replace(notes=(*posed.notes, *notes))
         if isinstance(safe, GameSpace):  # its line of play holds real positions, and only its table holds classes
             return reduced._replace(space=evolve(safe, representative=least))
         return reduced._replace(space=quotient(safe, least), plan=lambda path: posed.plan(lifted(path, space, least)))
 
 
-def _group(rules: RuleSet, terms: list[Term], monitor: Monitor) -> tuple[Group | None, bool]:
+def _estimates_to_keep(
+    rules: RuleSet, posed: Formulation, given: Given | None, orbits: Orbits, monitor: Monitor
+) -> tuple[Term, ...]:
+    """The heuristic, if symmetric states must agree on it.
+
+    In a game they must. Elsewhere it need only be admissible, but a representative may be a state that cannot be
+    reached, of which nothing is promised, unless the images of the starts are starts too.
+    """
+    name, starts, is_game = posed.heuristic, set(posed.space.starts), isinstance(posed.space, GameSpace)
+    if name is None or (not is_game and all(starts.issuperset(orbits.images(start)) for start in starts)):
+        return ()
+    if given in (None, name) and name in rules.heuristics:
+        return (rules.model.heuristics[name],)
+    if given in (None, name) and name in DERIVED:
+        with suppress(Unprovable):
+            if _keep_tokens(Prover(rules.model, monitor.check).permutations(), rules.model):
+                return ()
+    raise _Unusable(f"`{name}` may not hold for the images of the states that can be reached")
+
+
+def _keep_tokens(permutations: list[Permutation], model: Model) -> bool:
+    """All that a derived heuristic assumes is that an array which starts with just one of a value still has one."""
+    for variable in model.variables:
+        cells = range(variable.first, variable.first + variable.size)
+        counts = Counter(model.starts[0][cell] for cell in cells)
+        tokens = [code for code, times in counts.items() if times == 1 and variable.size > 1]
+        for source, table in (each[cell] for each in permutations for cell in cells if tokens):
+            if source not in cells or (table and any(table[code] != code for code in tokens)):
+                return False
+    return True
+
+
+def _group(rules: RuleSet, terms: tuple[Term, ...], monitor: Monitor) -> tuple[Group | None, bool]:
     """If the maps are permutations, their group; and whether it is proved to keep the rules and the terms."""
-    group, prover = None, Prover(rules.model, monitor.check)
-    with suppress(Unprovable):
-        group = Group(prover.permutations(), prover.codes, monitor.check)
-        return group, all(prover.keeps(each, terms) for each in group.generators)
-    return group, False
+    known = _KNOWN.setdefault(rules, {})
+    if terms not in known:
+        group, is_proved, prover = None, False, Prover(rules.model, monitor.check)
+        with suppress(Unprovable):
+            group = Group(prover.permutations(), prover.codes, monitor.check)
+            is_proved = all(prover.keeps(each, terms) for each in group.generators)
+        known[terms] = group, is_proved
+    return known[terms]
 
 
 def _representative(group: Group, rules: RuleSet) -> Function[Cells]:

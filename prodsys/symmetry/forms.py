@@ -44,7 +44,7 @@ class Forms:
         self._bare: list[Form] = []  # by number
         self._sizes: list[float] = []
         self._places = cache(self._places_in)
-        self._applied = cache(self._apply)
+        self.apply, self._applied = cache(self._normalised), cache(self._apply)
 
     def atom(self, key: Hashable, values: Iterable[Value]) -> Form:
         if key not in self._atoms:
@@ -61,7 +61,7 @@ class Forms:
             return self.atom((key, form), ())
         return _simplest(form.atoms, tuple(None if each is None else function(each) for each in form.entries))
 
-    def apply(self, name: str, *operands: Form) -> Form:
+    def _normalised(self, name: str, *operands: Form) -> Form:
         if name in ("and", "or"):
             known = constant(_connect(name, *(each.entries[0] for each in operands if not each.atoms)))
             operands = tuple({each for each in operands if each.atoms})

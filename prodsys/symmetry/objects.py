@@ -39,7 +39,7 @@ def in_order(state: Cells, families: Sequence[Family]) -> Cells:
 
 
 def _as_swap(permutation: Permutation) -> Swap | None:
-    swap = {}
+    swap: Swap = {}
     for cell, (source, table) in enumerate(permutation):
         if source != cell and table:
             return None

@@ -29,7 +29,7 @@ class Prover:
 
     def permutations(self) -> list[Permutation]:
         """The declared maps, if each only moves cells and renames their values."""
-        found = {}
+        found: dict[Permutation, None] = {}
         for symmetry in self._model.symmetries:
             for condition, writes in self._plain.branches(symmetry.effects):
                 written = {write.cell: self._origin(write) for write in writes}

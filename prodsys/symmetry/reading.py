@@ -29,7 +29,7 @@ class Reader:
         self._forms, self._cells, self._spend = forms, cells, spend
         self._locals: dict[Local, Form] = {}
         self._free = cache(free_locals)
-        self._known: dict[tuple[Term, tuple[Form, ...]], Form] = {}
+        self._known: dict[tuple[object, ...], Form] = {}
 
     def children(self, rule: Rule) -> Iterator[Child]:
         """Of all its instances."""
@@ -54,21 +54,19 @@ class Reader:
             yield condition, frozenset(self._writes(branch.effects))
 
     def form(self, term: Term) -> Form:
-        self._spend(_STEP)
-        if not isinstance(term, Fold):
-            return self._form(term)
-        key = (term, tuple(self._locals[each] for each in self._free(term)))
-        if key not in self._known:
-            self._known[key] = self._form(term)
-        return self._known[key]
+        if isinstance(term, Local):
+            return self._locals[term]
+        key = (term, *map(self._locals.__getitem__, self._free(term)))
+        if (form := self._known.get(key)) is None:
+            self._spend(_STEP)
+            form = self._known[key] = self._form(term)
+        return form
 
     def _form(self, term: Term) -> Form:
         forms = self._forms
         match term:
             case Const(value):
                 return constant(value)
-            case Local():
-                return self._locals[term]
             case Read(variable, index):
                 return forms.select(self.form(index), lambda at: self._cell(variable, at))
             case Where(variable, code):
@@ -78,9 +76,9 @@ class Reader:
                     found = forms.select(is_here, {0: found, 1: constant(at)}.__getitem__)
                 return found
             case Lookup(table, index):
-                items = table.entries
+                row = table.entries
                 return forms.through(
-                    lambda at: items[int(at)] if 0 <= at < len(items) else None, table, self.form(index)
+                    lambda at: row[int(at)] if 0 <= at < len(row) else None, table, self.form(index)
                 )
             case Find(table, key):
                 keys = table.entries

@@ -15,7 +15,8 @@ def table(trace: Trace) -> Table:
     names, rows = trace.names, []
     for count, (step, scene) in enumerate(trace.replay()):
         cells: defaultdict[str, list[str]] = defaultdict(list, Step=[str(count)])
-        for event in step:
+        tips = {event.node for event in step if isinstance(event, Expanded)}
+        for event in sorted(step, key=lambda event: isinstance(event, Revised | Marked) and event.node not in tips):
             match event:
                 case Expanded(node):
                     cells["Expand"].append(names[node])
@@ -32,7 +33,9 @@ def table(trace: Trace) -> Table:
                     cells["Marked"].append(f"{names[node]}: none")
                 case Labelled(node):
                     cells["Solved"].append(names[node])
-        rows.append([listing(cells[name], gap=" " if name in ("New nodes (q)", "Solved") else "\n") for name in _HEADER])
+        rows.append(
+            [listing(cells[name], gap=" " if name in ("New nodes (q)", "Solved") else "\n") for name in _HEADER]
+        )
     return Table(_HEADER, rows)
 
 

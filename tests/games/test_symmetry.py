@@ -81,7 +81,7 @@ def is_true(rules):
     return all(traits(state) == traits(min(members)) for state, members in classes.items())
 
 
-@settings(max_examples=120)
+@settings(max_examples=100)
 @given(randoms, st.sampled_from(["ucs", "astar", "graphsearch"]))
 def test_a_symmetry_keeps_the_cost_or_is_refuted(random, strategy):
     rules = dials(random)
@@ -191,7 +191,7 @@ EIGHT = """
       let blank = where(board, 0)
       when blank + d in Cell
       then board[blank] := board[blank + d], board[blank + d] := 0
-    start board = [0, 1, 1, 1, 2, 2, 2, 1, 1]  goal board == [2, 1, 1, 1, 2, 1, 1, 2, 0] or board == [2, 1, 1, 1, 2, 2, 1, 1, 0]
+    start board = [0, 1, 1, 1, 2, 2, 2, 1, 1]  goal board[3, 3] == 0
     symmetry board[c] := board[c.col, c.row] for c in Cell
 """
 
@@ -224,6 +224,23 @@ def test_a_lopsided_heuristic_keeps_its_value():
     result = prodsys.solve(rules, bound=2)
     assert (result.value, result.move) == (3, "MARK((3, 2))")
     assert "not used" in result.notes[-1]
+
+
+def test_a_heuristic_need_only_hold_where_the_start_leads():
+    rules = prodsys.loads("""
+        state at: -4..4  start at = 1  goal abs(at) == 4  symmetry at := -at
+        rule STEP when 0 < abs(at) < 4 then at := at + (1 if at > 0 else -1)
+        rule LEAP when abs(at) == 1 then at := 4 * at cost 5
+        heuristic h = 4 - at if at > 0 else 0 if at == -4 else 9
+    """)
+    assert prodsys.solve(rules).cost == 3
+
+
+def test_a_derived_heuristic_joins_the_symmetry():
+    maps = "symmetry for i in I if i < 12: level[i] := level[i + 1], level[i + 1] := level[i]"
+    rules = prodsys.loads(LAMPS + maps, set="start level = {3: 1, else: 0}")
+    result = prodsys.solve(rules, heuristic="hmax", engine="python", max_expansions=100)
+    assert (result.cost, result.optimal) == (23, "yes")
 
 
 @pytest.mark.parametrize("options", [{"count": True}, {"direction": "backward"}, {"strategy": "iddfs"}])

@@ -45,7 +45,9 @@ class GameTree(game.GameTree):
 
     def prefer(self, value: float) -> None:
         super().prefer(value)
-        self._note(events.Preferred(self._numbers[-1], self._last, self._shown(value), "≥" if self.maximizes() else "≤"))
+        self._note(
+            events.Preferred(self._numbers[-1], self._last, self._shown(value), "≥" if self.maximizes() else "≤")
+        )
 
     def cut_off(self) -> None:
         if moves := tuple(self._context.terms.move(arc[0]) for arc in self._call.untried):
