@@ -19,6 +19,7 @@ class Bundled(NamedTuple):
 
 
 def rule_sets() -> list[Bundled]:
+    """The bundled rule files."""
     listed = []
     for name, path in bundled_rule_sets().items():
         source = read_source(path)

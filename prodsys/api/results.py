@@ -25,6 +25,8 @@ class Plan(NamedTuple):
 
 @frozen(kw_only=True)
 class Result:
+    """What `solve` found. Only `unsolvable` and `optimal == "yes"` are claims of proof."""
+
     status: Literal["solved", "unsolvable", "incomplete"]
     reason: str | None = None  # why it is incomplete
     plans: tuple[Plan, ...] = field(default=(), repr=False)  # one, unless all were asked for
@@ -98,6 +100,8 @@ class Result:
 
 @frozen(kw_only=True)
 class Exploration:
+    """What `explore` counted."""
+
     status: Literal["ok", "incomplete"]
     reason: str | None = None
     states: int  # dead ends left out
@@ -122,6 +126,8 @@ class Exploration:
 
 @frozen(kw_only=True)
 class Verdict:
+    """Whether a plan works, and if not, where and why it fails."""
+
     status: Literal["ok", "failed"]
     replayed: Plan = field(repr=False)  # as far as it went
     step: int | None = None  # of the move that fails, from 1; None if the plan only misses the goal

@@ -1,0 +1,81 @@
+"""The commands and the API agree, and every ending has its exit code."""
+
+import inspect
+import json
+
+import click
+import pytest
+
+import prodsys
+from prodsys import cli
+
+# What only shapes the printed output has no place in the API, whose results are objects.
+PRINTING = {"as_json", "states", "show_code", "trace_format", "plan_file", "csv", "plot", "measure", "overwrite"}
+
+
+def as_json(capsys, *words):
+    code = cli.run([*words, "--json"])
+    return code, json.loads(capsys.readouterr().out)
+
+
+@pytest.mark.parametrize("name", ["solve", "explore", "verify", "check", "compare", "cache"])
+def test_the_api_has_each_option_of_a_command(name):
+    options = {each.name for each in cli.commands.get_command(click.Context(cli.commands), name).params}
+    assert options - PRINTING - {"file", "files"} <= set(inspect.signature(getattr(prodsys, name)).parameters)
+
+
+@pytest.mark.parametrize("name", ["solve", "explore", "check"])
+def test_a_command_prints_what_the_api_returns(name, capsys):
+    expected = json.loads(json.dumps(getattr(prodsys, name)("tiles", max_expansions=50, engine="python").to_json()))
+    _, printed = as_json(capsys, name, "tiles", "--max-expansions", "50", "--engine", "python")
+    assert printed | {"seconds": 0} == expected | {"seconds": 0}
+
+
+@pytest.mark.parametrize(
+    ("words", "code", "status", "reason"),
+    [
+        (["solve", "blocks"], 0, "solved", None),
+        (["explore", "blocks"], 0, "ok", None),
+        (["solve", "blocks", "--set", "goal on[A] == A"], 1, "unsolvable", None),
+        (["solve", "blocks", "--bound", "0"], 3, "incomplete", "bound"),
+        (["solve", "blocks", "--max-expansions", "1"], 3, "incomplete", "expansions"),
+        (["solve", "blocks", "--strategy", "backtrack"], 3, "incomplete", "loop"),
+        (["explore", "fifteen", "--engine", "python", "--time-limit", "0.1"], 3, "incomplete", "time"),
+        (["solve", "no such file"], 2, "error", None),
+        (["solve", "blocks", "--bound", "many"], 2, "error", None),
+        (["solve", "blocks", "--bound", "-1"], 2, "error", None),
+        (["solve", "blocks", "--time-limit", "nan"], 2, "error", None),
+        (["solve", "blocks", "--memory-limit", "lots"], 2, "error", None),
+        (["solve", "blocks", "--strategy", "a*"], 2, "error", None),
+        (["solve", "blocks", "--strategy", "bfs", "--weight", "2"], 2, "error", None),
+        (["solve", "blocks", "--no-such-option"], 2, "error", None),
+        (["resolve", "blocks"], 2, "error", None),
+    ],
+)
+def test_each_ending_has_its_exit_code(words, code, status, reason, capsys):
+    ended, printed = as_json(capsys, *words)
+    assert (ended, printed["status"], printed.get("reason")) == (code, status, reason)
+    assert ("message" in printed) == (status == "error")
+    assert cli.run(words) == code
+
+
+def test_an_error_in_a_file_is_located(tmp_path, capsys):
+    file = tmp_path / "slip.rules"
+    file.write_text("state x: 0..3\nstart x = 0\ngoal y == 3\n", "utf-8")
+    code, printed = as_json(capsys, "solve", str(file))
+    assert (code, printed["file"], printed["line"], printed["column"]) == (2, str(file), 3, 6)
+
+
+def test_results_are_frozen():
+    with pytest.raises(AttributeError):
+        prodsys.solve("blocks").status = "unsolvable"
+
+
+def test_progress_is_reported_on_long_work():
+    seen = []
+    prodsys.explore("fifteen", engine="python", time_limit=1, progress=seen.append)
+    assert seen[-1].phase == "searching" and seen[-1].counters.expanded > 0
+
+
+def test_every_public_name_is_documented():
+    assert all(getattr(prodsys, name).__doc__ for name in prodsys.__all__)
