@@ -5,17 +5,18 @@ conjunction, such as a set of codes or a derived cell, gets a fact of its own, w
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, every, is_single, members
+from prodsys.compiler.cases.case import Box, Case, every, intersection, is_single, members
 from prodsys.compiler.cases.ground import HOLDS, Ground
 from prodsys.errors import InputError
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts
 MOST_ENTRIES, MOST_NEEDS = 5_000_000, 60_000
+_LARGEST_CLAUSE = 256
 
 Facts = tuple[int, ...]
 
@@ -108,27 +109,49 @@ class _Builder:
         return fact
 
     def _ways(self, cell: int, codes: int) -> Iterator[list[int]]:
-        """A derived cell is false if each of its boxes has a test that fails."""
         if not is_single(codes):
             yield from ([self._fact(cell, 1 << code)] for code in members(codes))
+        elif cell >= self.stored and codes == HOLDS:
+            yield from map(self.needs, self._ground.derived[cell - self.stored])
         elif cell >= self.stored:
-            boxes = self._ground.derived[cell - self.stored]
-            yield from map(self.needs, boxes) if codes == HOLDS else [list(map(self._fails, boxes))]
+            yield list(map(self._any_of, self._outside(self._ground.derived[cell - self.stored])))
 
-    def _fails(self, box: Box) -> int:
-        sizes = self._ground.sizes
-        ways = [self._fact(cell, every(sizes[cell] if cell < self.stored else 2) ^ box[cell]) for cell in box]
-        if len(ways) == 1:
-            return ways[0]
+    def _any_of(self, boxes: list[Box]) -> int:
         fact = self._fresh()
-        for way in ways:
-            self.free([way], fact)
+        for box in boxes:
+            self.free(self.needs(box), fact)
         return fact
+
+    def _outside(self, boxes: Sequence[Box]) -> list[list[Box]]:
+        """The states in none of the boxes, as clauses that must each have a box that holds.
+
+        Clauses that share a cell are multiplied out while they stay small, so that they cannot be met by two codes.
+        """
+        clauses: dict[int, list[Box]] = {}
+        latest: dict[int, int] = {}  # for each cell, a clause that tests it
+        for number, box in enumerate(sorted(boxes, key=len)):
+            self._check()
+            sizes = {cell: self._ground.sizes[cell] if cell < self.stored else 2 for cell in box}
+            clause: list[Box] = [{cell: every(size) ^ box[cell]} for cell, size in sizes.items()]
+            for other in dict.fromkeys(latest[cell] for cell in box if cell in latest):
+                if other in clauses and len(clauses[other]) * len(clause) <= _LARGEST_CLAUSE:
+                    clause = _product(clauses.pop(other), clause)
+            clauses[number] = clause
+            latest |= {cell: number for each in clause for cell in each}
+        return list(clauses.values())
+
+
+def _product(left: list[Box], right: list[Box]) -> list[Box]:
+    found: list[Box] = []
+    for box in left:
+        both = [each for other in right if (each := intersection(box, other)) is not None]
+        found += [each for each in ([box] if box in both else both) if each not in found]
+    return found
 
 
 def _simplified(builder: _Builder) -> Relaxation:
     """Without what cannot help to reach the goal, and without actions that repeat a cheaper one."""
-    adders = defaultdict(list)
+    adders: dict[int, list[Facts]] = defaultdict(list)
     for action in builder.actions:
         for needs, adds in action.operators:
             for fact in adds:

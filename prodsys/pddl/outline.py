@@ -227,9 +227,9 @@ def _sections(source: Source, kind: str) -> tuple[Word, dict[str, list[Form]]]:
     by_keyword: dict[str, list[Form]] = defaultdict(list)
     for section in sections:
         features.check_section(section)
-        if (keyword := head(section)) not in _SECTIONS[kind]:
+        if (keyword := head(section)) not in _SECTIONS[kind] or not isinstance(section, Form):
             hint = similar(keyword, _SECTIONS[kind]) or f"its sections are {', '.join(_SECTIONS[kind])}"
-            raise error(f"this is not a section of a {kind}", section[0] if keyword else section, hint)
+            raise error(f"this is not a section of a {kind}", section, hint)
         if by_keyword[keyword] and keyword != ":action":
             raise error(f"there is already a `{keyword}`", section[0])
         by_keyword[keyword].append(section)

@@ -1,0 +1,8 @@
+(define (problem tidy) (:domain house)
+  (:objects kitchen cellar - room apples - crate latchkey - key)
+  (:init (robot hall) (door hall kitchen) (door cellar kitchen) (in apples cellar) (in latchkey kitchen)
+         (= (far hall kitchen) 2) (= (far kitchen hall) 2) (= (far kitchen cellar) 3) (= (far cellar kitchen) 5)
+         (= (far hall cellar) 9) (= (far cellar hall) 9)
+         (= (far hall hall) 0) (= (far kitchen kitchen) 0) (= (far cellar cellar) 0) (= (total-cost) 0))
+  (:goal (and (forall (?b - box) (in ?b hall)) (not (in latchkey kitchen)) (or (robot hall) (robot cellar))))
+  (:metric minimize (total-cost)))

@@ -1,0 +1,124 @@
+"""What is read, what is refused, and where an error points."""
+
+import pytest
+
+import prodsys
+from prodsys.pddl import translator
+
+DOMAIN = "(define (domain d) {sections} (:predicates (p) (q) (at ?x) (link ?x ?x))\n{actions})"
+PROBLEM = "(define (problem t) (:domain d) (:objects {objects})\n(:init {init}) (:goal {goal}) {metric})"
+METRIC = "(:metric minimize (total-cost))"
+COSTS = "(:functions (total-cost) (toll ?x))"
+
+
+def task(effect="(p)", precondition="()", parameters="", **parts):
+    action = f"(:action a :parameters ({parameters}) :precondition {precondition} :effect {effect})"
+    parts = {"sections": "", "actions": action, "objects": "", "init": "", "goal": "(p)", "metric": ""} | parts
+    return prodsys.loads(DOMAIN.format(**parts), problem=PROBLEM.format(**parts))
+
+
+def test_mixed_case():
+    rules = task("(AT ?X)", "(NOT (At ?x))", "?x", objects="Home", goal="(aT HOME)")
+    assert prodsys.solve(rules).plan == ("(a home)",)
+    assert prodsys.verify(rules, "(A hOmE)").status == "ok"
+
+
+@pytest.mark.parametrize(
+    ("kind", "members"), [("object", "k t v w"), ("vehicle", "k t"), ("truck", "t"), ("(either truck water)", "t w")]
+)
+def test_constants_subtypes_and_either(kind, members):
+    types = "(:types truck cart - vehicle water) (:constants k - cart)"  # `vehicle` is declared only by its use
+    rules = task("(at ?x)", parameters=f"?x - {kind}", sections=types, objects="t - truck w - water v")
+    assert sorted(prodsys.play(rules).moves) == [f"(a {name})" for name in members.split()]
+
+
+def test_equality():
+    rules = task("(link ?x ?y)", "(not (= ?x ?y))", "?x ?y", objects="m n")
+    assert prodsys.play(rules).moves == ("(a m n)", "(a n m)")
+
+
+def test_a_fact_both_added_and_deleted_is_true():
+    rules = task("(and (at ?y) (not (at ?x)) (p))", "(at ?x)", "?x ?y", objects="m n", init="(at m)")
+    assert prodsys.verify(rules, "(a m m)").replayed.states[-1].at == {"m"}
+
+
+@pytest.mark.parametrize("rest", [":effect ()", ":effect (and)", ""])
+def test_an_empty_effect(rest):
+    rules = task(actions=f"(:action wait {rest}) (:action a :effect (p))")
+    assert prodsys.verify(rules, "(wait)\n(a)\n(wait)").cost == 3
+
+
+@pytest.mark.parametrize(
+    ("goal", "cost"), [("(and)", 0), ("(not (q))", 0), ("(q)", None), ("(and (p) (not (p)))", None)]
+)
+def test_a_trivial_or_hopeless_goal_keeps_its_states(goal, cost):
+    rules = task(goal=goal)
+    result = prodsys.solve(rules)
+    assert (result.status, result.cost) == ("unsolvable" if cost is None else "solved", cost)
+    assert prodsys.explore(rules).states == 2
+    assert prodsys.verify(rules, "(a)").step is None
+
+
+def test_costs_add_up_and_may_be_decimal():
+    effect = "(and (p) (increase (total-cost) 0.1) (increase (total-cost) (* 2 (toll ?x))))"
+    parts = {"parameters": "?x", "sections": COSTS, "objects": "m n o", "init": "(= (toll m) 4) (= (toll n) 0.1)"}
+    result = prodsys.solve(rules := task(effect, metric=METRIC, **parts))
+    assert (result.plan, result.cost) == (("(a n)",), 0.3)
+    assert prodsys.verify(rules, "(a o)").diagnostic.message == "the cost of `(a o)` is undefined"
+    assert prodsys.solve(task(effect, **parts)).cost == 1
+
+
+@pytest.mark.parametrize(
+    ("parts", "name"),
+    [
+        ({"sections": "(:requirements :strips :durative-actions)"}, ":durative-actions"),
+        ({"actions": "(:durative-action a :parameters ())"}, "durative actions"),
+        ({"actions": "(:derived (p) (q))"}, "derived predicates"),
+        ({"sections": COSTS, "precondition": "(> (toll m) 1)"}, "numeric fluents"),
+        ({"sections": COSTS, "precondition": "(= (toll m) 1)"}, "numeric fluents"),
+        ({"sections": COSTS, "effect": "(increase (toll m) 1)"}, "numeric fluents"),
+        ({"sections": COSTS, "effect": "(decrease (total-cost) 1)"}, "numeric fluents"),
+        ({"sections": COSTS, "effect": "(when (q) (increase (total-cost) 1))"}, "a cost inside `when`"),
+        ({"sections": "(:functions (place ?x) - object)"}, "object fluents"),
+        ({"effect": "(oneof (p) (q))"}, "nondeterminism"),
+        ({"effect": "(probabilistic 0.5 (p))"}, "probabilistic effects"),
+        ({"goal": "(preference nice (p))"}, "preferences"),
+        ({"init": "(at 10 (p))"}, "timed initial literals"),
+        ({"metric": "(:constraints (always (p)))"}, "trajectory constraints"),
+        ({"metric": "(:metric maximize (total-cost))"}, "maximize"),
+        ({"metric": "(:metric minimize (total-time))"}, "total-time"),
+    ],
+)
+def test_refused_by_name(parts, name):
+    with pytest.raises(prodsys.InputError, match=f"not supported: .*{name}"):
+        task(**parts)
+
+
+@pytest.mark.parametrize(
+    ("parts", "message", "culprit"),
+    [
+        ({"precondition": "(and (p) (lnik m m))"}, "did you mean `link`", "lnik"),
+        ({"effect": "(at ?y)"}, "undefined variable", "?y"),
+        ({"effect": "(and (p) (at))"}, "arity 1", "(at)"),
+        ({"init": "(p) (at Nowhere)"}, "undefined object", "Nowhere"),
+        ({"goal": "(and (p) (r))"}, "predicate", "r"),
+        ({"goal": "(not (p) (q))"}, "exactly one argument", "(not (p) (q))"),
+        ({"parameters": "?x - blok"}, "no type `blok`", "blok"),
+        ({"parameters": "?x, ?y"}, "cannot stand in PDDL", ","),
+        ({"objects": "m -block"}, "cannot start with `-`", "-block"),
+        ({"effect": "(p) (q)"}, "join several", "(q)"),
+        ({"sections": "(:types a"}, "never closed", ":types"),
+        ({"sections": "(:types a))"}, "one `.` too many", "(:predicates (p) (q) (at ?x) (link ?x ?x))"),
+        ({"sections": COSTS, "effect": "(increase (total-cost) -1)", "metric": METRIC}, "negative", "-1"),
+    ],
+)
+def test_errors_are_located(parts, message, culprit):
+    with pytest.raises(prodsys.InputError, match=message) as raised:
+        task(**parts)
+    assert raised.value.diagnostics[0].span.text == culprit
+
+
+def test_without_the_translator(monkeypatch):
+    monkeypatch.setattr(translator, "find_spec", lambda name: None)
+    with pytest.raises(prodsys.InputError, match=r"prodsys-search\[pddl\]"):
+        task()
