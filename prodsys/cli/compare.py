@@ -41,6 +41,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @_listed("--problem", "NAMES", "Named instances of each file.")
 @click.option("--all-problems", is_flag=True, help="Every named instance of each file.")
 @click.option("--set", metavar="TEXT", multiple=True, help="An override. N=4..10 or N=4,8 gives an instance for each.")
+@options.after
 @click.option("--depth", metavar="LIST", multiple=True, callback=_depths, help="Starts exactly this far from a goal.")
 @click.option("--instances", type=int, metavar="N", help=f"Starts for each depth (default: {INSTANCES}).")
 @click.option("--pick", metavar=options.one_of(PICKS), help="At random, or evenly through the sorted states.")
@@ -54,6 +55,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @_listed("--order", options.one_of(ORDERS), "For graphsearch.")
 @_listed("--resolve", options.one_of(RESOLUTIONS), "For recognize-act.")
 @options.bound
+@options.symmetry
 @options.limits
 @click.option("--results", type=_FILE, help="Keep the rows here, and resume from it. Without FILE, show what it holds.")
 @click.option("--csv", type=_FILE, help="Write a line for each run.")
@@ -83,9 +85,7 @@ def command(
     measures = checked_measures(measure or PLOTTED) if plot else ()
     if files or not given["results"]:
         comparison: Comparison = output.watched(compare, files, **given)
-    elif extra := next(
-        (name for name, value in given.items() if value and value != "auto" and name != "results"), None
-    ):
+    elif extra := next((name for name in given if name != "results" and _was_given(name)), None):
         raise InputError(f"`--{extra.replace('_', '-')}` needs a FILE to run on")
     else:
         comparison = Comparison.read(given["results"])
@@ -99,6 +99,10 @@ def command(
         with file_errors("write", plot), plot.open("wb" if overwrite else "xb") as file:
             drawn.savefig(file, format=plot.suffix[1:].lower(), dpi=150)
     return output.conclude(comparison.to_json(), as_json, [])
+
+
+def _was_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
 
 
 def _check_outputs(

@@ -34,11 +34,12 @@ def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | s
     return Path(given) if given and is_file else given
 
 
+after = click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves.")
 rule_file = together(
     click.argument("file"),
     click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
-    click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves."),
+    after,
 )
 direction = click.option("--direction", metavar=one_of(DIRECTIONS), default="forward", help="Where to search from.")
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")

@@ -14,6 +14,7 @@ from attrs import evolve
 
 from prodsys.api.arguments import Report, choice, monitor_for, several, whole
 from prodsys.api.heuristics import Given
+from prodsys.api.replay import Moves
 from prodsys.api.results import Interrupted
 from prodsys.api.ruleset import Overrides
 from prodsys.errors import InputError
@@ -47,6 +48,7 @@ def compare(
     problem: str | Iterable[str] = (),
     all_problems: bool = False,
     set: Overrides = (),
+    after: Moves | None = None,
     depth: int | Iterable[int] = (),
     instances: int | None = None,
     pick: str | None = None,
@@ -60,6 +62,7 @@ def compare(
     order: str | Iterable[str] = (),
     resolve: str | Iterable[str] = (),
     bound: int | None = None,
+    symmetry: bool = True,
     engine: str = "auto",
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
@@ -91,7 +94,7 @@ def compare(
         starts, engine=engine, limits=limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
     )
     subjects = (rules,) if isinstance(rules, Problem) else several(rules)
-    found = sources.instances(subjects, several(problem), all_problems, set, choose if depths else None)
+    found = sources.instances(subjects, several(problem), all_problems, set, after, choose if depths else None)
     if not (listed := _told_apart(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
@@ -99,7 +102,7 @@ def compare(
     methods = Methods(listed, several(strategy), several(heuristic), several(direction) or ["forward"], axes, bound)
     check_size(sum(len(methods.of(each)) for each in listed))
     methods.check_all_used()
-    common = {"bound": bound, "engine": engine, "time_limit": limits.seconds}
+    common = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
     common |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
     pairs = ((each, method) for each in listed for method in methods.of(each))
     runs = [_run(number, *pair, common, fresh) for number, pair in enumerate(pairs, 1)]
@@ -108,7 +111,11 @@ def compare(
     )
     comparison = _conduct(runs, None if results is None else Path(results), perform, progress)
     last = {each.name: each.sample for each in listed if each.sample}
-    notes = [f"Only {count} starts were found for {name}." for name, count in last.items() if count < wanted]
+    notes = [
+        f"For {name}, only {count} of the {wanted} starts could be found."
+        for name, count in last.items()
+        if count < wanted
+    ]
     notes += [f"Left out: {why}." for why in methods.skipped]
     comparison = evolve(comparison, notes=(*notes, *comparison.notes))
     if comparison.reason:

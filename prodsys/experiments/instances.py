@@ -10,6 +10,7 @@ from numbers import Number
 from os import fspath
 from typing import Any, NamedTuple
 
+from prodsys.api.replay import Moves, started_after
 from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set, load, loads, override_texts
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
@@ -56,19 +57,24 @@ def numbers(text: str) -> list[int] | None:
 
 
 def instances(
-    subjects: Iterable[Subject], problems: Sequence[str], every: bool, overrides: Overrides, starts: Starts | None
+    subjects: Iterable[Subject],
+    problems: Sequence[str],
+    every: bool,
+    overrides: Overrides,
+    after: Moves | None,
+    starts: Starts | None,
 ) -> Iterator[Instance]:
     texts = _texts(overrides)
     for subject in subjects:
         if isinstance(subject, Problem):
-            if problems or every or texts or starts:
-                raise InputError("`problem`, `set` and `depth` need a rule file")
+            if problems or every or texts or after or starts:
+                raise InputError("`problem`, `set`, `after` and `depth` need a rule file")
             parcel = pack(subject, f"the problem `{type(subject).__name__}`")
             own = ("heuristic",) * hasattr(subject, "heuristic")
             yield Instance(type(subject).__name__, {}, parcel, parcel.digest, heuristics=own)
             continue
         for name, parameters, rules in _variants(subject, problems, every, texts):
-            yield from _with_starts(name, parameters, rules, starts)
+            yield from _with_starts(name, parameters, started_after(rules, after), starts)
 
 
 def _texts(overrides: Overrides) -> tuple[str, ...]:

@@ -6,13 +6,13 @@ import io
 import linecache
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
 from importlib.machinery import ModuleSpec
 from importlib.util import resolve_name
-from pickle import loads
-from types import FunctionType, ModuleType
+from pickle import Unpickler
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from prodsys.api.plugins import remember
@@ -28,7 +28,7 @@ class Module(NamedTuple):
 class Parcel(NamedTuple):
     pickled: bytes
     modules: dict[str, Module]
-    scripts: list[Source]  # of the functions in `__main__`, which are pickled whole: a script, or a notebook's cells
+    scripts: list[Source]  # of the functions that are pickled whole: lambdas, and those of a script or notebook
     digest: str  # differs whenever its behaviour could
 
 
@@ -41,15 +41,19 @@ def pack(value: object, what: str) -> Parcel:
     from cloudpickle import Pickler
 
     homes: set[str] = set()
-    scripts: set[str] = set()
+    scripts: dict[str, int] = {}
     labels: list[str] = []  # the random ones that cloudpickle gives to classes
 
     class Noting(Pickler):  # type: ignore[misc]
+        def persistent_id(self, part: Any) -> int | None:
+            return int(part) if type(part) is _Script else None
+
         def reducer_override(self, part: Any) -> Any:
             home = part.__name__ if isinstance(part, ModuleType) else getattr(part, "__module__", None)
             homes.update([home] if isinstance(home, str) else [])
-            if isinstance(part, FunctionType) and home == "__main__":
-                scripts.add(part.__code__.co_filename)
+            if isinstance(part, CodeType):  # cloudpickle forgets its file
+                script = _Script(scripts.setdefault(part.co_filename, len(scripts)))
+                return _refiled, (*self.dispatch_table[CodeType](part), script)
             if isinstance(reduced := super().reducer_override(part), tuple) and isinstance(part, type):
                 labels.extend(x for x in reduced[1] if isinstance(x, str) and re.fullmatch("[0-9a-f]{32}", x))
             return reduced
@@ -62,6 +66,24 @@ def pack(value: object, what: str) -> Parcel:
     lasting = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
     texts = [each.source.text for each in modules.values()]
     return Parcel(pickled, modules, list(map(_source, scripts)), digest(lasting, texts))
+
+
+class _Script(int):
+    """Stands for one of a parcel's scripts, whose name may change from day to day."""
+
+
+def _refiled(make: Callable[..., CodeType], arguments: tuple[Any, ...], script: Source) -> CodeType:
+    remember(script)
+    return make(*arguments).replace(co_filename=script.name)
+
+
+class _Opening(Unpickler):
+    def __init__(self, parcel: Parcel) -> None:
+        super().__init__(io.BytesIO(parcel.pickled))
+        self.scripts = parcel.scripts
+
+    def persistent_load(self, number: int) -> Source:
+        return self.scripts[number]
 
 
 def _source(file: str) -> Source:
@@ -117,11 +139,9 @@ class _Importer:
 def unpacked(*parcels: Parcel) -> Iterator[list[Any]]:
     """The modules are run anew and forgotten afterwards, so that no run sees what another left in them."""
     importer: Any = _Importer({name: module for parcel in parcels for name, module in parcel.modules.items()})
-    for script in (each for parcel in parcels for each in parcel.scripts):
-        remember(script)
     sys.meta_path.insert(0, importer)
     try:
-        yield [loads(parcel.pickled) for parcel in parcels]
+        yield [_Opening(parcel).load() for parcel in parcels]
     finally:
         sys.meta_path.remove(importer)
         for name in importer.modules:

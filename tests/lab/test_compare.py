@@ -1,6 +1,8 @@
 import csv
 import json
 import pickle
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -223,3 +225,31 @@ def test_a_rule_set_is_pickled_with_the_files_that_it_uses():
     for path in Path().glob("*.rules"):
         path.unlink()
     assert prodsys.solve(pickle.loads(pickled)).cost == 3
+
+
+def test_a_script_may_send_its_own_classes_and_functions_and_resume():
+    Path("script.py").write_text(
+        "import prodsys\n"
+        "class Counting:\n"
+        "    starts, is_goal = lambda self: [0], lambda self, n: n == 3\n"
+        "    successors = lambda self, n: [('up', n + 1, 1)]\n"
+        "def broken(n):\n"
+        "    return 1 / n\n"
+        "found = prodsys.compare(Counting(), heuristic=['zero', broken], results='rows.jsonl', jobs=1)\n"
+        "print(found.resumed, found.rows[0].cost, found.rows[1].message)\n"
+    )
+    for resumed in (0, 1):
+        printed = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True).stdout
+        assert printed.startswith(f"{resumed} 3 ") and "script.py:6:5" in printed
+
+
+def test_a_pddl_task_is_an_instance_like_any_other(command):
+    Path("domain.pddl").write_text(
+        "(define (domain roads) (:predicates (at ?x) (road ?x ?y)) (:action go :parameters (?x ?y)"
+        " :precondition (and (at ?x) (road ?x ?y)) :effect (and (not (at ?x)) (at ?y))))"
+    )
+    for goal in "bc":
+        facts = f"(:objects a b c) (:init (at a) (road a b) (road b c)) (:goal (at {goal}))"
+        Path(f"{goal}.pddl").write_text(f"(define (problem trip) (:domain roads) {facts})")
+    code, answer = command("domain.pddl --problem b.pddl,c.pddl --heuristic hmax --engine python --jobs 1")
+    assert (code, [(row["cost"], row["optimal"]) for row in answer["rows"]]) == (0, [(1, "yes"), (2, "yes")])
