@@ -38,6 +38,8 @@ class Remark:
 
 @frozen(kw_only=True)
 class Checkup:
+    """What `check` found, and how much of the space it saw."""
+
     status: Literal["ok", "failed", "incomplete"]
     reason: str | None = None
     warnings: tuple[Remark, ...]  # errors first

@@ -153,10 +153,11 @@ class Session:
             return solve(here, **self.search)
         given = self.search.get("time_limit")
         deadline = perf_counter() + (THINKING_SECONDS if given is None else positive("time-limit", given))
-        best = solve(here, **self.search | {"bound": (bound := 1), "time_limit": None})
+        search: dict[str, Any] = self.search | {"bound": 1, "time_limit": None}
+        best = solve(here, **search)
         while best.optimal == "unknown" and (left := deadline - perf_counter()) > 0:
-            bound += 1 + bound // 4
-            if (deeper := solve(here, **self.search | {"bound": bound, "time_limit": left})).status != "solved":
+            search.update(bound=search["bound"] * 5 // 4 + 1, time_limit=left)
+            if (deeper := solve(here, **search)).status != "solved":
                 break
             best = deeper
         return best

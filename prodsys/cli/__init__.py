@@ -62,7 +62,8 @@ def main() -> None:
     gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")  # else it may be read back, as a plan
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
     code = run(sys.argv[1:])
     output.write([])
     os._exit(code)  # without waiting for an abandoned compilation, or freeing a search piece by piece

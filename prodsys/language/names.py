@@ -245,9 +245,6 @@ class _Resolver:
                 self._constant = "the type of a parameter"
                 if domain:
                     self.expression(domain, {})
-                elif isinstance(declaration, Rule):
-                    hint = f"write `{name.name}: T`, where `T` is the set of its values"
-                    self.names.error(declaration, f"the parameter `{name.name}` needs a type", hint, name.span)
                 if scope.setdefault(name.name, name) is not name:
                     self.names.error(declaration, f"there are two parameters called `{name.name}`", None, name.span)
             self._parameters, self._constant = {}, None
@@ -340,8 +337,6 @@ class _Resolver:
         elif name in self._parameters:
             message = f"the type of one parameter cannot depend on another, such as `{name}`"
             names.error(node, message, _CONSTANT_HINTS["the type of a parameter"])
-        elif name == "goal":
-            names.error(node, "`goal` is not a value", "in a heuristic, `goal.x` is the value that the goal gives `x`")
         elif name in FUNCTIONS or name in QUANTIFIERS:
             names.error(node, f"`{name}` is a function, and needs arguments", f"write `{name}(...)`")
         else:

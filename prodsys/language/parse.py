@@ -18,7 +18,7 @@ ERROR_LIMIT = 50
 _LEAVES = {s.Name, s.Literal, s.Picture, Span, str, type(None)}
 _CONTEXT = 200  # tokens before a mistake that its explanation may look at
 _FREE_BEFORE_A_NAME = {"type", "state", "heuristic", "problem"}
-_AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, "not", "true", "false", "for", "if", "(", "{"}
+_AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, JUNK, "not", "true", "false", "for", "if", "(", "{"}
 
 
 @contextmanager

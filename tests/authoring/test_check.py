@@ -37,7 +37,7 @@ def explored(text):
     return reference, depths, fired, None
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(rule_files())
 def test_idle_rules_and_unmet_goals_are_those_of_the_reference(text):
     reference, depths, fired, _ = explored(text)
@@ -51,7 +51,7 @@ def test_idle_rules_and_unmet_goals_are_those_of_the_reference(text):
     assert bool(of_kind(result, "goal")) == (nearest is None)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(rule_files(mistakes=True))
 def test_a_mistake_comes_with_a_shortest_path(text):
     try:

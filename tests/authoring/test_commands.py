@@ -79,6 +79,13 @@ def test_a_terminal_that_is_not_utf8(run):
     assert b"1. \\u5212(\\u53f3)" in done.stdout
 
 
+def test_redirected_output_is_utf8_in_any_locale(run):
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": ""}
+    command = [sys.executable, "-m", "prodsys", "solve", "river.txt"]
+    Path("out.plan").write_bytes(subprocess.run(command, capture_output=True, env=os.environ | locale).stdout)
+    assert run("verify", "river.txt", "out.plan")[0] == 0
+
+
 def test_no_color(monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")

@@ -42,9 +42,24 @@ def test_message(path, monkeypatch):
     compare("\n\n".join(map(render, mistakes(path))) + "\n", path.with_suffix(".txt"))
 
 
+def write_oversized_files():
+    Path("chain").mkdir()
+    texts = {f"chain/{n}": f'use "{n + 1}.rules"' for n in range(101)}
+    texts["large"] = "#" * (9 << 20)
+    rest = "state x: 0..999 start x = 0 goal x == 3\n"
+    texts["wide"] = rest + f"def a = {' + '.join('x' * 5000)}\n" + "".join(f"def b{n} = a\n" for n in range(101))
+    choices = [" else ".join(f"{{{20 * i + j}, x}} if x == {j}" for j in range(20)) + " else {x}" for i in range(15)]
+    texts["choice"] = rest + "".join(f"def s{i} = {each}\n" for i, each in enumerate(choices))
+    texts["choice"] += "deadend 1 in (" + " else ".join(f"s{i} if x > {i}" for i in range(15)) + " else {x})"
+    for name, text in texts.items():
+        Path(f"{name}.rules").write_text(text, encoding="utf-8")
+
+
 @pytest.mark.parametrize("path", sorted(HERE.glob("*.session")), ids=lambda path: path.stem)
 def test_session(path, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(HERE / "inputs", tmp_path / "inputs"))
+    if path.stem == "limits":
+        write_oversized_files()
     commands = re.findall(r"^\$ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
     output = "\n".join(f"$ {line}\n{run_command(line, capsys, monkeypatch)}" for line in commands)
     compare(re.sub(r"(?m)^# .* tier\.\n", "", output), path)
