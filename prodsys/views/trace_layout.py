@@ -7,7 +7,8 @@ from typing import NamedTuple
 from prodsys.views.diagnostics import columns, visible
 
 _NARROWEST = 16  # a column is not wrapped to less
-_WORD = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|[^ ])++")  # a move's arguments stay together
+# A move's arguments stay together, and so does a short set.
+_WORD = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|\{[^{}]{,16}\}|[^ ])++")
 
 
 class Table(NamedTuple):

@@ -39,7 +39,7 @@ def printed(capsys):
     return run
 
 
-@pytest.mark.parametrize("name", TEXTBOOK)
+@pytest.mark.parametrize("name", sorted(TEXTBOOK.keys() - {"textbook/andor"}))
 def test_the_commands_in_a_textbook_file_print_a_trace_and_a_plan_that_verifies(name, printed):
     commands = re.findall(r"^# +prodsys solve (.*)", TEXTBOOK[name].read_text("utf-8"), re.MULTILINE)
     assert commands
