@@ -195,7 +195,8 @@ class Session:
     def _read(self, moves: int | replay.Moves) -> Sequence[int]:
         if not isinstance(moves, int):
             return replay.read_moves(self.rules, moves)
-        if not 1 <= moves <= len(legal := self._conflict_set()):
+        legal = self._conflict_set()
+        if not 1 <= moves <= len(legal):
             raise InputError(self._ended() or f"there is no move {moves}: this state has {plural(len(legal), 'move')}")
         return legal[moves - 1 : moves]
 

@@ -9,6 +9,8 @@ from prodsys.errors import Diagnostic, InputError
 
 def check_target(path: Path, *inputs: object) -> None:
     """Before the work begins, refuse a file that cannot be written, or that is a rule file or one of the inputs."""
+    if str(path) == "-":
+        raise InputError("`-` cannot be written to: give the name of a file")
     if not os.path.isdir(path.parent):
         raise InputError(f"cannot write `{path}`: there is no folder `{path.parent}`")
     if os.path.isfile(path):

@@ -121,7 +121,7 @@ class Dialogue:
 
     def _why(self, move: str = "") -> Answer:
         move = "" if move == "goal" else move.removeprefix("not ")
-        why = self.session.why(_number(move) or move or None)
+        why = self.session.why(move or None if (number := _number(move)) is None else number)
         yield why or (f"Nothing stops `{move}`." if move else "This is a goal.")
 
     def _eval(self, expression: str) -> Answer:

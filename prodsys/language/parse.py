@@ -52,7 +52,7 @@ def parse_file(source: Source) -> s.File:
             if not mistakes:
                 return file
             break
-        mistakes.append(mistake)
+        mistakes += [mistake] * (mistake not in mistakes[-1:])  # reading may resume at the very word at fault
         resumed = _resume(scanner, stop, start)
         if resumed is None:
             break

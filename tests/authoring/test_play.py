@@ -1,12 +1,14 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 
 import prodsys
+from prodsys.cli.dialogue import COMMANDS, Dialogue
 from prodsys.errors import InputError, Source
 from tests.generate import rule_files
 from tests.reference import Reference
@@ -72,6 +74,19 @@ def test_hints_never_lose_a_game_that_is_won(seed):
 def test_an_endless_game_gets_a_move_in_the_time_given():
     text = "state x: 0..2 rule SET(v: 0..2) then x := v start x = 0 maximize x == 0 payoff 0"
     assert prodsys.play(prodsys.loads(text), time_limit=0.05, engine="python").hint() == "SET(1)"
+
+
+@pytest.mark.parametrize("name", ["blocks", "hanoi_reduction", "one_stroke", "nim"])
+def test_any_line_gets_an_answer_or_an_input_error(name):
+    session, random = prodsys.play(name, engine="python"), Random(0)
+    dialogue, answered = Dialogue(session, "MIN", []), 0
+    words = [each for each in COMMANDS if each not in ("save", "quit")]
+    words += [*session.moves, *(rule.name for rule in session.rules.model.rules), *dir(session.state)]
+    words += ["", "0", "1", "2", "-1", "9" * 30, "(", ",", ";", "#", '"', "[1]", "{", "goal", "not", "²", "|"]
+    for _ in range(400):
+        with suppress(InputError):
+            answered += bool(list(dialogue.answer(" ".join(random.choices(words, k=random.randint(1, 3))))))
+    assert answered > 20
 
 
 def test_a_pipe_gives_one_json_object_and_reports_a_failed_line():
