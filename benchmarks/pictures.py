@@ -13,7 +13,7 @@ from benchmarks.harness import median, prodsys, table
 SEARCHES = {
     "8-puzzle, A*": "textbook/eight --problem far --heuristic W",
     "8-puzzle, depth-first": "textbook/eight --problem far --strategy dfs --max-expansions 1200",
-    "14 queens, backtracking": "queens --set N=14 --strategy backtrack",
+    "8-puzzle, IDA*": "textbook/eight --problem far --strategy idastar --heuristic W3R --max-expansions 750",
     "tic-tac-toe, minimax": "tictactoe --strategy minimax",
 }
 # The last steps are the slowest. Each is timed until the browser has laid it out, and then it gets a frame to paint.

@@ -109,6 +109,14 @@ def test_a_connector_has_a_bow_and_the_solution_graph_is_marked():
         assert (len(route.arrows), len(route.curves)) == (heads, 1 + heads + (heads > 1))
 
 
+def test_of_many_connectors_those_never_used_are_only_counted():
+    rules = prodsys.loads(
+        "state x: 0..20 rule R(v: 1..9) when x == 0 split x := v split x := v + 10 cost v start x = 0 goal x > 0"
+    )
+    told = story(rules)
+    assert [named(told, arc) for arc in told.arcs] == [("0", "1", "11"), ("0", "8 more")]
+
+
 def test_only_alpha_beta_cuts_off():
     assert not arcs_in_style(story("tictactoe", bound=2, strategy="minimax"), "cut")
     told, result = story("tictactoe", bound=2), prodsys.solve("tictactoe", bound=2)

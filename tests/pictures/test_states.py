@@ -1,5 +1,6 @@
 """States look like the puzzle, by their types and moves and whatever their names; in a terminal and in Jupyter."""
 
+import re
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -86,7 +87,8 @@ def test_a_result_displays_its_plan_and_a_failure_its_verdict():
     shown = ElementTree.fromstring(f"<div>{result._repr_html_()}</div>")
     assert [text for text in shown.itertext() if text.startswith("MOVE")] == list(result.plan)
     assert "Unsolvable" in prodsys.solve(prodsys.loads(PEGS))._repr_html_()
-    assert "MOVE(1, 3)" in prodsys.solve("hanoi_reduction")._repr_html_()
+    result = prodsys.solve("hanoi_reduction")
+    assert re.findall(r">(MOVE.*?)<", result._repr_html_()) == list(result.plan)
 
 
 def test_without_graphviz_a_trace_displays_its_table(monkeypatch):

@@ -59,7 +59,7 @@ def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> 
 
 
 class _Side:
-    """One call of Graphviz. A label has a box of its own, except on the only arc into a node of a tree."""
+    """One call of Graphviz. A label has a box of its own, except in a tree without connectors."""
 
     def __init__(self, story: Story, sizes: Sequence[Point], nodes: list[int], arcs: list[int], upward: bool) -> None:
         self._story, self._sizes, self._down = story, sizes, -1 if upward else 1
@@ -68,10 +68,10 @@ class _Side:
             for head in story.arcs[arc].heads:
                 if head > story.arcs[arc].tail:
                     self._births.setdefault(head, arc)
-        is_tree = sum(len(story.arcs[arc].heads) for arc in arcs) == len(self._births)
-        self._routed = len(arcs) <= _MOST_ROUTED and (story.web or not is_tree)
+        links = sum(len(story.arcs[arc].heads) for arc in arcs)
+        self._routed = len(self._births) < links <= _MOST_ROUTED
         self._forks = any(len(story.arcs[arc].heads) > 1 for arc in arcs)
-        self._boxed = set(arcs) if self._routed else set(self._births.values()) if self._forks else set()
+        self._boxed = self._routed or self._forks
         self._rise = 0 if self._boxed else _STEM + max((label_size(story.arcs[arc])[1] for arc in arcs), default=0)
         self._origin: Point = (0, 0)
         self._graph = graphviz().AGraph(string=self._dot(nodes, arcs, upward))
@@ -90,7 +90,7 @@ class _Side:
             statements.append(_box(f"n{node}", width, height))
         for number in arcs:
             arc, tail = story.arcs[number], f"n{story.arcs[number].tail}"
-            if number in self._boxed:
+            if self._boxed:
                 statements.append(_box(f"a{number}", *label_size(arc)))
                 if story.layers and arc.heads[0] < arc.tail:  # it climbs, so its label goes above its tail
                     statements.append(f"n{arc.heads[0]}->a{number}->{tail}")
@@ -141,7 +141,7 @@ class _Side:
         arc, down = self._story.arcs[number], self._down
         heads, half = list(dict.fromkeys(arc.heads)), down * label_size(arc)[1] / 2
         ends = [self._end(head, -1) for head in heads]
-        if number in self._boxed:
+        if self._boxed:
             at = self._centre(f"a{number}")
         elif len(heads) == 1 and self._births.get(heads[0]) == number:
             at = ends[0][0], ends[0][1] - down * _STEM - half

@@ -13,6 +13,7 @@ from typing import Any
 
 from prodsys.api.results import Result
 from prodsys.api.trace import Trace
+from prodsys.language.parse import collector_paused
 from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out
@@ -26,6 +27,7 @@ _MOST_MOVES = 5000
 _FIRST_STAGE, _GROWTH = 24, 4  # nodes in the first layout, and the factor from each layout to the next
 
 
+@collector_paused()
 def page(trace: Trace, result: Result | None = None) -> str:
     story, pieces = story_of(trace), _Numbering()
     deck = cards.Cards(story)
@@ -35,7 +37,7 @@ def page(trace: Trace, result: Result | None = None) -> str:
     def drawn(shapes: Iterable[Shape]) -> list[int]:
         return list(map(pieces.__getitem__, markup(shapes)))
 
-    entries, steps, stages = _Numbering(), [], []
+    entries, steps, stages = _Numbering(), [], list[object]()
     for stage in _stages(story.steps):
         for step in stage:
             steps.append(

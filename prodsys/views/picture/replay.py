@@ -43,7 +43,10 @@ def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list
 
 def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:
     if result.tree:
-        for tree in result.tree.subtrees():
+        pending = [result.tree]
+        while pending:
+            tree = pending.pop()
+            pending += reversed(tree.children)
             if tree.move:
                 noun = "possible outcome" if tree.kind == "outcome" else "problem"
                 effect = f"leaves {counted(len(tree.children), noun)}" if tree.children else "solves the problem"

@@ -148,8 +148,8 @@ def short(number: float) -> str:
 
 
 def path_data(points: Sequence[Point]) -> str:
-    first, *others = (f"{short(x)},{short(y)}" for x, y in points)
-    return f"M{first}C{' '.join(others)}"
+    first, *others = [f"{x:.1f},{y:.1f}" for x, y in points]
+    return f"M{first}C{' '.join(others)}".replace(".0", "")
 
 
 def stroke(pen: Pen) -> str:

@@ -13,8 +13,7 @@ from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Source, Span
 from prodsys.views.diagnostics import visible
 from prodsys.views.lexer import RulesLexer
-from prodsys.views.picture.teller import label
-from prodsys.views.trace_words import MOST_LISTED
+from prodsys.views.picture.teller import MOST_LISTED, label
 
 _LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire
 

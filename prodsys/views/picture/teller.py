@@ -12,11 +12,11 @@ from prodsys.views.drawing import Drawing, Grid, Stacks
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.shapes import shortened
 from prodsys.views.picture.story import Arc, Listing, Look, Node, Step, Story
-from prodsys.views.trace_words import MOST_LISTED, number
+from prodsys.views.trace_words import number
 
 _MOST_ARCS, _MOST_SQUARES = 5000, 200_000
 
-_MOST_CHOICES = 12
+MOST_LISTED, _MOST_CHOICES = 16, 12
 _TELLERS = {"graph": "tell_graph", "path": "tell_path", "cycle": "tell_path", "lists": "tell_path"}
 _TELLERS |= {"andor": "tell_andor", "game": "tell_game"}
 _ENDINGS = {
