@@ -5,7 +5,7 @@ from functools import reduce
 
 from prodsys.compiler.layout import signed
 from prodsys.language import build
-from prodsys.language.terms import Apply, Const, Fold, Local, Lookup, Table, Term
+from prodsys.language.terms import Apply, Const, Fold, Let, Local, Lookup, Table, Term
 
 SMALLEST, LARGEST = -(2**63), 2**63 - 1
 
@@ -103,6 +103,20 @@ def over(name: str, counter: Local, body: Term, initial: Term) -> Term:
 def usually(condition: Term, yes: Term, no: Term) -> Term:
     low, high, may_fail = min(yes.low, no.low), max(yes.high, no.high), any(t.may_fail for t in (condition, yes, no))
     return Usually("if", (condition, yes, no), low=low, high=high, may_fail=may_fail)
+
+
+def most_set(mask: Term) -> int:
+    """How many bits can be set at once."""
+    match mask:
+        case Const(value):
+            return (int(value) % 2**64).bit_count()
+        case Lookup(data):
+            return max((int(each) % 2**64).bit_count() for each in data.entries)
+        case Bitwise("&", operands):
+            return min(map(most_set, operands))
+        case Combine("&", initial=part) | Let(body=part):
+            return most_set(part)
+    return int(mask.high).bit_length() if mask.low >= 0 else 64
 
 
 def branchless(term: Term) -> Term:

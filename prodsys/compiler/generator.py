@@ -22,6 +22,7 @@ class Generator(Writer):
         super().__init__(name)
         self.grouped = grouped  # whether the children of one rule instance make one connector
         self.ranked = False
+        self.apart: frozenset[Variable] = frozenset()  # of the rule that is being written
 
     @abstractmethod
     def copy_state(self) -> None: ...
@@ -60,8 +61,9 @@ class Generator(Writer):
     def _rule(self, nest: Nest) -> None:
         for step in nest.steps:
             self._step(step)
+        self.apart = nest.apart
         if nest.kind == "then":
-            self._child(nest.effects, nest.apart)
+            self._child(nest.effects)
             self.emit(nest)
         else:
             self.start_branches()
@@ -90,10 +92,10 @@ class Generator(Writer):
                 if self.indent > 10:  # later conditions then skip with `continue`, and indent no further
                     self.open("for _ in range(1)")
 
-    def _child(self, effects: tuple[Effect, ...], apart: frozenset[Variable] = frozenset()) -> None:
+    def _child(self, effects: tuple[Effect, ...]) -> None:
         self.copy_state()
         self._effects(effects, self.write)
-        self._effects(doubtful(effects, apart), self._verify)
+        self._effects(doubtful(effects, self.apart), self._verify)
 
     def _verify(self, assign: Assign) -> None:
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")

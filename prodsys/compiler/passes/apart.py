@@ -2,64 +2,92 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from prodsys.compiler.clashes import doubtful
-from prodsys.compiler.nests import Loop, Nest, Require, assignments
+from prodsys.compiler.nests import Nest, Require, assignments
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
 from prodsys.compiler.rewriting import conjuncts, free_locals, within
 from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Each, Effect, Variable, When
+from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
 from prodsys.language.terms import Local, Term
 
 MOST_ASSIGNMENTS = 12
 
-Write = tuple[Assign, tuple[Local, ...], tuple[Term, ...]]  # with the counters and the conditions around it
+
+class Write(NamedTuple):
+    assign: Assign
+    counters: tuple[Local, ...]  # of the loops around it
+    guards: tuple[Term, ...]  # their bounds, and the conditions around it
 
 
 def proved_apart(nest: Nest, tabulator: Tabulator) -> frozenset[Variable]:
-    doubts = {assign.variable for assign, _ in assignments(doubtful(nest.effects, frozenset()))}
-    if nest.kind != "then" or not doubts:
-        return frozenset()
+    """Whatever later passes do to the effects, these variables get at most one code for each cell of a child."""
     facts = tuple(step.condition for step in nest.steps if isinstance(step, Require))
-    fixed = {item.local for item in (*nest.steps, *nest.effects) if isinstance(item, Bind | Loop)}
-    writes: dict[Variable, list[Write]] = defaultdict(list)
-    for write in _writes(nest.effects, (), facts):
-        writes[write[0].variable].append(write)
-    return frozenset(each for each in writes if each in doubts and _apart(writes[each], len(facts), fixed, tabulator))
+    unproved: set[Variable] = set()
+    for effects, known in [(nest.effects, facts)] if nest.kind == "then" else _children(nest.effects, facts):
+        doubts = {assign.variable for assign, _ in assignments(doubtful(effects, frozenset()))}
+        varying = set(_varying(effects, in_loop=False))
+        writes: dict[Variable, list[Write]] = defaultdict(list)
+        for write in _writes(effects, (), ()):
+            writes[write.assign.variable].append(write)
+        unproved |= {each for each in writes if each in doubts and not _apart(writes[each], known, varying, tabulator)}
+    return frozenset(assign.variable for assign, _ in assignments(nest.effects)) - unproved
 
 
-def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], facts: tuple[Term, ...]) -> Iterator[Write]:
+def _guards(effect: When | Each) -> tuple[Term, ...]:
+    return conjuncts(effect.condition) if isinstance(effect, When) else within(effect.local, effect.first, effect.last)
+
+
+def _children(
+    effects: Sequence[Effect], facts: tuple[Term, ...]
+) -> Iterator[tuple[tuple[Effect, ...], tuple[Term, ...]]]:
     for effect in effects:
-        match effect:
-            case Assign():
-                yield effect, counters, facts
-            case When(condition, inside):
-                yield from _writes(inside, counters, (*facts, *conjuncts(condition)))
-            case Each(counter, first, last, inside):
-                yield from _writes(inside, (*counters, counter), (*facts, *within(counter, first, last)))
+        if isinstance(effect, Branch):
+            yield effect.effects, facts
+        elif isinstance(effect, When | Each):
+            yield from _children(effect.effects, (*facts, *_guards(effect)))
 
 
-def _apart(writes: list[Write], given: int, fixed: set[Local], tabulator: Tabulator) -> bool:
-    """`fixed` holds the locals that no effect varies. The first `given` facts of a write are preconditions."""
+def _varying(effects: Sequence[Effect], in_loop: bool) -> Iterator[Local]:
+    for effect in effects:
+        if isinstance(effect, Each) or (isinstance(effect, Bind) and in_loop):
+            yield effect.local
+        if isinstance(effect, When | Each):
+            yield from _varying(effect.effects, in_loop or isinstance(effect, Each))
 
-    def is_steady(each: Term) -> bool:
-        return any(each in counters for _, counters, _ in writes) or fixed.issuperset(free_locals(each))
 
-    inputs = tabulator.inputs(*(assign.position for assign, _, _ in writes))
-    if inputs is None or not all(map(is_steady, inputs)) or len(writes) > MOST_ASSIGNMENTS:
+def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], guards: tuple[Term, ...]) -> Iterator[Write]:
+    for effect in effects:
+        if isinstance(effect, Assign):
+            yield Write(effect, counters, guards)
+        elif isinstance(effect, When | Each):
+            inside = (*counters, effect.local) if isinstance(effect, Each) else counters
+            yield from _writes(effect.effects, inside, (*guards, *_guards(effect)))
+
+
+def _apart(writes: list[Write], facts: tuple[Term, ...], varying: set[Local], tabulator: Tabulator) -> bool:
+    counters = {counter for write in writes for counter in write.counters}
+
+    def steady_inputs(*terms: Term) -> tuple[Term, ...] | None:
+        """Those beside the counters, if each keeps one value through all the effects."""
+        inputs = tabulator.inputs(*terms)
+        if inputs is None or size(inputs) > 4 * LARGE_TABLE:
+            return None
+        others = tuple(each for each in inputs if each not in counters)
+        return others if all(varying.isdisjoint(free_locals(each)) for each in others) else None
+
+    others = steady_inputs(*(write.assign.position for write in writes))
+    if others is None or len(writes) > MOST_ASSIGNMENTS:
         return False
-    for _, _, facts in writes:
-        for fact in facts[given:]:
-            wider = tabulator.inputs(*inputs, fact)
-            inputs = wider if wider and size(wider) <= 4 * LARGE_TABLE and all(map(is_steady, wider)) else inputs
-    others = tuple(each for each in inputs if not any(each in counters for _, counters, _ in writes))
+    for guard in (guard for write in writes for guard in write.guards):
+        others = steady_inputs(*others, guard) or others
     seen: set[tuple[int, float]] = set()
-    for assign, counters, facts in writes:
-        known = tabulator.relevant(facts, (*others, *counters))
-        cells = tabulator.values(build.choose(known, assign.position, build.const(-1)), (*others, *counters))
-        if cells is None:
+    for assign, its_counters, guards in writes:
+        known = tabulator.relevant((*facts, *guards), inputs := (*others, *its_counters))
+        if (cells := tabulator.values(build.choose(known, assign.position, build.const(-1)), inputs)) is None:
             return False
-        rounds = size(counters)
+        rounds = size(its_counters)
         written = [(place // rounds, cell) for place, cell in enumerate(cells) if cell is not None and cell >= 0]
         expected = len(seen) + len(written)
         seen.update(written)

@@ -10,27 +10,25 @@ from prodsys.compiler.passes.tables import LARGE_TABLE, position
 from prodsys.compiler.rewriting import work
 from prodsys.language import build
 from prodsys.language.model import Variable
-from prodsys.language.terms import Local, Term
+from prodsys.language.terms import Const, Local, Term
 
 CHUNK = 9  # the most bits that index one table
 MOST_ENTRIES = 1 << 13
 
 
 def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -> Term | None:
-    number = position(term.key, finish)
-    key = number if work(number) == 0 else build.local("key", number.low, number.high)
-    rest = bits.lookup("rest", (rows.get(NO_CELL, [term.neutral])[0] for rows in term.rows), key)
-    counted = [
+    key, rests = position(term.key, finish), [rows.get(NO_CELL, [term.neutral])[0] for rows in term.rows]
+    counted: list[Rows] = [
         {cell: row for cell, row in rows.items() if cell != NO_CELL and row.count(term.neutral) < len(row)}
         for rows in term.rows
     ]
-    best: Term | None = rest
-    if term.variable and any(counted):
-        term, lanes = term._replace(rows=counted), Lanes(layout, term.variable)
-        ways = [_by_chunks(term, lanes, key, rest), _by_cells(term, lanes, key, rest)]
-        ways.append(_as_equality(term, lanes.variable, layout, rest))
-        best = min(filter(None, ways), key=work, default=None)
-    return build.bind(key, number, best) if best and key is not number and isinstance(key, Local) else best
+    if term.variable is None or not any(counted):
+        return bits.lookup("by_key", rests, key)
+    named = key if isinstance(key, Const | Local) else build.local("key", key.low, key.high)
+    term, lanes, rest = term._replace(rows=counted), Lanes(layout, term.variable), bits.lookup("by_key", rests, named)
+    ways = (_by_chunks(term, lanes, named, rest), _by_cells(term, lanes, named, rest))
+    best = _as_equality(term, lanes.variable, layout, rest) or min(filter(None, ways), key=work, default=None)
+    return build.bind(named, key, best) if best and named is not key and isinstance(named, Local) else best
 
 
 def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | None:

@@ -70,18 +70,20 @@ def where(term: Where, layout: Layout) -> Term | None:
     if term.code.may_fail or not term.variable.size or not 0 < layout.of(term.variable)[0].width <= WIDEST_LANE:
         return None
     lanes, count = Lanes(layout, term.variable), term.variable.size
-    none = -1 if lanes.words == 1 else count
-    cells = [none] * (WORD + 1) * lanes.words
-    for cell, (word, shift, _) in enumerate(lanes.fields):
-        cells[(word - lanes.first) * (WORD + 1) + shift] = cell
+    none, last = build.const(count), build.const(count - 1)
+
+    def first_in_word(found: Term) -> Term:
+        bit = bits.trailing_zeros(bits.shift_down(found, build.const(lanes.fields[0].shift)))
+        before = build.apply("*", lanes.number, build.const(lanes.ones.bit_count()))
+        cell = build.apply("+", before, build.apply("//", bit, build.const(lanes.width)))
+        return cell if lanes.words == 1 else build.choose(build.apply("!=", found, build.FALSE), cell, none)
+
+    def if_any(first: Term) -> Term:
+        return build.choose(build.apply("<", first, none), build.apply("min", first, last), build.const(-1))
 
     def search(code: Term) -> Term:
-        lowest = bits.trailing_zeros(bits.both(lanes.equal(code), bits.constant(lanes.ones)))
-        first = build.lookup(build.table("cell_at_bit", cells), position((lanes.number, lowest)))
-        if lanes.words == 1:
-            return first
-        least = lanes.over_words("min", first, build.const(count))
-        return build.lookup(build.table("cell_or_none", [*range(count), -1]), least)
+        first = build.let("lanes", bits.both(lanes.equal(code), bits.constant(lanes.ones)), first_in_word)
+        return build.let("first", lanes.over_words("min", first, none), if_any)
 
     return build.let("code", term.code, search)
 

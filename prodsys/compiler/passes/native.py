@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed
 from prodsys.compiler.passes import apart, chunks, hoisting, lanes, lists, ranks, separation
@@ -14,6 +15,8 @@ from prodsys.compiler.rewriting import negation, rebuild, span, within, work
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect
 from prodsys.language.terms import Apply, Const, Fold, Local, Term, Where, parts
+
+GUESS = 16  # the work that a branch costs on average, if its outcome is hard to predict
 
 
 class NativeOptimiser(Optimiser):
@@ -81,7 +84,8 @@ class NativeOptimiser(Optimiser):
         for step in steps[place + 1 : end]:
             if isinstance(step, Require) and hoisting.can_lead(left, step):
                 mask = masker.narrow(step.condition, live, facts)
-                if mask and (live is whole or work(mask) - work(live) <= 20 + loop.most * work(step.condition) / 4):
+                spared = min(loop.most, bits.most_set(live)) * (work(step.condition) / 2 + GUESS)
+                if mask and (live is whole or work(mask) - work(live) <= spared):
                     live = mask
                     facts.append(step.condition)
                     continue

@@ -1,14 +1,14 @@
 """Naming a subterm that a rule repeats, or that its innermost loop does not change, so that it is evaluated once."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from prodsys.compiler.bits import Usually
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of
-from prodsys.compiler.rewriting import free_locals, rebuild, work
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of, with_terms
+from prodsys.compiler.rewriting import free_locals, rebuild, rewrite, work
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect
-from prodsys.language.terms import Apply, Fold, Local, Read, Term, parts
+from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, parts
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6
@@ -86,7 +86,29 @@ class _Namer:
         return binds
 
 
+def _shape(term: Term, bound: dict[Term, int]) -> Hashable:
+    """The same for terms that differ only in the locals that they bind, as two uses of one `def` do."""
+    if isinstance(term, Const | Local):
+        return bound.get(term, term)
+    inner = {**bound, term.local: max(bound.values(), default=0) + 1} if isinstance(term, Let | Fold) else bound
+    own = (getattr(term, name, None) for name in ("operator", "variable", "table", "in_goal"))
+    return (type(term), repr(term.low), term.high, *own, *(_shape(part, inner) for part in parts(term)))
+
+
+def _with_equals_alike(nest: Nest) -> Nest:
+    first: dict[Hashable, Term] = {}
+
+    def alike(term: Term) -> Term:
+        return rewrite(
+            term, lambda each: first.setdefault(_shape(each, {}), each) if isinstance(each, Let | Fold) else each
+        )
+
+    steps, effects = (changed(step, alike) for step in nest.steps), (with_terms(each, alike) for each in nest.effects)
+    return nest._replace(steps=tuple(steps), effects=tuple(effects), cost=alike(nest.cost), rank=alike(nest.rank))
+
+
 def shared(nest: Nest) -> Nest:
+    nest = _with_equals_alike(nest)
     namer = _Namer(nest)
     steps = namer.steps(nest.steps)
     for term in terms_of(tuple(each for each in nest.effects if isinstance(each, Assign))):
