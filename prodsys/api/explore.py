@@ -38,9 +38,9 @@ def explore(
     choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
     if draw is not None:
-        from prodsys.api import pictures
+        from prodsys.views.picture import targets
 
-        pictures.check((rules, problem, after), draw=draw)
+        targets.check((rules, problem, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
         if loaded is None:
@@ -63,7 +63,7 @@ def explore(
     if result.reason == "interrupted":
         raise Interrupted(result)
     if draw is not None:
-        pictures.write_space(posed, result, draw)
+        targets.write_space(posed, result, draw)
     return result
 
 

@@ -66,9 +66,9 @@ def solve(
     choice("engine", engine, ENGINES)
     named = None if strategy is None else request.named_strategy(strategy)
     if pictured := report is not None or draw is not None:
-        from prodsys.api import pictures
+        from prodsys.views.picture import targets
 
-        pictures.check((rules, problem, after), report=report, draw=draw)
+        targets.check((rules, problem, after), report=report, draw=draw)
 
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
@@ -127,7 +127,7 @@ def solve(
     if result.reason == "interrupted":
         raise Interrupted(result)
     if pictured:
-        pictures.write_search(result, report, draw)
+        targets.write_search(result, report, draw)
     return (
         evolve(result, advise=cache(partial(_advice, loaded))) if loaded and result.status == "unsolvable" else result
     )
