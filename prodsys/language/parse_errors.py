@@ -105,6 +105,11 @@ def _foreign_sign(p: Place) -> Diagnostic | None:
     # To the parser, a comment from another language is an operator, so it may get stuck some words later.
     line = p.scanner.source.text.rfind("\n", 0, p.start) + 1
     on_line = [*(each for each in p.before if each[2] >= line), (p.kind, p.word, p.start, p.end)]
+    text = p.scanner.source.text
+    last_line = text.rfind("\n", 0, p.previous[2]) + 1
+    apart = [at for kind, _, at, _ in p.before if kind == "//" and at >= last_line and text.endswith("  ", 0, at)]
+    if apart:
+        return p.say("`//` does not start a comment", "a comment starts with `#`", p.at(apart[0], 2))
     is_prose = p.kind not in CLOSERS.values() and not p.bracket
     for kind, word, start, end in reversed(on_line):
         if (kind == "//" and (is_prose or p.kind in (NAME, "//"))) or (
@@ -175,6 +180,10 @@ def _bracket(p: Place) -> Diagnostic | None:
         hint = f"add `{closer}` before the `{p.kind}` at line {p.span.line}, column {p.span.column}, or in its place"
     elif p.at_boundary or (p.kind == ":=" and p.takes(closer)):
         hint = f"add `{closer}` before " + ("the end" if p.kind == END else f"the `{p.word}` on line {p.span.line}")
+    elif unclosed := p.unclosed():
+        opener, offset = unclosed
+        here = f"the `{_brief(p.word)}` at line {p.span.line}, column {p.span.column}"
+        hint = f"add `{CLOSERS[opener]}` somewhere before {here}"
     else:
         return None
     return p.say(f"this `{opener}` is never closed", hint, p.at(offset, 1))
@@ -253,6 +262,8 @@ def _choice(p: Place) -> Diagnostic | None:
     if not p.takes("else") or p.takes(NAME) or not (p.at_boundary or p.kind in (",", ":", "for", *CLOSERS.values())):
         return None
     span = p.at(next(offset for word, offset in reversed(p.pending) if word == "if"), 2)
+    if p.kind == ":" and ":=" in p.ahead and p.scanner.begins_line(span.start):
+        return p.say("`then` is missing before this effect", "write `then` in front of it", span)
     if p.keyword in ("when", "let") and p.scanner.begins_line(span.start):
         return p.say("a precondition starts with `when`, not `if`", "write `when`", span)
     hint = "write `a if condition else b`"
@@ -269,6 +280,8 @@ def _stray_clause(p: Place) -> Diagnostic | None:
 
 
 def _missing_keyword(p: Place) -> Diagnostic | None:
+    if p.kind == "for" and p.begins_line and p.takes("then") and p.keyword not in _EFFECTS:
+        return p.say("`then` is missing before this effect", "write `then` in front of it") if ":" in p.ahead else None
     if p.kind != NAME or not p.takes("rule") or p.ahead[1:2] not in (["["], [":="], ["="], [":"]):
         return None
     if (p.keyword == "start" and "=" in p.ahead) or (p.keyword in _EFFECTS and ":=" in p.ahead):

@@ -1,5 +1,6 @@
 """The surroundings of a syntax error: the tokens near it, and what the parser had left open."""
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
@@ -8,6 +9,7 @@ from prodsys.language.parse_table import END, NAME, NUMBER, STRING, Scanner, Stu
 from prodsys.language.spelling import plain
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_LOOKAHEAD = 2000  # tokens
 _NOTHING: Token = (END, "", 0, 0)
 
 
@@ -35,7 +37,20 @@ class Place:
             else:
                 brackets += [(word, offset, len(self.inner))] if word in CLOSERS else []
                 self.inner.append(word)
-        self.bracket = brackets[-1][:2] if brackets else None
+        self.brackets = [each[:2] for each in brackets]  # those that are open, and where
+        self.bracket = self.brackets[-1] if brackets else None
+        self._openers = openers
+
+    def unclosed(self) -> tuple[str, int] | None:
+        """The innermost open bracket of a kind for which the rest of the declaration has too few closers."""
+        counts = Counter(opener for opener, _ in self.brackets)
+        for kind, word, start, _ in islice(self.scanner.tokens(self.start), _LOOKAHEAD):
+            if kind == END or (word in self._openers and self.scanner.begins_line(start)):
+                return next(
+                    (each for each in reversed(self.brackets) if counts[each[0]] > counts[CLOSERS[each[0]]]), None
+                )
+            counts[kind] += 1
+        return None
 
     def say(self, message: str, hint: str | None = None, span: Span | None = None) -> Diagnostic:
         return Diagnostic(message, span or self.span, hint)
