@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -12,7 +13,7 @@ from attrs import evolve
 from prodsys.api.formulation import Formulation
 from prodsys.api.heuristics import DERIVED, Given
 from prodsys.api.ruleset import RuleSet
-from prodsys.errors import Diagnostic, InputError, Mistake
+from prodsys.errors import Diagnostic, InputError, Mistake, Span
 from prodsys.language.model import Cells, Model
 from prodsys.language.terms import Term
 from prodsys.search.games import GameSpace
@@ -144,20 +145,36 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
     """A counterexample. Without one the search begins again on real states, and meets any mistake that is real."""
     from prodsys.analysis.mirror import Mirror
 
+    mirror, suspects = Mirror(rules.program, rules.space), [state]
+    with suppress(Mistake):  # natively, a state is blamed for the classes of its children too
+        suspects += [child for _, child, _ in rules.space.successors.python()(state)]
     try:
-        members = orbits.members(state)
+        classes = list(map(orbits.members, suspects))
+        one_way = [members[0] for members in classes if not _leads_back(members, orbits)]
     except Mistake as mistake:
         return rules.file.explain_mistake(*mistake.args)
-    mirror = Mirror(rules.program, rules.space)
-    for member in members:
+    doubtful = ["making a mistake", *["their moves"] * bool(one_way)]
+    for member in classes[0] + one_way:
         with suppress(Mistake):
-            if (found := mirror.fault(member)) and found[1] != "making a mistake":
-                span, what, image = found
-                notes = (f"it maps: {rules.file.describe(member)}", f"to: {rules.file.describe(image)}")
-                hint = "mend or remove it, or search with `--no-symmetry`"
-                return InputError(
-                    Diagnostic(f"this `symmetry` joins two states that differ in {what}", span, hint, notes)
-                )
-    if len(members) > LARGEST:
+            if (found := mirror.fault(member)) and found[1] not in doubtful:
+                return _refutation(rules, member, *found)
+    if one_way:
+        return _Unusable("one of the maps cannot be undone")
+    if max(map(len, classes)) > LARGEST:
         return _Unusable(f"they could not be proved from the rules, and a class of over {LARGEST} is too large to test")
     return _Unusable("symmetric states differ in the heuristic, or in making a mistake")
+
+
+def _leads_back(members: list[Cells], orbits: Orbits) -> bool:
+    return len(members) > LARGEST or all(members[0] in orbits.members(each) for each in members)
+
+
+def _refutation(rules: RuleSet, state: Cells, span: Span, what: str, image: Cells) -> InputError:
+    notes = []
+    for lead, each in (("it maps", state), ("to", image)):
+        notes.append(f"{lead}: {rules.file.describe(each)}")
+        if what == "their moves":
+            moves = dict.fromkeys(rules.file.move_name(arc[0]) for arc in rules.space.successors.python()(each))
+            notes.append(f"  whose moves are: {shorten(' '.join(moves), 200) or 'none'}")
+    hint = "mend or remove it, or search with `--no-symmetry`"
+    return InputError(Diagnostic(f"this `symmetry` joins two states that differ in {what}", span, hint, tuple(notes)))

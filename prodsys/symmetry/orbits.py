@@ -72,10 +72,15 @@ class Orbits:
         return members
 
     def representative(self) -> Function[Cells]:
-        pack = self._program.layout.pack
-        return Function(
-            lambda: lambda state: min(self._whole(state), key=pack), lambda: Routine(_least, self._members())
-        )
+        """The least member, as words. It must lead back to the state, or the tests would pass that state by."""
+
+        def least(state: Cells) -> Cells:
+            found = min(self._whole(state), key=self._program.layout.pack)
+            if state not in self._whole(found):
+                raise Mistake(state)
+            return found
+
+        return Function(lambda: least, lambda: Routine(_least, self._members()))
 
     def unanimous(self, function: Function[T], is_number: bool = False) -> Function[T]:
         def native() -> Routine:
@@ -124,15 +129,15 @@ class Orbits:
 
 
 def _least(members: Members, state: Ints, out: Ints) -> int:
-    least = members.rows
-    for member in range(1, members.find(state)):
+    least, count = members.rows, members.find(state)
+    for member in range(1, count):
         row, word = members.row(member), 0
         while row[word] == least[word]:
             word += 1
         if row[word] < least[word]:
             least = row
     copy(least, out, members.words)
-    return 1
+    return 1 if members.find(out) == count else -1
 
 
 def _test(question: Question, state: Ints) -> int:

@@ -77,9 +77,7 @@ class Reader:
                 return found
             case Lookup(table, index):
                 row = table.entries
-                return forms.through(
-                    lambda at: row[int(at)] if 0 <= at < len(row) else None, table, self.form(index)
-                )
+                return forms.through(lambda at: row[int(at)] if 0 <= at < len(row) else None, table, self.form(index))
             case Find(table, key):
                 keys = table.entries
                 return forms.through(lambda k: keys.index(k) if k in keys else -1, ("find", table), self.form(key))

@@ -214,6 +214,13 @@ def test_a_false_symmetry_is_shown_with_a_counterexample(engine, change, what):
         prodsys.explore(prodsys.loads(EIGHT, set=change), engine=engine)
 
 
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_a_map_that_cannot_be_undone_hides_no_goal(engine):
+    counter = "state x: 0..3  start x = 0  goal x == 3  rule UP when x < 3 then x := x + 1  symmetry x := 0"
+    result = prodsys.solve(prodsys.loads(counter), engine=engine)
+    assert (result.cost, result.notes) == (3, ("The symmetries were not used: one of the maps cannot be undone.",))
+
+
 def test_a_false_symmetry_of_a_game():
     with pytest.raises(InputError, match="differ in payoff"):
         prodsys.solve("tictactoe", set="payoff 1 if board[1, 2] == X else 0", engine="python")
