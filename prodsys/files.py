@@ -54,12 +54,18 @@ def read_cached(entry: Path) -> bytes | None:
 
 
 def write_cached(entry: Path, content: bytes) -> None:
-    """Store `content` atomically, then drop the least recently used entries. An unwritable cache stores nothing."""
-    draft = entry.with_suffix(f".{os.urandom(8).hex()}")
+    """Store `content` atomically. An unwritable cache stores nothing.
+
+    The least recently used entries are then dropped. That lists the whole folder, so it is done by lot, about once
+    for each 256th of the limit that is written.
+    """
+    draft, digest = entry.with_suffix(f".{os.urandom(8).hex()}"), hashlib.sha256(content).digest()
     with suppress(OSError):
         entry.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft.write_bytes(hashlib.sha256(content).digest() + content)
+        draft.write_bytes(digest + content)
         draft.replace(entry)
+        if int.from_bytes(digest) % (CACHE_LIMIT // 256 + 1) > len(content):
+            return
         size = 0
         for status, path in sorted(((p.stat(), p) for p in cache_entries()), key=lambda pair: -pair[0].st_mtime):
             size += status.st_size

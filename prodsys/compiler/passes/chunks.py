@@ -25,7 +25,7 @@ def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -
     if term.variable is None or not any(counted):
         return bits.lookup("by_key", rests, key)
     named = key if isinstance(key, Const | Local) else build.local("key", key.low, key.high)
-    term, lanes, rest = term._replace(rows=counted), Lanes(layout, term.variable), bits.lookup("by_key", rests, named)
+    lanes, term, rest = Lanes(layout, term.variable), term._replace(rows=counted), bits.lookup("by_key", rests, named)
     ways = (_by_chunks(term, lanes, named, rest), _by_cells(term, lanes, named, rest))
     best = _as_equality(term, lanes.variable, layout, rest) or min(filter(None, ways), key=work, default=None)
     return build.bind(named, key, best) if best and named is not key and isinstance(named, Local) else best
@@ -60,7 +60,7 @@ def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | N
 
 def _joined(rows: Sequence[Sequence[int]], width: int, join: Callable[[int, int], int]) -> list[int]:
     """An entry for each pattern of bits in these cells. Codes that cannot occur count as code 0."""
-    entries, *others = ([*row, *row[:1] * ((1 << width) - len(row))] for row in rows)
+    entries, *others = ([*row, *[row[0]] * ((1 << width) - len(row))] for row in rows)
     for row in others:
         entries = [join(lower, upper) for upper in row for lower in entries]
     return entries

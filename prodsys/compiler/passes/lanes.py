@@ -37,7 +37,7 @@ class Lanes:
         shift = bit if bit.high < WORD else bits.both(bit, build.const(WORD - 1))
         return bits.both(bits.shift_down(word, shift), build.const((1 << self.width) - 1))
 
-    def select(self, cells: "list[int] | range") -> list[int]:
+    def select(self, cells: list[int]) -> list[int]:
         """For each word, the lanes of these cells."""
         masks = [0] * self.words
         for cell in cells:
@@ -128,10 +128,11 @@ def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: 
     if among := _among_few(condition, cell, counter, lanes, tabulator):
         return among
     match condition:
-        case Apply("and" | "or" | "not" as name, operands):
+        case Apply("and" | "or" | "not" as connective, operands):
             tests = [test for each in operands if (test := _test(each, cell, counter, lanes, tabulator))]
             if len(tests) == len(operands):
-                return _flip(tests[0]) if name == "not" else reduce(bits.both if name == "and" else bits.either, tests)
+                join = bits.both if connective == "and" else bits.either
+                return _flip(tests[0]) if connective == "not" else reduce(join, tests)
     return None
 
 

@@ -29,7 +29,7 @@ def listed(steps: list[Step], loop: Loop, tabulator: Tabulator) -> list[Step] | 
     place = steps.index(loop)
     for index, condition in leading_conditions(steps, place) if _is_whole(loop) else ():
         if found := _listing(condition, loop.local, tabulator):
-            head = [found.loop, Bind(loop.local, found.value)]
+            head: list[Step] = [found.loop, Bind(loop.local, found.value)]
             return [*steps[:place], *head, *steps[place + 1 : index], *steps[index + 1 :]]
     return None
 
@@ -114,14 +114,14 @@ def _passing(condition: Term, others: Inputs, local: Local, tabulator: Tabulator
             if (found_keys := _from_keys(keys.entries, key, others, local)) is not None:
                 return found_keys
         case Lookup(table, key):
-            keys = tuple(compress(range(len(table.entries)), table.entries))
-            if (found_keys := _from_keys(keys, key, others, local)) is not None:
+            true_at = tuple(compress(range(len(table.entries)), table.entries))
+            if (found_keys := _from_keys(true_at, key, others, local)) is not None:
                 return found_keys
     values = tabulator.values(condition, (*others, local))
-    return values and list(compress(range(len(values)), values))
+    return None if values is None else list(compress(range(len(values)), values))
 
 
-def _from_keys(keys: "tuple[float, ...]", key: Term, others: Inputs, local: Local) -> list[int] | None:
+def _from_keys(keys: Sequence[float], key: Term, others: Inputs, local: Local) -> list[int] | None:
     """Where `key` numbers the pairs of one other input and `local`, in either order, read the pairs off the keys."""
     if len(others) != 1:
         return None

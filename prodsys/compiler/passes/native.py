@@ -98,8 +98,9 @@ class NativeOptimiser(Optimiser):
             if isinstance(effect, Each) and "lists" in self.passes:
                 effect = lists.listed_effects(effect, facts, self.tabulator) or effect
             effect = changed(effect, self.finish)
-            is_simple = isinstance(effect, Bind | Assign)
-            result.append(effect if is_simple else effect._replace(effects=self._effects(effect.effects, facts)))
+            if not isinstance(effect, Bind | Assign):
+                effect = effect._replace(effects=self._effects(effect.effects, facts))
+            result.append(effect)
         return tuple(result)
 
     def finish(self, term: Term) -> Term:

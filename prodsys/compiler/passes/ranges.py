@@ -29,7 +29,7 @@ def _narrow(steps: list[Step], place: int, loop: Loop, hints: list[Step]) -> lis
             case "==", value:
                 named = build.local(f"only_{loop.local.name}", value.low, value.high)
                 inside = [Require(build.apply("<=", *pair)) for pair in ((loop.first, named), (named, loop.last))]
-                binding = [
+                binding: list[Step] = [
                     Bind(named, value),
                     *(each for each in inside if each.condition != build.TRUE),
                     Bind(loop.local, build.checked(named, loop.local.low, loop.local.high)),

@@ -92,7 +92,7 @@ def _shape(term: Term, bound: dict[Term, int]) -> Hashable:
         return bound.get(term, term)
     inner = {**bound, term.local: max(bound.values(), default=0) + 1} if isinstance(term, Let | Fold) else bound
     own = (getattr(term, name, None) for name in ("operator", "variable", "table", "in_goal"))
-    return (type(term), repr(term.low), term.high, *own, *(_shape(part, inner) for part in parts(term)))
+    return (type(term).__name__, repr(term.low), term.high, *own, *(_shape(part, inner) for part in parts(term)))
 
 
 def _with_equals_alike(nest: Nest) -> Nest:

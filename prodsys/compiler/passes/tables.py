@@ -5,7 +5,7 @@ its inputs, by the Python tier. Where a known *fact* rules a combination out, an
 `when next in Cell` removes the check from `board[next]`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import product, starmap
 from math import prod
@@ -158,7 +158,7 @@ def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each)
     return number
 
 
-def replace(term: Term, replacements: dict[Term, Local] | dict[Term, Term]) -> Term:
+def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
     """From the root down, so that the largest match wins."""
     if term in replacements:
         return replacements[term]
