@@ -23,30 +23,7 @@ for n in range(1, int(sys.argv[2]) + 1):
     for strategy in {STRATEGIES}:
         prodsys.solve(rules, strategy=strategy, engine="python")
 """
-OWN = """
-from prodsys.search import FAIL, heuristic, strategy
-
-@strategy(native=True)
-def search(graph, frontier):
-    for start in graph.starts():
-        frontier.push(start, graph.h(start), graph.h(start))
-    while frontier:
-        node = frontier.pop()
-        if graph.is_goal(node):
-            return graph.solution(node)
-        for child, cost in graph.successors(node):
-            g = graph.g(node) + cost
-            if g < graph.g(child):
-                graph.link(child, node, g)
-                h = graph.h(child)
-                frontier.push(child, g + h, h)
-    return FAIL
-
-@heuristic(native=True)
-def manhattan(state, goal):
-    home = {tile: cell for cell, tile in goal.board.items()}
-    return sum(abs(r - home[t][0]) + abs(c - home[t][1]) for (r, c), t in state.board.items() if t)
-"""
+SEARCH, MANHATTAN = "tests/lab/own.py:best_first", "tests/lab/estimates.py:manhattan"
 
 
 def main() -> None:
@@ -56,7 +33,7 @@ def main() -> None:
     table(["check, warm", "states", "wall s", "CPU s"], [row])
     with tempfile.TemporaryDirectory() as folder:
         _overhead(Path(folder, "doubling.rules"))
-        _own_code(Path(folder, "own.py"))
+    _own_code()
 
 
 def _overhead(file: Path) -> None:
@@ -77,11 +54,9 @@ def _overhead(file: Path) -> None:
     table(["200 small runs", "wall s", "CPU s", "start-up s", "× the loop, after start-up"], rows)
 
 
-def _own_code(file: Path) -> None:
-    file.write_text(OWN, "utf-8")
+def _own_code() -> None:
     rows = []
-    for strategy, heuristic in [("astar", "manhattan"), ("own.py:search", "manhattan"), ("astar", "own.py:manhattan")]:
-        names = [name.replace(file.name, str(file)) for name in (strategy, heuristic)]
-        run = warm("solve", "fifteen", "--problem", "korf2", "--strategy", names[0], "--heuristic", names[1])
-        rows.append([strategy, heuristic, f"{run.answer['expanded']:,}", f"{run.answer['seconds']:.2f}"])
-    table(["strategy, on Korf's second 15-puzzle", "heuristic", "expanded", "search s"], rows)
+    for strategy, heuristic in [("astar", "manhattan"), (SEARCH, "manhattan"), ("astar", MANHATTAN)]:
+        run = warm("solve", "fifteen", "--problem", "korf2", "--strategy", strategy, "--heuristic", heuristic)
+        rows.append([strategy, heuristic, f"{run.answer['expanded']:,}", f"{run.wall:.2f}", f"{run.cpu:.2f}"])
+    table(["strategy, on Korf's second 15-puzzle", "heuristic", "expanded", "wall s", "CPU s"], rows)

@@ -10,15 +10,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from attrs import field, frozen
 
 from prodsys.api import formulation
-from prodsys.api.arguments import Report, choice, monitor_for, several, whole
+from prodsys.api.arguments import several, whole
 from prodsys.api.heuristics import Given, Heuristic, resolve
-from prodsys.api.replay import Moves, plain, started_after
-from prodsys.api.results import Interrupted, Json, present
-from prodsys.api.ruleset import File, Overrides, RuleSet, State, as_rule_set
+from prodsys.api.replay import plain
+from prodsys.api.results import Json, present
+from prodsys.api.ruleset import RuleSet, State
 from prodsys.language.model import Cells
 from prodsys.search.monitor import Monitor
 from prodsys.search.outcomes import Stopped
-from prodsys.search.run import ENGINES
 
 if TYPE_CHECKING:
     from prodsys.analysis.atlas import Atlas, Numbers
@@ -80,30 +79,6 @@ class Audit:
     def to_json(self) -> Json:
         scope = present(self, "status reason sampled states moves hopeless farthest notes engine seconds")
         return {"heuristics": {name: each.to_json() for name, each in self.heuristics.items()}, "audit": scope}
-
-
-def audit(
-    rules: RuleSet | File,
-    *,
-    problem: str | None = None,
-    set: Overrides = (),
-    after: Moves | None = None,
-    heuristic: Given | Iterable[Given] = (),
-    audit_states: int | None = None,
-    engine: str = "auto",
-    time_limit: float | None = None,
-    memory_limit: int | str | None = None,
-    max_expansions: int | None = None,
-    progress: Report | None = None,
-) -> Audit:
-    """The part of `check` that tests heuristics: those given, or else the file's."""
-    choice("engine", engine, ENGINES)
-    with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = started_after(as_rule_set(rules, problem, set), after)
-        result = audit_rules(loaded, heuristic, monitor, engine, audit_states)
-    if result.reason == "interrupted":
-        raise Interrupted(result)
-    return result
 
 
 def audit_rules(

@@ -83,6 +83,10 @@ def command(
     if measure and not plot:
         raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
     measures = checked_measures(measure or PLOTTED) if plot else ()
+    if given["scheduler"]:
+        import logging
+
+        logging.disable(logging.ERROR)  # Dask logs tracebacks for what is reported here in a line
     if files or not given["results"]:
         comparison: Comparison = output.watched(compare, files, **given)
     elif extra := next((name for name in given if name != "results" and _was_given(name)), None):

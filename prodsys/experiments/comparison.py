@@ -66,6 +66,8 @@ class Disagreement(NamedTuple):
 
 @frozen(kw_only=True, repr=False)
 class Comparison:
+    """A row for each run, their means in `summaries`, and `disagreements`. It shows itself as a table."""
+
     rows: tuple[Row, ...]
     reason: str | None = None  # why some runs were not done
     resumed: int = 0  # rows that were taken from an earlier attempt

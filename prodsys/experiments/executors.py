@@ -43,7 +43,13 @@ def answers(
 
 def _answer(future: Future[dict[str, Any]]) -> dict[str, Any]:
     if future.cancelled():
-        raise InputError(Diagnostic("the executor cancelled a run", None, "the same command resumes the experiment"))
+        raise InputError(
+            Diagnostic(
+                "a run was cancelled, or the connection to the cluster was lost",
+                None,
+                "the same command resumes the experiment",
+            )
+        )
     if error := future.exception():
         return {"status": "crashed", "message": f"the executor gave {type(error).__name__}: {error}"}
     return future.result()

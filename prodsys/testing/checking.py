@@ -113,7 +113,9 @@ def _search(strategy: Strategy, graph: Digraph, options: Options, patience: int,
 def _by_reduction(strategy: Strategy, space: Space, options: Options, patience: int) -> Findings:
     """Each arc is a connector with one child, so a solution tree is a path."""
     arcs = space.successors.python()
-    connectors = Function.plain(lambda node: [(move, "then", (head,), cost) for move, head, cost in arcs(node)])
+    connectors: Function[Any] = Function.plain(
+        lambda node: [(move, "then", (head,), cost) for move, head, cost in arcs(node)]
+    )
     space = AndOrSpace(**asdict(space, recurse=False), connectors=connectors, kind=lambda _: "then")
     found = search(strategy, space, options, Monitor(Limits(expansions=patience)), "python")
     if found.run.outcome != SOLVED:

@@ -5,6 +5,8 @@ from functools import cache
 from heapq import heappush
 from itertools import combinations, pairwise
 
+import numpy as np
+
 from prodsys.search import heuristic
 
 native = heuristic(native=True)
@@ -58,6 +60,21 @@ def extremes(state, goal):
     rising = all(a < b for a, b in pairwise([state.board[1, c] for c in (1, 2, 3)]))
     least = min((weight(tile) for tile in wrong if tile > 4), default=7)
     return (state.board != goal.board) + least + 10 * rising + 100 * (3 in wrong) + 1000 * any(t == 8 for t in wrong)
+
+
+class Table:
+    rows = np.arange(81).reshape(9, 9) ** 2 % 23
+
+    def entry(self, tile, place):
+        return self.rows[tile][place]
+
+
+@native
+def looked_up(state):
+    total = sum(Table().entry(tile, place) for place, tile in enumerate(state.board.values()))
+    row, _ = next(cell for cell, tile in state.board.items() if tile == 0)
+    odd = sum(map(abs, (tile - 4 for tile in state.board.values() if tile % 2 and tile > row)))
+    return math.ceil(total / 7) + int((odd - 5) / 3) + math.floor(odd / 2) + 2
 
 
 def height(on, block):

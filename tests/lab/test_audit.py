@@ -2,9 +2,12 @@ import pytest
 from hypothesis import given, settings
 
 import prodsys
-from prodsys.api.audit import audit
 from prodsys.testing import digraphs
 from tests.lab import estimates
+
+
+def audit(rules, **options):
+    return prodsys.check(rules, max_states=1, **options).audit
 
 
 def board(state):

@@ -23,7 +23,7 @@ def assert_tiers_agree(rules, function):
     assert len(set(expected)) > 3
 
 
-@pytest.mark.parametrize("name", ["with_statements", "inversions", "extremes", "towers"])
+@pytest.mark.parametrize("name", ["with_statements", "inversions", "extremes", "looked_up", "towers"])
 def test_a_compiled_heuristic_gives_the_values_of_python(name):
     rules = BLOCKS if name == "towers" else TILES
     assert_tiers_agree(rules, resolve(rules, getattr(estimates, name), Monitor()).function)

@@ -1,5 +1,6 @@
 """The state, and Python's collections and built-in functions where their members depend on it."""
 
+import math
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
@@ -122,10 +123,16 @@ class Collections(Recorder):
             return self._extreme(function, members, list(named.values()))
         if named or len(arguments) != 1 or isinstance(arguments[0], Choice):
             return NotImplemented
+        if isinstance(number := arguments[0], Number) and function in (int, math.floor, math.ceil):
+            up = function is math.ceil or (function is int and self.operate("<", operator.lt, number, 0))
+            whole = partial(self.operate, "//", operator.floordiv, number)
+            return self.select(up, self.operate("-", operator.sub, 0, whole(-1)), whole(1))
         if isinstance(arguments[0], Number):
             return self.operate(name, function, *arguments) if name in ("abs", "float", "sqrt") else NotImplemented
         if function in (list, tuple) and isinstance(arguments[0], Some):
             return arguments[0]
+        if function is next and isinstance(arguments[0], Some):
+            return self._first(arguments[0].members)
         if function in (sum, len):
             members = self.members(arguments[0])
             return self._sum([self.select(there, each if function is sum else 1, 0) for there, each in members])

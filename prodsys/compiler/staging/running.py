@@ -10,7 +10,7 @@ from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
 from contextlib import contextmanager, suppress
 from functools import cache, partial, reduce
 from inspect import getclosurevars, signature, unwrap
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from prodsys.compiler.staging.containers import Array, Collections, Members, Pairs, Some, UnknownState
@@ -163,7 +163,7 @@ class _Runner(Collections):
         match target:
             case ast.Name(name):
                 self.names[name] = value
-            case ast.Tuple(parts) | ast.List(parts):
+            case ast.Tuple(parts) | ast.List(parts) if not any(isinstance(each, ast.Starred) for each in parts):
                 for part, each in zip(parts, self.unpacked(value, len(parts)), strict=True):
                     self.assign(part, each)
             case ast.Subscript(container, key):
@@ -254,6 +254,8 @@ class _Runner(Collections):
             return holds if isinstance(operation, ast.Eq | ast.In) else self.negation(holds)
         if type(operation) not in _OPERATORS:
             raise Unsupported("this operator is not supported")
+        if isinstance(operation, ast.Is | ast.IsNot) and {type(left), type(right)} == {Number, bool}:
+            raise Unsupported("write `==` for `is` here")
         name, function = _OPERATORS[type(operation)]
         return self.operate("" if name == "**" and not is_known(right) else name, function, left, right)
 
@@ -282,6 +284,17 @@ class _Runner(Collections):
         given, owner = [*arguments, *named.values()], getattr(function, "__self__", None)
         if isinstance(function, partial):
             return self.call(function.func, [*function.args, *arguments], function.keywords | named)
+        if isinstance(function, MethodType):
+            return self.call(function.__func__, [owner, *arguments], named)
+        if function is map and len(arguments) == 2 and not is_known(arguments[1]):
+            members = self.members(arguments[1])
+            return _gathered(
+                [
+                    (there, self.either(there, partial(self.call, arguments[0], [each], {}), int))
+                    for there, each in members
+                ],
+                ast.ListComp,
+            )
         if isinstance(owner, list | dict | set) and function.__name__ not in _READING:
             return self.tabulate(lambda: getattr(self._changing(owner), function.__name__)(*arguments, **named))
         own = not isinstance(function, Unknown) and isinstance(plain := unwrap(function), FunctionType)

@@ -107,7 +107,7 @@ class Recorder:
         if isinstance(value, tuple) and not is_known(value):
             return self.choice(self.tabulate(lambda *parts: parts, *value))
         if isinstance(value, Unknown) and not isinstance(value, Choice):
-            raise Unsupported("a collection whose members depend on the state cannot be used like this")
+            raise Unsupported("the state, or a collection whose members depend on it, cannot be used like this")
         return value if isinstance(value, Choice) else Choice(build.FALSE, [value])
 
     def tabulate(self, function: Callable[..., Any], *operands: Any) -> Any:
@@ -116,7 +116,7 @@ class Recorder:
         results: dict[int, Any] = {}
         for place, row in enumerate(rows):
             try:
-                results[place] = function(*row)
+                results[place] = _plain(function(*row))
             except Exception as error:
                 if not is_known(row) and not isinstance(error, LookupError):
                     raise Unsupported("this cannot be done with values that depend on the state") from error
@@ -198,6 +198,11 @@ def _one_table(operands: Iterable[Any]) -> bool:
     """Whether all that is unknown of them is one index."""
     unknown = [each for each in operands if not is_known(each)]
     return all(isinstance(each, Choice) and each.index == unknown[0].index for each in unknown)
+
+
+def _plain(value: Any) -> Any:
+    """A NumPy scalar as Python's own."""
+    return value.item() if type(value).__module__ == "numpy" and getattr(value, "shape", None) == () else value
 
 
 def _identity(value: object) -> object:
