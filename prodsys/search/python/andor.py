@@ -148,11 +148,15 @@ class AndOrGraph:
             raise Stopped
         depth = node.depth + (self._bound < UNBOUNDED)
         known = self._layers[depth]
-        connectors = []
-        for move, kind, states, cost in self._connectors(node.state):
+        found, connectors, seen = self._connectors(node.state), [], set()
+        for move, kind, states, cost in found:
+            self._meter.generated += len(states)
+            if kind == "outcome" and len(found) > _FEW:  # of those with the same outcomes, only the first can win
+                if (outcomes := frozenset((cost, *states))) in seen:
+                    continue
+                seen.add(outcomes)
             children = [known.get(state) or self._node(state, depth) for state in states]
             connectors.append(Connector(move, kind, children, cost))
-            self._meter.generated += len(children)
         self._meter.expanded += 1
         node.options = [(each.cost, False, place, each) for place, each in enumerate(connectors)]
         heapify(node.options)
