@@ -132,7 +132,7 @@ def _is_tall(story: Story) -> bool:
     for arc in story.arcs:
         for head in arc.heads:
             depths.setdefault(head, depths.get(arc.tail, 0) + 1)
-    layers = Counter(depths.values())
+    layers = Counter((story.nodes[node].backward, depth) for node, depth in depths.items())
     return not story.web and len(layers) + 1 > 0.6 * max(layers.values(), default=1)
 
 

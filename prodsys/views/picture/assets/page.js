@@ -24,7 +24,7 @@ function showLists({ lists, focus }) {
     const entries = numbers.map(number => data.entries[number]);
     if (predicting() && /^(OPEN|NEST|NPS)/.test(title)) { // its order would give the answer away
       entries.sort((a, b) => a[1] - b[1]);
-      title = title.replace(/, by .|$/, ", unsorted");
+      title = `${title.replace(/, by .*?(?= \(|$)/, "")}, unsorted`;
     }
     const chips = entries.map(([text, node]) =>
       node === null ? element("span", text) : element("button", text, node === focus ? "now" : "", () => pick(node)));
