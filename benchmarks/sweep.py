@@ -5,18 +5,19 @@ Any further arguments pick out the rule sets whose names contain them.
 
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import prodsys
 from benchmarks.harness import ROOT, measure, table
 from prodsys.files import bundled_rule_sets
 
-LIMITS = {"max_expansions": 100_000, "time_limit": 3, "memory_limit": "2G"}
+LIMITS = {"max_expansions": 100_000, "time_limit": 2, "memory_limit": "2G"}
 LARGE = 50_000  # states generated; below this, the cost of starting outweighs that of the states
 ROWS = 40
 
@@ -61,19 +62,23 @@ def _instances() -> Iterator[tuple[str, Path, str | None, list[str]]]:
 
 
 def _through_api() -> Iterator[Row]:
-    """A native run is made twice, so that the cache is warm."""
+    """A search that is not small is made again once its machine code is in the cache."""
     ways = list(product((prodsys.solve, prodsys.explore), ("forward", "backward")))
-    for (instance, path, problem, overrides), (call, direction) in product(_instances(), ways):
+    for (instance, path, problem, overrides), (function, direction) in product(_instances(), ways):
+        call = partial(function, path, problem=problem, set=overrides, direction=direction)
         with suppress(prodsys.InputError):  # not every file can be searched backward
-            engine = "auto"
-            for _ in range(2):
-                began = time.perf_counter()
-                result = call(path, problem=problem, set=overrides, direction=direction, engine=engine, **LIMITS)
-                whole = time.perf_counter() - began
-                if result.engine == "python" and result.generated < LARGE:
-                    break
-                engine = "native" if prodsys.load(path).kind == "path" else engine
-            yield Row(instance, f"{call.__name__} {direction}", result.engine, result.generated, result.seconds, whole)
+            result, whole = _timed(call)
+            if result.engine == "native" or result.seconds > 0.05:
+                with suppress(prodsys.InputError):  # nor natively
+                    call(engine="native", max_expansions=1)
+                result, whole = _timed(call)
+            way = f"{function.__name__} {direction}"
+            yield Row(instance, way, result.engine, result.generated, result.seconds, whole)
+
+
+def _timed(call: Callable[..., Any]) -> tuple[Any, float]:
+    began = time.perf_counter()
+    return call(**LIMITS), time.perf_counter() - began
 
 
 def _through_commands() -> Iterator[tuple[float, str]]:

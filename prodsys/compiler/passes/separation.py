@@ -16,7 +16,7 @@ from prodsys.compiler.rewriting import free_locals, span, work
 from prodsys.errors import Mistake
 from prodsys.language import build
 from prodsys.language.model import Variable
-from prodsys.language.terms import Apply, Fold, Let, Local, Read, Term, Where, parts, subterms
+from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, Where, parts, subterms
 
 JOIN: dict[str, Callable[[int, int], int]] = {"+": operator.add, "min": min, "max": max, "&": operator.and_}
 MOST_CODES = 512
@@ -128,6 +128,7 @@ class _Walker(PythonTier):
         super().__init__("leaves")
         self.operator, self.tabulator, self.entry = name, tabulator, entry
         self.variable: Variable | None = None
+        self.reserve = tabulator.budget / 3  # left for other terms, should this one prove too large
 
     def compiled(
         self, term: Term, parameters: list[Local], known: Term
@@ -135,7 +136,7 @@ class _Walker(PythonTier):
         self.parameter = parameters[-1]
         for each in parameters:
             self.declare(each)
-        self._spend_on(term if not _reads(term) else known)
+        self.line(f"spend_({10 + int(work(known))})")
         with self.block(f"if {self.test(known)}"):
             self._walk(term)
         self.namespace |= {"spend_": self._spend, "entry_": self.entry}
@@ -151,11 +152,8 @@ class _Walker(PythonTier):
         return leaves
 
     def _spend(self, steps: float) -> None:
-        if not self.tabulator.afford(steps):
+        if self.tabulator.budget < self.reserve or not self.tabulator.afford(steps):
             raise _Inseparable
-
-    def _spend_on(self, *terms: Term) -> None:
-        self.line(f"spend_({10 + int(sum(map(work, terms)))})")
 
     def _is_given(self, *terms: Term) -> bool:
         return all(_given(term, set(self.names)) for term in terms)
@@ -165,6 +163,7 @@ class _Walker(PythonTier):
             raise _Inseparable
         match term:
             case _ if self._is_given(term):
+                self.line(f"spend_({int(work(term))})")
                 value = self.atom(term)
                 self.line(f"yield {NO_CELL}, (entry_({value}, {self.names[self.parameter]}),)")
                 if self.operator == "and":
@@ -193,7 +192,7 @@ class _Walker(PythonTier):
             ):
                 self._walk(initial)
                 with self.block(self.counting(counter, first, last)):
-                    self._spend_on()
+                    self.line("spend_(10)")
                     self._walk(body)
                 del self.names[counter]
             case _:
@@ -214,8 +213,9 @@ class _Walker(PythonTier):
             raise _Inseparable
         self.variable, code = cell.variable, build.local("code", cell.low, cell.high)
         term = replace(term, {cell: code})
-        others = [each for each in free_locals(term) if each is not code]
-        function, steps = evaluator(term, [*others, code]), span(cell) * (work(term) + 4)
+        others = {each: build.local("other", each.low, each.high) for each in self._given_parts(term)}
+        function = evaluator(term := replace(term, others), [*others.values(), code])
+        steps = span(cell) * (work(term) + 4)
 
         @cache
         def row(value: int, *arguments: int) -> Sequence[int]:
@@ -223,6 +223,12 @@ class _Walker(PythonTier):
             return tuple([self.entry(function(*arguments, each), value) for each in range(span(cell))])
 
         self.namespace[name := self.lasting_name("row")] = row
-        self.line(f"spend_({span(cell)})")
-        arguments = ", ".join(self.names[each] for each in (self.parameter, *others))
+        self.line(f"spend_({span(cell) + int(sum(map(work, (cell.index, *others))))})")
+        arguments = ", ".join(map(self.value, (self.parameter, *others)))
         self.line(f"yield {self.value(cell.index)}, {name}({arguments})")
+
+    def _given_parts(self, term: Term) -> list[Term]:
+        """The largest: rows that agree on these are made once."""
+        if not term.may_fail and self._is_given(term):
+            return [] if isinstance(term, Const) else [term]
+        return [each for part in parts(term) for each in self._given_parts(part)]
