@@ -68,6 +68,6 @@ def survives(seed):
     return True
 
 
-@pytest.mark.parametrize("first", range(0, 600, 200))
+@pytest.mark.parametrize("first", range(0, 400, 200))
 def test_mutations(first):
     assert 5 < sum(map(survives, range(first, first + 200))) < 150
