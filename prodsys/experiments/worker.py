@@ -66,7 +66,9 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a strategy prints goes to standard error
     if sys.argv[1] != "python":
-        import llvmlite.binding  # noqa: F401  # not to be counted as the memory of the first long run
+        from prodsys.native import toolchain
+
+        toolchain._llvm()  # not to be counted as the memory of the first long run
     jobs, process = SimpleQueue[Job](), psutil.Process()
     threading.Thread(target=_listen, args=(incoming, jobs), daemon=True).start()
 
@@ -82,7 +84,8 @@ def main() -> None:
             answer = _answer(jobs.get(timeout=_PATIENCE), tell)
             sys.stdout.flush()
             tell("done", answer)
-            gc.collect()
+            if answer.get("seconds", 1) > 0.005:  # after a smaller run, collecting takes longer than the run did
+                gc.collect()
     os._exit(0)
 
 
