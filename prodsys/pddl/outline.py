@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.language.faults import plural
 from prodsys.pddl import features
 from prodsys.pddl.forms import Form, Node, Word, conjuncts, descendants, error, head, read_forms, written
 
@@ -18,7 +19,7 @@ Atom = tuple[str, ...]  # a predicate, function or action, then its arguments
 NUMBER = re.compile(r"-?(\d{1,18}\.?\d{0,18}|\.\d{1,18})")
 _SECTIONS = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric", ":length"),
+    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
 }
 _FIELDS = (":parameters", ":precondition", ":effect")
 
@@ -54,7 +55,7 @@ class Outline:
         self.objects = self._objects(_content(declared[":constants"]), _content(posed[":objects"]))
         self.predicates = _content(declared[":predicates"])
         self.arities = {head(each): len(typed_list(each[1:])) for each in self.predicates if isinstance(each, Form)}
-        self.functions = features.functions(_content(declared[":functions"]))
+        self.functions = {"total-cost": 0} | features.functions(_content(declared[":functions"]))
         self.actions: dict[str, Action] = {}
         for action in map(self._action, declared[":action"]):
             if self.actions.setdefault(action.name, action) is not action:
@@ -146,7 +147,7 @@ class Outline:
             hint = similar(written(name), list(self.functions))
             raise error(f"`{written(name)}` is neither a number nor one of the `:functions`", name, hint)
         if len(arguments) != self.functions[name]:
-            raise error(f"the function `{name}` is declared with {self.functions[name]} arguments", node)
+            raise error(f"`{name}` takes {plural(self.functions[name], 'argument')}, not {len(arguments)}", node)
         for argument in arguments:
             if written(argument) not in self.objects and argument not in variables:
                 raise error(f"`{written(argument)}` is neither an object nor a parameter", argument)
@@ -181,7 +182,8 @@ def typed_list(nodes: Sequence[Node]) -> list[Typed]:
             raise error("expected a name, or `-` and a type", node)
         if node == "-":
             types = _alternatives(next(rest, node))
-            entries, names = entries + [Typed(name, types) for name in names], []
+            entries += [Typed(name, types) for name in names]
+            names.clear()
         elif node.startswith("-"):
             raise error("a name cannot start with `-`", node, f"for a type, write `- {node[1:]}`")
         else:

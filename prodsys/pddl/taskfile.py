@@ -12,6 +12,7 @@ from prodsys.compiler.cases.case import Case, contains, every, is_single, member
 from prodsys.compiler.cases.ground import GroundModel, Terms
 from prodsys.errors import Diagnostic, InputError, Source, similar
 from prodsys.language import build
+from prodsys.language.faults import plural
 from prodsys.language.model import Cells, Condition, Parameter, Rule, Variable
 from prodsys.language.rulefile import RuleFile, Transition
 from prodsys.language.values import Listed, Range, Symbol, Value
@@ -111,7 +112,7 @@ class TaskFile(RuleFile):
         if not isinstance(node, Form) or (name not in known and name not in ("and", "or")):
             raise error("expected a condition, such as `(on a b)`", node, similar(name, list(known)))
         if len(node) - 1 != known.get(name, len(node) - 1):
-            raise error(f"after `{name}` come {known[name]} arguments, not {len(node) - 1}", node)
+            raise error(f"`{name}` takes {plural(known[name], 'argument')}, not {len(node) - 1}", node)
         if name in ("forall", "exists"):
             self._check(node[2], names | {each.name for each in self.outline.variables(node[1])})
         elif name in ("and", "or", "not", "imply"):
