@@ -29,6 +29,7 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, Options
 from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, Opposite, Solution, State
+from prodsys.search.strategies import bidirectional
 
 _MOST_STARTS = 16  # that a heuristic is asked about, for each state
 
@@ -48,7 +49,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
     behind = evolve(back.space, heuristic=estimate)
     posed = ahead._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_trust(rules)))
     if direction == "both":
-        opposite = Opposite(behind, back.subgoals and back.subgoals.converter(rules.program.layout))
+        opposite = Opposite(behind, back.subgoals.converter(rules.program.layout) if back.subgoals else None)
         return posed._replace(
             space=evolve(ahead.space, opposite=opposite),
             plan=lambda solution: _plan(rules, back, solution.states[0], solution.moves),
@@ -85,7 +86,7 @@ def from_both_ends(chosen: Strategy, named: bool, given: dict[str, Any], posed: 
         if option in given and not (option == "bound" and option in chosen.takes):
             hint = "leave it out, or search one way" + ", or use `--strategy bfs`" * (option == "bound")
             raise InputError(Diagnostic(f"from both ends, `{chosen.name}` does not take `--{option}`", None, hint))
-    return evolve(chosen, procedure=STRATEGIES["ucs"].both if chosen.informed and not posed.heuristic else chosen.both)
+    return evolve(chosen, procedure=bidirectional.ucs if chosen.informed and not posed.heuristic else chosen.both)
 
 
 def _derived(derive: Callable[..., Backward], rules: RuleSet, monitor: Monitor) -> Backward | None:
@@ -159,8 +160,8 @@ def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:
     """A chain of distinct subgoals may still pass through one state twice, or meet the goal early. That is cut out."""
     by_move = defaultdict(list)
-    for case in back.cases:
-        by_move[case.move].append(case)
+    for each in back.cases:
+        by_move[each.move].append(each)
     state, path = start, {start: -1}  # each state, and the move that led to it
     for move in moves:
         case = next((each for each in by_move[move] if contains(each.box, state)), None)

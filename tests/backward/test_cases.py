@@ -9,6 +9,7 @@ import prodsys
 from prodsys.compiler.cases import interpreter
 from prodsys.compiler.cases.case import Case, Effect, contains
 from prodsys.compiler.cases.flatten import Flattener
+from prodsys.compiler.cases.invert import inverted
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError, Mistake
 from prodsys.native import toolchain
@@ -82,6 +83,14 @@ def test_the_boxes_of_the_goal_hold_exactly_its_states(overlap, text):
 )
 def test_boxes_are_cut_by_tests_and_not_by_values(name, overrides, count):
     assert sum(not case.mistake for case in Flattener(prodsys.load(name, set=overrides).model).cases()) <= count
+
+
+def test_a_sum_is_cut_by_the_cell_that_stays_so_that_each_case_has_one_inverse():
+    text = "state a: 0..30 state b: 0..30 start a = 1, b = 1 goal a == 7"
+    text += " rule AB when a + b <= 30 then a := a + b rule BA when a + b <= 30 then b := a + b"
+    flattener = Flattener(prodsys.loads(text).model)
+    cases = flattener.cases()
+    assert len(inverted(cases, flattener.sizes, 1000)) == len(cases) == 60
 
 
 def test_guards_read_the_old_state_and_the_last_effect_wins():

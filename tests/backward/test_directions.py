@@ -6,6 +6,7 @@ import prodsys
 from benchmarks.backward import expert_system
 from prodsys import InputError, explore, loads, solve
 from prodsys.compiler.cases import flatten
+from tests.backward.test_agreement import work
 from tests.teaching.reading import graph_rules
 
 ways = pytest.mark.parametrize("direction", ["backward", "both"])
@@ -61,6 +62,18 @@ def test_independent_dead_ends_do_not_multiply(direction):
 def test_a_mistake_in_a_state_that_no_start_leads_to_is_no_error(direction):
     rules = loads("state x: 0..4 rule HALVE then x := 4 // x start x = 4 goal x == 1")
     assert solve(rules, direction=direction).plan == ("HALVE",)
+
+
+def test_cells_that_span_several_words_are_regressed_alike_on_both_tiers():
+    rules = loads("""
+        state a: 0..70 state b: 0..70
+        rule AB when a + b <= 70 then a := a + b
+        rule BA when a + b <= 70 then b := a + b
+        start a = 1, b = 1 goal a == 67
+    """)
+    python, native = (solve(rules, direction="backward", engine=engine) for engine in ("python", "native"))
+    assert work(native) == work(python)
+    assert native.cost == solve(rules).cost
 
 
 def test_a_partial_goal_is_not_listed():

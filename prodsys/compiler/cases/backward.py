@@ -30,7 +30,7 @@ from prodsys.search.space import Space
 
 MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
 _LITTLE_LOSS = 32  # inverse cases for each case
-_WIDE, _FEW_GOALS = 1024, 1024  # with a cell of so many codes, so many whole states are smaller than subgoals
+_WIDE, _FEW_GOALS = 256, 1024  # with a cell of so many codes, so many whole states are smaller than subgoals
 _INVARIANT_STEPS, _FACT_BOXES = 200_000, 1000
 
 

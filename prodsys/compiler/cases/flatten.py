@@ -48,6 +48,15 @@ class Cover(NamedTuple):
     mistakes: list[Box]
 
 
+def _assigned(effects: Iterable[typed.Effect]) -> Iterator[range]:
+    """The cells of each variable that they write to."""
+    for effect in effects:
+        if isinstance(effect, Assign):
+            yield range(effect.variable.first, effect.variable.first + effect.variable.size)
+        elif not isinstance(effect, Bind):
+            yield from _assigned(effect.effects)
+
+
 class Flattener:
     """All that one flattener does shares a budget of `steps`. `check` is called often, and may raise.
 
@@ -74,6 +83,7 @@ class Flattener:
             with self._blaming(f"the rule `{rule.name}`", rule.span):
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
+                self._evaluator.written = set(_assigned(rule.effects))
                 self._spend(prod(parameter.codes for parameter in rule.parameters))
                 for move, codes in enumerate(product(*(range(each.codes) for each in rule.parameters))):
                     self._evaluator.partners.clear()
@@ -86,10 +96,6 @@ class Flattener:
     def goal(self) -> Cover:
         """Dead ends are not left out."""
         return self.cover(self.model.goal, True, "the goal")
-
-    def alive(self) -> Cover:
-        """The states that are not dead ends."""
-        return self.cover(self.model.deadends, False, "`deadend`")
 
     def cover(self, conditions: Sequence[Condition], truth: bool, subject: str, names: Names | None = None) -> Cover:
         """Where each of the conditions has this truth."""
@@ -300,7 +306,7 @@ class Flattener:
 
     @contextmanager
     def _blaming(self, subject: str, span: Span | None) -> Iterator[None]:
-        self._subject, self._span = subject, span
+        self._subject, self._span, self._evaluator.written = subject, span, set()
         try:
             yield
         except RecursionError:

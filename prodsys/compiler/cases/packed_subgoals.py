@@ -1,17 +1,21 @@
 """Regression on the native tier. It is the same code for every rule set, and reads one array of numbers:
 
-case      its length, move, cost; how many (word, written, given), those; its box; how many pairs, those
-pair      the place of a source's code, and of the code that it gives the target: each a word times 64 plus a bit
+case      its length, move, cost; how many (word, written, given), those; its box; how many transfers, those
+transfer  its length; a word, the codes of a source in it, and the first of those; then for each code from there on,
+          the place of the code that it gives the target, as a word times 64 plus a bit
 fact      how many boxes, those
 cell      a field of the packed state, and the cell's first bit
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
+from prodsys.compiler.cases.case import set_of
 from prodsys.compiler.cases.regress import LIMB, Regression, Subgoals
 from prodsys.compiler.layout import Layout
-from prodsys.native.machine import Ints, Record, Routine, float_bits, shift_right
+from prodsys.native.machine import Ints, Record, Routine, float_bits, shift_right, trailing_zeros
 
 
 class Items(Record):
@@ -51,10 +55,16 @@ def _regressed(cases: Items, case: Ints, subgoal: Ints, child: Ints) -> bool:
     for position in range(case[3]):
         write = case.at(4 + 3 * position)
         child[write[0]] |= write[1] & before[write[0]]
-    pairs = before.at(cases.words + 1)
-    for position in range(before[cases.words]):
-        source, target = pairs[2 * position], pairs[2 * position + 1]
-        child[source >> 6] &= ~((~subgoal[target >> 6] >> (target & 63) & 1) << (source & 63))
+    if before[cases.words] and not _meet(cases, child, cases.anything):
+        return False
+    transfer = before.at(cases.words + 1)
+    for _ in range(before[cases.words]):
+        codes, targets = child[transfer[1]] & transfer[2], transfer.at(4 - transfer[3])
+        while codes:
+            source = trailing_zeros(codes)
+            codes &= codes - 1
+            child[transfer[1]] &= ~((~subgoal[targets[source] >> 6] >> (targets[source] & 63) & 1) << source)
+        transfer = transfer.at(transfer[0])
     beyond = 0
     for word in range(cases.words):
         beyond |= child[word] & ~subgoal[word]
@@ -132,13 +142,19 @@ class Assembler:
         pack, case = self._subgoals.pack, regression.case
         words = enumerate(zip(pack(regression.written), pack(regression.given), strict=True))
         writes = [number for word, (written, given) in words if written for number in (word, written, given)]
-        pairs = [bit // LIMB * 64 + bit % LIMB for bit in self._pairs(regression)]
-        rest = [case.move, float_bits(case.cost), len(writes) // 3, *writes, *pack(regression.before), len(pairs) // 2]
-        return [1 + len(rest) + len(pairs), *rest, *pairs]
+        transfers = list(self._transfers(regression))
+        rest = [case.move, float_bits(case.cost), len(writes) // 3, *writes, *pack(regression.before), len(transfers)]
+        rest += chain.from_iterable(transfers)
+        return [1 + len(rest), *rest]
 
-    def _pairs(self, regression: Regression) -> Iterator[int]:
+    def _transfers(self, regression: Regression) -> Iterator[list[int]]:
         offsets = self._subgoals.offsets
         for effect in regression.transfers:
             source, codes = self._subgoals.sources(effect, regression.case.box)
+            by_word: dict[int, dict[int, int]] = defaultdict(dict)
             for code in codes:
-                yield from (offsets[source] + code, offsets[effect.cell] + effect.gives(code))
+                (word, bit), target = divmod(offsets[source] + code, LIMB), offsets[effect.cell] + effect.gives(code)
+                by_word[word][bit] = target // LIMB * 64 + target % LIMB
+            for word, targets in by_word.items():
+                places = [targets.get(bit, 0) for bit in range(min(targets), max(targets) + 1)]
+                yield [4 + len(places), word, set_of(targets), min(targets), *places]

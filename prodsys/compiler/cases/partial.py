@@ -125,6 +125,7 @@ class Evaluator:
         self.sizes = sizes
         self.steps = 0
         self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
+        self.written: set[range] = set()  # the cells that the rule at hand may change
         self._spend = spend
         self._positions: dict[int, dict[Number, int]] = {}
         self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
@@ -201,10 +202,18 @@ class Evaluator:
         return self._open(name, cause, left, right)
 
     def _pivot(self, left: Varying, right: Varying) -> Varying:
-        """Which of two cells to cut by: one with few values, or one that is compared with many others."""
+        """Which of two cells to cut by: one with few values, or one that is compared with many others.
+
+        A cell that the rule leaves alone is better still: `b := a + b`, cut by `a`, is a table that can be inverted.
+        """
         self.partners[left.cell].add(right.cell)
         self.partners[right.cell].add(left.cell)
-        return min(right, left, key=lambda each: len(set(each.values)) / len(self.partners[each.cell]))
+
+        def price(value: Varying) -> float:
+            changes = any(value.cell in cells for cells in self.written)
+            return len(set(value.values)) / len(self.partners[value.cell]) * (1 + changes)
+
+        return min(right, left, key=price)
 
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
         bounds = [_bounds(each) for each in operands]
