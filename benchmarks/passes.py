@@ -6,6 +6,7 @@ from itertools import chain
 
 import prodsys
 from benchmarks.harness import ROOT, table
+from prodsys.compiler.chain import chained
 from prodsys.compiler.program import PASSES, Program
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int
@@ -54,7 +55,7 @@ def depth_first(rules: prodsys.RuleSet) -> list[tuple[int, ...]]:
 def nanoseconds(program: Program, states: list[tuple[int, ...]]) -> float:
     heuristics = (program.number(term, native=True).routine() for term in program.model.heuristics.values())
     trial = Trial(
-        successors=program.successors(native=True).routine(),
+        successors=chained(program.pieces, program.layout.words),
         goal=program.goal(native=True).routine(),
         heuristic=next(heuristics, Routine()),
         states=Ints.of(chain.from_iterable(map(program.layout.pack, states))),

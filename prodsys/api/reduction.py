@@ -13,7 +13,6 @@ from prodsys.api.replay import plain
 from prodsys.api.results import Plan, Result, Verdict
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.trees import SolutionTree, children_first, total
-from prodsys.compiler.spaces import generated
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.model import Cells
 from prodsys.search.catalog import PATH
@@ -34,7 +33,9 @@ def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     posed = forward(rules, heuristic)
     space = AndOrSpace(
         **asdict(posed.space, recurse=False),
-        connectors=_single(posed.space) if rules.kind == PATH else generated(rules.program.connectors),
+        connectors=_single(posed.space)
+        if rules.kind == PATH
+        else Function(lambda: rules.program.connectors().python()),
         kind=lambda move: rules.model.instance(move)[0].kind,
     )
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))

@@ -8,19 +8,18 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 
 from prodsys.compiler.clashes import doubtful
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
-from prodsys.language.terms import Apply, Const
+from prodsys.language.terms import Apply
 
 MOST_INDENT = 60
 
 
 class Generator(Writer):
-    def __init__(self, name: str, grouped: bool = False) -> None:
+    def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.grouped = grouped  # whether the children of one rule instance make one connector
         self.ranked = False
         self.apart: frozenset[Variable] = frozenset()  # of the rule that is being written
 
@@ -48,7 +47,7 @@ class Generator(Writer):
         """Hand back the children, unless a rule has some and none differs from the state."""
 
     def rules(self, nests: Sequence[Nest]) -> None:
-        self.ranked = len({nest.rank for nest in nests}) > 1 or any(not isinstance(each.rank, Const) for each in nests)
+        self.ranked = are_ranked(nests)
         inexact = any(nest.rank.is_float for nest in nests)
         for nest in nests:
             self.forget_locals()

@@ -20,8 +20,8 @@ from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Read, Tabl
 class NativeTier(Generator):
     mistake = "Mistake"
 
-    def __init__(self, name: str, layout: Layout, grouped: bool = False) -> None:
-        super().__init__(name, grouped)
+    def __init__(self, name: str, layout: Layout) -> None:
+        super().__init__(name)
         self.layout = layout
         self.stride = 2 + layout.words
         self.data = array("q")
@@ -187,12 +187,6 @@ class NativeTier(Generator):
     def emit_branches(self, nest: Nest) -> None:
         with self.block("if True" if nest.kind == "symmetry" else "if changed or records == before"):
             move, cost, rank = self._labels(nest)
-            if self.grouped:
-                move = self.store("move", move)
-                with self.block("if records == before"):
-                    self.copy_state()
-                    self.add_branch()
-                    self.line(f"{move} = ~{move}")
             with self.block(f"for {(index := self.fresh('branch'))} in range(before, records)"):
                 self.line(f"record = out.at({index} * {self.stride})")
                 self._label(index, move, cost, rank)

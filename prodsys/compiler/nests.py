@@ -3,14 +3,14 @@
 Each step runs inside the loops before it. Instances come out in the order of their move numbers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple, TypeVar, cast
 
 from prodsys.compiler.rewriting import conjuncts
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
-from prodsys.language.terms import Local, Term
+from prodsys.language.terms import Const, Local, Term
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
 
@@ -76,6 +76,10 @@ def of_rule(rule: Rule) -> Nest:
         steps += [step] if isinstance(step, Bind) else map(Require, conjuncts(step.term))
     move = build.apply("+", number, build.const(rule.first_move))
     return Nest(rule.name, tuple(steps), rule.kind, rule.effects, move, rule.cost, rule.rank)
+
+
+def are_ranked(nests: Sequence[Nest]) -> bool:
+    return len({nest.rank for nest in nests}) > 1 or not all(isinstance(nest.rank, Const) for nest in nests)
 
 
 def of_symmetry(symmetry: Symmetry, number: int) -> Nest:

@@ -3,7 +3,7 @@
 On the Python tier a state is a tuple of codes, and a run-time mistake raises `Mistake`. On the native tier it is the
 words of `Program.layout`, each function takes its `Code.data` first, and a mistake makes it return -1, or NaN.
 
-The native forms of `successors`, `connectors` and `images` are `f(data, state, out) -> int`. They return how many
+The native forms of `successors` and `images` are `f(data, state, out) -> int`. They return how many
 records they wrote to `out`: each is a move, `float_bits(cost)` and the words of a child. `out` needs `room` int64s.
 """
 
@@ -23,6 +23,9 @@ from prodsys.language.terms import Term, subterms
 
 PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "apart"})
 
+LONG = 250  # a `Program.size` that takes Numba about half a second
+MOST_PIECES = 12
+
 
 class Program:
     def __init__(self, model: Model, passes: Collection[str] = PASSES) -> None:
@@ -38,13 +41,18 @@ class Program:
         """`[(move, child, cost)]` in the order of the conflict set. Each branch of a rule is a child."""
         return self._rules_code("successors", self._rules, native)
 
-    def connectors(self, native: bool = False) -> Code:
-        """`[(move, kind, children, cost)]` in the order of the conflict set.
+    @cached_property
+    def pieces(self) -> list[Code]:
+        """Native `successors`, cut into a few runs of rules if it is long and no ranks mix their records."""
+        rules = self._rules
+        if self.size < LONG or nests.are_ranked(rules):
+            return [self.successors(native=True)]
+        length = -(-len(rules) // min(self.size * 2 // LONG, MOST_PIECES))
+        return [self._native("successors", rules[start : start + length]) for start in range(0, len(rules), length)]
 
-        Natively, neighbouring records of one move are a connector. One without children is a single record whose move
-        is `~move`.
-        """
-        return self._rules_code("connectors", self._rules, native)
+    def connectors(self) -> Code:
+        """`[(move, kind, children, cost)]` in the order of the conflict set. On the Python tier only."""
+        return self._rules_code("connectors", self._rules, native=False)
 
     def images(self, native: bool = False) -> Code:
         """`[child]`: the state under each map of each symmetry. A record's move is the number of its symmetry."""
@@ -82,8 +90,8 @@ class Program:
 
     @cached_property
     def capacity(self) -> int:
-        """The most records that native `successors` or `connectors` can write."""
-        return self.successors(native=True).capacity
+        """The most records that the `pieces` can write."""
+        return sum(piece.capacity for piece in self.pieces)
 
     @cached_property
     def image_capacity(self) -> int:
@@ -128,7 +136,7 @@ class Program:
             from prodsys.compiler.passes.native import NativeOptimiser
 
             tier, optimiser = (
-                NativeTier(name, self.layout, name == "connectors"),
+                NativeTier(name, self.layout),
                 NativeOptimiser(self.passes, self.layout),
             )
             if isinstance(subject, Term):

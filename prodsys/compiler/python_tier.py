@@ -36,7 +36,8 @@ class PythonTier(Generator):
     mistake = "Mistake(state)"
 
     def __init__(self, name: str, grouped: bool = False) -> None:
-        super().__init__(name, grouped)
+        super().__init__(name)
+        self.grouped = grouped  # whether the children of one rule instance make one connector
         self.namespace: dict[str, object] = {"Mistake": Mistake, "by_rank": by_rank, "power": power, "sqrt": math.sqrt}
 
     def term_code(self, term: Term, result: str, parameters: Sequence[Local] = ()) -> Code:

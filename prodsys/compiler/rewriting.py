@@ -43,6 +43,13 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
     return rewrite(term, lambda each: replacements.get(each, each) if isinstance(each, Local | Read) else each)
 
 
+def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
+    """From the root down, so that the largest match wins."""
+    if term in replacements:
+        return replacements[term]
+    return rebuild(term, [replace(part, replacements) for part in parts(term)])
+
+
 def uses(term: Term, local: Local) -> bool:
     return any(each is local for each in subterms(term))
 
@@ -98,7 +105,7 @@ def work(term: Term) -> float:
         case Apply("and" | "or" | "if", operands):
             own = len(operands)
         case _:
-            own = 2 if isinstance(term, Read) else 1
+            own = 1 if not isinstance(term, Read) else 2 if isinstance(term.index, Const) else 3
     return own + sum(map(work, parts(term)))
 
 

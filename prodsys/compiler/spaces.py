@@ -36,8 +36,11 @@ def forward(program: Program) -> Space:
         return interpreted(program)
 
     def native() -> "Routine":
-        large = as_cases()
-        return large.successors.native() if large and large.successors.native else program.successors(True).routine()
+        from prodsys.compiler.chain import chained
+
+        if (large := as_cases()) and large.successors.native:
+            return large.successors.native()
+        return chained(program.pieces, program.layout.words)
 
     def packing() -> Packing:
         if large := as_cases():

@@ -85,6 +85,42 @@ def test_machine_code_on_several_words_and_negative_ranges():
     assert_file_agrees(text, ["python", "native"], steps=30)
 
 
+def many_rules(last_limit):
+    rules = (f"rule R{n}(i: 1..3) when a[i] + x != {n} then a[i] := (a[i] + x) % 4, x := {n % 3}" for n in range(7))
+    last = f"rule LAST when x < {last_limit} then x := x + a[1]"  # a mistake in some states
+    return f"state x: 0..3 state a[1..3]: 0..3 {' '.join(rules)} {last} start x = 1, a = 0 goal x == 3"
+
+
+def test_many_rules_are_compiled_in_pieces_and_an_edit_changes_one():
+    before, after = ([piece.source for piece in prodsys.loads(many_rules(n)).program.pieces] for n in (2, 3))
+    assert len(before) > 1
+    assert sum(old != new for old, new in zip(before, after, strict=True)) == 1
+    assert_file_agrees(many_rules(3), ["native"], steps=60)
+
+
+@pytest.mark.parametrize("guard", ["", "a[j] != Unset and"])
+@pytest.mark.parametrize("size", [6, 18])
+def test_terms_that_are_taken_apart_by_cell(size, guard):
+    """Without the guard, whether an unset cell is a mistake depends on the cells before it."""
+    text = f"""
+        type I = 1..{size}
+        const near[I] = {{i: {{j for j in I if 0 < abs(i - j) <= 1 + i % 2}} for i in I}}
+        state a[I]: 0..6 | {{Unset}}
+        state b[I]: 0..4
+        state at: I
+        rule SET(v: 0..6)
+          when all(not ({guard} a[j] + j - at == v) for i in near[at] for j in near[i])
+          then a[at] := v, b[j] := (b[j] + v) % 5 for j in near[at]
+          cost sum(b[j] * j for j in near[at])
+        rule GO(to: I)
+          when any(b[j] > b[at] for j in near[to]) or max(b[j] for j in 1..to) < 2
+          then at := to
+        start a = 0, b = {{i: i % 5 for i in I}}, at = 1
+        goal all({guard} a[j] >= 2 for j in near[at])
+    """
+    assert_file_agrees(text, ["simulated"], steps=90)
+
+
 def nested(depth, body):
     return f"{body} " + " ".join(f"for i{n} in 0..(x + {n}) // {depth}" for n in range(depth))
 

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, strategies
 
 import prodsys
+from prodsys.compiler.passes.native import NativeOptimiser
+from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.writer import identifier
 from tests.compiler.test_agreement import assert_file_agrees
 
@@ -58,6 +60,20 @@ def test_names_and_strings_stay_data(name):
         nodes = list(ast.walk(ast.parse(source)))
         assert not [node for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
         assert not [node for node in nodes if isinstance(node, ast.Name) and node.id.startswith("__")]
+
+
+def test_native_source_comes_from_the_cache_until_a_rule_changes(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    text = "const t[0..2] = [2, 0, 1] state x: 0..2 rule R when x != 1 then x := t[x] start x = 0 goal x == 1"
+    written = prodsys.loads(text).program.successors(native=True)
+    monkeypatch.delattr(NativeOptimiser, "rearranged")
+    monkeypatch.delattr(Optimiser, "rearranged")
+    kept = prodsys.loads(f"# A comment.\n{text}").program.successors(native=True)
+    assert (kept.source, kept.data, kept.capacity) == (written.source, written.data, written.capacity)
+    for edit in (("!= 1", "!= 2"), ("[2, 0, 1]", "[1, 0, 2]"), ("state x", "state y: bool state x")):
+        edited = text.replace(*edit).replace("start", "start y = true," if "y:" in edit[1] else "start")
+        with pytest.raises(AttributeError, match="rearranged"):
+            prodsys.loads(edited).program.successors(native=True)
 
 
 @given(strategies.text())

@@ -8,10 +8,10 @@ import ast
 import math
 import operator
 from functools import cache
-from itertools import groupby
 
 import pytest
 
+from prodsys.compiler.chain import chained
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import signed
 from prodsys.compiler.runtime import NAMESPACE
@@ -67,8 +67,7 @@ def simulated(code):
     return lambda *pointers: function(Memory(tuple(code.data)), *pointers)
 
 
-def compiled(code, method):
-    routine = code.routine()
+def compiled(routine, method):
     toolchain.link(routine)
 
     def call(*pointers):
@@ -89,8 +88,12 @@ class Tier:
         self.function = cache(self.function)
 
     def function(self, name, method, *arguments, **keywords):
-        code = getattr(self.program, name)(*arguments, native=self.native, **keywords)
-        return compiled(code, method) if self.tier == "native" else simulated(code) if self.native else code.python()
+        if (self.tier, name) == ("native", "successors"):
+            return compiled(chained(self.program.pieces, self.program.layout.words), method)
+        code = getattr(self.program, name)(*arguments, **keywords, **({"native": True} if self.native else {}))
+        if self.tier == "native":
+            return compiled(code.routine(), method)
+        return simulated(code) if self.native else code.python()
 
     def state(self, cells):
         return self.pointer(self.program.layout.pack(cells)) if self.native else cells
@@ -109,14 +112,7 @@ class Tier:
         return list(self.records("successors", cells)) if self.native else self.function("successors", None)(cells)
 
     def connectors(self, cells):
-        if not self.native:
-            return self.function("connectors", None)(cells)
-        found = []
-        for (marked, cost), group in groupby(self.records("connectors", cells), operator.itemgetter(0, 2)):
-            move = max(marked, ~marked)
-            children = [child for _, child, _ in group if marked >= 0]
-            found.append((move, self.program.model.instance(move)[0].kind, children, cost))
-        return found
+        return self.function("connectors", None)(cells)
 
     def images(self, cells):
         return (
@@ -148,7 +144,10 @@ def assert_agrees(tier, reference, cells):
     def scaled(amount):
         return amount if amount == MISTAKE else pytest.approx(float(amount * model.scale))
 
-    names = ["successors", *(["connectors"] if any(rule.kind != "then" for rule in model.rules) else [])]
+    names = [
+        "successors",
+        *(["connectors"] if not tier.native and any(rule.kind != "then" for rule in model.rules) else []),
+    ]
     for name in reversed(names):
         expected = outcome(getattr(reference, name), cells)
         wanted = expected if expected == MISTAKE else [(*each[:-1], scaled(each[-1])) for each in expected]

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from prodsys.compiler.nests import Loop, Step, assignments, has_branches, with_terms
 from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.compiler.passes.ranges import linear
-from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, replace, size
-from prodsys.compiler.rewriting import conjuncts, span, substitute, uses, within
+from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, size
+from prodsys.compiler.rewriting import conjuncts, replace, span, substitute, uses, within
 from prodsys.language import build
 from prodsys.language.model import Bind, Each, When
 from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Term

@@ -90,7 +90,8 @@ class NativeOptimiser(Optimiser):
                     facts.append(step.condition)
                     continue
             left.append(step)
-        return None if live is whole else [*steps[:place], Bits(loop.local, live, loop.most), *left, *steps[end:]]
+        most = min(loop.most, bits.most_set(live))
+        return None if live is whole else [*steps[:place], Bits(loop.local, live, most), *left, *steps[end:]]
 
     def _effects(self, effects: Sequence[Effect], facts: Sequence[Term]) -> tuple[Effect, ...]:
         result: list[Effect] = []

@@ -10,9 +10,9 @@ from functools import cache
 from typing import NamedTuple
 
 from prodsys.compiler.bits import Bitwise, Combine
-from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, evaluator, replace, size
+from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, evaluator, size
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.rewriting import free_locals, span, work
+from prodsys.compiler.rewriting import free_locals, replace, span, work
 from prodsys.errors import Mistake
 from prodsys.language import build
 from prodsys.language.model import Variable

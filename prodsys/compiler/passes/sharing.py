@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from prodsys.compiler.bits import Usually
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of, with_terms
-from prodsys.compiler.rewriting import free_locals, rebuild, rewrite, work
+from prodsys.compiler.rewriting import free_locals, rebuild, replace, rewrite, work
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Each, Effect
 from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, parts
@@ -48,7 +48,9 @@ class _Namer:
     def _with_parts_named(self, term: Term, certain: bool) -> Term:
         if isinstance(term, Usually):  # nothing of the rare branch is worth evaluating early
             condition, yes, no = term.operands
-            return rebuild(term, [self.named(condition, certain), self.named(yes, certain=False), no])
+            return rebuild(
+                term, [self.named(condition, certain), self.named(yes, certain=False), replace(no, {**self.names})]
+            )
         is_lazy = isinstance(term, Fold) or (isinstance(term, Apply) and term.operator in ("and", "or", "if"))
         return rebuild(term, [self.named(part, certain and not (is_lazy and n)) for n, part in enumerate(parts(term))])
 

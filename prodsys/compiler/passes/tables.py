@@ -5,7 +5,7 @@ its inputs, by the Python tier. Where a known *fact* rules a combination out, an
 `when next in Cell` removes the check from `board[next]`.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product, starmap
 from math import prod
@@ -13,7 +13,7 @@ from typing import cast
 
 from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.rewriting import rebuild, span, uses, work
+from prodsys.compiler.rewriting import replace, span, uses, work
 from prodsys.errors import Mistake
 from prodsys.language import build
 from prodsys.language.terms import (
@@ -156,13 +156,6 @@ def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each)
         digit = build.apply("-", change(each), build.const(each.low))
         number = build.apply("+", build.apply("*", number, build.const(span(each))), digit)
     return number
-
-
-def replace(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """From the root down, so that the largest match wins."""
-    if term in replacements:
-        return replacements[term]
-    return rebuild(term, [replace(part, replacements) for part in parts(term)])
 
 
 def table_name(term: Term) -> str:
