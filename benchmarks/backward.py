@@ -39,7 +39,7 @@ def _searches() -> Iterator[list[str]]:
     rates = f"{backward:.1f} M/s backward, {forward:.1f} M/s forward: {backward / forward:.2f}×"
     yield ["A* on Korf 2: states generated", rates, "at least 0.5×"]
 
-    cube = ("solve", "pocket_cube", "--set", DEEP_CUBE, "--engine", "native", "--direction")
+    cube = ("solve", "pocket_cube", "--set", DEEP_CUBE, "--heuristic", "zero", "--engine", "native", "--direction")
     ahead, both = warm(*cube, "forward", seconds=3), warm(*cube, "both", seconds=3)
     _agreeing(ahead, both)
     slow, fast = ahead.answer["seconds"], both.answer["seconds"]
@@ -59,7 +59,7 @@ def _searches() -> Iterator[list[str]]:
 def _large_rule_sets(folder: Path) -> Iterator[list[str]]:
     def first_expansion(rules: int, seed: int, direction: str) -> str:
         (file := folder / "expert.rules").write_text(expert_system(rules, seed), "utf-8")
-        options = f"--engine native --max-expansions 1 --direction {direction}".split()
+        options = f"--heuristic zero --engine native --max-expansions 1 --direction {direction}".split()
         return f"{prodsys('solve', file, *options, cache=str(folder)).wall:.1f} s"
 
     yield ["1,000 rules, empty cache", first_expansion(1000, 0, "forward"), ""]

@@ -75,10 +75,8 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
     return ahead._replace(space=back.space) if back else ahead
 
 
-def from_both_ends(chosen: Strategy, named: bool, given: dict[str, Any], posed: Formulation) -> Strategy:
+def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) -> Strategy:
     """The bidirectional form of a strategy. Without a heuristic, A* is uniform-cost search."""
-    if not named and "bound" in given and posed.uniform_costs and "ties" not in given:
-        chosen = STRATEGIES["bfs"]
     fitting = [each for each in STRATEGIES.values() if each.both]
     if chosen.both is None:
         raise misfit(chosen, "cannot search from both ends", fitting)

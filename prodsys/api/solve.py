@@ -78,6 +78,8 @@ def solve(
                 informed = [each for each in STRATEGIES.values() if each.informed and PATH in each.solves]
                 raise request.misfit(named, "uses no heuristic here", informed)
             heuristic = "zero"
+        elif not named and heuristic is None and direction == "both" and bound is not None:
+            heuristic = "zero"  # from both ends, only breadth-first search keeps to a bound
         is_traced = trace or trace_limit is not None or pictured
 
         def attempt(posed: Formulation, expansions: int = UNBOUNDED) -> Result:
@@ -140,7 +142,7 @@ def _strategy_for(posed: Formulation, named: Strategy | None, given: dict[str, A
         return chosen
     from prodsys.api.directions import from_both_ends
 
-    return from_both_ends(chosen, named is not None, given, posed)
+    return from_both_ends(chosen, given, posed)
 
 
 def _sees_no_states(named: Strategy | None, heuristic: heuristics.Given | None, rules: RuleSet) -> bool:

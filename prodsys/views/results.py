@@ -54,6 +54,8 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
 
         yield from solution_lines(result, states)
     elif path := result.trail or (result.plans[0] if result.plans else None):
+        if result.trail and result.direction == "backward":
+            yield f"{comment} Backward from the goal, each move undone:"
         yield from lines(path, states)
     yield from (f"{comment} {line}" for line in verdict_lines(result))
     yield f"{comment} {work_line(result)}"
@@ -127,7 +129,8 @@ def _stopped(result: Result) -> str:
     first = states.index(states[-1])
     if first == len(states) - 1:
         return f"move {first} leads back to a position that is symmetric to an earlier one"
-    text = f"move {len(states) - 1} leads back to {f'the state after move {first}' if first else 'the start'}"
+    origin = "the goal" if result.direction == "backward" else "the start"
+    text = f"move {len(states) - 1} leads back to {f'the state after move {first}' if first else origin}"
     return text + (
         ", so BACKTRACK would loop for ever; `backtrack1` avoids loops" if result.strategy == "backtrack" else ""
     )

@@ -6,6 +6,7 @@ import prodsys
 from benchmarks.backward import expert_system
 from prodsys import InputError, explore, loads, solve
 from prodsys.compiler.cases import flatten
+from prodsys.views.results import solve_lines
 from tests.backward.test_agreement import work
 from tests.teaching.reading import graph_rules
 
@@ -111,6 +112,19 @@ def test_conflicts_are_resolved_backward_as_forward(rank, resolve, first):
         start x = 0, y = true goal x == 1
     """)
     assert solve(rules, direction="backward", strategy="recognize-act", resolve=resolve).plan == (first,)
+
+
+def test_a_bound_from_both_ends_chooses_breadth_first_search():
+    result = solve("tiles", direction="both", bound=5)
+    assert (result.strategy, result.heuristic, result.cost) == ("bfs", None, 5)
+    with pytest.raises(InputError, match="does not take `--bound`"):
+        solve("tiles", direction="both", bound=5, heuristic="manhattan")
+
+
+def test_a_backward_loop_is_not_shown_as_a_plan():
+    lines = list(solve_lines(solve("blocks", direction="backward", strategy="backtrack")))
+    assert lines[0].startswith("# Backward from the goal")
+    assert any("move 2 leads back to the goal" in line for line in lines)
 
 
 def test_exploring_backward_counts_states_by_their_distance():
