@@ -1,14 +1,14 @@
 """The heuristic `auto`: pattern databases that grow for as long as the search is not done.
 
-A search runs in rounds. Each may generate so many states; then it begins again with larger tables. Every budget is
-counted in work, so the rounds are the same on any machine, on either tier, and whatever the cache holds.
+A search runs in rounds. Each may generate about so many states; then it begins again with larger tables. Every budget
+is counted in work, so the rounds are the same on any machine, on either tier, and whatever the cache holds.
 """
 
 import gc
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache
 from math import inf
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from attrs import evolve
 
@@ -28,39 +28,38 @@ from prodsys.search.space import Function
 
 T = TypeVar("T")
 
-_GENERATED_PER_ENTRY = 2  # in a round, for each entry that a table may have
-_FIRST_BRANCHING = 4
-_UNASKED_STEPS = MOST_STEPS // 4
+GENERATED = (1 << 17, 1 << 23, 1 << 25)  # by the round with each budget but the last
+_FIRST_BRANCHING = 4  # later rounds know it
+_FIRST_STEPS, _UNASKED_STEPS = MOST_STEPS // 8, MOST_STEPS // 4  # of flattening
+_LEAST_MOVES = 2  # that unasked tables must see ahead: A* takes longer over a state than blind search does
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
 
 
 class Auto:
-    """A limit of the monitor that is met on the way gives zero, and then any search stops before it begins."""
+    """Work that meets a limit of the monitor gives zero, and then any search stops before it begins."""
 
-    def __init__(self, rules: RuleSet, monitor: Monitor, steps: int = MOST_STEPS) -> None:
-        self._rules, self._monitor, self._steps = rules, monitor, steps
+    def __init__(self, rules: RuleSet, monitor: Monitor) -> None:
+        self._rules, self._monitor = rules, monitor
         self._databases = cache(lambda start: databases(self._source_for(start), monitor))
+        self.source: Source | None = None
         self.used: list[Database] = []  # by the latest heuristic
         self.notes: list[str] = []
 
-    def heuristic(self, level: int, forward: bool = True) -> Heuristic:
+    def heuristic(self, level: int, steps: int = MOST_STEPS, forward: bool = True) -> Heuristic:
         """Tables for a search backward are built when they are asked for, and then add to `used` and `notes`."""
         self.used, self.notes = [], []
         try:
-            if self._guarded(lambda: self._source) is None:
-                return ZERO
+            self.source = self.source or self._guarded(lambda: source_of(self._rules.model, steps, self._monitor.check))
         except TooManyCases as refusal:
-            self.notes.append(f"The search went on without `auto`: {refusal.diagnostics[0].message}.")
+            self.notes.append(f"`auto` counts as 0: {refusal.diagnostics[0].message}.")
+        if self.source is None:
             return ZERO
         function = self._function(level, None) if forward else self._nothing()
         return Heuristic("auto", function, admissible=True, from_start=lambda start: self._function(level, start))
 
-    @cached_property
-    def _source(self) -> Source:
-        return source_of(self._rules.model, self._steps, self._monitor.check)
-
     def _source_for(self, start: Cells | None) -> Source:
-        return self._source if start is None else self._source.from_start(start)
+        assert self.source is not None
+        return self.source if start is None else self.source.from_start(start)
 
     def _function(self, level: int, start: Cells | None) -> Function[float]:
         if (database := self._guarded(lambda: self._databases(start)(level))) is None:
@@ -70,11 +69,11 @@ class Auto:
         self.used.append(database)
         self.notes.append(describe.summary(database, source, model))
         if start is None and model.starts and all(function.python()(each) == inf for each in model.starts):
-            self.notes.append("Even so there is no way from the start, which is therefore a dead end.")
+            self.notes.append("A table has no way from the start to the goal, so the start is a dead end.")
         return function
 
     def _nothing(self) -> Function[float]:
-        return lookup.heuristic(Database([], 1, True), self._source, self._rules.program.layout)
+        return lookup.heuristic(Database([], 1, 1, True), self._source_for(None), self._rules.program.layout)
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
         self._monitor.phase = "building tables"
@@ -92,7 +91,7 @@ class Auto:
 def first_tables(rules: RuleSet, monitor: Monitor) -> Heuristic:
     """For a job that has no rounds."""
     auto = Auto(rules, monitor)
-    return auto.heuristic(0)._replace(notes=tuple(auto.notes), name="auto")
+    return auto.heuristic(0)._replace(name="auto", notes=tuple(auto.notes))
 
 
 def in_rounds(
@@ -103,38 +102,30 @@ def in_rounds(
     monitor: Monitor,
     blind: Result | None = None,
 ) -> Result:
-    """`attempt` takes the most expansions. Given a `blind` search that proved slow, tables must be worth their cost."""
-    auto = Auto(rules, monitor, _UNASKED_STEPS if blind else MOST_STEPS)
-    rounds = [blind] if blind else []
+    """`attempt` takes the most expansions. After a `blind` search that proved slow, tables must be worth their cost."""
+    auto, rounds = Auto(rules, monitor), [blind] if blind else []
     for level in range(len(rounds), len(BUDGETS)):
         gc.collect()  # the last round's containers
-        posed = pose(auto.heuristic(level, forward=direction != "backward"))
-        is_last = all(each.is_final for each in auto.used)
-        if blind and auto.used and not any(map(_is_informative, auto.used)):
-            auto.notes[:] = ["The search went on without `auto`, whose tables say too little."]
-            posed, is_last = pose(ZERO), True
-        branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
-        most = int(BUDGETS[level].entries * _GENERATED_PER_ENTRY / branching) + 1
-        rounds.append(attempt(posed, UNBOUNDED if is_last else most))
+        steps = _UNASKED_STEPS if blind else MOST_STEPS if level else _FIRST_STEPS
+        posed = pose(auto.heuristic(level, steps, forward=direction != "backward"))
+        is_last = all(each.is_final for each in auto.used) if auto.source else level > 0
+        if blind and auto.used and all(each.moves < _LEAST_MOVES for each in auto.used):
+            posed, is_last, auto.notes = pose(ZERO), True, ["`auto` was not used: its tables say too little."]
+        if is_last or level == len(GENERATED):
+            rounds.append(attempt(posed, UNBOUNDED))
+        else:
+            branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
+            rounds.append(attempt(posed, max(int(GENERATED[level] / branching), 1)))
         if not rounds[-1].is_unfinished:
             break
     return _together(rounds, auto.notes)
 
 
-def _is_informative(database: Database) -> bool:
-    return any(sum(table.mean for table in tables) >= 1 for tables in database.sums)
-
-
 def _together(rounds: list[Result], notes: list[str]) -> Result:
     *earlier, last = rounds
     if earlier:
-        counts = ", ".join(
-            f"{each.expanded:,} {'with smaller tables' if each.heuristic else 'blind'}" for each in earlier
-        )
-        notes = [*notes, f"The counters include searches that were given up, and which expanded {counts}."]
-    totals = {
-        name: round(sum(getattr(each, name) or 0 for each in rounds), 6)
-        for name in _COUNTERS
-        if getattr(last, name) is not None
-    }
+        each_round = (f"{each.expanded:,} {'with smaller tables' if each.heuristic else 'blind'}" for each in earlier)
+        notes = [*notes, f"The counters include the rounds that were given up: {', then '.join(each_round)}."]
+    counted = (name for name in _COUNTERS if getattr(last, name) is not None)
+    totals: dict[str, Any] = {name: round(sum(getattr(r, name) or 0 for r in rounds), 6) for name in counted}
     return evolve(last, notes=(*notes, *last.notes), **totals)

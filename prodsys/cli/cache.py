@@ -22,8 +22,8 @@ def _lines(found: Cache) -> Iterator[str]:
     yield f"Cache: {found.folder}"
     for kind, (count, size) in found.kinds.items():
         yield f"  {kind:10} {count:6,} {'entry  ' if count == 1 else 'entries'} {_megabytes(size):>12}"
-    size = _megabytes(found.size)
-    yield f"Removed {size}." if found.cleared else f"{size} of at most {_megabytes(found.limit)}."
+    total = _megabytes(found.size)
+    yield f"Removed {total}." if found.cleared else f"{total} of at most {_megabytes(found.limit)}."
 
 
 def _megabytes(size: int) -> str:

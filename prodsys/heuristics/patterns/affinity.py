@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from prodsys.compiler.cases.case import members, set_of
-from prodsys.heuristics.patterns.table import Pattern
+from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.task import Task
 
 Affinity = dict[int, dict[int, float]]  # by one feature, then by another

@@ -11,7 +11,8 @@ from math import log2
 from typing import NamedTuple
 
 from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nearness
-from prodsys.heuristics.patterns.table import Pattern, Table, build
+from prodsys.heuristics.patterns.projection import Pattern
+from prodsys.heuristics.patterns.table import Table, build
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
@@ -19,7 +20,8 @@ Together = Counter[tuple[int, int]]  # in how many earlier patterns two features
 
 _TRIAL = 16  # how many times smaller the tables of a trial are
 _FAINT = 1e-3  # the weight of dependence beside affinity
-_SEEN = 0.25  # the weight of two features that have met before
+_SEEN = 0.6  # the weight of two features that have met before
+_FEEBLE = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_PAIR_WORK = 300_000
 
 
@@ -52,7 +54,10 @@ class Chooser:
         task = self.task
         if task.size(everything := self._relevant()) <= budget.entries:
             return [[build(task, Pattern(everything), self._monitor)]], True
-        recipe = self._best_recipe(budget)
+        trial = Budget(budget.entries // _TRIAL, 2 * budget.total // _TRIAL, 1)  # smaller tables are more
+        recipe = max(self._recipes(budget), key=lambda each: self._worth(each, trial))
+        if self._worth(recipe, trial) < _FEEBLE * task.usual_cost:
+            budget = trial
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
         together: Together = Counter()
         for _ in range(budget.sums if recipe.is_sum else 1):
@@ -71,19 +76,17 @@ class Chooser:
             found += sorted(self._depends[feature].keys() - found)
         return tuple(sorted(found))
 
-    def _best_recipe(self, budget: Budget) -> Recipe:
-        trial = Budget(budget.entries // _TRIAL, 2 * budget.total // _TRIAL, 1)  # smaller tables are more
-
-        def worth(recipe: Recipe) -> float:
-            means = [self._mean(pattern) for pattern in self._fitting(recipe, trial, Counter())]
-            return round(sum(means) if recipe.is_sum else max(means, default=0), 6)
-
+    def _recipes(self, budget: Budget) -> list[Recipe]:
         measures = (
             gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK)),
             nearness(self.task, self._monitor.check),
         )
         manners = ((True, True), (True, False), (False, False))
-        return max((Recipe(affinity, *manner) for manner in manners for affinity in measures), key=worth)
+        return [Recipe(affinity, *manner) for manner in manners for affinity in measures]
+
+    def _worth(self, recipe: Recipe, budget: Budget) -> float:
+        means = [self._mean(pattern) for pattern in self._fitting(recipe, budget, Counter())]
+        return round(sum(means) if recipe.is_sum else max(means, default=0), 6)
 
     def _fitting(self, recipe: Recipe, budget: Budget, together: Together) -> list[Pattern]:
         """Many patterns must be smaller than a few."""

@@ -28,11 +28,17 @@ class Database(NamedTuple):
 
     sums: list[list[Table]]
     unit: float
+    usual_cost: int  # of a move, in units
     is_final: bool  # no later budget allows larger tables
 
     @property
     def tables(self) -> list[Table]:
         return [table for tables in self.sums for table in tables]
+
+    @property
+    def moves(self) -> float:
+        """How many moves ahead it sees, on average."""
+        return max((sum(table.mean for table in tables) for tables in self.sums), default=0) / self.usual_cost
 
 
 def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
@@ -45,7 +51,7 @@ def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
         if content := read_cached(entry):
             return _from_bytes(content)
         sums, is_final = chooser().tables(BUDGETS[level], BUDGETS[-1])
-        built = Database(sums, chooser().task.unit, is_final)
+        built = Database(sums, chooser().task.unit, chooser().task.usual_cost, is_final)
         write_cached(entry, _to_bytes(built))
         return built
 

@@ -15,6 +15,7 @@ INDEX_BITS = 27  # fields take at most a third more than the index does, so they
 BATCH = 256  # children whose entries are fetched together
 _INDEX = (1 << INDEX_BITS) - 1
 _UNREACHED = 2**31 - 1
+_FARTHEST = 2**30  # so that an entry of four bytes is always enough
 _ADDRESS, _COUNT, _ROOM, BUCKET = range(4)
 
 
@@ -126,6 +127,7 @@ def fill(job: Job, table: Bytes, size: int) -> int:
         bucket = job.buckets.at((distance & job.ring) * BUCKET)
         idle = 0 if bucket[_COUNT] else idle + 1
         job.settle(table, bucket, distance)
+        job.work = job.work if distance < _FARTHEST else -1
         distance += job.work >= 0
     job.horizon = min(distance, job.ceiling) if job.work < 0 else -1
     unknown = job.horizon if job.work < 0 else job.ceiling + 1

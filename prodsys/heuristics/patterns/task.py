@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import islice, product, zip_longest
+from statistics import median_low
 
 from prodsys.compiler.cases.case import Box, Case, every, members, set_of
 from prodsys.compiler.cases.invert import unguarded
@@ -45,6 +46,7 @@ class Task:
             costs += [case.cost] * (len(labels) - len(costs))
         self.unit = _unit(costs)
         self.costs = [int(cost // self.unit) for cost in costs]
+        self.usual_cost = median_low([cost for cost in self.costs if cost] or [1])
         self.columns: list[dict[int, int]] = [{} for _ in self.features]  # by label, the relations other than 0
         for number, label in enumerate(labels):
             for feature, relation in label.items():

@@ -1,0 +1,183 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+import prodsys
+from prodsys import files
+from prodsys.api.audit import audit_rules
+from prodsys.cli import run
+from prodsys.heuristics.patterns import database
+from prodsys.search.catalog import PATH
+from prodsys.search.monitor import Monitor
+
+pytestmark = pytest.mark.usefixtures("table_cache")
+
+FAR = "start board = [[8, 3, 0], [2, 6, 4], [1, 7, 5]]"
+BLOCKS = [
+    "type Block = {A, B, C, D, E}",
+    "start on = {B: A, C: B, D: C, E: D, A: Table}",
+    "goal on == {B: Table, C: B, D: C, E: D, A: E}",
+]
+
+
+def auto(name, **options):
+    return prodsys.solve(name, **{"heuristic": "auto", "engine": "python"} | options)
+
+
+def work(result):
+    return result.plan, result.expanded, result.generated, result.stored, result.notes
+
+
+@pytest.mark.parametrize(
+    ("name", "overrides", "phrase"),
+    [
+        ("hanoi", ["N=9", "start peg = {1: 1, 2: 2, else: 3}"], "one table"),
+        ("hanoi", ["N=9", "P=4", "start peg = {1: 1, 2: 2, else: 4}"], "+ peg[1] ("),
+        ("tiles", [FAR], "+ where board holds 0, "),
+        ("pancakes", ["N=7", "start stack = [2, 4, 6, 1, 3, 7, 5]"], "+ where stack holds "),
+        ("pocket_cube", [], ", with twist ("),
+        ("tsp", [], "at; visited[A], visited[B]"),
+    ],
+)
+def test_the_plan_is_proved_cheapest_and_the_patterns_are_named(name, overrides, phrase):
+    result, blind = auto(name, set=overrides), auto(name, set=overrides, heuristic="zero")
+    assert (result.cost, result.optimal, result.heuristic) == (blind.cost, "yes", "auto")
+    assert result.expanded < blind.expanded
+    assert phrase in result.notes[0]
+
+
+def test_the_audit_agrees_on_every_small_bundled_puzzle():
+    audited = 0
+    for bundled in prodsys.rule_sets():
+        try:
+            rules = prodsys.load(bundled.name)
+        except prodsys.InputError:
+            continue
+        if rules.kind == PATH and prodsys.explore(rules, max_expansions=400, engine="python").status == "ok":
+            finding = audit_rules(rules, "auto", Monitor(), "python").heuristics["auto"]
+            assert (bundled.name, finding.admissible, finding.monotone) == (bundled.name, True, True)
+            audited += 1
+    assert audited > 20
+
+
+def test_a_distance_too_great_for_a_byte_is_kept_whole():
+    result = auto("hanoi", set="N=9")
+    assert result.cost == result.expanded == 511
+
+
+def test_a_dead_abstract_state_proves_that_there_is_no_plan():
+    text = """
+        state x: 0..9  state noise[1..40]: bool
+        rule STEP when x < 8 then x := x + 2
+        rule FLIP(i: 1..40) then noise[i] := not noise[i]
+        start x = 0, noise = false  goal x == 9 and noise == true"""
+    result = auto(prodsys.loads(text))
+    assert (result.status, result.expanded) == ("unsolvable", 0)
+    assert "dead end" in result.notes[1]
+
+
+def test_a_mistake_is_not_hidden_behind_a_dead_end():
+    with pytest.raises(prodsys.InputError, match="STEP"):
+        auto(prodsys.loads("state x: 0..9 rule STEP then x := x + 2 start x = 0 goal x == 9"))
+
+
+@pytest.mark.usefixtures("small_budgets")
+@pytest.mark.parametrize("direction", ["forward", "backward", "both"])
+def test_tables_grow_in_every_direction(direction):
+    result = auto("tiles", problem="hardest", direction=direction)
+    assert (result.cost, result.optimal, result.heuristic) == (30, "yes", "auto")
+    assert "with smaller tables, then" in result.notes[-1]
+    assert ("from the start" in "".join(result.notes)) == (direction != "forward")
+    assert result.expanded < 5000
+
+
+@pytest.mark.usefixtures("small_budgets")
+def test_a_run_repeats_on_either_tier_and_whatever_the_cache_holds(table_cache):
+    first = auto("blocks", set=BLOCKS, heuristic=None)
+    assert (first.strategy, first.heuristic, first.optimal) == ("astar", "auto", "yes")
+    assert "given up: 50 blind" in first.notes[-1]
+    assert first.cost == auto("blocks", set=BLOCKS, heuristic="zero").cost
+    assert work(auto("blocks", set=BLOCKS, heuristic=None, engine="native")) == work(first)
+    entries = {entry: entry.read_bytes() for entry in table_cache.iterdir()}
+    for entry, content in entries.items():
+        entry.write_bytes(content[:-1] + bytes([content[-1] ^ 1]))
+    assert work(auto("blocks", set=BLOCKS, heuristic=None)) == work(first)
+    assert entries and entries == {entry: entry.read_bytes() for entry in table_cache.iterdir()}
+
+
+def test_instances_with_the_same_rules_and_goal_share_tables(table_cache, monkeypatch):
+    auto("tiles")
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "Chooser", None)
+        assert auto("tiles", problem="hardest").cost == 30
+    auto("tiles", set="goal board == [[2, 8, 3], [1, 0, 4], [7, 6, 5]]")
+    assert len(list(table_cache.iterdir())) == 2
+
+
+@pytest.mark.usefixtures("small_budgets")
+def test_the_default_stays_blind_where_it_was_asked_to_or_tables_say_little():
+    for options in ({"heuristic": "zero"}, {"strategy": "bfs"}, {"bound": 9}, {"trace": True}):
+        result = auto("blocks", set=BLOCKS, **{"heuristic": None} | options)
+        assert (result.status, result.heuristic, result.notes) == ("solved", None, ())
+    result = auto("queens", set="N=6", heuristic=None)
+    assert (result.status, result.strategy, result.heuristic) == ("solved", "bfs", None)
+    assert "say too little" in result.notes[0]
+
+
+@pytest.mark.usefixtures("small_budgets")
+@pytest.mark.parametrize("heuristic", [None, "auto"])
+def test_the_search_goes_on_where_the_rules_cannot_be_flattened(heuristic):
+    text = "state x: 0..10**9 rule UP then x := x + 1 start x = 0 goal x == 300"
+    result = auto(prodsys.loads(text), heuristic=heuristic)
+    assert (result.cost, result.optimal, result.heuristic) == (300, "yes", None)
+    assert "cannot split" in result.notes[0]
+
+
+@pytest.mark.usefixtures("small_budgets")
+def test_limits_cover_every_round_and_the_tables():
+    result = auto("tiles", problem="hardest", max_expansions=30)
+    assert (result.reason, result.expanded) == ("expansions", 30)
+    assert auto("fifteen", time_limit=1e-6).reason == "time"
+
+
+def test_other_strategies_and_jobs_take_it():
+    assert auto("tiles", set=FAR, strategy="idastar").optimal == "yes"
+    assert auto("blocks", strategy="aostar").cost == 3
+    assert auto("lights_out", count=True).solutions == 120
+    assert auto("tiles", trace=True).trace is not None
+    assert prodsys.check("jugs", heuristic="auto", engine="python").heuristics["auto"].mean_ratio == 1
+
+
+def test_a_heuristic_of_the_file_that_is_called_auto_comes_first():
+    assert auto("blocks", set="heuristic auto = 1").optimal == "if-admissible"
+
+
+def test_an_easy_problem_imports_nothing_of_it():
+    script = "import sys, prodsys; prodsys.solve('blocks'); print([m for m in sys.modules if '.patterns' in m])"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_the_cache_command_shows_and_clears_only_its_own_files(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    (tmp_path / f"{'a' * 40}.tables").write_bytes(bytes(100))
+    (tmp_path / "notes.txt").write_text("mine")
+    assert run(["cache", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["kinds"] == {"tables": {"entries": 1, "bytes": 100}}
+    assert run(["cache", "--clear"]) == 0
+    assert "Removed" in capsys.readouterr().out
+    assert (prodsys.cache().size, [each.name for each in tmp_path.iterdir()]) == (0, ["notes.txt"])
+
+
+def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    monkeypatch.setattr(files, "CACHE_LIMIT", 2500)
+    first, second, third = (files.cache_entry("tables", name) for name in "abc")
+    for age, entry in enumerate((first, second)):
+        files.write_cached(entry, bytes(1000))
+        os.utime(entry, (age, age))
+    files.read_cached(first)
+    files.write_cached(third, bytes(1000))
+    assert set(files.cache_entries()) == {first, third}
