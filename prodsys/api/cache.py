@@ -14,6 +14,8 @@ _UNFINISHED = "unfinished"
 
 @frozen(kw_only=True)
 class Cache:
+    """What the cache holds."""
+
     folder: Path
     limit: int  # bytes; past it, what was used longest ago goes
     kinds: dict[str, tuple[int, int]]  # for each kind of entry, how many there are and their bytes

@@ -18,9 +18,8 @@ def summary(database: Database, source: Source, model: Model) -> str:
         how = f"the greatest of {len(sums)} " + ("sums of tables" if is_added else "tables")
     else:
         how = "a sum of tables" if is_added else "one table"
-    lines = [
-        f"`auto` is {how}. {'It' if len(database.tables) == 1 else 'Each'} holds the distances {what} for one pattern:"
-    ]
+    each = "It" if len(database.tables) == 1 else "Each"
+    lines = [f"`auto` is {how}. {each} holds the distances {what} for one pattern:"]
     for tables in sums:
         for number, table in enumerate(tables):
             mean = table.mean * database.unit / model.scale

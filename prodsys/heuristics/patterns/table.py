@@ -32,7 +32,7 @@ def build(task: Task, pattern: Pattern, monitor: Monitor) -> Table:
     for kind in (Bytes, Ints32):
         job = job_for(task, pattern, max(size * _WORK_PER_ENTRY, _LEAST_WORK))
         job.memory, job.ceiling = Memory(monitor.allows), NO_WAY[kind.width] - 1
-        address = job.memory.request(0, size * kind.width, zeroed=True)
+        address = job.memory.zeroed(Bytes(), size * kind.width).address
         if _run(job, kind(address), size, monitor):
             break
     unsettled = (size - job.reached) * (job.horizon >= 0)
