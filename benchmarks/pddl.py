@@ -1,7 +1,7 @@
 """Search time on PDDL tasks, beside Fast Downward with the same search and heuristic.
 
     python -m benchmarks pddl                    generated tasks, in about 2 minutes
-    python -m benchmarks pddl FOLDER --quick     the largest task of each domain, in about 3 minutes for 15 domains
+    python -m benchmarks pddl FOLDER --quick     the largest task of each domain, in under 15 s a domain
     python -m benchmarks pddl FOLDER             every task
 
 Where Fast Downward runs out of time, prodsys makes as many expansions as it did. Neither time includes translation.

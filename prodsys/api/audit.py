@@ -17,7 +17,6 @@ from prodsys.api.results import Json, present
 from prodsys.api.ruleset import RuleSet, State
 from prodsys.language.model import Cells
 from prodsys.search.monitor import Monitor
-from prodsys.search.outcomes import Stopped
 
 if TYPE_CHECKING:
     from prodsys.analysis.atlas import Atlas, Numbers
@@ -90,15 +89,8 @@ def audit_rules(
         return Audit()
     if why := _out_of_scope(rules):
         return Audit(notes=(f"The heuristics are not audited: {why}.",))
-    try:
-        with formulation.forward(rules).explaining():
-            return _audit(rules, _by_name([resolve(rules, each, monitor) for each in given]), monitor, engine, most)
-    except KeyboardInterrupt:
-        monitor.stop("interrupted")
-    except MemoryError:
-        monitor.stop("memory")
-    except Stopped:
-        pass
+    with monitor.stoppable(), formulation.forward(rules).explaining():
+        return _audit(rules, _by_name([resolve(rules, each, monitor) for each in given]), monitor, engine, most)
     return Audit(status="incomplete", reason=monitor.reason)
 
 

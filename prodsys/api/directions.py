@@ -27,7 +27,6 @@ from prodsys.language.terms import Read, Where, subterms
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, Options
-from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, Opposite, Solution, State
 from prodsys.search.strategies import bidirectional
 
@@ -91,15 +90,10 @@ def _derived(derive: Callable[..., Backward], rules: RuleSet, monitor: Monitor) 
     """None if a limit has been reached, and then any search stops before it begins."""
     monitor.phase = "deriving inverse rules"
     try:
-        return derive(rules.program, monitor.check)
+        with monitor.stoppable():
+            return derive(rules.program, monitor.check)
     except TooManyCases as refusal:
         raise InputError(refusal.diagnostics[0]._replace(hint="forward search has no such limit")) from None
-    except KeyboardInterrupt:
-        monitor.stop("interrupted")
-    except MemoryError:
-        monitor.stop("memory")
-    except Stopped:
-        pass
     return None
 
 

@@ -1,6 +1,7 @@
 """A PDDL task as a rule set."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, cast
 
@@ -18,7 +19,6 @@ from prodsys.pddl.sas import Translation, read_sas
 from prodsys.pddl.taskfile import TaskFile, bracketed
 from prodsys.pddl.translator import translate
 from prodsys.search.monitor import CURRENT
-from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Space
 
 if TYPE_CHECKING:
@@ -101,10 +101,6 @@ def load_task(domain: Source, problem: Source | None, overrides: Sequence[str]) 
     if overrides:
         raise InputError(Diagnostic("`--set` does not apply to PDDL", None, "edit the problem file instead"))
     outline, monitor = Outline(domain, problem), CURRENT.get()
-    try:
+    with monitor.stoppable() if monitor else nullcontext():
         return Task(TaskFile(outline, read_sas(translate(outline, monitor), outline)))
-    except (Stopped, KeyboardInterrupt, MemoryError) as stop:
-        if monitor is None:
-            raise
-        monitor.stop("memory" if isinstance(stop, MemoryError) else "interrupted")
-        return Task(_Untranslated(outline))
+    return Task(_Untranslated(outline))

@@ -13,24 +13,20 @@ from prodsys.heuristics.relaxation import relax
 from prodsys.language.model import Model
 from prodsys.language.parse import collector_paused
 from prodsys.search.monitor import Monitor
-from prodsys.search.outcomes import Stopped
 
 
 @collector_paused()
 def _derive(function: Callable[..., float], rules: RuleSet, monitor: Monitor) -> Heuristic:
     name, monitor.phase = function.__name__, "relaxing the rules"
     try:
-        relaxation = relax(ground_of(rules.model, monitor.check), monitor.check)
-        return Heuristic(name, estimator(function, relaxation, rules.program.layout, monitor), DERIVED[name].admissible)
+        with monitor.stoppable():
+            relaxation = relax(ground_of(rules.model, monitor.check), monitor.check)
+            return Heuristic(
+                name, estimator(function, relaxation, rules.program.layout, monitor), DERIVED[name].admissible
+            )
     except InputError as refusal:
         hint = f"`{name}` needs the rules as cases; `--heuristic zero` has no such limit"
         raise InputError(refusal.diagnostics[0]._replace(hint=hint)) from None
-    except KeyboardInterrupt:
-        monitor.stop("interrupted")
-    except MemoryError:
-        monitor.stop("memory")
-    except Stopped:
-        pass
     return Heuristic(name, None)  # any search now stops before it begins
 
 

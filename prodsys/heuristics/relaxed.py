@@ -198,9 +198,10 @@ def _cut(t: Tables) -> int:
     trail[0], marks[GOAL], zone, done = GOAL, _ZONE, 1, 0
     while done < zone:
         for place in range(t.adder_ends[trail[done]], t.adder_ends[trail[done] + 1]):
-            fact = trigger[adders[place]]
-            if t.price[adders[place]] == 0 and fact >= 0 and marks[fact] != _ZONE:
-                trail[zone], marks[fact], zone = fact, _ZONE, zone + 1
+            if t.price[adders[place]] == 0 and trigger[adders[place]] >= 0:
+                fact = _prefer_zone(t, adders[place])
+                if marks[fact] != _ZONE:
+                    trail[zone], marks[fact], zone = fact, _ZONE, zone + 1
         done += 1
     actions, marked, height = 0, zone, t.cost[GOAL]
     for done in range(zone):
@@ -208,14 +209,26 @@ def _cut(t: Tables) -> int:
             fact = trigger[adders[place]]
             if fact < 0:
                 continue
-            if t.cost[fact] >= height and marks[fact] == _OUTSIDE:
-                marked = _classify(t, fact, marked)
+            if t.cost[fact] >= height and marks[fact] != _ZONE:
+                fact = _prefer_zone(t, adders[place])
+                if marks[fact] == _OUTSIDE:
+                    marked = _classify(t, fact, marked)
             action = t.action_of[adders[place]]
             if (t.cost[fact] < height or marks[fact] == _BEFORE) and not t.paid[action]:
                 t.paid[action], t.chosen[actions], actions = 1, action, actions + 1
     for done in range(marked):
         marks[trail[done]] = _OUTSIDE
     return actions
+
+
+def _prefer_zone(t: Tables, operator: int) -> int:
+    """Of equally dear needs, one in the zone makes the best trigger: it keeps the zone and the cut small."""
+    trigger = t.trigger[operator]
+    for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
+        if t.marks[t.needs[place]] == _ZONE and t.cost[t.needs[place]] == t.cost[trigger]:
+            trigger = t.needs[place]
+    t.trigger[operator] = trigger
+    return trigger
 
 
 def _classify(t: Tables, fact: int, marked: int) -> int:

@@ -91,6 +91,18 @@ class Monitor:
         if self.reason:
             raise Stopped
 
+    @contextmanager
+    def stoppable(self) -> Iterator[None]:
+        """Leave the block quietly at a limit, Ctrl-C or a lack of memory. `reason` then says which."""
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.stop("interrupted")
+        except MemoryError:
+            self.stop("memory")
+        except Stopped:
+            pass
+
     def allows(self, size: int) -> bool:
         """Whether the process may take `size` more bytes."""
         if self.limits.memory is None and 0 < size <= _SPARE // 8:  # asking would take longer than filling them
