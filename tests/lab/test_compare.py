@@ -36,7 +36,6 @@ def command(capsys):
 
 
 def test_the_table_of_effective_branching_factors(command):
-    """The published means differ in the last place: there, a node that is improved in OPEN keeps its age."""
     line = "tiles --depth 14,20 --instances 100 --pick spread --strategy astar --ties earliest --engine native --jobs 1"
     published = [
         (14, 55.25, 152.03, 96.49),
@@ -47,7 +46,7 @@ def test_the_table_of_effective_branching_factors(command):
     code, answer = command(line)
     assert (code, [each["solved"] for each in answer["summaries"]]) == (0, [100] * 4)
     for summary, means in zip(answer["summaries"], published, strict=True):
-        assert [summary[name] for name in ("cost", "expanded", "generated", "stored")] == pytest.approx(means, abs=0.07)
+        assert [summary[name] for name in ("cost", "expanded", "generated", "stored")] == pytest.approx(means)
 
 
 @pytest.mark.parametrize(("nodes", "depth", "b"), [(539, 14, 1.440), (7276, 20, 1.474), (113, 14, 1.254), (6, 5, 1)])

@@ -11,10 +11,10 @@ from prodsys.native.memory import Memory, more
 from prodsys.search.context import Context
 from prodsys.search.native.basics import Meter
 from prodsys.search.native.states import MOST_NODES, States
-from prodsys.search.options import LATEST, LOWER_H
+from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 
 _UNSEEN, _CLOSED = 0, -1  # in place of a node's entry
-_LAST, _GONE = 0, -1  # in place of a link, which is an entry's number above its node's
+_LAST, _GONE = 0, -1  # in place of a link, which is an entry's number above its node's; below them, ~age
 _PRIORITY, _H, _AGE, _LINK, _BUCKET = range(5)
 _CACHE_BITS = 12
 _LOW_HALF = 2**32 - 1
@@ -57,6 +57,7 @@ class Frontier(Record):
     entries: Entries
     by_h: bool
     newest_first: bool
+    keeps_age: bool
     heap: Floats
     buckets: int
     room: int
@@ -64,7 +65,7 @@ class Frontier(Record):
 
     def __init__(self, context: Context) -> None:
         meter, ties = context["meter"], context.options.ties
-        super().__init__(meter=meter, by_h=ties == LOWER_H, newest_first=ties == LATEST)
+        super().__init__(meter=meter, by_h=ties == LOWER_H, newest_first=ties == LATEST, keeps_age=ties == EARLIEST)
         self.states = context["graph" if "graph" in context.names else "tree"].states
         self.entries = Entries(memory=meter.memory)
         self.cache = Floats.zeros(_BUCKET << _CACHE_BITS)
@@ -74,7 +75,13 @@ class Frontier(Record):
             return
         tie = h if self.by_h else 0.0
         self.meter.reopened += self.is_closed(node)
+        earlier = self.entries.of(node)
         entry = self.entries.add(node)
+        if self.keeps_age and earlier > 0:  # it gets a bucket to itself
+            age = ~self.entries.next[earlier] if self.entries.next[earlier] < _GONE else earlier
+            self.entries.next[entry] = ~age
+            self.add_bucket(priority, tie, age, entry << 32 | node)
+            return
         key = (float_bits(priority) + shift_right(float_bits(tie), 23)) * 0x2545F4914F6CDD1D
         cached = self.cache.at(shift_right(key, 64 - _CACHE_BITS) * _BUCKET)
         last = float_bits(cached[_LINK])
@@ -117,12 +124,17 @@ class Frontier(Record):
         """Remove the first entry, and start fetching what the one after it will need."""
         entries, link = self.entries, float_bits(self.heap[_LINK])
         after = entries.next[link >> 32]
-        if after == _LAST:
+        if after <= _LAST:
             entries.next[link >> 32] = _GONE
             self.remove_bucket()
             after = float_bits(self.heap[_LINK])
         else:
             self.heap[_LINK] = bits_float(after)
+            if self.keeps_age:  # an entry in a bucket of its own may be older than the next in this one
+                self.heap[_AGE] = after >> 32
+                _move(self.heap, self.bucket(self.buckets))
+                self.buckets += 1
+                self.remove_bucket()
         entries.next.at(after >> 32).prefetch()
         entries.latest.at(after & _LOW_HALF).prefetch()
         self.states.row(after & _LOW_HALF).prefetch()
@@ -144,6 +156,7 @@ class Frontier(Record):
 
     @rarely
     def remove_bucket(self) -> None:
+        """The last bucket takes the place of the first, and sinks."""
         self.buckets -= 1
         last, place = self.bucket(self.buckets), 0
         while 2 * place + 1 < self.buckets:

@@ -4,29 +4,37 @@ from heapq import heappop, heappush
 from math import inf
 
 from prodsys.search.context import Context
-from prodsys.search.options import LATEST, LOWER_H
+from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 
 _CLOSED = 0
 
 
 class Frontier:
-    """Ties go to the lower h, then to the earlier entry, unless `options.ties` says otherwise."""
+    """Ties go to the lower h, then to the earlier entry, unless `options.ties` says otherwise.
+
+    A new priority makes a new entry, except that `earliest` goes by when the node came into OPEN.
+    """
 
     def __init__(self, context: Context) -> None:
         self._meter = context["meter"]
         self._by_h = context.options.ties == LOWER_H
         self._step = -1 if context.options.ties == LATEST else 1
-        self._heap: list[tuple[float, float, int, int]] = []
+        self._keeps_age = context.options.ties == EARLIEST
+        self._heap: list[tuple[float, float, int, int, int]] = []
         self._entries: dict[int, int] = {}  # each node's latest entry; its earlier ones are stale
+        self._ages: dict[int, int] = {}  # of the entries that are older than their number
         self._last = [0]
 
     def push(self, node: int, priority: float, h: float = 0.0) -> None:
         """Put a node in OPEN: anew, again, or with a new priority. At an infinite priority it stays out."""
         if priority < inf:
-            if self._entries.get(node) == _CLOSED:
+            earlier = self._entries.get(node)
+            age = entry = self._entries[node] = self._last[0] = self._last[0] + self._step
+            if earlier == _CLOSED:
                 self._meter.reopened += 1
-            entry = self._entries[node] = self._last[0] = self._last[0] + self._step
-            heappush(self._heap, (priority, h if self._by_h else 0, entry, node))
+            elif earlier and self._keeps_age:
+                age = self._ages[entry] = self._ages.pop(earlier, earlier)
+            heappush(self._heap, (priority, h if self._by_h else 0, age, entry, node))
 
     def pop(self) -> int:
         """Move the first node to CLOSED."""
@@ -66,4 +74,5 @@ class Nest(Frontier):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self._by_h = True
-        self._entries, self._last = context["frontier"]._entries, context["frontier"]._last
+        whole = context["frontier"]
+        self._entries, self._ages, self._last = whole._entries, whole._ages, whole._last

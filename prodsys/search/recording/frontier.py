@@ -60,7 +60,8 @@ class Frontier(frontier.Frontier):
         self._place(node, number, priority, h if self._context.options.ties == LOWER_H else 0)
 
     def _place(self, node: int, number: int, priority: float, tie: float) -> None:
-        position = self._order.place(node, (priority, tie, self._entries[node]))
+        entry = self._entries[node]
+        position = self._order.place(node, (priority, tie, self._ages.get(entry, entry)))
         self._context.recorder.note(Queued(number, self._ledger.name, position, self._context.cost(priority)))
 
     def _remove(self, node: int) -> None:
