@@ -57,6 +57,10 @@ class Mistake(Exception):
     """Raised by generated code on a run-time mistake. Whoever called it replays the state to find out which."""
 
 
+def missing_extra(message: str, extra: str) -> Diagnostic:
+    return Diagnostic(message, None, f'in the checkout of prodsys, run `pip install ".[{extra}]"`')
+
+
 def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:
     """A hint that names the closest of the `known` names, if one is close."""
     from difflib import get_close_matches

@@ -9,7 +9,7 @@ from typing import Any
 
 import psutil
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, missing_extra
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.processes import Pool
 
@@ -67,7 +67,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('`--scheduler` needs Dask: pip install "prodsys-search[cluster]"') from None
+        raise InputError(missing_extra("`--scheduler` needs Dask", "cluster")) from None
     try:
         client: Any = Client(address, timeout=_CONNECTING, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

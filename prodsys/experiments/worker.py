@@ -68,7 +68,7 @@ def main() -> None:
     if sys.argv[1] != "python":
         from prodsys.native import toolchain
 
-        toolchain._llvm()  # not to be counted as the memory of the first long run
+        toolchain.load_llvm()  # not to be counted as the memory of the first long run
     jobs, process = SimpleQueue[Job](), psutil.Process()
     threading.Thread(target=_listen, args=(incoming, jobs), daemon=True).start()
 

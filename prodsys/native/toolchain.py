@@ -77,7 +77,7 @@ def _unlinked(records: Sequence[Record]) -> Iterator[tuple[Routine, Compilation]
 
 
 @cache
-def _llvm() -> Any:
+def load_llvm() -> Any:
     from llvmlite import binding
 
     binding.initialize_native_target()
@@ -87,23 +87,23 @@ def _llvm() -> Any:
 
 @cache
 def _processor() -> dict[str, str]:
-    return {"cpu": _llvm().get_host_cpu_name(), "features": _llvm().get_host_cpu_features().flatten()}
+    return {"cpu": load_llvm().get_host_cpu_name(), "features": load_llvm().get_host_cpu_features().flatten()}
 
 
 @cache
 def _toolchain() -> str:
     sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in ("machine", "extensions", "translate")]
-    return repr((sources, sys.version, _llvm().llvm_version_info, _llvm().get_process_triple(), _processor()))
+    return repr((sources, sys.version, load_llvm().llvm_version_info, load_llvm().get_process_triple(), _processor()))
 
 
 def _target_machine() -> Any:
-    target = _llvm().Target.from_triple(_llvm().get_process_triple())
+    target = load_llvm().Target.from_triple(load_llvm().get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "default"
     return target.create_target_machine(opt=3, reloc=relocation, codemodel="jitdefault", jit=True, **_processor())
 
 
 def _load(code: bytes) -> Any:
-    llvm = _llvm()
+    llvm = load_llvm()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()

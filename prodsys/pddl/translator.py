@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.errors import Diagnostic, InputError, missing_extra, similar
 from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.pddl.forms import Form, Node, Word, descendants, head, written
 from prodsys.pddl.outline import Outline, Typed
@@ -41,8 +41,7 @@ def translate(outline: Outline, monitor: Monitor | None) -> str:
 def _installation() -> Path:
     found = find_spec("fast_downward") and find_spec(_MODULE)
     if not found or not found.origin:
-        hint = 'install it with `pip install "prodsys-search[pddl]"`'
-        raise InputError(Diagnostic("reading PDDL needs Fast Downward's translator", None, hint))
+        raise InputError(missing_extra("reading PDDL needs Fast Downward's translator", "pddl"))
     return Path(found.origin)
 
 

@@ -1,9 +1,11 @@
 """Random search problems, and a test of strategies on them. Needs Hypothesis."""
 
+from prodsys.errors import missing_extra
+
 try:
     import hypothesis  # noqa: F401
 except ImportError:
-    raise ImportError('prodsys.testing needs Hypothesis: pip install "prodsys-search[testing]"') from None
+    raise ImportError(str(missing_extra("prodsys.testing needs Hypothesis", "testing"))) from None
 
 from prodsys.testing.checking import Refuted, check_strategy
 from prodsys.testing.graphs import Digraph, digraphs

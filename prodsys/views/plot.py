@@ -6,7 +6,7 @@ from math import nan
 from typing import TYPE_CHECKING, Any
 
 from prodsys.api.arguments import choice, several
-from prodsys.errors import InputError
+from prodsys.errors import InputError, missing_extra
 from prodsys.experiments.comparison import MEASURES, Comparison, Summary
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def checked_measures(given: str | Iterable[str]) -> Sequence[str]:
     try:
         import matplotlib  # noqa: F401
     except ImportError:
-        raise InputError('a plot needs Matplotlib: pip install "prodsys-search[pictures]"') from None
+        raise InputError(missing_extra("a plot needs Matplotlib", "pictures")) from None
     return [MEASURES[choice("measure", each, MEASURES)] for each in several(given)]
 
 

@@ -223,7 +223,7 @@ def test_a_picture_that_is_cut_short_says_so(tmp_path, capsys):
         ("solve blocks --draw tree.jpg", "`.svg`"),
         ("solve blocks --report run.rules", "`.html`"),
         ("explore blocks --draw nowhere/a.svg", "no folder"),
-        ("solve blocks --report run.html", 'pip install \\"prodsys-search[pictures]\\"'),
+        ("solve blocks --report run.html", 'pip install \\".[pictures]\\"'),
     ],
 )
 def test_what_cannot_be_written_is_refused(tmp_path, monkeypatch, capsys, arguments, words):

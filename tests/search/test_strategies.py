@@ -101,3 +101,11 @@ def test_both_tiers_stop_at_the_same_expansion(name):
         3,
         "expansions",
     )
+
+
+@pytest.mark.parametrize("bits", range(1, 65))
+def test_short_states_never_share_a_hash(bits):
+    """The table takes equal hashes for equal states."""
+    size = min(2**bits, 64)
+    graph = Digraph(size, [(node, node + 1, 1) for node in range(size - 1)], [0], {size - 1}, set(), [0] * size)
+    assert run("astar", graph, "native", bits).run.counters.stored == size

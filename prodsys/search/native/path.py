@@ -187,10 +187,10 @@ class Path(Record):
         return place
 
     def slot(self, state: Ints) -> int:
-        mixed = state[0] * 0x2545F4914F6CDD1D
+        mixed = state[0]
         for word in range(1, self.meter.words):
-            mixed = (mixed ^ shift_right(mixed, 29) ^ state[word]) * 0x2545F4914F6CDD1D
-        return shift_right(mixed, self.shift)
+            mixed = (mixed << 23 | shift_right(mixed, 41)) + state[word]
+        return shift_right(mixed * 0x2545F4914F6CDD1D, self.shift)
 
     def chain(self, height: int) -> None:
         frame = self.frame(height)

@@ -43,7 +43,7 @@ class States(Record):
 
     def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False) -> None:
         words, bits = meter.words + tagged, meter.packing.bits
-        unused = 64 - max(bits, 1) if words == 1 else 0
+        unused = 64 - max(bits, 2) if words == 1 else 0  # `scramble` folds one half onto the other
         super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused, shift=55)
         if dense and words == 1 and bits <= _DENSE_BITS:
             self.dense = self.exact = True

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import atan2, cos, dist, sin, tan
 from typing import Any, NamedTuple
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import InputError, missing_extra
 from prodsys.views.picture.cards import Route, arrowhead, label_size
 from prodsys.views.picture.shapes import Point
 from prodsys.views.picture.story import Story
@@ -28,8 +28,7 @@ def graphviz() -> Any:
     try:
         import pygraphviz
     except ImportError:
-        hint = 'install it with `pip install "prodsys-search[pictures]"`'
-        raise InputError(Diagnostic("pictures of a search need PyGraphviz", None, hint)) from None
+        raise InputError(missing_extra("pictures of a search need PyGraphviz", "pictures")) from None
     return pygraphviz
 
 
