@@ -216,7 +216,7 @@ def test_ctrl_c_stops_a_search_with_its_counters(endless, engine, trace):
     pressed = threading.Event()
 
     def press(progress):
-        if progress.counters.expanded and not pressed.is_set():
+        if progress.counters.expanded > 10_000 and not pressed.is_set():  # in the run that follows a cut trace
             pressed.set()
             interrupt_main()
 
