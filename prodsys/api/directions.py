@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
@@ -31,6 +32,7 @@ from prodsys.search.space import Function, Opposite, Solution, State
 from prodsys.search.strategies import bidirectional
 
 _MOST_STARTS = 16  # that a heuristic is asked about, for each state
+_kept: WeakKeyDictionary[RuleSet, dict[Callable[..., Backward], Backward | Diagnostic]] = WeakKeyDictionary()
 
 
 def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
@@ -88,13 +90,16 @@ def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) 
 
 def _derived(derive: Callable[..., Backward], rules: RuleSet, monitor: Monitor) -> Backward | None:
     """None if a limit has been reached, and then any search stops before it begins."""
-    monitor.phase = "deriving inverse rules"
-    try:
-        with monitor.stoppable():
-            return derive(rules.program, monitor.check)
-    except TooManyCases as refusal:
-        raise InputError(refusal.diagnostics[0]._replace(hint="forward search has no such limit")) from None
-    return None
+    monitor.phase, kept = "deriving inverse rules", _kept.setdefault(rules, {})
+    if derive not in kept:
+        try:
+            with monitor.stoppable():
+                kept[derive] = derive(rules.program, monitor.check)
+        except TooManyCases as refusal:
+            kept[derive] = refusal.diagnostics[0]._replace(hint="forward search has no such limit")
+    if isinstance(back := kept.get(derive), Diagnostic):
+        raise InputError(back)
+    return back
 
 
 def _estimate(rules: RuleSet, back: Backward, heuristic: Heuristic) -> tuple[Function[float] | None, tuple[str, ...]]:

@@ -2,8 +2,8 @@
 
 A stage is a frame that holds every state at one depth below a start. Where each move fills the next unset cell, the
 frame knows which cells are filled, so it settles the preconditions that only select the next one. That leaves the
-instances that fill it, and their other preconditions to blame. For other rules the frames are vague and every move
-gets some blame, so a jump is one level. Nothing is assumed of the rules, and so no solution is lost.
+instances that fill it, and their other preconditions to blame. For other rules the analysis soon ends, and a jump
+is one level. Nothing is assumed of the rules, and so no solution is lost.
 """
 
 from __future__ import annotations
@@ -82,6 +82,8 @@ class Stage:
 
     @cached_property
     def next(self) -> Stage | None:
+        if self._open and not self._open & ~self.choices:
+            return None  # the moves go over the same cells again, so they fill nothing, and each would get some blame
         codes: defaultdict[int, list[Values]] = defaultdict(list)
         surely: defaultdict[int, set[int]] = defaultdict(set)  # the moves that cannot leave a cell as it is
         for move, instance in self._instances.items():

@@ -153,6 +153,13 @@ def test_a_refusal_names_the_rule_and_the_expression(direction, text, subject, m
     assert span.source.text[span.start : span.end] == HARD
 
 
+def test_what_is_derived_is_kept_with_the_rule_set(monkeypatch):
+    rules = prodsys.load("jugs")
+    solve(rules, direction="backward")
+    monkeypatch.delattr(flatten.Flattener, "cases")
+    assert solve(rules, direction="both").cost == 6
+
+
 def test_a_time_limit_covers_flattening():
     rules = loads(f"state x[1..12]: 0..9 start x = 1 rule HARD when {HARD} then x[1] := 0 goal x[1] == 0")
     assert solve(rules, direction="backward", time_limit=0.01).reason == "time"

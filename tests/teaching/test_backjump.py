@@ -104,6 +104,14 @@ def test_past_its_limit_on_analysis_it_steps_back(monkeypatch):
     assert jumping.visited == stepping.visited
 
 
+def test_moves_that_fill_nothing_are_not_analysed_further():
+    model = load("puzzles/word_ladder").model
+    stage, depth = stages.Analysis(model, lambda: None).first_stage(model.starts[0]), 0
+    while stage and depth < 10:
+        stage, depth = stage.next, depth + 1
+    assert depth == 2
+
+
 def test_it_counts_the_eight_queens_in_fewer_calls():
     jumping, stepping = compare(load("textbook/queens", set="N=8"), "backtrack", count=True)
     assert jumping.solutions == 92 and jumping.visited < stepping.visited
