@@ -107,7 +107,9 @@ def in_rounds(
     for level in range(len(rounds), len(BUDGETS)):
         gc.collect()  # the last round's containers
         steps = _UNASKED_STEPS if blind else MOST_STEPS if level else _FIRST_STEPS
-        posed = pose(auto.heuristic(level, steps, forward=direction != "backward"))
+        notes, posed = auto.notes, pose(auto.heuristic(level, steps, forward=direction != "backward"))
+        if rounds and monitor.reason:
+            return evolve(_together(rounds, notes), reason=monitor.reason)
         is_last = all(each.is_final for each in auto.used) if auto.source else level > 0
         if blind and auto.used and all(each.moves < _LEAST_MOVES for each in auto.used):
             posed, is_last, auto.notes = pose(ZERO), True, ["`auto` was not used: its tables say too little."]

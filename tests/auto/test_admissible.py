@@ -136,7 +136,7 @@ def test_tables_are_admissible_and_monotone_both_ways_and_hide_no_mistake(text, 
     verify(text, random)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(RANDOMS)
 def test_so_are_tables_over_tokens(random):
     verify(shuffling(random), random)

@@ -143,6 +143,16 @@ def test_limits_cover_every_round_and_the_tables():
     assert auto("fifteen", time_limit=1e-6).reason == "time"
 
 
+@pytest.mark.usefixtures("small_budgets")
+def test_a_stop_between_rounds_reports_the_last_one(monkeypatch):
+    def refuse(*_):
+        raise MemoryError
+
+    monkeypatch.setattr(database, "Chooser", refuse)
+    result = auto("blocks", set=BLOCKS, heuristic=None)
+    assert (result.status, result.reason, result.strategy, result.expanded) == ("incomplete", "memory", "bfs", 50)
+
+
 def test_other_strategies_and_jobs_take_it():
     assert auto("tiles", set=FAR, strategy="idastar").optimal == "yes"
     assert auto("blocks", strategy="aostar").cost == 3

@@ -90,14 +90,15 @@ def _effects(
         for number, operator in enumerate(operators):
             users[operator[position]].append(number)
         for function, numbers in users.items():
-            nexts, bits = list(enumerate(task.function_table[function] or range(field.digits))), set_of(numbers)
-            for digit in [digit for digit, following in nexts if following >= 0]:
+            digits, changes = task.function_table[function] if function else (range(field.digits), ())
+            bits = set_of(numbers)
+            for digit in digits:
                 sets[digit] |= bits
-            if any(0 <= following != digit for digit, following in nexts):
+            if any(changes):
                 for number in numbers:
                     steps[number][1] += 1
                     steps[number] += field.shift, field.mask, len(differences)
-                differences += [(max(following, 0) - digit) * field.weight for digit, following in nexts]
+                differences += map(field.weight.__mul__, changes)
     return allowed, steps, differences
 
 

@@ -19,6 +19,7 @@ from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.tokens import Tokens
 
 Relation = tuple[int, ...]
+PartialFunction = tuple[list[int], list[int]]  # the digits that it applies to, and what it adds to each digit
 Region = dict[int, int]  # a box over features
 
 _MOST_PARTS = 64  # of one case; past that, what it copies or does under a guard becomes a free choice
@@ -30,9 +31,9 @@ class Task:
     def __init__(self, source: Source, check: Callable[[], None]) -> None:
         self.features = source.features
         self.relations: list[Relation] = [()]  # number 0 leaves any feature as it is
+        self.function_table: list[PartialFunction] = [([], [])]  # likewise
         self._source, self._numbers = source, dict[Relation, int]()
         self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
-        self.function_table: list[tuple[int, ...]] = [()]  # for each digit the next one, or -1; 0 is as above
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
         self.goals = [region for region in map(self._region, (*source.goals, *source.mistakes)) if region is not None]
         self.wanted = sorted({feature for box in source.goals for feature in self._region(box) or ()})
@@ -68,7 +69,9 @@ class Task:
             for new in members(news):
                 nexts[old if self._source.backward else new].append(new if self._source.backward else old)
         first = len(self.function_table)
-        self.function_table += zip_longest(*nexts, fillvalue=-1)
+        for layer in zip_longest(*nexts):
+            changes = [0 if following is None else following - digit for digit, following in enumerate(layer)]
+            self.function_table.append(([digit for digit, each in enumerate(layer) if each is not None], changes))
         return range(first, len(self.function_table))
 
     def _subjects(self) -> list[int]:
@@ -153,7 +156,7 @@ class Task:
             relation = [0] * (tokens.places * tokens.turns)
             for origin, place in ends.items():
                 effect = turning.get(place)
-                for turn in members(_turns(tokens, origin, case.box)):
+                for turn in (0,) if tokens.companion is None else members(_turns(tokens, origin, case.box)):
                     new = turn if effect is None else effect.code if effect.source is None else effect.gives(turn)
                     relation[origin * tokens.turns + turn] = 1 << place * tokens.turns + new
             if (tokens.first, code) in self._feature:

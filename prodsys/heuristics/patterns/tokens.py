@@ -53,16 +53,19 @@ class Tokens(NamedTuple):
         heirs: dict[int | None, list[Effect]] = {}
         for effect in effects.values():
             heirs.setdefault(effect.source, []).append(effect)
+        touched = {*effects, *(source - self.first for source in heirs if source is not None)}
         for code, places in zip(self.codes, self.whereabouts(case.box), strict=True):
             written = [each.cell - self.first for each in heirs.get(None, ()) if each.code == code]
-            ends = {
-                place: [*written, *[place] * (place not in effects)]
-                + [each.cell - self.first for each in heirs.get(self.first + place, ()) if each.gives(code) == code]
-                for place in members(places)
-            }
-            minted = ends and any(self._may_mint(each, code, case.box) for each in effects.values())
-            is_kept = not minted and all(len(each) == 1 for each in ends.values())
-            yield {place: each[0] for place, each in ends.items()} if is_kept else None
+            ends = {place: place for place in members(places)}
+            is_kept = not (ends and any(self._may_mint(each, code, case.box) for each in effects.values()))
+            for place in list(ends) if written else ends.keys() & touched:
+                copies = [
+                    each.cell - self.first for each in heirs.get(self.first + place, ()) if each.gives(code) == code
+                ]
+                after = written + copies + [place] * (place not in effects)
+                is_kept = is_kept and len(after) == 1
+                ends[place] = after[0] if after else place
+            yield ends if is_kept else None
 
     def effects(self, case: Case, first: int) -> dict[int, Effect]:
         """By place, on the array that begins at `first`."""
