@@ -120,5 +120,5 @@ def test_errors_are_located(parts, message, culprit):
 
 def test_without_the_translator(monkeypatch):
     monkeypatch.setattr(translator, "find_spec", lambda name: None)
-    with pytest.raises(prodsys.InputError, match=r"prodsys-search\[pddl\]"):
+    with pytest.raises(prodsys.InputError, match=r"pip install .*\[pddl\]"):
         task()
