@@ -23,7 +23,6 @@ from prodsys.heuristics.patterns.source import Source, source_of
 from prodsys.language.model import Cells
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import UNBOUNDED
-from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function
 
 T = TypeVar("T")
@@ -77,14 +76,8 @@ class Auto:
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
         self._monitor.phase = "building tables"
-        try:
+        with self._monitor.stoppable():
             return work()
-        except KeyboardInterrupt:
-            self._monitor.stop("interrupted")
-        except MemoryError:
-            self._monitor.stop("memory")
-        except Stopped:
-            pass
         return None
 
 
