@@ -10,6 +10,7 @@ from random import Random
 import prodsys as api
 from benchmarks import pddl_tasks
 from benchmarks.harness import Measured, fast_downward, median, prodsys, table
+from prodsys.api.solve import BLIND_EXPANSIONS
 from prodsys.files import cache_entries
 from prodsys.search.catalog import PATH
 
@@ -67,7 +68,7 @@ def _beside_others(runs: dict[str, tuple[Measured, Measured]]) -> Iterator[list[
     yield ["Korf 1, states generated, beside Manhattan distance", f"{own:,}", f"{other:,}", f"{other / own:.0f}×"]
 
 
-def _without_heuristics() -> Iterator[list[str]]:
+def _without_heuristics() -> Iterator[tuple[api.RuleSet, list[str]]]:
     for bundled in api.rule_sets():
         for problem in (None, *bundled.problems):
             try:
@@ -75,15 +76,15 @@ def _without_heuristics() -> Iterator[list[str]]:
             except api.InputError:  # a file that is only for others to use
                 continue
             if rules.kind == PATH and not rules.heuristics:
-                yield [bundled.name, *(["--problem", problem] if problem else [])]
+                yield rules, [bundled.name, *(["--problem", problem] if problem else [])]
 
 
 def _default_beside_blind() -> Iterator[list[str]]:
     """Until blind search has proved slow the two are the same search, so only the others are timed."""
     same = 0
-    for arguments in _without_heuristics():
+    for rules, arguments in _without_heuristics():
         name, blindly = " ".join(arguments), ("solve", *arguments, "--heuristic", "zero", "--time-limit", BLIND_SECONDS)
-        if api.solve(arguments[0], problem=(*arguments, None, None)[2], max_expansions=1 << 20).reason is None:
+        if api.solve(rules, max_expansions=BLIND_EXPANSIONS).reason is None:
             same += 1
         elif (blind := prodsys(*blindly)).answer["status"] == "incomplete":
             yield [name, f"over {BLIND_SECONDS} s", "", "", ""]

@@ -22,7 +22,7 @@ from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES, Findings, MakeContext, search
 
 REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
-BLIND_EXPANSIONS = 1 << 20  # after these, a file without a heuristic gets `auto`
+BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
 _EXACT = 2**53  # up to here a search adds whole costs exactly
 
 
