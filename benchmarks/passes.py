@@ -11,12 +11,13 @@ from prodsys.compiler.program import PASSES, Program
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int
 
-STATES = 10_000
+STATES = 20_000
 WORK = {
     "13 queens": ("queens", None, ["N=13"]),
     "15-puzzle": ("fifteen", None, []),
     "9 blocks": ("blocks_n", None, ["N=9"]),
     "knight": ("knight", None, ["ROWS=10", "COLS=10"]),
+    "cube": ("pocket_cube", None, []),
     "Klotski": ("puzzles/klotski", None, []),
     "Rush Hour": ("puzzles/rush_hour", "hard", []),
     "sudoku": ("puzzles/sudoku", "hard", []),
@@ -52,7 +53,7 @@ def depth_first(rules: prodsys.RuleSet) -> list[tuple[int, ...]]:
     return list(seen)
 
 
-def nanoseconds(program: Program, states: list[tuple[int, ...]]) -> float:
+def prepared(program: Program, states: list[tuple[int, ...]]) -> Trial:
     heuristics = (program.number(term, native=True).routine() for term in program.model.heuristics.values())
     trial = Trial(
         successors=chained(program.pieces, program.layout.words),
@@ -64,20 +65,25 @@ def nanoseconds(program: Program, states: list[tuple[int, ...]]) -> float:
         out=Ints.zeros(program.room),
     )
     toolchain.link(trial)
-    [entry], times = toolchain.compile_native(visit), []
-    for _ in range(5):
-        began = time.thread_time()
-        call_int(entry, trial)
-        times.append(time.thread_time() - began)
-    return min(times) / len(states) * 1e9
+    return trial
+
+
+def seconds(entry: int, trial: Trial) -> float:
+    call_int(entry, trial)  # to fill the processor's caches
+    began = time.thread_time()
+    call_int(entry, trial)
+    return time.thread_time() - began
 
 
 def _rows() -> Iterator[list[str]]:
+    [entry] = toolchain.compile_native(visit)
     for name, (file, problem, overrides) in WORK.items():
         rules = prodsys.load(file, problem=problem, set=overrides)
         states = depth_first(rules)
         choices = [PASSES, *(PASSES - {each} for each in sorted(PASSES)), ()]
-        yield [name, *(f"{nanoseconds(Program(rules.model, passes), states):.0f}" for passes in choices)]
+        trials = [prepared(Program(rules.model, passes), states) for passes in choices]
+        rounds = [[seconds(entry, trial) for trial in trials] for _ in range(8)]  # in turn: noise hits all alike
+        yield [name, *(f"{min(times) / len(states) * 1e9:.1f}" for times in zip(*rounds, strict=True))]
 
 
 def main() -> None:

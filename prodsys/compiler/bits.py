@@ -17,7 +17,7 @@ class Bitwise(Apply):
 
 
 class Combine(Fold):
-    """A fold with `&` or `|`."""
+    """A fold with `&`, `|` or `first`, which stops at the first value that is not the initial one."""
 
     __slots__ = ()
 
@@ -89,14 +89,15 @@ def trailing_zeros(value: Term) -> Term:
 
 def combine(name: str, counter: Local, first: Term, last: Term, body: Term, initial: Term) -> Term:
     narrowed = (0, initial.high) if initial.low >= 0 else (SMALLEST, LARGEST)
-    low, high = narrowed if name == "&" else _merged(body, initial)
+    either_one = min(body.low, initial.low), max(body.high, initial.high)
+    low, high = narrowed if name == "&" else _merged(body, initial) if name == "|" else either_one
     may_fail = any(each.may_fail for each in (first, last, body, initial))
     return Combine(name, counter, first, last, body, initial, low=low, high=high, may_fail=may_fail)
 
 
 def over(name: str, counter: Local, body: Term, initial: Term) -> Term:
     """A fold of any kind, over all the values of `counter`."""
-    fold = combine if name in ("&", "|") else build.fold
+    fold = combine if name in ("&", "|", "first") else build.fold
     return fold(name, counter, build.const(counter.low), build.const(counter.high), body, initial)
 
 

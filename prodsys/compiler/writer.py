@@ -307,7 +307,7 @@ class Writer(ABC):
 
     def _fold(self, term: Fold) -> Text:
         name, body = term.operator, term.body
-        result = self.store(RESULTS[name], self.value(term.initial))
+        result = self.store(RESULTS.get(name, name), self.value(term.initial))
         with self.block(self.counting(term.local, term.first, term.last)):
             if name in ("and", "or"):
                 if not isinstance(term.initial, Const) or term.initial.value == (name == "or"):
@@ -315,6 +315,10 @@ class Writer(ABC):
                         self.line("break")
                 with self.block(f"if {self.test(body) if name == 'or' else self.test_fails(body)}"):
                     self.line(f"{result} = {int(name == 'or')}")
+                    self.line("break")
+            elif name == "first":
+                self.line(f"{result} = {self.value(body)}")
+                with self.block(f"if {result} != {self.value(term.initial, BIT_OR)}"):
                     self.line("break")
             elif name in ("min", "max"):
                 self.line(f"{result} = {name}({result}, {self.value(body)})")

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.lanes import Lanes, fixed_cells
-from prodsys.compiler.passes.separation import JOIN, NO_CELL, Rows, Separated
+from prodsys.compiler.passes.leaves import NO_CELL
+from prodsys.compiler.passes.separation import JOIN, Rows, Separated
 from prodsys.compiler.passes.tables import LARGE_TABLE, position
 from prodsys.compiler.rewriting import work
 from prodsys.language import build

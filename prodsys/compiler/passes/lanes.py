@@ -83,7 +83,7 @@ def where(term: Where, layout: Layout) -> Term | None:
 
     def search(code: Term) -> Term:
         first = build.let("lanes", bits.both(lanes.equal(code), bits.constant(lanes.ones)), first_in_word)
-        return build.let("first", lanes.over_words("min", first, none), if_any)
+        return build.let("first", lanes.over_words("min" if lanes.words <= 2 else "first", first, none), if_any)
 
     return build.let("code", term.code, search)
 

@@ -44,10 +44,9 @@ class Masker:
         if not (found := separation.masks(condition, self.parameter, facts, self.tabulator)):
             return None
         sure = 1 << self.width
-        if all(min(row) >= sure for rows in found.rows for row in rows.values()):
-            lowered = {
-                row: tuple([each - sure for each in row]) for row in {r for rs in found.rows for r in rs.values()}
-            }
+        distinct = {row for rows in found.rows for row in rows.values()}
+        if all(min(row) >= sure for row in distinct):
+            lowered = {row: tuple([each - sure for each in row]) for row in distinct}
             rows: list[separation.Rows] = [{cell: lowered[row] for cell, row in each.items()} for each in found.rows]
             mask = chunks.looked_up(found._replace(neutral=sure - 1, rows=rows), self.layout, self.finish)
             return mask and self._among(live, mask)

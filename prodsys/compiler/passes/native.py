@@ -126,7 +126,7 @@ class NativeOptimiser(Optimiser):
             return by_lanes
         by_cells = None
         if term.operator in ("and", "or"):
-            masker = Masker(build.local("nothing", 0, 0), self.tabulator, self.layout, self.finish)
+            masker = Masker(separation.NO_PARAMETER, self.tabulator, self.layout, self.finish)
             mask = masker.by_cell(term if term.operator == "and" else negation(term), build.TRUE, ())
             by_cells = mask and build.apply("!=" if term.operator == "and" else "==", mask, build.FALSE)
         elif term.operator in ("+", "min", "max") and not (term.may_fail or term.is_float):
