@@ -118,8 +118,16 @@ def test_instances_with_the_same_rules_and_goal_share_tables(table_cache, monkey
 
 
 @pytest.mark.usefixtures("small_budgets")
+@pytest.mark.parametrize("heuristic", [None, "auto"])
+def test_a_trace_changes_no_round(heuristic):
+    plain, traced = (auto("blocks", set=BLOCKS, heuristic=heuristic, trace=trace) for trace in (False, True))
+    assert (traced.plan, traced.expanded, traced.notes) == (plain.plan, plain.expanded, plain.notes)
+    assert plain.heuristic == "auto" and str(traced.trace)
+
+
+@pytest.mark.usefixtures("small_budgets")
 def test_the_default_stays_blind_where_it_was_asked_to_or_tables_say_little():
-    for options in ({"heuristic": "zero"}, {"strategy": "bfs"}, {"bound": 9}, {"trace": True}):
+    for options in ({"heuristic": "zero"}, {"strategy": "bfs"}, {"bound": 9}):
         result = auto("blocks", set=BLOCKS, **{"heuristic": None} | options)
         assert (result.status, result.heuristic, result.notes) == ("solved", None, ())
     result = auto("queens", set="N=6", heuristic=None)

@@ -1,0 +1,59 @@
+"""From what a strategy found to a result, which claims no more than was proved."""
+
+from attrs import evolve
+
+from prodsys.api.formulation import Formulation
+from prodsys.api.results import Result
+from prodsys.errors import InputError
+from prodsys.search.catalog import Cheapest, Strategy
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import ALL
+from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
+from prodsys.search.run import Findings
+
+_REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
+_EXACT = 2**53  # up to here a search adds whole costs exactly
+
+
+def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:
+    outcome, context, counters, seconds = found.run
+    outcome, notes = _vouched(outcome, found, strategy) if strategy.own else (outcome, ())
+    keeps_path = "path" in context.names
+    shown = ("visited", "backtracks") if keeps_path else ("stored", "reopened")
+    result = Result(
+        status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
+        reason=monitor.reason if outcome is None else _REASONS.get(outcome),
+        plans=tuple(map(posed.plan, found.solutions)),
+        solutions=found.total,
+        trail=found.trail and posed.trail(found.trail),
+        notes=(*posed.notes, *notes),
+        strategy=strategy.name,
+        heuristic=posed.heuristic,
+        engine=context.tier,
+        seconds=round(seconds, 6),
+        listed=context.options.wanted == ALL,
+        **{name: getattr(counters, name) for name in ("expanded", "generated", *shown)},
+    )
+    if posed.conclude:
+        return posed.conclude(result, found)
+    if result.cost is None:
+        if outcome == SOLVED:
+            raise InputError(f"`{strategy.name}` returned SOLVED without reporting a solution")
+        return result
+    proved = outcome == SOLVED and result.cost * posed.scale < _EXACT
+    claim = strategy.claim(context.options, posed.uniform_costs, posed.admissible) if proved else "unknown"
+    return evolve(result, optimal=claim)
+
+
+def _vouched(outcome: Outcome | None, found: Findings, strategy: Strategy) -> tuple[Outcome | None, tuple[str, ...]]:
+    """A user's strategy proves only what it declares, and the result says on whose word."""
+    name, bound = strategy.name, found.run.context.options.bound
+    if found.solutions and outcome == FAIL:
+        raise InputError(f"`{name}` reported a solution, and then returned FAIL")
+    if any(len(each.moves) > bound for each in found.solutions):
+        raise InputError(f"`{name}` reads `options.bound`, but reported a plan of more than {bound} moves")
+    if outcome == FAIL and strategy.complete != "yes":
+        return STUCK, (f"`{name}` returned FAIL, which is a proof only with `@strategy(complete=True)`.",)
+    if outcome == FAIL or (outcome == SOLVED and strategy.cheapest is not Cheapest.NO):
+        return outcome, (f"That rests on what `{name}` declares, which `prodsys.testing.check_strategy` can test.",)
+    return outcome, ()
