@@ -77,6 +77,12 @@ def test_cells_that_span_several_words_are_regressed_alike_on_both_tiers():
     assert native.cost == solve(rules).cost
 
 
+@pytest.mark.parametrize("name", ["hanoi", "tiles"])
+def test_whole_states_meet_natively_whether_they_are_short_or_long(name):
+    python, native = (solve(name, direction="both", strategy="bfs", engine=engine) for engine in ("python", "native"))
+    assert work(native) == work(python)
+
+
 def test_a_partial_goal_is_not_listed():
     result = solve("blocks_n", problem="partial", direction="backward", engine="python")
     assert (result.cost, result.optimal) == (4, "yes")

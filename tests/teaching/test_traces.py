@@ -74,7 +74,7 @@ def test_the_node_selected_is_the_first_of_its_list(name, graph, data):
         if isinstance(event, events.Selected):
             assert heads[event.source] == [event.node]
         assert not set(scene.listed("OPEN")) & set(scene.listed("CLOSED"))
-        heads = {name: scene.listed(name)[:1] for name in ("OPEN", "QUEUE")}
+        heads = {name: scene.listed(name)[:1] for name in ("OPEN", "LAYER")}
 
 
 def test_costs_are_shown_as_they_were_written():

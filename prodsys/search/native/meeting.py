@@ -81,21 +81,21 @@ def _has(bits: Ints, bit: int) -> int:
 
 class Side(Record):
     states: States
-    seen: Ints  # a dense tree's bits, which it keeps in place of a hash table
     as_subgoal: Routine  # false for the side whose states are subgoals already
     keys: Subsets
     bits: Ints
 
     def __init__(self, context: Context, words: int, as_subgoal: Routine) -> None:
         nodes = context["graph" if "graph" in context.names else "tree"]
-        super().__init__(states=nodes.states, seen=getattr(nodes, "seen", Ints()), as_subgoal=as_subgoal)
+        super().__init__(states=nodes.states, as_subgoal=as_subgoal)
         self.keys, self.bits = Subsets(context, words), Ints.zeros(words)
 
     def find(self, state: Ints) -> int:
         """The node of a state, or -1. A search with a dense tree ends at its first meeting."""
-        if not self.seen.address:
-            return self.states.find(state, self.states.hash(state))
-        if self.seen[state[0] >> 6] >> (state[0] & 63) & 1:
+        key = self.states.hash(state)
+        if not self.states.dense:
+            return self.states.find(state, key)
+        if self.states.has(state, key):
             for node in range(self.states.count):
                 if self.states.row(node)[0] == state[0]:
                     return node
