@@ -4,7 +4,7 @@ from attrs import evolve
 
 from prodsys.api.formulation import Formulation
 from prodsys.api.results import Result
-from prodsys.errors import InputError
+from prodsys.errors import Diagnostic, InputError
 from prodsys.search.catalog import Cheapest, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import ALL
@@ -17,7 +17,7 @@ _EXACT = 2**53  # up to here a search adds whole costs exactly
 
 def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:
     outcome, context, counters, seconds = found.run
-    outcome, notes = _vouched(outcome, found, strategy) if strategy.own else (outcome, ())
+    outcome, notes = _vouched(outcome, found, posed, strategy) if strategy.own else (outcome, ())
     keeps_path = "path" in context.names
     shown = ("visited", "backtracks") if keeps_path else ("stored", "reopened")
     result = Result(
@@ -45,11 +45,16 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     return evolve(result, optimal=claim)
 
 
-def _vouched(outcome: Outcome | None, found: Findings, strategy: Strategy) -> tuple[Outcome | None, tuple[str, ...]]:
+def _vouched(
+    outcome: Outcome | None, found: Findings, posed: Formulation, strategy: Strategy
+) -> tuple[Outcome | None, tuple[str, ...]]:
     """A user's strategy proves only what it declares, and the result says on whose word."""
     name, bound = strategy.name, found.run.context.options.bound
     if found.solutions and outcome == FAIL:
         raise InputError(f"`{name}` reported a solution, and then returned FAIL")
+    if any(each.states[0] not in posed.space.starts for each in found.solutions):
+        hint = "call `graph.link(child, parent, g)` for each node on the way"
+        raise InputError(Diagnostic(f"`{name}` reported a node whose pointers do not lead back to a start", None, hint))
     if any(len(each.moves) > bound for each in found.solutions):
         raise InputError(f"`{name}` reads `options.bound`, but reported a plan of more than {bound} moves")
     if outcome == FAIL and strategy.complete != "yes":

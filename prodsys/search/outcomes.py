@@ -4,11 +4,13 @@ from enum import IntEnum
 
 
 class Outcome(IntEnum):
-    SOLVED = 1
-    FAIL = 2  # a proof that there is no solution
-    CUTOFF = 3  # something was left unsearched
-    LOOP = 4
-    STUCK = 5
+    """Negative, so that a node or a cost that is returned by mistake is none of them. Natively, -1 is an exception."""
+
+    SOLVED = -2
+    FAIL = -3  # a proof that there is no solution
+    CUTOFF = -4  # something was left unsearched
+    LOOP = -5
+    STUCK = -6
 
 
 class Why(IntEnum):

@@ -45,6 +45,23 @@ def boastful(tree):
     return tree.solution(tree.starts()[0])
 
 
+def unlinked(graph, queue):
+    queue.push(graph.starts()[0])
+    while not graph.is_goal(node := queue.pop()):
+        for child, _ in graph.successors(node):
+            queue.push(child)
+    return graph.solution(node)
+
+
+@strategy(complete=True, native=True)
+def returning_a_node(tree):
+    for start in tree.starts():
+        for child in tree.expand(start):
+            if child == 2:
+                return child
+    return -1
+
+
 def empty_handed(tree):
     return SOLVED
 

@@ -53,6 +53,9 @@ def test_failure_is_a_proof_only_where_it_is_declared():
     [
         ("uncompilable", "native", "Numba cannot compile", 3),
         ("boastful", "auto", "a plan that does not work", 0),
+        ("unlinked", "auto", "do not lead back to a start", 0),
+        ("returning_a_node", "python", "must return SOLVED", 1),
+        ("returning_a_node", "native", "must return SOLVED", 1),
         ("empty_handed", "auto", "without reporting a solution", 0),
         ("raising", "auto", "ZeroDivisionError", 1),
         ("misnamed", "auto", "did you mean `frontier`", 0),
@@ -64,3 +67,13 @@ def test_a_fault_is_shown_at_its_line(name, engine, message, line):
         prodsys.solve(TILES, strategy=function, engine=engine)
     span = caught.value.diagnostics[0].span
     assert (span.source.name, span.line) == (own.__file__, inspect.getsourcelines(function)[1] + line)
+
+
+@pytest.mark.parametrize(
+    ("rules", "options"),
+    [(TILES, {"direction": "backward"}), (TILES, {"bound": 6}), (own.Doubling(5), {})],
+)
+def test_a_plan_begins_at_a_start_in_every_space(rules, options):
+    assert prodsys.solve(rules, strategy=own.best_first, **options).cost in (3, 5)
+    with pytest.raises(prodsys.InputError, match="do not lead back to a start"):
+        prodsys.solve(rules, strategy=own.unlinked, **options)
