@@ -66,5 +66,5 @@ def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:
     from difflib import get_close_matches
 
     by_folded = {each.casefold(): each for each in known}
-    matches = get_close_matches(name.casefold(), by_folded, n=1)
+    matches = get_close_matches(name.casefold().replace("*", "star"), by_folded, n=1)  # as in A*
     return f"did you mean `{by_folded[matches[0]]}`?" if matches else None

@@ -43,7 +43,9 @@ def find(reference: str, group: str) -> Callable[..., Any] | None:
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise raised(error, None, f"importing `{place}`") from error
+        first = raised(error, None, f"importing `{place}`").diagnostics[0]
+        is_file = not first.span and os.path.isfile(f"{place}.py")
+        raise InputError(first._replace(hint=f"write `{place}.py:{name}`" if is_file else None)) from error
 
 
 def script_of(reference: str) -> Source | None:

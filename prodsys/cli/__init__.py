@@ -4,12 +4,14 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 import click
 
 from prodsys.cli import output
-from prodsys.errors import InputError
+from prodsys.errors import Diagnostic, InputError, similar
 
 COMMANDS = {
     "solve": "solve",
@@ -30,6 +32,13 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"prodsys.cli.{COMMANDS[cmd_name]}").command if cmd_name in COMMANDS else None
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if (name := args[0]) not in COMMANDS and not ctx.resilient_parsing:
+            hint = similar(name, list(COMMANDS)) or "write a command first, as in `prodsys solve FILE`"
+            offer = "the commands are " + ", ".join(f"`{each}`" for each in COMMANDS)
+            raise InputError(Diagnostic(f"there is no command called `{name}`", None, hint, (offer,)))
+        return super().resolve_command(ctx, args)
+
 
 @click.group("prodsys", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="prodsys-search")
@@ -47,15 +56,26 @@ def run(arguments: list[str]) -> int:
         return int(commands.main(arguments, "prodsys", standalone_mode=False) or 0)
     except InputError as error:
         return output.fail(error, as_json)
-    except click.ClickException as error:
-        if as_json:
-            return output.fail(InputError(error.format_message()), as_json)
+    except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return output.EXIT_CODES["error"]
+    except click.UsageError as error:
+        return output.fail(InputError(_misuse(error)), as_json)
     except (click.Abort, KeyboardInterrupt) as stop:
         return output.stopped("interrupted", as_json) if not isinstance(stop.__cause__, EOFError) else 0
     except MemoryError:
         return output.stopped("memory", as_json)
+    except OSError as error:  # such as a full disk behind standard output
+        return output.fail(InputError(str(error)), as_json=False)
+
+
+def _misuse(error: click.UsageError) -> Diagnostic:
+    """Click's complaint, in the form of every other error."""
+    message, context = error.format_message().removesuffix("."), error.ctx
+    hint = f"see `{context.command_path if context else 'prodsys'} --help`"
+    if context and "problem" in context.params and type(error) is click.UsageError:  # a word too many
+        hint = f"a problem goes after `--problem`, and a value with spaces in quotes; {hint}"
+    return Diagnostic(message[:1].lower() + message[1:], None, hint)
 
 
 def main() -> None:
@@ -65,5 +85,6 @@ def main() -> None:
             is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")  # else it may be read back, as a plan
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
     code = run(sys.argv[1:])
-    output.write([])
+    with suppress(OSError):  # `run` has reported it
+        sys.stdout.flush()
     os._exit(code)  # without waiting for an abandoned compilation, or freeing a search piece by piece

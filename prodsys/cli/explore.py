@@ -9,7 +9,7 @@ from prodsys.views.results import explore_lines
 
 @click.command("explore")
 @options.rule_file
-@options.direction
+@options.direction(("forward", "backward"))
 @options.bound
 @options.draw
 @options.symmetry

@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import click
 
-from prodsys.api.arguments import DIRECTIONS
 from prodsys.search.run import ENGINES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -28,6 +27,10 @@ def one_of(names: tuple[str, ...]) -> str:
     return "|".join(names)
 
 
+def direction(names: tuple[str, ...]) -> Callable[[F], F]:
+    return click.option("--direction", metavar=one_of(names), default="forward", help="Where to search from.")
+
+
 def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | str | None:
     """A plan file, or else the moves themselves."""
     is_file = given and (given == "-" or os.path.exists(given) or re.fullmatch(r"[^(\n]*[./\\]\w+", given))
@@ -41,7 +44,6 @@ rule_file = together(
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
     after,
 )
-direction = click.option("--direction", metavar=one_of(DIRECTIONS), default="forward", help="Where to search from.")
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
 draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF or DOT.")
 symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")

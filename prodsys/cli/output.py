@@ -1,10 +1,11 @@
 """How every command ends: text or JSON on standard output, and an exit code."""
 
+import errno
 import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from prodsys.api.targets import check_target as check_target
@@ -25,11 +26,21 @@ def colored(stream: TextIO) -> bool:
 
 
 def write(lines: Iterable[str]) -> None:
-    """Control characters in users' text are shown, never obeyed. A reader that has left is no error."""
-    with suppress(BrokenPipeError):
+    """Control characters in users' text are shown, never obeyed."""
+    with _while_read():
         for line in lines:
             print(line if line.isprintable() else re.sub(r"[\0-\b\v-\x1f\x7f-\x9f]", _escaped, line))
         sys.stdout.flush()
+
+
+@contextmanager
+def _while_read() -> Iterator[None]:
+    """A reader that has left is no error. Windows reports that as EINVAL."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
 
 
 def _escaped(match: re.Match[str]) -> str:
@@ -39,7 +50,7 @@ def _escaped(match: re.Match[str]) -> str:
 def explain(diagnostics: Iterable[Diagnostic], severity: str, stream: TextIO) -> None:
     from prodsys.views.diagnostics import render
 
-    with suppress(BrokenPipeError):
+    with _while_read():
         print("\n\n".join(render(each, severity, colored(stream)) for each in diagnostics), file=stream, flush=True)
 
 
@@ -58,6 +69,7 @@ def fail(error: InputError, as_json: bool) -> int:
 
     if not as_json:
         explain(error.diagnostics, "error", sys.stderr)
+        return EXIT_CODES["error"]
     errors = list(map(diagnostic_json, error.diagnostics))
     return conclude({"status": "error", **errors[0], "errors": errors}, as_json, [])
 

@@ -3,20 +3,24 @@ from typing import Any
 
 import click
 
+from prodsys.api.arguments import DIRECTIONS
 from prodsys.api.ruleset import load
 from prodsys.api.solve import solve
 from prodsys.cli import options, output, trace
+from prodsys.errors import InputError
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.results import plan_file_text, solve_lines
 
 
 @click.command("solve")
 @options.rule_file
-@click.option("--strategy", metavar="NAME", help="See `prodsys list`. The default finds a cheapest plan.")
+@click.option("--strategy", metavar="NAME", help="See `prodsys list`; also file.py:function. The default is optimal.")
 @click.option(
-    "--heuristic", metavar="NAME", help="One of the file's (default: its first), zero, auto, hmax, hadd, ff or lmcut."
+    "--heuristic",
+    metavar="NAME",
+    help="One of the file's (default: its first), zero, a derived one such as auto, or file.py:function.",
 )
-@options.direction
+@options.direction(DIRECTIONS)
 @options.bound
 @click.option("--all", is_flag=True, help="List every solution.")
 @click.option("--count", is_flag=True, help="Count the solutions.")
@@ -47,6 +51,8 @@ def command(
     traced = given["trace"] = bool(given["trace"] or trace_format or cuts_table)
     if plan_file:
         output.check_target(plan_file, file, given["problem"], given["after"])
+        if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):
+            raise InputError("`--plan-file`, `--draw` and `--report` must name different files")
     result = output.watched(solve, file, **given)
     tree = result.tree if result.notation == "rules" else None
     if plan_file and (lines := [str(tree)] if tree else result.plan) is not None:

@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from prodsys.api.ruleset import load
 from prodsys.api.verify import verify
 from prodsys.cli import options, output
+from prodsys.errors import Diagnostic, InputError
 from prodsys.views.results import verify_lines
 
 
@@ -15,8 +17,22 @@ from prodsys.views.results import verify_lines
 @options.as_json
 def command(file: str, plan: str, as_json: bool, **given: Any) -> int:
     """Replay the plan file PLAN (- for standard input), and name the first step that fails."""
-    verdict = verify(file, Path(plan), **given)
+    try:
+        verdict = verify(file, Path(plan), **given)
+    except InputError:
+        if plan == "-" or not _loads(plan, given["problem"]):
+            raise
+        hint = "the rule file comes first: `prodsys verify FILE PLAN`"
+        raise InputError(Diagnostic(f"`{plan}` holds rules, not a plan", None, hint)) from None
     code = output.conclude(verdict.to_json(), as_json, verify_lines(verdict))
     if verdict.diagnostic and not as_json:
         output.explain([verdict.diagnostic], "failed", sys.stdout)
     return code
+
+
+def _loads(file: str, problem: str | None) -> bool:
+    try:
+        load(file, problem=problem)
+    except InputError:
+        return False
+    return True

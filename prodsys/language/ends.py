@@ -49,7 +49,8 @@ class Starts:
         for variable in self.variables:
             if gaps := [n for n in range(variable.size) if variable.first + n not in writes]:
                 missing.append(f"`{variable.name if len(gaps) == variable.size else place_name(variable, gaps[0])}`")
-        return Fault(f"this `start` gives no value to {', '.join(missing)}", "a `start` must give every cell a value")
+        hint = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
+        return Fault(f"this `start` gives no value to {', '.join(missing)}", hint)
 
 
 def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, ...]:

@@ -1,6 +1,8 @@
 """The commands and the API agree, and every ending has its exit code."""
 
+import errno
 import inspect
+import io
 import json
 
 import click
@@ -57,6 +59,38 @@ def test_each_ending_has_its_exit_code(words, code, status, reason, capsys):
     assert (ended, printed["status"], printed.get("reason")) == (code, status, reason)
     assert ("message" in printed) == (status == "error")
     assert cli.run(words) == code
+
+
+@pytest.mark.parametrize(
+    ("line", "help"),
+    [
+        ("solv blocks", "did you mean `solve`"),
+        ("mine.rules", "`prodsys solve FILE`"),
+        ("solve jugs six_three", "after `--problem`"),
+        ("solve blocks --bound many", "`prodsys solve --help`"),
+        ("solve blocks --strategy A*", "did you mean `astar`"),
+        ("solve blocks --strategy homework:search", "`homework.py:search`"),
+        ("solve blocks --plan-file tree.dot --draw tree.dot", "different files"),
+        ("verify my.plan blocks", "the rule file comes first"),
+        ("verify blocks my.plan", "`LIFT`"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_help(line, help, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "homework.py").touch()
+    (tmp_path / "my.plan").write_text("LIFT(A)")
+    assert cli.run(line.split()) == 2
+    assert (said := capsys.readouterr().err).startswith("error: ") and help in said
+
+
+@pytest.mark.parametrize(("number", "code"), [(errno.ENOSPC, 2), (errno.EPIPE, 0), (errno.EINVAL, 0)])
+def test_a_full_disk_is_an_error_but_a_reader_that_leaves_is_not(number, code, monkeypatch):
+    class Failing(io.StringIO):
+        def flush(self):
+            raise OSError(number, "cannot write")
+
+    monkeypatch.setattr("sys.stdout", Failing())
+    assert cli.run(["solve", "blocks"]) == code
 
 
 def test_an_error_in_a_file_is_located(tmp_path, capsys):
