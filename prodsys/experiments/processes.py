@@ -18,6 +18,7 @@ import psutil
 
 from prodsys.experiments.jobs import Job, Message
 
+_WORKER = "prodsys.experiments.worker"
 _TICK = 0.01
 _GRACE = 1.0  # seconds past its limit in which a run may stop by itself, and so keep its counters
 _LOADING = 60.0  # seconds for what comes before a run, unless the run itself may take longer
@@ -28,11 +29,12 @@ _GROWN = 32 << 20
 class _Process:
     def __init__(self, engine: str) -> None:
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "prodsys.experiments.worker", engine],
+            [sys.executable, "-P", "-m", _WORKER, engine],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PRODSYS_THREADS": "1"},
             start_new_session=True,  # Ctrl-C is for us to act on
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # likewise, on Windows
         )
         self._view = psutil.Process(self._child.pid)
         self._messages = SimpleQueue[Message | None]()
@@ -58,7 +60,7 @@ class _Process:
         while message := self._next():
             phase, resident, answer = message
             if phase == "ready":
-                self._newborn = resident
+                self._newborn, self._view = resident, _behind_launcher(self._view)
             elif phase == "begun":
                 deadline, base = monotonic() + 1.1 * seconds + _GRACE, resident
             elif phase == "compiling":
@@ -90,13 +92,22 @@ class _Process:
 
     def kill(self) -> None:
         with suppress(psutil.Error):
-            for each in self._view.children(recursive=True):
+            for each in (*self._view.children(recursive=True), self._view):
                 each.kill()
         self._child.kill()
         self._child.wait()
         assert self._child.stdin is not None
         with suppress(OSError):
             self._child.stdin.close()
+
+
+def _behind_launcher(process: psutil.Process) -> psutil.Process:
+    """On Windows, the Python of a virtual environment only starts the real one, and waits for it."""
+    with suppress(psutil.Error):
+        for child in process.children():
+            if _WORKER in child.cmdline():
+                return child
+    return process
 
 
 def _too_large(job: Job, resident: int, growth: int) -> bool:

@@ -11,7 +11,7 @@ import pytest
 
 import prodsys
 from prodsys import cli
-from prodsys.experiments import starts
+from prodsys.experiments import processes, starts
 from prodsys.experiments.rows import branching_factor
 from tests.lab import estimates, own
 
@@ -104,6 +104,15 @@ def test_a_crash_a_hang_and_a_leak_are_rows():
     assert "code 7" in found.rows[1].message and "own.py" in found.rows[3].message and found.status == "ok"
     leak, after = prodsys.compare("blocks", strategy=[own.hoarding, "bfs"], memory_limit="100M", **QUICK).rows
     assert (leak.reason, after.status) == ("memory", "solved") and leak.memory > 100 << 20 > 10 * after.memory
+
+
+def test_the_worker_is_found_behind_a_launcher():
+    worker = [sys.executable, "-m", "prodsys.experiments.worker", "python"]
+    launcher = [sys.executable, "-c", f"import subprocess; subprocess.run({worker})"]
+    with subprocess.Popen(launcher, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        ready = pickle.load(child.stdout)
+        found = processes._behind_launcher(psutil.Process(child.pid))
+        assert (ready.phase, found.ppid()) == ("ready", child.pid)
 
 
 def test_no_run_sees_what_another_left_behind():
