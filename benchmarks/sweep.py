@@ -20,6 +20,7 @@ from prodsys.files import bundled_rule_sets
 LIMITS = {"max_expansions": 100_000, "time_limit": 2, "memory_limit": "2G"}
 LARGE = 50_000  # states generated; below this, the cost of starting outweighs that of the states
 ROWS = 40
+COMMANDS = ["solve", "solve --direction backward", "solve --trace", "explore", "check", "compare --jobs 1"]
 
 ENLARGED = {
     "blocks_n": ["N=9"],
@@ -81,17 +82,16 @@ def _timed(call: Callable[..., Any]) -> tuple[Any, float]:
     return call(**LIMITS), time.perf_counter() - began
 
 
-def _through_commands() -> Iterator[tuple[float, str]]:
+def _through_commands() -> Iterator[tuple[float, float, str]]:
     with TemporaryDirectory() as folder:
-        plan = Path(folder, "plan")
+        plan = Path(folder, "empty")
         plan.touch()
-        limit = ["--max-expansions", "500"]
-        commands = [["solve", *limit], ["solve", "--direction", "backward", *limit], ["explore", *limit]]
-        commands += [["check", *limit], ["verify", plan]]
-        for (name, path), (command, *options) in product(_files().items(), commands):
-            run = measure([sys.executable, "-m", "prodsys", command, path, *options, "--json"])
+        for (name, path), command in product(_files().items(), [*COMMANDS, "verify"]):
+            verb, *options = command.split()
+            options += [str(plan)] if verb == "verify" else ["--max-expansions", "500", "--time-limit", "1"]
+            run = measure([sys.executable, "-m", "prodsys", verb, path, *options, "--json"])
             if run.answer["status"] != "error":
-                yield run.wall, f"{command} {name}{' backward' * ('backward' in options)}"
+                yield run.cpu, run.wall, f"{name}: {command}"
 
 
 def main() -> None:
@@ -108,6 +108,6 @@ def main() -> None:
     )
     runs = sorted(_through_commands(), reverse=True)
     table(
-        [f"command: the slowest of {len(runs)}, and the median", "whole process"],
-        ([name, f"{wall * 1e3:.0f} ms"] for wall, name in (*runs[:ROWS], runs[len(runs) // 2])),
+        [f"command: the slowest of {len(runs)}, and the median", "CPU", "wall"],
+        ([name, f"{cpu:.2f} s", f"{wall:.2f} s"] for cpu, wall, name in (*runs[:ROWS], runs[len(runs) // 2])),
     )
