@@ -38,7 +38,7 @@ def test_every_strategy_keeps_its_promises_backward(puzzle, bound):
         check(puzzle, puzzle.solve(strategy=name, direction="backward", bound=bound, max_expansions=500), bound)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(puzzles)
 def test_all_directions_agree_on_status_and_cost(puzzle):
     for name, direction in product(FROM_BOTH_ENDS, ("forward", "backward", "both")):

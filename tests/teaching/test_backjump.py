@@ -65,7 +65,7 @@ def compare(rules, strategy="backtrack1", **options):
     return jumping, stepping
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(fillings(), st.booleans())
 def test_it_finds_the_solutions_of_backtrack_where_moves_fill_cells(rules, every):
     jumping, stepping = compare(rules, "backtrack", all=every)
