@@ -355,7 +355,8 @@ class Evaluator:
             return self._unless_failing(term, condition, term.low, term.high)
         if not isinstance(condition, Varying):
             return self.value(term.operands[1 if condition else 2], names, box)
-        cell, by_code = condition.cell, {}
+        cell = condition.cell
+        by_code: dict[int, Any] = {}
         branches = [
             (self._within(condition, term.operands[1 if truth else 2], names, part), part[cell])
             for part, truth in self.cut(box, condition)

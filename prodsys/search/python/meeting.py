@@ -22,7 +22,7 @@ class Meeting:
         kind = "graph" if "graph" in context.names else "tree"
         self._sides = context[kind], context[f"back_{kind}"]
         as_subgoal = context.space.opposite.as_subgoal
-        self._as_subgoal = as_subgoal and as_subgoal.python()
+        self._as_subgoal = as_subgoal.python() if as_subgoal else None
         self._keys = Subsets(), Subsets()
 
     def partners(self, side: int, node: int) -> Iterable[int]:
