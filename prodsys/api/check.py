@@ -55,9 +55,12 @@ class Checkup:
     def heuristics(self) -> Mapping[str, Finding]:
         return self.audit.heuristics
 
+    @property
+    def goal_depth(self) -> int | None:
+        return len(self.goal.moves) if self.goal else None
+
     def to_json(self) -> Json:
-        answer = present(self, "status reason whole states symmetry_states engine seconds")
-        answer |= {"goal_depth": len(self.goal.moves)} if self.goal else {}
+        answer = present(self, "status reason whole states symmetry_states engine seconds goal_depth")
         return answer | {"warnings": [each.to_json() for each in self.warnings]} | self.audit.to_json()
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from os import PathLike, fspath
+from os.path import isfile, splitext
 from typing import NamedTuple
 
 from prodsys.api.results import Plan
@@ -33,8 +34,10 @@ def plain(number: Fraction | float) -> float:
 
 
 def read_moves(rules: RuleSet, plan: Moves) -> list[int]:
-    if isinstance(plan, PathLike):
+    if isinstance(plan, PathLike) or (isinstance(plan, str) and splitext(plan)[1] and isfile(plan)):
         plan = read_plan(fspath(plan))
+    elif isinstance(plan, Plan) or not isinstance(plan, Iterable):
+        raise InputError(f"expected moves, such as the `plan` of a solved result, not a `{type(plan).__name__}`")
     elif not isinstance(plan, Source):
         plan = make_source("<plan>", plan if isinstance(plan, str) else "\n".join(plan))
     return rules.file.read_plan(plan)

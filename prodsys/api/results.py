@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 
+_SUMMARY = (
+    "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds "
+    "expanded generated stored reopened visited backtracks"
+)
+
 
 class Plan(NamedTuple):
     """The moves, first move first, and the states from the start on. A rule file's moves are strings."""
@@ -23,19 +28,19 @@ class Plan(NamedTuple):
     cost: float | None  # None for a path that is not a solution
 
 
-@frozen(kw_only=True)
+@frozen(kw_only=True, repr=False)
 class Result:
     """What `solve` found. Only `unsolvable` and `optimal == "yes"` are claims of proof."""
 
     status: Literal["solved", "unsolvable", "incomplete"]
     reason: str | None = None  # why it is incomplete
-    plans: tuple[Plan, ...] = field(default=(), repr=False)  # one, unless all were asked for
+    plans: tuple[Plan, ...] = ()  # one, unless all were asked for
     optimal: Optimal | None = None
     solutions: int | None = None
-    tree: "SolutionTree | None" = field(default=None, repr=False, eq=False)  # of an AND/OR problem
+    tree: "SolutionTree | None" = field(default=None, eq=False)  # of an AND/OR problem
     value: float | None = None  # of a game, to MAX; its plan is the principal line
     to_move: Literal["MAX", "MIN"] | None = None
-    trail: Plan | None = field(default=None, repr=False)  # the path that ended in a loop, or got stuck
+    trail: Plan | None = None  # the path that ended in a loop, or got stuck
     notes: tuple[str, ...] = ()
     strategy: str
     heuristic: str | None = None
@@ -48,10 +53,10 @@ class Result:
     reopened: int | None = None
     visited: int | None = None  # and these for those that keep a path
     backtracks: int | None = None
-    notation: str = field(default="rules", repr=False)  # of the moves: "rules" or "pddl"
-    listed: bool = field(default=False, repr=False)
-    trace: "Trace | None" = field(default=None, repr=False, eq=False)
-    advise: Callable[[], tuple[str, ...]] = field(default=tuple, repr=False, eq=False)
+    notation: str = "rules"  # of the moves: "rules" or "pddl"
+    listed: bool = False
+    trace: "Trace | None" = field(default=None, eq=False)
+    advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)
 
     @property
     def advice(self) -> tuple[str, ...]:
@@ -61,6 +66,10 @@ class Result:
     @property
     def plan(self) -> tuple[Any, ...] | None:
         return self.plans[0].moves if self.plans else None
+
+    @property
+    def start(self) -> Any:
+        return self.plans[0].states[0] if self.plans else None
 
     @property
     def states(self) -> tuple[Any, ...] | None:
@@ -80,20 +89,25 @@ class Result:
         """In a game that is not over, a best move."""
         return self.plan[0] if self.plan and self.to_move else None
 
+    def __repr__(self) -> str:
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in present(self, _SUMMARY).items())})"
+
+    def __str__(self) -> str:
+        from prodsys.views.results import solve_lines
+
+        return "\n".join(solve_lines(self))
+
     def _repr_html_(self) -> str:
         from prodsys.views.picture.notebook import result_html
 
         return result_html(self)
 
     def to_json(self) -> Json:
-        names = (
-            "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds"
-        )
-        answer = present(self, f"{names} expanded generated stored reopened visited backtracks")
+        answer = present(self, _SUMMARY)
         answer |= {"plans": [plan.moves for plan in self.plans]} if self.listed else {}
         answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
-        answer |= {"start": repr(self.plans[0].states[0])} if self.plans else {}
+        answer |= {"start": repr(self.start)} if self.plans else {}
         answer |= {"advice": self.advice} if self.advice else {}
         return answer | ({"notes": self.notes} if self.notes else {})
 
@@ -138,9 +152,16 @@ class Verdict:
     def cost(self) -> float | None:
         return self.replayed.cost
 
+    @property
+    def moves(self) -> int:
+        return len(self.replayed.moves)
+
+    def __bool__(self) -> bool:
+        return self.status == "ok"
+
     def to_json(self) -> Json:
         why = diagnostic_json(self.diagnostic) if self.diagnostic else {}
-        return present(self, "status cost step move") | {"moves": len(self.replayed.moves)} | why
+        return present(self, "status cost step move moves") | why
 
 
 class Interrupted(KeyboardInterrupt):

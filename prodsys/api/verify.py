@@ -9,7 +9,7 @@ from prodsys.search.catalog import AND_OR
 def verify(
     rules: RuleSet | File, plan: Moves, *, problem: str | None = None, set: Overrides = (), after: Moves | None = None
 ) -> Verdict:
-    """Replay a plan: a list of moves, the text of a plan file, or a `Path`. It may begin at any start."""
+    """Replay a plan: a list of moves, or the text or path of a plan file. It may begin at any start."""
     rules = started_after(as_rule_set(rules, problem, set), after)
     moves = read_moves(rules, plan)
     if rules.kind == AND_OR:

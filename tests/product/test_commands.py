@@ -100,6 +100,33 @@ def test_an_error_in_a_file_is_located(tmp_path, capsys):
     assert (code, printed["file"], printed["line"], printed["column"]) == (2, str(file), 3, 6)
 
 
+def test_the_keys_of_the_json_are_attributes():
+    solved = prodsys.solve("blocks")
+    for result in (
+        solved,
+        prodsys.explore("blocks"),
+        prodsys.check("tiles", problem="tiny"),
+        prodsys.verify("blocks", solved.plan),
+    ):
+        assert [key for key in result.to_json() if not hasattr(result, key)] == []
+
+
+def test_a_result_shows_its_plan(capsys):
+    result = prodsys.solve("blocks")
+    cli.run(["solve", "blocks"])
+    assert str(result).splitlines()[:-1] == capsys.readouterr().out.splitlines()[:-1]  # the last line has the time
+    assert f"plan={result.plan}, cost=3" in repr(result)
+
+
+def test_verify_takes_a_path_as_a_string_and_is_false_for_a_bad_plan(tmp_path):
+    result = prodsys.solve("blocks")
+    (file := tmp_path / "my.plan").write_text("\n".join(result.plan))
+    assert prodsys.verify("blocks", str(file)) and not prodsys.verify("blocks", result.plan[1:])
+    for no_moves in (None, result, result.plans[0]):
+        with pytest.raises(prodsys.InputError, match="expected moves"):
+            prodsys.verify("blocks", no_moves)
+
+
 def test_results_are_frozen():
     with pytest.raises(AttributeError):
         prodsys.solve("blocks").status = "unsolvable"
