@@ -14,6 +14,7 @@ from prodsys.language.spelling import plain
 
 _EFFECTS = ("then", "split", "outcome", "symmetry")
 _CONDITIONS = ("when", "goal", "deadend", "invariant", "maximize")
+_SETS = "for a set, write `state done[Job]: bool`"
 
 _FORMS = {
     "use": 'use "grid.rules"',
@@ -233,6 +234,8 @@ def _assignment(p: Place) -> Diagnostic | None:
         return p.say(
             "each effect gives one cell a value with `:=`", hint, p.span if p.kind == "not" else p.previous_span
         )
+    if p.kind == "." and p.takes(":=") and p.ahead[2:3] == ["("]:
+        return p.say("a variable has no methods", f"{_SETS}, then `done[j] := true`")
     if p.kind == "." and p.takes(":="):
         return p.say("an effect sets a whole tuple, not one of its parts", "write `at := (at.row + 1, at.col)`")
     if p.kind not in ("=", ":=") or p.previous[0] not in (NAME, NUMBER, STRING, "]", ")"):
@@ -307,6 +310,8 @@ def _separator(p: Place) -> Diagnostic | None:
         return p.say("a comma cannot go here", "give each name its own `--set`, and put a list in brackets")
     if p.previous[0] == "," and p.at_boundary:
         return p.say("nothing follows this comma", "remove it", p.previous_span)
+    if p.word == "of" and p.keyword == "state":
+        return p.say("a variable holds one value, so a collection is an array", f"write `state a[1..9]: T`; {_SETS}")
     if p.word in ("is", "to", "mod", "div", "xor") and p.takes("*"):
         sign = {"is": "==", "to": "..", "mod": "%", "div": "//", "xor": "!="}[p.word]
         sign = "!=" if p.word == "is" and p.ahead[1:2] == ["not"] else sign
