@@ -38,7 +38,7 @@ def cache_entry(kind: str, *sources: str | bytes) -> Path:
 
 def cache_entries() -> list[Path]:
     """Every entry. Other files that share the folder are not ours to count or delete."""
-    return list(cache_folder().glob("[0-9a-f]" * 40 + ".*"))
+    return list(cache_folder().glob("[0-9a-f]" * 40 + ".*")) if os.path.isdir(cache_folder()) else []
 
 
 def read_cached(entry: Path) -> bytes | None:
