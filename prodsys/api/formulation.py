@@ -52,7 +52,7 @@ def forward(rules: RuleSet, heuristic: Heuristic = ZERO) -> Formulation:
         lambda cells: heuristic.mistake(rules, cells),
         rules.uniform_costs,
         rules.model.scale,
-        heuristic.function and heuristic.name,
+        heuristic.name if heuristic.function else None,
         heuristic.admissible,
         heuristic.notes,
     )
