@@ -44,7 +44,7 @@ def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> 
             side = _Side(story, sizes, own, links, upward=both and backward)
             if centres:
                 ends = [(story.arcs[arc].tail, story.arcs[arc].heads[0]) for arc in meetings[-1:]]
-                lower, upper = next((sorted(pair, key=centres.__contains__) for pair in ends), (own[0], nodes[0]))
+                lower, upper = sorted(ends[0], key=centres.__contains__) if ends else (own[0], min(centres))
                 floor = max(y + sizes[node][1] / 2 for node, (_, y) in centres.items())
                 side.move(centres[upper][0] - side.centres[lower][0], floor + _SIDES_APART)
             centres |= side.centres
