@@ -4,6 +4,7 @@ The code is self-contained and named by a fingerprint of all that went into it, 
 processes cannot mix theirs up, and a warm start imports neither Numba nor NumPy.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -31,7 +32,7 @@ class Compilation:
         self.entry = cache_entry("code", _toolchain(), fingerprint(self.reached))
 
     def is_cached(self) -> bool:
-        return self.entry in _loaded or self.entry.exists()
+        return self.entry in _loaded or os.path.exists(self.entry)
 
     def address(self) -> int:
         """Of a C function that gives -1 (NaN for a float) where the Python function would raise."""
