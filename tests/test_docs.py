@@ -11,7 +11,7 @@ import pytest
 
 from prodsys import cli
 from prodsys.errors import Source
-from prodsys.language.parse import parse_file
+from prodsys.language.parsing.parse import parse_file
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

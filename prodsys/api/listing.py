@@ -8,7 +8,7 @@ from prodsys.api.request import named_strategy
 from prodsys.errors import InputError
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source
-from prodsys.language.parse import parse_file
+from prodsys.language.parsing.parse import parse_file
 from prodsys.search.catalog import STRATEGIES, Strategy
 
 

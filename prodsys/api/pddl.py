@@ -12,7 +12,7 @@ from prodsys.compiler.cases.ground import Ground, GroundModel
 from prodsys.compiler.cases.ground_space import space_of
 from prodsys.errors import Diagnostic, InputError, Source
 from prodsys.language.model import Cells
-from prodsys.language.parse import collector_paused
+from prodsys.language.parsing.parse import collector_paused
 from prodsys.language.rulefile import Transition
 from prodsys.pddl.outline import Outline
 from prodsys.pddl.sas import Translation, read_sas

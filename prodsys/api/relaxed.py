@@ -7,11 +7,11 @@ from prodsys.api.heuristics import DERIVED, Heuristic
 from prodsys.api.ruleset import RuleSet
 from prodsys.compiler.cases.ground import Ground, GroundModel
 from prodsys.errors import InputError
-from prodsys.heuristics import relaxed
-from prodsys.heuristics.estimator import estimator
-from prodsys.heuristics.relaxation import relax
+from prodsys.heuristics.relaxation import estimates
+from prodsys.heuristics.relaxation.estimator import estimator
+from prodsys.heuristics.relaxation.operators import relax
 from prodsys.language.model import Model
-from prodsys.language.parse import collector_paused
+from prodsys.language.parsing.parse import collector_paused
 from prodsys.search.monitor import Monitor
 
 
@@ -43,7 +43,7 @@ def ground_of(model: Model, check: Callable[[], None]) -> Ground:
     return Ground.of(flattener.sizes, cases, goal)
 
 
-hmax = partial(_derive, relaxed.hmax)
-hadd = partial(_derive, relaxed.hadd)
-ff = partial(_derive, relaxed.ff)
-lmcut = partial(_derive, relaxed.lmcut)
+hmax = partial(_derive, estimates.hmax)
+hadd = partial(_derive, estimates.hadd)
+ff = partial(_derive, estimates.ff)
+lmcut = partial(_derive, estimates.lmcut)

@@ -21,7 +21,7 @@ def check_target(path: Path, *inputs: object) -> None:
 
 
 def _holds_rules(path: Path) -> bool:
-    from prodsys.language.parse import parse_file
+    from prodsys.language.parsing.parse import parse_file
     from prodsys.language.text import read_file
 
     with suppress(InputError):

@@ -49,7 +49,7 @@ def forward(program: Program) -> Space:
         return Packing(layout.words, layout.bits, -(-program.room // (layout.words + 2)), layout.pack, layout.unpack)
 
     def analysis(check: Callable[[], None]) -> Callable[[Any], Stage | None]:
-        from prodsys.compiler.stages import Analysis
+        from prodsys.compiler.blame.stages import Analysis
 
         return Analysis(program.model, check).first_stage
 

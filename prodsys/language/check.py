@@ -8,16 +8,27 @@ from itertools import pairwise
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
-from prodsys.language import build, limits, syntax, tables, walks
+from prodsys.language import build, limits, syntax, tables
 from prodsys.language.build import FALSE, LARGEST, checked, const
 from prodsys.language.ends import Starts, fix_goal
 from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.interpret import Interpreter
-from prodsys.language.lower import MAYBE, Lowerer, Refusal, Scope
+from prodsys.language.lowering import walks
+from prodsys.language.lowering.lower import MAYBE, Lowerer, Refusal, Scope
+from prodsys.language.lowering.shapes import (
+    FAILED,
+    Known,
+    Num,
+    Shape,
+    common_denominator,
+    held,
+    inexact,
+    member,
+    scaled,
+)
 from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
-from prodsys.language.shapes import FAILED, Known, Num, Shape, common_denominator, held, inexact, member, scaled
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.terms import Term
 from prodsys.language.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief

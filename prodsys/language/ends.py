@@ -7,7 +7,7 @@ from itertools import islice
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, plural
 from prodsys.language.interpret import Environment, Interpreter, Writes, place_name, read
-from prodsys.language.lower import Lowerer, Scope
+from prodsys.language.lowering.lower import Lowerer, Scope
 from prodsys.language.model import Cells, Variable
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts

@@ -13,10 +13,10 @@ from attrs import evolve
 
 from prodsys import files
 from prodsys.errors import Diagnostic, InputError, Source, Span, similar
-from prodsys.language.parse import parse_expression, parse_file
-from prodsys.language.parse_table import NAME, Scanner, table
+from prodsys.language.parsing.parse import parse_expression, parse_file
+from prodsys.language.parsing.spelling import plain_name
+from prodsys.language.parsing.table import NAME, Scanner, table
 from prodsys.language.shelf import shelved
-from prodsys.language.spelling import plain_name
 from prodsys.language.syntax import Declaration, Definition, File, Literal, Merged, Name, Rule, Statement
 from prodsys.language.text import make_source, read_file
 

@@ -104,7 +104,7 @@ class RuleFile:
         return rule.first_move + move
 
     def evaluate(self, source: Source, state: Cells) -> Value:
-        from prodsys.language.parse import parse_expression
+        from prodsys.language.parsing.parse import parse_expression
 
         return self._outside_value(parse_expression(source), state)
 

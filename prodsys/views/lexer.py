@@ -5,7 +5,7 @@ import re
 from pygments.lexer import RegexLexer, bygroups, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
-from prodsys.language.parse_table import table
+from prodsys.language.parsing.table import table
 
 _PATTERNS = table().patterns
 _KEYWORDS = [each for each in table().fixed if each.isalpha()]

@@ -149,5 +149,5 @@ def test_the_time_limit_covers_grounding(tmp_path):
 def test_a_second_task_compiles_nothing_and_imports_no_translator():
     prodsys.solve(load(HOUSE), engine="native")
     imports = run("solve", FERRY, "--engine", "native", flags=["-X", "importtime"]).stderr
-    assert "prodsys.heuristics.relaxed" in imports
+    assert "prodsys.heuristics.relaxation.estimates" in imports
     assert not re.search("numba|numpy|fast_downward.translate", imports)

@@ -11,9 +11,9 @@ from prodsys.api.heuristics import DERIVED, resolve
 from prodsys.compiler.cases.case import Case, Effect
 from prodsys.compiler.cases.ground import Ground
 from prodsys.compiler.layout import Layout
-from prodsys.heuristics import relaxed
-from prodsys.heuristics.estimator import estimator
-from prodsys.heuristics.relaxation import relax
+from prodsys.heuristics.relaxation import estimates
+from prodsys.heuristics.relaxation.estimator import estimator
+from prodsys.heuristics.relaxation.operators import relax
 from prodsys.language.model import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
@@ -71,7 +71,9 @@ def test_definitions(random, prices):
         for move, (needs, adds, price) in enumerate(actions)
     ]
     ground = Ground.of([CODES] * CELLS, cases, [[{cell: 1 << code}] for cell, code in goal.items()])
-    functions = [on_both_tiers(each, ground) for each in (relaxed.hmax, relaxed.lmcut, relaxed.ff, relaxed.hadd)]
+    functions = [
+        on_both_tiers(each, ground) for each in (estimates.hmax, estimates.lmcut, estimates.ff, estimates.hadd)
+    ]
     for state in [(0,) * CELLS, *(tuple(random.choices(range(CODES), k=CELLS)) for _ in range(2))]:
         hmax, lmcut, ff, hadd = (function(state) for function in functions)
         for value, combine in ((hmax, max), (hadd, sum)):

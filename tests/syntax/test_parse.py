@@ -13,9 +13,9 @@ from lark.parsers.lalr_analysis import LALR_Analyzer
 from prodsys import files
 from prodsys.errors import InputError, Source
 from prodsys.language import syntax as s
-from prodsys.language.parse import ERROR_LIMIT, parse_expression, parse_file
-from prodsys.language.parse_nodes import NESTING_LIMIT
-from prodsys.language.parse_table import GRAMMAR, NAME, table
+from prodsys.language.parsing.builders import NESTING_LIMIT
+from prodsys.language.parsing.parse import ERROR_LIMIT, parse_expression, parse_file
+from prodsys.language.parsing.table import GRAMMAR, NAME, table
 from prodsys.language.text import FILE_LIMIT, decode, read_file
 from prodsys.views.diagnostics import render
 from tests.syntax.shapes import shape

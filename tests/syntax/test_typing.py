@@ -7,7 +7,7 @@ import pytest
 
 from prodsys import files
 from prodsys.errors import InputError
-from prodsys.language.parse import parse_file
+from prodsys.language.parsing.parse import parse_file
 from prodsys.language.text import decode
 from tests.syntax.shapes import shape
 

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from prodsys import files
 from prodsys.errors import Source, Span
-from prodsys.language.spelling import plain, plain_name
+from prodsys.language.parsing.spelling import plain, plain_name
 
 NAME, NUMBER, STRING, PICTURE = "<NAME>", "<NUMBER>", "<STRING>", "<PICTURE>"
 END, JUNK = "<END>", "<JUNK>"

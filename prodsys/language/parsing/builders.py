@@ -8,8 +8,8 @@ from typing import Any
 
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import syntax as s
-from prodsys.language.parse_table import NAME, NUMBER, PICTURE, STRING, Builders
-from prodsys.language.spelling import as_seen
+from prodsys.language.parsing.spelling import as_seen
+from prodsys.language.parsing.table import NAME, NUMBER, PICTURE, STRING, Builders
 
 NESTING_LIMIT = 100
 """Levels in an expression. Later phases recurse over them."""

@@ -6,7 +6,7 @@ Each begins with Dijkstra's algorithm over facts, in which an operator fires onc
 
 from math import inf
 
-from prodsys.heuristics.relaxation import ALWAYS, GOAL
+from prodsys.heuristics.relaxation.operators import ALWAYS, GOAL
 from prodsys.native.machine import Ints, Ints32, Record
 
 FAR = 1 << 62  # the cost of a fact that has not been reached

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from prodsys.compiler.layout import Layout
-from prodsys.heuristics.relaxation import UNUSED, Relaxation
-from prodsys.heuristics.relaxed import BUCKETS, NEED, Tables
+from prodsys.heuristics.relaxation.estimates import BUCKETS, NEED, Tables
+from prodsys.heuristics.relaxation.operators import UNUSED, Relaxation
 from prodsys.language.model import Cells
 from prodsys.native.machine import Ints, Routine
 from prodsys.search.monitor import Monitor

@@ -11,9 +11,7 @@ from typing import NamedTuple, cast
 from prodsys.language import build
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
 from prodsys.language.faults import Misuse, outside, titled
-from prodsys.language.model import Bind
-from prodsys.language.operations import Numeric
-from prodsys.language.shapes import (
+from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
     Choice,
@@ -39,6 +37,8 @@ from prodsys.language.shapes import (
     tuple_of,
     under,
 )
+from prodsys.language.model import Bind
+from prodsys.language.operations import Numeric
 from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Const, Number, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed

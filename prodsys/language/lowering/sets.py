@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 
-from prodsys.language import tables, walks
+from prodsys.language import tables
 from prodsys.language.build import FAIL, FALSE, apply, connect, const
-from prodsys.language.codes import column, locate, opened, selector, tabulated
 from prodsys.language.faults import Misuse
-from prodsys.language.model import Bind
-from prodsys.language.scalars import as_condition, as_integer, equal
-from prodsys.language.shapes import (
+from prodsys.language.lowering import walks
+from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
+from prodsys.language.lowering.scalars import as_condition, as_integer, equal
+from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
     Choice,
@@ -35,10 +35,11 @@ from prodsys.language.shapes import (
     tuple_of,
     unfit,
 )
+from prodsys.language.lowering.walks import Place, Walk
+from prodsys.language.model import Bind
 from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Kind, Listed, Range, Value
-from prodsys.language.walks import Place, Walk
 
 
 def _is_collection(kind: Kind) -> bool:

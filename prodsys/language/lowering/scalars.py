@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
-from prodsys.language import build, operations, tables, walks
+from prodsys.language import build, operations, tables
 from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const
-from prodsys.language.codes import is_of_kind, locate, opened, selector, tabulated
 from prodsys.language.faults import Fault, Misuse
-from prodsys.language.model import Bind
-from prodsys.language.shapes import (
+from prodsys.language.lowering import walks
+from prodsys.language.lowering.codes import is_of_kind, locate, opened, selector, tabulated
+from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
     Choice,
@@ -42,10 +42,11 @@ from prodsys.language.shapes import (
     under,
     unfit,
 )
+from prodsys.language.lowering.walks import Walk
+from prodsys.language.model import Bind
 from prodsys.language.tables import derive, listable
 from prodsys.language.terms import Const, Lookup, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
-from prodsys.language.walks import Walk
 
 _FINEST = 10**6  # the largest denominator that is taken on to keep a division by a variable exact
 _POWERS = 4096  # the most exponents for which the powers of a constant are tabulated

@@ -21,7 +21,7 @@ from prodsys.language.terms import Const, Fold, Let, Local, Term, Where, subterm
 from prodsys.language.values import BOOL, Domain, Kind, Range, Value, kind
 
 if TYPE_CHECKING:
-    from prodsys.language.walks import Walk
+    from prodsys.language.lowering.walks import Walk
 
 
 class Known(NamedTuple):

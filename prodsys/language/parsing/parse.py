@@ -9,8 +9,8 @@ from typing import Any, cast
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.language import syntax as s
-from prodsys.language.parse_nodes import BUILDERS, NESTING_LIMIT, nesting
-from prodsys.language.parse_table import JUNK, NAME, NUMBER, PICTURE, STRING, Scanner, Stuck, Token, run, table
+from prodsys.language.parsing.builders import BUILDERS, NESTING_LIMIT, nesting
+from prodsys.language.parsing.table import JUNK, NAME, NUMBER, PICTURE, STRING, Scanner, Stuck, Token, run, table
 
 ERROR_LIMIT = 50
 """Syntax errors reported for one text."""
@@ -79,8 +79,8 @@ def parse_tokens(scanner: Scanner, tokens: Iterable[Token], start: int) -> s.Exp
 
 def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
     """The diagnostic, and the offset from which the text is unread."""
-    from prodsys.language.parse_errors import explain
-    from prodsys.language.parse_place import Place, swallowed_keyword
+    from prodsys.language.parsing.place import Place, swallowed_keyword
+    from prodsys.language.parsing.slips import explain
 
     if stuck.too_deep:
         return nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]

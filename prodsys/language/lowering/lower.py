@@ -9,15 +9,13 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from prodsys.errors import Diagnostic
-from prodsys.language import arrays, build, limits, operations, scalars, sets, tables, walks
+from prodsys.language import build, limits, operations, tables
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect
-from prodsys.language.codes import code_in, locate
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
-from prodsys.language.model import Assign, Bind, Branch, Variable
-from prodsys.language.model import Effect as ModelEffect
-from prodsys.language.nodes import children, descendants, is_goal
-from prodsys.language.shapes import (
+from prodsys.language.lowering import arrays, scalars, sets, walks
+from prodsys.language.lowering.codes import code_in, locate
+from prodsys.language.lowering.shapes import (
     FAILED,
     Known,
     Num,
@@ -35,6 +33,10 @@ from prodsys.language.shapes import (
     tuple_of,
     under,
 )
+from prodsys.language.lowering.walks import Walk
+from prodsys.language.model import Assign, Bind, Branch, Variable
+from prodsys.language.model import Effect as ModelEffect
+from prodsys.language.nodes import children, descendants, is_goal
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -54,7 +56,6 @@ from prodsys.language.syntax import (
 )
 from prodsys.language.terms import Const, Term
 from prodsys.language.values import Symbol, Table
-from prodsys.language.walks import Walk
 
 T = TypeVar("T")
 U = TypeVar("U")

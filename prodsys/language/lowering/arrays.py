@@ -5,13 +5,13 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from prodsys.language import build, sets, tables, walks
+from prodsys.language import build, tables
 from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
-from prodsys.language.codes import code_in, column, locate, opened, selector, tabulated
 from prodsys.language.faults import Excess, Fault, Misuse
-from prodsys.language.model import Bind, Variable
-from prodsys.language.scalars import as_condition, extreme, hull, picked
-from prodsys.language.shapes import (
+from prodsys.language.lowering import sets, walks
+from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.lowering.scalars import as_condition, extreme, hull, picked
+from prodsys.language.lowering.shapes import (
     FAILED,
     Choice,
     Entries,
@@ -35,10 +35,11 @@ from prodsys.language.shapes import (
     through_both,
     unfit,
 )
+from prodsys.language.lowering.walks import Leaf, Walk
+from prodsys.language.model import Bind, Variable
 from prodsys.language.tables import derive, listable, table_name
 from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Range, Table, Value
-from prodsys.language.walks import Leaf, Walk
 
 
 class Cell(NamedTuple):

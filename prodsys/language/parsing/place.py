@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.language.parse_table import END, NAME, NUMBER, STRING, Scanner, Stuck, Token, table
-from prodsys.language.spelling import plain
+from prodsys.language.parsing.spelling import plain
+from prodsys.language.parsing.table import END, NAME, NUMBER, STRING, Scanner, Stuck, Token, table
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _LOOKAHEAD = 2000  # tokens

@@ -8,9 +8,9 @@ import re
 from unicodedata import name as character_name
 
 from prodsys.errors import Diagnostic, similar
-from prodsys.language.parse_place import CLOSERS, Place
-from prodsys.language.parse_table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
-from prodsys.language.spelling import plain
+from prodsys.language.parsing.place import CLOSERS, Place
+from prodsys.language.parsing.spelling import plain
+from prodsys.language.parsing.table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
 
 _EFFECTS = ("then", "split", "outcome", "symmetry")
 _CONDITIONS = ("when", "goal", "deadend", "invariant", "maximize")

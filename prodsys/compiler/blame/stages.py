@@ -14,7 +14,7 @@ from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from prodsys.compiler.residuals import Frame, Residual, Scope, Specialiser, Values, connect, constant, union
+from prodsys.compiler.blame.residuals import Frame, Residual, Scope, Specialiser, Values, connect, constant, union
 from prodsys.language.model import Assign, Bind, Cells, Each, Effect, Model, Rule, When
 from prodsys.language.terms import Local
 

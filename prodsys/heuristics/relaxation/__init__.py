@@ -1,0 +1,8 @@
+"""Heuristics from the delete relaxation.
+
+operators   cases as facts and operators
+tables      those as arrays, with room to work in
+queue       the facts that are waiting, cheapest first
+estimates   hmax, hadd, ff and lmcut
+estimator   one of them as a function of states, on either tier
+"""
