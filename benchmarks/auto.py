@@ -10,7 +10,7 @@ from random import Random
 import prodsys as api
 from benchmarks import pddl_tasks
 from benchmarks.harness import Measured, fast_downward, median, prodsys, table
-from prodsys.api.solver import BLIND_EXPANSIONS
+from prodsys.api.solving.solver import BLIND_EXPANSIONS
 from prodsys.files import cache_entries
 from prodsys.search.catalog import PATH
 

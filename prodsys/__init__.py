@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
     from prodsys.api.listing import strategies as strategies
+    from prodsys.api.loading import load as load
+    from prodsys.api.loading import loads as loads
     from prodsys.api.play import Session as Session
     from prodsys.api.play import play as play
     from prodsys.api.results import Exploration as Exploration
@@ -21,8 +23,6 @@ if TYPE_CHECKING:
     from prodsys.api.results import Verdict as Verdict
     from prodsys.api.ruleset import RuleSet as RuleSet
     from prodsys.api.ruleset import State as State
-    from prodsys.api.ruleset import load as load
-    from prodsys.api.ruleset import loads as loads
     from prodsys.api.solve import solve as solve
     from prodsys.api.subgoal import Subgoal as Subgoal
     from prodsys.api.trace import Trace as Trace
@@ -39,9 +39,10 @@ _HOMES = {
     "api.check": ["Checkup", "Remark", "check"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
+    "api.loading": ["load", "loads"],
     "api.play": ["Session", "play"],
     "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
-    "api.ruleset": ["RuleSet", "State", "load", "loads"],
+    "api.ruleset": ["RuleSet", "State"],
     "api.solve": ["solve"],
     "api.subgoal": ["Subgoal"],
     "api.trace": ["Trace"],

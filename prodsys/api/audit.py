@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
-from prodsys.api import formulation
 from prodsys.api.arguments import several, whole
 from prodsys.api.heuristics import Given, Heuristic, resolve
 from prodsys.api.replay import plain
 from prodsys.api.results import Json, present
 from prodsys.api.ruleset import RuleSet, State
+from prodsys.api.solving import formulation
 from prodsys.language.model import Cells
 from prodsys.search.monitor import Monitor
 

@@ -12,9 +12,10 @@ from prodsys.analysis.survey import Reach, Survey
 from prodsys.api.arguments import Report, choice, monitor_for, whole
 from prodsys.api.audit import Audit, Finding, audit_rules
 from prodsys.api.heuristics import Given
+from prodsys.api.loading import File, Overrides, as_rule_set, load
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Interrupted, Json, Plan, diagnostic_json, present
-from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set, load
+from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Diagnostic, InputError
 from prodsys.search.run import ENGINES
 

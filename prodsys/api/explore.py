@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from prodsys.api import families, formulation
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
-from prodsys.api.formulation import Formulation
+from prodsys.api.loading import File, Overrides, as_rule_set
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Exploration, Interrupted
-from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving import families, formulation
+from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import InputError
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -49,7 +50,7 @@ def explore(
                 raise InputError("only a rule file can be explored backward: its inverse rules are derived")
             posed = formulation.of_problem(rules, "zero")
         elif direction != "forward":
-            from prodsys.api.directions import reaching
+            from prodsys.api.solving.directions import reaching
 
             posed = reaching(loaded, direction, monitor)
         else:

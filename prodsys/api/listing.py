@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from prodsys.api import plugins
-from prodsys.api.request import named_strategy
+from prodsys.api.solving.request import named_strategy
 from prodsys.errors import InputError
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source

@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 from prodsys.analysis.findings import nearest_miss
 from prodsys.api import replay
 from prodsys.api.arguments import positive
-from prodsys.api.reduction import MOST_MOVES
+from prodsys.api.loading import File, Overrides, as_rule_set
 from prodsys.api.results import Plan, Result
-from prodsys.api.ruleset import File, Overrides, RuleSet, State, as_rule_set
+from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.solve import solve
+from prodsys.api.solving.reduction import MOST_MOVES
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.faults import plural
 from prodsys.language.model import Cells

@@ -13,7 +13,7 @@ from zlib import crc32
 
 from prodsys.errors import Diagnostic, InputError, Source, similar
 from prodsys.language.text import read_file
-from prodsys.search.own import line_span, raised
+from prodsys.search.faults import line_span, raised
 
 STRATEGIES, HEURISTICS = "prodsys.strategies", "prodsys.heuristics"  # the groups of entry points
 

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from prodsys.api import heuristics, request
+from prodsys.api import heuristics
 from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for
+from prodsys.api.loading import File, Overrides, as_rule_set
 from prodsys.api.replay import Moves, started_after
 from prodsys.api.results import Interrupted, Result
-from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
-from prodsys.api.solver import Solver, Tracing
+from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving import request
+from prodsys.api.solving.solver import Solver, Tracing
 from prodsys.errors import InputError
 from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY

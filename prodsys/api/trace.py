@@ -1,27 +1,19 @@
 """A search, step by step."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from math import isclose
 from typing import Any, overload
 
-from prodsys.api.arguments import TRACE_FORMATS, choice, whole
-from prodsys.api.formulation import Formulation
+from prodsys.api.arguments import TRACE_FORMATS, choice
 from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.subgoal import Subgoal
-from prodsys.search.catalog import Strategy
 from prodsys.search.events import Estimated, Event, Generated, Queued
-from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
-from prodsys.search.recording.recorder import Recorder, Terms
-from prodsys.search.recording.run import recorded
-from prodsys.search.run import Findings, MakeContext
-from prodsys.search.scene import BACKWARD, FORWARD, Scene
+from prodsys.search.scene import Scene
 
-STEPS = 2000  # recorded, unless more or fewer are asked for
-DRAWN_STEPS, DRAWN_NODES = 10_000, 2500  # recorded for a picture
 _LONGEST_NAME = 16
 
 
@@ -143,25 +135,6 @@ class Trace(Sequence[Event]):
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"
-
-
-def traced(
-    search: Callable[[str, MakeContext], Findings],
-    posed: Formulation,
-    strategy: Strategy,
-    monitor: Monitor,
-    engine: str,
-    limit: int | None,
-    only_drawn: bool,
-) -> tuple[Findings, Trace]:
-    if limit is not None:
-        recorder = Recorder(whole("trace-limit", limit, least=1))
-    else:
-        recorder = Recorder(DRAWN_STEPS, DRAWN_NODES) if only_drawn else Recorder(STEPS)
-    terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
-    found = recorded(search, recorder, terms, monitor, engine)
-    notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
-    return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)
 
 
 def _own_name(state: Any) -> str:

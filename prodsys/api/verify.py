@@ -1,8 +1,9 @@
 """Checking a plan."""
 
+from prodsys.api.loading import File, Overrides, as_rule_set
 from prodsys.api.replay import Moves, fault, read_moves, replay, started_after
 from prodsys.api.results import Verdict
-from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set
+from prodsys.api.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR
 
 
@@ -13,7 +14,7 @@ def verify(
     rules = started_after(as_rule_set(rules, problem, set), after)
     moves = read_moves(rules, plan)
     if rules.kind == AND_OR:
-        from prodsys.api.reduction import verify_tree
+        from prodsys.api.verify_tree import verify_tree
 
         return verify_tree(rules, moves)
     failures = []

@@ -15,6 +15,7 @@ from prodsys.experiments.starts import PICKS
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
 from prodsys.views.plot import checked_measures
+from prodsys.views.targets import check_target
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -119,6 +120,6 @@ def _check_outputs(
     if len(set(paths)) < len(paths):
         raise InputError("`--results`, `--csv` and `--plot` must name different files")
     for path in filter(None, (csv, plot)):
-        output.check_target(path, *files)
+        check_target(path, *files)
         if path.exists() and not overwrite:
             raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))

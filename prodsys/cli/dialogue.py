@@ -8,11 +8,11 @@ from unicodedata import normalize
 from prodsys.api.play import Session
 from prodsys.api.replay import read_moves
 from prodsys.api.results import Result
-from prodsys.cli import output
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.language.values import show
 from prodsys.views.play import numbered, position_lines
 from prodsys.views.results import plan_file_text, verdict_lines
+from prodsys.views.targets import check_target, save
 
 Answer = Iterator[str | Diagnostic]
 
@@ -138,8 +138,8 @@ class Dialogue:
 
     def _save(self, name: str) -> Answer:
         path = Path(name.strip("\"'"))
-        output.check_target(path := path.expanduser() if name.startswith("~/") else path, *self.inputs)
-        output.save(path, plan_file_text(self.session.plan.moves, notation=self.session.rules.notation))
+        check_target(path := path.expanduser() if name.startswith("~/") else path, *self.inputs)
+        save(path, plan_file_text(self.session.plan.moves, notation=self.session.rules.notation))
         yield f"Saved to {path}."
 
     def _restart(self, start: str = "1") -> Answer:

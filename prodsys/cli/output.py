@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
-from prodsys.api.targets import check_target as check_target
-from prodsys.api.targets import save as save
 from prodsys.errors import Diagnostic, InputError
 
 if TYPE_CHECKING:

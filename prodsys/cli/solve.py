@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from prodsys.api.arguments import DIRECTIONS
-from prodsys.api.ruleset import load
+from prodsys.api.loading import load
 from prodsys.api.solve import solve
 from prodsys.cli import options, output, trace
 from prodsys.errors import InputError
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.results import plan_file_text, solve_lines
+from prodsys.views.targets import check_target, save
 
 
 @click.command("solve")
@@ -50,13 +51,13 @@ def command(
     cuts_table = given["trace_limit"] is not None and not (given["report"] or given["draw"])
     traced = given["trace"] = bool(given["trace"] or trace_format or cuts_table)
     if plan_file:
-        output.check_target(plan_file, file, given["problem"], given["after"])
+        check_target(plan_file, file, given["problem"], given["after"])
         if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):
             raise InputError("`--plan-file`, `--draw` and `--report` must name different files")
     result = output.watched(solve, file, **given)
     tree = result.tree if result.notation == "rules" else None
     if plan_file and (lines := [str(tree)] if tree else result.plan) is not None:
-        output.save(plan_file, plan_file_text(lines, result.cost, result.notation))
+        save(plan_file, plan_file_text(lines, result.cost, result.notation))
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -23,8 +23,8 @@ def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[
     import json
     from shutil import get_terminal_size
 
+    from prodsys.views.tables import fenced
     from prodsys.views.trace import WIDTH, events_json, trace_lines
-    from prodsys.views.trace_layout import fenced
 
     trace, fields = result.trace, result.to_json()
     assert trace is not None

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from prodsys.api.ruleset import load
+from prodsys.api.loading import load
 from prodsys.api.verify import verify
 from prodsys.cli import options, output
 from prodsys.errors import Diagnostic, InputError

@@ -14,9 +14,9 @@ from attrs import evolve
 
 from prodsys.api.arguments import Report, choice, monitor_for, several, whole
 from prodsys.api.heuristics import Given
+from prodsys.api.loading import Overrides
 from prodsys.api.replay import Moves
 from prodsys.api.results import Interrupted
-from prodsys.api.ruleset import Overrides
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
 from prodsys.experiments.comparison import Comparison, damage_notes

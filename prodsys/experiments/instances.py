@@ -10,8 +10,9 @@ from numbers import Number
 from os import fspath
 from typing import Any, NamedTuple
 
+from prodsys.api.loading import File, Overrides, as_rule_set, load, loads, override_texts
 from prodsys.api.replay import Moves, started_after
-from prodsys.api.ruleset import File, Overrides, RuleSet, as_rule_set, load, loads, override_texts
+from prodsys.api.ruleset import RuleSet
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.language.layers import read_source

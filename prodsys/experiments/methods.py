@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from prodsys.api import heuristics, request
+from prodsys.api import heuristics
 from prodsys.api.arguments import DIRECTIONS, choice
+from prodsys.api.solving import request
 from prodsys.errors import InputError
 from prodsys.experiments.instances import Instance
 from prodsys.experiments.shipping import Parcel, digest, pack

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from prodsys.api.plugins import remember
 from prodsys.errors import InputError, Source
-from prodsys.search.own import is_library
+from prodsys.search.faults import is_library
 
 
 class Module(NamedTuple):

@@ -5,11 +5,11 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from prodsys.api import formulation
 from prodsys.api.audit import MAX_STATES, stated_goals
 from prodsys.api.heuristics import DERIVED
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.solve import solve
+from prodsys.api.solving import formulation
 from prodsys.errors import Diagnostic, InputError
 from prodsys.language.model import Cells
 from prodsys.search.catalog import PATH

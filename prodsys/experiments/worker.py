@@ -20,7 +20,7 @@ from prodsys.errors import InputError
 from prodsys.experiments.jobs import Job, Message
 from prodsys.experiments.shipping import unpacked
 from prodsys.language.model import Cells
-from prodsys.search.own import raised
+from prodsys.search.faults import raised
 
 _PATIENCE = 60  # seconds without a job, after which it leaves
 _FIELDS = "status reason cost value optimal expanded generated stored reopened visited backtracks seconds engine notes"

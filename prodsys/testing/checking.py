@@ -11,13 +11,14 @@ from typing import Any, NamedTuple
 
 from attrs import asdict, evolve
 
-from prodsys.api.request import named_strategy
+from prodsys.api.solving.request import named_strategy
 from prodsys.errors import InputError
 from prodsys.search.catalog import AND_OR, PATH, Cheapest, Procedure, Strategy
+from prodsys.search.faults import blaming
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import FAIL, SOLVED, Stopped
-from prodsys.search.own import Optimality, blaming, cheapest
+from prodsys.search.own import Optimality, cheapest
 from prodsys.search.reduction import AndOrSpace
 from prodsys.search.run import Findings, search
 from prodsys.search.space import Function, Solution, Space

@@ -18,7 +18,8 @@ from prodsys.compiler.staging.values import Number, Raises, Unknown, Unsupported
 from prodsys.errors import Diagnostic, InputError
 from prodsys.language import build
 from prodsys.language.terms import Term
-from prodsys.search.own import definition, is_library, line_span, name_of
+from prodsys.search.faults import definition, is_library, line_span
+from prodsys.search.own import name_of
 
 Names = dict[str, Any]
 Path = tuple[Any, Names]  # a guard, and the local variables where it holds

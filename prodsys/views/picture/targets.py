@@ -3,14 +3,14 @@
 from os import PathLike
 from pathlib import Path
 
-from prodsys.api.formulation import Formulation
 from prodsys.api.results import Exploration, Result
-from prodsys.api.targets import check_target, save
+from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import Diagnostic, InputError
 from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.layout import graphviz
 from prodsys.views.picture.teller import story_of
 from prodsys.views.results import counted
+from prodsys.views.targets import check_target, save
 
 Target = str | PathLike[str]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from prodsys.api.formulation import Formulation
+from prodsys.api.solving.formulation import Formulation
 from prodsys.api.trace import Trace
 from prodsys.search.events import Generated
 from prodsys.search.space import State

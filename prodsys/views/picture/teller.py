@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, ClassVar
 
+from prodsys.api.solving.tracing import DRAWN_NODES
 from prodsys.api.subgoal import Subgoal
-from prodsys.api.trace import DRAWN_NODES, Trace
+from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Event, Generated
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.drawing import Drawing, Grid, Stacks
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.shapes import shortened
 from prodsys.views.picture.story import Arc, Listing, Look, Node, Step, Story
-from prodsys.views.trace_words import number
+from prodsys.views.trace.words import number
 
 _MOST_ARCS, _MOST_SQUARES = 5000, 200_000
 

@@ -13,23 +13,15 @@ from prodsys.api.results import Json
 from prodsys.api.ruleset import State
 from prodsys.api.trace import Trace
 from prodsys.search.events import Generated
-from prodsys.views.trace_layout import Table, fenced, gallery, markdown_table, terminal_table
+from prodsys.views.tables import Table, fenced, gallery, markdown_table, terminal_table
 
-# Each notation's module, which has `table(trace) -> Table`.
-NOTATIONS = {
-    "cycle": "trace_cycle",
-    "path": "trace_path",
-    "lists": "trace_lists",
-    "graph": "trace_graph",
-    "andor": "trace_andor",
-    "game": "trace_game",
-}
 WIDTH = 120
 MOST_DRAWN = 1000
 
 
 def table(trace: Trace) -> Table:
-    made: Table = import_module(f"prodsys.views.{NOTATIONS[trace.notation]}").table(trace)
+    """Each notation has the module of its name."""
+    made: Table = import_module(f"{__package__}.{trace.notation}").table(trace)
     return made
 
 

@@ -12,10 +12,10 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from prodsys.api.formulation import Formulation
 from prodsys.api.heuristics import ZERO, Heuristic
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving.formulation import Formulation
 from prodsys.compiler.cases.flatten import MOST_STEPS, TooManyCases
 from prodsys.heuristics.patterns import describe, lookup
 from prodsys.heuristics.patterns.database import BUDGETS, Database, databases

@@ -2,8 +2,8 @@
 
 from attrs import evolve
 
-from prodsys.api.formulation import Formulation
 from prodsys.api.results import Result
+from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import Diagnostic, InputError
 from prodsys.search.catalog import Cheapest, Strategy
 from prodsys.search.monitor import Monitor

@@ -3,8 +3,8 @@
 from prodsys.api.trace import Trace
 from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Generated, Restarted, Solved
 from prodsys.search.scene import Scene
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import arrival, dead_end, listing, number, origin, remarks, rule_heading, subgoal
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import arrival, dead_end, listing, number, origin, remarks, rule_heading, subgoal
 
 _HEADER = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Result"]
 _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}

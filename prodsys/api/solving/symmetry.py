@@ -10,9 +10,9 @@ from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
-from prodsys.api.formulation import Formulation
 from prodsys.api.heuristics import DERIVED, Given
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import Diagnostic, InputError, Mistake, Span
 from prodsys.language.model import Cells, Model
 from prodsys.language.terms import Term

@@ -3,8 +3,8 @@
 from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Entered, Solved
 from prodsys.search.scene import Scene
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import arrival, listing, rule_heading, subgoal
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import arrival, listing, rule_heading, subgoal
 
 
 def table(trace: Trace) -> Table:

@@ -2,8 +2,8 @@
 
 from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Entered, Preferred, Pruned, Turn, Valued, Windowed
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing, number
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import listing, number
 
 _HEADER = ["Line", "Move", "To move", "Alpha", "Beta", "Value", "Backed up", "Cut-off"]
 

@@ -5,11 +5,11 @@ from math import inf, isfinite
 
 from attrs import asdict, evolve
 
-from prodsys.api.formulation import Formulation, forward
 from prodsys.api.heuristics import Heuristic
 from prodsys.api.replay import plain, replay
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving.formulation import Formulation, forward
 from prodsys.compiler.spaces import generated
 from prodsys.errors import Diagnostic, InputError
 from prodsys.language.terms import Apply, Const, Let, Term

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from prodsys.api.trace import Trace
 from prodsys.search.events import Connected, Expanded, Labelled, Marked, Revised
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import listing, number
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import listing, number
 
 _HEADER = ["Step", "Expand", "Connectors (cost)", "New nodes (q)", "Revised q", "Marked", "Solved"]
 

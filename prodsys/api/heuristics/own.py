@@ -11,7 +11,8 @@ from prodsys.api.heuristics import Heuristic
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.language.model import Cells
-from prodsys.search.own import definition, name_of, promises_of, raised
+from prodsys.search.faults import definition, raised
+from prodsys.search.own import name_of, promises_of
 from prodsys.search.space import Function
 
 if TYPE_CHECKING:

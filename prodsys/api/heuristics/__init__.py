@@ -18,7 +18,7 @@ Given = str | Callable[..., float]
 class Derived(NamedTuple):
     """A heuristic that comes from the rules alone. A rule file's own heuristic of the same name comes first."""
 
-    maker: str  # "module:name" of a `(rules: RuleSet, monitor: Monitor) -> Heuristic`
+    maker: str  # "module:name", in this package, of a `(rules: RuleSet, monitor: Monitor) -> Heuristic`
     summary: str
     admissible: bool
     supports: str = "forward search of PDDL, and of rules that split into cases"
@@ -26,14 +26,14 @@ class Derived(NamedTuple):
 
 # fmt: off
 DERIVED = {
-    "auto": Derived("prodsys.api.auto:first_tables", "pattern databases that grow with the search", True,
+    "auto": Derived("auto:first_tables", "pattern databases that grow with the search", True,
                     "both directions, for PDDL and rules that split into cases"),
-    "blind": Derived("prodsys.api.blind:blind", "0 at a goal, and else the least cost of a move", True,
+    "blind": Derived("blind:blind", "0 at a goal, and else the least cost of a move", True,
                      "forward search of any problem"),
-    "hmax": Derived("prodsys.api.relaxed:hmax", "the dearest fact that the goal needs, if nothing is undone", True),
-    "hadd": Derived("prodsys.api.relaxed:hadd", "the sum over such facts", False),
-    "ff": Derived("prodsys.api.relaxed:ff", "the cost of a plan in which nothing is undone", False),
-    "lmcut": Derived("prodsys.api.relaxed:lmcut", "the sum over sets of moves of which every plan has one", True),
+    "hmax": Derived("relaxed:hmax", "the dearest fact that the goal needs, if nothing is undone", True),
+    "hadd": Derived("relaxed:hadd", "the sum over such facts", False),
+    "ff": Derived("relaxed:ff", "the cost of a plan in which nothing is undone", False),
+    "lmcut": Derived("relaxed:lmcut", "the sum over sets of moves of which every plan has one", True),
 }
 # fmt: on
 
@@ -64,7 +64,7 @@ def default_name(rules: RuleSet) -> str:
 def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
     given = default_name(rules) if given is None else given
     if function := written(given, names(rules)):
-        from prodsys.api.own_heuristics import of_rules
+        from prodsys.api.heuristics.own import of_rules
 
         return of_rules(function, rules)
     assert isinstance(given, str)
@@ -73,7 +73,7 @@ def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
     if given == "zero":
         return ZERO
     module, name = DERIVED[given].maker.split(":")
-    derived: Heuristic = getattr(import_module(module), name)(rules, monitor)
+    derived: Heuristic = getattr(import_module(f"{__package__}.{module}"), name)(rules, monitor)
     return derived
 
 

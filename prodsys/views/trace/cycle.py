@@ -2,8 +2,8 @@
 
 from prodsys.api.trace import Trace
 from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import arc, arrival, dead_end, listing, number, rule_heading, subgoal
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, subgoal
 
 _ENDS = {"loop": "(loop: this state came before)", "cutoff": "(at the bound)", "stopped": "(stopped)"}
 

@@ -61,7 +61,7 @@ def forward(rules: RuleSet, heuristic: Heuristic = ZERO) -> Formulation:
 def of_problem(problem: Problem[Any], heuristic: Given | None) -> Formulation:
     space, name = space_of(problem), "heuristic"
     if heuristic is not None and (own := written(heuristic, ["heuristic", "zero"] if space.heuristic else ["zero"])):
-        from prodsys.api.own_heuristics import guarded
+        from prodsys.api.heuristics.own import guarded
 
         space, name = evolve(space, heuristic=Function.plain(guarded(own))), name_of(own)
     informed = space.heuristic is not None and heuristic != "zero"

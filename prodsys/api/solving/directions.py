@@ -7,13 +7,13 @@ from weakref import WeakKeyDictionary
 
 from attrs import evolve
 
-from prodsys.api import formulation
-from prodsys.api.formulation import Formulation
 from prodsys.api.heuristics import Heuristic
 from prodsys.api.replay import proven_plan
-from prodsys.api.request import misfit
 from prodsys.api.results import Plan
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving import formulation
+from prodsys.api.solving.formulation import Formulation
+from prodsys.api.solving.request import misfit
 from prodsys.api.subgoal import Subgoal
 from prodsys.compiler import spaces
 from prodsys.compiler.cases import backward as spaces_back

@@ -16,8 +16,8 @@ from prodsys.search.events import (
     Solved,
 )
 from prodsys.search.scene import BACKWARD, Scene
-from prodsys.views.trace_layout import Table
-from prodsys.views.trace_words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
+from prodsys.views.tables import Table
+from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
 
 
 def table(trace: Trace) -> Table:

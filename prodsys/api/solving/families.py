@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from prodsys.api import formulation, heuristics
-from prodsys.api.formulation import Formulation
-from prodsys.api.request import misfit
+from prodsys.api import heuristics
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving import formulation
+from prodsys.api.solving.formulation import Formulation
+from prodsys.api.solving.request import misfit
 from prodsys.errors import Diagnostic, InputError
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
@@ -56,11 +57,11 @@ def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monit
         given = next(iter(rules.heuristics), "zero")
     heuristic = heuristics.resolve(rules, given, monitor)
     if rules.kind == GAME:
-        from prodsys.api import games
+        from prodsys.api.solving import games
 
         bounded = options.bound < UNBOUNDED
         return games.pose(rules, heuristic if bounded else heuristics.ZERO, bounded)
-    from prodsys.api import reduction
+    from prodsys.api.solving import reduction
 
     return reduction.pose(rules, heuristic)
 
@@ -85,6 +86,6 @@ def up_to_symmetry(
     """The attempt, on one state of each class if there are `rules` that declare a symmetry."""
     if rules is None or not rules.model.symmetries:
         return attempt(posed)
-    from prodsys.api.symmetry import by_class
+    from prodsys.api.solving.symmetry import by_class
 
     return by_class(attempt, rules, posed, heuristic, monitor)

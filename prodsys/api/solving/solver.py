@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import define, evolve, field
 
-from prodsys.api import families, formulation, heuristics, request
-from prodsys.api.conclusion import conclude
-from prodsys.api.formulation import Formulation
+from prodsys.api import heuristics
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving import families, formulation, request
+from prodsys.api.solving.conclusion import conclude
+from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import InputError
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
 from prodsys.search.context import Context
+from prodsys.search.faults import blaming
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import BY_SPECIFICITY, FIRST, UNBOUNDED, Options
-from prodsys.search.own import blaming
 from prodsys.search.problem import Problem
 from prodsys.search.run import Findings, MakeContext, search
 
@@ -77,7 +78,7 @@ class Solver:
             first = self._round(posed, BLIND_EXPANSIONS if self._may_derive(rules) else UNBOUNDED)
             if not first.is_unfinished:
                 return first
-        from prodsys.api.auto import in_rounds
+        from prodsys.api.heuristics.auto import in_rounds
 
         return in_rounds(rules, partial(self._pose, rules), self._round, self.direction, self.monitor, first)
 
@@ -100,7 +101,7 @@ class Solver:
             rules = RuleSet(rules.file, by_specificity(rules.model))
         if self.direction == "forward":
             return formulation.forward(rules, heuristic)
-        from prodsys.api import directions
+        from prodsys.api.solving import directions
 
         return directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
 
@@ -119,7 +120,7 @@ class Solver:
         request.check_fit(chosen, given, options, posed.uniform_costs)
         if not posed.space.opposite:
             return chosen
-        from prodsys.api.directions import from_both_ends
+        from prodsys.api.solving.directions import from_both_ends
 
         return from_both_ends(chosen, given, posed)
 
@@ -130,7 +131,7 @@ class Solver:
         trace = self._trace
         with posed.explaining(), blaming(strategy):
             if self.tracing and trace is None:
-                from prodsys.api.trace import traced
+                from prodsys.api.solving.tracing import traced
 
                 found, trace = traced(run, posed, strategy, self.monitor, self.engine, *self.tracing)
                 trace.rules = self.rules

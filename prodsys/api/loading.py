@@ -1,0 +1,82 @@
+"""From a file or a text to a rule set."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import wraps
+from os import PathLike, fspath
+from typing import Any, TypeVar, cast
+
+from prodsys.api.ruleset import Origin, RuleSet, reloaded
+from prodsys.errors import InputError, Source
+from prodsys.language.layers import read_source
+from prodsys.language.rulefile import load_source
+from prodsys.language.text import make_source, read_file
+
+File = str | PathLike[str]
+Overrides = str | Iterable[str] | Mapping[str, object]
+Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
+
+_PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
+_PDDL_LIMIT = 32 << 20
+
+
+def _keeping_origin(loader: Loader) -> Loader:
+    @wraps(loader)
+    def keep(*arguments: Any, problem: str | None = None, set: Overrides = (), **named: Any) -> RuleSet:
+        origin = Origin(keep, (*arguments, *named.values()), problem, override_texts(set), {})
+        return reloaded(origin, None)
+
+    return cast(Loader, keep)
+
+
+@_keeping_origin
+def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+    """Read and check a rule file: a path, or the name of a bundled one.
+
+    `set` holds overrides, as texts (`"N=8"`, `"start at = B"`) or as a mapping (`{"N": 8}`).
+    For a PDDL domain, `problem` is the path of the problem file.
+    """
+    is_pddl = fspath(file).lower().endswith(".pddl")
+    source = _read_pddl(file) if is_pddl else read_source(fspath(file))
+    if is_pddl or _PDDL.match(source.text):
+        return _task(source, None if problem is None else _read_pddl(problem), set)
+    return _checked(source, problem, set)
+
+
+@_keeping_origin
+def loads(text: str, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+    """Like `load`, for the text of a rule file; or of a PDDL domain, with the text of its `problem`."""
+    if _PDDL.match((source := make_source("<domain>", text)).text):
+        return _task(source, None if problem is None else make_source("<problem>", problem), set)
+    return _checked(make_source("<rules>", text), problem, set)
+
+
+def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> RuleSet:
+    if isinstance(rules, str | PathLike):
+        return load(rules, problem=problem, set=set)
+    if not isinstance(rules, RuleSet):
+        raise InputError(f"expected a rule file or a rule set, not {rules!r}")
+    if problem is not None or set:
+        raise InputError("`problem` and `set` apply when a file is loaded: give them to `load`")
+    return rules
+
+
+def _read_pddl(file: File) -> Source:
+    """PDDL itself is ASCII, but the comments of published tasks come in all encodings."""
+    return read_file(fspath(file), _PDDL_LIMIT, errors="replace")
+
+
+def _task(domain: Source, problem: Source | None, overrides: Overrides) -> RuleSet:
+    from prodsys.api.pddl import load_task
+
+    return load_task(domain, problem, override_texts(overrides))
+
+
+def _checked(source: Source, problem: str | None, overrides: Overrides) -> RuleSet:
+    return RuleSet(load_source(source, problem, override_texts(overrides)))
+
+
+def override_texts(overrides: Overrides) -> tuple[str, ...]:
+    if isinstance(overrides, Mapping):
+        overrides = [f"{name} = {str(v).lower() if isinstance(v, bool) else v}" for name, v in overrides.items()]
+    return (overrides,) if isinstance(overrides, str) else tuple(overrides)

@@ -1,0 +1,1 @@
+"""What lies between `solve` and a strategy: the request, posing it as a space, and the conclusion."""
