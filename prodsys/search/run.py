@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from functools import partial
 from inspect import signature
+from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
@@ -101,6 +102,8 @@ def run(
             if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
                 return trial
             monitor.spent -= trial.counters.expanded
+        again = _attempt(procedure, native, expansions)
+        return again if again.seconds else trial  # a limit met while compiling leaves the trial's work to report
     return _attempt(procedure, native, expansions)
 
 
@@ -176,7 +179,7 @@ def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:
     goals = [goal for goal in dict.fromkeys(graph.goals()) if graph.g(goal) == best]
     plans = CheapestPlans(graph, goals, context.space, context.monitor)
     if context.options.wanted != ALL and not paired:
-        return [path_to(goal, graph, context.space) for goal in goals[:1]], plans.count()
+        return list(islice(plans, 1)), plans.count()
     # Paired with depths, a cycle that costs nothing no longer looks like one.
     listed = [plan for plan in plans if not paired or len({pair.state for pair in plan.states}) == len(plan.states)]
     return listed if context.options.wanted == ALL else listed[:1], len(listed)

@@ -131,9 +131,9 @@ def test_a_file_without_rules_is_unsolvable(engine):
 @on_both_tiers
 @pytest.mark.parametrize("name", ["ucs", "astar", "backtrack1", "idastar"])
 def test_a_cycle_that_costs_nothing_ends_and_plans_are_loop_free(name, engine):
-    result = solve(
-        loads(graph_rules("s a 0, a s 0, a b 0, b a 0, a t 1, b t 1")), strategy=name, all=True, engine=engine
-    )
+    rules = loads(graph_rules("s a 0, a s 0, a b 0, b a 0, a t 1, b t 1"))
+    result, counted = (solve(rules, strategy=name, engine=engine, **{wanted: True}) for wanted in ("all", "count"))
+    assert (counted.solutions, counted.plan) == (2, result.plan)
     assert sorted(plan.moves for plan in result.plans) == [("GO(a)", "GO(b)", "GO(t)"), ("GO(a)", "GO(t)")]
 
 
@@ -232,6 +232,15 @@ def test_a_time_limit_stops_a_compilation(tmp_path):
     stopped = subprocess.run(command, env=os.environ | {"PRODSYS_CACHE": str(tmp_path)}, capture_output=True)
     answer = json.loads(stopped.stdout)
     assert (stopped.returncode, answer["reason"], answer["expanded"]) == (3, "time", 0)
+
+
+def test_a_limit_met_while_compiling_reports_the_work_of_the_python_tier(endless, monkeypatch):
+    def prepare(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("prodsys.search.native.engine.prepare", prepare)
+    result = solve(endless, strategy="bfs")
+    assert (result.reason, result.engine) == ("memory", "python") and result.stored > 0
 
 
 def test_a_rule_set_may_be_searched_again():
