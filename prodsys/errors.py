@@ -61,6 +61,11 @@ def missing_extra(message: str, extra: str) -> Diagnostic:
     return Diagnostic(message, None, f'in the checkout of prodsys, run `pip install ".[{extra}]"`')
 
 
+def shortened(text: str, most: int) -> str:
+    """At most so many characters, the last three of them dots if some are left out."""
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
 def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:
     """A hint that names the closest of the `known` names, if one is close."""
     from difflib import get_close_matches

@@ -4,7 +4,7 @@ A variable that fits in one word lies in one word. A larger one starts a word of
 Either way its cells follow one another from the low bits up, and none straddles two words.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from prodsys.language.model import Cells, Variable
@@ -16,6 +16,15 @@ class Field(NamedTuple):
     word: int
     shift: int
     width: int  # 0 for a cell that has only one code
+
+    @property
+    def mask(self) -> int:
+        return (1 << self.width) - 1
+
+    @property
+    def place(self) -> tuple[int, int, int]:
+        """The three numbers by which native code reads the cell: see `runtime.read_cell`."""
+        return self.word, self.shift, self.mask
 
 
 def signed(bits: int) -> int:
@@ -47,6 +56,15 @@ class Layout:
 
     def of(self, variable: Variable) -> list[Field]:
         return self.fields[variable.first : variable.first + variable.size]
+
+    def by_word(self, codes: Iterable[tuple[int, int]]) -> dict[int, tuple[int, int]]:
+        """For some cells, each with a code: the words that they lie in, each with their mask and their bits."""
+        words: dict[int, tuple[int, int]] = {}
+        for cell, code in codes:
+            word, shift, width = self.fields[cell]
+            mask, bits = words.get(word, (0, 0))
+            words[word] = mask | ((1 << width) - 1) << shift, bits | code << shift
+        return words
 
     def pack(self, cells: Cells) -> tuple[int, ...]:
         words = [0] * self.words

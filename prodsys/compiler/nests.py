@@ -5,9 +5,9 @@ Each step runs inside the loops before it. Instances come out in the order of th
 
 from collections.abc import Callable, Sequence
 from math import prod
-from typing import NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
-from prodsys.compiler.rewriting import conjuncts
+from prodsys.compiler.rewriting import conjuncts, trips
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
 from prodsys.language.terms import Const, Local, Term
@@ -99,7 +99,7 @@ def _branches(effects: tuple[Effect, ...]) -> int:
             case When(_, inner):
                 total += _branches(inner)
             case Each(_, first, last, inner):
-                total += max(0, int(last.high - first.low) + 1) * _branches(inner)
+                total += trips(first, last) * _branches(inner)
     return total
 
 
@@ -118,11 +118,17 @@ def assignments(effects: tuple[Effect, ...], loops: tuple[Each, ...] = ()) -> li
     return found
 
 
+def _own_terms(item: Step | Effect) -> dict[str, Term]:
+    """By field. A `local` is given a value, and not evaluated."""
+    fields = zip(item._fields, item, strict=True)
+    return {name: value for name, value in fields if isinstance(value, Term) and name != "local"}
+
+
 def terms_of(items: tuple[Step | Effect, ...]) -> list[Term]:
     """The terms that steps or effects evaluate."""
     found: list[Term] = []
     for item in items:
-        found += [each for each in item[isinstance(item, Loop | Bits | Bind | Each) :] if isinstance(each, Term)]
+        found += _own_terms(item).values()
         if isinstance(item, When | Each | Branch):
             found += terms_of(item.effects)
     return found
@@ -130,8 +136,8 @@ def terms_of(items: tuple[Step | Effect, ...]) -> list[Term]:
 
 def changed(item: Item, change: Callable[[Term], Term]) -> Item:
     """With `change` applied to the terms that a step or effect evaluates itself."""
-    terms = {name: value for name, value in item._asdict().items() if isinstance(value, Term) and name != "local"}
-    return cast(Item, item._replace(**{name: change(term) for name, term in terms.items()}))
+    new: dict[str, Any] = {name: change(term) for name, term in _own_terms(item).items()}
+    return cast(Item, item._replace(**new))
 
 
 def with_terms(effect: Effect, change: Callable[[Term], Term]) -> Effect:

@@ -9,6 +9,7 @@ records they wrote to `out`: each is a move, `float_bits(cost)` and the words of
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from math import ceil
 
 from prodsys.compiler import nests
 from prodsys.compiler.code import Code
@@ -47,7 +48,7 @@ class Program:
         rules = self._rules
         if self.size < LONG or nests.are_ranked(rules):
             return [self.successors(native=True)]
-        length = -(-len(rules) // min(self.size * 2 // LONG, MOST_PIECES))
+        length = ceil(len(rules) / min(self.size * 2 // LONG, MOST_PIECES))
         return [self._native("successors", rules[start : start + length]) for start in range(0, len(rules), length)]
 
     def connectors(self) -> Code:
@@ -60,10 +61,10 @@ class Program:
 
     def goal(self, native: bool = False) -> Code:
         """Whether the goal holds, dead end or not."""
-        return self.condition(build.connect("and", (each.term for each in self.model.goal)), "goal", native)
+        return self.condition(build.all_of(self.model.goal), "goal", native)
 
     def deadend(self, native: bool = False) -> Code:
-        return self.condition(build.connect("or", (each.term for each in self.model.deadends)), "deadend", native)
+        return self.condition(build.any_of(self.model.deadends), "deadend", native)
 
     def condition(self, term: Term, name: str = "condition", native: bool = False) -> Code:
         """`f(state)` is true or false; natively, `f(data, state)` is 1 or 0."""
@@ -118,11 +119,11 @@ class Program:
 
     def _rules_code(self, name: str, rules: list[Nest], native: bool) -> Code:
         if (name, native) not in self._written:
-            self._written[name, native] = (
-                self._native(name, rules)
-                if native
-                else PythonTier(name, name == "connectors").rules_code(Optimiser(self.passes).nests(rules))
-            )
+            if native:
+                code = self._native(name, rules)
+            else:
+                code = PythonTier(name, grouped=name == "connectors").rules_code(Optimiser(self.passes).nests(rules))
+            self._written[name, native] = code
         return self._written[name, native]
 
     def _term_code(self, name: str, term: Term, result: str, native: bool) -> Code:
@@ -135,10 +136,8 @@ class Program:
             from prodsys.compiler.native_tier import NativeTier
             from prodsys.compiler.passes.native import NativeOptimiser
 
-            tier, optimiser = (
-                NativeTier(name, self.layout),
-                NativeOptimiser(self.passes, self.layout),
-            )
+            tier = NativeTier(name, self.layout)
+            optimiser = NativeOptimiser(self.passes, self.layout)
             if isinstance(subject, Term):
                 return tier.term_code(optimiser.term(subject), result)
             return tier.rules_code(optimiser.nests(subject))

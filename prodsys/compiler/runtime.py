@@ -1,9 +1,14 @@
-"""What generated native code calls."""
+"""What generated native code calls, and what the native interpreters share."""
 
 from math import sqrt
 
 from prodsys.errors import Mistake
 from prodsys.native.machine import Ints, bits_float, float_bits, popcount, trailing_zeros
+
+
+def read_cell(place: Ints, state: Ints) -> int:
+    """The code of a cell, given its word, shift and mask."""
+    return state[place[0]] >> place[1] & place[2]
 
 
 def position(keys: Ints, size: int, key: int) -> int:

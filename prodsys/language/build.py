@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 
-from prodsys.language.model import Variable
+from prodsys.language.model import Bind, Condition, Variable
 from prodsys.language.terms import (
     Apply,
     Checked,
@@ -56,6 +56,12 @@ OPERATORS: dict[str, Callable[..., Number]] = {
 
 class TooLarge(Exception):
     """A term's value may not fit in 64 bits."""
+
+
+def fitting(number: int) -> int:
+    """The number itself, unless it is `TooLarge` for a term."""
+    _fit(number, number)
+    return number
 
 
 def const(value: Number) -> Const:
@@ -128,6 +134,13 @@ def bind(named: Local, value: Term, body: Term) -> Term:
     return _settled(Let(named, value, body, low=body.low, high=body.high, may_fail=value.may_fail or body.may_fail))
 
 
+def under(binds: Sequence[Bind], term: Term) -> Term:
+    """`term`, once each of the binds has been made in turn."""
+    for named, value in reversed(binds):
+        term = bind(named, value, term)
+    return term
+
+
 def fold(name: str, counter: Local, first: Term, last: Term, body: Term, initial: Term) -> Term:
     """`counter` must cover `first.low` to `last.high`."""
     may_fail = any(part.may_fail for part in (first, last, body, initial))
@@ -175,6 +188,14 @@ def connect(name: str, operands: Iterable[Term]) -> Term:
     pick = min if name == "and" else max
     low, high = pick(each.low for each in kept), pick(each.high for each in kept)
     return _settled(Apply(name, tuple(kept), low=low, high=high, may_fail=any(each.may_fail for each in kept)))
+
+
+def all_of(conditions: Iterable[Condition]) -> Term:
+    return connect("and", (each.term for each in conditions))
+
+
+def any_of(conditions: Iterable[Condition]) -> Term:
+    return connect("or", (each.term for each in conditions))
 
 
 def apply(name: str, *operands: Term) -> Term:
@@ -315,11 +336,11 @@ def _bounds(name: str, operands: tuple[Term, ...]) -> tuple[Number, Number, bool
             return (0 if a.low >= 0 else -(base**b.high)), base**b.high, False
         case "/" | "//" if b.low <= 0 <= b.high:
             most = math.inf if a.is_float else max(-a.low, a.high)
-            low, high = (0 * most if a.low >= 0 and b.low >= 0 and not a.is_float else -most), most
-            return (float(low), float(high), True) if name == "/" else (low, high, True)
+            least = 0 if a.low >= 0 and b.low >= 0 and not a.is_float else -most
+            return (float(least), float(most), True) if name == "/" else (least, most, True)
     corners = [function(x, y) for x, y in product((a.low, a.high), (b.low, b.high))]
     if name in COMPARISONS:
         return int(min(corners)), int(max(corners)), False
-    if any(corner != corner for corner in corners):
+    if any(map(math.isnan, corners)):
         return -math.inf, math.inf, False
     return min(corners), max(corners), False

@@ -84,7 +84,8 @@ class _Checker:
         for declaration in self.merged.declarations:
             if isinstance(declaration, kind) and getattr(declaration, "keyword", "rule") == keyword:
                 self.lowerer.copies = 0
-                yield from [] if declaration in self.names.broken else [declaration]
+                if declaration not in self.names.broken:
+                    yield declaration
 
     def model(self) -> Model:
         types = self._definitions()
@@ -168,7 +169,7 @@ class _Checker:
             value = tables.fitted(value, indices, f"`{name}`")
         elif isinstance(value, list) or (isinstance(value, Table) and value.is_open):
             what, size = ("a list", f"1..{len(value)}") if isinstance(value, list) else ("a table with `else`", "T")
-            other = ", or a set in braces if the order does not matter" * isinstance(value, list)
+            other = ", or a set in braces if the order does not matter" if isinstance(value, list) else ""
             raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`{other}")
         if isinstance(value, Domain | Table) and value.name is None and value is not EMPTY:
             value.name = name
@@ -301,7 +302,8 @@ class _Checker:
         parameters, scope = [], Scope().given(const(bool(instances)))
         for (name, _), domain in zip(rule.parameters, domains, strict=True):
             argument = self.attempt(name, partial(_argument, name.name, domain)) if domain else None
-            parameters += [argument[0]] if argument else []
+            if argument:
+                parameters.append(argument[0])
             scope = scope.naming(name.name, argument[1] if argument else FAILED)
         return tuple(parameters), scope
 
@@ -320,8 +322,7 @@ class _Checker:
 
 
 def _argument(name: str, domain: Domain) -> tuple[Parameter, Shape]:
-    const(domain.size)
-    local = build.local(name, 0, domain.size - 1)
+    local = build.local(name, 0, build.fitting(domain.size) - 1)
     return Parameter(local, domain.size, domain), member(domain, local)
 
 

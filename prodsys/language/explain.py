@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import prod
 
+from prodsys.errors import shortened
 from prodsys.language import build
 from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
@@ -27,7 +28,7 @@ def reasons(interpreter: Interpreter, node: Expr, environment: Environment, hold
 
 def _quoted(node: Expr) -> str:
     text = " ".join(node.span.text.split())
-    return f"`{text if len(text) <= 70 else text[:67] + '...'}`"
+    return f"`{shortened(text, 70)}`"
 
 
 class _Explainer:
@@ -36,7 +37,8 @@ class _Explainer:
         self._said: dict[str, str] = {}  # the value last given for each local name
 
     def _naming(self, names: Iterable[str], environment: Environment) -> str:
-        self._said |= (values := {name: brief(environment[name]) for name in names})
+        values = {name: brief(environment[name]) for name in names}
+        self._said |= values
         return ", ".join(f"{name} = {value}" for name, value in values.items())
 
     def why(self, node: Expr, environment: Environment, holds: bool) -> Iterator[str]:
@@ -90,7 +92,8 @@ class _Explainer:
         needs = self.names.needs(node)
         if needs.state or needs.locals or isinstance(node, Name | Call):
             text, said = brief(self.interpreter.value(node, environment)), self._said.get(node.span.text)
-            yield from [f"{_quoted(node)} is {text}"] if text not in (node.span.text, said) else []
+            if text not in (node.span.text, said):
+                yield f"{_quoted(node)} is {text}"
         for name in sorted(needs.locals):
             if (text := brief(environment[name])) != self._said.get(name):
                 yield f"`{name}` is {text}"
@@ -118,9 +121,8 @@ def suspects(rule: Rule, state: Cells) -> Iterator[int]:
             yield from range(rule.first_move + first, rule.first_move + first + size)
         elif _is_suspect(rule, box, state, may_clash):
             n, codes = next((n, codes) for n, codes in enumerate(box) if len(codes) > 1)
-            pending += [
-                [*box[:n], half, *box[n + 1 :]] for half in (codes[len(codes) // 2 :], codes[: len(codes) // 2])
-            ]
+            middle = len(codes) // 2
+            pending += [[*box[:n], half, *box[n + 1 :]] for half in (codes[middle:], codes[:middle])]
 
 
 def _targets(effects: tuple[Effect, ...]) -> Iterator[str]:

@@ -34,7 +34,7 @@ from prodsys.language.syntax import (
     TupleType,
 )
 from prodsys.language.tables import code_of
-from prodsys.language.values import BOOL, Array, Domain, Product, Range, Table, Value, brief
+from prodsys.language.values import BOOL, Array, Domain, Listed, Product, Range, Table, Value, brief, show
 
 Environment = dict[str, Value]
 Code = Callable[[Environment], Value]
@@ -86,6 +86,20 @@ def read(variable: Variable, cells: Cells, first: int | None = None) -> Value:
     if variable.indices is None:
         return variable.values[cells[first]]
     return Array(variable.name, variable.indices, variable.values, cells[first : first + variable.size])
+
+
+def notation(variable: Variable, state: Cells) -> str:
+    """A variable's value, as it would be written in a `start`."""
+    value = read(variable, state)
+    if not isinstance(value, Table):
+        return show(value)
+    indices, entries = value.keys, list(value.entries)
+    if variable.values is BOOL:
+        return show(Listed([index for index, entry in zip(indices, entries, strict=True) if entry]))
+    if isinstance(indices, Product) and variable.size:
+        for factor in reversed(indices.factors[1:]):
+            entries = [entries[n : n + factor.size] for n in range(0, len(entries), factor.size)]
+    return show(entries if isinstance(indices, Range | Product) or not entries else value)
 
 
 def cell_name(array: str, index: Value) -> str:

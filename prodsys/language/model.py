@@ -7,7 +7,8 @@ and within a rule its arguments in type order, the last varying fastest.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import field, frozen
@@ -96,6 +97,12 @@ class Rule:
     cost: Term  # in units of 1 / Model.scale; fails where it would be negative
     rank: Term  # comparable between rules
     span: Span
+
+    def instances(self) -> Iterator[tuple[int, dict[Local, int]]]:
+        """Each move, and the code that it gives to each parameter."""
+        names = [each.local for each in self.parameters]
+        for move, codes in enumerate(product(*(range(each.codes) for each in self.parameters)), self.first_move):
+            yield move, dict(zip(names, codes, strict=True))
 
 
 class Symmetry(NamedTuple):

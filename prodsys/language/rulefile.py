@@ -8,20 +8,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from prodsys.errors import Diagnostic, InputError, Source, Span, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, shortened, similar
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault, plural
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, read
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation, read
 from prodsys.language.layers import merge
-from prodsys.language.model import Cells, Model, Variable
+from prodsys.language.model import Cells, Model
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
-from prodsys.language.values import BOOL, Listed, Product, Range, Table, Value, show
+from prodsys.language.values import Table, Value, show
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
+_MOST_PLAN_ERRORS = 20
 _AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 
 
@@ -70,7 +71,8 @@ class RuleFile:
                 moves.append(known[text])
                 self._refuse_semicolon(node.span)
             except InputError as error:
-                if len(errors := [*errors, *error.diagnostics]) >= 20:
+                errors += error.diagnostics
+                if len(errors) >= _MOST_PLAN_ERRORS:
                     break
         if errors:
             raise InputError(*errors)
@@ -168,8 +170,10 @@ class RuleFile:
         for clause, own in later:
             if isinstance(clause, Statement):
                 number = interpreter.number(clause.value, own)
-                if clause.keyword == "cost" and not (cost := number) >= 0:
-                    raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(clause.value.span)
+                if clause.keyword == "cost":
+                    cost = number
+                    if not cost >= 0:
+                        raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(clause.value.span)
         return Transition(states, cost)
 
     def _changed(self, state: Cells, clauses: list[tuple[Effects, Environment]]) -> tuple[Cells, ...]:
@@ -177,7 +181,8 @@ class RuleFile:
         branches: list[Writes] = [{}] if is_single else []
         for clause, environment in clauses:
             for inner in self._interpreter.bindings(clause.prefix, environment) if clause.prefix else [environment]:
-                branches += [] if is_single else [{}]
+                if not is_single:
+                    branches.append({})
                 for effect in clause.effects:
                     self._interpreter.write(effect, inner, branches[-1])
         return tuple(_written(state, writes) for writes in branches)
@@ -251,9 +256,8 @@ class RuleFile:
                 with self._running(f"the heuristic `{name}`", state) as environment:
                     estimate = self._interpreter.number(each.value, environment)
                     if not (estimate >= 0 or self.model.game):
-                        raise Fault(f"the estimate is `{show(estimate)}`", "an estimate is at least 0").at(
-                            each.value.span
-                        )
+                        fault = Fault(f"the estimate is `{show(estimate)}`", "an estimate is at least 0")
+                        raise fault.at(each.value.span)
 
     def values(self, state: Cells) -> dict[str, object]:
         """The value of each variable. An array is a dict, by index."""
@@ -265,23 +269,21 @@ class RuleFile:
 
     def describe(self, state: Cells) -> str:
         """The state on one line, as it would follow `start`."""
-        return ", ".join(f"{each.name} = {_notation(each, state)}" for each in self.model.variables)
+        return ", ".join(f"{each.name} = {notation(each, state)}" for each in self.model.variables)
 
     def describe_briefly(self, state: Cells) -> str:
-        text = self.describe(state)
-        return text if len(text) <= 1000 else text[:997] + "..."
+        return shortened(self.describe(state), 1000)
 
     def shown(self, state: Cells) -> dict[Value, Value] | None:
         """What `show` draws, by the value of its loop variable, or the tuple of their values if it has not just one."""
         for statement in self._statements["show"]:
             names = [loop.name.name for loop in statement.loops if isinstance(loop, For)]
             with self._running("`show`", state) as environment:
-                return {
-                    inner[names[0]]
-                    if len(names) == 1
-                    else tuple(inner[name] for name in names): self._interpreter.value(statement.value, inner)
-                    for inner in self._interpreter.bindings(statement.loops, environment)
-                }
+                drawn: dict[Value, Value] = {}
+                for inner in self._interpreter.bindings(statement.loops, environment):
+                    key = tuple(inner[name] for name in names)
+                    drawn[key[0] if len(key) == 1 else key] = self._interpreter.value(statement.value, inner)
+                return drawn
         return None
 
     def unused(self) -> list[Diagnostic]:
@@ -312,16 +314,3 @@ def _written(state: Cells, writes: Writes) -> Cells:
     for cell, code in writes.items():
         cells[cell] = code
     return tuple(cells)
-
-
-def _notation(variable: Variable, state: Cells) -> str:
-    value = read(variable, state)
-    if not isinstance(value, Table):
-        return show(value)
-    indices, entries = value.keys, list(value.entries)
-    if variable.values is BOOL:
-        return show(Listed([index for index, entry in zip(indices, entries, strict=True) if entry]))
-    if isinstance(indices, Product) and variable.size:
-        for factor in reversed(indices.factors[1:]):
-            entries = [entries[n : n + factor.size] for n in range(0, len(entries), factor.size)]
-    return show(entries if isinstance(indices, Range | Product) or not entries else value)

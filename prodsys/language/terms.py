@@ -10,6 +10,7 @@ Terms are made by the functions of `build`, which keep that promise.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,11 @@ class Table:
     entries: tuple[Number, ...] = field(repr=False)
     low: Number = field(eq=type, repr=False)
     high: Number = field(eq=False, repr=False)
+
+    def position(self, key: Number) -> int:
+        """Of a key among ascending entries, or -1."""
+        position = bisect_left(self.entries, key)
+        return position if position < len(self.entries) and self.entries[position] == key else -1
 
 
 @frozen(eq=False, repr=False)

@@ -14,6 +14,7 @@ from itertools import accumulate, chain, islice, product
 from math import prod
 from typing import TypeAlias, cast
 
+from prodsys.errors import shortened
 from prodsys.language import limits
 
 Kind = str | int  # one of the names in `_KINDS`, "set" or "table"; for a tuple, its length
@@ -345,8 +346,7 @@ def show(value: Value, most: int | None = None) -> str:
 
 def brief(value: Value) -> str:
     """`show`, cut to a length that suits a message."""
-    text = show(value, 12)
-    return text if len(text) <= 200 else text[:197] + "..."
+    return shortened(show(value, 12), 200)
 
 
 def _escaped(character: str) -> str:

@@ -10,6 +10,7 @@ from math import inf
 from prodsys.compiler.cases import interpreter
 from prodsys.compiler.cases.case import Case, contains, every, is_single, members
 from prodsys.compiler.cases.ground import GroundModel, Terms
+from prodsys.compiler.cases.sets import only
 from prodsys.errors import Diagnostic, InputError, Source, similar
 from prodsys.language import build
 from prodsys.language.faults import plural
@@ -60,8 +61,10 @@ class TaskFile(RuleFile):
 
         moves = []
         for instance in read_plan(source, self.outline):
-            moves.append(self._numbers.setdefault(instance, len(self._moves)))
-            self._moves += [instance] * (moves[-1] == len(self._moves))
+            if instance not in self._numbers:
+                self._numbers[instance] = len(self._moves)
+                self._moves.append(instance)
+            moves.append(self._numbers[instance])
         return moves
 
     @cached_property
@@ -164,7 +167,7 @@ def _model(outline: Outline, translation: Translation) -> GroundModel:
     ground, variables = translation.ground, tuple(starmap(_variable, enumerate(translation.atoms)))
     terms = Terms(ground, variables)
     goal = [Condition(terms.any_of([box]), node.span) for box, node in zip(ground.goal, outline.goal, strict=True)]
-    wanted = {cell: codes.bit_length() - 1 for box in ground.goal for cell, codes in box.items() if is_single(codes)}
+    wanted = {cell: only(codes) for box in ground.goal for cell, codes in box.items() if is_single(codes)}
     return GroundModel(
         variables=variables,
         rules=tuple(_rules(outline, translation)),

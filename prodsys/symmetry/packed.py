@@ -3,6 +3,7 @@
 from itertools import chain
 
 from prodsys.compiler.layout import WORD, Layout
+from prodsys.compiler.runtime import read_cell
 from prodsys.language.build import LARGEST
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import copy
@@ -111,13 +112,17 @@ def _tabled(group: Group, layout: Layout) -> Tabled:
 
 
 def _look_up(group: Tabled, state: Ints, out: Ints) -> int:
-    word, shares, least_key, least = state[0], group.shares, LARGEST, state[0]
+    word, shares = state[0], group.shares
+    least, least_key = word, LARGEST
     for _ in range(group.listed):
         key = image = 0
         for piece in range(group.pieces):
             share = shares.at(2 * (word >> group.places[2 * piece] & group.places[2 * piece + 1]))
-            key, image, shares = key | share[0], image | share[1], shares.at(2 << _PIECE)
-        least, least_key = image if key < least_key else least, min(key, least_key)
+            key |= share[0]
+            image |= share[1]
+            shares = shares.at(2 << _PIECE)
+        least = image if key < least_key else least
+        least_key = min(key, least_key)
     out[0] = least
     return 1
 
@@ -133,7 +138,7 @@ def _packed(group: Group, layout: Layout) -> Packed:
     return Packed(
         cells=cells,
         words=layout.words,
-        places=Ints.of(each for word, shift, width in layout.fields for each in (word, shift, (1 << width) - 1)),
+        places=Ints.of(number for field in layout.fields for number in field.place),
         listed=len(group.listed),
         origins=Ints.of(each for source, table in chain(*group.listed) for each in (source, begins[table])),
         tables=Ints.of(tables),
@@ -146,7 +151,7 @@ def _packed(group: Group, layout: Layout) -> Packed:
 def _work_out(group: Packed, state: Ints, out: Ints) -> int:
     cells, places = group.cells, group.places
     for cell in range(cells):
-        group.codes[cell] = state[places[3 * cell]] >> places[3 * cell + 1] & places[3 * cell + 2]
+        group.codes[cell] = read_cell(places.at(3 * cell), state)
     for element in range(group.listed):
         if element == 0 or group.families > 0 or group.is_less(element):
             for cell in range(cells):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from prodsys.compiler.cases.case import sizes_of
 from prodsys.compiler.rewriting import with_goal
 from prodsys.language import build
 from prodsys.language.model import Model
@@ -20,7 +21,7 @@ class Prover:
     def __init__(self, model: Model, check: Callable[[], None]) -> None:
         self._model, self._check, self._left = model, check, _BUDGET
         self._forms = Forms(self._spend)
-        self.codes = [variable.codes for variable in model.variables for _ in range(variable.size)]
+        self.codes = sizes_of(model.variables)
         self._cells = [
             self._forms.atom(cell, range(codes) if codes <= MOST_VALUES else ())
             for cell, codes in enumerate(self.codes)
@@ -42,10 +43,10 @@ class Prover:
 
     def keeps(self, permutation: Permutation, others: Sequence[Term]) -> bool:
         """It must also keep the values of the other terms. False only says that no proof was found."""
-        model, cells = self._model, [self._renamed(table, self._cells[source]) for source, table in permutation]
+        model = self._model
+        cells = [self._renamed(table, self._cells[source]) for source, table in permutation]
         image = Reader(self._forms, cells, self._spend)
-        goal = build.connect("and", (each.term for each in model.goal))
-        deadend = build.connect("or", (each.term for each in model.deadends))
+        goal, deadend = build.all_of(model.goal), build.any_of(model.deadends)
         terms = (with_goal(term, model.goal_codes) for term in (goal, deadend, *others))
         if any(image.form(term) != self._plain.form(term) for term in terms):
             return False

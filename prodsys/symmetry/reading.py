@@ -33,7 +33,9 @@ class Reader:
 
     def children(self, rule: Rule) -> Iterator[Child]:
         """Of all its instances."""
-        for _ in self._instances(rule, 0):
+        for _, arguments in rule.instances():
+            self._spend(_STEP)
+            self._locals.update((local, constant(code)) for local, code in arguments.items())
             conditions = []
             for step in rule.steps:
                 if isinstance(step, Bind):
@@ -79,8 +81,7 @@ class Reader:
                 row = table.entries
                 return forms.through(lambda at: row[int(at)] if 0 <= at < len(row) else None, table, self.form(index))
             case Find(table, key):
-                keys = table.entries
-                return forms.through(lambda k: keys.index(k) if k in keys else -1, ("find", table), self.form(key))
+                return forms.through(table.position, ("find", table), self.form(key))
             case Checked(value):
                 low, high = term.low, term.high
                 return forms.through(lambda each: each if low <= each <= high else None, (low, high), self.form(value))
@@ -117,17 +118,10 @@ class Reader:
                 self._locals[local] = value
                 yield inside
 
-    def _instances(self, rule: Rule, bound: int) -> Iterator[None]:
-        if bound == len(rule.parameters):
-            yield
-            return
-        for code in range(rule.parameters[bound].codes):
-            self._spend(_STEP)
-            self._locals[rule.parameters[bound].local] = constant(code)
-            yield from self._instances(rule, bound + 1)
-
     def _reached(self, effects: Sequence[Effect], condition: Form) -> Iterator[tuple[Form, Assign | Branch]]:
-        for effect in effects if condition != FALSE else ():
+        if condition == FALSE:
+            return
+        for effect in effects:
             match effect:
                 case Bind(local, value):
                     self._locals[local] = self.form(value)

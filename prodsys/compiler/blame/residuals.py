@@ -6,7 +6,6 @@ run-time mistake, in every state of the frame that agrees on those cells. So a t
 nothing, and a false `all` blames only its first false member.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import product
@@ -27,7 +26,6 @@ from prodsys.language.terms import (
     Lookup,
     Number,
     Read,
-    Table,
     Term,
     Where,
     parts,
@@ -101,7 +99,8 @@ class Specialiser:
         self.spend()
         if not isinstance(term, Fold | Where):
             return _narrowed(self._specialise(term, scope), term)
-        key = id(term), *(each if (each := scope[n]).settled is None else each.settled for n in self._locals(term))
+        inputs = (scope[local] for local in self._locals(term))
+        key = id(term), *(each if each.settled is None else each.settled for each in inputs)
         if key not in self._known:
             self._known[key] = _narrowed(self._specialise(term, scope), term)
         return self._known[key]
@@ -144,7 +143,7 @@ class Specialiser:
             case Lookup(table, index):
                 return _apply(lambda position: table.entries[position], [of(index)])
             case Find(table, key):
-                return _apply(lambda wanted: _position(table, wanted), [of(key)])
+                return _apply(table.position, [of(key)])
             case Checked(value):
                 return _apply(lambda number: _within(number, term), [of(value)])
             case Read(variable, index):
@@ -181,7 +180,7 @@ class Specialiser:
             held = self.frame[cell]
             if sought is None or held is None or sought in held:
                 candidates.append(cell)
-                if held == {sought}:
+                if held == frozenset([sought]):
                     break
         else:
             candidates.append(first - 1)  # none
@@ -189,9 +188,10 @@ class Specialiser:
         def evaluate(state: Cells) -> tuple[Number, int]:
             value, blame = code.evaluate(state)
             for cell in candidates:
-                blame |= 0 if cell < first else 1 << cell
-                if cell >= first and state[cell] == value:
-                    return cell - first, blame
+                if cell >= first:
+                    blame |= 1 << cell
+                    if state[cell] == value:
+                        return cell - first, blame
             return -1, blame
 
         return Residual(frozenset(cell - first for cell in candidates), evaluate)
@@ -248,11 +248,6 @@ def _image(function: Callable[..., Number], arguments: Sequence[Values]) -> Valu
         except (ArithmeticError, ValueError, IndexError, Mistake):
             continue
     return None if any(isinstance(value, complex) for value in values) else frozenset(values)
-
-
-def _position(table: Table, key: Number) -> int:
-    position = bisect_left(table.entries, key)
-    return position if table.entries[position : position + 1] == (key,) else -1
 
 
 def _within(number: Number, term: Term) -> Number:

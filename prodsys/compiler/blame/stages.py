@@ -11,7 +11,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
 from typing import NamedTuple
 
 from prodsys.compiler.blame.residuals import Frame, Residual, Scope, Specialiser, Values, connect, constant, union
@@ -134,9 +133,9 @@ def _effects(instance: _Instance, state: Cells) -> tuple[int, int]:
 
 def _instances(rule: Rule, terms: Specialiser) -> Iterator[tuple[int, _Instance]]:
     """Those that may apply, and may change something."""
-    for move, codes in enumerate(product(*(range(each.codes) for each in rule.parameters)), rule.first_move):
+    for move, arguments in rule.instances():
         terms.spend()
-        scope: Scope = {each.local: constant(code) for each, code in zip(rule.parameters, codes, strict=True)}
+        scope: Scope = {local: constant(code) for local, code in arguments.items()}
         conditions = []
         for step in rule.steps:
             if isinstance(step, Bind):
@@ -152,7 +151,9 @@ def _instances(rule: Rule, terms: Specialiser) -> Iterator[tuple[int, _Instance]
 
 
 def _writes(effects: Sequence[Effect], happens: Residual, scope: Scope, terms: Specialiser) -> Iterator[_Write]:
-    for effect in effects if happens.settled != 0 else ():
+    if happens.settled == 0:
+        return
+    for effect in effects:
         match effect:
             case Bind(local, value):
                 scope = terms.bind(local, value, scope)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.compiler.cases.case import Box, every, is_single, members
-from prodsys.language.interpret import place_name
+from prodsys.compiler.cases.sets import only
+from prodsys.language.interpret import notation, place_name
 from prodsys.language.model import Variable
-from prodsys.language.rulefile import _notation as notation
 from prodsys.language.values import Range, show
 
 _FEW_CELLS = 4  # an array of more is written whole, if all of it is known
@@ -28,7 +28,7 @@ def lacking(sets: Sequence[int], attainable: Box, variables: Sequence[Variable])
 def _conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:
     own = sets[variable.first : variable.first + variable.size]
     if variable.size > _FEW_CELLS and variable.codes > 1 and all(map(is_single, own)):
-        yield f"{variable.name} == {notation(variable, tuple(codes.bit_length() - 1 for codes in sets))}"
+        yield f"{variable.name} == {notation(variable, tuple(map(only, sets)))}"
         return
     for position, codes in enumerate(own):
         if codes != every(variable.codes):

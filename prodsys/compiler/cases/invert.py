@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
 from prodsys.compiler.cases.case import Box, Case, Effect, every, intersection, members, set_of
+from prodsys.compiler.cases.sets import allowed
 
 
 class TooLossy(Exception):
@@ -32,10 +33,10 @@ def unguarded(case: Case, sizes: Sequence[int]) -> Iterator[Case]:
             if effect.guard and intersection(box, effect.guard) is None:
                 continue
             for cell, codes in effect.guard.items():
-                allowed = box.get(cell, every(sizes[cell]))
-                if allowed & ~codes:
-                    pending.append({**box, cell: allowed & ~codes})
-                    box = {**box, cell: allowed & codes}
+                possible = allowed(box, cell, sizes)
+                if possible & ~codes:
+                    pending.append({**box, cell: possible & ~codes})
+                    box = {**box, cell: possible & codes}
             effects[effect.cell] = effect._replace(guard={})
         if effects:
             yield case._replace(box=box, effects=tuple(effects.values()))
@@ -67,7 +68,7 @@ def _unrelated(case: Case, sizes: Sequence[int]) -> Iterator[tuple[Box, list[Eff
     cuts = []
     for source, effects in pinned.items():
         groups = defaultdict(list)
-        for code in members(case.box.get(source, every(sizes[source]))):
+        for code in members(allowed(case.box, source, sizes)):
             groups[tuple((effect.cell, effect.gives(code)) for effect in effects)].append(code)
         cuts.append([(source, codes, constants) for constants, codes in groups.items()])
     for cut in product(*cuts):
@@ -77,7 +78,7 @@ def _unrelated(case: Case, sizes: Sequence[int]) -> Iterator[tuple[Box, list[Eff
 
 def _ways_back(cell: int, heir: Effect | None, box: Box, sizes: Sequence[int]) -> list[tuple[Effect, int]]:
     """Effects that restore a cell, each with the codes that its source may hold. `heir` carried the old value on."""
-    codes = box.get(cell, every(sizes[cell]))
+    codes = allowed(box, cell, sizes)
     if heir is None:
         return [(Effect(cell, code), 0) for code in members(codes)]
     if heir.table is None:

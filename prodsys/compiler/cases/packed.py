@@ -16,7 +16,9 @@ from collections.abc import Iterable, Sequence
 
 from prodsys.compiler.cases.case import Case, Effect, is_single
 from prodsys.compiler.cases.index import Node, Test
+from prodsys.compiler.cases.sets import only
 from prodsys.compiler.layout import Layout, signed
+from prodsys.compiler.runtime import read_cell
 from prodsys.errors import Mistake
 from prodsys.native.machine import Ints, Record, float_bits, trailing_zeros
 
@@ -70,16 +72,12 @@ def _next_leaf(code: Ints, place: int, state: Ints) -> int:
     while place:
         node = code.at(place)
         if node[0] != _LEAF:
-            place = node[3 + _read(node, state)]
+            place = node[3 + read_cell(node, state)]
         elif _passes(code, node.at(3), state):
             break
         else:
             place = node[1]
     return place
-
-
-def _read(field: Ints, state: Ints) -> int:
-    return state[field[0]] >> field[1] & field[2]
 
 
 def _passes(code: Ints, tests: Ints, state: Ints) -> bool:
@@ -90,7 +88,7 @@ def _passes(code: Ints, tests: Ints, state: Ints) -> bool:
         test = test.at(3)
     sets, test = test[0], test.at(1)
     for _ in range(sets):
-        value = _read(test, state)
+        value = read_cell(test, state)
         if not code[test[3] + (value >> 6)] >> (value & 63) & 1:
             return False
         test = test.at(4)
@@ -109,7 +107,7 @@ def _fire(machine: Machine, case: Ints, state: Ints, record: Ints) -> int:
     effect = write.at(1)
     for _ in range(write[0]):
         if _passes(code, effect.at(9), state):
-            value = _read(effect.at(4), state) + effect[7]
+            value = read_cell(effect.at(4), state) + effect[7]
             if effect[8]:
                 value = code[effect[8] + value]
             child[effect[1]] = child[effect[1]] & ~(effect[3] << effect[2]) | value << effect[2]
@@ -127,8 +125,8 @@ class Assembler:
     """Lays out a tree and its cases."""
 
     def __init__(self, sizes: Sequence[int], layout: Layout) -> None:
-        self._sizes, self._words = sizes, layout.words
-        self._fields = [(word, shift, (1 << width) - 1) for word, shift, width in layout.fields]
+        self._sizes, self._layout = sizes, layout
+        self._fields = [field.place for field in layout.fields]
         self._code = array("q", [0])
         self._shared: dict[object, int] = {}
 
@@ -138,9 +136,9 @@ class Assembler:
             code=Ints.of(self._code),
             root=root,
             cases=Ints.of(places),
-            words=self._words,
+            words=self._layout.words,
             groups=len(cases) // 4096 + 1,
-            scratch=len(cases) * (self._words + 2),
+            scratch=len(cases) * (self._layout.words + 2),
         )
 
     def _add(self, numbers: Iterable[int]) -> int:
@@ -162,20 +160,14 @@ class Assembler:
         equal, sets = [], []
         for cell, codes in tests:
             if is_single(codes):
-                equal.append((cell, codes.bit_length() - 1))
+                equal.append((cell, only(codes)))
             else:
                 sets += [*self._fields[cell], self._set(codes, self._sizes[cell])]
         by_word = self._by_word(equal)
         return [len(by_word), *(number for each in by_word for number in each), len(sets) // 4, *sets]
 
     def _by_word(self, codes: Iterable[tuple[int, int]]) -> list[tuple[int, int, int]]:
-        """For the codes of some cells: each word that they lie in, its mask and its bits."""
-        words: dict[int, tuple[int, int]] = {}
-        for cell, code in codes:
-            word, shift, mask = self._fields[cell]
-            masks, bits = words.get(word, (0, 0))
-            words[word] = masks | mask << shift, bits | code << shift
-        return [(word, signed(mask), signed(bits)) for word, (mask, bits) in words.items()]
+        return [(word, signed(mask), signed(bits)) for word, (mask, bits) in self._layout.by_word(codes).items()]
 
     def _set(self, codes: int, size: int) -> int:
         if (codes, size) not in self._shared:

@@ -1,6 +1,7 @@
 """Derived cells on the native tier: bits in further words, after a copy of the state."""
 
 from prodsys.compiler.cases.ground import Ground
+from prodsys.compiler.cases.sets import only
 from prodsys.compiler.layout import Layout, signed
 from prodsys.native.machine import Ints, Record, Routine
 
@@ -22,8 +23,8 @@ class Deriver(Record):
             for box in boxes:
                 axioms += [word, signed(1 << shift), len(box)]
                 for cell, codes in box.items():
-                    place, low, width = wide.fields[cell]
-                    axioms += [place, signed((1 << width) - 1 << low), signed(codes.bit_length() - 1 << low)]
+                    field = wide.fields[cell]
+                    axioms += [field.word, signed(field.mask << field.shift), signed(only(codes) << field.shift)]
         all_words = max([wide.words, *(field.word + 1 for field in wide.fields)])
         super().__init__(axioms=Ints.of(axioms), count=sum(map(len, ground.derived)), words=wide.words, inner=inner)
         self.all_words, self.extended = all_words, Ints.zeros(all_words)

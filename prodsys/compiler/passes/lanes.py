@@ -46,7 +46,7 @@ class Lanes:
 
     def unequal(self, code: Term) -> Term:
         """The cells that do not hold `code`, which cannot fail."""
-        if code.low < 0 or code.high >> self.width:  # type: ignore[operator]
+        if code.low < 0 or code.high >= 1 << self.width:
             fitted = build.apply("max", build.apply("min", code, build.const((1 << self.width) - 1)), build.FALSE)
             return build.choose(build.apply("==", fitted, code), self.unequal(fitted), bits.constant(-1))
         everywhere = bits.lookup("everywhere", (self.ones * each for each in range(int(code.high) + 1)), code)
@@ -90,13 +90,8 @@ def where(term: Where, layout: Layout) -> Term | None:
 
 def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
     """`count`, `any` or `all` over cells that are picked without reading the array, and compared with one value."""
-    if (
-        term.may_fail
-        or term.is_float
-        or term.operator not in ("+", "and", "or")
-        or term.body.low < 0
-        or term.body.high > 1
-    ):
+    is_truth = term.body.low >= 0 and term.body.high <= 1
+    if term.may_fail or term.is_float or term.operator not in ("+", "and", "or") or not is_truth:
         return None
     body = negation(term.body) if term.operator == "and" else term.body
     reads = {each for each in subterms(body) if isinstance(each, Read) and uses(each, term.local)}
@@ -106,8 +101,7 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
     guard = build.connect("and", (each for each in conjuncts(body) if each not in tests))
     lanes = Lanes(layout, cell.variable)
     passing = _test(build.connect("and", tests), cell, term.local, lanes, tabulator)
-    chosen = passing and _selection(term, guard, cell.index, lanes, tabulator)
-    if passing is None or chosen is None:
+    if passing is None or (chosen := _selection(term, guard, cell.index, lanes, tabulator)) is None:
         return None
     found = bits.both(passing, chosen)
     if term.operator == "+":
@@ -179,10 +173,8 @@ def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Ta
 def fixed_cells(wanted: dict[int, int], layout: Layout) -> Term:
     """Whether cells hold the `wanted` codes."""
     masks, codes = [0] * layout.words, [0] * layout.words
-    for cell, code in wanted.items():
-        word, shift, width = layout.fields[cell]
-        masks[word] |= (1 << width) - 1 << shift
-        codes[word] |= code << shift
+    for word, (mask, code) in layout.by_word(wanted.items()).items():
+        masks[word], codes[word] = mask, code
 
     def holds(number: Term, mask: Term, code: Term) -> Term:
         return build.apply("==", bits.both(bits.word(number), mask), code)

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, NoReturn
 
 from prodsys.language import build
+from prodsys.language.model import Bind
 from prodsys.language.terms import Const, Local, Read, Term
 
 _MOST_ENTRIES = 1 << 16
@@ -60,12 +61,10 @@ class Recorder:
 
     def __init__(self) -> None:
         self.guard: Any = True
-        self._steps: list[tuple[Local, Term]] = []
+        self._steps: list[Bind] = []
 
     def finished(self, term: Term) -> Term:
-        for local, value in reversed(self._steps):
-            term = build.bind(local, value, term)
-        return term
+        return build.under(self._steps, term)
 
     def named(self, term: Term) -> Term:
         """Evaluated here and once; or, if it may fail, only where it is reached."""
@@ -75,7 +74,8 @@ class Recorder:
             raise Unsupported(f"with its loops written out it has more than {_MOST_STEPS} steps")
         if term.may_fail:
             term = build.choose(self.term(self.guard), term, build.const(min(max(0, term.low), term.high)))
-        self._steps.append((local := build.local("step", term.low, term.high), term))
+        local = build.local("step", term.low, term.high)
+        self._steps.append(Bind(local, term))
         return local
 
     def number(self, term: Term) -> Any:

@@ -30,7 +30,9 @@ def gain(task: Task, depends: Affinity, mean: Callable[[Pattern], float], most_w
     pairs = sorted({(min(a, b), max(a, b)) for a in task.wanted for b in depends[a]})
     work = sum(200 + len(task.changers[a]) + len(task.changers[b]) + task.size((a, b)) // 8 for a, b in pairs)
     gains: Affinity = defaultdict(dict)
-    for a, b in pairs if work <= most_work else ():
+    if work > most_work:
+        return gains
+    for a, b in pairs:
         apart = sum(mean(Pattern((each,), frozenset([each]))) for each in (a, b))
         gains[a][b] = gains[b][a] = max(round(mean(Pattern((a, b), frozenset([a, b]))) - apart, 6), 0)
     return gains
@@ -58,7 +60,9 @@ def nearness(task: Task, check: Callable[[], None]) -> Affinity:
             _add(near[b], [(a, share)])
     both: Affinity = defaultdict(dict, {a: dict(others) for a, others in near.items()})
     for others in near.values():
-        for a, share in others.items() if len(others) <= _MOST_NEIGHBOURS else ():
+        if len(others) > _MOST_NEIGHBOURS:
+            continue
+        for a, share in others.items():
             _add(both[a], ((b, _SECOND_HAND * share * further) for b, further in others.items() if b != a))
     return both
 

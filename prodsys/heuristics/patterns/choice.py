@@ -102,7 +102,9 @@ class Chooser:
         """Every feature of the goal that is no helper goes into a pattern. The most isolated one begins the next."""
         task, wanted, subjects = self.task, set(self.task.wanted), set(self.task.subjects)
         pending = {each for each in wanted if each in subjects or not recipe.is_sum or not task.changers[each]}
-        helpers, used, patterns = set(range(len(task.features))) - pending, set[int](), []
+        helpers = set(range(len(task.features))) - pending
+        used: set[int] = set()
+        patterns = []
         ties = {a: sum(amount for b, amount in recipe.affinity[a].items() if b in pending) for a in pending}
         while pending:
             self._monitor.check()

@@ -64,7 +64,9 @@ class Job(Record):
         while done < bucket[_COUNT] and self.work >= 0:
             if load_shared(bucket.moved(self.address)):
                 raise Stopped
-            states, last, count, settled = bucket.moved(bucket[_ADDRESS]), min(bucket[_COUNT], done + BATCH), 0, 0
+            states = bucket.moved(bucket[_ADDRESS])
+            last = min(bucket[_COUNT], done + BATCH)
+            count = settled = 0
             for ahead in range(done, min(last, done + BATCH // 4)):
                 table.at(states[ahead] & _INDEX).prefetch()
             while done < last and count < BATCH:
@@ -104,7 +106,8 @@ class Job(Record):
 
     def offer(self, table: Bytes, state: int, distance: int) -> None:
         """Whether the way is better is as good as random, so there is no branch on it."""
-        known, bucket = (table[state & _INDEX] - 1) & _UNREACHED, self.buckets.at((distance & self.ring) * BUCKET)
+        known = (table[state & _INDEX] - 1) & _UNREACHED
+        bucket = self.buckets.at((distance & self.ring) * BUCKET)
         if distance > self.ceiling and known == _UNREACHED:
             raise OverflowError
         if bucket[_COUNT] == bucket[_ROOM]:
@@ -127,8 +130,10 @@ def fill(job: Job, table: Bytes, size: int) -> int:
         bucket = job.buckets.at((distance & job.ring) * BUCKET)
         idle = 0 if bucket[_COUNT] else idle + 1
         job.settle(table, bucket, distance)
-        job.work = job.work if distance < _FARTHEST else -1
-        distance += job.work >= 0
+        if distance >= _FARTHEST:
+            job.work = -1
+        if job.work >= 0:
+            distance += 1
     job.horizon = min(distance, job.ceiling) if job.work < 0 else -1
     unknown = job.horizon if job.work < 0 else job.ceiling + 1
     for index in range(size):

@@ -18,6 +18,7 @@ from math import inf
 from typing import NamedTuple
 
 from prodsys.compiler.layout import Layout
+from prodsys.compiler.runtime import read_cell
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import NO_WAY, Table
@@ -82,7 +83,7 @@ class Plan(Record):
 
 
 def _native(sums: Sequence[Sequence[tuple[Table, Terms]]], unit: float, layout: Layout) -> Routine:
-    fields = [(word, shift, (1 << width) - 1) for word, shift, width in layout.fields]
+    fields = [field.place for field in layout.fields]
     code, weights = [len(sums)], list[int]()
     for tables in sums:
         code.append(len(tables))
@@ -108,15 +109,18 @@ def _estimate(plan: Plan, state: Ints) -> float:
     """An index is out of range only where a token is there twice, which is in no state that a start leads to."""
     code, best, is_dead = plan.code.at(1), 0, False
     for _ in range(plan.code[0]):
-        tables, code, total = code[0], code.at(1), 0
+        tables, total = code[0], 0
+        code = code.at(1)
         for _ in range(tables):
-            table, code, index = code, code.at(4), 0
+            table, index = code, 0
+            code = code.at(4)
             for _ in range(table[3]):
-                index += plan.weights[code[3] + _read(code, state)]
+                index += plan.weights[code[3] + read_cell(code, state)]
                 code = code.at(4)
-            companions, code = code[0], code.at(1)
+            companions = code[0]
+            code = code.at(1)
             for _ in range(companions):
-                index += plan.weights[code[3] + _read(code, state)] * _read(code.at(4), state)
+                index += plan.weights[code[3] + read_cell(code, state)] * read_cell(code.at(4), state)
                 code = code.at(7)
             if index < table[1]:
                 is_narrow = table[2] == 1
@@ -125,7 +129,3 @@ def _estimate(plan: Plan, state: Ints) -> float:
                 total += distance
         best = max(best, total)
     return inf if is_dead else best * plan.unit
-
-
-def _read(field: Ints, state: Ints) -> int:
-    return state[field[0]] >> field[1] & field[2]

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, islice, product, repeat
+from math import ceil
 from typing import NamedTuple
 
 from prodsys.compiler.cases.case import every, members, set_of
@@ -36,7 +37,8 @@ def job_for(task: Task, pattern: Pattern, work: int) -> Job:
     operators = list(islice(chain.from_iterable(each_way), _MOST_OPERATORS))
     if len(operators) == _MOST_OPERATORS:
         operators, work = [], -1
-    words, ring = -(-len(operators) // 64), every(max(operators, default=[0])[0].bit_length())
+    words = ceil(len(operators) / 64)
+    ring = every(max((operator[0] for operator in operators), default=0).bit_length())
     allowed, steps, differences = _effects(task, fields, operators)
     groups, sets = list[int](), list[bytes]()
     for shift, by_value in _grouped(fields, allowed):

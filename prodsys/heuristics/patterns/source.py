@@ -38,7 +38,8 @@ class Source(NamedTuple):
 def source_of(model: Model, steps: int, check: Callable[[], None]) -> Source:
     """Raises `TooManyCases`. Dead ends are not heeded, which can only make distances less."""
     flattener = Flattener(model, overlap=True, steps=steps, check=check)
-    (goals, mistakes), flat, sizes = flattener.goal(), flattener.cases(ranks=False), flattener.sizes
+    goals, mistakes = flattener.goal()
+    flat, sizes = flattener.cases(ranks=False), flattener.sizes
     for deadend in model.deadends:
         if deadend.term.may_fail:
             mistakes += flattener.cover([deadend], True, "`deadend`").mistakes

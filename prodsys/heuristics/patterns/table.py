@@ -35,7 +35,7 @@ def build(task: Task, pattern: Pattern, monitor: Monitor) -> Table:
         address = job.memory.zeroed(Bytes(), size * kind.width).address
         if _run(job, kind(address), size, monitor):
             break
-    unsettled = (size - job.reached) * (job.horizon >= 0)
+    unsettled = size - job.reached if job.horizon >= 0 else 0
     mean = (job.total + unsettled * job.horizon) / max(job.reached + unsettled, 1)
     return Table(pattern.features, ctypes.string_at(address, size * kind.width), kind.width, mean)
 

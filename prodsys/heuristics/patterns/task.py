@@ -15,6 +15,7 @@ from statistics import median_low
 
 from prodsys.compiler.cases.case import Box, Case, every, members, set_of
 from prodsys.compiler.cases.invert import unguarded
+from prodsys.compiler.cases.sets import allowed
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.tokens import Tokens
 
@@ -67,7 +68,8 @@ class Task:
         nexts: list[list[int]] = [[] for _ in self.relations[relation]]
         for old, news in enumerate(self.relations[relation]):
             for new in members(news):
-                nexts[old if self._source.backward else new].append(new if self._source.backward else old)
+                earlier, later = (old, new) if self._source.backward else (new, old)
+                nexts[earlier].append(later)
         first = len(self.function_table)
         for layer in zip_longest(*nexts):
             changes = [0 if following is None else following - digit for digit, following in enumerate(layer)]
@@ -83,7 +85,12 @@ class Task:
         changes = [(f, label, is_sure[self.columns[f][label]]) for f, own in enumerate(self.changers) for label in own]
         busy, wanted = Counter(feature for feature, _, sure in changes if sure), set(self.wanted)
         subjects = [-1] * len(self.costs)
-        for feature, label, _ in sorted(changes, key=lambda c: (c[2], c[0] in wanted, -busy[c[0]])):
+
+        def merit(change: tuple[int, int, bool]) -> tuple[bool, bool, int]:
+            feature, _, sure = change
+            return sure, feature in wanted, -busy[feature]
+
+        for feature, label, _ in sorted(changes, key=merit):  # the best is written last
             subjects[label] = feature
         return subjects
 
@@ -94,7 +101,7 @@ class Task:
         for part in parts if len(parts) <= most else [case]:
             copies = (each for each in part.effects if (each.cell, None) in self._feature and each.source != each.cell)
             sources = sorted({each.source for each in copies if each.source is not None})
-            choices = [members(part.box.get(cell, every(sizes[cell]))) for cell in sources]
+            choices = [members(allowed(part.box, cell, sizes)) for cell in sources]
             if math.prod(map(len, choices)) * len(parts) > most:
                 yield part
                 continue
@@ -119,7 +126,7 @@ class Task:
             if sources and not at:
                 place, is_full = min(sources) - tokens.first, bool(tokens.replaced)
                 for feature, relation in moves.items():
-                    here = [news * (old // tokens.turns == place) for old, news in enumerate(relation)]
+                    here = [news if old // tokens.turns == place else 0 for old, news in enumerate(relation)]
                     if any(here):
                         at[feature] = self._number(tuple(here))
                         elsewhere[feature] = self._number(tuple(map(int.__sub__, relation, here)))
@@ -138,14 +145,14 @@ class Task:
             elif effect.source == cell:
                 tables.append(tuple(map(effect.gives, range(size))))
             else:
-                codes = case.box.get(effect.source, every(self._source.sizes[effect.source]))
+                codes = allowed(case.box, effect.source, self._source.sizes)
                 news |= set_of(map(effect.gives, members(codes)))
         return self._cell_relation(size, olds, stays, news, tuple(tables))
 
     def _new_cell_relation(self, size: int, olds: int, stays: bool, news: int, tables: Iterable[Sequence[int]]) -> int:
         relation = [0] * size
         for old in members(olds):
-            relation[old] = news | stays << old | set_of(table[old] for table in tables)
+            relation[old] = news | (1 << old if stays else 0) | set_of(table[old] for table in tables)
         return self._number(tuple(relation))
 
     def _on_tokens(self, tokens: Tokens, case: Case) -> dict[int, Relation]:
@@ -165,9 +172,11 @@ class Task:
 
     def _number(self, relation: Relation) -> int:
         if relation not in self._numbers:
-            is_idle = all(news == 1 << old for old, news in enumerate(relation))
-            self._numbers[relation] = 0 if is_idle else len(self.relations)
-            self.relations += [relation] * (not is_idle)
+            if all(news == 1 << old for old, news in enumerate(relation)):
+                self._numbers[relation] = 0
+            else:
+                self._numbers[relation] = len(self.relations)
+                self.relations.append(relation)
         return self._numbers[relation]
 
     def _region(self, box: Box) -> Region | None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from prodsys.compiler.cases.case import Box, Case, Effect, every, is_single, members
+from prodsys.compiler.cases.sets import only
 from prodsys.language.model import Cells, Variable
 
 _MOST_WORK = 4_000_000  # cases × places × values
@@ -30,8 +31,10 @@ class Tokens(NamedTuple):
     @property
     def replaced(self) -> list[int]:
         """The cells that say nothing more than the tokens do."""
+        if len(self.codes) < self.places:
+            return []
         firsts = [self.first] if self.companion is None else [self.first, self.companion]
-        return [first + place for first in firsts for place in range(self.places)] * (len(self.codes) == self.places)
+        return [first + place for first in firsts for place in range(self.places)]
 
     def whereabouts(self, box: Box) -> list[int]:
         """For each token, the set of places where a state of the box may have it."""
@@ -41,7 +44,8 @@ class Tokens(NamedTuple):
                 for code in members(every(self.values) & ~codes):
                     if code in found:
                         found[code] &= ~(1 << place)
-                pinned += [(codes.bit_length() - 1, place)] * is_single(codes)
+                if is_single(codes):
+                    pinned.append((only(codes), place))
         for code, place in pinned:
             if code in found:
                 found[code] &= 1 << place
@@ -62,7 +66,7 @@ class Tokens(NamedTuple):
                 copies = [
                     each.cell - self.first for each in heirs.get(self.first + place, ()) if each.gives(code) == code
                 ]
-                after = written + copies + [place] * (place not in effects)
+                after = written + copies + ([] if place in effects else [place])
                 is_kept = is_kept and len(after) == 1
                 ends[place] = after[0] if after else place
             yield ends if is_kept else None

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from prodsys.compiler.cases.case import Box, Case, every, intersection, is_single, members
 from prodsys.compiler.cases.ground import HOLDS, Ground
+from prodsys.compiler.cases.sets import allowed, only
 from prodsys.errors import InputError
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts
@@ -80,7 +81,7 @@ class _Builder:
         self.actions.append(Action(case.cost, operators))
 
     def _codes(self, case: Case, cell: int) -> tuple[int, ...]:
-        return members(case.box.get(cell) or every(self._ground.sizes[cell]))
+        return members(allowed(case.box, cell, self._ground.sizes))
 
     def free(self, needs: Iterable[int], fact: int) -> None:
         self.actions.append(Action(0, [self._operator(needs, [fact])]))
@@ -155,11 +156,13 @@ def _simplified(builder: _Builder) -> Relaxation:
     for action in builder.actions:
         for needs, adds in action.operators:
             for fact in adds:
-                adders[fact] += [] if fact in needs else [needs]
+                if fact not in needs:
+                    adders[fact].append(needs)
     useful, pending = {GOAL}, [GOAL]
     while pending:
         for needs in adders[pending.pop()]:
-            pending += (new := [fact for fact in needs if fact not in useful])
+            new = [fact for fact in needs if fact not in useful]
+            pending += new
             useful.update(new)
     places = {key: fact for key, fact in builder.facts.items() if fact in useful and isinstance(key, tuple)}
     order = dict.fromkeys([ALWAYS, GOAL, UNUSED, *map(places.get, sorted(places)), *sorted(useful)])
@@ -176,5 +179,5 @@ def _simplified(builder: _Builder) -> Relaxation:
     cells: dict[int, dict[int, int]] = defaultdict(dict)
     for (cell, codes), fact in sorted(places.items()):
         if cell < builder.stored and is_single(codes):
-            cells[cell][codes.bit_length() - 1] = number[fact]
+            cells[cell][only(codes)] = number[fact]
     return Relaxation(len(number), cells, [Action(cost, list(operators)) for operators, cost in cheapest.items()])

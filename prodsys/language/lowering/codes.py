@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 from prodsys.language import build
-from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
+from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
 from prodsys.language.faults import Misuse, outside, titled
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -26,6 +26,7 @@ from prodsys.language.lowering.shapes import (
     choice,
     described,
     evaluation,
+    has_collections,
     held,
     kinds,
     member,
@@ -35,7 +36,6 @@ from prodsys.language.lowering.shapes import (
     term_through,
     through,
     tuple_of,
-    under,
 )
 from prodsys.language.model import Bind
 from prodsys.language.operations import Numeric
@@ -56,10 +56,12 @@ class Located(NamedTuple):
 
 
 def between(term: Term, low: Number, high: Number) -> Term:
-    if term.low >= low or term.high <= high or low == high:
-        return apply(
-            "==" if low == high else "<=" if term.low >= low else ">=", term, const(high if term.low >= low else low)
-        )
+    if low == high:
+        return apply("==", term, const(low))
+    if term.low >= low:
+        return apply("<=", term, const(high))
+    if term.high <= high:
+        return apply(">=", term, const(low))
     binds: list[Bind] = []
     term = named("value", term, binds)
     return under(binds, apply("and", apply(">=", term, const(low)), apply("<=", term, const(high))))
@@ -95,7 +97,7 @@ def selector(name: str, values: Sequence[Value | None]) -> Callable[[Term], Shap
     found = set(map(kind, present))
     if found == {"number"}:
         return _number_selector(name, cast(Sequence[Numeric | None], values))
-    if found & {"set", "table"}:  # equal sets may differ in order, so none is merged with another
+    if has_collections(found):  # equal sets may differ in order, so none is merged with another
         domain, counter = Listed(present), iter(range(len(present)))
         codes = column(name, [None if each is None else next(counter) for each in values])
     else:
@@ -140,7 +142,8 @@ def _opened(shape: Member, wanted: Callable[[Kind], bool]) -> Shape:
     if isinstance(domain, Product):
         code, stride, parts = named("tuple", shape.code, binds), domain.size, []
         for factor in domain.factors:
-            digit = apply("//", code, const(stride := stride // factor.size))
+            stride //= factor.size
+            digit = apply("//", code, const(stride))
             parts.append(member(factor, digit if digit.high < factor.size else apply("%", digit, const(factor.size))))
         return bound(binds, tuple_of(parts))
     cases: list[tuple[Callable[[], Term], Shape]] = []
@@ -287,20 +290,18 @@ def _locate_in_union(domain: Union, shape: Shape) -> Located:
     result = _nowhere(Known(0))
     for part, offset in reversed(parts):
         place = locate(part, shape)
-        here = shifted(place.code, offset)
+        code, loose = shifted(place.code, offset), shifted(place.loose, offset)
         result = Located(
             apply("or", place.inside, result.inside),
-            here if result.code is FAIL else choose(place.inside, here, result.code),
-            here
-            if here == shifted(place.loose, offset)
-            else choose(place.inside, shifted(place.loose, offset), result.loose),
+            code if result.code is FAIL else choose(place.inside, code, result.code),
+            code if code == loose else choose(place.inside, loose, result.loose),
         )
     return _under(binds, result)
 
 
 def _locate_member(domain: Domain, shape: Member) -> Located:
     source = shape.domain
-    if source == domain and not {"set", "table"} & set(source.kinds):
+    if source == domain and not has_collections(source.kinds):
         return _run(shape.code, 0, domain.size)
     if isinstance(domain, Union) and source in domain.parts:
         return _run(shape.code, 0, source.size, domain.offsets[domain.parts.index(source)])
@@ -329,7 +330,7 @@ _ELSEWHERE = Listed([Symbol("elsewhere", -1)])
 def _axis(values: Domain, shape: Shape) -> tuple[Domain, Term]:
     """A domain with every one of `values` that `shape` can be, and a code in it that is no value's for the rest."""
     match shape:
-        case Member(domain, code) if not {"set", "table"} & set(domain.kinds):
+        case Member(domain, code) if not has_collections(domain.kinds):
             return domain, code
         case Parts(parts) if len(parts) in values.kinds:
             columns = derive(values, ("columns", len(parts)), partial(_columns, values, len(parts)))

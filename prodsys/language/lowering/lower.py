@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 
 from prodsys.errors import Diagnostic
 from prodsys.language import build, limits, operations, tables
-from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect
+from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect, under
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
 from prodsys.language.lowering import arrays, scalars, sets, walks
@@ -27,11 +27,11 @@ from prodsys.language.lowering.shapes import (
     alternatives,
     bound,
     choice,
+    has_collections,
     held,
     kinds,
     member,
     tuple_of,
-    under,
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.model import Assign, Bind, Branch, Variable
@@ -103,6 +103,9 @@ class Scope(NamedTuple):
 
     def given(self, condition: Term) -> "Scope":
         reach = ALWAYS if condition == TRUE else NEVER if condition == FALSE else MAYBE
+        return self.at_most(reach)
+
+    def at_most(self, reach: int) -> "Scope":
         return self if reach >= self.reach else self._replace(reach=reach)
 
 
@@ -244,7 +247,8 @@ class Lowerer:
         return _few(choice(condition, yes, no))
 
     def _chain(self, node: Comparison, number: int, left: Shape, scope: Scope) -> Term:
-        name, binds, is_last = node.operators[number], list[Bind](), number + 1 == len(node.operators)
+        name, is_last = node.operators[number], number + 1 == len(node.operators)
+        binds: list[Bind] = []
         right = self.shape(node.operands[number + 1], scope)
         right = right if is_last else held("middle", right, binds)
         if isinstance(left, Known) and isinstance(right, Known):
@@ -291,7 +295,7 @@ class Lowerer:
         self._copy(head.members, sum(1 for _ in walks.leaves(items)) - 1)
 
         def each(item: Shape) -> Walk[T]:
-            inner = scope.naming(head.name.name, item).given(FALSE if item is FAILED else FAIL)
+            inner = scope.naming(head.name.name, item).at_most(NEVER if item is FAILED else MAYBE)
             return self.loops(rest, inner, body, distinct)
 
         return walks.expanded(items, each)
@@ -309,7 +313,7 @@ class Lowerer:
         known = {name: each.value for name in needs.locals if isinstance(each := scope.locals[name], Known)}
         if not needs.state and len(known) == len(needs.locals) and scope.reach != NEVER:
             return Known(self.interpreter.value(node, known))
-        match node.function and node.function.name:
+        match node.function.name if node.function else None:
             case "all" | "any" | "count" as name:
                 walk = self.loops(node.loops, scope, lambda s: walks.of(self.condition(node.value, s)), name == "count")
                 term = walks.folded({"all": "and", "any": "or", "count": "+"}[name], walk, lambda leaf: leaf)
@@ -366,7 +370,7 @@ class Lowerer:
         def whole(shape: Shape) -> Walk[ModelEffect]:
             if isinstance(shape, Known) and variable.indices:
                 tables.cell_codes(shape.value, variable.indices, variable.values, f"`{variable.name}`")
-            inner = scope if isinstance(shape, Row) else scope.given(FAIL)
+            inner = scope if isinstance(shape, Row) else scope.at_most(MAYBE)
 
             def assign(cell: arrays.Cell) -> Walk[ModelEffect]:
                 value = self.attempt(effect.value, inner, partial(code, cell.value), FAIL)
@@ -398,7 +402,7 @@ def _whole(variable: Variable, in_goal: bool) -> Shape:
 
 
 def _few(shape: Shape) -> Shape:
-    return scalars.coded(shape) if alternatives(shape) > 12 and not {"set", "table"} & set(kinds(shape)) else shape
+    return scalars.coded(shape) if alternatives(shape) > 12 and not has_collections(kinds(shape)) else shape
 
 
 def _not_decimal(shape: Shape, node: Expr) -> Shape:

@@ -6,7 +6,7 @@ from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
 from prodsys.language import build, operations, tables
-from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const
+from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import is_of_kind, locate, opened, selector, tabulated
@@ -26,9 +26,11 @@ from prodsys.language.lowering.shapes import (
     culprit,
     described,
     evaluation,
+    has_collections,
     held,
     holding,
     inexact,
+    is_decimal,
     kinds,
     member,
     parts_of,
@@ -39,7 +41,6 @@ from prodsys.language.lowering.shapes import (
     through,
     through_both,
     tuple_of,
-    under,
     unfit,
 )
 from prodsys.language.lowering.walks import Walk
@@ -130,7 +131,7 @@ def _by_component(name: str, left: Shape, right: Shape) -> Shape:
 
 def _exact(name: str, a: Num, b: Num) -> Num:
     if name == "*":
-        const(denominator := a.denominator * b.denominator)
+        denominator = build.fitting(a.denominator * b.denominator)
         return Num(apply("*", a.term, b.term), denominator)
     if name == "/":
         return _quotient(a, b)
@@ -151,7 +152,7 @@ def _quotient(a: Num, b: Num) -> Num:
         for value in values:
             if (multiple := math.lcm(multiple, int(value) or 1)) > _FINEST:
                 raise build.TooLarge
-    const(denominator := a.denominator * multiple)
+    denominator = build.fitting(a.denominator * multiple)
     return Num(scaled(apply("*", a.term, apply("//", const(multiple), divisor)), b.denominator), denominator)
 
 
@@ -162,7 +163,7 @@ def _power(shape: Shape, base: Num, exponent: Num) -> Shape:
             return Num(apply("**", base.term, power))
         try:
             if isinstance(power, Const) and abs(times := int(power.value)) < 64:
-                const(denominator := base.denominator ** abs(times))
+                denominator = build.fitting(base.denominator ** abs(times))
                 result = Num(apply("**", base.term, const(abs(times))), denominator)
                 return result if times >= 0 else _quotient(Num(const(1)), result)
             if isinstance(shape, Known) and shape.value and power.high - power.low < _POWERS:
@@ -229,17 +230,17 @@ def _equal(left: Shape, right: Shape) -> Term:
 
 def _equal_member(left: Member, right: Shape) -> Term:
     domain, code = left
-    if {"set", "table"} & set(domain.kinds):  # such a domain may hold one value twice
+    if has_collections(domain.kinds):  # such a domain may hold one value twice
         domain = derive(left.domain, "distinct", lambda: listed(listable(left.domain)))
         code = locate(domain, left).code
     if isinstance(right, Parts) and isinstance(domain, Product):
         return equal(opened(left, _is_numeric), right)
-    if isinstance(right, Num) and (right.denominator > 1 or right.term.is_float):
+    if is_decimal(right):
         binds: list[Bind] = []
         ours = held("member", left, binds)
         return under(binds, choose(is_of_kind(ours, "number"), equal(as_number(ours), right), evaluation(right)))
     place = locate(domain, right)
-    if isinstance(right, Member) and place.inside != TRUE and not {"set", "table"} & set(right.domain.kinds):
+    if isinstance(right, Member) and place.inside != TRUE and not has_collections(right.domain.kinds):
         back = locate(right.domain, left)
         if back.inside == TRUE:
             return apply("==", back.loose, right.code)
@@ -306,7 +307,7 @@ def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:
         ends = [end for each in domains if isinstance(each, Range) for end in (each.low, each.high)]
         return Range(min(ends), max(ends))
     domain = tables.union(*domains)
-    if isinstance(domain, Listed) and {"set", "table"} & set(domain.kinds):
+    if isinstance(domain, Listed) and has_collections(domain.kinds):
         domain = listed(domain)
     if not ascending or _is_ascending(domain):
         return domain
@@ -357,7 +358,7 @@ def extreme(name: str, walk: Walk[Shape]) -> Shape:
     if len(found) > 1:
         return _extreme_of_mixed(name, walk, found)
     domain = hull(walks.leaves(walk), ascending=True)
-    operations.order(domain[0], domain[0])
+    operations.order(domain[0], domain[0])  # raises if values of this kind have no order
     return picked(name, walk, domain)
 
 

@@ -26,6 +26,7 @@ from prodsys.language.lowering.shapes import (
     bound,
     evaluation,
     holding,
+    is_decimal,
     kinds,
     member,
     named,
@@ -109,7 +110,7 @@ def contains(item: Shape, within: Shape) -> Term:
             raise unfit("a set", within)
         if isinstance(within, Known):
             domain = tables.searched(within.value)
-            if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):
+            if isinstance(item, Members) or is_decimal(item):
                 return holding([item], lambda each: Truth(_meets(_walk_domain(domain, "i"), each)))
             return Truth(locate(domain, item).inside)
         if isinstance(within, Member) and within.domain.kinds == ("string",):
@@ -150,7 +151,7 @@ def span(low: Shape, high: Shape) -> Shape:
     def has(item: Shape) -> Term:
         if "number" not in kinds(item):
             return FALSE
-        if isinstance(item, Num) and (item.denominator > 1 or item.term.is_float):
+        if is_decimal(item):
             return _meets(members(True), item)
         possible = Range(int(first.low), int(last.high))
         place = locate(possible, item)
@@ -257,13 +258,14 @@ def _stored(shape: Member, view: Callable[[Value], Domain], name: str) -> Member
         return domain
 
     def members(distinct: bool) -> Walk[Shape]:
-        (start, item), binds = derive(owner, "laid out", laid_out), list[Bind]()
+        start, item = derive(owner, "laid out", laid_out)
+        binds: list[Bind] = []
         code = named("set", shape.code, binds)
         last = apply("-", start(apply("+", code, const(1))), const(1))
         return walks.after(binds, walks.over(start(code), last, lambda position: walks.of(item(position)), name))
 
     def has(item: Shape) -> Term:
-        if isinstance(item, Members) or (isinstance(item, Num) and (item.denominator > 1 or item.term.is_float)):
+        if isinstance(item, Members) or is_decimal(item):
             return _meets(members(False), item)
         return locate(derive(owner, "pairs", pairs), Parts((Num(shape.code), item))).inside
 

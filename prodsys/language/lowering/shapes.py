@@ -14,7 +14,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from prodsys.language import build, limits
-from prodsys.language.build import FAIL, apply, const
+from prodsys.language.build import FAIL, apply, const, under
 from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
 from prodsys.language.model import Bind, Variable
 from prodsys.language.terms import Const, Fold, Let, Local, Term, Where, subterms
@@ -168,6 +168,14 @@ def plain_number(shape: Shape) -> Num | None:
     return shape if isinstance(shape, Num) else None
 
 
+def is_decimal(shape: Shape) -> bool:
+    return isinstance(shape, Num) and (shape.denominator > 1 or shape.term.is_float)
+
+
+def has_collections(found: Iterable[Kind]) -> bool:
+    return any(each in ("set", "table") for each in found)
+
+
 def plain_truth(shape: Shape) -> Term | None:
     if isinstance(shape, Known) and isinstance(shape.value, bool):
         return const(shape.value)
@@ -220,12 +228,6 @@ def choice(condition: Term, yes: Shape, no: Shape) -> Shape:
 
 def alternatives(shape: Shape) -> int:
     return alternatives(shape.shape) if isinstance(shape, Bound) else shape.size if isinstance(shape, Choice) else 1
-
-
-def under(binds: Sequence[Bind], term: Term) -> Term:
-    for local, value in reversed(binds):
-        term = build.bind(local, value, term)
-    return term
 
 
 def bound(binds: Sequence[Bind], shape: Shape) -> Shape:

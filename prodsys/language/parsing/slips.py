@@ -7,7 +7,7 @@ The first that answers is reported, so they run from the most specific to the mo
 import re
 from unicodedata import name as character_name
 
-from prodsys.errors import Diagnostic, similar
+from prodsys.errors import Diagnostic, shortened, similar
 from prodsys.language.parsing.place import CLOSERS, Place
 from prodsys.language.parsing.spelling import plain
 from prodsys.language.parsing.table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
@@ -396,5 +396,4 @@ def _one_of(options: list[str]) -> str:
 
 
 def _brief(text: str) -> str:
-    line = text.partition("\n")[0]
-    return line if len(line) <= 40 else line[:37] + "..."
+    return shortened(text.partition("\n")[0], 40)
