@@ -50,7 +50,7 @@ class Context:
     @cached_property
     def opposite(self) -> "Context":
         assert self.space.opposite is not None
-        names = tuple(name.removeprefix(BACK) for name in self.names if name.startswith(BACK))
+        names = tuple(name for name in self.names if not name.startswith(BACK))  # the sides are alike
         context = self.for_side(self.space.opposite.space, names)
         if self.tier == "native":  # whichever side runs out of memory, the forward meter must know
             context["meter"].memory = self["meter"].memory

@@ -84,6 +84,7 @@ class Graph(Nodes):
         for position in range(count):
             record = self.records.at(position * size)
             record[MOVE] = self.states.hash(record.at(CHILD))
+            self.prefetch_twin(record[MOVE])
         living = 0
         for position in range(count):
             record = self.records.at(position * size)

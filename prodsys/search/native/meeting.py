@@ -85,21 +85,8 @@ class Side(Record):
     keys: Subsets
     bits: Ints
 
-    def __init__(self, context: Context, words: int, as_subgoal: Routine) -> None:
-        nodes = context["graph" if "graph" in context.names else "tree"]
-        super().__init__(states=nodes.states, as_subgoal=as_subgoal)
-        self.keys, self.bits = Subsets(context, words), Ints.zeros(words)
-
-    def find(self, state: Ints) -> int:
-        """The node of a state, or -1. A search with a dense tree ends at its first meeting."""
-        key = self.states.hash(state)
-        if not self.states.dense:
-            return self.states.find(state, key)
-        if self.states.has(state, key):
-            for node in range(self.states.count):
-                if self.states.row(node)[0] == state[0]:
-                    return node
-        return -1
+    def __init__(self, context: Context, states: States, words: int, as_subgoal: Routine) -> None:
+        super().__init__(states=states, as_subgoal=as_subgoal, keys=Subsets(context, words), bits=Ints.zeros(words))
 
     def key(self, node: int) -> Ints:
         if self.as_subgoal:
@@ -125,8 +112,12 @@ class Meeting(Record):
         meter, back = context["meter"], context["back_meter"]
         super().__init__(cost=inf, meter=meter, back_meter=back, found=Stack(context))
         back.limit = UNBOUNDED
-        self.forward = Side(context, back.words, routine(context.space.opposite.as_subgoal))
-        self.backward = Side(context.opposite, back.words, Routine())
+        kind = "graph" if "graph" in context.names else "tree"
+        ahead, behind, as_subgoal = context[kind], context.opposite[kind], context.space.opposite.as_subgoal
+        self.forward = Side(context, ahead.states, back.words, routine(as_subgoal))
+        self.backward = Side(context.opposite, behind.states, back.words, Routine())
+        ahead.twin, behind.twin = behind.states, ahead.states
+        ahead.has_twin = behind.has_twin = as_subgoal is None
 
     @property
     def ends(self) -> tuple[int, int] | None:
@@ -141,7 +132,8 @@ class Meeting(Record):
                 other.keys.add(other.key(other.keys.count))
             other.keys.apart_from(own.key(node), self.found)
         else:
-            partner = other.find(own.states.row(node))
+            state = own.states.row(node)
+            partner = other.states.find(state, other.states.hash(state))
             if partner >= 0:
                 self.found.push(partner)
         return items(_partner, self.found, self.found.count)

@@ -18,9 +18,15 @@ class Nodes(Record):
     meter: Meter
     states: States
     found: Stack
+    has_twin: bool
+    twin: States  # where each child is sought next, by the same key
 
     def __init__(self, context: Context, states: States) -> None:
-        super().__init__(meter=context["meter"], states=states, found=Stack(context))
+        super().__init__(meter=context["meter"], states=states, found=Stack(context), twin=states)
+
+    def prefetch_twin(self, key: int) -> None:
+        if self.has_twin:
+            self.twin.prefetch(key)
 
     def is_goal(self, node: int) -> bool:
         return self.meter.is_goal(self.states.row(node))
@@ -44,7 +50,7 @@ class Tree(Nodes):
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
-        super().__init__(context, States(meter, dense=True))
+        super().__init__(context, States(meter, dense="meeting" not in context.names))
         self.dead, self.ahead = States(meter), Ahead(meter, self.states, keeps_dead="census" in context.names)
 
     def starts(self) -> range:
@@ -64,6 +70,7 @@ class Tree(Nodes):
         record, end, size = self.ahead.records.at(span[BEGIN]), self.ahead.records.at(span[END]), self.ahead.size
         while record.address < end.address:
             self.states.prefetch(record[_EARLY * size + COST])
+            self.prefetch_twin(record[_EARLY * size + COST])
             if record[MOVE] == DEAD:
                 self.add_dead(record.at(CHILD))
             else:
