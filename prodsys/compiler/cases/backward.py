@@ -13,7 +13,18 @@ from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, box_of, contains, every, intersection, members, set_of
+from prodsys.compiler.cases.case import (
+    EVERYWHERE,
+    Box,
+    Case,
+    box_of,
+    contains,
+    every,
+    intersection,
+    members,
+    set_of,
+    sizes_of,
+)
 from prodsys.compiler.cases.confine import Confiner, Constraint
 from prodsys.compiler.cases.flatten import MOST_CASES, Flattener, TooManyCases
 from prodsys.compiler.cases.forgiving import forgiving_test
@@ -47,24 +58,29 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     model = program.model
     flattener = Flattener(model, overlap=True, check=check)
     goal, sizes = flattener.goal().boxes, flattener.sizes
-    is_wide = max(sizes, default=0) > _WIDE
+    flattener.overlapped = False
+    cases, is_wide = _sound(flattener), max(sizes, default=0) > _WIDE
     if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
         with suppress(TooManyCases):
-            return by_states(program, check, loss=MOST_CASES if is_wide else _LITTLE_LOSS)
+            goals = _states(goal, sizes, model)
+            disjoint = _sound(Flattener(model, check=check)) if flattener.overlapped else cases
+            return _inverse(program, goal, goals, disjoint, MOST_CASES if is_wide else _LITTLE_LOSS)
     alive = _alive(flattener)
     starts = [s for s in model.starts if all(any(contains(box, s) for box in each.boxes) for each in alive)]
-    cases = Confiner(sizes, check).preserving(_sound(flattener), alive)
+    _require_room(model, len(goal) + len(model.starts))
+    subgoals = Subgoals(sizes)
+    invariants = list(map(subgoals.fact, _quick(_invariants(model, check), sizes)))
+    is_refuted = subgoals.refuter(invariants)
+    cases = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
     _require_room(model, len(cases) + len(goal) + len(model.starts))
-    subgoals, attainable = Subgoals(sizes), _attainable(model, cases, sizes)
-    facts = _quick([[attainable], *(each.boxes for each in alive), *_invariants(model, check)], sizes)
+    attainable = _attainable(model, cases, sizes)
+    facts = [*map(subgoals.fact, _quick([[attainable], *(each.boxes for each in alive)], sizes)), *invariants]
     return Backward(subgoals.space(goal, cases, starts, facts), cases, goal, starts, subgoals, attainable)
 
 
-def by_states(
-    program: Program, check: Callable[[], None], *, loss: int = MOST_CASES, through_goals: bool = True
-) -> Backward:
+def by_states(program: Program, check: Callable[[], None], *, through_goals: bool = True) -> Backward:
     """Every goal state is listed, and every value that a rule may have forgotten."""
-    model, layout = program.model, program.layout
+    model = program.model
     flattener = Flattener(model, check=check)
     sizes, goal = flattener.sizes, Flattener(model, overlap=True, check=check).goal().boxes
     goals, cases = _states(goal, sizes, model), _sound(flattener)
@@ -72,6 +88,12 @@ def by_states(
         whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
         unsolved = Constraint(flattener.cover([whole], False, "the goal").boxes, whole.span)
         cases = Confiner(sizes, check).before(cases, unsolved)
+    return _inverse(program, goal, goals, cases, MOST_CASES)
+
+
+def _inverse(program: Program, goal: list[Box], goals: list[Cells], cases: list[Case], loss: int) -> Backward:
+    """The cases are disjoint, and may have `loss` inverses each."""
+    model, layout, sizes = program.model, program.layout, sizes_of(program.model.variables)
     try:
         inverses = inverted(cases, sizes, min(loss * len(cases), MOST_CASES))
     except TooLossy as lossy:
@@ -172,4 +194,4 @@ def _quick(facts: Iterable[Sequence[Box]], sizes: Sequence[int]) -> list[list[Bo
             single = both
         elif len(boxes) <= _FACT_BOXES and all(boxes):
             several.append(sorted(boxes, key=lambda box: prod(sizes[c] / box[c].bit_count() for c in box)))
-    return [[single], *several]
+    return [[single], *several] if single else several

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from prodsys.compiler.cases.case import Box, Case, every, intersection, members, set_of
@@ -15,10 +16,12 @@ class Constraint(NamedTuple):
 
 
 class Confiner:
-    """For cases without guards. All that it does shares one budget."""
+    """For cases without guards. All that it does shares one budget. A part that is `impossible` is left out."""
 
-    def __init__(self, sizes: Sequence[int], check: Callable[[], None]) -> None:
-        self._sizes, self._check, self._spent = sizes, check, 0
+    def __init__(
+        self, sizes: Sequence[int], check: Callable[[], None], impossible: Callable[[Box], bool] = lambda _: False
+    ) -> None:
+        self._sizes, self._check, self._impossible, self._spent = sizes, check, impossible, 0
 
     def before(self, cases: Iterable[Case], constraint: Constraint) -> list[Case]:
         confined: list[Case] = []
@@ -61,7 +64,10 @@ class Confiner:
         for case in cases:
             self._spend(len(boxes), earlier + len(parts), span)
             inside = [both for box in boxes if (both := intersection(case.box, box)) is not None]
-            parts += [case] if case.box in inside else [case._replace(box=box) for box in inside]
+            if case.box in inside:
+                parts.append(case)
+            else:
+                parts += [case._replace(box=box) for box in filterfalse(self._impossible, inside)]
         return parts
 
     def _spend(self, steps: int, cases: int, span: Span) -> None:

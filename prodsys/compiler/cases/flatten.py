@@ -70,6 +70,7 @@ class Flattener:
         self.model = model
         self.sizes = sizes_of(model.variables)
         self.spent = 0
+        self.overlapped = False  # whether it has made use of `overlap`
         self._overlap, self._steps, self._check = overlap, steps, check
         self._evaluator = Evaluator(self.sizes, self._spend)
         self._subject = ""
@@ -202,6 +203,7 @@ class Flattener:
                 tested = self._test(*operands[done], box, wanted)
                 if all(truth is not None for _, truth in tested):
                     found += tested
+                    self.overlapped = True
                     pending += [] if any(part == box for part, _ in tested) else [(done + 1, box)]
                     continue
             tested = self._test(*operands[done], box, None if wanted is decisive else wanted)
@@ -281,11 +283,11 @@ class Flattener:
                     effects.append(Effect(cell, int(value)))
                 continue
             self._evaluator.work(self.sizes[value.cell] // 8)
-            pairs = [(old, old if new is None else int(new)) for old, new in spread(value, value.codes)]
-            if any(old != new for old, new in pairs):
-                table = [0] * self.sizes[value.cell]
-                for old, new in pairs:
-                    table[old] = new
+            table, changes = [0] * self.sizes[value.cell], False
+            for old, new in spread(value, value.codes):
+                table[old] = new = old if new is None else int(new)
+                changes = changes or new != old
+            if changes:
                 effects.append(Effect(cell, source=value.cell, table=tuple(table)))
             elif value.cell != cell:
                 effects.append(Effect(cell, source=value.cell))

@@ -1,21 +1,26 @@
 """Regression on the native tier. It is the same code for every rule set, and reads one array of numbers:
 
-case      its length, move, cost; how many (word, written, given), those; its box; how many transfers, those
+group     its length, and that without its parts; how many (word, written), those; how many (word, box, codes, spare
+          bit) of the cells that its box tests, those; its parts
+leaf      its length, 0, a case or a box. One of length 0 ends a list of groups and leaves.
+case      move, cost; how many (word, written, given), those; its box; how many transfers, those
 transfer  its length; a word, the codes of a source in it, and the first of those; then for each code from there on,
           the place of the code that it gives the target, as a word times 64 plus a bit
-fact      how many boxes, those
+fact      its length, a list
 cell      a field of the packed state, and the cell's first bit
 """
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from prodsys.compiler.cases.case import set_of
-from prodsys.compiler.cases.regress import LIMB, Regression, Subgoals
+from prodsys.compiler.cases.case import members, set_of
+from prodsys.compiler.cases.regress import LIMB, Group, Regression, Subgoals
 from prodsys.compiler.layout import Layout
 from prodsys.native.machine import Ints, Record, Routine, float_bits, shift_right, trailing_zeros
+
+_END = (0, 0)
 
 
 class Items(Record):
@@ -27,33 +32,54 @@ class Items(Record):
 
 
 def regress(cases: Items, subgoal: Ints, out: Ints) -> int:
-    case, records = cases.code, 0
-    for _ in range(cases.count):
-        record = out.at(records * (cases.words + 2))
-        if _helps(case, subgoal) and _regressed(cases, case, subgoal, record.at(2)):
-            record[0], record[1] = case[1], case[2]
+    leaf, records = _next_leaf(cases.code, subgoal), 0
+    while leaf[0]:
+        case, record = leaf.at(2), out.at(records * (cases.words + 2))
+        if _helps(case.at(2), subgoal) and _regressed(cases, case.at(2), subgoal, record.at(2)):
+            record[0], record[1] = case[0], case[1]
             records += 1
-        case = case.at(case[0])
+        leaf = _next_leaf(leaf.at(leaf[0]), subgoal)
     return records
 
 
-def _helps(case: Ints, subgoal: Ints) -> bool:
+def _next_leaf(entry: Ints, subgoal: Ints) -> Ints:
+    """The first from here on that is in no group which the subgoal rules out."""
+    while entry[1]:
+        entry = entry.at(entry[1] if _concerns(entry.at(2), subgoal) else entry[0])
+    return entry
+
+
+def _concerns(group: Ints, subgoal: Ints) -> bool:
+    matters, test = int(group[0] == 0), group.at(1)
+    for _ in range(group[0]):
+        matters |= test[1] & ~subgoal[test[0]]
+        test = test.at(2)
+    carry, count, test = 0, test[0], test.at(1)
+    for _ in range(count):
+        total = (subgoal[test[0]] & test[1]) + test[2] + carry
+        if test[3] & ~total:
+            return False
+        carry, test = shift_right(total, LIMB), test.at(4)
+    return matters != 0
+
+
+def _helps(writes: Ints, subgoal: Ints) -> bool:
     """Whether it writes a cell that matters, and no constant that is ruled out."""
     matters = 0
-    for position in range(case[3]):
-        write = case.at(4 + 3 * position)
+    for position in range(writes[0]):
+        write = writes.at(1 + 3 * position)
         if write[2] & ~subgoal[write[0]]:
             return False
         matters |= write[1] & ~subgoal[write[0]]
     return matters != 0
 
 
-def _regressed(cases: Items, case: Ints, subgoal: Ints, child: Ints) -> bool:
-    before = case.at(4 + 3 * case[3])
+def _regressed(cases: Items, writes: Ints, subgoal: Ints, child: Ints) -> bool:
+    before = writes.at(1 + 3 * writes[0])
     for word in range(cases.words):
         child[word] = subgoal[word] & before[word]
-    for position in range(case[3]):
-        write = case.at(4 + 3 * position)
+    for position in range(writes[0]):
+        write = writes.at(1 + 3 * position)
         child[write[0]] |= write[1] & before[write[0]]
     if before[cases.words] and not _meet(cases, child, cases.anything):
         return False
@@ -84,12 +110,12 @@ def _meet(items: Items, left: Ints, right: Ints) -> bool:
 def meets_all(facts: Items, subgoal: Ints) -> int:
     fact = facts.code
     for _ in range(facts.count):
-        box = 0
-        while box < fact[0] and not _meet(facts, subgoal, fact.at(1 + box * facts.words)):
-            box += 1
-        if box == fact[0]:
+        leaf = _next_leaf(fact.at(1), subgoal)
+        while leaf[0] and not _meet(facts, subgoal, leaf.at(2)):
+            leaf = _next_leaf(leaf.at(leaf[0]), subgoal)
+        if not leaf[0]:
             return 0
-        fact = fact.at(1 + fact[0] * facts.words)
+        fact = fact.at(fact[0])
     return 1
 
 
@@ -108,44 +134,67 @@ def of_state(cells: Items, state: Ints, out: Ints) -> int:
 
 
 class Assembler:
-    """Each method gives the function of its name, with its data."""
+    """It is used once. Each method gives the function of its name, with its data."""
 
     def __init__(self, subgoals: Subgoals) -> None:
         self._subgoals = subgoals
+        self._code = array("q")
+        self._first_bits = {
+            offset + size: offset for offset, size in zip(subgoals.offsets, subgoals.sizes, strict=True)
+        }
 
-    def regress(self, regressions: Sequence[Regression]) -> Routine:
-        return self._routine(regress, map(self._case, regressions))
+    def regress(self, groups: Sequence[Group], regressions: Sequence[Regression]) -> Routine:
+        self._add(groups, lambda leaf: self._case(regressions[leaf.number]))
+        self._code.extend(_END)
+        return self._routine(regress, len(regressions))
 
-    def meets_all(self, facts: Sequence[Sequence[int]]) -> Routine:
-        return self._routine(meets_all, map(self._fact, facts))
+    def meets_all(self, facts: Sequence[Sequence[Group]], function: Callable[..., int] = meets_all) -> Routine:
+        for fact in facts:
+            place = len(self._code)
+            self._code.append(0)
+            self._add(fact, lambda leaf: self._subgoals.pack(leaf.box))
+            self._code.extend(_END)
+            self._code[place] = len(self._code) - place
+        return self._routine(function, len(facts))
 
-    def misses_one(self, facts: Sequence[Sequence[int]]) -> Routine:
-        return self._routine(misses_one, map(self._fact, facts))
+    def misses_one(self, facts: Sequence[Sequence[Group]]) -> Routine:
+        return self.meets_all(facts, misses_one)
 
     def of_state(self, layout: Layout) -> Routine:
-        cells = zip(layout.fields, self._subgoals.offsets, strict=True)
-        return self._routine(of_state, ([word, shift, (1 << width) - 1, bit] for (word, shift, width), bit in cells))
+        for (word, shift, width), bit in zip(layout.fields, self._subgoals.offsets, strict=True):
+            self._code.extend([word, shift, (1 << width) - 1, bit])
+        return self._routine(of_state, len(layout.fields))
 
-    def _routine(self, function: Callable[..., int], parts: Iterable[list[int]]) -> Routine:
-        subgoals, code, count = self._subgoals, array("q"), 0
-        for part in parts:
-            code.extend(part)
-            count += 1
+    def _routine(self, function: Callable[..., int], count: int) -> Routine:
+        subgoals = self._subgoals
         anything, spare = Ints.of(subgoals.pack(subgoals.anything)), Ints.of(subgoals.pack(subgoals.spare))
-        items = Items(code=Ints.of(code), count=count, words=subgoals.words, anything=anything, spare=spare)
+        items = Items(code=Ints.of(self._code), count=count, words=subgoals.words, anything=anything, spare=spare)
         return Routine(function, items, pure=True)
 
-    def _fact(self, boxes: Sequence[int]) -> list[int]:
-        return [len(boxes), *(word for box in boxes for word in self._subgoals.pack(box))]
+    def _add(self, groups: Sequence[Group], content: Callable[[Group], list[int]]) -> None:
+        for group in groups:
+            place, head = len(self._code), self._tests(group) if group.parts else content(group)
+            self._code.extend([0, 2 + len(head) if group.parts else 0, *head])
+            self._add(group.parts, content)
+            self._code[place] = len(self._code) - place
+
+    def _tests(self, group: Group) -> list[int]:
+        anything = self._subgoals.anything
+        spare = (anything ^ group.box) + anything & self._subgoals.spare
+        codes = spare - set_of(self._first_bits[bit] for bit in members(spare))
+        return [*self._by_word(group.written), *self._by_word(group.box & codes, codes, spare)]
+
+    def _by_word(self, *numbers: int) -> list[int]:
+        """How many words any of them has bits in; then each such word, and those bits."""
+        rows = [
+            (word, *bits) for word, bits in enumerate(zip(*map(self._subgoals.pack, numbers), strict=True)) if any(bits)
+        ]
+        return [len(rows), *chain.from_iterable(rows)]
 
     def _case(self, regression: Regression) -> list[int]:
-        pack, case = self._subgoals.pack, regression.case
-        words = enumerate(zip(pack(regression.written), pack(regression.given), strict=True))
-        writes = [number for word, (written, given) in words if written for number in (word, written, given)]
-        transfers = list(self._transfers(regression))
-        rest = [case.move, float_bits(case.cost), len(writes) // 3, *writes, *pack(regression.before), len(transfers)]
-        rest += chain.from_iterable(transfers)
-        return [1 + len(rest), *rest]
+        case, transfers = regression.case, list(self._transfers(regression))
+        writes, before = self._by_word(regression.written, regression.given), self._subgoals.pack(regression.before)
+        return [case.move, float_bits(case.cost), *writes, *before, len(transfers), *chain.from_iterable(transfers)]
 
     def _transfers(self, regression: Regression) -> Iterator[list[int]]:
         offsets = self._subgoals.offsets

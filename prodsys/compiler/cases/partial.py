@@ -98,6 +98,14 @@ def spread(value: Number | Varying, codes: int) -> Iterator[tuple[int, Any]]:
     return zip(members(codes), value.values if isinstance(value, Varying) else repeat(value), strict=False)
 
 
+def _narrowed(value: Varying, codes: int) -> Sequence[Any]:
+    """Its values for some of its codes, which mostly lie in one run."""
+    begin, end = ((value.codes & below).bit_count() for below in ((codes & -codes) - 1, every(codes.bit_length())))
+    if end - begin == codes.bit_count():
+        return value.values[begin:end]
+    return list(map(dict(spread(value, value.codes)).__getitem__, members(codes)))
+
+
 def _bounds(value: Value) -> tuple[Number, Number]:
     if isinstance(value, Varying):
         return min(value.values), max(value.values)
@@ -252,8 +260,7 @@ class Evaluator:
             return self.value(value.term, value.names, box)
         if isinstance(value, Varying) and (codes := box.get(value.cell, value.codes)) != value.codes:
             self.work(len(value.values) // _CODES_PER_STEP)
-            by_code = dict(spread(value, value.codes))
-            return varying(value.cell, codes, list(map(by_code.__getitem__, members(codes))))
+            return varying(value.cell, codes, _narrowed(value, codes))
         return value
 
     def _read(self, term: Read, names: Names, box: Box) -> Value:

@@ -2,11 +2,14 @@
 
 A *subgoal* is a box as one number, with a bit for each code of each cell. A spare bit lies above each cell's bits.
 Adding the subgoal that allows everything carries into it unless the cell's set is empty, so one sum tests all cells.
+
+Boxes that were split from one another are neighbours in a list, and much alike. So they are tested in groups.
 """
 
-from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, reduce
+from itertools import accumulate, repeat
+from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.compiler.cases.case import Box, Case, Effect, every, members, set_of
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from prodsys.compiler.cases.packed_subgoals import Assembler
 
 LIMB = 63  # bits of a subgoal in each native word, which leaves room for the carry
+_GROUP = 8
 
 
 class Regression(NamedTuple):
@@ -28,6 +32,23 @@ class Regression(NamedTuple):
     given: int  # the constants that it writes
     before: int  # its box
     transfers: list[Effect]  # its effects that have a source
+
+
+class Group(NamedTuple):
+    """A subgoal that misses the box misses all its parts; one that asks nothing of `written` needs none of them."""
+
+    box: int
+    written: int = 0
+    parts: Sequence["Group"] = ()
+    number: int = 0  # of the case, if it has no parts
+
+
+def _grouped(groups: Sequence[Group]) -> Sequence[Group]:
+    """As a few trees, in the same order."""
+    while len(groups) > _GROUP:
+        runs = [groups[first : first + _GROUP] for first in range(0, len(groups), _GROUP)]
+        groups = [Group(reduce(or_, (g.box for g in run)), reduce(or_, (g.written for g in run)), run) for run in runs]
+    return groups
 
 
 class Subgoals:
@@ -58,26 +79,37 @@ class Subgoals:
     def unpack(self, words: Sequence[int]) -> int:
         return sum(word << place * LIMB for place, word in enumerate(words))
 
-    def space(
-        self, goal: Sequence[Box], cases: Sequence[Case], starts: Sequence[Cells], facts: Sequence[Sequence[Box]]
-    ) -> Space:
-        """The cases have no guards and no mistakes. Every reachable state lies in some box of each of the `facts`."""
-        regressions = [self._regression(case) for case in cases]
-        points = [self.of_state(start) for start in starts]
-        known = [[self.of_box(box) for box in fact] for fact in facts]
+    def fact(self, boxes: Iterable[Box]) -> Sequence[Group]:
+        """That a state lies in one of the boxes."""
+        return _grouped([Group(self.of_box(box)) for box in boxes])
+
+    def refuter(self, facts: Sequence[Sequence[Group]]) -> Callable[[int], bool]:
+        """Whether a subgoal misses one of the facts."""
         anything, spare = self.anything, self.spare
 
-        def holds_start(subgoal: int) -> bool:
-            return any(subgoal & point == point for point in points)
+        def meets(subgoal: int, groups: Sequence[Group]) -> bool:
+            for box, _, parts, _ in groups:
+                if (subgoal & box) + anything & spare == spare and (not parts or meets(subgoal, parts)):
+                    return True
+            return False
 
-        def is_refuted(subgoal: int) -> bool:
-            return not all(any((subgoal & box) + anything & spare == spare for box in fact) for fact in known)
+        return lambda subgoal: not all(map(meets, repeat(subgoal), facts))
 
+    def space(
+        self, goal: Sequence[Box], cases: Sequence[Case], starts: Sequence[Cells], facts: Sequence[Sequence[Group]]
+    ) -> Space:
+        """The cases have no guards and no mistakes. Every reachable state meets all the `facts`."""
+        regressions = [self._regression(case) for case in cases]
+        groups = _grouped([Group(self._after(each), each.written, (), n) for n, each in enumerate(regressions)])
+        points = _grouped([Group(self.of_state(start)) for start in starts])
+        misses_starts = self.refuter([points])
         return Space(
             list(dict.fromkeys(map(self.of_box, goal))),
-            Function(lambda: self._regress(regressions), lambda: self._assembler().regress(regressions)),
-            Function(lambda: holds_start, lambda: self._assembler().meets_all([points])),
-            Function(lambda: is_refuted, lambda: self._assembler().misses_one(known)),
+            Function(
+                lambda: self._regress(groups, regressions), lambda: self._assembler().regress(groups, regressions)
+            ),
+            Function(lambda: lambda subgoal: not misses_starts(subgoal), lambda: self._assembler().meets_all([points])),
+            Function(lambda: self.refuter(facts), lambda: self._assembler().misses_one(facts)),
             packing=lambda: Packing(self.words, min(self.bits, 64), len(cases) + 1, self.pack, self.unpack),
         )
 
@@ -96,23 +128,34 @@ class Subgoals:
         transfers = [effect for effect in case.effects if effect.source is not None]
         return Regression(case, written, given, self.of_box(case.box), transfers)
 
-    def _regress(self, regressions: Sequence[Regression]) -> Callable[[int], Sequence[Arc]]:
-        anything, spare = self.anything, self.spare
-        prepared = [
-            (case.move, case.cost, written, given, before, [self._origins(each, case.box) for each in transfers])
-            for case, written, given, before, transfers in regressions
-        ]
+    def _after(self, regression: Regression) -> int:
+        """A box that holds all the states that the case leads to."""
+        copied = sum(every(self.sizes[effect.cell]) << self.offsets[effect.cell] for effect in regression.transfers)
+        return regression.before & ~regression.written | regression.given | copied
 
-        def regress(subgoal: int) -> Sequence[Arc]:
+    def _regress(self, roots: Sequence[Group], regressions: Sequence[Regression]) -> Callable[[int], Sequence[Arc]]:
+        anything, spare = self.anything, self.spare
+
+        @cache
+        def prepared(number: int) -> tuple[int, float, int, list[Callable[[int], int]]]:
+            case, _, _, before, transfers = regressions[number]
+            return case.move, case.cost, before, [self._origins(each, case.box) for each in transfers]
+
+        def regress(subgoal: int, groups: Sequence[Group] = roots) -> list[Arc]:
             """A subgoal that lies within its parent is no easier, and is left out."""
-            found = []
-            for move, cost, written, given, before, transfers in prepared:
-                if subgoal & given == given and subgoal & written != written:
-                    child = (subgoal | written) & before
-                    for origins in transfers:
-                        child &= origins(subgoal)
-                    if child + anything & spare == spare and child | subgoal != subgoal:
-                        found.append((move, child, cost))
+            found: list[Arc] = []
+            for after, written, parts, number in groups:
+                if subgoal & written == written or (subgoal & after) + anything & spare != spare:
+                    continue
+                if parts:
+                    found += regress(subgoal, parts)
+                    continue
+                move, cost, before, transfers = prepared(number)
+                child = (subgoal | written) & before
+                for origins in transfers:
+                    child &= origins(subgoal)
+                if child + anything & spare == spare and child | subgoal != subgoal:
+                    found.append((move, child, cost))
             return found
 
         return regress
