@@ -11,9 +11,9 @@ from prodsys.language.model import Cells, Model, Variable
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.values import BOOL, Domain, Range, Symbol, Union, Value, brief
 from prodsys.search.space import Space
-from prodsys.views.diagnostics import visible
 from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
 from prodsys.views.stacks import Sample, stacker
+from prodsys.views.text import visible
 
 Painter = Callable[[Cells], Grid | Stacks | None]
 
@@ -88,7 +88,7 @@ class Artist:
 
 def word(value: Value) -> str:
     """A value as it stands in a square: a string has no quotes."""
-    return visible(value) or HOLE if isinstance(value, str) else _text(value)
+    return (visible(value) or HOLE) if isinstance(value, str) else _text(value)
 
 
 def _text(value: Value) -> str:

@@ -52,7 +52,8 @@ def _details(finding: Finding, sampled: bool) -> Iterator[str]:
         yield f"It is {bad.h}, not 0, in a goal state."
     elif bad:
         moves, states = counted(finding.violations, "move"), counted(finding.violating_states, "state")
-        where = "" if bad.distance == inf else f", {'within ' * sampled}{bad.distance} from a goal"
+        distance = f"within {bad.distance}" if sampled else bad.distance
+        where = "" if bad.distance == inf else f", {distance} from a goal"
         yield f"It drops by more than the cost on {moves} from {states}. The nearest{where}:"
         yield f"{bad.move} costs {bad.cost} and takes h from {bad.h} to {bad.child_h}."
         yield from _drawn(bad)

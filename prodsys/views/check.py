@@ -7,11 +7,11 @@ from prodsys.api.check import Checkup, Remark
 from prodsys.api.results import Plan
 from prodsys.errors import Diagnostic, InputError
 from prodsys.views.audit import audit_lines
-from prodsys.views.results import counted
+from prodsys.views.results import STOPPED, counted
+from prodsys.views.text import behind
 
 MOST_SHOWN = 30
 _MOST_MOVES = 24
-_STOPPED = {"interrupted": "interrupted", "expansions": "the limit on expansions was reached"}
 
 
 def with_path(remark: Remark) -> Diagnostic:
@@ -23,7 +23,7 @@ def with_path(remark: Remark) -> Diagnostic:
         drawing = str(state)
     except InputError:  # the mistake is in `show`
         drawing = repr(state)
-    note = "\n".join([_route(remark.path), *(f"| {line}".rstrip() for line in drawing.split("\n"))])
+    note = "\n".join([_route(remark.path), *behind("| ", drawing)])
     return remark.diagnostic._replace(notes=(*remark.diagnostic.notes, note))
 
 
@@ -46,7 +46,7 @@ def check_lines(result: Checkup) -> Iterator[str]:
     if result.symmetry_states is not None and result.symmetry_states < result.states:
         yield f"The symmetries were tested on the first {counted(result.symmetry_states, 'state')}."
     if result.reason:
-        yield f"Incomplete: {_STOPPED.get(result.reason, f'the {result.reason} limit was reached')}."
+        yield f"Incomplete: {STOPPED[result.reason]}."
     counts = Counter(each.severity for each in result.warnings if each.severity != "note")
     tally = " and ".join(counted(number, severity) for severity, number in counts.items())
     yield f"Found {tally or 'no mistakes'}{'' if result.whole or tally else ' so far'}."

@@ -10,20 +10,20 @@ from attrs import fields_dict
 
 from prodsys.experiments.comparison import COUNTERS, Comparison, Summary, grouped
 from prodsys.experiments.rows import Row
-from prodsys.views.diagnostics import columns as width_of
 from prodsys.views.results import counted
+from prodsys.views.text import columns, flush_left, flush_right
 
 _WORDS = ("instance", "method", "tier", "remarks")  # the columns that are not numbers
 _MOST_SHOWN = 10
 
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
-    columns = []
+    aligned = []
     for heading, cells in _columns(comparison).items():
-        width = max(map(width_of, [heading, *cells]))
-        gaps = [(cell, " " * (width - width_of(cell))) for cell in (heading, *cells)]
-        columns.append([cell + gap if heading in _WORDS else gap + cell for cell, gap in gaps])
-    yield from ("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+        width = max(map(columns, [heading, *cells]))
+        flush = flush_left if heading in _WORDS else flush_right
+        aligned.append([flush(cell, width) for cell in (heading, *cells)])
+    yield from ("  ".join(line).rstrip() for line in zip(*aligned, strict=True))
     yield from (f"# {line}" for remark in _remarks(comparison) for line in remark.split("\n"))
 
 
@@ -31,9 +31,9 @@ def comparison_html(comparison: Comparison) -> str:
     def cell(tag: str, heading: str, text: str) -> str:
         return f'<{tag} style="text-align:{"left" if heading in _WORDS else "right"}">{escape(text)}</{tag}>'
 
-    columns = _columns(comparison)
-    head = "".join(cell("th", heading, heading) for heading in columns)
-    cells = [[cell("td", heading, text) for text in texts] for heading, texts in columns.items()]
+    by_heading = _columns(comparison)
+    head = "".join(cell("th", heading, heading) for heading in by_heading)
+    cells = [[cell("td", heading, text) for text in texts] for heading, texts in by_heading.items()]
     body = "".join(f"<tr>{''.join(line)}</tr>" for line in zip(*cells, strict=True))
     remarks = "".join(f'<p style="white-space:pre-wrap">{escape(each)}</p>' for each in _remarks(comparison))
     table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
@@ -50,7 +50,7 @@ def _columns(comparison: Comparison) -> dict[str, list[str]]:
         return ["" if value is None else f"{value / unit:,.{places}f}" for value in values]
 
     names = [each.instance for each in summaries]
-    columns = {
+    by_heading = {
         "instance": [name if name != above else "" for name, above in zip(names, ["", *names], strict=False)],
         "method": [each.method for each in summaries],
         "solved": [f"{each.solved}/{len(each.rows)}" for each in summaries],
@@ -62,13 +62,13 @@ def _columns(comparison: Comparison) -> dict[str, list[str]]:
         "tier": ["+".join(sorted({row.engine for row in each.rows if row.engine})) for each in summaries],
         "remarks": [_outcomes(each, flagged) for each in summaries],
     }
-    return {heading: cells for heading, cells in columns.items() if any(cells)}
+    return {heading: cells for heading, cells in by_heading.items() if any(cells)}
 
 
 def _outcomes(summary: Summary, flagged: set[str]) -> str:
     words = Counter(row.reason or row.status for row in summary.rows if row.status != "solved")
     words.update("DISAGREES" for row in summary.rows if row.key in flagged)
-    return ", ".join(word + f" ({count})" * (len(summary.rows) > 1) for word, count in words.items())
+    return ", ".join(f"{word} ({count})" if len(summary.rows) > 1 else word for word, count in words.items())
 
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
@@ -81,7 +81,8 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from _some([str(each) for each in comparison.disagreements], "disagreement")
     failures = grouped((row for row in rows if row.message), lambda row: f"`{row.method}`: {row.message}")
     yield from _some(
-        [f"{own[0].instance}{' and others' * (len(own) > 1)}, {text}" for text, own in failures.items()], "failure"
+        [f"{own[0].instance}{' and others' if len(own) > 1 else ''}, {text}" for text, own in failures.items()],
+        "failure",
     )
     yield from _some(list({note: None for row in rows for note in row.notes if "\n" not in note}), "note")
     yield from comparison.notes

@@ -1,9 +1,9 @@
 """A diagnostic as text: the cause, the place, the underlined source, and what to try."""
 
 from itertools import accumulate
-from unicodedata import category, east_asian_width
 
 from prodsys.errors import Diagnostic, Span
+from prodsys.views.text import columns, visible
 
 _WIDTH = 110  # columns of source shown from one line
 _LEAD = 40  # of which, at most, before the underline when the line is cut
@@ -75,18 +75,6 @@ def _fitting(text: str, room: int) -> int:
 
 def _indented(text: str, indent: int) -> str:
     return ("\n" + " " * indent).join(map(visible, text.split("\n")))
-
-
-def visible(text: str) -> str:
-    if text.isprintable():
-        return text
-    text = text.replace("\t", "    ")
-    return "".join(f"<U+{ord(c):04X}>" if category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
-
-
-def columns(text: str) -> int:
-    """Columns in a terminal."""
-    return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 def _highlight(line: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from prodsys.views.diagnostics import columns
+from prodsys.views.text import columns, flush_right
 
 BLANK, HOLE = ".", " "  # an empty square, and a place that is no square
 _WIDTH = 100
@@ -47,17 +47,13 @@ class Drawing(NamedTuple):
         return "\n".join([*(line.rstrip() for line in lines), *_fact_lines(self.facts)])
 
 
-def _padded(text: str, width: int) -> str:
-    return text.rjust(width) if text.isascii() else " " * (width - columns(text)) + text
-
-
 def _widest(texts: Sequence[str]) -> int:
-    return max(map(len if "".join(texts).isascii() else columns, texts), default=0)
+    return max(map(columns, texts), default=0)
 
 
 def _grid_lines(rows: Sequence[Sequence[str]]) -> list[str]:
     width = max(map(_widest, rows)) if len(rows) > 1 else 1
-    return [" ".join([_padded(cell, width) for cell in row]) for row in rows]
+    return [" ".join([flush_right(cell, width) for cell in row]) for row in rows]
 
 
 def _stack_lines(stacks: Stacks) -> list[str]:
@@ -69,7 +65,9 @@ def _stack_lines(stacks: Stacks) -> list[str]:
     for name, piles in stacks.bases:
         label, span = f"={name}=" if len(stacks.bases) > 1 else "", len(piles) * (width + 1) - 1
         left = max(columns(label) - max(span, 0), 0)
-        levels = [" ".join([_padded(thing, width) for thing in level]) for level in zip_longest(*piles, fillvalue="")]
+        levels = [
+            " ".join([flush_right(thing, width) for thing in level]) for level in zip_longest(*piles, fillvalue="")
+        ]
         levels = [" " * (left // 2) + level + " " * (left - left // 2) for level in reversed(levels)]
         floor = label + "=" * (span - columns(label))
         blocks.append([*[" " * columns(floor)] * (height - len(levels)), *levels, floor])

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.api.play import Session
-from prodsys.views.diagnostics import columns
 from prodsys.views.results import counted
+from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40
 _WIDTH = 100
 
 
 def position_lines(session: Session) -> Iterator[str]:
-    yield from (f"  | {line}".rstrip() for line in str(session.state).split("\n"))
+    yield from behind("  | ", str(session.state))
     status = session.status
     if status == "playing":
         if side := session.to_move:
@@ -35,6 +35,6 @@ def numbered(moves: Sequence[str], most: int | None = None) -> Iterator[str]:
     width = max(map(columns, entries), default=1)
     across = max(1, _WIDTH // width) if len(entries) > 6 else 1
     for first in range(0, len(entries), across):
-        yield "".join(each + " " * (width - columns(each)) for each in entries[first : first + across]).rstrip()
+        yield "".join(flush_left(each, width) for each in entries[first : first + across]).rstrip()
     if len(moves) > len(shown):
         yield f"  ... and {len(moves) - len(shown):,} more, which `moves` lists."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import cycle
-from math import nan
+from math import isnan, nan
 from typing import TYPE_CHECKING, Any
 
 from prodsys.api.arguments import choice, several
@@ -42,11 +42,9 @@ def figure(comparison: Comparison, given: str | Iterable[str]) -> "Figure":
     summaries, axis = comparison.summaries, _axis(comparison.summaries)
     places = {name: place for place, name in enumerate(dict.fromkeys(each.instance for each in summaries))}
     series: dict[str, list[tuple[float, Summary]]] = {}
-    rests = (
-        {name: name for name in places} if axis is None else {each.instance: _rest(each, axis) for each in summaries}
-    )
+    rests = {each.instance: _rest(each, axis) for each in summaries} if axis else {}
     for each in summaries:
-        label = each.method + f", {rests[each.instance]}" * (axis is not None and len(set(rests.values())) > 1)
+        label = f"{each.method}, {rests[each.instance]}" if len(set(rests.values())) > 1 else each.method
         series.setdefault(label, []).append((each.rows[0].parameters[axis] if axis else places[each.instance], each))
     height = 3.8 if axis else 1.5 + 0.4 * min(len(places), _MOST_NAMED)
     with rc_context({"text.usetex": False}):
@@ -91,7 +89,8 @@ def _panel(panel: "Axes", series: dict[str, list[tuple[float, Summary]]], measur
             mean, finished = each.mean(measure), [row.finished for row in each.rows]
             value = mean if mean is not None and any(finished) else nan
             marks.append(((place, value) if axis else (value, place + shift), all(finished)))
-            values += [value] * (value == value)
+            if not isnan(value):
+                values.append(value)
         style: dict[str, Any] = {"color": f"C{number % 10}", "marker": marker, "linestyle": "-" if axis else ""}
         handles += panel.plot(*zip(*(point for point, _ in marks), strict=True), **style)
         if partial := [point for point, whole in marks if not whole]:
@@ -99,7 +98,10 @@ def _panel(panel: "Axes", series: dict[str, list[tuple[float, Summary]]], measur
     along, across = (panel.yaxis, panel.xaxis) if axis else (panel.xaxis, panel.yaxis)
     if values and min(values) >= 0 and max(values) > 20 * (least := min(filter(None, values), default=0)):
         scale = panel.set_yscale if axis else panel.set_xscale
-        scale("log") if min(values) else scale("symlog", linthresh=least)
+        if min(values):
+            scale("log")
+        else:
+            scale("symlog", linthresh=least)
     along.set_label_text(_LABELS.get(measure, measure))
     if axis:
         across.set_label_text(axis, parse_math=False)

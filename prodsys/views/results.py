@@ -1,15 +1,17 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from prodsys.api.results import Exploration, Plan, Result, Verdict
+from prodsys.views.text import behind
 
 _OPTIMAL = {
     "yes": "This plan is proved cheapest.",
     "if-admissible": "This plan is cheapest if `{heuristic}` is admissible, which `prodsys check` can test.",
     "unknown": "This plan is not proved cheapest.",
 }
-_STOPPED = {
+STOPPED = {
     "bound": "part of the space lies beyond the bound",
     "loop": "a state came round again",
     "stuck": "no rule leads on",
@@ -31,13 +33,15 @@ def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
         if step:
             yield f"{step:>{margin - 1}}. {plan.moves[step - 1]}"
         if states:
-            yield from (f"{'':{margin}} | {line}".rstrip() for line in str(state).split("\n"))
+            yield from behind(" " * margin + " | ", str(state))
 
 
 def _pddl_lines(plan: Plan, states: bool) -> Iterator[str]:
     for step, state in enumerate(plan.states):
-        yield from [plan.moves[step - 1]] if step else ()
-        yield from (f";   {line}".rstrip() for line in str(state).split("\n")) if states else ()
+        if step:
+            yield plan.moves[step - 1]
+        if states:
+            yield from behind(";   ", str(state))
 
 
 def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
@@ -124,7 +128,7 @@ def _stopped(result: Result) -> str:
     if result.reason == "stuck" and result.heuristic:
         return "no move lowers the heuristic"
     if result.reason != "loop" or not result.trail:
-        return _STOPPED[result.reason or ""]
+        return STOPPED[result.reason or ""]
     states = result.trail.states
     first = states.index(states[-1])
     if first == len(states) - 1:
@@ -141,14 +145,14 @@ def explore_lines(result: Exploration) -> Iterator[str]:
     yield f"depth  {'states':>{margin}}"
     for depth, size in enumerate(result.layers):
         if len(result.layers) <= _MOST_LAYERS or min(depth, result.depth - depth) < _MOST_LAYERS // 3:
-            yield f"{depth:5}  {size:{max(margin, 6)},}  {'#' * -(-40 * size // widest)}"
+            yield f"{depth:5}  {size:{max(margin, 6)},}  {'#' * ceil(40 * size / widest)}"
         elif depth == _MOST_LAYERS // 3:
             yield "  ..."
     ends = "start" if result.direction == "backward" else "goal"
     found = f"{counted(result.states, 'state')}, {counted(result.goals, ends)}, {counted(result.deadends, 'dead end')}"
     yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
     if result.reason:
-        yield f"Incomplete: {_STOPPED[result.reason]}."
+        yield f"Incomplete: {STOPPED[result.reason]}."
     yield from result.notes
 
 
@@ -158,4 +162,4 @@ def verify_lines(verdict: Verdict) -> Iterator[str]:
         yield f"The plan works: {made}, cost {verdict.cost}."
         return
     yield f"Step {verdict.step}, {verdict.move}, fails here:" if verdict.step else f"After {made} the goal is not met:"
-    yield from (f"  | {line}".rstrip() for line in str(verdict.replayed.states[-1]).split("\n"))
+    yield from behind("  | ", str(verdict.replayed.states[-1]))

@@ -27,7 +27,10 @@ def tree_lines(tree: SolutionTree, states: bool = True) -> Iterator[str]:
         rows = list(_rows(tree, states, once=True))
     margin = min(max(len(left) for left, _ in rows), _MOST_MARGIN)
     for left, comment in rows:
-        yield f"{left:{margin}}  # {comment}".lstrip(" " * (not margin)) if comment else left
+        if not comment:
+            yield left
+        else:
+            yield f"{left:{margin}}  # {comment}" if margin else f"# {comment}"
 
 
 def _rows(root: SolutionTree, states: bool, once: bool) -> Iterator[tuple[str, str]]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from prodsys.views.diagnostics import columns, visible
+from prodsys.views.text import columns, flush_left, visible
 
 _NARROWEST = 16  # a column is not wrapped to less
 # A move's arguments stay together, and so does a short set.
@@ -21,14 +21,15 @@ class Table(NamedTuple):
 def terminal_table(table: Table, width: int) -> Iterator[str]:
     """Every line starts with `|`, which a plan file takes for a drawing."""
     cells = _cells(table)
-    widths = [max(columns(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
+    widths = _widths(cells)
     texts = [1 + sum(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
     while sum(widths) + 3 * len(widths) + 1 > width and max(widths) > _NARROWEST:
         # Fewest lines come of widths that go with the square root of the columns' text.
-        roomiest = max(range(len(widths)), key=lambda n: (widths[n] > _NARROWEST) * widths[n] ** 2 / texts[n])
+        wide = (n for n in range(len(widths)) if widths[n] > _NARROWEST)
+        roomiest = max(wide, key=lambda n: widths[n] ** 2 / texts[n])
         widths[roomiest] -= max(1, (widths[roomiest] - width) // 2)
     rows = [[_wrapped(cell, most) for cell, most in zip(row, widths, strict=True)] for row in cells]
-    widths = [max(columns(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+    widths = _widths(rows)
     rule = f"|{'|'.join('-' * (each + 2) for each in widths)}|"
     ruled = any(len(cell) > 1 for row in cells for cell in row)
     for number, row in enumerate(rows):
@@ -70,6 +71,10 @@ def _cells(table: Table) -> list[list[list[str]]]:
     return [[list(map(visible, row[n].split("\n"))) for n in kept] for row in (table.header, *table.rows)]
 
 
+def _widths(rows: list[list[list[str]]]) -> list[int]:
+    return [max(columns(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+
+
 def _wrapped(cell: list[str], width: int) -> list[str]:
     lines = []
     for line in cell:
@@ -86,4 +91,4 @@ def _wrapped(cell: list[str], width: int) -> list[str]:
 def _beside(blocks: Sequence[Sequence[str]], widths: Sequence[int], gap: str) -> Iterator[str]:
     for height in range(max(map(len, blocks))):
         lines = (block[height] if height < len(block) else "" for block in blocks)
-        yield gap.join(line + " " * (width - columns(line)) for line, width in zip(lines, widths, strict=True))
+        yield gap.join(flush_left(line, width) for line, width in zip(lines, widths, strict=True))

@@ -11,9 +11,9 @@ import pytest
 from nbclient import NotebookClient
 
 import prodsys
-from prodsys.views.diagnostics import columns
 from prodsys.views.picture.figures import drawing_of, portrait
 from prodsys.views.picture.shapes import Box, Text
+from prodsys.views.text import columns
 
 TOWERS = """
 type T = {甲, 乙乙, c}

@@ -53,7 +53,7 @@ def page(trace: Trace, result: Result | None = None) -> str:
                     ],
                     "lists": [[name, list(map(entries.__getitem__, own)), *rest] for name, own, *rest in step.listings],
                     "fired": source.fired(step.fired),
-                    "ask": step.question and [step.question, step.answer, step.choices],
+                    "ask": [step.question, step.answer, step.choices] if step.question else "",
                 }
             )
         stages.append(_placed(story, deck.sizes, stage[-1]))

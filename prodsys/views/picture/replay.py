@@ -28,15 +28,20 @@ class Frame(NamedTuple):
 def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list[Frame], str]:
     """The start and up to `most` moves, and a notice if there are more."""
     path = result.trail or (result.plans[0] if result.plans else None)
-    if not (result.tree or path):
+    if result.tree:
+        start = result.tree.state
+    elif path:
+        start = path.states[0]
+    else:
         return [], ""
-    start = result.tree.state if result.tree else path and path.states[0]
     most = min(most, most_squares // (size_of(drawing_of(start)) + 1))
     pictured = cache(lambda state: portrait(drawing_of(state)))
     moves = list(islice(_moves(result), most + 1))
     shown = [Frame("", "This is the start.", None, pictured(start))]
     for move, sentence, before, parts in moves[:most]:
-        after = [*map(pictured, parts[:_MOST_PARTS]), *[lines(["…"])] * (len(parts) > _MOST_PARTS)]
+        after = list(map(pictured, parts[:_MOST_PARTS]))
+        if len(parts) > _MOST_PARTS:
+            after.append(lines(["…"]))
         shown.append(Frame(move, sentence, pictured(before), beside(after, 16) if after else lines(["solved"])))
     return shown, f"Only the first {most:,} moves of the plan are shown." if len(moves) > most else ""
 

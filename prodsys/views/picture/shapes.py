@@ -5,7 +5,7 @@ from functools import lru_cache
 from html import escape
 from typing import NamedTuple
 
-from prodsys.views.diagnostics import columns, visible
+from prodsys.views.text import columns, visible
 
 Point = tuple[float, float]
 
@@ -169,8 +169,11 @@ def _element(shape: Box | Curve | Text) -> str:
         x, y, width, height = map(short, shape[:4])
         style = f'rx="{shape.radius:g}" fill="{shape.fill}"{stroke(shape.pen)}'
         return f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {style}/>'
-    style = f'font-size="{shape.size:g}" fill="{shape.colour}"' + ' font-weight="bold"' * shape.bold
-    style += ' text-anchor="middle"' * (shape.anchor == "middle")
+    style = f'font-size="{shape.size:g}" fill="{shape.colour}"'
+    if shape.bold:
+        style += ' font-weight="bold"'
+    if shape.anchor == "middle":
+        style += ' text-anchor="middle"'
     return f'<text x="{short(shape.x)}" y="{short(baseline(shape))}" {style}>{_text(shape.text)}</text>'
 
 

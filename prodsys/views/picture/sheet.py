@@ -47,7 +47,9 @@ def sheet(story: Story, notice: str) -> Sprite:
     entries = cards.legend(story, looks.values(), styles.values())
     abreast = max(3, int(width // 130))
     rows = [beside(entries[n : n + abreast], 20) for n in range(0, len(entries), abreast)]
-    return padded(above([Sprite(width, height + 8, shapes), *rows, *[lines([notice], 12, GREY)] * bool(notice)], 4), 8)
+    if notice:
+        rows.append(lines([notice], 12, GREY))
+    return padded(above([Sprite(width, height + 8, shapes), *rows], 4), 8)
 
 
 def _rendered(sprite: Sprite, format: str) -> bytes:
@@ -66,7 +68,7 @@ def _rendered(sprite: Sprite, format: str) -> bytes:
 def _xdot(shapes: Iterable[Shape], x: float, y: float) -> Iterator[str]:
     """See https://graphviz.org/docs/outputs/canon/#xdot. There y grows upward."""
 
-    def counted(text: str) -> str:
+    def with_length(text: str) -> str:
         text = text.replace("\\", "∖")  # its reader leaves a backslash out of the count
         return f"{len(text.encode())} -{text}"
 
@@ -74,19 +76,22 @@ def _xdot(shapes: Iterable[Shape], x: float, y: float) -> Iterator[str]:
         if isinstance(shape, Group):
             yield from _xdot(shape.shapes, x + shape.x, y + shape.y)
         elif isinstance(shape, Text) and shape.text:
-            yield f"F {shape.size:g} {counted('Helvetica,Arial' + ' Bold' * shape.bold)} c {counted(shape.colour)}"
+            font = "Helvetica,Arial Bold" if shape.bold else "Helvetica,Arial"
+            yield f"F {shape.size:g} {with_length(font)} c {with_length(shape.colour)}"
             place = f"{x + shape.x:.2f} {-y - baseline(shape):.2f} {0 if shape.anchor == 'middle' else -1}"
-            yield f"T {place} 0 {counted(shape.text)}"
+            yield f"T {place} 0 {with_length(shape.text)}"
         elif isinstance(shape, Box | Curve):
             pen, points = shape.pen, _outline(shape) if isinstance(shape, Box) else shape.points
-            yield f"S {counted(pen.dash)} S {counted(f'setlinewidth({pen.width:g})')}"
-            yield f"c {counted(pen.colour.replace(NONE, '#00000000'))}"
-            yield "B" if shape.fill == NONE else f"C {counted(shape.fill)} b"
+            yield f"S {with_length(pen.dash)} S {with_length(f'setlinewidth({pen.width:g})')}"
+            yield f"c {with_length(pen.colour.replace(NONE, '#00000000'))}"
+            yield "B" if shape.fill == NONE else f"C {with_length(shape.fill)} b"
             yield f"{len(points)} {' '.join(f'{x + own[0]:.2f} {-y - own[1]:.2f}' for own in points)}"
 
 
 def _outline(box: Box) -> Sequence[Point]:
-    corners = [complex(box.x + box.width * (n in (1, 2)), box.y + box.height * (n > 1)) for n in range(4)]
+    """Points are complex numbers here, so that multiplying by 1j makes a quarter turn."""
+    left, top, right, bottom = box.x, box.y, box.x + box.width, box.y + box.height
+    corners = [complex(left, top), complex(right, top), complex(right, bottom), complex(left, bottom)]
     points = []
     for turn, corner in enumerate(corners):
         leaving = box.radius * 1j**turn
@@ -103,7 +108,7 @@ def _dot(story: Story, notice: str) -> Iterator[str]:
     yield "  node [shape=box, fontname=Helvetica]\n  edge [fontname=Helvetica, fontsize=11]"
     for number, node in enumerate(story.nodes):
         look, (fill, pen) = looks[number], cards.NODES[looks[number].status]
-        heading = " ".join(filter(None, [node.name, node.role, look.order and f"#{look.order}"]))
+        heading = " ".join(filter(None, [node.name, node.role, f"#{look.order}" if look.order else ""]))
         rows = [_words([heading]), *(_figures(node.drawing) if node.drawing else []), _words([*look.values, look.tag])]
         table = "".join(f"<tr><td>{row}</td></tr>" for row in rows if row)
         style = f'style="rounded,filled,{pen.dash}", fillcolor="{fill}", color="{pen.colour}", penwidth={pen.width:g}'

@@ -11,9 +11,9 @@ from pygments.lexers import get_lexer_by_name
 
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Source, Span
-from prodsys.views.diagnostics import visible
 from prodsys.views.lexer import RulesLexer
 from prodsys.views.picture.teller import MOST_LISTED, label
+from prodsys.views.text import visible
 
 _LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire
 
@@ -34,7 +34,9 @@ class Listing:
         """Each move, with the number of its rule's place in the listing."""
         moves = list(dict.fromkeys(moves))
         shown = [(label(move), self._numbers.get(_rule_name(move))) for move in moves[:MOST_LISTED]]
-        return shown + [(f"{len(moves) - MOST_LISTED:,} more", None)] * (len(moves) > MOST_LISTED)
+        if len(moves) > MOST_LISTED:
+            shown.append((f"{len(moves) - MOST_LISTED:,} more", None))
+        return shown
 
 
 def _rule_name(move: str) -> str:
@@ -48,7 +50,10 @@ def _marked(source: Source, spans: list[Span], numbers: dict[Span, int], lexer: 
 
     parts, done, whole = [], 0, len(source.text) <= _LONGEST
     for span in spans:
-        parts += [coloured(source.text[done : span.start])] * whole
+        if whole:
+            parts.append(coloured(source.text[done : span.start]))
         parts.append(f'<div class="rule" data-rule="{numbers[span]}">{coloured(span.text[:_LONGEST])}</div>')
-        done = span.end + source.text.startswith("\n", span.end)
-    return "".join([*parts, *[coloured(source.text[done:])] * whole])
+        done = span.end + 1 if source.text.startswith("\n", span.end) else span.end
+    if whole:
+        parts.append(coloured(source.text[done:]))
+    return "".join(parts)

@@ -48,9 +48,9 @@ def write_space(posed: Formulation, result: Exploration, draw: Target) -> None:
 
     with posed.explaining():
         story = story_of_space(posed, result.expanded, result.direction == "backward")
-    total = f" of {result.states + result.deadends:,}" * (result.reason is None)
-    part = f"Only the first {counted(len(story.nodes), 'state')}{total} are shown." * bool(story.cut or result.reason)
-    save(Path(draw), picture(story, "The state space", part, _format(draw)))
+    total = f" of {result.states + result.deadends:,}" if result.reason is None else ""
+    part = f"Only the first {counted(len(story.nodes), 'state')}{total} are shown."
+    save(Path(draw), picture(story, "The state space", part if story.cut or result.reason else "", _format(draw)))
 
 
 def _format(target: Target) -> str:

@@ -82,13 +82,11 @@ class AndOrTeller(Teller):
                 self.ask("Which node is expanded next?", node)
             case Expanded(node):
                 self.number_expansion(node, scene)
-            case Revised(node):
+            case Revised(node) | Labelled(node):
                 self._value(node, scene)
             case Marked(node, connector):
                 for place, arc in enumerate(self._connectors.get(node, ())):
                     self.restyle(arc, "path" if place == connector else "plain")
-            case Labelled(node):
-                self._value(node, scene)
             case Solved(start):
                 for node in self._under_marks(start, scene):
                     self.mark(node, status="solution")

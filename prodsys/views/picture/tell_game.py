@@ -68,7 +68,8 @@ class GameTeller(Teller):
                 self._value(node, scene)
             case Valued(node, value, relation, source):
                 self._value(node, scene)
-                self.mark(node, **({"tag": _TAGS[source]} if source in _TAGS else {}))
+                if source in _TAGS:
+                    self.mark(node, tag=_TAGS[source])
                 worth = f"{relation} {figure(value)}".removeprefix("= ")
                 return f"{_SOURCES.get(source, f'{self.names[node]} is done, with a value of')} {worth}"
             case BackedUp(node, value):
@@ -80,7 +81,8 @@ class GameTeller(Teller):
                 self._value(node, scene)
                 return f"that is the best for {self._player(node, scene)} so far"
             case Pruned(node, moves, by, limit) if moves:
-                self._untried[node], sign, other = [], *{"alpha": ("α", "MAX"), "beta": ("β", "MIN")}[by]
+                self._untried[node] = []
+                sign, other = ("α", "MAX") if by == "alpha" else ("β", "MIN")
                 self.add_stub(node, counted(len(moves), "move"), f"{sign} cut-off", "cut", Look("note"))
                 why = f"{other} is sure of {sign} = {figure(limit)} elsewhere"
                 return f"{why}, so {counted(len(moves), 'other move')} {'is' if len(moves) == 1 else 'are'} cut off"

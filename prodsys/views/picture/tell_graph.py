@@ -130,7 +130,7 @@ class GraphTeller(Teller):
         clause = f"the path to {self.names[event.node]} now costs {figure(event.g)} instead of {figure(event.old_g)}"
         if event.old_parent is not None and event.old_parent != event.parent:
             clause += f", so its pointer turns from {self.names[event.old_parent]} to {self.names[event.parent]}"
-        return clause + ", and it goes back to OPEN" * reopened
+        return f"{clause}, and it goes back to OPEN" if reopened else clause
 
     def _reason(self, node: int, source: str | None, scene: Scene) -> str:
         name, known = self.names[node], scene.nodes[node]
@@ -154,8 +154,11 @@ class GraphTeller(Teller):
             return "no rule leads to it" if scene.nodes[node].side == BACKWARD else "it has no successors"
         verb = "regressing" if scene.nodes[node].side == BACKWARD else "expanding"
         clause = f"{verb} it gives {self.naming(event.node for event in born) or 'no new node'}"
-        asides = [f"{self.naming(dead)} {'is a dead end' if len(dead) == 1 else 'are dead ends'}"] * bool(dead)
-        asides += [f"{self.naming(known)} {'is' if len(known) == 1 else 'are'} known already"] * bool(known)
+        asides = []
+        if dead:
+            asides.append(f"{self.naming(dead)} {'is a dead end' if len(dead) == 1 else 'are dead ends'}")
+        if known:
+            asides.append(f"{self.naming(known)} {'is' if len(known) == 1 else 'are'} known already")
         return f"{clause} ({'; '.join(asides)})" if asides else clause
 
 

@@ -20,6 +20,7 @@ from prodsys.search.options import FIRST
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.picture.teller import Teller, equations, figure, label
 from prodsys.views.results import counted
+from prodsys.views.trace.words import is_weighted
 
 # Why a node fails: its tag, and the words for it.
 _FAILURES = {
@@ -42,7 +43,7 @@ class PathTeller(Teller):
         self._tried: dict[int, int] = {}  # how many of them have fired
         self._children: dict[int | None, list[int]] = {}
         self._solution: set[int] = set()
-        self._weighted = any(e.g != len(s.path) for e, s in trace.follow() if isinstance(e, Generated))
+        self._weighted = is_weighted(trace)
         self._first_new = 0  # the first node that this step generates
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
@@ -131,13 +132,15 @@ class PathTeller(Teller):
         ):
             return f"{label(known.move)} fires, because it leads to {name}, whose h = {figure(known.h)} is the least"
         which = "the next rule for" if self.trace.notation == "path" else "chosen for"
-        return f"{label(known.move)}, {which} {self.names[parent]}, leads {'back ' * (known.side == BACKWARD)}to {name}"
+        leads = "leads back to" if known.side == BACKWARD else "leads to"
+        return f"{label(known.move)}, {which} {self.names[parent]}, {leads} {name}"
 
     def _backtrack(self, node: int, why: str, scene: Scene) -> str:
         tag, words = _FAILURES.get(why, (why, f"fails ({why})"))
         if node not in self._solution:
             self.highlight([node], "failed", "failed")
-            self.mark(node, tag=tag or self.looks[node].tag or "no rule applies" * (self._moves.get(node) == ()))
+            otherwise = "no rule applies" if self._moves.get(node) == () else ""
+            self.mark(node, tag=tag or self.looks[node].tag or otherwise)
         known = scene.nodes[node]
         if why == "too dear" and known.h is not None:
             words += f", at f = {figure(known.g + known.h)}"

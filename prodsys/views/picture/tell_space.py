@@ -39,7 +39,8 @@ def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story
             pairs.add(frozenset((tail, numbers[child])))
 
     named = Trace([[Generated(number, posed.state(state)) for number, state in enumerate(states)]], "graph", False)
-    first, last = (Look("path", tag="start"), Look("solution", tag="goal"))[:: -1 if backward else 1]
+    start, goal = Look("path", tag="start"), Look("solution", tag="goal")
+    first, last = (goal, start) if backward else (start, goal)
     step = Step()
     for number, (state, shown) in enumerate(zip(states, named.states, strict=True)):
         story.nodes.append(Node(named.names[number], None if named.has_own_names else drawing_of(shown), backward))

@@ -68,7 +68,8 @@ class Teller:
                 story.cut = True
                 break
             clauses += [_ENDINGS[e.outcome] for e in events if isinstance(e, Ended) and e.outcome in _ENDINGS]
-            words += "; ".join(filter(None, clauses)) + ". " * any(clauses)
+            if any(clauses):
+                words += "; ".join(filter(None, clauses)) + ". "
             step.nodes, step.arcs = range(self.firsts[0], len(story.nodes)), range(self.firsts[1], len(story.arcs))
             if step.nodes:  # or else there is nothing to see yet, and its words wait for the next
                 step.sentence, words = words.strip(), ""
@@ -134,27 +135,29 @@ class Teller:
         """Where the next node is not there to be clicked, its move stands for it."""
         choices = list(map(label, moves))
         first = max(choices.index(answer) - _MOST_CHOICES // 2, 0) if answer in choices else 0
-        way_back = " To go back instead, click the node to go back to." * (self.trace.notation != "cycle")
+        way_back = "" if self.trace.notation == "cycle" else " To go back instead, click the node to go back to."
         self.ask(f"Which move comes next?{way_back}", answer, choices[first : first + _MOST_CHOICES])
 
     def list_nodes(
         self, title: str, nodes: Sequence[int], text: Callable[[int], str] | None = None, from_end: bool = False
     ) -> None:
         kept = nodes[-MOST_LISTED:] if from_end else nodes[:MOST_LISTED]
-        entries, more = (
-            [((text or self.names.__getitem__)(node), self.shown[node]) for node in kept],
-            len(nodes) - len(kept),
-        )
-        self.step.listings.append(Listing(title, entries, more * from_end, more * (not from_end)))
+        entries = [(text(node) if text else self.names[node], self.shown[node]) for node in kept]
+        more = len(nodes) - len(kept)
+        before, after = (more, 0) if from_end else (0, more)
+        self.step.listings.append(Listing(title, entries, before, after))
 
     def list_moves(self, title: str, moves: Sequence[Any]) -> None:
         entries = [(label(move), None) for move in moves[:MOST_LISTED]]
         self.step.listings.append(Listing(title, entries, after=len(moves) - len(entries)))
 
     def opening(self, roots: Sequence[Generated]) -> str:
-        starts, goals = ([root.node for root in roots if (root.side == BACKWARD) == back] for back in (False, True))
-        ways = [f"starts from {self.naming(starts)}"] * bool(starts)
-        return "The search " + " and ".join(ways + [f"works back from the goal, {self.naming(goals)}"] * bool(goals))
+        ways = []
+        if starts := [root.node for root in roots if root.side != BACKWARD]:
+            ways.append(f"starts from {self.naming(starts)}")
+        if goals := [root.node for root in roots if root.side == BACKWARD]:
+            ways.append(f"works back from the goal, {self.naming(goals)}")
+        return "The search " + " and ".join(ways)
 
     def naming(self, nodes: Iterable[int]) -> str:
         return series([self.names[node] for node in dict.fromkeys(nodes)])

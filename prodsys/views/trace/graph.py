@@ -87,7 +87,7 @@ class _Writer:
                 node = scene.nodes[event.node]
                 if better := next(same, None):
                     redirections.remove(better)
-                    verdict = self._redirection(better, scene) + ", reopened" * (event.node in reopened)
+                    verdict = self._redirection(better, scene) + (", reopened" if event.node in reopened else "")
                 else:
                     verdict = f"{self.names[event.node]}: {dead_end(node) if node.deadend else 'known'}"
                 yield f"{arc(event.move, node)} {verdict}"

@@ -1,10 +1,20 @@
 """Backtracking as a table: a row for each call, and one for each return to an earlier call."""
 
 from prodsys.api.trace import Trace
-from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Generated, Restarted, Solved
+from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Restarted, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.tables import Table
-from prodsys.views.trace.words import arrival, dead_end, listing, number, origin, remarks, rule_heading, subgoal
+from prodsys.views.trace.words import (
+    arrival,
+    dead_end,
+    is_weighted,
+    listing,
+    number,
+    origin,
+    remarks,
+    rule_heading,
+    subgoal,
+)
 
 _HEADER = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Result"]
 _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}
@@ -12,7 +22,7 @@ _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "
 
 def table(trace: Trace) -> Table:
     names, calls, called = trace.names, 0, None
-    weighted = any(e.g != len(scene.path) for e, scene in trace.follow() if isinstance(e, Generated))
+    weighted = is_weighted(trace)
     rows: list[dict[str, str]] = []
     for step, scene in trace.replay():
         for event in step:

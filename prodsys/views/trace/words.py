@@ -1,10 +1,11 @@
-"""The short forms that the tables of all notations share."""
+"""The short forms that the tables of all notations share, some of them with the pictures."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from prodsys.api.subgoal import Subgoal
-from prodsys.search.events import Event
+from prodsys.api.trace import Trace
+from prodsys.search.events import Event, Generated
 from prodsys.search.scene import FORWARD, Node
 
 T = TypeVar("T")
@@ -22,6 +23,11 @@ def listing(items: Sequence[T], shown: Callable[[T], str] = str, gap: str = " ",
     if len(items) > MOST_LISTED:
         words.insert(0 if from_end else MOST_LISTED, f"({len(items) - MOST_LISTED:,} more)")
     return gap.join(words)
+
+
+def is_weighted(trace: Trace) -> bool:
+    """Where a path is kept: whether g is ever anything but the depth."""
+    return any(event.g != len(scene.path) for event, scene in trace.follow() if isinstance(event, Generated))
 
 
 def origin(node: Node) -> str:
