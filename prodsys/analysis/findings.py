@@ -9,7 +9,7 @@ from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Reach, Survey
 from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.program import Program
-from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.errors import Diagnostic, InputError, Span, shortened
 from prodsys.language import build
 from prodsys.language.faults import plural
 from prodsys.language.interpret import place_name
@@ -154,8 +154,11 @@ def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
 
 def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
     """The cells that never hold what the goal wants of them, if all the states are at hand."""
-    states, shown, aside = survey.inspector.states, 0, " (dead ends aside)" * bool(survey.inspector.deadends)
-    for variable in _variables(term) if survey.tier == "python" and not isinstance(survey.model, GroundModel) else ():
+    if survey.tier != "python" or isinstance(survey.model, GroundModel):
+        return
+    states, shown = survey.inspector.states, 0
+    aside = " (dead ends aside)" if survey.inspector.deadends else ""
+    for variable in _variables(term):
         for cell in range(variable.first, variable.first + variable.size):
             wanted = survey.model.goal_codes[cell]
             if wanted is not None and shown < 3 and all(state[cell] != wanted for state in states):
@@ -184,8 +187,7 @@ def _first_line(span: Span) -> Span:
 
 
 def _quoted(span: Span) -> str:
-    text = " ".join(span.text.split())
-    return text if len(text) <= 60 else text[:57] + "..."
+    return shortened(" ".join(span.text.split()), 60)
 
 
 def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:

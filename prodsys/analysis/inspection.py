@@ -35,7 +35,8 @@ class Inspector:
         self._moves: set[int] = set()  # made since `_fired` was brought up to date
         self._fired: set[Rule] = set()
         self._excused: set[object] = set()  # the parts of the file whose fault has been reported
-        self._inspected, self._squares, self._met_goal = 0, 0, False
+        self._inspected = self._squares = 0
+        self._met_goal = False
         self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
         self._is_deadend = space.is_deadend.python() if space.is_deadend else None
         self._is_broken = program.condition(questions.broken(self._model.invariants)).python()

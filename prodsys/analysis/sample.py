@@ -17,10 +17,11 @@ _WALKS, _STEPS = 20, 100
 
 def walk(space: Space, state: State, steps: int, chance: Random) -> list[State]:
     """The states of a random walk that avoids dead ends, and never goes straight back if it can go on."""
-    successors, is_deadend = space.successors.python(), space.is_deadend and space.is_deadend.python()
+    successors = space.successors.python()
+    is_deadend = space.is_deadend.python() if space.is_deadend else lambda _: False
     states = [state]
-    while len(states) <= steps and not (is_deadend and is_deadend(state)):
-        children = [child for _, child, _ in successors(state) if not (is_deadend and is_deadend(child))]
+    while len(states) <= steps and not is_deadend(state):
+        children = [child for _, child, _ in successors(state) if not is_deadend(child)]
         if not children:
             break
         state = chance.choice([child for child in children if child not in states[-2:]] or children)

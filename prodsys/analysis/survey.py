@@ -72,7 +72,10 @@ class Reach(NamedTuple):
 class Survey:
     def __init__(self, file: RuleFile, program: Program, space: Space, monitor: Monitor, thorough: bool) -> None:
         """A survey that is not `thorough` leaves out what cannot explain the lack of a plan."""
-        self.file, self.model, self.seen, self.whole, self.tier = file, program.model, 0, False, "python"
+        self.file, self.model = file, program.model
+        self.seen = 0  # states
+        self.whole = False
+        self.tier = "python"
         self._program, self._space, self._monitor = program, space, monitor
         self.inspector = Inspector(file, program, space, thorough)
         goal = self.model.goal
@@ -163,7 +166,8 @@ class Survey:
         self._monitor.spent -= self.seen  # it begins again
         outcome: Outcome | None = None
         with suppress(Mistake):
-            outcome = run(_sweep, space, Options(width=most), self._monitor, "native", make_context=remembered).outcome
+            options = Options(width=most)
+            outcome = run(_stack_new_answers, space, options, self._monitor, "native", make_context=remembered).outcome
         made = contexts[-1].made
         if self._monitor.phase == "compiling" or not (nodes := made["stack"].listed()):
             return
@@ -174,7 +178,7 @@ class Survey:
         self.seen, self.whole, self.tier = max(self.seen, nodes[-1] + 1), outcome == SOLVED, "native"
 
 
-def _sweep(tree: Tree, stack: Stack, options: Options) -> Outcome:
+def _stack_new_answers(tree: Tree, stack: Stack, options: Options) -> Outcome:
     """`h` is a set of answers. Stack the nodes that add to those known, and last the node at which the sweep ends."""
     known, node, end = 0, 0, tree.starts().stop
     while node < end:

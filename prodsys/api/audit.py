@@ -11,11 +11,12 @@ from attrs import field, frozen
 
 from prodsys.api.arguments import several, whole
 from prodsys.api.heuristics import Given, Heuristic, resolve
-from prodsys.api.replay import plain
+from prodsys.api.replay import as_number
 from prodsys.api.results import Json, present
 from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.solving import formulation
 from prodsys.language.model import Cells
+from prodsys.search.catalog import AND_OR, GAME
 from prodsys.search.monitor import Monitor
 
 if TYPE_CHECKING:
@@ -95,9 +96,9 @@ def audit_rules(
 
 
 def _out_of_scope(rules: RuleSet) -> str | None:
-    if rules.model.game:
+    if rules.kind == GAME:
         return "in a game they estimate the payoff, and need not bound it"
-    if any(rule.kind != "then" for rule in rules.model.rules):
+    if rules.kind == AND_OR:
         return "with `split` or `outcome` they estimate the cost of a solution graph, and the audit measures only paths"
     return None
 
@@ -117,7 +118,7 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
 
     began = perf_counter()
     atlas = chart(rules.space, monitor, engine, most)
-    whole = atlas is not None
+    is_whole = atlas is not None
     atlas = atlas or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
     values = {}
     for name, each in heuristics.items():
@@ -126,16 +127,16 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
     findings = {}
     for name, h in values.items():
         monitor.check()
-        below = tuple(other for other in values if dominates(h, values[other])) if whole else None
+        below = tuple(other for other in values if dominates(h, values[other])) if is_whole else None
         findings[name] = _finding(rules, atlas, h, below)
     finite = atlas.distances[np.isfinite(atlas.distances)]
     return Audit(
         heuristics=findings,
-        sampled=not whole,
+        sampled=not is_whole,
         states=atlas.size,
         moves=len(atlas.tails),
         hopeless=atlas.size - len(finite),
-        farthest=_unscaled(rules, finite.max()) if whole and len(finite) else None,
+        farthest=_unscaled(rules, finite.max()) if is_whole and len(finite) else None,
         notes=tuple(note for each in heuristics.values() for note in each.notes),
         engine=atlas.tier,
         seconds=round(perf_counter() - began, 6),
@@ -173,9 +174,12 @@ def _finding(rules: RuleSet, atlas: Atlas, h: Numbers, dominated: tuple[str, ...
         after = at(head)
         return Counterexample(*at(tail)[:3], rules.file.move_name(move), _unscaled(rules, cost), after.state, after.h)
 
-    found, unrefuted = faults(atlas, h), None if dominated is None else True
-    violation = None if found.nonzero_goal is None else at(found.nonzero_goal)
-    violation = violation if found.violated is None else along(found.violated)
+    found = faults(atlas, h)
+    unrefuted = None if dominated is None else True
+    if found.violated is not None:
+        violation: Counterexample | None = along(found.violated)
+    else:
+        violation = None if found.nonzero_goal is None else at(found.nonzero_goal)
     return Finding(
         admissible=False if found.overestimates else unrefuted,
         monotone=False if violation else unrefuted,
@@ -190,7 +194,7 @@ def _finding(rules: RuleSet, atlas: Atlas, h: Numbers, dominated: tuple[str, ...
 
 
 def _unscaled(rules: RuleSet, value: Any) -> float:
-    return plain(float(value) / rules.model.scale) if value < inf else inf
+    return as_number(float(value) / rules.model.scale) if value < inf else inf
 
 
 def _json(value: object) -> object:

@@ -123,7 +123,8 @@ def _variants(file: File, loaded: RuleSet, problem: str | None, overrides: Overr
     errors: dict[tuple[str, str], Diagnostic] = {}
     for other in (None, *loaded.problems) if file != "-" else ():
         try:
-            yield from [load(file, problem=other)] if other != problem else []
+            if other != problem:
+                yield load(file, problem=other)
         except InputError as error:
             for each in error.diagnostics:
                 noted = each._replace(notes=(*each.notes, f"with `--problem {other}`"))

@@ -32,7 +32,7 @@ class Task(RuleSet):
     file: TaskFile
     model: GroundModel
     notation = "pddl"
-    default_heuristic = "lmcut"
+    _default_heuristic = "lmcut"
 
     @property
     def uniform_costs(self) -> bool:
@@ -42,11 +42,11 @@ class Task(RuleSet):
     def space(self) -> Space:
         return space_of(self.model.ground, self.model.starts, self.program.layout)
 
-    def for_goal(self, is_watched: bool) -> RuleSet:
+    def _for_goal(self, is_watched: bool) -> RuleSet:
         return Task(self.file, evolve(self.model, ground=self.model.ground.relevant(keeping_effects=is_watched)))
 
     @cached_property
-    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+    def _readers(self) -> dict[str, Callable[[Cells], Any]]:
         return {name: self._reader(name, arity) for name, arity in self.file.outline.arities.items()}
 
     def _reader(self, name: str, arity: int) -> Callable[[Cells], Any]:
@@ -64,10 +64,10 @@ class Task(RuleSet):
         return read
 
     @cached_property
-    def artist(self) -> "Artist":
+    def _artist(self) -> "Artist":
         return cast("Artist", _Lister(self.file))
 
-    def condition(self, sets: Sequence[int]) -> str:
+    def _condition(self, sets: Sequence[int]) -> str:
         return self.file.condition(sets)
 
     def code(self, native: bool = False) -> str:

@@ -76,7 +76,7 @@ class Session:
         """The moves made so far. Its cost is their sum."""
         moves = tuple(self._file.move_name(each.move) for each in self._line[1:])
         states = tuple(self.rules.state(each.state) for each in self._line)
-        return Plan(moves, states, replay.plain(sum(each.cost for each in self._line)))
+        return Plan(moves, states, replay.as_number(sum(each.cost for each in self._line)))
 
     @property
     def moves(self) -> tuple[str, ...]:
@@ -103,11 +103,9 @@ class Session:
     def payoff(self) -> float | None:
         """To MAX, once a game is over."""
         model = self.rules.model
-        return (
-            replay.plain(self._run(self._number(model.game.payoff)) / model.scale)
-            if model.game and self.status == "over"
-            else None
-        )
+        if not model.game or self.status != "over":
+            return None
+        return replay.as_number(self._run(self._number(model.game.payoff)) / model.scale)
 
     def apply(self, moves: int | replay.Moves) -> None:
         """Make the move of that number in `moves`, from 1, or the moves of a plan. If one fails, none is made."""

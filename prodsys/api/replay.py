@@ -25,10 +25,12 @@ class Replay(NamedTuple):
 
     def plan(self, rules: RuleSet) -> Plan:
         names = {move: rules.file.move_name(move) for move in set(self.moves)}
-        return Plan(tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states)), plain(self.cost))
+        return Plan(
+            tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states)), as_number(self.cost)
+        )
 
 
-def plain(number: Fraction | float) -> float:
+def as_number(number: Fraction | float) -> float:
     """An exact number as an int where it is whole, and otherwise as the nearest float."""
     return int(number) if number == int(number) else float(number)
 

@@ -54,14 +54,14 @@ class Result:
     visited: int | None = None  # and these for those that keep a path
     backtracks: int | None = None
     notation: str = "rules"  # of the moves: "rules" or "pddl"
-    listed: bool = False
+    _lists_all: bool = False
     trace: "Trace | None" = field(default=None, eq=False)
-    advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)
+    _advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)
 
     @property
     def advice(self) -> tuple[str, ...]:
         """Why a rule file may have no plan. It takes a short exploration, made when it is first asked for."""
-        return self.advise()
+        return self._advise()
 
     @property
     def plan(self) -> tuple[Any, ...] | None:
@@ -78,11 +78,6 @@ class Result:
     @property
     def cost(self) -> float | None:
         return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
-
-    @property
-    def is_unfinished(self) -> bool:
-        """The search has used up its own allowance, but the job may go on. No caller of `solve` sees this."""
-        return self.status == "incomplete" and self.reason is None
 
     @property
     def move(self) -> Any:
@@ -104,7 +99,7 @@ class Result:
 
     def to_json(self) -> Json:
         answer = present(self, _SUMMARY)
-        answer |= {"plans": [plan.moves for plan in self.plans]} if self.listed else {}
+        answer |= {"plans": [plan.moves for plan in self.plans]} if self._lists_all else {}
         answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
         answer |= {"start": repr(self.start)} if self.plans else {}

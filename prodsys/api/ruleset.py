@@ -35,11 +35,14 @@ class Origin(NamedTuple):
 
 
 class RuleSet:
-    """A checked rule file. What is generated from it is kept, so solving it again is quicker."""
+    """A checked rule file. What is generated from it is kept, so solving it again is quicker.
 
-    origin: Origin | None = None
+    Users have `name`, `problems`, `heuristics`, `starts` and `code`. The rest is for the package itself.
+    """
+
+    _origin: Origin | None = None
     notation = "rules"  # or "pddl"
-    default_heuristic: str | None = None  # where the file has none
+    _default_heuristic: str | None = None  # where the file has none
 
     def __init__(self, file: RuleFile, model: Model | None = None) -> None:
         self.file = file
@@ -80,21 +83,21 @@ class RuleSet:
         return spaces.forward(self.program)
 
     @cached_property
-    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+    def _readers(self) -> dict[str, Callable[[Cells], Any]]:
         """For each variable, its value in a state as `State` shows it."""
         return {variable.name: _reader(variable) for variable in self.model.variables}
 
     @cached_property
-    def artist(self) -> Artist:
+    def _artist(self) -> Artist:
         from prodsys.views.artist import Artist
 
         return Artist(self.file, lambda: self.space)
 
-    def for_goal(self, is_watched: bool) -> RuleSet:
+    def _for_goal(self, is_watched: bool) -> RuleSet:
         """Perhaps without moves that cannot matter to the goal; unless its states are watched, without such effects."""
         return self
 
-    def condition(self, sets: Sequence[int]) -> str:
+    def _condition(self, sets: Sequence[int]) -> str:
         """In words, that each cell holds a code of its set."""
         from prodsys.compiler.cases.describe import condition
 
@@ -105,21 +108,21 @@ class RuleSet:
 
     def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
         moved = type(self)(self.file, evolve(self.model, starts=tuple(starts)))
-        moved.origin = self.origin
+        moved._origin = self._origin
         return moved
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It is pickled as its texts."""
-        return reloaded, (self.origin, None if self.model is self.file.model else self.model.starts)
+        return reloaded, (self._origin, None if self.model is self.file.model else self.model.starts)
 
     def code(self, native: bool = False) -> str:
         """The Python that is generated for a tier."""
         program = self.program
         codes = [program.successors(native), program.goal(native)]
-        codes += [program.deadend(native)] if self.model.deadends else []
-        codes += [
-            program.number(term, f"heuristic_{n}", native) for n, term in enumerate(self.model.heuristics.values(), 1)
-        ]
+        if self.model.deadends:
+            codes.append(program.deadend(native))
+        for number, term in enumerate(self.model.heuristics.values(), 1):
+            codes.append(program.number(term, f"heuristic_{number}", native))
         return "\n\n".join(code.source for code in codes)
 
     def __repr__(self) -> str:
@@ -133,17 +136,17 @@ class State:
         self._rules, self._cells = rules, cells
 
     def __getitem__(self, name: str) -> Any:
-        return self._rules.readers[name](self._cells)
+        return self._rules._readers[name](self._cells)
 
     def __getattr__(self, name: str) -> Any:
         """Asked once for each variable, since a heuristic may read it many times."""
-        if name in ("_rules", "_cells") or name not in self._rules.readers:
+        if name in ("_rules", "_cells") or name not in self._rules._readers:
             raise AttributeError(f"the state has no variable called {name!r}")
         value = self.__dict__[name] = self[name]
         return value
 
     def __dir__(self) -> list[str]:
-        return list(self._rules.readers)
+        return list(self._rules._readers)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, State) and (self._rules.file, self._cells) == (other._rules.file, other._cells)
@@ -163,7 +166,7 @@ class State:
         return state_svg(self)
 
     def _drawing_(self) -> Drawing:
-        return self._rules.artist.draw(self._cells)
+        return self._rules._artist.draw(self._cells)
 
 
 def _reader(variable: Variable) -> Callable[[Cells], Any]:
@@ -184,5 +187,5 @@ def _reader(variable: Variable) -> Callable[[Cells], Any]:
 def reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:
     with using(origin.shelf):
         rules: RuleSet = unwrap(origin.loader)(*origin.arguments, problem=origin.problem, set=origin.overrides)
-    rules.origin = origin
+    rules._origin = origin
     return rules if starts is None else rules.starting_at(starts)

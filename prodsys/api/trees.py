@@ -20,7 +20,7 @@ class SolutionTree:
     kind: str | None = None  # "then", "split" or "outcome"
     children: tuple["SolutionTree", ...] = field(default=(), repr=False)
     cost: float = 0  # of the whole tree
-    is_free_split: bool = field(default=False, repr=False)  # it only names the subproblems, so it is no move to make
+    _is_free_split: bool = field(default=False, repr=False)  # it only names the subproblems: it is no move to make
 
     def subtrees(self) -> list["SolutionTree"]:
         """The distinct ones, each before its children."""

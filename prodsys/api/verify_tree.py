@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from prodsys.api.replay import plain
+from prodsys.api.replay import as_number
 from prodsys.api.results import Plan, Verdict
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.trees import total
@@ -49,7 +49,7 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
     def verdict(why: Diagnostic | None, cost: Cost | None = None) -> Verdict:
         made, names = len(states), {move: rules.file.move_name(move) for move in set(moves)}
         shown = tuple(map(rules.state, (*states, state)))
-        plan = Plan(tuple(map(names.__getitem__, moves[:made])), shown, None if cost is None else plain(cost))
+        plan = Plan(tuple(map(names.__getitem__, moves[:made])), shown, None if cost is None else as_number(cost))
         step, move = (made + 1, names[moves[made]]) if why and made < len(moves) else (None, None)
         return Verdict(status="failed" if why else "ok", replayed=plan, step=step, move=move, diagnostic=why)
 

@@ -135,19 +135,19 @@ def _is_number(rules: RuleSet, name: str) -> bool:
 def _name(subject: RuleSet | File) -> str:
     if not isinstance(subject, RuleSet):
         return fspath(subject).removesuffix(".rules")
-    assert subject.origin is not None
-    loader, (file, *_), problem, overrides, _ = subject.origin
+    assert subject._origin is not None
+    loader, (file, *_), problem, overrides, _ = subject._origin
     return " ".join([_name(file) if loader is load else "rules", *filter(None, [problem]), *overrides])
 
 
 def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: Starts | None) -> Iterator[Instance]:
-    origin = rules.origin
+    origin = rules._origin
     assert origin is not None
     texts = [each.text for each in origin.shelf.values() if isinstance(each, Source)]
     texts += origin.arguments if origin.loader is not load else []
     moved = rules.model is not rules.file.model and list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, origin.overrides, moved)
-    offered = rules.heuristics or tuple(filter(None, [rules.default_heuristic]))
+    offered = rules.heuristics or tuple(filter(None, [rules._default_heuristic]))
     plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)
     if starts is None:
         yield plain

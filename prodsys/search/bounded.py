@@ -58,11 +58,11 @@ def bounded(space: Space, bound: Bound) -> Space:
 
     return Space(
         [AtDepth(start, 0) for start in space.starts],
-        Function(python, space.successors.native and native),
+        Function(python, native if space.successors.native else None),
         _of_pairs(space.is_goal),
-        space.is_deadend and _of_pairs(space.is_deadend),
-        space.heuristic and _of_pairs(space.heuristic),
-        space.packing and packing,
+        _of_pairs(space.is_deadend) if space.is_deadend else None,
+        _of_pairs(space.heuristic) if space.heuristic else None,
+        packing if space.packing else None,
     )
 
 

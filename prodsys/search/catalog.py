@@ -58,9 +58,12 @@ class Strategy:
     def uses_heuristic(self, options: Options) -> bool:
         return self.informed and options.order in (BY_F, BY_H)
 
+    def is_provided(self, options: Options) -> bool:
+        return self.provided is None or self.provided[1](options)
+
     def claim(self, options: Options, uniform_costs: bool, proven_heuristic: bool) -> Optimal:
         """What may be said of a plan that it found. A bound hides longer plans, which might be cheaper."""
-        if self.cheapest is Cheapest.NO or (self.provided and not self.provided[1](options)):
+        if self.cheapest is Cheapest.NO or not self.is_provided(options):
             return "unknown"
         if not uniform_costs and (self.cheapest is Cheapest.IF_UNIFORM or options.bound < UNBOUNDED):
             return "unknown"

@@ -43,7 +43,7 @@ def line_span(file: str, line: int) -> Span | None:
 def raised(error: BaseException, function: Callable[..., Any] | None, who: str, *notes: str) -> InputError:
     """An exception as an error at the last line of the user's code that it came through."""
     places = _places(error.__traceback__)
-    span = line_span(*places[-1]) if places else function and definition(function)
+    span = line_span(*places[-1]) if places else definition(function) if function else None
     calls = (f"called from {file}:{line}" for file, line in dict.fromkeys(reversed(places[:-1])))
     message = f"{who} raised {type(error).__name__}" + (f": {error}" if str(error) else "")
     return InputError(Diagnostic(message, span, None, (*notes, *calls)[:8]))

@@ -22,7 +22,7 @@ def halting(space: Space) -> Space:
     def native() -> Routine:
         return Routine(_successors, Halting(goal=routine(space.is_goal), successors=routine(space.successors)))
 
-    return evolve(space, successors=Function(python, space.successors.native and native))
+    return evolve(space, successors=Function(python, native if space.successors.native else None))
 
 
 def _successors(space: Halting, state: Ints, out: Ints) -> int:

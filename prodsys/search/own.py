@@ -81,7 +81,10 @@ def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
     words, opaque = _words(function)
     informed = opaque or bool(words & _ESTIMATES)
     takes = {"ties"} if "frontier" in parameters else set()
-    takes |= words | (set(_SETTINGS) - {"bound"} if opaque else set()) if "options" in parameters else set()
+    if "options" in parameters:
+        takes |= words
+        if opaque:
+            takes |= set(_SETTINGS) - {"bound"}
     return Strategy(
         name,
         function,

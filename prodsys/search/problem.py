@@ -46,12 +46,12 @@ def space_of(problem: Problem[Any]) -> Space:
         list(dict.fromkeys(map(_hashable, problem.starts()))),
         Function.plain(successors),
         Function.plain(problem.is_goal),
-        is_deadend and Function.plain(is_deadend),
-        heuristic and Function.plain(lambda state: estimate(heuristic, state)),
+        Function.plain(is_deadend) if is_deadend else None,
+        Function.plain(lambda state: _estimate(heuristic, state)) if heuristic else None,
     )
 
 
-def estimate(heuristic: Any, state: object) -> float:
+def _estimate(heuristic: Any, state: object) -> float:
     h = heuristic(state)
     if not (isinstance(h, int | float | Real) and float(h) >= 0):
         name = getattr(heuristic, "__name__", "heuristic")

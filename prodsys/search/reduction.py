@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from attrs import frozen
+from attrs import asdict, frozen
 
 from prodsys.search.space import Function, Move, Space, State
 
@@ -18,3 +18,12 @@ class AndOrSpace(Space):
 
     connectors: Function[Sequence[Connector]]
     kind: Callable[[Move], str]
+
+
+def and_or_of_paths(space: Space) -> AndOrSpace:
+    """Each arc as a connector with one child, so that a solution tree is a path."""
+
+    def connectors(state: State) -> Sequence[Connector]:
+        return [(move, "then", (child,), cost) for move, child, cost in space.successors.python()(state)]
+
+    return AndOrSpace(**asdict(space, recurse=False), connectors=Function.plain(connectors), kind=lambda _: "then")

@@ -9,7 +9,7 @@ from random import Random
 from types import FrameType
 from typing import Any, NamedTuple
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from prodsys.api.solving.request import named_strategy
 from prodsys.errors import InputError
@@ -19,9 +19,9 @@ from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import FAIL, SOLVED, Stopped
 from prodsys.search.own import Optimality, cheapest
-from prodsys.search.reduction import AndOrSpace
+from prodsys.search.reduction import and_or_of_paths
 from prodsys.search.run import Findings, search
-from prodsys.search.space import Function, Solution, Space
+from prodsys.search.space import Solution, Space
 from prodsys.testing.graphs import COSTS, Digraph, Quality, digraph, simpler
 from prodsys.testing.spaces import space_of
 
@@ -112,13 +112,7 @@ def _search(strategy: Strategy, graph: Digraph, options: Options, patience: int,
 
 
 def _by_reduction(strategy: Strategy, space: Space, options: Options, patience: int) -> Findings:
-    """Each arc is a connector with one child, so a solution tree is a path."""
-    arcs = space.successors.python()
-    connectors: Function[Any] = Function.plain(
-        lambda node: [(move, "then", (head,), cost) for move, head, cost in arcs(node)]
-    )
-    space = AndOrSpace(**asdict(space, recurse=False), connectors=connectors, kind=lambda _: "then")
-    found = search(strategy, space, options, Monitor(Limits(expansions=patience)), "python")
+    found = search(strategy, and_or_of_paths(space), options, Monitor(Limits(expansions=patience)), "python")
     if found.run.outcome != SOLVED:
         return found
     path, moves = [found.run.context["andor"].best_start()], []

@@ -37,7 +37,7 @@ def _mark(tables: Tables, state: Ints) -> float:
 
 def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
     """More than 64 `bits` puts each node in the second of two words."""
-    words = 1 + (bits > 64)
+    words = 2 if bits > 64 else 1
     leaving: list[list[Arc]] = [[] for _ in range(graph.size)]
     for move, (tail, head, cost) in enumerate(graph.arcs):
         leaving[tail].append((move, head, cost))

@@ -49,7 +49,7 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
     is_pddl = result.notation == "pddl"
     comment, lines = (";", _pddl_lines) if is_pddl else ("#", plan_lines)
     states = not is_pddl if states is None else states
-    if result.listed:
+    if result._lists_all:
         for number, plan in enumerate(result.plans, 1):
             yield f"{comment} Plan {number}, cost {plan.cost}"
             yield from lines(plan, False)
@@ -63,7 +63,7 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
         yield from lines(path, states)
     yield from (f"{comment} {line}" for line in verdict_lines(result))
     yield f"{comment} {work_line(result)}"
-    if is_pddl and result.plan is not None and not result.listed:
+    if is_pddl and result.plan is not None and not result._lists_all:
         yield _pddl_cost(result.plan, result.cost)
 
 

@@ -6,6 +6,7 @@ from textwrap import wrap
 
 from prodsys.api.results import Result
 from prodsys.api.trees import SolutionTree
+from prodsys.errors import shortened
 
 _MOST_LINES = 60  # of a tree that is drawn in full; a larger one shows each subtree once
 _MOST_INDENT, _MOST_MARGIN, _LONGEST_STATE = 90, 60, 200
@@ -39,8 +40,7 @@ def _rows(root: SolutionTree, states: bool, once: bool) -> Iterator[tuple[str, s
     pending = [(root, "", "")]
     while pending:
         tree, lead, indent = pending.pop()
-        state = repr(tree.state) if states else ""
-        state = state if len(state) <= _LONGEST_STATE else state[: _LONGEST_STATE - 3] + "..."
+        state = shortened(repr(tree.state), _LONGEST_STATE) if states else ""
         if not tree.move or (once and tree.state in seen):
             yield lead, ": ".join(filter(None, [state, "as above" if tree.move else "goal"]))
             continue

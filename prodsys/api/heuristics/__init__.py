@@ -58,7 +58,7 @@ ZERO = Heuristic("zero", None, admissible=True)
 
 
 def default_name(rules: RuleSet) -> str:
-    return next(iter(rules.heuristics), rules.default_heuristic or "zero")
+    return next(iter(rules.heuristics), rules._default_heuristic or "zero")
 
 
 def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:

@@ -15,6 +15,7 @@ from attrs import evolve
 from prodsys.api.heuristics import ZERO, Heuristic
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving.conclusion import is_unfinished
 from prodsys.api.solving.formulation import Formulation
 from prodsys.compiler.cases.flatten import MOST_STEPS, TooManyCases
 from prodsys.heuristics.patterns import describe, lookup
@@ -111,7 +112,7 @@ def in_rounds(
         else:
             branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
             rounds.append(attempt(posed, max(int(GENERATED[level] / branching), 1)))
-        if not rounds[-1].is_unfinished:
+        if not is_unfinished(rounds[-1]):
             break
     return _together(rounds, auto.notes)
 

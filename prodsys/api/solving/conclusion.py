@@ -12,26 +12,27 @@ from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.run import Findings
 
 _REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
-_EXACT = 2**53  # up to here a search adds whole costs exactly
+EXACT = 2**53  # up to here a search adds whole costs exactly
 
 
 def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: Monitor) -> Result:
     outcome, context, counters, seconds = found.run
-    outcome, notes = _vouched(outcome, found, posed, strategy) if strategy.own else (outcome, ())
-    keeps_path = "path" in context.names
-    shown = ("visited", "backtracks") if keeps_path else ("stored", "reopened")
+    notes: tuple[str, ...] = ()
+    if strategy.own:
+        outcome, notes = _vouched(outcome, found, posed, strategy)
+    shown = ("visited", "backtracks") if "path" in context.names else ("stored", "reopened")
     result = Result(
         status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
         reason=monitor.reason if outcome is None else _REASONS.get(outcome),
         plans=tuple(map(posed.plan, found.solutions)),
         solutions=found.total,
-        trail=found.trail and posed.trail(found.trail),
+        trail=posed.trail(found.trail) if found.trail else None,
         notes=(*posed.notes, *notes),
         strategy=strategy.name,
         heuristic=posed.heuristic,
         engine=context.tier,
         seconds=round(seconds, 6),
-        listed=context.options.wanted == ALL,
+        lists_all=context.options.wanted == ALL,
         **{name: getattr(counters, name) for name in ("expanded", "generated", *shown)},
     )
     if posed.conclude:
@@ -40,9 +41,14 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
         if outcome == SOLVED:
             raise InputError(f"`{strategy.name}` returned SOLVED without reporting a solution")
         return result
-    proved = outcome == SOLVED and result.cost * posed.scale < _EXACT
+    proved = outcome == SOLVED and result.cost * posed.scale < EXACT
     claim = strategy.claim(context.options, posed.uniform_costs, posed.admissible) if proved else "unknown"
     return evolve(result, optimal=claim)
+
+
+def is_unfinished(result: Result) -> bool:
+    """The search has used up its own allowance, but the job may go on. No caller of `solve` sees such a result."""
+    return result.status == "incomplete" and result.reason is None
 
 
 def _vouched(

@@ -83,7 +83,7 @@ def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) 
         raise misfit(chosen, "cannot search from both ends", fitting)
     for option in ("weight", "bound"):
         if option in given and not (option == "bound" and option in chosen.takes):
-            hint = "leave it out, or search one way" + ", or use `--strategy bfs`" * (option == "bound")
+            hint = "leave it out, or search one way" + (", or use `--strategy bfs`" if option == "bound" else "")
             raise InputError(Diagnostic(f"from both ends, `{chosen.name}` does not take `--{option}`", None, hint))
     return evolve(chosen, procedure=bidirectional.ucs if chosen.informed and not posed.heuristic else chosen.both)
 
@@ -142,7 +142,8 @@ def _is_zero(estimate: Function[float], state: Cells) -> bool:
 
 
 def _trust(rules: RuleSet) -> tuple[str, ...]:
-    return ("Backward search takes `invariant` on trust; `prodsys check` verifies it.",) * bool(rules.model.invariants)
+    note = "Backward search takes `invariant` on trust; `prodsys check` verifies it."
+    return (note,) if rules.model.invariants else ()
 
 
 def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
@@ -151,7 +152,7 @@ def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
     sets = back.subgoals.sets(state)
     if all(map(is_single, sets)):
         return rules.state(tuple(codes.bit_length() - 1 for codes in sets))
-    return Subgoal(rules.condition(sets), lacking(sets, back.attainable, rules.model.variables))
+    return Subgoal(rules._condition(sets), lacking(sets, back.attainable, rules.model.variables))
 
 
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:

@@ -28,17 +28,22 @@ def fitting_strategy(
 ) -> Strategy | None:
     """The named one if it fits, or else the family's default. None leaves the choice among those that find paths."""
     kind = rules.kind if rules else PATH
-    fitting = [each for each in STRATEGIES.values() if kind in each.solves and (rules or each.solves == (PATH,))]
-    if named and not (kind in named.solves and (rules or named.solves == (PATH,))):
+
+    def fits(strategy: Strategy) -> bool:
+        return kind in strategy.solves and (rules is not None or strategy.solves == (PATH,))
+
+    fitting = list(filter(fits, STRATEGIES.values()))
+    if named and not fits(named):
         problem = "needs a rule file" if kind in named.solves else f"is for {named.solves[0]}, and {_BECAUSE[kind]}"
         raise misfit(named, problem, fitting)
     chosen = named or (None if kind == PATH else STRATEGIES[_DEFAULTS[kind]])
     if chosen is None or chosen.solves == (PATH,):
         return chosen
     unread = [f"--{option}" for option in given if option not in chosen.takes]
-    unread += ["--all` or `--count"] * (options.wanted != FIRST) + [f"--direction {direction}"] * (
-        direction != "forward"
-    )
+    if options.wanted != FIRST:
+        unread.append("--all` or `--count")
+    if direction != "forward":
+        unread.append(f"--direction {direction}")
     if unread and kind == PATH:
         raise misfit(chosen, f"does not take `{unread[0]}`", [each for each in fitting if each is not chosen])
     if unread:

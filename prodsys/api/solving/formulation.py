@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from prodsys.api.heuristics import ZERO, Given, Heuristic, written
-from prodsys.api.replay import plain, proven_plan
+from prodsys.api.replay import as_number, proven_plan
 from prodsys.api.results import Plan, Result
 from prodsys.api.ruleset import RuleSet
 from prodsys.errors import InputError, Mistake
@@ -75,7 +75,7 @@ def of_problem(problem: Problem[Any], heuristic: Given | None) -> Formulation:
             cost += Fraction(str(min(costs)))  # as written, so that 0.1 + 0.2 is 0.3
         if not problem.is_goal(solution.states[-1]):
             raise InputError("the strategy reported a plan that does not reach a goal")
-        return Plan(solution.moves, solution.states, plain(cost))
+        return Plan(solution.moves, solution.states, as_number(cost))
 
     return Formulation(
         space if informed else evolve(space, heuristic=None),

@@ -6,7 +6,7 @@ from math import inf, isfinite
 from attrs import asdict, evolve
 
 from prodsys.api.heuristics import Heuristic
-from prodsys.api.replay import plain, replay
+from prodsys.api.replay import as_number, replay
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.solving.formulation import Formulation, forward
@@ -78,7 +78,7 @@ def _conclude(rules: RuleSet, result: Result, found: Findings) -> Result:
         result,
         notes=(note, *result.notes) if game.estimated else result.notes,
         plans=(replayed.plan(rules),),
-        value=plain(value) if isfinite(value) else value,
+        value=as_number(value) if isfinite(value) else value,
         to_move="MAX" if context.space.maximizes.python()(line.states[0]) else "MIN",
         optimal="unknown" if game.estimated else "yes",
     )

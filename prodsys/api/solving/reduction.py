@@ -1,47 +1,38 @@
 """A rule file as an AND/OR graph. Solution trees are replayed by the rule file's own text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from prodsys.api.heuristics import Heuristic
-from prodsys.api.replay import plain
+from prodsys.api.replay import as_number
 from prodsys.api.results import Plan, Result
 from prodsys.api.ruleset import RuleSet
+from prodsys.api.solving.conclusion import EXACT
 from prodsys.api.solving.formulation import Formulation, forward
 from prodsys.api.trees import SolutionTree, children_first, total
 from prodsys.errors import Diagnostic, InputError
 from prodsys.search.catalog import PATH
 from prodsys.search.outcomes import SOLVED
 from prodsys.search.python.andor import Node
-from prodsys.search.reduction import AndOrSpace, Connector
+from prodsys.search.reduction import and_or_of_paths
 from prodsys.search.run import Findings
-from prodsys.search.space import Function, Space
+from prodsys.search.space import Function
 
 MOST_MOVES = 100_000  # that are listed in order, where shared subtrees make a plan longer than its graph
-_EXACT = 2**53
 
 Cost = Fraction | float
 
 
 def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     posed = forward(rules, heuristic)
-    space = AndOrSpace(
-        **asdict(posed.space, recurse=False),
-        connectors=_single(posed.space)
-        if rules.kind == PATH
-        else Function(lambda: rules.program.connectors().python()),
-        kind=lambda move: rules.model.instance(move)[0].kind,
-    )
+    space = and_or_of_paths(posed.space)
+    if rules.kind != PATH:
+        connectors = Function(lambda: rules.program.connectors().python())
+        space = evolve(space, connectors=connectors, kind=lambda move: rules.model.instance(move)[0].kind)
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))
-
-
-def _single(space: Space) -> Function[Sequence[Connector]]:
-    """Each arc as a connector with one child."""
-    arcs = space.successors.python
-    return Function.plain(lambda state: [(move, "then", (child,), cost) for move, child, cost in arcs()(state)])
 
 
 def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings) -> Result:
@@ -50,14 +41,14 @@ def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings)
         return result
     graph = found.run.context["andor"]
     tree = _proven_tree(rules, graph.best_start())
-    is_proved = not graph.reached_bound and tree.cost * rules.model.scale < _EXACT
+    is_proved = not graph.reached_bound and tree.cost * rules.model.scale < EXACT
     result = evolve(result, tree=tree, optimal=("yes" if admissible else "if-admissible") if is_proved else "unknown")
     subtrees = tree.subtrees()
     if any(each.kind == "outcome" and len(each.children) > 1 for each in subtrees):
         return result
     lengths: dict[SolutionTree, int] = {}
     for each in reversed(subtrees):
-        lengths[each] = bool(each.move and not each.is_free_split) + sum(lengths[child] for child in each.children)
+        lengths[each] = int(_is_made(each)) + sum(lengths[child] for child in each.children)
     if lengths[tree] > max(MOST_MOVES, len(subtrees)):
         note = f"Its {lengths[tree]:,} moves are not listed in order: the limit is {MOST_MOVES:,}."
         return evolve(result, notes=(*result.notes, note))
@@ -69,10 +60,16 @@ def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings)
     return evolve(result, plans=(plan,))
 
 
+def _is_made(tree: SolutionTree) -> bool:
+    """Whether its move stands in the plan."""
+    return tree.move is not None and not tree._is_free_split
+
+
 def _in_order(tree: SolutionTree, lengths: dict[SolutionTree, int]) -> Iterator[SolutionTree]:
     pending = [tree]
     while pending:
-        if (tree := pending.pop()).move and not tree.is_free_split:
+        tree = pending.pop()
+        if _is_made(tree):
             yield tree
         pending += [child for child in reversed(tree.children) if lengths[child]]
 
@@ -96,7 +93,7 @@ def _proven_tree(rules: RuleSet, root: Node) -> SolutionTree:
             rules.file.move_name(move),
             kind,
             tuple(map(trees.__getitem__, children)),
-            plain(costs[node]),
+            as_number(costs[node]),
             is_free_split=kind == "split" and bool(children) and made.cost == 0,
         )
     return trees[root]

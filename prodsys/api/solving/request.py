@@ -1,5 +1,6 @@
 """From the arguments of `solve` to a strategy and its options."""
 
+from collections.abc import Callable
 from typing import Any
 
 from prodsys.api.arguments import choice, positive, whole
@@ -9,9 +10,9 @@ from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES,
 from prodsys.search.own import strategy_of
 
 
-def options_from(given: dict[str, Any], all: bool, count: bool) -> Options:
+def options_from(given: dict[str, Any], all: bool = False, count: bool = False) -> Options:
     """`given` holds the options that were not left out."""
-    read = {
+    read: dict[str, Callable[[Any], Any]] = {
         "bound": lambda bound: whole("bound", bound),
         "weight": lambda weight: positive("weight", weight),
         "width": lambda width: whole("width", width, least=1),
@@ -20,7 +21,7 @@ def options_from(given: dict[str, Any], all: bool, count: bool) -> Options:
         "order": lambda name: choice("order", name, ORDERS),
         "resolve": lambda name: choice("conflict resolution", name, RESOLUTIONS),
     }
-    values: dict[str, Any] = {name: read[name](value) for name, value in given.items()}  # type: ignore[no-untyped-call]
+    values = {name: read[name](value) for name, value in given.items()}
     return Options(wanted=ALL if all else COUNT if count else FIRST, **values)
 
 
@@ -54,10 +55,8 @@ def check_fit(strategy: Strategy, given: dict[str, Any], options: Options, unifo
     listers = [each for each in STRATEGIES.values() if each.every]
     if strategy.every is None:
         raise misfit(strategy, "stops at its first plan, so it cannot list or count", listers)
-    finds_cheapest = strategy.cheapest is not Cheapest.IF_UNIFORM or uniform_costs
-    if strategy.every is not strategy.procedure and not (
-        finds_cheapest and (not strategy.provided or strategy.provided[1](options))
-    ):
+    finds_cheapest = strategy.is_provided(options) and (strategy.cheapest is not Cheapest.IF_UNIFORM or uniform_costs)
+    if strategy.every is not strategy.procedure and not finds_cheapest:
         listers.remove(strategy)
         raise misfit(strategy, f"lists cheapest plans, and finds those only {strategy.optimal}", listers)
 

@@ -9,7 +9,7 @@ from prodsys.api import heuristics
 from prodsys.api.results import Result
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.solving import families, formulation, request
-from prodsys.api.solving.conclusion import conclude
+from prodsys.api.solving.conclusion import conclude, is_unfinished
 from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import InputError
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
@@ -66,7 +66,9 @@ class Solver:
         if self.named and self.named.solves != (PATH,):
             result = self._round(families.pose(rules, self.heuristic, self.options, self.monitor))
         else:
-            result = self._find_path(rules.for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules)
+            result = self._find_path(
+                rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
+            )
         advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
         return evolve(result, notation=rules.notation, advise=advise)
 
@@ -76,7 +78,7 @@ class Solver:
         if self.heuristic != "auto" or "auto" in rules.heuristics:
             posed = self._pose(rules, heuristics.resolve(rules, self.heuristic, self.monitor))
             first = self._round(posed, BLIND_EXPANSIONS if self._may_derive(rules) else UNBOUNDED)
-            if not first.is_unfinished:
+            if not is_unfinished(first):
                 return first
         from prodsys.api.heuristics.auto import in_rounds
 

@@ -128,11 +128,10 @@ def _representative(group: Group, rules: RuleSet) -> Function[Cells]:
 
 
 def _tested(space: Space, orbits: Orbits, least: Function[Cells], h_matters: bool) -> Space:
-    is_game = isinstance(space, GameSpace)
-    tests, numbers = (
-        ["is_goal", "is_deadend", *["maximizes"] * is_game],
-        ["heuristic"] * h_matters + ["payoff"] * is_game,
-    )
+    tests, numbers = ["is_goal", "is_deadend"], ["heuristic"] if h_matters else []
+    if isinstance(space, GameSpace):
+        tests.append("maximizes")
+        numbers.append("payoff")
     functions: dict[str, Any] = {
         name: orbits.unanimous(function, name in numbers)
         for name in tests + numbers
@@ -153,7 +152,7 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
         one_way = [members[0] for members in classes if not _leads_back(members, orbits)]
     except Mistake as mistake:
         return rules.file.explain_mistake(*mistake.args)
-    doubtful = ["making a mistake", *["their moves"] * bool(one_way)]
+    doubtful = ["making a mistake", "their moves"] if one_way else ["making a mistake"]
     for member in classes[0] + one_way:
         with suppress(Mistake):
             if (found := mirror.fault(member)) and found[1] not in doubtful:

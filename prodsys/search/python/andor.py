@@ -84,7 +84,8 @@ class AndOrGraph:
             for connector in self._expand(node):
                 for child in connector.children if room > 0 else ():
                     if room > 0 and child.options is None and not child.solved and child not in tips:
-                        tips[child], room = None, room - 1
+                        tips[child] = None
+                        room -= 1
                         queue.append(child)
         return queue
 
@@ -146,7 +147,7 @@ class AndOrGraph:
     def _expand(self, node: Node) -> list[Connector]:
         if self._meter.expanded >= self._meter.limit:
             raise Stopped
-        depth = node.depth + (self._bound < UNBOUNDED)
+        depth = node.depth + 1 if self._bound < UNBOUNDED else 0
         known = self._layers[depth]
         found, connectors, seen = self._connectors(node.state), [], set()
         for move, kind, states, cost in found:

@@ -36,7 +36,8 @@ class Blame:
         self._accounts.pop()
         if not self._accounts:
             return True
-        account, caller, call = self._accounts[-1], *self._calls[-2:]
+        account = self._accounts[-1]
+        caller, call = self._calls[-2:]
         account.failed += 1
         if cells is None or account.stage is None:
             account.cells = None
@@ -55,7 +56,8 @@ class Blame:
         if not accounts:
             accounts.append(_Account(self._first_stage(self._calls[1].state)))
         while len(accounts) < len(self._calls) - 1:
-            accounts.append(_Account(accounts[-1].stage and accounts[-1].stage.next))
+            stage = accounts[-1].stage
+            accounts.append(_Account(stage.next if stage else None))
 
     def _cells(self, why: Why) -> int | None:
         call: Call = self._calls[-1]

@@ -23,13 +23,14 @@ class Frontier:
         self._heap: list[tuple[float, float, int, int, int]] = []
         self._entries: dict[int, int] = {}  # each node's latest entry; its earlier ones are stale
         self._ages: dict[int, int] = {}  # of the entries that are older than their number
-        self._last = [0]
+        self._last = [0]  # the latest entry, in a list so that NEST can share it
 
     def push(self, node: int, priority: float, h: float = 0.0) -> None:
         """Put a node in OPEN: anew, again, or with a new priority. At an infinite priority it stays out."""
         if priority < inf:
             earlier = self._entries.get(node)
-            age = entry = self._entries[node] = self._last[0] = self._last[0] + self._step
+            self._last[0] += self._step
+            age = entry = self._entries[node] = self._last[0]
             if earlier == _CLOSED:
                 self._meter.reopened += 1
             elif earlier and self._keeps_age:

@@ -76,7 +76,8 @@ class GameTree:
     def retreat(self) -> float:
         """Take back the last move, and give the value that it led to."""
         left = self._calls.pop()
-        self._call, self._left, left.entry.on_line = self._calls[-1], left.entry, False
+        left.entry.on_line = False
+        self._call, self._left = self._calls[-1], left.entry
         self._call.choice = self._call.choice or left.entry
         return left.value
 

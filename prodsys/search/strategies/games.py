@@ -12,7 +12,15 @@ from prodsys.search.python.game import GameTree
 
 
 def minimax(game: GameTree, options: Options) -> Outcome:
-    """Back up the greatest value of the children where MAX moves, and the least where MIN does."""
+    """Back up the greatest value of the children where MAX moves, and the least where MIN does.
+
+    Complete if no position can recur. The value is exact unless the bound was reached. The first best move is chosen.
+
+    >>> from prodsys import solve
+    >>> result = solve("tictactoe", strategy="minimax", bound=2)
+    >>> result.value, result.move, result.visited
+    (1, 'MARK((2, 2))', 34)
+    """
     game.begin(game.worst, game.best)
     while not game.repeats():
         if game.lower() == game.upper():
@@ -28,7 +36,15 @@ def minimax(game: GameTree, options: Options) -> Outcome:
 
 
 def alphabeta(game: GameTree, options: Options) -> Outcome:
-    """Minimax that skips what cannot matter: higher up, MAX is already sure of alpha, and MIN of beta."""
+    """Minimax that skips what cannot matter: higher up, MAX is already sure of alpha, and MIN of beta.
+
+    It gives minimax's value and move. How much it skips depends on how early the good moves are tried.
+
+    >>> from prodsys import solve
+    >>> result = solve("tictactoe", strategy="alphabeta", bound=2)
+    >>> result.value, result.move, result.visited
+    (1, 'MARK((2, 2))', 20)
+    """
     game.begin(game.worst, game.best)
     while not game.repeats():
         if game.lower() >= game.beta() or game.lower() == game.upper():
@@ -39,11 +55,14 @@ def alphabeta(game: GameTree, options: Options) -> Outcome:
             _evaluate_or_expand(game, options.bound)
         while not _try_next_move(game):
             value = game.value()  # outside the window it is only a bound
-            game.remember(value if value > game.alpha() else game.worst, value if value < game.beta() else game.best)
+            lower = value if value > game.alpha() else game.worst
+            upper = value if value < game.beta() else game.best
+            game.remember(lower, upper)
             if game.depth() == 0:
                 return SOLVED
             _back_up(game)
-            if game.value() >= game.beta() if game.maximizes() else game.value() <= game.alpha():
+            is_enough = game.value() >= game.beta() if game.maximizes() else game.value() <= game.alpha()
+            if is_enough:
                 game.cut_off()
     return LOOP
 
@@ -65,5 +84,6 @@ def _evaluate_or_expand(game: GameTree, bound: int) -> None:
 
 def _back_up(game: GameTree) -> None:
     value = game.retreat()
-    if value > game.value() if game.maximizes() else value < game.value():
+    is_better = value > game.value() if game.maximizes() else value < game.value()
+    if is_better:
         game.prefer(value)
