@@ -1,5 +1,7 @@
-"""Bad input as data: what is wrong, where, and what to try."""
+"""Bad input as data: what is wrong, where, and what to try; and the words that messages share."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 
@@ -57,8 +59,24 @@ class Mistake(Exception):
     """Raised by generated code on a run-time mistake. Whoever called it replays the state to find out which."""
 
 
+@contextmanager
+def file_errors(verb: str, path: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {verb} `{path}`: {(error.strerror or str(error)).lower()}") from None
+
+
 def missing_extra(message: str, extra: str) -> Diagnostic:
     return Diagnostic(message, None, f'in the checkout of prodsys, run `pip install ".[{extra}]"`')
+
+
+def plural(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'' if count == 1 else 's'}"
+
+
+def quoted(names: Iterable[str], between: str = ", ") -> str:
+    return between.join(f"`{name}`" for name in names)
 
 
 def shortened(text: str, most: int) -> str:

@@ -9,9 +9,8 @@ from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Reach, Survey
 from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.program import Program
-from prodsys.errors import Diagnostic, InputError, Span, shortened
+from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.language import build
-from prodsys.language.faults import plural
 from prodsys.language.interpret import place_name
 from prodsys.language.model import Cells, Rule, Variable
 from prodsys.language.rulefile import RuleFile

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
-from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.errors import Diagnostic, InputError, quoted, similar
 from prodsys.search.monitor import Limits, Monitor, Progress
 from prodsys.search.options import UNBOUNDED
 
@@ -20,7 +20,7 @@ def choice(what: str, given: str, known: Collection[str]) -> int:
     """The position of `given` among the `known`."""
     names = list(known)
     if given not in names:
-        offer = "the choices are " + ", ".join(f"`{name}`" for name in names)
+        offer = "the choices are " + quoted(names)
         raise InputError(Diagnostic(f"there is no {what} called `{given}`", None, similar(str(given), names), (offer,)))
     return names.index(given)
 

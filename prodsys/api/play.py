@@ -14,8 +14,7 @@ from prodsys.api.results import Plan, Result
 from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.solve import solve
 from prodsys.api.solving.reduction import MOST_MOVES
-from prodsys.errors import Diagnostic, InputError, Mistake
-from prodsys.language.faults import plural
+from prodsys.errors import Diagnostic, InputError, Mistake, plural
 from prodsys.language.model import Cells
 from prodsys.language.plain import plain
 from prodsys.language.text import make_source

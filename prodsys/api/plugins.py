@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 from zlib import crc32
 
-from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.errors import Diagnostic, InputError, Source, quoted, similar
 from prodsys.language.text import read_file
 from prodsys.search.faults import line_span, raised
 
@@ -85,6 +85,6 @@ def member(module: ModuleType, name: str, place: str) -> Callable[..., Any]:
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         own = [key for key, each in vars(module).items() if getattr(each, "__module__", None) == module.__name__]
-        notes = ("it defines " + ", ".join(f"`{each}`" for each in own),) if own else ()
+        notes = ("it defines " + quoted(own),) if own else ()
         raise InputError(Diagnostic(f"`{place}` has no function called `{name}`", None, similar(name, own), notes))
     return function

@@ -11,8 +11,9 @@ from typing import Any
 import click
 
 from prodsys.cli import output
-from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.errors import Diagnostic, InputError, quoted, similar
 
+# Each command, and its module.
 COMMANDS = {
     "solve": "solve",
     "explore": "explore",
@@ -22,7 +23,7 @@ COMMANDS = {
     "compare": "compare",
     "list": "listing",
     "cache": "cache",
-}  # and their modules
+}
 
 
 class _Commands(click.Group):
@@ -35,7 +36,7 @@ class _Commands(click.Group):
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if (name := args[0]) not in COMMANDS and not ctx.resilient_parsing:
             hint = similar(name, list(COMMANDS)) or "write a command first, as in `prodsys solve FILE`"
-            offer = "the commands are " + ", ".join(f"`{each}`" for each in COMMANDS)
+            offer = "the commands are " + quoted(COMMANDS)
             raise InputError(Diagnostic(f"there is no command called `{name}`", None, hint, (offer,)))
         return super().resolve_command(ctx, args)
 

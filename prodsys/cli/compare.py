@@ -6,11 +6,10 @@ import click
 
 from prodsys.api.arguments import DIRECTIONS
 from prodsys.cli import options, output
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, file_errors
 from prodsys.experiments.compare import INSTANCES, compare
 from prodsys.experiments.comparison import PLOTTED, Comparison
 from prodsys.experiments.instances import numbers
-from prodsys.experiments.rows import file_errors
 from prodsys.experiments.starts import PICKS
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines

@@ -49,10 +49,12 @@ class Dialogue:
         argument = "".join(rest).strip()
         if word not in COMMANDS:
             yield from self._unmarked(line.strip())
-        elif (form := COMMANDS[word][0])[:1] != "[" and bool(form) != bool(argument.partition("#")[0]):
+            return
+        form, has_argument = COMMANDS[word][0], bool(argument.partition("#")[0])
+        if not form.startswith("[") and bool(form) != has_argument:
             raise InputError(f"write it like `{f'{word} {form}'.strip()}`")
-        else:
-            yield from getattr(self, f"_{word}")(*[argument] * bool(argument.partition("#")[0]))
+        command = getattr(self, f"_{word}")
+        yield from command(argument) if has_argument else command()
 
     def position(self) -> Answer:
         """The opponent's moves, if it is its turn, and then the state."""
@@ -85,14 +87,16 @@ class Dialogue:
                 hint = similar(word, [*COMMANDS, *rules]) or no_value.diagnostics[0].hint or "`help` lists the commands"
                 raise InputError(Diagnostic(f"`{word}` is not a command, a move or a value", None, hint)) from None
         else:
-            yield from () if is_blank else self._apply(line)
+            if not is_blank:
+                yield from self._apply(line)
 
     def _apply(self, moves: str) -> Answer:
         made, number = self.session.depth, _number(moves)
         offered = self.session.moves if number else ()
         self.session.apply(moves if number is None else number)
         self._turns.append(made)
-        yield from [offered[number - 1]] if number else []
+        if number:
+            yield offered[number - 1]
         yield from self.position()
 
     def _undo(self, count: str = "") -> Answer:
@@ -111,17 +115,20 @@ class Dialogue:
 
     def _solve(self) -> Answer:
         made = self.session.depth
-        if result := self.session.solve() if self.session.rules.model.game else self.session.finish():
+        result = self.session.solve() if self.session.rules.model.game else self.session.finish()
+        if result:
             yield from numbered(result.plan or ())
             yield from verdict_lines(result)
         else:
-            self._turns += [made] * (made < self.session.depth)
+            if made < self.session.depth:
+                self._turns.append(made)
             yield from (f"{step:3}. {move}" for step, move in enumerate(self.session.plan.moves[made:], made + 1))
             yield from position_lines(self.session)
 
     def _why(self, move: str = "") -> Answer:
         move = "" if move == "goal" else move.removeprefix("not ")
-        why = self.session.why(move or None if (number := _number(move)) is None else number)
+        number = _number(move)
+        why = self.session.why((move or None) if number is None else number)
         yield why or (f"Nothing stops `{move}`." if move else "This is a goal.")
 
     def _eval(self, expression: str) -> Answer:

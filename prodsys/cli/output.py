@@ -97,7 +97,9 @@ def _progress_line() -> Iterator[Callable[["Progress"], None] | None]:
     def report(progress: "Progress") -> None:
         nonlocal width
         expanded, _, stored, *_ = progress.counters
-        work = f": {expanded:,} expanded" * bool(expanded) + f", {stored:,} stored" * bool(expanded and stored)
+        work = f": {expanded:,} expanded" if expanded else ""
+        if expanded and stored:
+            work += f", {stored:,} stored"
         line = f"{progress.phase}{work} ({progress.seconds:.1f} s)"
         print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
         width = len(line)

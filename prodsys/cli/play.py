@@ -34,9 +34,10 @@ def command(file: str, side: str | None, as_json: bool, **given: Any) -> int:
     opponent = ("MIN", "MAX", None)[choice("side", (side or session.to_move or "both").lower(), SIDES)]
     dialogue = Dialogue(session, opponent, [session.rules.name, given["problem"]])
     is_typed, starts = sys.stdin.isatty(), len(session.rules.model.starts)
-    if not as_json:
-        output.write(["Type a move or its number, or `help`."] * is_typed)
-        output.write([f"There are {starts:,} starts: `restart N` picks another."] * (starts > 1))
+    if is_typed and not as_json:
+        output.write(["Type a move or its number, or `help`."])
+    if starts > 1 and not as_json:
+        output.write([f"There are {starts:,} starts: `restart N` picks another."])
     log = [_tell(dialogue.position(), as_json)]
     for line in _lines(is_typed, quiet=as_json):
         log.append({"command": line.decode(errors="replace").strip()} | _tell(_answer(dialogue, line), as_json))
@@ -76,8 +77,12 @@ def _tell(answer: Answer, quiet: bool) -> Json:
     try:
         for part in answer:
             told["output"].append(part if isinstance(part, str) else diagnostic_json(part))
-            if not quiet:
-                output.write([part]) if isinstance(part, str) else output.explain([part], "because", sys.stdout)
+            if quiet:
+                continue
+            if isinstance(part, str):
+                output.write([part])
+            else:
+                output.explain([part], "because", sys.stdout)
     except InputError as error:
         told["error"] = diagnostic_json(error.diagnostics[0])
         if not quiet:

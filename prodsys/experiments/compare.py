@@ -89,16 +89,22 @@ def compare(
     choice("way to pick starts", pick or "random", PICKS)
     wanted = INSTANCES if instances is None else whole("instances", instances, least=1)
     check_size(wanted * len(depths))
-    starts = partial(at_depths, depths=depths, wanted=wanted, pick=pick or "random", seed=whole("seed", seed or 0))
+    roomy = limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
     choose = partial(
-        starts, engine=engine, limits=limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
+        at_depths,
+        depths=depths,
+        wanted=wanted,
+        pick=pick or "random",
+        seed=whole("seed", seed or 0),
+        engine=engine,
+        limits=roomy,
     )
     subjects = (rules,) if isinstance(rules, Problem) else several(rules)
     found = sources.instances(subjects, several(problem), all_problems, set, after, choose if depths else None)
     if not (listed := _told_apart(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
-    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [seed] * bool(resolve and seed)}
+    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [seed] if resolve and seed else []}
     methods = Methods(listed, several(strategy), several(heuristic), several(direction) or ["forward"], axes, bound)
     check_size(sum(len(methods.of(each)) for each in listed))
     methods.check_all_used()

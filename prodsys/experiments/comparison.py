@@ -10,13 +10,14 @@ from attrs import field, frozen
 
 from prodsys.api.results import Json, present
 from prodsys.experiments.rows import FORMAT, VERSION, Row, read_rows
+from prodsys.search.monitor import Counters
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 K = TypeVar("K", bound=Hashable)
 
-COUNTERS = ("expanded", "generated", "stored", "reopened", "visited", "backtracks")
+COUNTERS = Counters._fields
 MEASURES = ("cost", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
 PLOTTED = ("expanded", "seconds")
 
@@ -58,7 +59,9 @@ class Disagreement(NamedTuple):
         if row.value is not None:
             return f"{where}: `{row.method}` gives the value {row.value}, but `{witness.method}` {witness.value}."
         claim = "there is no plan" if row.cost is None else f"{row.cost} is the least cost"
-        cause = " The heuristic is not admissible, or the strategy is at fault." * (row.optimal == "if-admissible")
+        cause = (
+            " The heuristic is not admissible, or the strategy is at fault." if row.optimal == "if-admissible" else ""
+        )
         return (
             f"{where}: `{row.method}` says {claim}, but `{witness.method}` found a plan of cost {witness.cost}.{cause}"
         )
@@ -131,7 +134,7 @@ class Comparison:
 
 
 def damage_notes(lines: int) -> tuple[str, ...]:
-    return (f"Damaged lines of the results file were passed over: {lines}.",) * bool(lines)
+    return (f"Damaged lines of the results file were passed over: {lines}.",) if lines else ()
 
 
 def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:

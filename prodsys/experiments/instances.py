@@ -71,7 +71,7 @@ def instances(
             if problems or every or texts or after or starts:
                 raise InputError("`problem`, `set`, `after` and `depth` need a rule file")
             parcel = pack(subject, f"the problem `{type(subject).__name__}`")
-            own = ("heuristic",) * hasattr(subject, "heuristic")
+            own = ("heuristic",) if hasattr(subject, "heuristic") else ()
             yield Instance(type(subject).__name__, {}, parcel, parcel.digest, heuristics=own)
             continue
         for name, parameters, rules in _variants(subject, problems, every, texts):
@@ -114,7 +114,7 @@ def _variants(
             try:
                 rules = loader(problem=problem, set=[settings.get(text, text) for text in texts])
             except InputError as error:
-                where = (f"in the instance `{name}`",) * bool(settings)
+                where = (f"in the instance `{name}`",) if settings else ()
                 raise InputError(*(d._replace(notes=(*d.notes, *where)) for d in error.diagnostics)) from None
             yield name, parameters, rules
 
@@ -145,7 +145,7 @@ def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: 
     assert origin is not None
     texts = [each.text for each in origin.shelf.values() if isinstance(each, Source)]
     texts += origin.arguments if origin.loader is not load else []
-    moved = rules.model is not rules.file.model and list(map(rules.file.describe, rules.model.starts))
+    moved = False if rules.model is rules.file.model else list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, origin.overrides, moved)
     offered = rules.heuristics or tuple(filter(None, [rules._default_heuristic]))
     plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)

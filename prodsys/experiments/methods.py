@@ -39,7 +39,7 @@ class Methods:
             choice("direction", direction, DIRECTIONS)
         for name, values in ({"bound": [bound or 0]} | dict(options)).items():
             for value in values:
-                request.options_from({name: value}, False, False)
+                request.options_from({name: value})
         self._everywhere = ["zero", *heuristics.DERIVED]
         known = list(dict.fromkeys([*(name for each in instances for name in each.heuristics), *self._everywhere]))
         written = [heuristics.written(each, known) or each for each in dict.fromkeys(given)]
@@ -53,9 +53,8 @@ class Methods:
         self.skipped: dict[str, None] = {}
 
     def of(self, instance: Instance) -> list[Method]:
-        if (
-            traits := (instance.kind, instance.heuristics, instance.uniform_costs, instance.is_rule_set)
-        ) not in self._made:
+        traits = instance.kind, instance.heuristics, instance.uniform_costs, instance.is_rule_set
+        if traits not in self._made:
             self._made[traits] = list(self._methods(instance))
         return self._made[traits]
 
@@ -78,7 +77,7 @@ class Methods:
                 if why := _misfit(strategy, direction, options, instance):
                     self.skipped[f"`{label}` {why}"] = None
                     continue
-                informed = strategy.uses_heuristic(request.options_from(options, False, False))
+                informed = strategy.uses_heuristic(request.options_from(options))
                 informed &= instance.kind != GAME or self._bound is not None
                 for name, heuristic in self._heuristics_of(instance) if informed else [(None, None)]:
                     parcels = parcel, pack(heuristic, f"the heuristic `{name}`")
@@ -111,7 +110,7 @@ def _misfit(strategy: Strategy, direction: str, options: dict[str, Any], instanc
     if direction != "forward" and (strategy.solves != (PATH,) or not instance.is_rule_set):
         return "searches only forward here"
     if direction == "both" and (strategy.both is None or "weight" in options):
-        return f"cannot search from both ends{' with a weight' * bool(strategy.both)}"
+        return f"cannot search from both ends{' with a weight' if strategy.both else ''}"
     return None
 
 

@@ -52,11 +52,13 @@ class _Process:
     def run(self, job: Job) -> dict[str, Any]:
         """Its `memory` is the most by which the process grew, leaving out what it grew by while compiling."""
         assert self._child.stdin is not None
-        self.is_clean, seconds = False, job.options["time_limit"]
+        self.is_clean = False
+        seconds = job.options["time_limit"]
         with suppress(OSError, ValueError):  # if it has died, that shows below
             pickle.dump(job, self._child.stdin)
             self._child.stdin.flush()
-        deadline, base, last, growth = monotonic() + max(seconds, _LOADING), 0, 0, 0
+        deadline = monotonic() + max(seconds, _LOADING)
+        base = last = growth = 0  # in bytes: its size when the run began, and at its latest message
         while message := self._next():
             phase, resident, answer = message
             if phase == "ready":
@@ -65,12 +67,16 @@ class _Process:
                 deadline, base = monotonic() + 1.1 * seconds + _GRACE, resident
             elif phase == "compiling":
                 base, growth = base + resident - last, 0
-            last, growth = resident if phase else last, max(growth, resident - base) if base else 0
+            if phase:
+                last = resident
+            growth = max(growth, resident - base) if base else 0
             if answer:
                 stopped = answer.get("reason") in ("time", "memory", "interrupted")
                 self.is_clean = not stopped and not job.fresh and resident - self._newborn < _GROWN
                 return answer | {"memory": growth}
-            if reason := "time" if monotonic() > deadline else _too_large(job, resident, growth) and "memory":
+            is_late = monotonic() > deadline
+            if is_late or _too_large(job, resident, growth):
+                reason = "time" if is_late else "memory"
                 text = f"it did not stop at its {reason} limit, and was killed"
                 return {"status": "incomplete", "reason": reason, "message": text, "memory": growth}
         with suppress(subprocess.TimeoutExpired):

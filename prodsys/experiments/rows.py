@@ -13,7 +13,7 @@ from typing import Any
 from attrs import asdict, field, fields_dict, frozen
 from attrs.validators import deep_iterable, deep_mapping, instance_of, optional
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, file_errors
 
 FORMAT, VERSION = "prodsys-results", 1
 
@@ -61,8 +61,11 @@ class Row:
     @property
     def method(self) -> str:
         words = [self.strategy, *(f"{name}={value}" for name, value in self.options.items())]
-        words += [self.heuristic] if self.heuristic else []
-        return " ".join(words + [self.direction] * (self.direction != "forward"))
+        if self.heuristic:
+            words.append(self.heuristic)
+        if self.direction != "forward":
+            words.append(self.direction)
+        return " ".join(words)
 
     @property
     def finished(self) -> bool:
@@ -122,11 +125,3 @@ def appending(path: Path) -> Iterator[Callable[[Row], None]]:
         elif file.seek(size - 1) and file.read(1) != b"\n":
             write("")
         yield lambda row: write(json.dumps(row.to_json()))
-
-
-@contextmanager
-def file_errors(verb: str, path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot {verb} `{path}`: {(error.strerror or str(error)).lower()}") from None

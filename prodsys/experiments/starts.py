@@ -6,7 +6,6 @@ from random import Random
 from typing import Any
 
 from prodsys.api.audit import MAX_STATES, stated_goals
-from prodsys.api.heuristics import DERIVED
 from prodsys.api.ruleset import RuleSet
 from prodsys.api.solve import solve
 from prodsys.api.solving import formulation
@@ -77,7 +76,7 @@ def _walked(rules: RuleSet, depth: int, wanted: int, chance: Random, engine: str
 
 def _shortest_plan(rules: RuleSet, engine: str, limits: Limits) -> Callable[[Cells], list[Cells]]:
     """Gives the states of a plan that is proved shortest, or none if there is no plan."""
-    informed = rules.uniform_costs and "auto" in DERIVED and "auto" not in rules.heuristics
+    informed = rules.uniform_costs and "auto" not in rules.heuristics
     informed = informed and all(rule.cost.low > 0 for rule in rules.model.rules)
     method: dict[str, Any] = {"strategy": "astar", "heuristic": "auto"} if informed else {"strategy": "bfs"}
     method |= {"engine": engine, "time_limit": limits.seconds, "memory_limit": limits.memory}

@@ -34,8 +34,9 @@ def _rule_set(pickled: bytes, start: Cells | None) -> RuleSet:
 
 def _answer(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
     try:
-        with unpacked(job.strategy, job.heuristic, *[job.subject][job.is_rule_set :]) as (strategy, heuristic, *own):
-            subject = own[0] if own else _rule_set(job.subject.pickled, job.start)
+        parcels = [job.strategy, job.heuristic] if job.is_rule_set else [job.strategy, job.heuristic, job.subject]
+        with unpacked(*parcels) as (strategy, heuristic, *problem):
+            subject = _rule_set(job.subject.pickled, job.start) if job.is_rule_set else problem[0]
             tell("begun")
             result = solve(
                 subject, strategy=strategy, heuristic=heuristic, progress=lambda now: tell(now.phase), **job.options

@@ -4,8 +4,9 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+from prodsys.errors import plural
 from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, plural
+from prodsys.language.faults import Excess, Fault
 from prodsys.language.interpret import Environment, Interpreter, Writes, place_name, read
 from prodsys.language.lowering.lower import Lowerer, Scope
 from prodsys.language.model import Cells, Variable

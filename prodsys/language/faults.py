@@ -60,10 +60,6 @@ def titled(domain: Domain) -> str:
     )
 
 
-def plural(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'' if count == 1 else 's'}"
-
-
 DIGITS_HINT = 'a picture holds strings: look its digits up in a table such as `{"1": 1, "2": 2}`'
 _HINTS = {
     ("a condition", "number"): "compare it with something, as in `x != 0`",

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from prodsys.errors import Diagnostic, Span, similar
+from prodsys.errors import Diagnostic, Span, plural, similar
 from prodsys.language import limits
-from prodsys.language.faults import DIGITS_HINT, plural
+from prodsys.language.faults import DIGITS_HINT
 from prodsys.language.nodes import children, descendants, is_goal, types_in
 from prodsys.language.syntax import (
     Call,

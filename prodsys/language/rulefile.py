@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from prodsys.errors import Diagnostic, InputError, Source, Span, shortened, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, plural, shortened, similar
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
-from prodsys.language.faults import Fault, plural
+from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation, read
 from prodsys.language.layers import merge
 from prodsys.language.model import Cells, Model

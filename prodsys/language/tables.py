@@ -6,8 +6,9 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import repeat
 from typing import TypeVar, cast
 
+from prodsys.errors import plural
 from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, Misuse, outside, plural, wrong
+from prodsys.language.faults import Excess, Fault, Misuse, outside, wrong
 from prodsys.language.values import (
     BOOL,
     EMPTY,

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from prodsys.errors import Diagnostic, InputError, Source, similar
-from prodsys.language.faults import plural
+from prodsys.errors import Diagnostic, InputError, Source, plural, similar
 from prodsys.pddl import features
 from prodsys.pddl.forms import Form, Node, Word, conjuncts, descendants, error, head, read_forms, written
 

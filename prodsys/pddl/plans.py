@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from prodsys.errors import Source, similar
-from prodsys.language.faults import plural
+from prodsys.errors import Source, plural, similar
 from prodsys.language.plans import from_json
 from prodsys.pddl.forms import Form, Node, Word, error, head, read_forms
 from prodsys.pddl.outline import Atom, Outline

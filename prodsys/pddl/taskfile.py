@@ -11,9 +11,8 @@ from prodsys.compiler.cases import interpreter
 from prodsys.compiler.cases.case import Case, contains, every, is_single, members
 from prodsys.compiler.cases.ground import GroundModel, Terms
 from prodsys.compiler.cases.sets import only
-from prodsys.errors import Diagnostic, InputError, Source, similar
+from prodsys.errors import Diagnostic, InputError, Source, plural, similar
 from prodsys.language import build
-from prodsys.language.faults import plural
 from prodsys.language.model import Cells, Condition, Parameter, Rule, Variable
 from prodsys.language.rulefile import RuleFile, Transition
 from prodsys.language.values import Listed, Range, Symbol, Value

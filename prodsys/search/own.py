@@ -5,7 +5,7 @@ from inspect import Parameter, signature
 from types import FunctionType
 from typing import Any, Literal, NamedTuple, TypeVar, overload
 
-from prodsys.errors import Diagnostic, InputError, similar
+from prodsys.errors import Diagnostic, InputError, quoted, similar
 from prodsys.search.catalog import Cheapest, Procedure, Strategy
 from prodsys.search.context import CONTAINERS
 from prodsys.search.faults import definition, unwrapped
@@ -101,7 +101,7 @@ def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
 
 def _containers(function: Procedure, name: str) -> list[str]:
     known = [each for each in CONTAINERS if each not in ("meter", "census")]
-    offer = "a strategy asks for containers by name: " + ", ".join(f"`{each}`" for each in known)
+    offer = "a strategy asks for containers by name: " + quoted(known)
     names = [each.name for each in signature(function).parameters.values() if each.default is Parameter.empty]
     for each in names:
         if each not in CONTAINERS:

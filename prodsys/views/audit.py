@@ -5,7 +5,7 @@ from itertools import zip_longest
 from math import inf
 
 from prodsys.api.audit import Audit, Counterexample, Finding
-from prodsys.views.results import counted
+from prodsys.errors import plural
 
 
 def audit_lines(audit: Audit) -> Iterator[str]:
@@ -21,7 +21,7 @@ def audit_lines(audit: Audit) -> Iterator[str]:
 
 
 def _scope(audit: Audit) -> str:
-    size = f"{counted(audit.states, 'state')} and {counted(audit.moves, 'move')}"
+    size = f"{plural(audit.states, 'state')} and {plural(audit.moves, 'move')}"
     if audit.sampled:
         blind = " It reached no goal, so it cannot show an overestimate." if audit.hopeless == audit.states else ""
         return (
@@ -46,12 +46,12 @@ def _verdict(finding: Finding) -> str:
 def _details(finding: Finding, sampled: bool) -> Iterator[str]:
     if over := finding.overestimate:
         truth = f"a plan from it costs {over.distance}" if sampled else f"the true distance is {over.distance}"
-        yield f"It overestimates {counted(finding.overestimates, 'state')}. In the nearest, h is {over.h} and {truth}:"
+        yield f"It overestimates {plural(finding.overestimates, 'state')}. In the nearest, h is {over.h} and {truth}:"
         yield from _drawn(over)
     if (bad := finding.violation) and bad.move is None:
         yield f"It is {bad.h}, not 0, in a goal state."
     elif bad:
-        moves, states = counted(finding.violations, "move"), counted(finding.violating_states, "state")
+        moves, states = plural(finding.violations, "move"), plural(finding.violating_states, "state")
         distance = f"within {bad.distance}" if sampled else bad.distance
         where = "" if bad.distance == inf else f", {distance} from a goal"
         yield f"It drops by more than the cost on {moves} from {states}. The nearest{where}:"

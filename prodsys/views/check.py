@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from prodsys.api.check import Checkup, Remark
 from prodsys.api.results import Plan
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, plural
 from prodsys.views.audit import audit_lines
-from prodsys.views.results import STOPPED, counted
+from prodsys.views.results import STOPPED
 from prodsys.views.text import behind
 
 MOST_SHOWN = 30
@@ -31,7 +31,7 @@ def _route(path: Plan) -> str:
     moves = path.moves
     if len(moves) > _MOST_MOVES:
         moves = (*moves[: _MOST_MOVES // 2], "... (--json has them all) ...", *moves[-_MOST_MOVES // 2 :])
-    return f"after {counted(len(path.moves), 'move')}: {', '.join(moves)}" if moves else "at the start:"
+    return f"after {plural(len(path.moves), 'move')}: {', '.join(moves)}" if moves else "at the start:"
 
 
 def check_lines(result: Checkup) -> Iterator[str]:
@@ -44,17 +44,17 @@ def check_lines(result: Checkup) -> Iterator[str]:
         yield from (*audit, "")
     yield _scope(result)
     if result.symmetry_states is not None and result.symmetry_states < result.states:
-        yield f"The symmetries were tested on the first {counted(result.symmetry_states, 'state')}."
+        yield f"The symmetries were tested on the first {plural(result.symmetry_states, 'state')}."
     if result.reason:
         yield f"Incomplete: {STOPPED[result.reason]}."
     counts = Counter(each.severity for each in result.warnings if each.severity != "note")
-    tally = " and ".join(counted(number, severity) for severity, number in counts.items())
+    tally = " and ".join(plural(number, severity) for severity, number in counts.items())
     yield f"Found {tally or 'no mistakes'}{'' if result.whole or tally else ' so far'}."
 
 
 def _scope(result: Checkup) -> str:
-    states = counted(result.states, "state")
-    goal = f" The nearest goal is {counted(len(result.goal.moves), 'move')} away." if result.goal else ""
+    states = plural(result.states, "state")
+    goal = f" The nearest goal is {plural(len(result.goal.moves), 'move')} away." if result.goal else ""
     if result.whole:
         return f"Explored the whole space: {states}.{goal}"
     if any(each.kind == "mistake" for each in result.warnings):

@@ -8,9 +8,9 @@ from html import escape
 
 from attrs import fields_dict
 
+from prodsys.errors import plural
 from prodsys.experiments.comparison import COUNTERS, Comparison, Summary, grouped
 from prodsys.experiments.rows import Row
-from prodsys.views.results import counted
 from prodsys.views.text import columns, flush_left, flush_right
 
 _WORDS = ("instance", "method", "tier", "remarks")  # the columns that are not numbers
@@ -87,15 +87,15 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from _some(list({note: None for row in rows for note in row.notes if "\n" not in note}), "note")
     yield from comparison.notes
     if comparison.resumed:
-        yield f"Resumed: {counted(comparison.resumed, 'run')} had been done before."
+        yield f"Resumed: {plural(comparison.resumed, 'run')} had been done before."
     if comparison.reason:
-        yield f"Interrupted after {counted(len(rows), 'run')}. The same command goes on from here."
+        yield f"Interrupted after {plural(len(rows), 'run')}. The same command goes on from here."
 
 
 def _some(texts: list[str], noun: str) -> Iterator[str]:
     yield from texts[:_MOST_SHOWN]
     if len(texts) > _MOST_SHOWN:
-        yield f"And {counted(len(texts) - _MOST_SHOWN, f'more {noun}')}, which the JSON holds."
+        yield f"And {plural(len(texts) - _MOST_SHOWN, f'more {noun}')}, which the JSON holds."
 
 
 def csv_text(comparison: Comparison) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.api.play import Session
-from prodsys.views.results import counted
+from prodsys.errors import plural
 from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40
@@ -17,11 +17,11 @@ def position_lines(session: Session) -> Iterator[str]:
         if side := session.to_move:
             yield f"{side} to move."
         if session.waiting:
-            yield f"{counted(session.waiting, 'more problem')} after this one."
+            yield f"{plural(session.waiting, 'more problem')} after this one."
         yield from numbered(session.moves, MOST_LISTED)
     elif status == "solved":
         plan, has_outcomes = session.plan, any(rule.kind == "outcome" for rule in session.rules.model.rules)
-        yield f"Solved in {counted(len(plan.moves), 'move')}{'' if has_outcomes else f', cost {plan.cost}'}."
+        yield f"Solved in {plural(len(plan.moves), 'move')}{'' if has_outcomes else f', cost {plan.cost}'}."
     elif status == "over":
         yield f"The game is over. The payoff to MAX is {session.payoff}."
     else:

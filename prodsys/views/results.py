@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from prodsys.api.results import Exploration, Plan, Result, Verdict
+from prodsys.errors import plural
 from prodsys.views.text import behind
 
 _OPTIMAL = {
@@ -21,10 +22,6 @@ STOPPED = {
     "interrupted": "interrupted",
 }
 _MOST_LAYERS = 60
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
@@ -96,21 +93,21 @@ def verdict_lines(result: Result) -> Iterator[str]:
 
 def _verdict(result: Result) -> Iterator[str]:
     if result.status == "unsolvable":
-        seen = counted(result.visited, "visit") if result.visited is not None else counted(result.stored or 0, "state")
+        seen = plural(result.visited, "visit") if result.visited is not None else plural(result.stored or 0, "state")
         yield f"Unsolvable: the search ran out after {seen}, which proves that there is no plan."
     if result.reason:
         yield f"Incomplete: {_stopped(result)}. Nothing is proved."
     if result.value is not None:
         yield from _game_verdict(result)
     elif result.tree:
-        yield f"Solved{'' if result.plan is None else ' in ' + counted(len(result.plan), 'move')}, cost {result.cost}."
+        yield f"Solved{'' if result.plan is None else ' in ' + plural(len(result.plan), 'move')}, cost {result.cost}."
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic).replace("plan", "solution", 1)
     elif result.plan is not None:
         opening = "Best so far:" if result.reason else "Solved in"
-        yield f"{opening} {counted(len(result.plan), 'move')}, cost {result.cost}."
+        yield f"{opening} {plural(len(result.plan), 'move')}, cost {result.cost}."
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic)
     if result.solutions is not None:
-        yield f"{counted(result.solutions, 'solution')}{' so far' if result.reason else ''}."
+        yield f"{plural(result.solutions, 'solution')}{' so far' if result.reason else ''}."
 
 
 def _game_verdict(result: Result) -> Iterator[str]:
@@ -149,7 +146,7 @@ def explore_lines(result: Exploration) -> Iterator[str]:
         elif depth == _MOST_LAYERS // 3:
             yield "  ..."
     ends = "start" if result.direction == "backward" else "goal"
-    found = f"{counted(result.states, 'state')}, {counted(result.goals, ends)}, {counted(result.deadends, 'dead end')}"
+    found = f"{plural(result.states, 'state')}, {plural(result.goals, ends)}, {plural(result.deadends, 'dead end')}"
     yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
     if result.reason:
         yield f"Incomplete: {STOPPED[result.reason]}."
@@ -157,7 +154,7 @@ def explore_lines(result: Exploration) -> Iterator[str]:
 
 
 def verify_lines(verdict: Verdict) -> Iterator[str]:
-    made = counted(len(verdict.replayed.moves), "move")
+    made = plural(len(verdict.replayed.moves), "move")
     if verdict.status == "ok":
         yield f"The plan works: {made}, cost {verdict.cost}."
         return

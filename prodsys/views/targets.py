@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, file_errors
 
 
 def check_target(path: Path, *inputs: object) -> None:
@@ -30,7 +30,8 @@ def _holds_rules(path: Path) -> bool:
 
 
 def save(path: Path, content: str | bytes) -> None:
-    try:
-        path.write_text(content, encoding="utf-8") if isinstance(content, str) else path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write `{path}`: {(error.strerror or str(error)).lower()}") from None
+    with file_errors("write", path):
+        if isinstance(content, str):
+            path.write_text(content, encoding="utf-8")
+        else:
+            path.write_bytes(content)

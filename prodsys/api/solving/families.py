@@ -8,7 +8,7 @@ from prodsys.api.ruleset import RuleSet
 from prodsys.api.solving import formulation
 from prodsys.api.solving.formulation import Formulation
 from prodsys.api.solving.request import misfit
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, UNBOUNDED, Options
@@ -47,7 +47,7 @@ def fitting_strategy(
     if unread and kind == PATH:
         raise misfit(chosen, f"does not take `{unread[0]}`", [each for each in fitting if each is not chosen])
     if unread:
-        names = " or ".join(f"`{each.name}`" for each in fitting)
+        names = quoted((each.name for each in fitting), " or ")
         hint = f"leave it out: {kind} is searched forward for one best answer, by {names}"
         raise InputError(Diagnostic(f"`{unread[0]}` does not apply, because {_BECAUSE[kind]}", None, hint))
     return chosen
@@ -56,7 +56,7 @@ def fitting_strategy(
 def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
     """For a strategy that does not look for a path."""
     if given in heuristics.DERIVED and given not in rules.heuristics and rules.kind != PATH:
-        hint = "use one of " + ", ".join(f"`{name}`" for name in (*rules.heuristics, "zero"))
+        hint = "use one of " + quoted((*rules.heuristics, "zero"))
         raise InputError(Diagnostic(f"`{given}` estimates the cost of a path, and {_BECAUSE[rules.kind]}", None, hint))
     if given is None and rules.kind != PATH:
         given = next(iter(rules.heuristics), "zero")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from prodsys.api.arguments import choice, positive, whole
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options
 from prodsys.search.own import strategy_of
@@ -62,7 +62,7 @@ def check_fit(strategy: Strategy, given: dict[str, Any], options: Options, unifo
 
 
 def misfit(strategy: Strategy, problem: str, fitting: list[Strategy]) -> InputError:
-    hint = "use `--strategy` with " + ", ".join(f"`{each.name}`" for each in fitting)
+    hint = "use `--strategy` with " + quoted(each.name for each in fitting)
     return InputError(Diagnostic(f"`{strategy.name}` {problem}", None, hint))
 
 

@@ -4,8 +4,9 @@ from pathlib import PurePath
 
 from prodsys.api.results import Result
 from prodsys.api.trace import Trace
+from prodsys.errors import plural
 from prodsys.views.picture.story import Story
-from prodsys.views.results import counted, method, verdict_lines
+from prodsys.views.results import method, verdict_lines
 
 
 def title(trace: Trace, result: Result | None) -> tuple[str, str]:
@@ -21,6 +22,6 @@ def outcome(result: Result) -> list[str]:
 def notice(story: Story, result: Result | None) -> str:
     if not story.cut:
         return ""
-    shown = f"{counted(len(story.steps) - 1, 'step')} and {counted(len(story.nodes), 'node')}"
-    whole = f" The whole search made {counted(result.expanded, 'expansion')}." if result else ""
+    shown = f"{plural(len(story.steps) - 1, 'step')} and {plural(len(story.nodes), 'node')}"
+    whole = f" The whole search made {plural(result.expanded, 'expansion')}." if result else ""
     return f"Only the first part of the search is shown: {shown}.{whole}"

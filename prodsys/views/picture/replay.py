@@ -6,11 +6,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from prodsys.api.results import Result
+from prodsys.errors import plural
 from prodsys.views.picture.cards import ARCS, arrowhead
 from prodsys.views.picture.figures import drawing_of, portrait
 from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline
 from prodsys.views.picture.teller import label, size_of
-from prodsys.views.results import counted
 
 _MOST_PARTS = 6  # subproblems that are drawn side by side
 
@@ -54,7 +54,7 @@ def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:
             pending += reversed(tree.children)
             if tree.move:
                 noun = "possible outcome" if tree.kind == "outcome" else "problem"
-                effect = f"leaves {counted(len(tree.children), noun)}" if tree.children else "solves the problem"
+                effect = f"leaves {plural(len(tree.children), noun)}" if tree.children else "solves the problem"
                 yield tree.move, f"{label(tree.move)} {effect}.", tree.state, tuple(c.state for c in tree.children)
         return
     path = result.trail or result.plans[0]

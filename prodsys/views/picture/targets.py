@@ -5,11 +5,10 @@ from pathlib import Path
 
 from prodsys.api.results import Exploration, Result
 from prodsys.api.solving.formulation import Formulation
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, plural, quoted
 from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.layout import graphviz
 from prodsys.views.picture.teller import story_of
-from prodsys.views.results import counted
 from prodsys.views.targets import check_target, save
 
 Target = str | PathLike[str]
@@ -22,7 +21,7 @@ def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
         if target is None:
             continue
         if not isinstance(target, str | PathLike) or Path(target).suffix.lower() not in _FORMATS[option]:
-            hint = "give a name that ends in " + ", ".join(f"`{suffix}`" for suffix in _FORMATS[option])
+            hint = "give a name that ends in " + quoted(_FORMATS[option])
             raise InputError(Diagnostic(f"`--{option}` cannot write `{target}`", None, hint))
         check_target(Path(target), *inputs)
         if _format(target) != "dot":
@@ -49,7 +48,7 @@ def write_space(posed: Formulation, result: Exploration, draw: Target) -> None:
     with posed.explaining():
         story = story_of_space(posed, result.expanded, result.direction == "backward")
     total = f" of {result.states + result.deadends:,}" if result.reason is None else ""
-    part = f"Only the first {counted(len(story.nodes), 'state')}{total} are shown."
+    part = f"Only the first {plural(len(story.nodes), 'state')}{total} are shown."
     save(Path(draw), picture(story, "The state space", part if story.cut or result.reason else "", _format(draw)))
 
 

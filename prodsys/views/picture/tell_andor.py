@@ -6,11 +6,11 @@ from math import inf
 from typing import ClassVar
 
 from prodsys.api.trace import Trace
+from prodsys.errors import plural
 from prodsys.search.events import Connected, Event, Expanded, Generated, Labelled, Marked, Revised, Selected, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.picture.story import Look
 from prodsys.views.picture.teller import Teller, equations, figure, label, series
-from prodsys.views.results import counted
 
 _FEW = 6  # connectors of a node that are all drawn; of more, only those that the search has a use for
 
@@ -106,7 +106,7 @@ class AndOrTeller(Teller):
         if starts := [event for event in events if isinstance(event, Generated) and event.parent is None]:
             yield self.opening(starts)
         if tips := [event.node for event in events if isinstance(event, Selected)]:
-            gained = counted(sum(isinstance(event, Connected) for event in events), "connector")
+            gained = plural(sum(isinstance(event, Connected) for event in events), "connector")
             yield f"The marks lead to {self.naming(tips)}, whose expansion adds {gained}"
         revised = [e for e in events if isinstance(e, Revised) and e.old_q not in (None, e.q)]
         if revised:

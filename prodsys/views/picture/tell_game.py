@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from prodsys.api.trace import Trace
+from prodsys.errors import plural
 from prodsys.search.events import (
     BackedUp,
     Ended,
@@ -20,7 +21,6 @@ from prodsys.search.events import (
 from prodsys.search.scene import Scene
 from prodsys.views.picture.story import Look
 from prodsys.views.picture.teller import Teller, equations, figure, label
-from prodsys.views.results import counted
 
 _SOURCES = {
     "payoff": "the game is over, with a payoff of",
@@ -63,7 +63,7 @@ class GameTeller(Teller):
             case Turn(node, player):
                 self.story.nodes[self.shown[node]] = self.story.nodes[self.shown[node]]._replace(role=player)
                 self._value(node, scene)
-                return f"there {player} has {counted(len(self._moves[node]), 'move')}"
+                return f"there {player} has {plural(len(self._moves[node]), 'move')}"
             case Windowed(node):
                 self._value(node, scene)
             case Valued(node, value, relation, source):
@@ -83,9 +83,9 @@ class GameTeller(Teller):
             case Pruned(node, moves, by, limit) if moves:
                 self._untried[node] = []
                 sign, other = ("α", "MAX") if by == "alpha" else ("β", "MIN")
-                self.add_stub(node, counted(len(moves), "move"), f"{sign} cut-off", "cut", Look("note"))
+                self.add_stub(node, plural(len(moves), "move"), f"{sign} cut-off", "cut", Look("note"))
                 why = f"{other} is sure of {sign} = {figure(limit)} elsewhere"
-                return f"{why}, so {counted(len(moves), 'other move')} {'is' if len(moves) == 1 else 'are'} cut off"
+                return f"{why}, so {plural(len(moves), 'other move')} {'is' if len(moves) == 1 else 'are'} cut off"
             case Ended("solved") if scene.nodes:
                 line = [0]
                 while (best := scene.nodes[line[-1]].labels.get("best")) is not None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from prodsys.api.trace import Trace
+from prodsys.errors import plural
 from prodsys.search.events import (
     Backtracked,
     Blamed,
@@ -19,7 +20,6 @@ from prodsys.search.events import (
 from prodsys.search.options import FIRST
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.picture.teller import Teller, equations, figure, label
-from prodsys.views.results import counted
 from prodsys.views.trace.words import is_weighted
 
 # Why a node fails: its tag, and the words for it.
@@ -79,7 +79,7 @@ class PathTeller(Teller):
             case Expanded(node, moves):
                 self._moves[node] = moves
                 self.number_expansion(node, scene)
-                return f"its conflict set has {counted(len(moves), 'rule')}" if moves else "no rule applies to it"
+                return f"its conflict set has {plural(len(moves), 'rule')}" if moves else "no rule applies to it"
             case Backtracked(node, why):
                 return self._backtrack(node, why, scene)
             case Blamed(_, culprits):
