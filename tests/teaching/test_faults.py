@@ -1,5 +1,6 @@
 """Faults that users of search libraries report, each with its right behaviour."""
 
+import gc
 import json
 import os
 import subprocess
@@ -210,7 +211,16 @@ def test_a_search_larger_than_memory_stops_with_its_counters(endless, engine):
     assert (result.status, result.reason) == ("incomplete", "memory") and result.expanded > 0
 
 
+@pytest.fixture
+def no_gc_callbacks():
+    """Hypothesis leaves one behind, and Python drops a KeyboardInterrupt that lands in it."""
+    callbacks, gc.callbacks[:] = gc.callbacks[:], []
+    yield
+    gc.callbacks[:] = callbacks
+
+
 @on_both_tiers
+@pytest.mark.usefixtures("no_gc_callbacks")
 @pytest.mark.parametrize("trace", [False, True])
 def test_ctrl_c_stops_a_search_with_its_counters(endless, engine, trace):
     pressed = threading.Event()
