@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any, cast
 from attrs import evolve
 
 from prodsys.api.ruleset import RuleSet
+from prodsys.collector import collector_paused
 from prodsys.compiler.cases.ground import Ground, GroundModel
 from prodsys.compiler.cases.ground_space import space_of
 from prodsys.errors import Diagnostic, InputError, Source
 from prodsys.language.model import Cells
-from prodsys.language.parsing.parse import collector_paused
 from prodsys.language.rulefile import Transition
 from prodsys.pddl.outline import Outline
 from prodsys.pddl.sas import Translation, read_sas

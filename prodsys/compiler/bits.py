@@ -5,9 +5,10 @@ from functools import reduce
 
 from prodsys.compiler.layout import signed
 from prodsys.language import build
-from prodsys.language.terms import Apply, Const, Fold, Let, Local, Lookup, Table, Term
+from prodsys.language.build import LARGEST
+from prodsys.language.terms import Apply, Const, Fold, Let, Local, Lookup, Number, Table, Term
 
-SMALLEST, LARGEST = -(2**63), 2**63 - 1
+SMALLEST = -LARGEST - 1
 
 
 class Bitwise(Apply):
@@ -88,9 +89,14 @@ def trailing_zeros(value: Term) -> Term:
 
 
 def combine(name: str, counter: Local, first: Term, last: Term, body: Term, initial: Term) -> Term:
-    narrowed = (0, initial.high) if initial.low >= 0 else (SMALLEST, LARGEST)
-    either_one = min(body.low, initial.low), max(body.high, initial.high)
-    low, high = narrowed if name == "&" else _merged(body, initial) if name == "|" else either_one
+    low: Number
+    high: Number
+    if name == "&":
+        low, high = (0, initial.high) if initial.low >= 0 else (SMALLEST, LARGEST)
+    elif name == "|":
+        low, high = _merged(body, initial)
+    else:
+        low, high = min(body.low, initial.low), max(body.high, initial.high)
     may_fail = any(each.may_fail for each in (first, last, body, initial))
     return Combine(name, counter, first, last, body, initial, low=low, high=high, may_fail=may_fail)
 
@@ -102,7 +108,8 @@ def over(name: str, counter: Local, body: Term, initial: Term) -> Term:
 
 
 def usually(condition: Term, yes: Term, no: Term) -> Term:
-    low, high, may_fail = min(yes.low, no.low), max(yes.high, no.high), any(t.may_fail for t in (condition, yes, no))
+    low, high = min(yes.low, no.low), max(yes.high, no.high)
+    may_fail = any(each.may_fail for each in (condition, yes, no))
     return Usually("if", (condition, yes, no), low=low, high=high, may_fail=may_fail)
 
 

@@ -17,6 +17,10 @@ from prodsys.language.model import Assign, Variable
 from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
 
 
+def _scaled(index: Term, factor: int, offset: int) -> Term:
+    return build.apply("+", build.apply("*", index, build.const(factor)), build.const(offset))
+
+
 class NativeTier(Generator):
     mistake = "Mistake"
 
@@ -92,25 +96,18 @@ class NativeTier(Generator):
 
     def _locate(self, variable: Variable, index: Term) -> tuple[str, str, int]:
         """The number of a cell's word, its shift, and the mask of its width."""
-        first, last = (
-            self.layout.fields[variable.first + int(index.low)],
-            self.layout.fields[variable.first + int(index.high)],
-        )
-        mask = (1 << first.width) - 1
+        fields, low = self.layout.fields, int(index.low)
+        first, last = fields[variable.first + low], fields[variable.first + int(index.high)]
+        mask = first.mask
         if first.word == last.word:
-            scaled = build.apply("*", index, build.const(first.width))
-            shift = build.apply("+", scaled, build.const(first.shift - int(index.low) * first.width))
+            shift = _scaled(index, first.width, first.shift - low * first.width)
             return str(first.word), self.value(shift, SIGN), mask
         if WORD % first.width:
-            places = build.table(
-                f"{variable.name}_bit", (word * WORD + shift for word, shift, _ in self.layout.of(variable))
-            )
-            bit = self.atom(build.lookup(places, index), "bit")
+            places = (word * WORD + shift for word, shift, _ in self.layout.of(variable))
+            place = build.lookup(build.table(f"{variable.name}_bit", places), index)
         else:
-            scaled = build.apply("*", index, build.const(first.width))
-            bit = self.atom(
-                build.apply("+", scaled, build.const(self.layout.fields[variable.first].word * WORD)), "bit"
-            )
+            place = _scaled(index, first.width, fields[variable.first].word * WORD)
+        bit = self.atom(place, "bit")
         return f"{bit} >> 6", f"({bit} & 63)", mask
 
     def _state_word(self, number: str) -> str:
@@ -187,7 +184,8 @@ class NativeTier(Generator):
     def emit_branches(self, nest: Nest) -> None:
         with self.block("if True" if nest.kind == "symmetry" else "if changed or records == before"):
             move, cost, rank = self._labels(nest)
-            with self.block(f"for {(index := self.fresh('branch'))} in range(before, records)"):
+            index = self.fresh("branch")
+            with self.block(f"for {index} in range(before, records)"):
                 self.line(f"record = out.at({index} * {self.stride})")
                 self._label(index, move, cost, rank)
         with self.block("else"):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from math import prod
 from typing import Any, NamedTuple, TypeVar, cast
 
-from prodsys.compiler.rewriting import conjuncts, trips
+from prodsys.compiler.rewriting import conjuncts, trips, within
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
 from prodsys.language.terms import Const, Local, Term
@@ -101,6 +101,16 @@ def _branches(effects: tuple[Effect, ...]) -> int:
             case Each(_, first, last, inner):
                 total += trips(first, last) * _branches(inner)
     return total
+
+
+def known_inside(effect: When | Each | Branch) -> tuple[Term, ...]:
+    """What holds wherever the effects inside it happen."""
+    match effect:
+        case When(condition):
+            return conjuncts(condition)
+        case Each(local, first, last):
+            return within(local, first, last)
+    return ()
 
 
 def has_branches(effects: tuple[Effect, ...]) -> bool:

@@ -86,14 +86,10 @@ def work(term: Term) -> float:
         case Const() | Local():
             return 0
         case Fold(_, _, first, last, body, initial):
-            fixed = isinstance(first, Const) and isinstance(last, Const)  # or else its end is hard to predict
-            each = work(body) + 2
-            return (
-                work(first)
-                + work(last)
-                + work(initial)
-                + (trips(first, last) * each if fixed else trips(first, last) * each / 2 + 20)
-            )
+            rounds = trips(first, last) * (work(body) + 2)
+            if not (isinstance(first, Const) and isinstance(last, Const)):
+                rounds = rounds / 2 + 20  # its end is hard to predict
+            return work(first) + work(last) + work(initial) + rounds
         case Usually(_, (condition, yes, _)):
             return 1 + work(condition) + work(yes)
         case Where(variable):
@@ -104,8 +100,10 @@ def work(term: Term) -> float:
             own = 6
         case Apply("and" | "or" | "if", operands):
             own = len(operands)
+        case Read(_, index):
+            own = 2 if isinstance(index, Const) else 3
         case _:
-            own = 1 if not isinstance(term, Read) else 2 if isinstance(term.index, Const) else 3
+            own = 1
     return own + sum(map(work, parts(term)))
 
 

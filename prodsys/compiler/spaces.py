@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler.code import Code
@@ -46,7 +47,8 @@ def forward(program: Program) -> Space:
         if large := as_cases():
             return large.packing
         layout = program.layout
-        return Packing(layout.words, layout.bits, -(-program.room // (layout.words + 2)), layout.pack, layout.unpack)
+        records = ceil(program.room / (layout.words + 2))
+        return Packing(layout.words, layout.bits, records, layout.pack, layout.unpack)
 
     def analysis(check: Callable[[], None]) -> Callable[[Any], Stage | None]:
         from prodsys.compiler.blame.stages import Analysis

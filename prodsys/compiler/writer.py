@@ -124,7 +124,8 @@ class Writer(ABC):
     def open(self, head: str) -> None:
         self.line(f"{head}:")
         self.indent += 1
-        self.loops += head.startswith(("for ", "while "))
+        if head.startswith(("for ", "while ")):
+            self.loops += 1
 
     def fresh(self, name: str) -> str:
         name = stem = identifier(name)
@@ -157,7 +158,8 @@ class Writer(ABC):
             self.line(f"{self.declare(local)} = {value}")
 
     def store(self, name: str, source: str) -> str:
-        self.line(f"{(name := self.fresh(name))} = {source}")
+        name = self.fresh(name)
+        self.line(f"{name} = {source}")
         return name
 
     def atom(self, term: Term, name: str = "value") -> str:
@@ -202,8 +204,8 @@ class Writer(ABC):
         if isinstance(term, Local):
             return Text(self.names[term])
         if self.nesting >= MOST_NESTING or (self.loops >= MOST_LOOPS and isinstance(term, Fold | Where)):
-            parameters = free_locals(term)
-            self.postponed.append((name := self.lasting_name(f"part{len(self.lasting)}"), parameters, term))
+            name, parameters = self.lasting_name(f"part{len(self.lasting)}"), free_locals(term)
+            self.postponed.append((name, parameters, term))
             return Text(self.call(name, [self.names[each] for each in parameters]))
         self.nesting += 1
         text = self._compound(term)
@@ -252,7 +254,8 @@ class Writer(ABC):
         level = LEVELS[name]
         first = self.value(left, level if level >= SUM else SIGN)
         if name in ("/", "//", "%") and right.low <= 0 <= right.high:
-            self.mistake_if(f"{(divisor := self.atom(right, 'divisor'))} == 0")
+            divisor = self.atom(right, "divisor")
+            self.mistake_if(f"{divisor} == 0")
             return Text(f"{first} {name} {divisor}", level)
         return Text(f"{first} {name} {self.value(right, level + 1 if level >= SUM else SIGN)}", level)
 
@@ -295,7 +298,8 @@ class Writer(ABC):
 
     def _choose(self, condition: Term, yes: Term, no: Term) -> Text:
         test = self.test(condition, OR)
-        (yes_lines, yes_text), (no_lines, no_text) = (self._indented(each, as_number=True) for each in (yes, no))
+        yes_lines, yes_text = self._indented(yes, as_number=True)
+        no_lines, no_text = self._indented(no, as_number=True)
         if not yes_lines and not no_lines:
             return Text(f"{yes_text.within(OR)} if {test} else {no_text.source}", CHOICE)
         chosen = self.fresh("chosen")

@@ -273,7 +273,8 @@ class _Resolver:
     def _target(self, target: Name, scope: Binders, counts: bool) -> None:
         names, name = self.names, target.name
         if names.definition(target, "state") and name not in scope:
-            self.mentions += [(target, 0)] if counts else []
+            if counts:
+                self.mentions.append((target, 0))
             return
         variables = [each for each, found in names.definitions.items() if found.keyword == "state"]
         if name in scope or name in names.definitions or name in names.symbols:
@@ -294,7 +295,8 @@ class _Resolver:
 
     def expression(self, node: Expr, scope: Binders, depth: int = 0) -> None:
         self.size += 1
-        self.deepest = max(self.deepest, depth := depth + 1)
+        depth += 1
+        self.deepest = max(self.deepest, depth)
         match node:
             case Name():
                 return self._name(node, scope, depth)
@@ -311,7 +313,8 @@ class _Resolver:
             case Field(_, base, field) if is_goal(base):
                 self.goal_reads.append(node.span)
                 self._target(field, {}, counts=True)
-                self.names.broken.update([node] if field in self.names.broken else [])
+                if field in self.names.broken:
+                    self.names.broken.add(node)
             case Field():
                 self.names._fields_read.append(node)
             case TupleType():
@@ -341,7 +344,7 @@ class _Resolver:
             names.error(node, f"`{name}` is a function, and needs arguments", f"write `{name}(...)`")
         else:
             hint = names.suggest(name, (each for known in (scope, names.definitions, names.symbols) for each in known))
-            text, (_, start, end) = node.span.source.text, node.span
+            text, start, end = node.span.source.text, node.span.start, node.span.end
             if text.endswith(("//", "// "), 0, start) and text[end : end + 1] in "\n":
                 hint = hint or "`//` divides; a comment starts with `#`"
             elif len(names.errors) < _MOST_HINTS and f'"{name}"' in text:

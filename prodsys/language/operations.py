@@ -147,8 +147,9 @@ def order(left: Value, right: Value) -> int:
 
 
 def extreme(name: str, values: Iterable[Value]) -> Value:
-    sign, best = (1 if name == "min" else -1), None
-    for value in values:
+    sign = 1 if name == "min" else -1
+    best = None
+    for value in values:  # the first is compared with itself, in case it has no order
         if sign * order(value, value if best is None else best) < 0 or best is None:
             best = value
     if best is None:

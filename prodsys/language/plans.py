@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span
-from prodsys.language.parsing.parse import ERROR_LIMIT, collector_paused, parse_tokens
+from prodsys.language.parsing.parse import ERROR_LIMIT, parse_tokens
 from prodsys.language.parsing.table import END, JUNK, NAME, Scanner, Token
 from prodsys.language.syntax import Call, Expr, Name
 from prodsys.language.text import make_source, read_file

@@ -44,9 +44,10 @@ def read_forms(source: Source, start: int = 0, end: int | None = None) -> Form:
             closed = opened.pop()
             closed.span = Span(source, closed.span.start, span.end)
         elif text == "(":
-            opened[-1].append(form := Form())
-            opened.append(form)
+            form = Form()
             form.span = span
+            opened[-1].append(form)
+            opened.append(form)
             if len(opened) > DEEPEST:
                 raise InputError(Diagnostic(f"brackets are nested more than {DEEPEST} deep, which is the limit", span))
         elif text[0] != ";":
@@ -54,8 +55,9 @@ def read_forms(source: Source, start: int = 0, end: int | None = None) -> Form:
                 place = Span(source, span.start + foreign.start(), span.start + foreign.end())
                 hint = "names are made of ASCII letters, digits, `-` and `_`; a comment starts with `;`"
                 raise InputError(Diagnostic(f"`{foreign[0]}` cannot stand in PDDL", place, hint))
-            opened[-1].append(word := Word(text.lower()))
+            word = Word(text.lower())
             word.span = span
+            opened[-1].append(word)
     if len(opened) > 1:
         raise _unbalanced("this `(` is never closed", opened[-1].span, whole)
     return whole
@@ -66,17 +68,21 @@ def _unbalanced(message: str, span: Span, whole: Form) -> InputError:
     for definition in whole:
         if is_section(definition):
             return error("this section stands outside `define`", definition, "there is one `)` too many before it")
-        for section in filter(is_section, definition):
-            if any(is_section(inner) for part in section for inner in descendants(part)):  # type: ignore[arg-type]
-                return error("this section is never closed", section[0], "a `)` is missing in it")  # type: ignore[arg-type]
+        for section in definition:
+            if isinstance(section, Form) and is_section(section) and _holds_section(section):
+                return error("this section is never closed", section[0], "a `)` is missing in it")
     return InputError(Diagnostic(message, span))
 
 
-def is_section(node: Node | str) -> bool:
+def _holds_section(form: Form) -> bool:
+    return any(is_section(inner) for part in form for inner in descendants(part))
+
+
+def is_section(node: Node) -> bool:
     return head(node).startswith(":")
 
 
-def head(node: Node | str) -> str:
+def head(node: Node) -> str:
     """The word that a form begins with, if any."""
     return node[0] if isinstance(node, Form) and node and isinstance(node[0], Word) else ""
 

@@ -20,10 +20,8 @@ class _TooLong(Exception):
 
 def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells]) -> Diagnostic:
     """Preconditions that no action can change are tried first, since one state settles them."""
-    action, changing = (
-        file.outline.actions[name],
-        {atom[0] for atoms in file.translation.atoms for atom in atoms if atom},
-    )
+    action = file.outline.actions[name]
+    changing = {atom[0] for atoms in file.translation.atoms for atom in atoms if atom}
     fixed = [node for node in action.preconditions if changing.isdisjoint(map(head, descendants(node)))]
     with suppress(_TooLong):
         for nodes, tried in ((fixed, states[:1]), (action.preconditions, states)):
@@ -31,7 +29,7 @@ def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells
             if (position := max(map(search.furthest, map(file.reading, tried)))) < len(nodes):
                 cause = f"`{written(nodes[position])}` is false{' wherever those before it hold' if position else ''}"
                 return Diagnostic(f"{message}: {cause}", nodes[position].span)
-        cause = "where its preconditions hold, it changes nothing" + " or has no defined cost" * bool(action.costs)
+        cause = "where its preconditions hold, it changes nothing" + (" or has no defined cost" if action.costs else "")
         return Diagnostic(f"{message}: {cause}", action.name.span)
     return Diagnostic(message, action.name.span)
 

@@ -89,9 +89,11 @@ class Outline:
         return variables
 
     def _known(self, entries: list[Typed]) -> list[Typed]:
-        for kind in (kind for entry in entries for kind in entry.types if kind not in self.supertypes):
-            assert isinstance(kind, Word)
-            raise error(f"there is no type `{kind}`", kind, similar(kind, list(self.supertypes)))
+        for entry in entries:
+            for kind in entry.types:
+                if kind not in self.supertypes:
+                    assert isinstance(kind, Word)
+                    raise error(f"there is no type `{kind}`", kind, similar(kind, list(self.supertypes)))
         return entries
 
     def _objects(self, constants: list[Node], objects: list[Node]) -> dict[str, str]:

@@ -52,7 +52,8 @@ def read_sas(text: str, outline: Outline) -> Translation:
         if (name := lines.after("begin_operator").strip()) != DONE:
             needed, effects = lines.facts(), []
             for _, *guard, variable, old, new in (map(int, line.split()) for line in lines.counted()):
-                needed += (variable, old) if old >= 0 else ()
+                if old >= 0:
+                    needed += variable, old
                 effects.append(Effect(cells[variable], new, guard=box(guard) if guard else EVERYWHERE))
             operators[name].append((box(needed), tuple(effects)))
     definitions: list[list[Box]] = [[] for _ in derived]
@@ -62,7 +63,9 @@ def read_sas(text: str, outline: Outline) -> Translation:
 
     goal = [[each for each, _ in operators.pop(f"{GOAL}{number}", ())] for number in range(len(outline.goal))]
     moves, costs = _priced([tuple(name.split()) for name in operators], outline)
-    scale = scale if (scale := lcm(*{cost.denominator for cost in costs})) <= _FINEST else 1
+    scale = lcm(*{cost.denominator for cost in costs})
+    if scale > _FINEST:
+        scale = 1
     cases = [
         Case(move, needed, effects, cost.numerator * scale / cost.denominator)
         for move, (instance, cost) in enumerate(zip(moves, costs, strict=True))

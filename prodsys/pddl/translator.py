@@ -56,7 +56,10 @@ def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> b
         command = [sys.executable, "-m", _MODULE, str(domain), str(problem), *_OPTIONS]
         with log.open("wb") as file, Popen(command, cwd=name, stdin=DEVNULL, stdout=file, stderr=STDOUT) as child:
             try:
-                _watch(child, monitor) if monitor else child.wait()
+                if monitor:
+                    _watch(child, monitor)
+                else:
+                    child.wait()
             finally:
                 child.kill()
         if child.returncode == _OUT_OF_MEMORY:
@@ -120,8 +123,10 @@ class _Writer:
         return self._unions.setdefault(types, "@".join(types))
 
     def _text(self, node: Node) -> str:
-        if isinstance(node, Word) or not node:
-            return node if isinstance(node, Word) else "(and)"
+        if isinstance(node, Word):
+            return node
+        if not node:
+            return "(and)"
         if head(node) in ("forall", "exists") and len(node) == 3:
             variables, body = self._outline.variables(node[1]), self._text(node[2])
             return f"({node[0]} {self._variables(variables)} {body})" if variables else body
@@ -143,7 +148,7 @@ def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
     details = dict(line.partition(": ")[::2] for line in lines[last + 2 :])
     scope, got = _scope(log, outline), details.get("Got")
     culprit = _culprit(scope, got, message)
-    hint = details.get("Syntax") and f"write {details['Syntax']}"
+    hint = f"write {details['Syntax']}" if details.get("Syntax") else None
     if isinstance(culprit, Word) and culprit == got:
         message, hint = f"{message}: `{got}`", hint or similar(got, [*outline.arities, *outline.objects])
     return Diagnostic(message, (culprit or outline.domain_name).span, hint)

@@ -60,7 +60,9 @@ class Group:
         listed, known = list(self.listed), set(self.listed)
         for element in listed:
             self._check()
-            for generator in generators if len(listed) <= self._most else ():
+            if len(listed) > self._most:
+                break
+            for generator in generators:
                 if (product := self._coset(after(element, generator))) not in known:
                     known.add(product)
                     listed.append(product)

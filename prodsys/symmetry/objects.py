@@ -33,8 +33,10 @@ def in_order(state: Cells, families: Sequence[Family]) -> Cells:
         objects = [[state[cell] if code == WHOLE else state[cell] != code for cell, code in each] for each in family]
         for points, readings in zip(family, sorted(objects), strict=True):
             for (cell, code), reading in zip(points, readings, strict=True):
-                if code == WHOLE or not reading:
-                    arranged[cell] = reading if code == WHOLE else code
+                if code == WHOLE:
+                    arranged[cell] = reading
+                elif not reading:
+                    arranged[cell] = code
     return tuple(arranged)
 
 
@@ -43,7 +45,8 @@ def _as_swap(permutation: Permutation) -> Swap | None:
     for cell, (source, table) in enumerate(permutation):
         if source != cell and table:
             return None
-        swap |= {(cell, WHOLE): (source, WHOLE)} if source != cell else {}
+        if source != cell:
+            swap[cell, WHOLE] = source, WHOLE
         swap |= {(cell, new): (cell, old) for old, new in enumerate(table or ()) if old != new}
     return swap if all(swap[partner] == point for point, partner in swap.items()) else None
 

@@ -65,7 +65,9 @@ class Orbits:
         """The state first. It stops once there are too many."""
         members, known = [state], {state}
         for member in members:
-            for image in self.images(member) if len(members) <= LARGEST else ():
+            if len(members) > LARGEST:
+                break
+            for image in self.images(member):
                 if image not in known:
                     known.add(image)
                     members.append(image)
@@ -86,7 +88,7 @@ class Orbits:
         def native() -> Routine:
             return Routine(_measure if is_number else _test, Question(members=self._members(), asked=routine(function)))
 
-        return Function(lambda: self._agreed(function.python()), function.native and native)
+        return Function(lambda: self._agreed(function.python()), native if function.native else None)
 
     def unanimous_successors(self, space: Space, quotient: Space) -> Function[Sequence[Arc]]:
         """Members agree if their moves lead to the same classes at the same costs."""
@@ -103,7 +105,7 @@ class Orbits:
             question = Question(members=self._members(), ours=Ints.zeros(room), theirs=Ints.zeros(room), **routines)
             return Routine(_successors, question)
 
-        return Function(python, space.successors.native and native)
+        return Function(python, native if space.successors.native else None)
 
     def _agreed(self, ask: Callable[[Cells], Any]) -> Callable[[Cells], Any]:
         def agreed(state: Cells) -> Any:

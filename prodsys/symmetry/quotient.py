@@ -27,7 +27,7 @@ def quotient(space: Space, representative: Function[State]) -> Space:
         return Routine(_successors, Quotient(size=CHILD + space.packing().words, **routines))
 
     starts = tuple(dict.fromkeys(map(representative.python(), space.starts)))
-    return evolve(space, starts=starts, successors=Function(python, space.successors.native and native))
+    return evolve(space, starts=starts, successors=Function(python, native if space.successors.native else None))
 
 
 def lifted(path: Solution, space: Space, representative: Function[State]) -> Solution:

@@ -10,7 +10,7 @@ from prodsys.files import PACKAGE
 
 # A package imports only from the layers before its own.
 LAYERS = [
-    {"errors", "files"},
+    {"collector", "errors", "files"},
     {"language", "native"},
     {"search"},
     {"compiler"},

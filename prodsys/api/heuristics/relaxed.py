@@ -5,13 +5,13 @@ from functools import partial
 
 from prodsys.api.heuristics import DERIVED, Heuristic
 from prodsys.api.ruleset import RuleSet
+from prodsys.collector import collector_paused
 from prodsys.compiler.cases.ground import Ground, GroundModel
 from prodsys.errors import InputError
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
 from prodsys.heuristics.relaxation.operators import relax
 from prodsys.language.model import Model
-from prodsys.language.parsing.parse import collector_paused
 from prodsys.search.monitor import Monitor
 
 

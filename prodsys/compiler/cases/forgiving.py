@@ -33,9 +33,10 @@ def _lesser(left: Function[float], right: Function[float]) -> Function[float]:
         one, other = left.native(), right.native()
         return Routine(_lesser_of, Pair(left=one, right=other), pure=one.pure and other.pure)
 
-    return Function(
-        lambda: lambda state: min(left.python()(state), right.python()(state)), left.native and right.native and native
-    )
+    def python(state: State) -> float:
+        return min(left.python()(state), right.python()(state))
+
+    return Function(lambda: python, native if left.native and right.native else None)
 
 
 def _lesser_of(pair: Pair, state: Ints) -> float:
@@ -54,8 +55,12 @@ def _forgiving(function: Function[T], instead: T, wrapper: Callable[..., T]) -> 
 
         return lenient
 
-    native = function.native
-    return Function(python, native and (lambda: Routine(wrapper, native(), pure=native().pure)))
+    def native() -> Routine:
+        assert function.native
+        strict = function.native()
+        return Routine(wrapper, strict, pure=strict.pure)
+
+    return Function(python, native if function.native else None)
 
 
 def _test(strict: Routine, state: Ints) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from prodsys.compiler.clashes import doubtful
-from prodsys.compiler.nests import Nest, Require, assignments
+from prodsys.compiler.nests import Nest, Require, assignments, known_inside
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
-from prodsys.compiler.rewriting import conjuncts, free_locals, within
+from prodsys.compiler.rewriting import free_locals
 from prodsys.language import build
 from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
 from prodsys.language.terms import Local, Term
@@ -35,10 +35,6 @@ def proved_apart(nest: Nest, tabulator: Tabulator) -> frozenset[Variable]:
     return frozenset(assign.variable for assign, _ in assignments(nest.effects)) - unproved
 
 
-def _guards(effect: When | Each) -> tuple[Term, ...]:
-    return conjuncts(effect.condition) if isinstance(effect, When) else within(effect.local, effect.first, effect.last)
-
-
 def _children(
     effects: Sequence[Effect], facts: tuple[Term, ...]
 ) -> Iterator[tuple[tuple[Effect, ...], tuple[Term, ...]]]:
@@ -46,7 +42,7 @@ def _children(
         if isinstance(effect, Branch):
             yield effect.effects, facts
         elif isinstance(effect, When | Each):
-            yield from _children(effect.effects, (*facts, *_guards(effect)))
+            yield from _children(effect.effects, (*facts, *known_inside(effect)))
 
 
 def _varying(effects: Sequence[Effect], in_loop: bool) -> Iterator[Local]:
@@ -63,7 +59,7 @@ def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], guards: tupl
             yield Write(effect, counters, guards)
         elif isinstance(effect, When | Each):
             inside = (*counters, effect.local) if isinstance(effect, Each) else counters
-            yield from _writes(effect.effects, inside, (*guards, *_guards(effect)))
+            yield from _writes(effect.effects, inside, (*guards, *known_inside(effect)))
 
 
 def _apart(writes: list[Write], facts: tuple[Term, ...], varying: set[Local], tabulator: Tabulator) -> bool:
@@ -84,7 +80,8 @@ def _apart(writes: list[Write], facts: tuple[Term, ...], varying: set[Local], ta
         others = steady_inputs(*others, guard) or others
     seen: set[tuple[int, float]] = set()
     for assign, its_counters, guards in writes:
-        known = tabulator.relevant((*facts, *guards), inputs := (*others, *its_counters))
+        inputs = (*others, *its_counters)
+        known = tabulator.relevant((*facts, *guards), inputs)
         if (cells := tabulator.values(build.choose(known, assign.position, build.const(-1)), inputs)) is None:
             return False
         rounds = size(its_counters)

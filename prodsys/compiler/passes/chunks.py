@@ -1,6 +1,7 @@
 """A term that has been taken apart by cell, as a fixed number of lookups: no branch is left to guess."""
 
 from collections.abc import Callable, Sequence
+from math import ceil
 
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
@@ -18,7 +19,8 @@ MOST_ENTRIES = 1 << 13
 
 
 def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -> Term | None:
-    key, rests = position(term.key, finish), [rows.get(NO_CELL, [term.neutral])[0] for rows in term.rows]
+    key = position(term.key, finish)
+    rests = [rows.get(NO_CELL, [term.neutral])[0] for rows in term.rows]
     counted: list[Rows] = [
         {cell: row for cell, row in rows.items() if cell != NO_CELL and row.count(term.neutral) < len(row)}
         for rows in term.rows
@@ -26,7 +28,8 @@ def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -
     if term.variable is None or not any(counted):
         return bits.lookup("by_key", rests, key)
     named = key if isinstance(key, Const | Local) else build.local("key", key.low, key.high)
-    lanes, term, rest = Lanes(layout, term.variable), term._replace(rows=counted), bits.lookup("by_key", rests, named)
+    lanes, rest = Lanes(layout, term.variable), bits.lookup("by_key", rests, named)
+    term = term._replace(rows=counted)
     ways = (_by_chunks(term, lanes, named, rest), _by_cells(term, lanes, named, rest))
     best = _as_equality(term, lanes.variable, layout, rest) or min(filter(None, ways), key=work, default=None)
     return build.bind(named, key, best) if best and named is not key and isinstance(named, Local) else best
@@ -36,8 +39,8 @@ def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | N
     """Each table takes in several neighbouring cells."""
     in_word = lanes.ones.bit_count()
     for most in range(CHUNK // lanes.width, 0, -1):
-        chunks = -(-in_word // most)
-        together = -(-in_word // chunks)
+        chunks = ceil(in_word / most)
+        together = ceil(in_word / chunks)
         chunk_bits = together * lanes.width
         if (len(term.rows) * lanes.words * chunks << chunk_bits) <= MOST_ENTRIES:
             break

@@ -115,7 +115,9 @@ class Walker(PythonTier):
     def _leading(self, term: Apply) -> list[Term]:
         """The given operands that can be tested first."""
         given = [each for each in term.operands if self._is_given(each)]
-        return given if not term.may_fail else given[:1] if given and given[0] is term.operands[0] else []
+        if not term.may_fail:
+            return given
+        return given[:1] if given and given[0] is term.operands[0] else []
 
     def _fork(self, condition: Term, yes: Term, no: Term) -> None:
         if self.indent > 40:
@@ -137,7 +139,8 @@ class Walker(PythonTier):
         self.variable, code = cell.variable, build.local("code", cell.low, cell.high)
         term = replace(term, {cell: code})
         others = {each: build.local("other", each.low, each.high) for each in self._given_parts(term)}
-        function = evaluator(term := replace(term, others), [*others.values(), code])
+        term = replace(term, others)
+        function = evaluator(term, [*others.values(), code])
         steps = span(cell) * (work(term) + 4)
 
         @cache
@@ -145,7 +148,8 @@ class Walker(PythonTier):
             self._spend(steps)
             return tuple([self.entry(function(*arguments, each), value) for each in range(span(cell))])
 
-        self.namespace[name := self.lasting_name("row")] = row
+        name = self.lasting_name("row")
+        self.namespace[name] = row
         self._charge(span(cell), cell.index, *others)
         arguments = ", ".join(map(self.value, (self.parameters[-1], *others)))
         self.line(f"yield {self.value(cell.index)}, {name}({arguments})")

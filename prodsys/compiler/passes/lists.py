@@ -27,7 +27,9 @@ class Listing(NamedTuple):
 
 def listed(steps: list[Step], loop: Loop, tabulator: Tabulator) -> list[Step] | None:
     place = steps.index(loop)
-    for index, condition in leading_conditions(steps, place) if _is_whole(loop) else ():
+    if not _is_whole(loop):
+        return None
+    for index, condition in leading_conditions(steps, place):
         if found := _listing(condition, loop.local, tabulator):
             head: list[Step] = [found.loop, Bind(loop.local, found.value)]
             return [*steps[:place], *head, *steps[place + 1 : index], *steps[index + 1 :]]
@@ -42,9 +44,9 @@ def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> E
                 return padded
             if span(loop.local) > 8 and _is_whole(loop) and (found := _listing(condition, loop.local, tabulator)):
                 return Each(*found.loop[:3], (Bind(loop.local, found.value), *inside))
-    return (
-        None if isinstance(loop.first, Const) and isinstance(loop.last, Const) else _padded(loop, (), facts, tabulator)
-    )
+    if isinstance(loop.first, Const) and isinstance(loop.last, Const):
+        return None
+    return _padded(loop, (), facts, tabulator)
 
 
 def _padded(loop: Each, conditions: Sequence[Term], facts: Sequence[Term], tabulator: Tabulator) -> Each | When | None:
@@ -108,9 +110,7 @@ def _passing(condition: Term, others: Inputs, local: Local, tabulator: Tabulator
             sets = [set(each) for each in found if each is not None]
             if len(sets) == len(found):
                 return sorted(set.union(*sets) if name == "or" else set.intersection(*sets))
-        case Apply(">=" | "!=" | ">", (Find(keys, key), Const(bound))) if bound == (
-            0 if condition.operator == ">=" else -1
-        ):
+        case Apply(">=", (Find(keys, key), Const(0))) | Apply("!=" | ">", (Find(keys, key), Const(-1))):
             if (found_keys := _from_keys(keys.entries, key, others, local)) is not None:
                 return found_keys
         case Lookup(table, key):
@@ -126,16 +126,17 @@ def _from_keys(keys: Sequence[float], key: Term, others: Inputs, local: Local) -
     if len(others) != 1:
         return None
     other = build.local("other", others[0].low, others[0].high)
-    inner = linear(replace(key, {others[0]: other}), local)
-    outer = inner and linear(inner[1], other)
-    if not inner or not outer or not isinstance(outer[1], Const):
+    if (inner := linear(replace(key, {others[0]: other}), local)) is None:
         return None
-    offset = int(outer[1].value + outer[0] * other.low + inner[0] * local.low)
+    outer = linear(inner.rest, other)
+    if outer is None or not isinstance(outer.rest, Const):
+        return None
+    offset = int(outer.rest.value + outer.factor * other.low + inner.factor * local.low)
     rows, width = span(other), span(local)
-    if inner[0] == 1 and outer[0] >= width:
-        pairs = [divmod(int(each) - offset, outer[0]) for each in keys]
-    elif outer[0] == 1 and inner[0] >= rows:
-        pairs = [divmod(int(each) - offset, inner[0])[::-1] for each in keys]
+    if inner.factor == 1 and outer.factor >= width:
+        pairs = [divmod(int(each) - offset, outer.factor) for each in keys]
+    elif outer.factor == 1 and inner.factor >= rows:
+        pairs = [divmod(int(each) - offset, inner.factor)[::-1] for each in keys]
     else:
         return None
     return sorted(row * width + value for row, value in pairs if 0 <= row < rows and 0 <= value < width)

@@ -33,11 +33,10 @@ class Masker:
         """Those of the `live` values that meet the condition. The facts hold for each of them."""
         if condition.may_fail:
             return self.by_cell(condition, live, facts)
-        mask = self._mask(condition, facts)
-        return mask and self._among(live, mask)
+        return self._among(live, self._mask(condition, facts))
 
-    def _among(self, live: Term, mask: Term) -> Term:
-        return mask if live == self.everything else bits.both(live, mask)
+    def _among(self, live: Term, mask: Term | None) -> Term | None:
+        return mask if mask is None or live == self.everything else bits.both(live, mask)
 
     def by_cell(self, condition: Term, live: Term, facts: Sequence[Term]) -> Term | None:
         """Where the tables meet what might be a mistake, the condition is tested as it was written."""
@@ -49,7 +48,7 @@ class Masker:
             lowered = {row: tuple([each - sure for each in row]) for row in distinct}
             rows: list[separation.Rows] = [{cell: lowered[row] for cell, row in each.items()} for each in found.rows]
             mask = chunks.looked_up(found._replace(neutral=sure - 1, rows=rows), self.layout, self.finish)
-            return mask and self._among(live, mask)
+            return self._among(live, mask)
         if self.width > 62 or not (mask := chunks.looked_up(found, self.layout, self.finish)):
             return None
 
@@ -74,8 +73,10 @@ class Masker:
         for cell in (condition, negation(condition)):
             if isinstance(cell, Read) and cell.index is self.parameter:
                 lanes = Lanes(self.layout, cell.variable)
+                if lanes.words > 1:
+                    return None
                 mask = bits.both(bits.shift_down(lanes.word, build.const(lanes.fields[0].shift)), self.everything)
-                return None if lanes.words > 1 else mask if cell is condition else bits.differ(mask, self.everything)
+                return mask if cell is condition else bits.differ(mask, self.everything)
         return None
 
     def _from_parts(self, condition: Term, facts: Sequence[Term]) -> Term | None:
@@ -94,11 +95,11 @@ class Masker:
             case Fold("and", counter, first, last, body, Const(1)) if not any(
                 uses(each, self.parameter) for each in (first, last)
             ):
-                mask = self._mask(body, facts)
-                return mask and bits.combine("&", counter, self.finish(first), self.finish(last), mask, self.everything)
+                if mask := self._mask(body, facts):
+                    return bits.combine("&", counter, self.finish(first), self.finish(last), mask, self.everything)
             case Let(local, value, body) if not uses(value, self.parameter):
-                mask = self._mask(body, facts)
-                return mask and build.bind(local, self.finish(value), mask)
+                if mask := self._mask(body, facts):
+                    return build.bind(local, self.finish(value), mask)
         return None
 
     def _one_by_one(self, condition: Term) -> Term | None:

@@ -41,8 +41,10 @@ class NativeOptimiser(Optimiser):
         steps = self._merged(steps) if "tables" in self.passes else steps
         plain = steps
         for loop in [step for step in steps if isinstance(step, Loop)]:
-            listed = "lists" in self.passes and span(loop.local) > 8
-            steps = self._masked(steps, loop, plain) or (listed and lists.listed(steps, loop, self.tabulator)) or steps
+            if masked := self._masked(steps, loop, plain):
+                steps = masked
+            elif "lists" in self.passes and span(loop.local) > 8:
+                steps = lists.listed(steps, loop, self.tabulator) or steps
         nest = nest._replace(steps=tuple(steps))
         if "ranks" in self.passes and alone:
             nest = ranks.in_rank_order(nest, self.tabulator)
@@ -127,9 +129,9 @@ class NativeOptimiser(Optimiser):
         by_cells = None
         if term.operator in ("and", "or"):
             masker = Masker(separation.NO_PARAMETER, self.tabulator, self.layout, self.finish)
-            mask = masker.by_cell(term if term.operator == "and" else negation(term), build.TRUE, ())
-            by_cells = mask and build.apply("!=" if term.operator == "and" else "==", mask, build.FALSE)
+            if mask := masker.by_cell(term if term.operator == "and" else negation(term), build.TRUE, ()):
+                by_cells = build.apply("!=" if term.operator == "and" else "==", mask, build.FALSE)
         elif term.operator in ("+", "min", "max") and not (term.may_fail or term.is_float):
             found = separation.total(term, self.tabulator)
-            by_cells = found and chunks.looked_up(found, self.layout, self.finish)
+            by_cells = chunks.looked_up(found, self.layout, self.finish) if found else None
         return min(filter(None, (by_lanes, by_cells)), key=work, default=None)

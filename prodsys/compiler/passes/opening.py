@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from prodsys.compiler.nests import Nest, Require, Step, changed
+from prodsys.compiler.nests import Nest, Require, Step, changed, known_inside
 from prodsys.compiler.passes.tables import Tabulator
 from prodsys.compiler.rewriting import conjuncts, free_locals, negation, rebuild, substitute, within, work
 from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Each, Effect, When
+from prodsys.language.model import Assign, Bind, Effect
 from prodsys.language.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term, parts
 
 SMALL_TERM = 40  # the most work that is repeated by writing out a name's value in its place
@@ -44,9 +44,8 @@ class Opener:
             elif isinstance(effect, Bind | Assign):
                 result.append(effect)
             else:
-                known = conjuncts(effect.condition) if isinstance(effect, When) else ()
-                known = within(effect.local, effect.first, effect.last) if isinstance(effect, Each) else known
-                result.append(effect._replace(effects=self._effects(effect.effects, values, [*facts, *known])))
+                inside = self._effects(effect.effects, values, [*facts, *known_inside(effect)])
+                result.append(effect._replace(effects=inside))
         return tuple(result)
 
     def _is_small(self, value: Term) -> bool:
@@ -76,24 +75,25 @@ class Opener:
             case Apply("and" | "or" | "if" as name, operands) if term.may_fail:
                 new: list[Term] = []
                 for operand in operands:
-                    earlier = new[:1] if name == "if" else new[-8:]
-                    holds = name == "and" or (name == "if" and len(new) == 1)
-                    known = (
-                        [fact for each in earlier for fact in conjuncts(each if holds else negation(each))]
-                        if operand.may_fail
-                        else []
-                    )
+                    known = _known_after(name, new) if operand.may_fail else []
                     new.append(self.term(operand, values, [*facts, *known]))
                 return rebuild(term, new)
             case Fold(_, counter, first, last, body, initial):
                 first, last, initial = (self.term(each, values, facts) for each in (first, last, initial))
-                known_inside = within(counter, first, last) if body.may_fail else ()
-                term = rebuild(term, (first, last, self.term(body, values, [*facts, *known_inside]), initial))
+                bounds = within(counter, first, last) if body.may_fail else ()
+                term = rebuild(term, (first, last, self.term(body, values, [*facts, *bounds]), initial))
                 return _split(term)
         new_term = rebuild(term, [self.term(part, values, facts) for part in parts(term)])
         if isinstance(new_term, Checked):
             return self.tabulator.without_check(new_term, facts) or new_term
         return new_term
+
+
+def _known_after(name: str, earlier: Sequence[Term]) -> list[Term]:
+    """What holds when an `and`, `or` or `if` comes to the operand after these. Only the last few count."""
+    holds = name == "and" or (name == "if" and len(earlier) == 1)
+    tests = earlier[:1] if name == "if" else earlier[-8:]
+    return [fact for test in tests for fact in conjuncts(test if holds else negation(test))]
 
 
 def _split(term: Term) -> Term:
@@ -105,11 +105,7 @@ def _split(term: Term) -> Term:
             for each in operands:
                 groups.setdefault(frozenset(free_locals(each)) - outer, []).append(each)
             if 1 < len(groups) <= 3:
-                return build.connect(
-                    "and",
-                    (
-                        build.fold("and", counter, first, last, build.connect("and", group), build.TRUE)
-                        for group in groups.values()
-                    ),
-                )
+                bodies = (build.connect("and", group) for group in groups.values())
+                folds = (build.fold("and", counter, first, last, body, build.TRUE) for body in bodies)
+                return build.connect("and", folds)
     return term

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial, reduce
+from typing import NamedTuple
 
 from prodsys.compiler.nests import Loop, Require, Step
 from prodsys.compiler.passes.hoisting import hoisted, leading_conditions
@@ -72,15 +73,21 @@ def _negative(term: Term) -> Term:
     return build.apply("-", build.FALSE, term)
 
 
-def linear(term: Term, local: Local) -> tuple[int, Term] | None:
+class Linear(NamedTuple):
+    factor: int
+    rest: Term
+
+
+def linear(term: Term, local: Local) -> Linear | None:
     """The term as `factor * local + rest`."""
     if term is local:
-        return 1, build.FALSE
+        return Linear(1, build.FALSE)
     if not uses(term, local):
-        return 0, term
+        return Linear(0, term)
     match term:
         case Apply("+" | "-" as name, (left, right)) if (a := linear(left, local)) and (b := linear(right, local)):
-            return a[0] + b[0] if name == "+" else a[0] - b[0], build.apply(name, a[1], b[1])
+            factor = a.factor + b.factor if name == "+" else a.factor - b.factor
+            return Linear(factor, build.apply(name, a.rest, b.rest))
         case Apply("*", (left, Const(int(factor)) as right)) if a := linear(left, local):
-            return a[0] * factor, build.apply("*", a[1], right)
+            return Linear(a.factor * factor, build.apply("*", a.rest, right))
     return None

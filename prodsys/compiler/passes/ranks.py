@@ -1,5 +1,7 @@
 """Visiting the values of a parameter in order of rank, where the state has no say in it, so that nothing is sorted."""
 
+from math import ceil
+
 from prodsys.compiler import bits
 from prodsys.compiler.nests import Bits, Loop, Nest, Step
 from prodsys.compiler.passes.tables import Tabulator, position, size
@@ -17,10 +19,11 @@ def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
     inputs = tabulator.inputs(nest.rank)
     if len(loops) != 1 or inputs is None or nest.rank.may_fail or (parameter := loops[0][1].local) not in inputs:
         return nest
-    (place, loop), width = loops[0], span(parameter)
+    place, loop = loops[0]
+    width = span(parameter)
     others = tuple(each for each in inputs if each is not parameter)
     later = [step.local for step in nest.steps[place:] if isinstance(step, Loop | Bits | Bind)]
-    pieces = -(-width // CHUNK)
+    pieces = ceil(width / CHUNK)
     if any(uses(each, local) for each in others for local in later) or (size(others) * pieces << CHUNK) > MOST_ENTRIES:
         return nest
     if isinstance(loop, Loop) and not (loop.first == build.FALSE and loop.last == build.const(width - 1)):

@@ -20,8 +20,10 @@ class _Namer:
         self.uses: Counter[Term] = Counter()
         pending = [*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]
         while pending:
-            self.uses[term := pending.pop()] += 1
-            pending += parts(term) if self.uses[term] == 1 and not isinstance(term, Usually) else ()
+            term = pending.pop()
+            self.uses[term] += 1
+            if self.uses[term] == 1 and not isinstance(term, Usually):
+                pending += parts(term)
         self.names: dict[Term, Local] = {}
         self.known: set[Local] = set()
         self.outside: set[Local] | None = None  # what is known before the innermost loop

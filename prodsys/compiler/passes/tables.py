@@ -119,7 +119,7 @@ class Tabulator:
         if size(inputs) > (limit := max(LARGE_TABLE, _largest_table(term))):
             return None
         saved = work(replace(term, {each: build.local("input", each.low, each.high) for each in inputs}))
-        saved -= 2 * len(inputs) - 1 + term.may_fail
+        saved -= 2 * len(inputs) - (0 if term.may_fail else 1)  # the work of the lookup, and of any check
         if saved < 1 or size(inputs) > min(SMALL_TABLE * max(saved / 8, 1), limit):
             return None
         values = self.values(term, inputs)

@@ -60,7 +60,8 @@ class _Runner(Collections):
     def inline(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         if len(self.calls) > _DEEPEST:
             raise Unsupported("it calls itself, to a depth that depends on the state")
-        node, bound = _syntax(function), self.tabulate(lambda: [signature(function).bind(*arguments, **named)])[0]
+        node = _syntax(function)
+        bound = self.tabulate(lambda: [signature(function).bind(*arguments, **named)])[0]
         bound.apply_defaults()
         outer = self.guard, self.names, self.jumps
         self.names, self.jumps = dict(bound.arguments), {ast.Return: []}
@@ -129,9 +130,9 @@ class _Runner(Collections):
             case ast.For(target, source, body, []):
                 self.loop(target, self.members(self.value(source)), body)
             case ast.Return() | ast.Break() | ast.Continue():
-                names = (
-                    {"return": node.value and self.value(node.value)} if isinstance(node, ast.Return) else self.names
-                )
+                names = self.names
+                if isinstance(node, ast.Return):
+                    names = {"return": self.value(node.value) if node.value else None}
                 self.jumps[type(node)].append((self.guard, names))
                 self.guard = False
             case ast.Raise():
@@ -189,7 +190,8 @@ class _Runner(Collections):
         values = []
         for when, evaluate in ((condition, yes), (self.negation(condition), no)):
             with self.only(when):
-                values += [] if self.guard is False else [evaluate()]
+                if self.guard is not False:
+                    values.append(evaluate())
         if not values:
             raise Raises
         return self.select(condition, values[0], values[-1])
@@ -206,15 +208,13 @@ class _Runner(Collections):
             case ast.Dict(keys, values) if None not in keys:
                 return dict(zip(map(self.value, filter(None, keys)), map(self.value, values), strict=True))
             case ast.Slice(low, high, step):
-                return self.tabulate(slice, *(each and self.value(each) for each in (low, high, step)))
+                return self.tabulate(slice, *(self.value(each) if each else None for each in (low, high, step)))
             case ast.Attribute(owner, name):
                 if isinstance(whole := self.value(owner), UnknownState):
                     return self.variable(whole, name)
-                return (
-                    self.tabulate(getattr, whole, name)
-                    if isinstance(whole, Unknown)
-                    else self.tabulate(lambda: getattr(whole, name))
-                )
+                if isinstance(whole, Unknown):
+                    return self.tabulate(getattr, whole, name)
+                return self.tabulate(lambda: getattr(whole, name))
             case ast.Subscript(container, key):
                 return self.item(self.value(container), self.value(key))
             case ast.UnaryOp(ast.Not(), operand):
@@ -223,14 +223,8 @@ class _Runner(Collections):
                 return self.binary(ast.Sub(), 0, self.value(operand))
             case ast.BinOp(left, operation, right):
                 return self.binary(operation, self.value(left), self.value(right))
-            case ast.BoolOp(operation, [first, *rest]):
-                head = self.value(first)
-                ways = (lambda: self.value(ast.copy_location(ast.BoolOp(operation, rest), node)), lambda: head)
-                return (
-                    self.either(self.truth(head), *ways[:: 1 if isinstance(operation, ast.And) else -1])
-                    if rest
-                    else head
-                )
+            case ast.BoolOp(operation, operands):
+                return self.connective(isinstance(operation, ast.And), operands)
             case ast.Compare(left, operations, rights):
                 return self.chain(self.value(left), operations, rights)
             case ast.IfExp(test, yes, no):
@@ -260,9 +254,20 @@ class _Runner(Collections):
         name, function = _OPERATORS[type(operation)]
         return self.operate("" if name == "**" and not is_known(right) else name, function, left, right)
 
+    def connective(self, is_and: bool, operands: list[ast.expr]) -> Any:
+        head = self.value(operands[0])
+        if len(operands) == 1:
+            return head
+        rest = partial(self.connective, is_and, operands[1:])
+        yes, no = (rest, lambda: head) if is_and else (lambda: head, rest)
+        return self.either(self.truth(head), yes, no)
+
     def chain(self, left: Any, operations: list[ast.cmpop], rights: list[ast.expr]) -> Any:
-        holds = self.binary(operations[0], left, right := self.value(rights[0]))
-        return self.either(holds, lambda: self.chain(right, operations[1:], rights[1:]), bool) if rights[1:] else holds
+        right = self.value(rights[0])
+        holds = self.binary(operations[0], left, right)
+        if len(rights) == 1:
+            return holds
+        return self.either(holds, lambda: self.chain(right, operations[1:], rights[1:]), lambda: False)
 
     def members_of(self, element: ast.expr, loops: list[ast.comprehension]) -> Members:
         if not loops:
@@ -288,22 +293,15 @@ class _Runner(Collections):
         if isinstance(function, MethodType):
             return self.call(function.__func__, [owner, *arguments], named)
         if function is map and len(arguments) == 2 and not is_known(arguments[1]):
-            members = self.members(arguments[1])
-            return _gathered(
-                [
-                    (there, self.either(there, partial(self.call, arguments[0], [each], {}), int))
-                    for there, each in members
-                ],
-                ast.ListComp,
-            )
+            mapped = [
+                (there, self.either(there, partial(self.call, arguments[0], [each], {}), lambda: 0))
+                for there, each in self.members(arguments[1])
+            ]
+            return _gathered(mapped, ast.ListComp)
         if isinstance(owner, list | dict | set) and function.__name__ not in _READING:
             return self.tabulate(lambda: getattr(self._changing(owner), function.__name__)(*arguments, **named))
-        own = not isinstance(function, Unknown) and isinstance(plain := unwrap(function), FunctionType)
-        plainly = is_known(given) and not (
-            self.guard is not True and any(isinstance(x, list | dict | set) for x in given)
-        )
-        if own and not plainly and not is_library(plain.__code__.co_filename) and not is_small(given):
-            return self.inline(plain, arguments, named)
+        if not isinstance(function, Unknown) and self._must_inline(inner := unwrap(function), given):
+            return self.inline(inner, arguments, named)
         if not isinstance(function, Unknown) and not is_known([given, owner]):
             result = self.built_in(function, arguments, named)
             if result is not NotImplemented:
@@ -315,6 +313,15 @@ class _Runner(Collections):
 
         return self.tabulate(apply, function, *given)
 
+    def _must_inline(self, function: object, given: list[Any]) -> bool:
+        """Whether it is the user's own, and can neither be called as it is nor be tabulated."""
+        if not isinstance(function, FunctionType):
+            return False
+        may_change = self.guard is not True and any(isinstance(each, list | dict | set) for each in given)
+        if is_known(given) and not may_change:
+            return False
+        return not is_library(function.__code__.co_filename) and not is_small(given)
+
 
 def _gathered(members: Members, kind: type) -> Any:
     whole, values = all(there is True for there, _ in members), [each for _, each in members]
@@ -322,7 +329,9 @@ def _gathered(members: Members, kind: type) -> Any:
         return dict(values) if whole and is_known([key for key, _ in values]) else Pairs(members)
     if kind is ast.SetComp and not whole:
         raise Unsupported("the members of this set depend on the state")
-    return set(values) if kind is ast.SetComp else values if whole else Some(members)
+    if kind is ast.SetComp:
+        return set(values)
+    return values if whole else Some(members)
 
 
 def _syntax(function: FunctionType) -> ast.FunctionDef | ast.Lambda:

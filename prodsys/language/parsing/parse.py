@@ -1,12 +1,11 @@
 """From text to syntax, or to one diagnostic for each independent mistake."""
 
-import gc
 from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import chain, islice, takewhile
 from typing import Any, cast
 
+from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.language import syntax as s
 from prodsys.language.parsing.builders import BUILDERS, NESTING_LIMIT, nesting
@@ -19,18 +18,6 @@ _LEAVES = {s.Name, s.Literal, s.Picture, Span, str, type(None)}
 _CONTEXT = 200  # tokens before a mistake that its explanation may look at
 _FREE_BEFORE_A_NAME = {"type", "state", "heuristic", "problem"}
 _AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, JUNK, "not", "true", "false", "for", "if", "(", "{"}
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Building a large tree makes no cycles, but would spend half its time while Python looked for them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @collector_paused()
@@ -52,7 +39,8 @@ def parse_file(source: Source) -> s.File:
             if not mistakes:
                 return file
             break
-        mistakes += [mistake] * (mistake not in mistakes[-1:])  # reading may resume at the very word at fault
+        if mistake not in mistakes[-1:]:  # reading may resume at the very word at fault
+            mistakes.append(mistake)
         resumed = _resume(scanner, stop, start)
         if resumed is None:
             break

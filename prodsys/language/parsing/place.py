@@ -3,23 +3,33 @@
 from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.language.parsing.spelling import plain
+from prodsys.language.parsing.spelling import respelled
 from prodsys.language.parsing.table import END, NAME, NUMBER, STRING, Scanner, Stuck, Token, table
 
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _LOOKAHEAD = 2000  # tokens
-_NOTHING: Token = (END, "", 0, 0)
+
+
+class Seen(NamedTuple):
+    """A `Token` whose parts have names. The scanner makes plain tuples, which is quicker."""
+
+    kind: str
+    word: str
+    start: int
+    end: int
 
 
 class Place:
     def __init__(self, scanner: Scanner, before: list[Token], stuck: Stuck) -> None:
-        self.scanner, self.before, self.pending, self.takes = scanner, before, stuck.pending, stuck.would_take
-        self.kind, self.word, self.start, self.end = stuck.token
-        self.previous = before[-1] if before else _NOTHING
+        self.scanner, self.pending, self.takes = scanner, stuck.pending, stuck.would_take
+        self.kind, self.word, self.start, self.end = self.token = Seen(*stuck.token)
+        self.before = [Seen(*each) for each in before]
+        self.previous = self.before[-1] if before else Seen(END, "", 0, 0)
         self.span = Span(scanner.source, self.start, self.end)
-        self.previous_span = Span(scanner.source, *self.previous[2:])
+        self.previous_span = Span(scanner.source, self.previous.start, self.previous.end)
         self.begins_line = scanner.begins_line(self.start)
         line_end = scanner.source.text.find("\n", self.start)
         # The kinds of the tokens on the rest of the line.
@@ -35,7 +45,8 @@ class Place:
             elif word in CLOSERS.values():
                 del self.inner[brackets.pop()[2] :]
             else:
-                brackets += [(word, offset, len(self.inner))] if word in CLOSERS else []
+                if word in CLOSERS:
+                    brackets.append((word, offset, len(self.inner)))
                 self.inner.append(word)
         self.brackets = [each[:2] for each in brackets]  # those that are open, and where
         self.bracket = self.brackets[-1] if brackets else None
@@ -60,11 +71,11 @@ class Place:
 
     def sign(self, signs: Iterable[str]) -> Span | None:
         """The place of the first of `signs` that the token is part of."""
-        starts = [self.previous[2], self.start] if self.before else [self.start]
+        starts = [self.previous.start, self.start] if self.before else [self.start]
         for sign in signs:
             for start in starts:
                 span = self.at(start, len(sign))
-                if span.end > self.start and plain(span.text)[0] == sign:
+                if span.end > self.start and respelled(span.text)[0] == sign:
                     return span
         return None
 

@@ -9,7 +9,7 @@ from unicodedata import name as character_name
 
 from prodsys.errors import Diagnostic, shortened, similar
 from prodsys.language.parsing.place import CLOSERS, Place
-from prodsys.language.parsing.spelling import plain
+from prodsys.language.parsing.spelling import respelled
 from prodsys.language.parsing.table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
 
 _EFFECTS = ("then", "split", "outcome", "symmetry")
@@ -78,9 +78,26 @@ _FOREIGN_WORDS = {
 
 
 def explain(place: Place) -> Diagnostic:
-    slips = (_quotation, _foreign_sign, _bad_word, _capitals, _reserved, _bracket, _heading, _assignment, _choice)
-    more = (_stray_clause, _missing_keyword, _separator, _loop, _unknown_keyword)
-    return next(filter(None, (slip(place) for slip in (*slips, *more))), None) or _expected(place)
+    for slip in (
+        _quotation,
+        _foreign_sign,
+        _foreign_comment,
+        _bad_word,
+        _capitals,
+        _reserved,
+        _bracket,
+        _heading,
+        _assignment,
+        _choice,
+        _stray_clause,
+        _missing_keyword,
+        _separator,
+        _loop,
+        _unknown_keyword,
+    ):
+        if diagnostic := slip(place):
+            return diagnostic
+    return _expected(place)
 
 
 def _quotation(p: Place) -> Diagnostic | None:
@@ -88,7 +105,7 @@ def _quotation(p: Place) -> Diagnostic | None:
         return None
     if re.match('["“]{3}', p.word):
         return p.say("this picture is never closed", 'end it with `"""`', p.at(p.start, 3))
-    if p.previous[0] == NAME and p.previous[3] == p.start and p.word[0] in "'‘":
+    if p.previous.kind == NAME and p.previous.end == p.start and p.word[0] in "'‘":
         return p.say("a name cannot contain `'`", "use letters, digits and `_`", p.at(p.start, 1))
     hint = (
         "end it on the same line; a backslash in it is written `\\\\`" if "\\" in p.word else "end it on the same line"
@@ -102,12 +119,16 @@ def _foreign_sign(p: Place) -> Diagnostic | None:
     if (span := p.sign(["+=", "-=", "*=", "/=", "++", "--"])) and p.keyword in _EFFECTS:
         return p.say(f"`{span.text}` is not part of the rule language", f"write `x := x {span.text[0]} 1`", span)
     if span := p.sign(_FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
-        return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[plain(span.text)[0]], span)
-    # To the parser, a comment from another language is an operator, so it may get stuck some words later.
+        return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[respelled(span.text)[0]], span)
+    return None
+
+
+def _foreign_comment(p: Place) -> Diagnostic | None:
+    """To the parser, a comment from another language is an operator, so it may get stuck some words later."""
     line = p.scanner.source.text.rfind("\n", 0, p.start) + 1
-    on_line = [*(each for each in p.before if each[2] >= line), (p.kind, p.word, p.start, p.end)]
+    on_line = [*(each for each in p.before if each.start >= line), p.token]
     text = p.scanner.source.text
-    last_line = text.rfind("\n", 0, p.previous[2]) + 1
+    last_line = text.rfind("\n", 0, p.previous.start) + 1
     apart = [at for kind, _, at, _ in p.before if kind == "//" and at >= last_line and text.endswith("  ", 0, at)]
     if apart:
         return p.say("`//` does not start a comment", "a comment starts with `#`", p.at(apart[0], 2))
@@ -124,13 +145,13 @@ def _foreign_sign(p: Place) -> Diagnostic | None:
 
 def _bad_word(p: Place) -> Diagnostic | None:
     if span := p.sign([f".{digit}" for digit in range(10)]):
-        if p.previous[0] == "." and len(p.before) > 1 and p.before[-2][0] in (NAME, ")", "]"):
+        if p.previous.kind == "." and len(p.before) > 1 and p.before[-2].kind in (NAME, ")", "]"):
             return p.say("the parts of a tuple are read by name", "write `c.row` or `c.col`", span)
         return p.say("a decimal needs a digit on each side of its point", "write `0.5` or `1.0`", span)
-    if p.previous[0] == "." and len(p.before) > 1 and p.before[-2][0] == NUMBER:
+    if p.previous.kind == "." and len(p.before) > 1 and p.before[-2].kind == NUMBER:
         return p.say("a decimal needs a digit on each side of its point", "write `0.5` or `1.0`", p.previous_span)
     if p.kind in (NUMBER, JUNK) and p.word[0].isdigit():
-        if p.takes(NAME) and not p.takes(NUMBER) and p.previous[1] in ("rule", "problem", "type", "const", "state"):
+        if p.takes(NAME) and not p.takes(NUMBER) and p.previous.word in ("rule", "problem", "type", "const", "state"):
             return p.say("a name cannot start with a digit", f"try `n{p.word}`")
         if p.kind == JUNK:
             hint = "a number has only digits, a name starts with a letter, and a product needs `*`"
@@ -147,7 +168,7 @@ def _bad_word(p: Place) -> Diagnostic | None:
 
 
 def _capitals(p: Place) -> Diagnostic | None:
-    for (kind, word, start, end), fits in (((p.kind, p.word, p.start, p.end), True), (p.previous, p.kind == NAME)):
+    for (kind, word, start, end), fits in ((p.token, True), (p.previous, p.kind == NAME)):
         lower = word.lower()
         if kind == NAME and fits and word != lower and lower in table().fixed:
             is_keyword = p.takes(lower) if start == p.start else lower in ("not", "if", "for")
@@ -158,7 +179,7 @@ def _capitals(p: Place) -> Diagnostic | None:
 
 def _reserved(p: Place) -> Diagnostic | None:
     word, span = p.word, p.span
-    if p.previous[0] == "goal" and not p.takes(NAME):
+    if p.previous.kind == "goal" and not p.takes(NAME):
         word, span = "goal", p.previous_span
     elif not (p.kind.isalpha() and p.takes(NAME)) or (p.at_boundary and p.ahead[1:2] not in ([":"], ["="], [","])):
         return None
@@ -194,22 +215,22 @@ def _heading(p: Place) -> Diagnostic | None:
     """Slips between a keyword and its value."""
     before = [word for _, word, _, _ in p.before[-2:]]
     if p.keyword == "use":
-        if p.previous[1] == "use":
+        if p.previous.word == "use":
             return p.say(
                 "`use` needs the name of a file, in quotes", _example(p), p.previous_span if p.at_boundary else None
             )
-    elif p.kind == "-" and p.previous[3] == p.start and len(before) == 2 and before[0] == p.keyword in _FORMS:
+    elif p.kind == "-" and p.previous.end == p.start and len(before) == 2 and before[0] == p.keyword in _FORMS:
         return p.say("a name cannot contain `-`", "join its words with `_`")
     elif p.keyword == "rule" and p.inner[:1] == ["("] and p.takes(":") and not p.takes(")"):
-        name = p.previous[1]
+        name = p.previous.word
         return p.say(
             f"the parameter `{name}` needs a type", f"write `{name}: Block` or `{name}: 1..9`", p.previous_span
         )
-    elif p.kind == ":" and (p.takes("when") or p.previous[1] == p.keyword or before[:1] == ["problem"]):
+    elif p.kind == ":" and (p.takes("when") or p.previous.word == p.keyword or before[:1] == ["problem"]):
         return p.say("no `:` is needed here", "remove it")
     elif p.kind == "{" and p.keyword in ("rule", "problem") and p.takes(END):
         return p.say(f"a {p.keyword} needs no braces", "remove this `{` and its `}`")
-    elif p.kind == "=" and p.previous[1] == p.keyword and p.takes(NUMBER):
+    elif p.kind == "=" and p.previous.word == p.keyword and p.takes(NUMBER):
         return p.say(f"`{p.keyword}` is followed by its value, without `=`", "remove the `=`")
     elif p.kind == "=" and p.keyword == "state" and ":" in p.inner and not p.bracket:
         return p.say("a state variable gets its first value in `start`", "remove this, and write `start x = 0`")
@@ -226,10 +247,10 @@ def _assignment(p: Place) -> Diagnostic | None:
     if p.kind == "=" and p.keyword == "state" and p.takes(":"):
         return p.say("`state` gives a variable its type with `:`", "write `state x: 0..9`, and then `start x = 0`")
     if p.kind in ("[", "(") and (
-        p.takes(":=") or (p.previous[0] == "]" and not p.takes("*")) or (p.keyword == "start" and p.takes("="))
+        p.takes(":=") or (p.previous.kind == "]" and not p.takes("*")) or (p.keyword == "start" and p.takes("="))
     ):
         return p.say("a cell is named with one pair of square brackets", "write `on[b]` or `board[row, col]`")
-    if (p.takes(":=") and (p.at_boundary or p.kind == ",")) or (p.kind == "not" and p.previous[1] in _EFFECTS):
+    if (p.takes(":=") and (p.at_boundary or p.kind == ",")) or (p.kind == "not" and p.previous.word in _EFFECTS):
         hint = "write `done := true`, `done := false`, or for a swap `a := b, b := a`"
         return p.say(
             "each effect gives one cell a value with `:=`", hint, p.span if p.kind == "not" else p.previous_span
@@ -238,12 +259,12 @@ def _assignment(p: Place) -> Diagnostic | None:
         return p.say("a variable has no methods", f"{_SETS}, then `done[j] := true`")
     if p.kind == "." and p.takes(":="):
         return p.say("an effect sets a whole tuple, not one of its parts", "write `at := (at.row + 1, at.col)`")
-    if p.kind not in ("=", ":=") or p.previous[0] not in (NAME, NUMBER, STRING, "]", ")"):
+    if p.kind not in ("=", ":=") or p.previous.kind not in (NAME, NUMBER, STRING, "]", ")"):
         return None
-    joined = [each for each in p.before if each[0] in ("and", ":=", "=")][-1:]
+    joined = [each for each in p.before if each.kind in ("and", ":=", "=")][-1:]
     assigns = p.keyword in _EFFECTS or (p.keyword == "start" and p.kind == "=")
-    if assigns and joined and joined[0][0] == "and" and not {"if", "for", *CLOSERS} & set(p.inner):
-        return p.say("`and` joins conditions, not assignments", "write a comma", p.at(joined[0][2], 3))
+    if assigns and joined and joined[0].kind == "and" and not {"if", "for", *CLOSERS} & set(p.inner):
+        return p.say("`and` joins conditions, not assignments", "write a comma", p.at(joined[0].start, 3))
     if p.kind == "=" and p.bracket and p.bracket[0] == "{" and p.takes(":"):
         return p.say("an entry of a table is written `key: value`", "write `:`, or `==` to compare")
     if p.kind == "=" and p.takes("=="):
@@ -308,7 +329,7 @@ def _separator(p: Place) -> Diagnostic | None:
         )
     if p.kind == "," and p.scanner.source.name == "--set" and p.takes(END):
         return p.say("a comma cannot go here", "give each name its own `--set`, and put a list in brackets")
-    if p.previous[0] == "," and p.at_boundary:
+    if p.previous.kind == "," and p.at_boundary:
         return p.say("nothing follows this comma", "remove it", p.previous_span)
     if p.word == "of" and p.keyword == "state":
         return p.say("a variable holds one value, so a collection is an array", f"write `state a[1..9]: T`; {_SETS}")
@@ -322,10 +343,10 @@ def _separator(p: Place) -> Diagnostic | None:
 
 
 def _loop(p: Place) -> Diagnostic | None:
-    if (p.inner[-1:] == ["for"] and p.takes("in")) or (p.previous[0] == "for" and p.kind == "("):
+    if (p.inner[-1:] == ["for"] and p.takes("in")) or (p.previous.kind == "for" and p.kind == "("):
         hint = "for pairs, write `for a in S for b in T if (a, b) in pairs`, or read `p.row` and `p.col`"
         return p.say("a loop is written `for x in S`, with one name", hint if p.kind in (",", "(") else None)
-    if p.previous[1] in ("forall", "exists", "all", "any") and p.kind == NAME:
+    if p.previous.word in ("forall", "exists", "all", "any") and p.kind == NAME:
         return p.say(
             "a quantifier is written as a call",
             "write `all(p[x] for x in S)` or `any(p[x] for x in S)`",
@@ -355,7 +376,7 @@ def _unknown_keyword(p: Place) -> Diagnostic | None:
         return p.say(f"`{_brief(p.word)}` does not start {what}", hint or fallback)
     if p.keyword in _CONDITIONS:
         return p.say(f"an operator is missing before `{_brief(p.word)}`", "join conditions with `and` or `or`")
-    if p.keyword in ("rule", "problem") and p.previous[0] == NAME:
+    if p.keyword in ("rule", "problem") and p.previous.kind == NAME:
         return p.say("a name cannot contain a space", "join its words with `_`")
     return None
 
@@ -364,7 +385,7 @@ def _expected(p: Place) -> Diagnostic:
     found = "this picture" if p.kind == PICTURE else f"`{_brief(p.span.text)}`"
     if p.kind == PICTURE and p.begins_line and p.takes(END):
         return p.say('`"""` starts a picture, not a comment', "start each line of a comment with `#`", p.at(p.start, 3))
-    if p.previous[0] == "not" and not p.takes(NAME):
+    if p.previous.kind == "not" and not p.takes(NAME):
         return p.say("`not` cannot go between two values", "write `a != b` or `a not in S`", p.previous_span)
     if p.takes(END):
         if p.kind in (NAME, NUMBER, STRING, PICTURE) and p.takes("*"):
@@ -372,8 +393,8 @@ def _expected(p: Place) -> Diagnostic:
         return p.say(f"{found} cannot go here", _example(p) if p.keyword != "rule" or p.inner else None)
     if p.takes(NAME):
         wanted = "a value" if p.takes(NUMBER) else "an assignment" if p.keyword in (*_EFFECTS, "start") else "a name"
-        wanted = "a name" if p.previous[0] in (".", "for") else wanted
-        wanted = "a type" if p.previous[0] == ":" and p.keyword in ("state", "rule") else wanted
+        wanted = "a name" if p.previous.kind in (".", "for") else wanted
+        wanted = "a type" if p.previous.kind == ":" and p.keyword in ("state", "rule") else wanted
     else:
         signs = [sign for sign in (":=", "=", ":", "else", ",", ")", "]", "}") if p.takes(sign)]
         wanted = _one_of([f"`{sign}`" for sign in signs]) if signs else "something else"

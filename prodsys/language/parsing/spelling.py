@@ -27,7 +27,7 @@ _INVISIBLE = dict.fromkeys(map(ord, "\xad\u200b\u200c\u200d\u200e\u200f\u2060\uf
 _NO_BREAK = dict.fromkeys(map(ord, "\xa0\u2007\u202f"), " ")
 
 
-def plain(text: str) -> tuple[str, Sequence[int]]:
+def respelled(text: str) -> tuple[str, Sequence[int]]:
     """The text in the grammar's characters, and the offset in `text` of each of them and of the end."""
     if text.isascii():
         return text, range(len(text) + 1)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from prodsys import files
 from prodsys.errors import Source, Span
-from prodsys.language.parsing.spelling import plain, plain_name
+from prodsys.language.parsing.spelling import plain_name, respelled
 
 NAME, NUMBER, STRING, PICTURE = "<NAME>", "<NUMBER>", "<STRING>", "<PICTURE>"
 END, JUNK = "<END>", "<JUNK>"
@@ -23,7 +23,7 @@ GRAMMAR = files.GRAMMARS / "rules.lark"
 Token = tuple[str, str, int, int]  # kind, plain text, start, end
 Builders = Mapping[str, Callable[..., Any]]
 
-_KEEP, _SPLICE = 1, 2  # what a reduction does with a child that it does not drop
+_DROP, _KEEP, _SPLICE = range(3)  # what a reduction does with a child
 _ONE_CHILD = (_KEEP,)
 _STACK_LIMIT = 2000
 _UNCLOSED = r"""["“]{3}[\s\S]*|["“'‘].*"""  # one piece of junk, so that it is read only once
@@ -103,7 +103,7 @@ def _first(rules: Any, head: str) -> set[str]:
 def _production(rule: Any) -> tuple[str, str, tuple[int, ...], bool]:
     """Follow Lark's conventions: `!` keeps quoted tokens, `_` splices a rule into its parent, `?` inlines one child."""
     children = tuple(
-        (_KEEP if rule.options.keep_all_tokens or not symbol.filter_out else 0)
+        (_KEEP if rule.options.keep_all_tokens or not symbol.filter_out else _DROP)
         if symbol.is_term
         else (_SPLICE if symbol.name.startswith("_") else _KEEP)
         for symbol in rule.expansion
@@ -127,7 +127,7 @@ def _scanner() -> re.Pattern[str]:
 class Scanner:
     def __init__(self, source: Source) -> None:
         self.source = source
-        self.text, self.offsets = plain(source.text)
+        self.text, self.offsets = respelled(source.text)
 
     def tokens(self, start: int = 0, end: int | None = None) -> Iterator[Token]:
         """The tokens between two offsets of the source, with END last."""
@@ -160,7 +160,7 @@ class Scanner:
         text = self.source.text
         while offset and text[offset - 1] != "\n":
             offset -= 1
-            if plain(text[offset])[0].strip():
+            if respelled(text[offset])[0].strip():
                 return False
         return True
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from prodsys.api.results import Result
 from prodsys.api.trace import Trace
-from prodsys.language.parsing.parse import collector_paused
+from prodsys.collector import collector_paused
 from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out
