@@ -1,9 +1,8 @@
 """Backtracking beside plain CPython that is written for the one puzzle. The search alone is timed."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 
-from benchmarks.harness import table, warm
+from benchmarks.harness import table, timed, warm
 from benchmarks.pddl_tasks import KORF_1
 
 
@@ -63,8 +62,7 @@ def _rows() -> Iterator[list[str]]:
         ),
     ]
     for name, command, key, plain in work:
-        began = time.perf_counter()
-        expected, theirs = plain(), time.perf_counter() - began
+        expected, theirs = timed(plain)
         ours = warm(*command.split()).answer
         if ours[key] != expected:
             raise RuntimeError(f"{name}: the two disagree on the {key}")

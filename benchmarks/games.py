@@ -1,11 +1,10 @@
 """AO*, alpha-beta beside plain CPython that is written for the one game, and what symmetry saves."""
 
-import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from benchmarks.harness import median, prodsys, table, warm
+from benchmarks.harness import median, prodsys, table, timed, warm
 
 TEN_TUBES = 'const tubes = """\nabcdefgh..\ncdahbgfe..\nhgfebadc..\nbadcfehg..\n"""'
 
@@ -100,8 +99,7 @@ def _connect_four() -> Iterator[list[object]]:
         command = f"solve connect_four --set COLS={cols} --set ROWS={rows} --engine native".split()
         ours, halved = warm(*command, "--no-symmetry", seconds=2).answer, warm(*command, seconds=2).answer
         for name, plain in (("lists", on_lists), ("bitboards", on_bitboards)):
-            began = time.perf_counter()
-            (sign, visited), theirs = plain(cols, rows), time.perf_counter() - began
+            (sign, visited), theirs = timed(plain, cols, rows)
             if (ours["value"], halved["value"], ours["visited"]) != (1000 * sign, 1000 * sign, visited):
                 raise RuntimeError(f"{cols}×{rows}: the two disagree on the value or the positions visited")
             times = [f"{each['seconds']:.3f} s, {theirs / each['seconds']:.1f}×" for each in (ours, halved)]
@@ -118,7 +116,7 @@ def _symmetry() -> Iterator[list[object]]:
         row: list[object] = [name]
         for choice in ("--symmetry", "--no-symmetry"):
             run = warm(*command, choice, "--time-limit", "10", "--memory-limit", "2G", seconds=2)
-            stopped = " (stopped)" * (run.answer["status"] == "incomplete")
+            stopped = " (stopped)" if run.answer["status"] == "incomplete" else ""
             row.append(f"{run.answer.get('states') or run.answer['stored']:,} states, {run.wall:.2f} s{stopped}")
         yield row
 

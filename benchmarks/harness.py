@@ -9,8 +9,9 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+T = TypeVar("T")
 ROOT = Path(__file__).parent.parent
 
 
@@ -35,6 +36,12 @@ def measure(command: Sequence[str | Path], folder: str | Path = ROOT, **environm
         _, child.returncode, usage = os.wait4(child.pid, 0)
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Measured(time.perf_counter() - began, usage.ru_utime + usage.ru_stime, peak, output)
+
+
+def timed(work: Callable[..., T], *arguments: Any, **options: Any) -> tuple[T, float]:
+    """What a call in this process gives, and its seconds."""
+    began = time.perf_counter()
+    return work(*arguments, **options), time.perf_counter() - began
 
 
 def median(once: Callable[[], Measured], seconds: float = 3.0) -> Measured:

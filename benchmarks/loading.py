@@ -1,21 +1,18 @@
-"""How loading grows with a file, and how soon a file past a limit is refused. Prints two Markdown tables.
-
-    python -m benchmarks.loading
+"""How loading grows with a file, and how soon a file past a limit is refused.
 
 Each file is loaded in a process of its own. Times are CPU seconds from the text to the typed model.
 """
 
 import json
-import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from math import isqrt
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-import psutil
-
+from benchmarks.harness import measure, table
 from prodsys.errors import InputError, Source
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
@@ -85,40 +82,39 @@ def load_here(path: str) -> None:
         load_source(read_source(path))
     except InputError as error:
         message = error.diagnostics[0].message
-    print(json.dumps([time.process_time() - began, peak_memory(), message]))
+    print(json.dumps([time.process_time() - began, message]))
 
 
-def peak_memory() -> int:
-    if sys.platform == "win32":
-        return int(psutil.Process().memory_info().peak_wset)
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-
-
-def measure(text: str) -> tuple[float, float, str | None]:
-    """Seconds, megabytes and the first error."""
+def _loaded(text: str) -> tuple[float, str, str | None]:
+    """Seconds, peak memory and the first error."""
     with TemporaryDirectory() as folder:
         (path := Path(folder, "test.rules")).write_text(text, encoding="utf-8")
-        done = subprocess.run([sys.executable, "-m", "benchmarks.loading", path], capture_output=True, check=True)
-    seconds, peak, message = json.loads(done.stdout)
-    return seconds, peak / 1e6, message
+        run = measure([sys.executable, "-m", "benchmarks.loading", path])
+    seconds, message = run.answer
+    return seconds, f"{run.peak / 1e6:.0f} MB", message
+
+
+def _growth() -> Iterator[list[str]]:
+    for name, (make, size) in GROWTH.items():
+        small, _, _ = _loaded(make(size // 10))
+        large, peak, message = _loaded(make(size))
+        if message:
+            raise RuntimeError(f"{name}: {message}")
+        yield [name, f"{size:,}", f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}", peak]
+
+
+def _refusals() -> Iterator[list[str]]:
+    for name, text in REFUSALS.items():
+        seconds, peak, message = _loaded(text)
+        if not message:
+            raise RuntimeError(f"{name}: not refused")
+        yield [name, f"{seconds:.2f} s", peak]
 
 
 def main() -> None:
-    print("| file | size | a tenth of it | whole | ratio | peak memory |\n|---|--:|--:|--:|--:|--:|")
-    for name, (make, size) in GROWTH.items():
-        (small, _, _), (large, peak, message) = measure(make(size // 10)), measure(make(size))
-        if message:
-            sys.exit(f"{name}: {message}")
-        print(f"| {name} | {size:,} | {small:.2f} s | {large:.2f} s | {large / small:.1f} | {peak:.0f} MB |")
-    print("\n| file | refused after | peak memory |\n|---|--:|--:|")
-    for name, text in REFUSALS.items():
-        seconds, peak, message = measure(text)
-        if not message:
-            sys.exit(f"{name}: not refused")
-        print(f"| {name} | {seconds:.2f} s | {peak:.0f} MB |", flush=True)
+    table(["file", "size", "a tenth of it", "whole", "ratio", "peak memory"], _growth())
+    table(["file", "refused after", "peak memory"], _refusals())
 
 
 if __name__ == "__main__":
-    load_here(sys.argv[1]) if sys.argv[1:] else main()
+    load_here(sys.argv[1])

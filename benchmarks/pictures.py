@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.harness import median, prodsys, table
 
@@ -30,8 +30,8 @@ STEPPING = """async () => {
 }"""
 
 
-def row(name, arguments, page, file):
-    arguments = ("solve", *arguments.split(), "--engine", "python")
+def row(name: str, search: str, page: Page, file: Path) -> tuple[str, ...]:
+    arguments = ("solve", *search.split(), "--engine", "python")
     traced = median(lambda: prodsys(*arguments, "--trace"))
     made = median(lambda: prodsys(*arguments, "--report", file))
     page.goto(file.as_uri())
@@ -41,7 +41,7 @@ def row(name, arguments, page, file):
     return name, f"{nodes:,}", *seconds, f"{file.stat().st_size / 1e6:.1f} MB", *steps
 
 
-def main():
+def main() -> None:
     if not (chromium := shutil.which("chromium")):
         sys.exit("this benchmark needs `chromium` on the PATH")
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:

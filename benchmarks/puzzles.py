@@ -4,11 +4,10 @@ Each plain solver makes the same search as the rule file, over bit masks, and re
 """
 
 import re
-import time
 from collections.abc import Callable, Iterable, Iterator
 from textwrap import dedent
 
-from benchmarks.harness import ROOT, table, warm
+from benchmarks.harness import ROOT, table, timed, warm
 
 Picture = dict[int, str]  # by square, `WIDTH` to a row, with a margin all round
 WIDTH = 16
@@ -151,8 +150,7 @@ WORK = [
 
 def _rows() -> Iterator[list[object]]:
     for name, file, strategy, plain in WORK:
-        began = time.perf_counter()
-        moves, theirs = plain(picture(file, "hard")), time.perf_counter() - began
+        moves, theirs = timed(plain, picture(file, "hard"))
         ours = warm("solve", file, "--problem", "hard", "--strategy", strategy, seconds=3).answer
         if ours["cost"] != moves:
             raise RuntimeError(f"{name}: the two disagree on the number of moves")

@@ -1,11 +1,11 @@
-"""A line for each strategy that finds a path: states generated in a second of search, on each tier."""
+"""A line for each strategy: states generated in a second of search, on each tier."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import prodsys
 from benchmarks.harness import table
-from prodsys.search.catalog import PATH, STRATEGIES, Strategy
+from prodsys.search.catalog import AND_OR, GAME, STRATEGIES, Strategy
 
 _EXPANSIONS = {"python": 10_000, "native": 1_000_000}
 
@@ -21,6 +21,10 @@ _WALK = """
 
 
 def _work(strategy: Strategy) -> tuple[str, prodsys.RuleSet, dict[str, Any]]:
+    if GAME in strategy.solves:
+        return "5×4 Connect Four", prodsys.load("connect_four"), {"symmetry": False}
+    if AND_OR in strategy.solves:
+        return "39 coins, one counterfeit", prodsys.load("counterfeit", set="N=39"), {}
     if strategy.family == "irrevocable":
         return "a walk on a grid", prodsys.loads(_WALK), {}
     if strategy.name in ("backtrack", "backjump"):
@@ -33,10 +37,10 @@ def _work(strategy: Strategy) -> tuple[str, prodsys.RuleSet, dict[str, Any]]:
 
 
 def _rows() -> Iterator[list[str]]:
-    for strategy in (each for each in STRATEGIES.values() if each.solves == (PATH,)):
+    for strategy in STRATEGIES.values():
         work, rules, options = _work(strategy)
         rates = []
-        for engine in ("python", "native")[: 1 + strategy.native]:
+        for engine in ("python", "native") if strategy.native else ("python",):
             result = prodsys.solve(
                 rules, strategy=strategy.name, engine=engine, max_expansions=_EXPANSIONS[engine], **options
             )

@@ -4,17 +4,16 @@ Any further arguments pick out the rule sets whose names contain them.
 """
 
 import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import prodsys
-from benchmarks.harness import ROOT, measure, table
+from benchmarks.harness import ROOT, measure, table, timed
 from prodsys.files import bundled_rule_sets
 
 LIMITS = {"max_expansions": 100_000, "time_limit": 2, "memory_limit": "2G"}
@@ -68,18 +67,13 @@ def _through_api() -> Iterator[Row]:
     for (instance, path, problem, overrides), (function, direction) in product(_instances(), ways):
         call = partial(function, path, problem=problem, set=overrides, direction=direction)
         with suppress(prodsys.InputError):  # not every file can be searched backward
-            result, whole = _timed(call)
+            result, whole = timed(call, **LIMITS)
             if result.engine == "native" or result.seconds > 0.05:
                 with suppress(prodsys.InputError):  # nor natively
                     call(engine="native", max_expansions=1)
-                result, whole = _timed(call)
+                result, whole = timed(call, **LIMITS)
             way = f"{function.__name__} {direction}"
             yield Row(instance, way, result.engine, result.generated, result.seconds, whole)
-
-
-def _timed(call: Callable[..., Any]) -> tuple[Any, float]:
-    began = time.perf_counter()
-    return call(**LIMITS), time.perf_counter() - began
 
 
 def _through_commands() -> Iterator[tuple[float, float, str]]:

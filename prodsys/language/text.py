@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.errors import Diagnostic, InputError, Source, Span, file_errors
 from prodsys.language.shelf import shelved
 
 FILE_LIMIT = 8 << 20
@@ -15,14 +15,12 @@ FILE_LIMIT = 8 << 20
 def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict") -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else str(path)
-    try:
+    with file_errors("read", name):
         if path == "-":
             content = sys.stdin.buffer.read(limit + 1)
         else:
             with open(path, "rb") as file:
                 content = file.read(limit + 1)
-    except OSError as error:
-        raise InputError(f"cannot read `{name}`: {(error.strerror or str(error)).lower()}") from None
     if len(content) > limit:
         raise InputError(f"`{name}` is larger than the limit of {limit >> 20} MiB")
     return decode(name, content, errors)
