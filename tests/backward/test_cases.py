@@ -3,13 +3,14 @@
 from itertools import product
 
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, settings, strategies
 
 import prodsys
 from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import Case, Effect, contains
+from prodsys.compiler.cases.case import Case, Effect, contains, intersection
 from prodsys.compiler.cases.flatten import Flattener
 from prodsys.compiler.cases.invert import inverted
+from prodsys.compiler.cases.regress import Subgoals
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError, Mistake
 from prodsys.native import toolchain
@@ -91,6 +92,34 @@ def test_a_sum_is_cut_by_the_cell_that_stays_so_that_each_case_has_one_inverse()
     flattener = Flattener(prodsys.loads(text).model)
     cases = flattener.cases()
     assert len(inverted(cases, flattener.sizes, 1000)) == len(cases) == 60
+
+
+@given(strategies.randoms(use_true_random=True))
+def test_groups_of_cases_and_facts_give_what_their_members_give_alone(random):
+    """Some cells are wider than a word, and some lie across two."""
+    sizes = random.choices([2, 3, 30, 62, 63, 150], k=6)
+    subgoals, codes = Subgoals(sizes), [random.choices(range(size), k=3) for size in sizes]
+
+    def boxes(count, cells):
+        made = [{c: 1 << random.choice(codes[c]) | 1 << random.choice(codes[c]) for c in cells()} for _ in range(count)]
+        return sorted(made, key=lambda box: sorted(box.items()))
+
+    def effect(cell):
+        source = random.randrange(6)
+        table = random.choices(codes[cell], k=sizes[source])
+        return random.choice([Effect(cell, table[0]), Effect(cell, source=source, table=table)])
+
+    cases = [Case(n, box, (effect(n // 10),)) for n, box in enumerate(boxes(60, lambda: random.sample(range(6), 3)))]
+    fact = boxes(20, lambda: [1, 2, 4, 5])
+    space = subgoals.space([], cases, [], [subgoals.fact(fact)])
+    alone = [subgoals.space([], [case], [], []).successors.python() for case in cases]
+    successors, is_refuted = natively(space.successors, space.packing()), space.is_deadend.native()
+    toolchain.link(is_refuted)
+    for box in boxes(30, lambda: random.sample(range(6), random.randint(1, 6))):
+        subgoal = subgoals.of_box(box)
+        assert successors(subgoal) == space.successors.python()(subgoal) == [a for each in alone for a in each(subgoal)]
+        refuted = not any(intersection(box, each) for each in fact)
+        assert is_refuted.test(Ints.of(subgoals.pack(subgoal))) == space.is_deadend.python()(subgoal) == refuted
 
 
 def test_guards_read_the_old_state_and_the_last_effect_wins():

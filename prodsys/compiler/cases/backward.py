@@ -9,7 +9,6 @@ A subgoal may be only partly dead. So no plan begins at a dead end, and each cas
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
-from math import prod
 from typing import NamedTuple
 
 from prodsys.compiler.cases import interpreter
@@ -69,12 +68,12 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     starts = [s for s in model.starts if all(any(contains(box, s) for box in each.boxes) for each in alive)]
     _require_room(model, len(goal) + len(model.starts))
     subgoals = Subgoals(sizes)
-    invariants = list(map(subgoals.fact, _quick(_invariants(model, check), sizes)))
+    invariants = list(map(subgoals.fact, _quick(_invariants(model, check))))
     is_refuted = subgoals.refuter(invariants)
     cases = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
     _require_room(model, len(cases) + len(goal) + len(model.starts))
     attainable = _attainable(model, cases, sizes)
-    facts = [*map(subgoals.fact, _quick([[attainable], *(each.boxes for each in alive)], sizes)), *invariants]
+    facts = [*map(subgoals.fact, _quick([[attainable], *(each.boxes for each in alive)])), *invariants]
     return Backward(subgoals.space(goal, cases, starts, facts), cases, goal, starts, subgoals, attainable)
 
 
@@ -186,12 +185,12 @@ def _invariants(model: Model, check: Callable[[], None]) -> Iterator[list[Box]]:
                 yield flattener.cover([conjunct], True, "`invariant`", names).boxes
 
 
-def _quick(facts: Iterable[Sequence[Box]], sizes: Sequence[int]) -> list[list[Box]]:
-    """The facts that are worth testing, each with its largest box first. Those of one box become one."""
+def _quick(facts: Iterable[Sequence[Box]]) -> list[Sequence[Box]]:
+    """The facts that are worth testing. Those of one box become one."""
     several, single = [], EVERYWHERE
     for boxes in facts:
         if len(boxes) == 1 and (both := intersection(single, boxes[0])) is not None:
             single = both
         elif len(boxes) <= _FACT_BOXES and all(boxes):
-            several.append(sorted(boxes, key=lambda box: prod(sizes[c] / box[c].bit_count() for c in box)))
+            several.append(boxes)
     return [[single], *several] if single else several

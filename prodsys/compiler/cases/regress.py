@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from prodsys.compiler.cases.packed_subgoals import Assembler
 
 LIMB = 63  # bits of a subgoal in each native word, which leaves room for the carry
-_GROUP = 8
+_GROUP = 4
 
 
 class Regression(NamedTuple):

@@ -36,7 +36,7 @@ class GameTeller(Teller):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self._untried: dict[int, list[Any]] = {}
-        self._moves: dict[int, Sequence[Any]] = {}
+        self._moves: dict[int, Sequence[str]] = {}  # their labels
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
         clauses = [self._draw(event, scene) for event in events]
@@ -59,7 +59,7 @@ class GameTeller(Teller):
                 self.ask_for_move(label(move), self._moves[parent])
                 return f"{self._player(parent, scene)} tries {label(move)}, which leads to {self.names[node]}"
             case Expanded(node, moves):
-                self._moves[node], self._untried[node] = moves, list(moves)
+                self._moves[node], self._untried[node] = tuple(map(label, moves)), list(moves)
             case Turn(node, player):
                 self.story.nodes[self.shown[node]] = self.story.nodes[self.shown[node]]._replace(role=player)
                 self._value(node, scene)

@@ -1,7 +1,7 @@
 """The story of a search that keeps a path: backtracking, with or without lists, and irrevocable control."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from prodsys.api.trace import Trace
 from prodsys.errors import plural
@@ -39,7 +39,7 @@ class PathTeller(Teller):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._moves: dict[int, Sequence[Any]] = {}  # the conflict set of each node
+        self._moves: dict[int, Sequence[str]] = {}  # the labels of each node's conflict set
         self._tried: dict[int, int] = {}  # how many of them have fired
         self._children: dict[int | None, list[int]] = {}
         self._solution: set[int] = set()
@@ -77,7 +77,7 @@ class PathTeller(Teller):
             case Entered(node):
                 return self._enter(node, scene)
             case Expanded(node, moves):
-                self._moves[node] = moves
+                self._moves[node] = tuple(map(label, moves))
                 self.number_expansion(node, scene)
                 return f"its conflict set has {plural(len(moves), 'rule')}" if moves else "no rule applies to it"
             case Backtracked(node, why):

@@ -131,9 +131,8 @@ class Teller:
         self.step.question, self.step.choices = question, [str(choice) for choice in choices]
         self.step.answer = answer if isinstance(answer, str) else self.shown[answer]
 
-    def ask_for_move(self, answer: int | str, moves: Sequence[Any]) -> None:
+    def ask_for_move(self, answer: int | str, choices: Sequence[str]) -> None:
         """Where the next node is not there to be clicked, its move stands for it."""
-        choices = list(map(label, moves))
         first = max(choices.index(answer) - _MOST_CHOICES // 2, 0) if answer in choices else 0
         way_back = "" if self.trace.notation == "cycle" else " To go back instead, click the node to go back to."
         self.ask(f"Which move comes next?{way_back}", answer, choices[first : first + _MOST_CHOICES])
