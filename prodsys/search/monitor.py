@@ -64,6 +64,7 @@ class Monitor:
         self.spent = 0  # expansions of the searches that have ended
         self.on_stop: list[Callable[[], None]] = []  # for native work that may be long between two expansions
         self._meter: Meter | None = None
+        self._last = Progress(self.phase, 0, Counters())  # as the latest search ended
         self._give_up = math.inf
         self._began = perf_counter()
         self._ended = threading.Event()
@@ -127,6 +128,7 @@ class Monitor:
                 self.stop("expansions")
             raise
         finally:
+            self._last = self._progress(meter)
             self._meter, self._give_up = None, math.inf
             self.spent += counters_of(meter).expanded
 
@@ -156,6 +158,13 @@ class Monitor:
             raise errors.pop()
         return results.pop()
 
+    def _progress(self, meter: Meter | None) -> Progress:
+        """The counters of a search stand until the next phase: gathering and freeing what it stored may take long."""
+        phase = self.phase
+        has_ended = meter is None and self._last.phase == phase
+        counters = self._last.counters if has_ended else counters_of(meter)
+        return Progress(phase, perf_counter() - self._began, counters)
+
     def _watch(self) -> None:
         ticks = 0
         while not self._ended.wait(_TICK):
@@ -168,7 +177,7 @@ class Monitor:
             if (self.limits.memory is not None or (seconds > _QUIET and ticks % 5 == 0)) and not self.allows(0):
                 self.stop("memory")
             if self.report and seconds > _QUIET and ticks % 10 == 0:
-                self.report(Progress(self.phase, seconds, counters_of(meter)))
+                self.report(self._progress(meter))
 
 
 CURRENT: ContextVar[Monitor | None] = ContextVar("monitor", default=None)  # of the job that is loading a file
