@@ -18,7 +18,7 @@ ROOT = Path(__file__).parent.parent
 class Measured(NamedTuple):
     wall: float
     cpu: float
-    peak: int  # bytes
+    peak: int  # bytes; Linux never reports less than this process held when it started the other
     output: str
 
     @property

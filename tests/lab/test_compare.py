@@ -87,7 +87,6 @@ def test_instances_come_from_ranges_problems_rule_sets_and_python():
 @pytest.mark.parametrize("listed", [1000, 10])
 def test_random_starts_are_seeded_distinct_and_at_their_depth(listed, monkeypatch):
     monkeypatch.setattr(starts, "MAX_STATES", listed)
-    monkeypatch.setattr(starts, "DERIVED", {})
 
     def rows(seed):
         return prodsys.compare("hanoi", set="N=4", depth=[5, 9], instances=3, seed=seed, strategy="bfs", **QUICK).rows
