@@ -6,9 +6,8 @@ from operator import eq
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from prodsys.analysis import questions
-from prodsys.analysis.survey import Ladder, Reach, Survey
+from prodsys.analysis.survey import Ladder, Survey
 from prodsys.compiler.cases.ground import GroundModel
-from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.language import build
 from prodsys.language.interpret import place_name
@@ -16,15 +15,13 @@ from prodsys.language.model import Cells, Rule, Variable
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.terms import Read, Term, Where, subterms
 from prodsys.language.values import brief
-from prodsys.search.monitor import Limits, Monitor
-from prodsys.search.space import Space
 
 if TYPE_CHECKING:
     from prodsys.pddl.taskfile import TaskFile
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
-_BRIEF_STATES, _BRIEF_WORK, _BRIEF_SECONDS, _BRIEF_LINES = 3_000, 300_000, 1.0, 5
+_MOST_RECOUNTED = 3_000  # states that must all hold the same values, if moves are said only to rearrange them
 
 
 class Found(NamedTuple):
@@ -139,7 +136,7 @@ def _nearest(survey: Survey) -> Cells | None:
 
 def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
     """Where the moves seem only to rearrange an array, a value of which the goal wants more than there are."""
-    states = survey.inspector.states[:_BRIEF_STATES]
+    states = survey.inspector.states[:_MOST_RECOUNTED]
     for variable in _variables(term):
         cells = slice(variable.first, variable.first + variable.size)
         held, wanted = Counter(states[0][cells]), Counter(survey.model.goal_codes[cells])
@@ -187,23 +184,3 @@ def _first_line(span: Span) -> Span:
 
 def _quoted(span: Span) -> str:
     return shortened(" ".join(span.text.split()), 60)
-
-
-def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:
-    """A few lines on why there may be no plan. The work allowed is small, however large the search was."""
-    work = sum(map(questions.instances, program.model.rules)) + len(program.model.goal_codes)
-    if work > _BRIEF_WORK:
-        return ("`prodsys check` looks for the cause.",)
-    with Monitor(Limits(_BRIEF_SECONDS)) as monitor:
-        survey = Survey(file, program, space, monitor, thorough=False)
-        survey.explore(Reach(min(_BRIEF_STATES, _BRIEF_WORK // (work + 1))))
-    lines: list[str] = []
-    for found in findings(survey):
-        message, span, hint, notes = found.diagnostic
-        if len(lines) == _BRIEF_LINES:
-            break
-        if survey.whole or found.kind != "goal" or len(program.model.goal) > 1 or notes:
-            details = [*(() if found.state else notes[:1]), *([hint] if hint and found.severity != "error" else [])]
-            lines.append(f"{f'{span!r}: ' if span else ''}{'; '.join([message, *details])}.")
-    more = "shows more" if survey.whole else "looks further"
-    return (*lines, f"`prodsys check` {more}.")

@@ -1,14 +1,12 @@
-"""Running an experiment."""
+"""From the arguments of `compare` to its runs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from concurrent.futures import Executor
-from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from time import perf_counter
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import evolve
 
@@ -19,27 +17,21 @@ from prodsys.api.replay import Moves
 from prodsys.api.results import Interrupted
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
-from prodsys.experiments.comparison import Comparison, damage_notes
+from prodsys.experiments.comparison import Comparison
+from prodsys.experiments.conduct import Run, conduct
 from prodsys.experiments.executors import answers
 from prodsys.experiments.instances import Instance, Subject, check_size
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.methods import Method, Methods
-from prodsys.experiments.rows import Row, appending, branching_factor, read_rows
+from prodsys.experiments.rows import Row
 from prodsys.experiments.shipping import digest
 from prodsys.experiments.starts import PICKS, at_depths
-from prodsys.files import cache_entry
 from prodsys.search.catalog import Procedure
-from prodsys.search.monitor import Counters, Progress
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
 
 TIME_LIMIT = 60.0
 INSTANCES = 10
-
-
-class _Run(NamedTuple):
-    row: Row  # as yet without an answer
-    job: Job
 
 
 def compare(
@@ -115,7 +107,7 @@ def compare(
     perform = partial(
         answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
     )
-    comparison = _conduct(runs, None if results is None else Path(results), perform, progress)
+    comparison = conduct(runs, None if results is None else Path(results), perform, progress)
     last = {each.name: each.sample for each in listed if each.sample}
     notes = [
         f"For {name}, only {count} of the {wanted} starts could be found."
@@ -140,7 +132,7 @@ def _told_apart(instances: Iterable[Instance]) -> list[Instance]:
     return kept
 
 
-def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool) -> _Run:
+def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool) -> Run:
     task = digest(instance.task, common["bound"])
     row = Row(
         run=number,
@@ -157,54 +149,4 @@ def _run(number: int, instance: Instance, method: Method, common: dict[str, Any]
         key=digest(task, method.digest, common, fresh),
     )
     options = common | method.options | {"direction": method.direction}
-    return _Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh))
-
-
-def _conduct(
-    runs: Sequence[_Run], results: Path | None, perform: Callable[..., Any], progress: Report | None
-) -> Comparison:
-    """Without a results file, rows are kept in the cache until the last is in, so that this too can be resumed."""
-    path = results or cache_entry("rows", *(run.row.key for run in runs))
-    rows: dict[int, Row] = {}
-    damaged, reason, began = 0, None, perf_counter()
-    with ExitStack() as stack:
-        save: Callable[[Row], None] | None = None
-        with suppress(*() if results else (InputError, OSError)):
-            if not results:
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            earlier, damaged = read_rows(path) if path.exists() else ([], 0)
-            rows = dict(_resumed(runs, earlier))
-            save = stack.enter_context(appending(path))
-        resumed, left = len(rows), [run for run in runs if run.row.run not in rows]
-        try:
-            for position, answer in stack.enter_context(closing(perform(run.job for run in left))) if left else ():
-                if answer.get("reason") == "interrupted":
-                    raise KeyboardInterrupt
-                row = _answered(left[position].row, answer)
-                if save:
-                    save(row)
-                rows[row.run] = row
-                if progress:
-                    progress(Progress(f"{len(rows):,} of {len(runs):,} runs", perf_counter() - began, Counters()))
-        except KeyboardInterrupt:
-            reason = "interrupted"
-    if not results and not reason:
-        with suppress(OSError):
-            path.unlink()
-    ordered = tuple(rows[number] for number in sorted(rows))
-    return Comparison(rows=ordered, reason=reason, resumed=resumed, notes=damage_notes(damaged))
-
-
-def _resumed(runs: Sequence[_Run], earlier: list[Row]) -> Iterator[tuple[int, Row]]:
-    """An error or a crash may have been the machine's fault, so that run is tried again."""
-    kept = {row.key: row for row in earlier if row.status not in ("error", "crashed")}
-    for row, _ in runs:
-        if old := kept.get(row.key):
-            yield row.run, evolve(old, run=row.run, instance=row.instance, parameters=row.parameters, sample=row.sample)
-
-
-def _answered(row: Row, answer: dict[str, Any]) -> Row:
-    row = evolve(row, **answer)
-    if row.status == "solved" and row.moves and row.generated:
-        return evolve(row, branching=branching_factor(row.generated, row.moves))
-    return row
+    return Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh))

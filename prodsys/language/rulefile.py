@@ -274,6 +274,17 @@ class RuleFile:
     def describe_briefly(self, state: Cells) -> str:
         return shortened(self.describe(state), 1000)
 
+    def shown_names(self) -> set[str]:
+        """The names that `show` reads, itself or through definitions."""
+        names = self._interpreter.names
+        found: set[str] = set()
+        pending = [name for statement in self._statements["show"] for name in names.mentions[statement]]
+        while pending:
+            if (name := pending.pop().name) not in found and name in names.definitions:
+                found.add(name)
+                pending += names.mentions[names.definitions[name]]
+        return found
+
     def shown(self, state: Cells) -> dict[Value, Value] | None:
         """What `show` draws, by the value of its loop variable, or the tuple of their values if it has not just one."""
         for statement in self._statements["show"]:

@@ -169,7 +169,7 @@ def _gather(run: Run, paired: bool = False) -> Findings:
         graph = context.made.get("graph") or context["tree"]
         solutions = [path_to(goal, graph, context.space) for goal in graph.goals()[-1:]]
     if paired:
-        solutions, trail = list(map(_unpaired, solutions)), trail and _unpaired(trail)
+        solutions, trail = list(map(_unpaired, solutions)), _unpaired(trail) if trail else None
     return Findings(run, solutions, total, trail)
 
 

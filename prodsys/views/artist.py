@@ -28,7 +28,7 @@ class Artist:
         self._file, self._space, model = file, space, file.model
         first = file.shown(model.starts[0]) if model.starts else None
         self._shows = first is not None and len(first) <= MOST_SQUARES and _arranged(list(first)) is not None
-        shown = _shown_variables(file) if self._shows else ()
+        shown = file.shown_names() if self._shows else ()
         self._variables = [each for each in model.variables if each.name not in shown]
         self._painters = [self._painter(each) for each in self._variables]
         self._named = self._shows + sum(map(bool, self._painters)) > 1
@@ -184,14 +184,3 @@ def _map(variable: Variable) -> Painter | None:
         return HOLE if place < 0 else "@" if place == at else BLANK
 
     return lambda cells: Grid("", tuple(tuple(square(place, cells[variable.first]) for place in row) for row in places))
-
-
-def _shown_variables(file: RuleFile) -> set[str]:
-    names = file._interpreter.names
-    found: set[str] = set()
-    pending = [name for statement in file._statements["show"] for name in names.mentions[statement]]
-    while pending:
-        if (name := pending.pop().name) not in found and name in names.definitions:
-            found.add(name)
-            pending += names.mentions[names.definitions[name]]
-    return found

@@ -143,6 +143,6 @@ class Solver:
 
 
 def _advice(rules: RuleSet) -> tuple[str, ...]:
-    from prodsys.analysis.findings import advice
+    from prodsys.analysis.advice import advice
 
     return advice(rules.file, rules.program, rules.space)

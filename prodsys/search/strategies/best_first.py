@@ -114,11 +114,12 @@ def graphsearch(graph: Graph, frontier: Frontier, pending: Queue, options: Optio
     for start in graph.starts():
         _reorder(graph, frontier, start, options.order, step)
     while frontier:
-        node, step = frontier.pop(), step + 1
+        node = frontier.pop()
+        step += 1
         if graph.is_goal(node):
             return graph.solution(node)
         arcs = graph.successors(node)
-        while True:
+        while True:  # first its own arcs, then those of each CLOSED node whose path has become cheaper
             for child, cost in arcs:
                 if graph.g(node) + cost < graph.g(child):
                     graph.link(child, node, graph.g(node) + cost)

@@ -9,7 +9,8 @@ from prodsys.errors import InputError
 from prodsys.views.picture.captions import outcome
 from prodsys.views.picture.figures import drawing_of, portrait
 from prodsys.views.picture.replay import arrow, frames
-from prodsys.views.picture.shapes import beside, padded, svg
+from prodsys.views.picture.shapes import beside, padded
+from prodsys.views.picture.svg import svg
 from prodsys.views.results import work_line
 
 _MOST_MOVES = 60

@@ -18,9 +18,10 @@ from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.replay import frames
-from prodsys.views.picture.shapes import FONTS, Point, Shape, markup, path_data, stroke, svg
+from prodsys.views.picture.shapes import Point, Shape
 from prodsys.views.picture.source import Listing
 from prodsys.views.picture.story import Step, Story
+from prodsys.views.picture.svg import FONTS, markup, path_data, stroke, svg
 from prodsys.views.picture.teller import story_of
 
 _MOST_MOVES = 5000
