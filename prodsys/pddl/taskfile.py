@@ -8,9 +8,8 @@ from itertools import chain, starmap
 from math import inf
 
 from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import Case, contains, every, is_single, members
+from prodsys.compiler.cases.case import Case, contains, every, is_single, members, only
 from prodsys.compiler.cases.ground import GroundModel, Terms
-from prodsys.compiler.cases.sets import only
 from prodsys.errors import Diagnostic, InputError, Source, plural, similar
 from prodsys.language import build
 from prodsys.language.model import Cells, Condition, Parameter, Rule, Variable

@@ -1,13 +1,11 @@
 """Derived tables against true distances, found the slow way."""
 
-from collections import defaultdict
 from math import inf
 
 import pytest
 from hypothesis import assume, given, settings, strategies
 
-import prodsys
-from prodsys.errors import InputError, Mistake
+from prodsys.errors import Mistake
 from prodsys.heuristics.patterns import lookup, table, task
 from prodsys.heuristics.patterns.choice import Budget, Chooser
 from prodsys.heuristics.patterns.database import Database
@@ -17,6 +15,8 @@ from prodsys.heuristics.patterns.task import Task
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.search.monitor import Monitor
+from tests.backward.puzzles import distances
+from tests.backward.test_cases import loaded
 from tests.generate import rule_files
 
 RANDOMS = strategies.randoms(use_true_random=True)
@@ -46,13 +46,6 @@ def shuffling(random):
     return "\n".join([*lines, f"goal {random.choice(goals)}"])
 
 
-def loaded(text):
-    try:
-        return prodsys.loads(text)
-    except InputError:
-        assume(False)
-
-
 def graph(rules):
     """The reachable states, the arcs between them, and those that are goals or make a mistake."""
     space, arcs, ends = rules.space, [], set()
@@ -66,21 +59,12 @@ def graph(rules):
                 ends.add(state)
             for _, child, cost in space.successors.python()(state):
                 arcs.append((state, child, cost))
-                states += [child] * (child not in seen)
-                seen.add(child)
+                if child not in seen:
+                    seen.add(child)
+                    states.append(child)
         except Mistake:
             ends.add(state)
     return states, arcs, ends
-
-
-def distances(ends, arcs):
-    found, changed = defaultdict(lambda: inf, dict.fromkeys(ends, 0)), True
-    while changed:
-        changed = False
-        for tail, head, cost in arcs:
-            if found[head] + cost < found[tail]:
-                found[tail], changed = found[head] + cost, True
-    return found
 
 
 def on_both_tiers(database, source, rules):
@@ -126,7 +110,7 @@ def verify(text, random):
         true = distances(targets, moves)
         for make in (chosen, at_random):
             h = dict(zip(states, map(on_both_tiers(make(own, random), own, rules), states), strict=True))
-            assert [state for state in states if h[state] > true[state]] == []
+            assert [state for state in states if h[state] > true.get(state, inf)] == []
             assert [(tail, head) for tail, head, cost in moves if h[tail] > cost + h[head]] == []
 
 
@@ -166,4 +150,4 @@ def test_the_table_of_all_features_is_exact(text):
     h = on_both_tiers(Database([[table.build(own, Pattern(everything), Monitor())]], own.unit, 1, True), source, rules)
     states, arcs, ends = graph(rules)
     true = distances(ends, arcs)
-    assert list(map(h, states)) == [true[state] for state in states]
+    assert list(map(h, states)) == [true.get(state, inf) for state in states]

@@ -53,7 +53,7 @@ def check_random_rule(seed):
     return True
 
 
-@settings(max_examples=12, deadline=None, derandomize=True)
+@settings(max_examples=12)
 @given(st.integers(0, 2**32))
 def test_random_rules(seed):
     assert sum(check_random_rule(seed + n) for n in range(12)) >= 4

@@ -110,7 +110,7 @@ TEXTS = st.recursive(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=200)
+@settings(max_examples=200)
 @given(TEXTS)
 def test_precedence_is_pythons(text):
     try:

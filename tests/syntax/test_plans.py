@@ -65,7 +65,7 @@ def test_json_without_a_plan(text):
         read(text)
 
 
-@settings(derandomize=True, deadline=None, max_examples=300)
+@settings(max_examples=300)
 @given(
     st.lists(st.sampled_from([*"A1.,()[]{}#;|:- \n\"'“（\u200b≤\\", "GO", "step", "goal", "if", '"""'])).map("".join)
 )

@@ -64,6 +64,11 @@ def is_single(codes: int) -> bool:
     return codes.bit_count() == 1
 
 
+def only(codes: int) -> int:
+    """The code in a set of one."""
+    return codes.bit_length() - 1
+
+
 def members(codes: int) -> tuple[int, ...]:
     """In ascending order."""
     return _small_members(codes) if codes.bit_length() <= 256 else _large_members(codes)
@@ -89,6 +94,11 @@ def set_of(codes: Iterable[int]) -> int:
 
 def box_of(state: Cells) -> Box:
     return {cell: 1 << code for cell, code in enumerate(state)}
+
+
+def allowed(box: Box, cell: int, sizes: Sequence[int]) -> int:
+    """The set that a box gives a cell: every code, if it leaves the cell out."""
+    return box[cell] if cell in box else every(sizes[cell])
 
 
 def contains(box: Box, state: Cells) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, every, intersection, members, set_of
+from prodsys.compiler.cases.case import Box, Case, allowed, intersection, members, set_of
 from prodsys.compiler.cases.flatten import MOST_CASES, MOST_STEPS, TooManyCases
 from prodsys.errors import Diagnostic, Span
 
@@ -54,7 +54,7 @@ class Confiner:
             if origin is None or (effect.source is None and not box[cell] >> effect.code & 1):
                 return None
             if effect.source is not None:
-                codes = members(origin.get(effect.source, every(self._sizes[effect.source])))
+                codes = members(allowed(origin, effect.source, self._sizes))
                 fitting = set_of(code for code in codes if box[cell] >> effect.gives(code) & 1)
                 origin = intersection(origin, {effect.source: fitting})
         return origin

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prodsys.compiler.cases.case import Box, every, is_single, members
-from prodsys.compiler.cases.sets import only
+from prodsys.compiler.cases.case import Box, every, is_single, members, only
 from prodsys.language.interpret import notation, place_name
 from prodsys.language.model import Variable
 from prodsys.language.values import Range, show

@@ -6,11 +6,10 @@ Nothing is flattened before it is asked for, and past a limit `TooManyCases` nam
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import product
 from math import prod
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, Effect, every, members, sizes_of
+from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, Effect, allowed, members, sizes_of
 from prodsys.compiler.cases.ground import GroundModel
 from prodsys.compiler.cases.partial import (
     MOST_CODES,
@@ -22,9 +21,11 @@ from prodsys.compiler.cases.partial import (
     TooWide,
     Value,
     Varying,
+    exact,
     known,
     spread,
 )
+from prodsys.compiler.nests import assignments
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import model as typed
 from prodsys.language.model import Assign, Bind, Condition, Each, Model, Rule, When
@@ -48,13 +49,10 @@ class Cover(NamedTuple):
     mistakes: list[Box]
 
 
-def _assigned(effects: Iterable[typed.Effect]) -> Iterator[range]:
-    """The cells of each variable that they write to."""
-    for effect in effects:
-        if isinstance(effect, Assign):
-            yield range(effect.variable.first, effect.variable.first + effect.variable.size)
-        elif not isinstance(effect, Bind):
-            yield from _assigned(effect.effects)
+def _assigned(rule: Rule) -> set[range]:
+    """The cells of each variable that it writes to."""
+    variables = {assign.variable for assign, _ in assignments(rule.effects)}
+    return {range(each.first, each.first + each.size) for each in variables}
 
 
 class Flattener:
@@ -84,12 +82,11 @@ class Flattener:
             with self._blaming(f"the rule `{rule.name}`", rule.span):
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
-                self._evaluator.written = set(_assigned(rule.effects))
+                self._evaluator.written = _assigned(rule)
                 self._spend(prod(parameter.codes for parameter in rule.parameters))
-                for move, codes in enumerate(product(*(range(each.codes) for each in rule.parameters))):
+                for move, arguments in rule.instances():
                     self._evaluator.partners.clear()
-                    names: Names = {each.local: code for each, code in zip(rule.parameters, codes, strict=True)}
-                    for case in self._instance(rule, rule.first_move + move, names, ranks):
+                    for case in self._instance(rule, move, {**arguments}, ranks):
                         cases.append(case)
                         self._limit(len(cases))
         return sorted(cases, key=lambda case: case.move)
@@ -121,32 +118,26 @@ class Flattener:
             yield Condition(term, condition.span), names
 
     def _instance(self, rule: Rule, move: int, arguments: Names, ranks: bool) -> Iterator[Case]:
-        for allowed, names in self._steps_of(rule.steps, arguments, True):
+        for passed, names in self._steps_of(rule.steps, arguments, True):
             if names is None:
-                yield Case(move, allowed, (), mistake=True)
+                yield Case(move, passed, (), mistake=True)
                 continue
-            for box, writes in self._evaluator.cover(allowed, partial(self._writes, rule.effects, names)):
+            for box, writes in self._evaluator.cover(passed, partial(self._writes, rule.effects, names)):
                 if writes is None:
                     yield Case(move, box, (), mistake=True)
                 elif effects := self._effects(writes, box):
                     self._span = rule.span
                     for part, price in self._evaluator.cover(box, partial(self._price, rule, names, ranks)):
-                        narrowed = (
-                            effects if part is box else self._effects(self._writes(rule.effects, names, part), part)
-                        )
+                        narrowed = effects
+                        if part is not box:
+                            narrowed = self._effects(self._writes(rule.effects, names, part), part)
                         if narrowed:
                             yield Case(move, part, narrowed, *(price or (0, 0)), mistake=price is None)
 
     def _price(self, rule: Rule, names: Names, ranks: bool, box: Box) -> tuple[Number, Number]:
-        cost = self._evaluator.value(rule.cost, names, box)
-        if isinstance(cost, Varying | Open):
-            raise Split(cost)
+        cost = exact(self._evaluator.value(rule.cost, names, box))
         rank = self._evaluator.value(rule.rank, names, box) if ranks or rule.rank.may_fail else 0
-        if not ranks:
-            return cost + 0, 0
-        if isinstance(rank, Varying | Open):
-            raise Split(rank)
-        return cost + 0, rank
+        return cost + 0, exact(rank) if ranks else 0  # the sum makes a number of a truth value
 
     def _steps_of(
         self, steps: Sequence[Bind | Condition], names: Names, truth: bool
@@ -197,14 +188,16 @@ class Flattener:
         while pending:
             done, box = pending.pop()
             if done == len(operands):
-                found += [] if wanted is decisive else [(box, not decisive)]
+                if wanted is not decisive:
+                    found.append((box, not decisive))
                 continue
             if wanted is decisive and self._overlap:
                 tested = self._test(*operands[done], box, wanted)
                 if all(truth is not None for _, truth in tested):
                     found += tested
                     self.overlapped = True
-                    pending += [] if any(part == box for part, _ in tested) else [(done + 1, box)]
+                    if all(part != box for part, _ in tested):
+                        pending.append((done + 1, box))
                     continue
             tested = self._test(*operands[done], box, None if wanted is decisive else wanted)
             found += [each for each in tested if each[1] is not (not decisive)]
@@ -279,7 +272,7 @@ class Flattener:
         for cell, value in writes.items():
             self._evaluator.work(2)
             if not isinstance(value, Varying):
-                if box.get(cell, every(self.sizes[cell])) != 1 << int(value):
+                if allowed(box, cell, self.sizes) != 1 << int(value):
                     effects.append(Effect(cell, int(value)))
                 continue
             self._evaluator.work(self.sizes[value.cell] // 8)

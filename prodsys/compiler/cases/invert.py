@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
-from prodsys.compiler.cases.case import Box, Case, Effect, every, intersection, members, set_of
-from prodsys.compiler.cases.sets import allowed
+from prodsys.compiler.cases.case import Box, Case, Effect, allowed, every, intersection, members, set_of
 
 
 class TooLossy(Exception):

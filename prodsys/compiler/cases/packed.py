@@ -14,9 +14,8 @@ Each node knows which comes next, so the decision tree is walked without a stack
 from array import array
 from collections.abc import Iterable, Sequence
 
-from prodsys.compiler.cases.case import Case, Effect, is_single
+from prodsys.compiler.cases.case import Case, Effect, is_single, only
 from prodsys.compiler.cases.index import Node, Test
-from prodsys.compiler.cases.sets import only
 from prodsys.compiler.layout import Layout, signed
 from prodsys.compiler.runtime import read_cell
 from prodsys.errors import Mistake

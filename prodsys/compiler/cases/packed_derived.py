@@ -1,7 +1,7 @@
 """Derived cells on the native tier: bits in further words, after a copy of the state."""
 
+from prodsys.compiler.cases.case import only
 from prodsys.compiler.cases.ground import Ground
-from prodsys.compiler.cases.sets import only
 from prodsys.compiler.layout import Layout, signed
 from prodsys.native.machine import Ints, Record, Routine
 

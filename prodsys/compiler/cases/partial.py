@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product, repeat
 from typing import Any, NamedTuple, TypeVar
 
-from prodsys.compiler.cases.case import Box, every, members, set_of
+from prodsys.compiler.cases.case import Box, allowed, every, members, set_of
 from prodsys.language.build import OPERATORS
 from prodsys.language.terms import (
     Apply,
@@ -24,7 +24,6 @@ from prodsys.language.terms import (
     Lookup,
     Number,
     Read,
-    Table,
     Term,
     Where,
 )
@@ -79,10 +78,15 @@ def varying(cell: int, codes: int, values: Sequence[Any]) -> Number | Varying:
     return first if values.count(first) == len(values) else Varying(cell, codes, values)
 
 
-def known(value: Value) -> int:
+def exact(value: Value) -> Number:
+    """The value, once the box is so small that it has only one."""
     if isinstance(value, Varying | Open):
         raise Split(value)
-    return int(value)
+    return value
+
+
+def known(value: Value) -> int:
+    return int(exact(value))
 
 
 def parts(value: Varying) -> dict[Any, int]:
@@ -135,7 +139,6 @@ class Evaluator:
         self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
         self.written: set[range] = set()  # the cells that the rule at hand may change
         self._spend = spend
-        self._positions: dict[int, dict[Number, int]] = {}
         self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
             Local: self._local,
             Read: self._read,
@@ -193,21 +196,19 @@ class Evaluator:
     def cell(self, cell: int, box: Box) -> Number | Varying:
         if self.sizes[cell] > MOST_CODES:
             raise TooWide(cell)
-        codes = box.get(cell) or every(self.sizes[cell])
+        codes = allowed(box, cell, self.sizes)
         values = members(codes)
         return Varying(cell, codes, values) if len(values) > 1 else values[0]
 
     def combine(self, name: str, left: Value, right: Value) -> Value:
         """An operator of two operands."""
-        function = OPERATORS[name]
-        if isinstance(left, Open) or isinstance(right, Open):
-            cause = left.cause if isinstance(left, Open) else right.cause if isinstance(right, Open) else None
-        elif isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
-            cause = self._pivot(left, right)
-        else:
-            return self._map(function, left, right)
-        assert cause is not None
-        return self._open(name, cause, left, right)
+        if isinstance(left, Open):
+            return self._open(name, left.cause, left, right)
+        if isinstance(right, Open):
+            return self._open(name, right.cause, left, right)
+        if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
+            return self._open(name, self._pivot(left, right), left, right)
+        return self._map(OPERATORS[name], left, right)
 
     def _pivot(self, left: Varying, right: Varying) -> Varying:
         """Which of two cells to cut by: one with few values, or one that is compared with many others.
@@ -219,7 +220,7 @@ class Evaluator:
 
         def price(value: Varying) -> float:
             changes = any(value.cell in cells for cells in self.written)
-            return len(set(value.values)) / len(self.partners[value.cell]) * (1 + changes)
+            return len(set(value.values)) / len(self.partners[value.cell]) * (2 if changes else 1)
 
         return min(right, left, key=price)
 
@@ -269,7 +270,9 @@ class Evaluator:
     def _where(self, term: Where, names: Names, box: Box) -> Value:
         code = known(self.value(term.code, names, box))
         self.work(term.variable.size // 4)
-        for index in range(term.variable.size if 0 <= code < term.variable.codes else 0):
+        if not 0 <= code < term.variable.codes:
+            return -1
+        for index in range(term.variable.size):
             cell = term.variable.first + index
             if box.get(cell, -1) >> code & 1:
                 known(self.combine("==", self.cell(cell, box), code))
@@ -280,17 +283,12 @@ class Evaluator:
         return self._map(term.table.entries.__getitem__, self.value(term.index, names, box))
 
     def _find(self, term: Find, names: Names, box: Box) -> Value:
-        positions = self._positions_in(term.table)
-        return self._map(lambda key: positions.get(key, -1), self.value(term.key, names, box))
-
-    def _positions_in(self, table: Table) -> dict[Number, int]:
-        if id(table) not in self._positions:
-            self._positions[id(table)] = {key: position for position, key in enumerate(table.entries)}
-        return self._positions[id(table)]
+        return self._map(term.table.position, self.value(term.key, names, box))
 
     def _checked(self, term: Checked, names: Names, box: Box) -> Value:
         value = self.value(term.value, names, box)
-        (least, most), low, high = _bounds(value), term.low, term.high
+        least, most = _bounds(value)
+        low, high = term.low, term.high
         if not (low <= least and most <= high) and not known(self._map(lambda each: low <= each <= high, value)):
             raise Failure
         return value
@@ -309,13 +307,8 @@ class Evaluator:
             return self._open(name, left.cause, left) if isinstance(left, Open) else self._map(OPERATORS[name], left)
         right = self.value(term.operands[1], names, box)
         if name == "**" and term.is_float:
-            return self._map(_power, self._exact(left), right)
+            return self._map(_power, exact(left), right)
         return self.combine(name, left, right)
-
-    def _exact(self, value: Value) -> Number:
-        if isinstance(value, Varying | Open):
-            raise Split(value)
-        return value
 
     def _fold(self, term: Fold, names: Names, box: Box) -> Value:
         if term.operator in ("and", "or"):
