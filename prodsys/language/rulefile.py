@@ -164,7 +164,7 @@ class RuleFile:
                 later.append((clause, dict(environment)))
         changes = [(clause, own) for clause, own in later if isinstance(clause, Effects)]
         states = self._changed(state, changes)
-        if rule.kind == "then" and states == (state,):
+        if states and all(each == state for each in states):
             return changes[0][0].span
         cost: Numeric = 1
         for clause, own in later:

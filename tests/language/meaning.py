@@ -88,7 +88,7 @@ class Meaning:
         branches = [{}] if rule.kind == "then" else []
         self._run(rule.effects, names, branches)
         states = tuple(tuple(writes.get(n, code) for n, code in enumerate(self.state)) for writes in branches)
-        if rule.kind == "then" and states == (self.state,):
+        if set(states) == {self.state}:
             return None
         self.value(rule.rank, names)
         return states, self.unscaled(rule.cost, names)

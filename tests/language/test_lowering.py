@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source
@@ -57,6 +58,18 @@ def check_random_rule(seed):
 @given(st.integers(0, 2**32))
 def test_random_rules(seed):
     assert sum(check_random_rule(seed + n) for n in range(12)) >= 4
+
+
+@pytest.mark.parametrize("keyword", ["split", "outcome"])
+def test_branches_that_all_change_nothing_are_no_move(keyword):
+    rules = load(f"""
+        state x: 0..1  start x = 0  goal x == 1
+        rule R(n: 0..2) {keyword} for i in 1..n: x := i - 1
+    """)
+    solves, idles, moves = (rules.apply((0,), move) for move in range(3))
+    assert idles.message == "`R(1)` changes nothing"
+    assert (solves.states, moves.states) == ((), ((0,), (1,)))
+    assert [move for move, *_ in Program(rules.model).connectors().python()((0,))] == [0, 2]
 
 
 @pytest.mark.parametrize("name", [name for name in bundled_rule_sets() if name != "grid" and "/" not in name])
