@@ -102,7 +102,7 @@ def _goal(survey: Survey) -> Iterator[Found]:
         not ladder.open
         or survey.inspector.has_gaps
         or survey.inspector.is_faulty("goal")
-        or (is_optional and questions.together(model.goal) == build.FALSE)
+        or (is_optional and build.all_of(model.goal) == build.FALSE)
     ):
         return
     severity, never = ("warning", "is never met") if survey.whole else ("note", f"is not met{_scope(survey)}")

@@ -4,11 +4,11 @@ A *ladder* is a list of conditions, each of which implies the one before. The hi
 shows where a rule or a goal is stopped.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 
 from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Condition, Each, Effect, Model, Rule, When
+from prodsys.language.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
 from prodsys.language.terms import Local, Term
 
 MOST_INSTANCES = 1_000_000  # of one rule that can be asked about: a question tries them all
@@ -30,7 +30,12 @@ def rule_ladder(rule: Rule) -> list[Term]:
 
 
 def fires(rule: Rule) -> Term:
-    return _some_instance(rule, len(rule.steps), _changes(rule.effects) if rule.kind == "then" else build.TRUE)
+    """Some instance changes something; or else it has no branch, and so solves its state."""
+    is_move = _some_effect(rule.effects, _changes)
+    if rule.kind != "then":
+        has_branch = _some_effect(rule.effects, lambda _: build.TRUE)
+        is_move = build.connect("or", [is_move, build.apply("not", has_branch)])
+    return _some_instance(rule, len(rule.steps), is_move)
 
 
 def _some_instance(rule: Rule, steps: int, term: Term) -> Term:
@@ -45,32 +50,35 @@ def _some(local: Local, first: Term, last: Term, term: Term) -> Term:
     return build.fold("or", local, first, last, term, build.FALSE)
 
 
-def _changes(effects: Sequence[Effect]) -> Term:
+def _changes(effect: Assign | Branch) -> Term:
+    if isinstance(effect, Branch):
+        return _some_effect(effect.effects, _changes)
+    return build.apply("!=", build.read(effect.variable, effect.position), effect.code)
+
+
+def _some_effect(effects: Sequence[Effect], test: Callable[[Assign | Branch], Term]) -> Term:
+    """Whether an assignment or a branch is reached that passes the test."""
     later: list[Term] = []
     for effect in reversed(effects):
         match effect:
-            case Assign(variable, position, code):
-                later.append(build.apply("!=", build.read(variable, position), code))
+            case Assign() | Branch():
+                later.append(test(effect))
             case When(condition, inner):
-                later.append(build.connect("and", [condition, _changes(inner)]))
+                later.append(build.connect("and", [condition, _some_effect(inner, test)]))
             case Each(local, first, last, inner):
-                later.append(_some(local, first, last, _changes(inner)))
+                later.append(_some(local, first, last, _some_effect(inner, test)))
             case Bind(local, value):
                 later = [build.bind(local, value, build.connect("or", reversed(later)))]
     return build.connect("or", reversed(later))
 
 
 def broken(conditions: Sequence[Condition]) -> Term:
-    return build.apply("not", together(conditions))
-
-
-def together(conditions: Sequence[Condition]) -> Term:
-    return build.connect("and", (each.term for each in conditions))
+    return build.apply("not", build.all_of(conditions))
 
 
 def alone(conditions: Sequence[Condition], n: int) -> Term:
     """One conjunct; if it may fail, behind the earlier ones, which may be what guards it."""
-    return together(conditions[: n + 1]) if conditions[n].term.may_fail else conditions[n].term
+    return build.all_of(conditions[: n + 1]) if conditions[n].term.may_fail else conditions[n].term
 
 
 def bits(model: Model, questions: Sequence[Term]) -> Term:
@@ -78,7 +86,7 @@ def bits(model: Model, questions: Sequence[Term]) -> Term:
     total: Term = build.FALSE
     for n, question in enumerate(questions):
         total = build.apply("+", total, build.choose(question, build.const(1 << n), build.FALSE))
-    goal = together(model.goal)
+    goal = build.all_of(model.goal)
     risks = [goal, *model.heuristics.values()]
     if model.game and (model.game.payoff.may_fail or model.game.maximize.may_fail):
         is_over = build.connect("or", [goal, build.apply("not", build.connect("or", map(fires, model.rules)))])

@@ -79,7 +79,7 @@ class Survey:
         self._program, self._space, self._monitor = program, space, monitor
         self.inspector = Inspector(file, program, space, thorough)
         goal = self.model.goal
-        self.goal = Ladder(program, [questions.together(goal[: n + 1]) for n in range(len(goal))])
+        self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
         self.assigned = {each.variable for rule in self.model.rules for each, _ in assignments(rule.effects)}
         self._rules: dict[Rule, Ladder] = {}
@@ -142,7 +142,7 @@ class Survey:
     def _native_questions(self, engine: str) -> list[Term] | None:
         """None if a sweep cannot do the rest: it would stop at a known mistake, or take too long to compile."""
         idle, model = self.idle_rules(), self.model
-        is_live = build.apply("not", questions.together(model.goal)) if model.game else build.TRUE
+        is_live = build.apply("not", build.all_of(model.goal)) if model.game else build.TRUE
         asked = [rung for ladder in [self.goal, *self.conjuncts] for rung in ladder.open]
         asked += [build.connect("and", [is_live, rung]) for each in idle.values() if each for rung in each.open]
         asked = list(dict.fromkeys([*asked, questions.broken(model.invariants)]))
@@ -152,7 +152,7 @@ class Survey:
 
     def _sweep(self, asked: list[Term], most: int) -> None:
         program, contexts = self._program, list[Context]()
-        is_over = questions.together(self.model.goal) if self.model.game else build.FALSE
+        is_over = build.all_of(self.model.goal) if self.model.game else build.FALSE
         space = evolve(
             self._space,
             is_goal=generated(partial(program.condition, is_over, "is_over")),

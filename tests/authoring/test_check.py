@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, given, settings
 
 import prodsys
-from prodsys.analysis import findings
+from prodsys.analysis import advice
 from prodsys.errors import InputError, Source
 from tests.generate import rule_files
 from tests.reference import Reference, Wrong
@@ -91,8 +91,8 @@ def test_the_problems_of_a_file_are_checked_too(tmp_path):
 
 
 def test_unsolvable_names_the_conjunct_and_only_when_asked(monkeypatch):
-    surveys, survey = [], findings.Survey
-    monkeypatch.setattr(findings, "Survey", lambda *a, **k: surveys.append(survey(*a, **k)) or surveys[-1])
+    surveys, survey = [], advice.Survey
+    monkeypatch.setattr(advice, "Survey", lambda *a, **k: surveys.append(survey(*a, **k)) or surveys[-1])
     result = prodsys.solve(prodsys.loads(COUNTER + "goal x == 3 and y == 1"), engine="python")
     assert (result.status, result.stored, surveys) == ("unsolvable", 10_000, [])
     assert "`y == 1`" in result.advice[0]
@@ -106,3 +106,15 @@ def test_unsolvable_names_the_conjunct_and_only_when_asked(monkeypatch):
 def test_every_unsolvable_file_gets_advice(text):
     result = prodsys.solve(prodsys.loads(text), engine="python")
     assert len(result.advice) > 1 if result.status == "unsolvable" else result.advice == ()
+
+
+@pytest.mark.parametrize("keyword", ["split", "outcome"])
+def test_a_rule_whose_branches_change_nothing_never_fires(keyword):
+    rules = prodsys.loads(f"""
+        state x: 0..2  start x = 0  goal x == 2
+        rule IDLE {keyword} x := x {keyword} x := x * 1
+        rule MOVE when x == 0 {keyword} x := 0 {keyword} x := 1
+        rule SOLVE when x == 1 {keyword} if x == 0: x := x
+    """)
+    messages = [each.diagnostic.message for each in prodsys.check(rules).warnings]
+    assert [each for each in messages if "fire" in each] == ["the rule `IDLE` never fires: its effects change nothing"]
