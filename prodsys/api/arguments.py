@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Callable, Collection, Iterable
-from typing import Any, TypeVar
+from typing import Any
 
 from prodsys.errors import Diagnostic, InputError, quoted, similar
 from prodsys.search.monitor import Limits, Monitor, Progress
 from prodsys.search.options import UNBOUNDED
 
-N = TypeVar("N", int, float)
 Report = Callable[[Progress], None]
 
 DIRECTIONS = ("forward", "backward", "both")
