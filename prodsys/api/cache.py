@@ -22,12 +22,12 @@ class Cache:
     cleared: bool  # and then `kinds` is what was removed
 
     @property
-    def size(self) -> int:
+    def bytes(self) -> int:
         return sum(size for _, size in self.kinds.values())
 
     def to_json(self) -> Json:
         kinds = {kind: {"entries": count, "bytes": size} for kind, (count, size) in self.kinds.items()}
-        facts = {"folder": str(self.folder), "limit": self.limit, "bytes": self.size, "cleared": self.cleared}
+        facts = {"folder": str(self.folder), "limit": self.limit, "bytes": self.bytes, "cleared": self.cleared}
         return {"status": "ok", **facts, "kinds": kinds}
 
 

@@ -22,7 +22,7 @@ def _lines(found: Cache) -> Iterator[str]:
     yield f"Cache: {found.folder}"
     for kind, (count, size) in found.kinds.items():
         yield f"  {kind:10} {count:6,} {'entry  ' if count == 1 else 'entries'} {_megabytes(size):>12}"
-    total = _megabytes(found.size)
+    total = _megabytes(found.bytes)
     yield f"Removed {total}." if found.cleared else f"{total} of at most {_megabytes(found.limit)}."
 
 

@@ -49,7 +49,7 @@ def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> b
     from subprocess import DEVNULL, STDOUT, Popen
     from tempfile import TemporaryDirectory
 
-    with TemporaryDirectory(prefix="prodsys-") as name:
+    with TemporaryDirectory(prefix="prodsys-", ignore_cleanup_errors=True) as name:
         domain, problem, output, log = (Path(name, each) for each in ("domain", "problem", "output.sas", "log"))
         domain.write_text(texts[0], "ascii")
         problem.write_text(texts[1], "ascii")
@@ -70,7 +70,7 @@ def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> b
 
 
 def _watch(child: "Popen[bytes]", monitor: Monitor) -> None:
-    """Its memory counts as ours."""
+    """Its memory counts as ours, with its children's: on Windows, Python may be a launcher of the real one."""
     from contextlib import suppress
     from subprocess import TimeoutExpired
 
@@ -81,8 +81,10 @@ def _watch(child: "Popen[bytes]", monitor: Monitor) -> None:
         with suppress(TimeoutExpired):
             child.wait(_TICK)
         with suppress(psutil.Error):
-            if child.returncode is None and not monitor.allows(psutil.Process(child.pid).memory_info().rss):
-                monitor.stop("memory")
+            if child.returncode is None:
+                process = psutil.Process(child.pid)
+                if not monitor.allows(sum(each.memory_info().rss for each in (process, *process.children()))):
+                    monitor.stop("memory")
         monitor.check()
 
 

@@ -186,7 +186,7 @@ def test_the_cache_command_shows_and_clears_only_its_own_files(tmp_path, monkeyp
     assert json.loads(capsys.readouterr().out)["kinds"] == {"tables": {"entries": 1, "bytes": 100}}
     assert run(["cache", "--clear"]) == 0
     assert "Removed" in capsys.readouterr().out
-    assert (prodsys.cache().size, [each.name for each in tmp_path.iterdir()]) == (0, ["notes.txt"])
+    assert (prodsys.cache().bytes, [each.name for each in tmp_path.iterdir()]) == (0, ["notes.txt"])
 
 
 def test_the_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):

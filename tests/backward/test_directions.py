@@ -198,3 +198,10 @@ def test_a_bundled_puzzle_costs_the_same_in_every_direction(name):
 def test_games_and_reductions_go_forward_only(name, direction):
     with pytest.raises(InputError, match="does not apply"):
         solve(name, direction=direction)
+
+
+@pytest.mark.parametrize("options", [{"direction": "backward"}, {"direction": "both"}, {"heuristic": "hmax"}])
+def test_a_mistake_near_the_start_is_no_proof_that_there_is_no_plan(options):
+    rules = prodsys.loads("state x: 0..9 rule HOP then x := x + 1 + 0 // (4 - x) start x = 0 goal x == 9")
+    with pytest.raises(prodsys.InputError, match="HOP"):
+        prodsys.solve(rules, **options)

@@ -18,12 +18,14 @@ from prodsys.search.faults import blaming
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import BY_SPECIFICITY, FIRST, UNBOUNDED, Options
 from prodsys.search.problem import Problem
-from prodsys.search.run import Findings, MakeContext, search
+from prodsys.search.run import Findings, MakeContext, run, search
+from prodsys.search.strategies.uninformed import enumerate_states
 
 if TYPE_CHECKING:
     from prodsys.api.trace import Trace
 
 BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
+_PROBED = 500  # states near the start in which a mistake is never passed over
 
 
 class Tracing(NamedTuple):
@@ -69,6 +71,8 @@ class Solver:
             result = self._find_path(
                 rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
             )
+            if result.status == "unsolvable" and rules.notation == "rules":
+                self._probe(rules, result)
         advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
         return evolve(result, notation=rules.notation, advise=advise)
 
@@ -83,6 +87,12 @@ class Solver:
         from prodsys.api.heuristics.auto import in_rounds
 
         return in_rounds(rules, partial(self._pose, rules), self._round, self.direction, self.monitor, first)
+
+    def _probe(self, rules: RuleSet, result: Result) -> None:
+        """Inverse and relaxed rules take a mistake for a move that is impossible, which may be all their proof."""
+        if self.direction != "forward" or result.heuristic:
+            with formulation.forward(rules).explaining():
+                run(enumerate_states, rules.space, Options(), self.monitor, "python", _PROBED)
 
     def _may_derive(self, rules: RuleSet) -> bool:
         is_left_open = self.heuristic is None and "bound" not in self.given and not (self.named and self.named.own)
@@ -127,7 +137,7 @@ class Solver:
         return from_both_ends(chosen, given, posed)
 
     def _search(self, strategy: Strategy, expansions: int, posed: Formulation) -> Result:
-        def run(engine: str, make_context: MakeContext = Context) -> Findings:
+        def on(engine: str, make_context: MakeContext = Context) -> Findings:
             return search(strategy, posed.space, self.options, self.monitor, engine, expansions, make_context)
 
         trace = self._trace
@@ -135,10 +145,10 @@ class Solver:
             if self.tracing and trace is None:
                 from prodsys.api.solving.tracing import traced
 
-                found, trace = traced(run, posed, strategy, self.monitor, self.engine, *self.tracing)
+                found, trace = traced(on, posed, strategy, self.monitor, self.engine, *self.tracing)
                 trace.rules = self.rules
             else:
-                found = run(self.engine)
+                found = on(self.engine)
             return evolve(conclude(found, posed, strategy, self.monitor), trace=trace, direction=self.direction)
 
 
