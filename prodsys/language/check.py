@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import build, limits, syntax, tables
-from prodsys.language.build import FALSE, LARGEST, checked, const
+from prodsys.language.build import FALSE, checked, const
 from prodsys.language.ends import Starts, fix_goal
 from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.interpret import Interpreter
@@ -185,7 +185,7 @@ class _Checker:
             self.error(node.name.span, message, "an array has one cell for each member of its index type")
         elif size and not values.size:
             self.error(node.value.span, f"the type of `{name}` is empty, so no state could exist")
-        elif values.size > LARGEST // 2:
+        elif values.size > 2**62:
             self.error(node.value.span, f"the type of `{name}` has more than 2 ** 62 members, which is the limit")
         elif (odd := _unstorable(values)) is not None:
             hint = "cells hold whole numbers, truth values, symbols, strings and tuples; for a set, use `bool` cells"
