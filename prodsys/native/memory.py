@@ -14,8 +14,9 @@ from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Record, call_int
 
 P = TypeVar("P", Ints, Ints32, Bytes, Floats)
 
-_RESIZED, _EXTENDED, _ZEROED = range(3)
+_RESIZED, _EXTENDED, _ZEROED, _DOUBLED = range(4)
 _HUGE_PAGE = 2 << 20
+_LARGE = 2 * _HUGE_PAGE
 _MADV_POPULATE_WRITE = 23
 _Address, _Size = ctypes.c_void_p, ctypes.c_size_t
 _realloc = ctypes.PYFUNCTYPE(_Address, _Address, _Size)(("PyMem_RawRealloc", ctypes.pythonapi))
@@ -52,8 +53,13 @@ class Memory(Record):
 
     @rarely
     def zeroed(self, array: P, count: int) -> P:
-        """`count` zeros in place of `array`, which is freed first."""
+        """`count` zeros in place of `array`, which may be null."""
         return array.moved(self.request(array.address, count * array.width, _ZEROED))
+
+    @rarely
+    def doubled(self, array: P, count: int) -> P:
+        """The `count` items of `array`, then as many zeros."""
+        return array.moved(self.request(array.address, 2 * count * array.width, _DOUBLED))
 
     def request(self, old: int, size: int, how: int) -> int:
         address = call_int(self.allocator, old, size, how)
@@ -67,34 +73,42 @@ class Memory(Record):
 
 
 def _allocate(blocks: dict[int, int], allows: Callable[[int], bool], old: int, size: int, how: int) -> int:
-    ahead = size // 16 if how == _EXTENDED else 0
-    large = size >= 2 * _HUGE_PAGE
-    if how == _EXTENDED and size + ahead <= blocks.get(old, 0):
-        new = old
-    elif not (new := _new_block(blocks, old, 2 * size if how == _EXTENDED else size, how == _ZEROED, allows)):
+    """0 where there is no room."""
+    if how == _RESIZED:
+        return _resized(blocks, old, size)
+    if how == _EXTENDED:
+        ahead = size // 16
+        new = old if size + ahead <= blocks.get(old, 0) else _resized(blocks, old, 2 * size)
+        if new and size >= _LARGE:
+            _fetch_pages(new + size, ahead)
+        return new
+    fresh = size // 2 if how == _DOUBLED else size
+    if size >= _LARGE and not allows(fresh):
         return 0
-    if large and how != _RESIZED and sys.platform == "linux" and cores() > 1:
-        begin, length = (size, ahead) if ahead else (size // 2, size // 2)
-        Thread(target=_advise, args=(new + begin, length, _MADV_POPULATE_WRITE), daemon=True).start()
+    new = _resized(blocks, old, size)
+    if new and size >= _LARGE:
+        _fetch_pages(new + size - fresh // 2, fresh // 2)
+    if new:
+        ctypes.memset(new + size - fresh, 0, fresh)
     return new
 
 
-def _new_block(blocks: dict[int, int], old: int, size: int, zeroed: bool, allows: Callable[[int], bool]) -> int:
-    large = size >= 2 * _HUGE_PAGE
-    if large:  # with the allocator's header, a whole number of huge pages, which the kernel then aligns
+def _resized(blocks: dict[int, int], old: int, size: int) -> int:
+    if size >= _LARGE:  # with the allocator's header, a whole number of huge pages, which the kernel then aligns
         size = (size // _HUGE_PAGE + 2) * _HUGE_PAGE - 64
-    if zeroed:
-        blocks.pop(old, None)
-        _free(old)
-        new = _calloc(size, 1) if not large or allows(size) else None
-    elif new := _realloc(old, size):
-        blocks.pop(old, None)
-    if not new:
+    if not (new := _realloc(old, size)):
         return 0
+    blocks.pop(old, None)
     blocks[new] = size
-    if large and sys.platform == "linux":  # random access is far quicker with fewer pages
+    if size >= _LARGE and sys.platform == "linux":  # random access is far quicker with fewer pages
         _advise(new, size, mmap.MADV_HUGEPAGE)
     return int(new)
+
+
+def _fetch_pages(address: int, length: int) -> None:
+    """On another core, since the system may take longer over new pages than the search does to fill them."""
+    if sys.platform == "linux" and cores() > 1:
+        Thread(target=_advise, args=(address, length, _MADV_POPULATE_WRITE), daemon=True).start()
 
 
 def _advise(address: int, length: int, advice: int) -> None:

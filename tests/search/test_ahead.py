@@ -5,6 +5,7 @@ import random
 import pytest
 
 import prodsys
+from prodsys.search.native import graph as graph_container
 from tests.search.graphs import Digraph, run
 
 
@@ -25,6 +26,13 @@ def test_the_tree_is_that_of_the_python_tier(wide, threads, bits, monkeypatch):
     found = run("bfs", graph, "native", bits)
     assert expected.solutions
     assert (found.run.counters, found.solutions) == (expected.run.counters, expected.solutions)
+
+
+def test_a_large_a_star_that_foresees_its_next_steps_does_the_same_work():
+    rules = prodsys.load("fifteen", problem="korf2")
+    python, native = (prodsys.solve(rules, engine=tier, max_expansions=90_000) for tier in ("python", "native"))
+    assert (native.generated, native.stored) == (python.generated, python.stored)
+    assert native.stored > 1.1 * graph_container._LARGE
 
 
 FAN = """

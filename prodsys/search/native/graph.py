@@ -3,26 +3,30 @@
 from collections.abc import Iterable
 from math import inf, isnan, nan
 
-from prodsys.native.machine import Ints, bits_float, float_bits, items
+from prodsys.native.machine import Floats, Ints, bits_float, float_bits, items
 from prodsys.search.context import Context
-from prodsys.search.native.basics import CHILD, COST, MOVE
+from prodsys.search.native.basics import CHILD, COST, MOVE, same
 from prodsys.search.native.lists import Stack
 from prodsys.search.native.states import States
 from prodsys.search.native.tree import Nodes
 
 _G, _H, _PARENTS = range(3)  # the last holds the parent plus one, and above it where the node's list of ties ends
 _LOW_HALF = 2**32 - 1
+_FEW, _LARGE = 6, 1 << 17  # successors of a node, and nodes
 
 
 class Graph(Nodes):
     ties: Stack  # pairs: a parent, and where the list went on before it
     records: Ints
     stamp: int
+    may_foresee: bool
+    foreseen: Floats  # the h of each record, or NaN
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
         super().__init__(context, States(meter, extra=3))
-        self.records = meter.memory.resized(self.records, (meter.capacity + 1) * (CHILD + meter.words))
+        self.records = meter.memory.resized(self.records, (meter.capacity + _FEW) * (CHILD + meter.words))
+        self.may_foresee, self.foreseen = meter.is_pure() and bool(meter.heuristic.function), Floats.zeros(_FEW)
         self.ties = Stack(context)
 
     def starts(self) -> range:
@@ -30,14 +34,14 @@ class Graph(Nodes):
         for start in range(meter.start_count):
             state = meter.starts.at(start * meter.words)
             if not meter.is_deadend(state):
-                self.link(self.number(state, self.states.hash(state)), -1, 0.0)
+                self.link(self.number(state, self.states.hash(state), nan), -1, 0.0)
         return range(self.states.count)
 
     def successors(self, node: int) -> Iterable[tuple[int, float]]:
-        return self.numbered(self.meter.expand(self.states.row(node), self.records))
+        return self.numbered(node, self.meter.expand(self.states.row(node), self.records))
 
     def arcs(self, node: int) -> Iterable[tuple[int, float]]:
-        return self.numbered(self.meter.arcs(self.states.row(node), self.records))
+        return self.numbered(node, self.meter.arcs(self.states.row(node), self.records))
 
     def g(self, node: int) -> float:
         return bits_float(self.facts(node)[_G])
@@ -69,31 +73,56 @@ class Graph(Nodes):
     def facts(self, node: int) -> Ints:
         return self.states.row(node).at(self.states.words)
 
-    def number(self, state: Ints, key: int) -> int:
+    def number(self, state: Ints, key: int, h: float) -> int:
         known = self.states.count
         node = self.states.number(state, key)
         if node == known:
             self.link(node, -1, inf)
-            self.facts(node)[_H] = float_bits(nan)
+            self.facts(node)[_H] = float_bits(h)
             self.meter.stored += 1
         return node
 
-    def numbered(self, count: int) -> Iterable[tuple[int, float]]:
+    def numbered(self, node: int, count: int) -> Iterable[tuple[int, float]]:
         """Ask for every slot before waiting for any. The living children's numbers replace the first moves."""
-        size = CHILD + self.meter.words
+        meter, size = self.meter, CHILD + self.meter.words
+        parent = max((self.facts(node)[_PARENTS] & _LOW_HALF) - 1, 0)
         for position in range(count):
             record = self.records.at(position * size)
             record[MOVE] = self.states.hash(record.at(CHILD))
             self.prefetch_twin(record[MOVE])
+        foresees = self.may_foresee and count <= _FEW and meter.stored > max(meter.generated // 2, _LARGE)
+        if foresees:
+            self.foresee(node, parent, count)
         living = 0
         for position in range(count):
             record = self.records.at(position * size)
-            if not self.meter.is_deadend(record.at(CHILD)):
-                kept = self.records.at(living * size)
-                kept[MOVE], kept[COST] = self.number(record.at(CHILD), record[MOVE]), record[COST]
-                living += 1
+            if same(record.at(CHILD), self.states.row(parent), meter.words):
+                child = parent
+            elif meter.is_deadend(record.at(CHILD)):
+                continue
+            else:
+                child = self.number(record.at(CHILD), record[MOVE], self.foreseen[position] if foresees else nan)
+            kept = self.records.at(living * size)
+            kept[MOVE], kept[COST] = child, record[COST]
+            living += 1
         self.stamp += 1
         return items(_arc, (self, self.stamp), living)
+
+    def foresee(self, node: int, parent: int, count: int) -> None:
+        """With few successors, most of them new, a large search would wait for memory at every step.
+
+        So their h is worked out meanwhile. One whose f is no greater than the node's is likely to be expanded next,
+        and the slots of its own children are asked for too.
+        """
+        meter, size, h = self.meter, CHILD + self.meter.words, bits_float(self.facts(node)[_H])
+        spare = self.records.at(count * size)
+        for position in range(count):
+            record = self.records.at(position * size)
+            if not same(record.at(CHILD), self.states.row(parent), meter.words):
+                self.foreseen[position] = meter.heuristic.measure(record.at(CHILD))
+                if bits_float(record[COST]) + self.foreseen[position] <= h:
+                    for later in range(meter.successors.fill(record.at(CHILD), spare)):
+                        self.states.hash(spare.at(later * size + CHILD))
 
 
 def _arc(owner: tuple[Graph, int], position: int) -> tuple[int, float]:

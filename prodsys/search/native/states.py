@@ -4,13 +4,13 @@ A slot is one word: the high bits of a state's hash, and below them its number p
 state is a bijection of its bits, so while those all fit in the slot a probe need not look at the row at all.
 """
 
-from prodsys.native.machine import Ints, Record, rarely, shift_right
+from prodsys.native.machine import Ints, Record, rarely, shift_right, trailing_zeros
 from prodsys.native.memory import Memory, more
 from prodsys.search.native.basics import Meter, copy, same
 
 MOST_NODES = 2**31 - 2
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, -0x61C8864680B583EB
-_AHEAD = 16
+_FIRST_SIZE = 1024
 _DENSE_BITS = 28
 
 
@@ -36,6 +36,7 @@ class States(Record):
     count: int
     room: int  # the count at which the rows or the table must grow
     slots: Ints
+    strays: Ints
     shift: int
     mask: int
     exact: bool
@@ -44,10 +45,13 @@ class States(Record):
     def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False) -> None:
         words, bits = meter.words + tagged, meter.packing.bits
         unused = 64 - max(bits, 2) if words == 1 else 0  # `scramble` folds one half onto the other
-        super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused, shift=55)
+        super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused)
         if dense and words == 1 and bits <= _DENSE_BITS:
             self.dense = self.exact = True
             self.slots = self.memory.zeroed(self.slots, (1 << bits >> 6) + 1)
+        else:
+            self.resize(_FIRST_SIZE)
+            self.slots = self.memory.zeroed(self.slots, _FIRST_SIZE)
         self.grow()
 
     def row(self, node: int) -> Ints:
@@ -130,15 +134,31 @@ class States(Record):
         self.room, self.rows = room, self.memory.extended(self.rows, room * self.stride)
 
     def rehash(self) -> None:
-        """The table is rebuilt from the rows, so that the old and the new are never both in memory."""
-        self.shift -= 1
-        self.mask = (1 << 64 - self.shift) - 1
-        self.exact = 64 - self.shift <= self.unused
-        self.slots = self.memory.zeroed(self.slots, self.mask + 1)
-        for node in range(self.count):
-            self.hash(self.row(min(node + _AHEAD, self.count - 1)))
-            key = scramble(self.row(node), self.words, self.unused)
-            place = shift_right(key, self.shift)
-            while self.slots[place] != 0:
+        """Double the table in place, from its end: each slot names its new home, about twice as far along.
+
+        The few that would land among slots not yet moved, or run past the end, wait until the others are done.
+        """
+        size, waiting = self.mask + 1, 0
+        self.resize(2 * size)
+        slots = self.slots = self.memory.doubled(self.slots, size)
+        for position in range(size - 1, -1, -1):
+            slot, slots[position] = slots[position] & ~size, 0
+            if slot != 0:
+                place = shift_right(slot, self.shift)
+                while position <= place <= self.mask and slots[place] != 0:
+                    place += 1
+                if position <= place <= self.mask:
+                    slots[place] = slot
+                else:
+                    waiting += 1
+                    self.strays = self.memory.extended(self.strays, waiting)
+                    self.strays[waiting - 1] = slot
+        for stray in range(waiting):
+            place = shift_right(self.strays[stray], self.shift)
+            while slots[place] != 0:
                 place = (place + 1) & self.mask
-            self.slots[place] = key & ~self.mask | node + 1
+            slots[place] = self.strays[stray]
+
+    def resize(self, size: int) -> None:
+        self.mask, self.shift = size - 1, 64 - trailing_zeros(size)
+        self.exact = 64 - self.shift <= self.unused
