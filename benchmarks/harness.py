@@ -27,10 +27,9 @@ class Measured(NamedTuple):
 
 
 def measure(command: Sequence[str | Path], folder: str | Path = ROOT, **environment: str) -> Measured:
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment  # an installed package has its bytecode
     began = time.perf_counter()
-    with subprocess.Popen(
-        command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, text=True
-    ) as child:
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as child:
         assert child.stdout is not None
         output = child.stdout.read()
         _, child.returncode, usage = os.wait4(child.pid, 0)
