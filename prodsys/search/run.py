@@ -177,12 +177,11 @@ def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:
     context, graph = run.context, run.context["graph"]
     best = min(map(graph.g, graph.goals()), default=0)
     goals = [goal for goal in dict.fromkeys(graph.goals()) if graph.g(goal) == best]
-    plans = CheapestPlans(graph, goals, context.space, context.monitor)
-    if context.options.wanted != ALL and not paired:
+    plans = CheapestPlans(graph, goals, context.space, context.monitor, lambda each: each.state if paired else each)
+    if context.options.wanted != ALL:
         return list(islice(plans, 1)), plans.count()
-    # Paired with depths, a cycle that costs nothing no longer looks like one.
-    listed = [plan for plan in plans if not paired or len({pair.state for pair in plan.states}) == len(plan.states)]
-    return listed if context.options.wanted == ALL else listed[:1], len(listed)
+    listed = list(plans)
+    return listed, len(listed)
 
 
 def _unpaired(solution: Solution) -> Solution:

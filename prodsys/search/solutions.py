@@ -3,10 +3,11 @@
 Nodes do not store the moves that led to them. Those are found again, for the few nodes on the way to a goal.
 """
 
-from collections.abc import Iterator
-from functools import cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Reversible
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from operator import itemgetter
 from typing import Protocol
 
 from prodsys.errors import InputError
@@ -21,10 +22,19 @@ class Pointers(Protocol):
     def parents(self, node: int) -> list[int]: ...
 
 
-def cheapest_moves(space: Space, state: State, child: State) -> list[Move]:
-    arcs = [(move, cost) for move, reached, cost in space.successors.python()(state) if reached == child]
-    least = min((cost for _, cost in arcs), default=0)
-    return [move for move, cost in arcs if cost == least]
+class Costed(Pointers, Protocol):
+    def g(self, node: int) -> float: ...
+
+
+def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dict[State, list[Move]]:
+    """For each of the children, the cheapest moves from the state to it."""
+    moves: dict[State, list[Move]] = {child: [] for child in children}
+    arcs = [arc for arc in space.successors.python()(state) if arc[1] in moves]
+    least: dict[State, float] = {}
+    for move, child, cost in sorted(arcs, key=itemgetter(2)):
+        if least.setdefault(child, cost) == cost:
+            moves[child].append(move)
+    return moves
 
 
 def path_to(node: int, graph: Pointers, space: Space) -> Solution:
@@ -36,7 +46,7 @@ def path_to(node: int, graph: Pointers, space: Space) -> Solution:
             raise InputError("the strategy's parent pointers go round in a circle")
         nodes[node] = None
     states = tuple(map(graph.state, reversed(nodes)))
-    moves = [cheapest_moves(space, state, child) for state, child in pairwise(states)]
+    moves = [cheapest_moves(space, state, [child])[child] for state, child in pairwise(states)]
     if not all(moves):
         raise InputError("the strategy linked a node to a parent from which no move leads to it")
     return Solution(states, tuple(each[0] for each in moves))
@@ -52,48 +62,75 @@ def through(ends: tuple[int, int], context: Context) -> Solution:
 
 
 class CheapestPlans:
-    """All loop-free paths to the goals along pointers and ties."""
+    """All loop-free paths to the goals along pointers and ties. A loop comes back to the same `place` of a state."""
 
-    def __init__(self, graph: Pointers, goals: list[int], space: Space, monitor: Monitor) -> None:
-        self._goals, self._monitor = goals, monitor
-        self._state = cache(graph.state)
-        self._starts = set(space.starts)
-
-        @cache
-        def arcs_into(node: int) -> list[tuple[int, Move]]:
+    def __init__(
+        self, graph: Costed, goals: list[int], space: Space, monitor: Monitor, place: Callable[[State], State]
+    ) -> None:
+        self._goals, self._monitor, self._starts = goals, monitor, set(space.starts)
+        self._states = states = {goal: graph.state(goal) for goal in goals}
+        children = defaultdict(list)
+        for node in (nodes := list(goals)):
             monitor.check()
-            parents, child = dict.fromkeys(graph.parents(node)), self._state(node)
-            return [(parent, move) for parent in parents for move in cheapest_moves(space, self._state(parent), child)]
-
-        self._arcs_into = arcs_into
+            for parent in graph.parents(node):
+                children[parent].append(states[node])
+                if parent not in states:
+                    states[parent] = graph.state(parent)
+                    nodes.append(parent)
+        moves = {}
+        for parent, reached in children.items():
+            monitor.check()
+            moves[parent] = cheapest_moves(space, states[parent], reached)
+        self._places = {node: place(state) for node, state in states.items()}
+        self._g = {node: graph.g(node) for node in states}
+        self._arcs_into = {
+            node: [(parent, move) for parent in dict.fromkeys(graph.parents(node)) for move in moves[parent][state]]
+            for node, state in states.items()
+        }
 
     def count(self) -> int:
-        """Without listing them, unless moves that cost nothing form a cycle."""
-        parents, pending = {}, list(self._goals)
-        while pending:
-            if (node := pending.pop()) not in parents:
-                parents[node] = [parent for parent, _ in self._arcs_into(node)]
-                pending += parents[node]
-        paths: dict[int, int] = {}
+        """Without listing them."""
+        places, order = self._places, TopologicalSorter[State]()
+        for node, arcs in self._arcs_into.items():
+            order.add(places[node], *(places[parent] for parent, _ in arcs))
         try:
-            for node in TopologicalSorter(parents).static_order():
-                paths[node] = (self._state(node) in self._starts) + sum(paths[parent] for parent in parents[node])
+            ranks = {place: rank for rank, place in enumerate(order.static_order())}
         except CycleError:
-            return sum(1 for _ in self)
+            return self._count_with_cycles()
+        paths: dict[int, int] = {}
+        for node in sorted(places, key=lambda node: ranks[places[node]]):
+            paths[node] = (self._states[node] in self._starts) + sum(paths[each] for each, _ in self._arcs_into[node])
+        return sum(paths[goal] for goal in self._goals)
+
+    def _count_with_cycles(self) -> int:
+        """A loop on a cheapest path costs nothing, so only the stretches along which g stays the same are listed."""
+        paths: dict[int, int] = {}
+        for node in sorted(self._g, key=self._g.__getitem__):
+            paths[node], g = 0, self._g[node]
+            for first, _ in self._back_from([node], g):
+                paths[node] += self._states[first] in self._starts
+                paths[node] += sum(paths[parent] for parent, _ in self._arcs_into[first] if self._g[parent] < g)
         return sum(paths[goal] for goal in self._goals)
 
     def __iter__(self) -> Iterator[Solution]:
-        path: dict[int, Move] = {}  # from a goal backward: each node, and the move that leaves it
-        untried = [iter([(goal, None) for goal in self._goals])]
+        for first, steps in self._back_from(self._goals, 0):
+            if self._states[first] in self._starts:
+                states, moves = zip(*reversed(steps), strict=True)
+                yield Solution(states, moves[:-1])
+
+    def _back_from(self, ends: list[int], least_g: float) -> Iterator[tuple[int, Reversible[tuple[State, Move]]]]:
+        """Each loop-free path to one of the ends: its first node, and backward each state with the move from it."""
+        path: dict[State, tuple[State, Move]] = {}  # by place
+        untried = [iter([(end, None) for end in ends])]
         while untried:
             self._monitor.check()
-            node, move = next((arc for arc in untried[-1] if arc[0] not in path), (None, None))
+            fitting = (arc for arc in untried[-1] if self._places[arc[0]] not in path and self._g[arc[0]] >= least_g)
+            node, move = next(fitting, (None, None))
             if node is None:
                 untried.pop()
                 if path:
                     path.popitem()
                 continue
-            path[node] = move
-            untried.append(iter(self._arcs_into(node)))
-            if self._state(node) in self._starts:
-                yield Solution(tuple(map(self._state, reversed(path))), tuple(reversed(path.values()))[:-1])
+            path[self._places[node]] = self._states[node], move
+            untried.append(iter(self._arcs_into[node]))
+            yield node, path.values()

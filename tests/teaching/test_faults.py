@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from _thread import interrupt_main
-from math import nan
+from math import comb, nan
 
 import psutil
 import pytest
@@ -136,6 +136,20 @@ def test_a_cycle_that_costs_nothing_ends_and_plans_are_loop_free(name, engine):
     result, counted = (solve(rules, strategy=name, engine=engine, **{wanted: True}) for wanted in ("all", "count"))
     assert (counted.solutions, counted.plan) == (2, result.plan)
     assert sorted(plan.moves for plan in result.plans) == [("GO(a)", "GO(b)", "GO(t)"), ("GO(a)", "GO(t)")]
+
+
+@pytest.mark.parametrize("bound", [None, 70])
+def test_cheapest_plans_are_counted_without_being_listed(bound):
+    rules = loads("""state at[1..2]: 0..30 start at = 0 goal at == 30
+        rule STEP(axis: 1..2) when at[axis] < 30 then at[axis] := at[axis] + 1""")
+    assert solve(rules, count=True, bound=bound, engine="python", time_limit=60).solutions == comb(60, 30)
+
+
+def test_plans_are_counted_quickly_where_free_moves_form_cycles():
+    rules = loads("""state at: 0..50 state left: bool start at = 0, left = true goal at == 50
+        rule STEP then at := at + 1
+        rule TURN then left := not left cost 0""")
+    assert solve(rules, count=True, engine="python", time_limit=60).solutions == 2**50
 
 
 @on_both_tiers
