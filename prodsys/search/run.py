@@ -161,9 +161,10 @@ def _gather(run: Run, paired: bool = False) -> Findings:
     elif meeting := context.made.get("meeting"):
         solutions = [through(meeting.ends, context)] if meeting.ends else []
     elif context.options.wanted != FIRST:
-        try:
-            solutions, total = _cheapest_plans(run, paired) if run.outcome else ([], None)
-        except Stopped:
+        if run.outcome:
+            with context.monitor.stoppable():
+                solutions, total = _cheapest_plans(run, paired)
+        if total is None:
             run = run._replace(outcome=None)
     elif run.outcome == SOLVED and not {"andor", "game"} & context.made.keys():  # their answers are not paths
         graph = context.made.get("graph") or context["tree"]

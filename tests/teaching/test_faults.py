@@ -251,6 +251,16 @@ def test_ctrl_c_stops_a_search_with_its_counters(endless, engine, trace):
     assert result.expanded > 0
 
 
+def test_ctrl_c_while_plans_are_counted_keeps_the_counters(monkeypatch):
+    def press(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("prodsys.search.solutions.CheapestPlans.count", press)
+    with pytest.raises(Interrupted) as stop:
+        solve("blocks", strategy="ucs", count=True)
+    assert stop.value.result.solutions is None and stop.value.result.expanded > 0
+
+
 def test_a_time_limit_stops_a_compilation(tmp_path):
     command = [sys.executable, "-m", "prodsys", "solve", "tiles", "--engine", "native", "--time-limit", "0.3", "--json"]
     stopped = subprocess.run(command, env=os.environ | {"PRODSYS_CACHE": str(tmp_path)}, capture_output=True)
