@@ -26,7 +26,7 @@ _free = ctypes.PYFUNCTYPE(None, _Address)(("PyMem_RawFree", ctypes.pythonapi))
 
 def more(count: int) -> int:
     """The next size of an array that is `extended`."""
-    return count + count // 16 + 4096
+    return count + count // 32 + 4096
 
 
 class Memory(Record):
@@ -77,7 +77,7 @@ def _allocate(blocks: dict[int, int], allows: Callable[[int], bool], old: int, s
     if how == _RESIZED:
         return _resized(blocks, old, size)
     if how == _EXTENDED:
-        ahead = size // 16
+        ahead = size // 32
         new = old if size + ahead <= blocks.get(old, 0) else _resized(blocks, old, 2 * size)
         if new and size >= _LARGE:
             _fetch_pages(new + size, ahead)

@@ -16,7 +16,7 @@ DEAD = -1  # in place of a record's move; a living child's record has its key in
 BEGIN, END, GENERATED, _SPAN = range(4)  # what is noted of each node: where its records lie, and how many there were
 
 _TOGETHER = 96  # records whose slots are fetched at once
-_REGION = 1 << 18  # words of records for each part of a batch
+_REGION = 1 << 17  # words of records for each part of a batch
 _LONGEST, _WORTH_A_THREAD = 1 << 14, 1 << 10  # nodes in a part
 _MOST_PARTS = 4  # beyond this, adding the new states takes most of the time
 

@@ -9,8 +9,11 @@ from prodsys.search.native.basics import CHILD, COST, MOVE, same
 from prodsys.search.native.lists import Stack
 from prodsys.search.native.states import States
 from prodsys.search.native.tree import Nodes
+from prodsys.search.options import FIRST
 
-_G, _H, _PARENTS = range(3)  # the last holds the parent plus one, and above it where the node's list of ties ends
+# The second holds the parent plus one, and above it h if the low half of that float is zero, as for a whole number.
+# The third, only where every plan is wanted, says where the node's list of ties ends.
+_G, _PARENT_AND_H, _TIES = range(3)
 _LOW_HALF = 2**32 - 1
 _FEW, _LARGE = 6, 1 << 17  # successors of a node, and nodes
 
@@ -24,7 +27,7 @@ class Graph(Nodes):
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
-        super().__init__(context, States(meter, extra=3))
+        super().__init__(context, States(meter, extra=2 if context.options.wanted == FIRST else 3))
         self.records = meter.memory.resized(self.records, (meter.capacity + _FEW) * (CHILD + meter.words))
         self.may_foresee, self.foreseen = meter.is_pure() and bool(meter.heuristic.function), Floats.zeros(_FEW)
         self.ties = Stack(context)
@@ -47,28 +50,43 @@ class Graph(Nodes):
         return bits_float(self.facts(node)[_G])
 
     def h(self, node: int) -> float:
-        facts = self.facts(node)
-        if isnan(bits_float(facts[_H])):
-            facts[_H] = float_bits(self.meter.h(self.states.row(node)))
-        return bits_float(facts[_H])
+        h = self.known_h(node)
+        if isnan(h):
+            h = self.meter.h(self.states.row(node))
+            self.note_h(node, h)
+        return h
 
     def link(self, child: int, parent: int, g: float) -> None:
         facts = self.facts(child)
-        facts[_G], facts[_PARENTS] = float_bits(g), parent + 1
+        facts[_G], facts[_PARENT_AND_H] = float_bits(g), facts[_PARENT_AND_H] & ~_LOW_HALF | parent + 1
+        if self.keeps_ties():
+            facts[_TIES] = 0
 
     def tie(self, child: int, parent: int) -> None:
-        facts = self.facts(child)
-        self.ties.push(parent)
-        self.ties.push(facts[_PARENTS] >> 32)
-        facts[_PARENTS] = facts[_PARENTS] & _LOW_HALF | len(self.ties) << 32
+        if self.keeps_ties():
+            self.ties.push(parent)
+            self.ties.push(self.facts(child)[_TIES])
+            self.facts(child)[_TIES] = len(self.ties)
 
     def parents(self, node: int) -> list[int]:
-        end, first = divmod(self.facts(node)[_PARENTS], 2**32)
-        ties = []
+        end, ties = self.facts(node)[_TIES] if self.keeps_ties() else 0, []
         while end:
             ties.append(self.ties.nodes[end - 2])
             end = self.ties.nodes[end - 1]
-        return [first - 1] * (first > 0) + ties[::-1]
+        return ties[::-1] if self.parent(node) < 0 else [self.parent(node), *ties[::-1]]
+
+    def keeps_ties(self) -> bool:
+        return self.states.stride > self.states.words + _TIES
+
+    def parent(self, node: int) -> int:
+        return (self.facts(node)[_PARENT_AND_H] & _LOW_HALF) - 1
+
+    def known_h(self, node: int) -> float:
+        return bits_float(self.facts(node)[_PARENT_AND_H] & ~_LOW_HALF)
+
+    def note_h(self, node: int, h: float) -> None:
+        facts, bits = self.facts(node), float_bits(h)
+        facts[_PARENT_AND_H] = facts[_PARENT_AND_H] & _LOW_HALF | (float_bits(nan) if bits & _LOW_HALF else bits)
 
     def facts(self, node: int) -> Ints:
         return self.states.row(node).at(self.states.words)
@@ -78,19 +96,20 @@ class Graph(Nodes):
         node = self.states.number(state, key)
         if node == known:
             self.link(node, -1, inf)
-            self.facts(node)[_H] = float_bits(h)
+            self.note_h(node, h)
             self.meter.stored += 1
         return node
 
     def numbered(self, node: int, count: int) -> Iterable[tuple[int, float]]:
         """Ask for every slot before waiting for any. The living children's numbers replace the first moves."""
         meter, size = self.meter, CHILD + self.meter.words
-        parent = max((self.facts(node)[_PARENTS] & _LOW_HALF) - 1, 0)
+        parent = max(self.parent(node), 0)
         for position in range(count):
             record = self.records.at(position * size)
             record[MOVE] = self.states.hash(record.at(CHILD))
             self.prefetch_twin(record[MOVE])
         foresees = self.may_foresee and count <= _FEW and meter.stored > max(meter.generated // 2, _LARGE)
+        foresees &= not isnan(self.known_h(node))
         if foresees:
             self.foresee(node, parent, count)
         living = 0
@@ -114,7 +133,7 @@ class Graph(Nodes):
         So their h is worked out meanwhile. One whose f is no greater than the node's is likely to be expanded next,
         and the slots of its own children are asked for too.
         """
-        meter, size, h = self.meter, CHILD + self.meter.words, bits_float(self.facts(node)[_H])
+        meter, size, h = self.meter, CHILD + self.meter.words, self.known_h(node)
         spare = self.records.at(count * size)
         for position in range(count):
             record = self.records.at(position * size)

@@ -28,7 +28,7 @@ _PASSES = (backtracking.iddfs, backtracking.idastar)
 _RANKED = (SOLVED, CUTOFF, FAIL)  # among workers that searched all their share, the first of these speaks for all
 _WORTHWHILE, _WIDE = 20_000, 8192
 _MOST_WORKERS = 16
-_POLL = 0.002
+_POLL, _CLOSE_POLL = 0.03, 0.001  # seconds; the second while some workers are to stop at a place
 
 
 def size(strategy: Callable[..., object], context: Context) -> int:
@@ -86,7 +86,7 @@ class Team:
         with self._changed:
             while active := [worker for worker in self._workers if worker.ending is None]:
                 self._direct(active)
-                self._changed.wait(_POLL)
+                self._changed.wait(_CLOSE_POLL if self._first_to_end() else _POLL)
         return self._conclude()
 
     def _work(self, worker: _Worker, run: Callable[[Context], int]) -> None:
