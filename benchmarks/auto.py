@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -86,10 +87,11 @@ def _default_beside_blind() -> Iterator[list[str]]:
         name, blindly = " ".join(arguments), ("solve", *arguments, "--heuristic", "zero", "--time-limit", BLIND_SECONDS)
         if api.solve(rules, max_expansions=BLIND_EXPANSIONS).reason is None:
             same += 1
-        elif (blind := prodsys(*blindly)).answer["status"] == "incomplete":
+        elif (blind := median(partial(prodsys, *blindly), seconds=10)).answer["status"] == "incomplete":
             yield [name, f"over {BLIND_SECONDS} s", "", "", ""]
         else:
-            first, later = _with_new_tables("solve", *arguments)
+            firsts, laters = zip(*(_with_new_tables("solve", *arguments) for _ in range(5)), strict=True)
+            first, later = sorted(firsts)[2], sorted(laters)[2]
             yield [name, *(f"{each:.2f} s" for each in (blind.wall, first.wall, later.wall, 1.5 * blind.wall + 0.3))]
     yield [f"{same} others", "the same search", "", "", ""]
 

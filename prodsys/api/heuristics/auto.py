@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # by the round with each budget but the last
 _FIRST_BRANCHING = 4  # later rounds know it
-_FIRST_STEPS, _UNASKED_STEPS = MOST_STEPS // 8, MOST_STEPS // 4  # of flattening
+_FEW_STEPS = MOST_STEPS // 8  # of flattening, in the first round and where `auto` was not asked for
 _LEAST_MOVES = 2  # that unasked tables must see ahead: A* takes longer over a state than blind search does
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
 
@@ -100,7 +100,7 @@ def in_rounds(
     auto, rounds = Auto(rules, monitor), [blind] if blind else []
     for level in range(len(rounds), len(BUDGETS)):
         gc.collect()  # the last round's containers
-        steps = _UNASKED_STEPS if blind else MOST_STEPS if level else _FIRST_STEPS
+        steps = _FEW_STEPS if blind or level == 0 else MOST_STEPS
         notes, posed = auto.notes, pose(auto.heuristic(level, steps, forward=direction != "backward"))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
