@@ -26,7 +26,7 @@ from prodsys.search.strategies import backtracking
 _ONE_PASS = (backtracking.backtrack, backtracking.backtrack1)
 _PASSES = (backtracking.iddfs, backtracking.idastar)
 _RANKED = (SOLVED, CUTOFF, FAIL)  # among workers that searched all their share, the first of these speaks for all
-_WORTHWHILE, _WIDE = 20_000, 8192
+_WORTHWHILE, _WIDE = 20_000, 512  # expansions before a pass is shared, and subtrees to aim at for each worker
 _MOST_WORKERS = 16
 _POLL, _CLOSE_POLL = 0.03, 0.001  # seconds; the second while some workers are to stop at a place
 
@@ -76,7 +76,7 @@ class Team:
         for worker, callback in zip(self._workers, self._callbacks, strict=True):
             share = worker.share
             share.claims, share.meet = self._claims, callback.address
-            share.worthwhile, share.wide = _WORTHWHILE, _WIDE
+            share.worthwhile, share.wide = _WORTHWHILE, _WIDE * workers
             share.depth = IN_CROWN if strategy in _ONE_PASS else ALONE
 
     def search(self, run: Callable[[Context], int]) -> int:
