@@ -55,7 +55,7 @@ class Chooser:
         if task.size(everything := self._relevant()) <= budget.entries:
             return [[build(task, Pattern(everything), self._monitor)]], True
         trial = Budget(budget.entries // _TRIAL, 2 * budget.total // _TRIAL, 1)  # smaller tables are more
-        recipe = max(self._recipes(budget), key=lambda each: self._worth(each, trial))
+        recipe = max(self._recipes(budget, trial), key=lambda each: self._worth(each, trial))
         if self._worth(recipe, trial) < _FEEBLE * task.usual_cost:
             budget = trial
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
@@ -76,13 +76,16 @@ class Chooser:
             found += sorted(self._depends[feature].keys() - found)
         return tuple(sorted(found))
 
-    def _recipes(self, budget: Budget) -> list[Recipe]:
-        measures = (
-            gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK)),
-            nearness(self.task, self._monitor.check),
-        )
+    def _recipes(self, budget: Budget, trial: Budget) -> list[Recipe]:
+        """`gain` takes a table for each pair, which is not worth it where possible mistakes flatten the tables."""
         manners = ((True, True), (True, False), (False, False))
-        return [Recipe(affinity, *manner) for manner in manners for affinity in measures]
+        near = nearness(self.task, self._monitor.check)
+        if self.task.may_fail:
+            cheap = [Recipe(near, *manner) for manner in manners]
+            if all(self._worth(each, trial) < _FEEBLE * self.task.usual_cost for each in cheap):
+                return cheap
+        gained = gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK))
+        return [Recipe(affinity, *manner) for manner in manners for affinity in (gained, near)]
 
     def _worth(self, recipe: Recipe, budget: Budget) -> float:
         means = [self._mean(pattern) for pattern in self._fitting(recipe, budget, Counter())]
