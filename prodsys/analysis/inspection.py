@@ -159,7 +159,7 @@ class Inspector:
         first = next(each for each in self._model.invariants if not self._number(each.term)(state))
         if first.span not in self._excused and (why := self._file.broken_invariant(state)):
             self._excused.add(first.span)
-            hint = "mend the rule that breaks it, or the invariant: backward search trusts it, and would miss plans"
+            hint = "mend the rule that breaks it, or the invariant"
             self._record("invariant", why._replace(hint=hint), state)
 
     def _record(self, kind: str, diagnostic: Diagnostic, state: Cells) -> None:

@@ -111,7 +111,7 @@ def test_groups_of_cases_and_facts_give_what_their_members_give_alone(random):
 
     cases = [Case(n, box, (effect(n // 10),)) for n, box in enumerate(boxes(60, lambda: random.sample(range(6), 3)))]
     fact = boxes(20, lambda: [1, 2, 4, 5])
-    space = subgoals.space([], cases, [], [subgoals.fact(fact)])
+    space = subgoals.space([], cases, [], subgoals.facts([fact]))
     alone = [subgoals.space([], [case], [], []).successors.python() for case in cases]
     successors, is_refuted = natively(space.successors, space.packing()), space.is_deadend.native()
     toolchain.link(is_refuted)

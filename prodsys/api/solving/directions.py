@@ -48,7 +48,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
         return ahead
     estimate, notes = _estimate(rules, back, heuristic)
     behind = evolve(back.space, heuristic=estimate)
-    posed = ahead._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_trust(rules)))
+    posed = ahead._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_unproved(rules, back)))
     if direction == "both":
         opposite = Opposite(behind, back.subgoals.converter(rules.program.layout) if back.subgoals else None)
         return posed._replace(
@@ -141,9 +141,12 @@ def _is_zero(estimate: Function[float], state: Cells) -> bool:
         return False
 
 
-def _trust(rules: RuleSet) -> tuple[str, ...]:
-    note = "Backward search takes `invariant` on trust; `prodsys check` verifies it."
-    return (note,) if rules.model.invariants else ()
+def _unproved(rules: RuleSet, back: Backward) -> tuple[str, ...]:
+    return tuple(
+        f"The `invariant` at {each.span!r} could not be proved, so it is not relied on; `prodsys check` tests it."
+        for each in rules.model.invariants
+        if each not in back.invariants
+    )
 
 
 def _shown(rules: RuleSet, back: Backward, state: State) -> Any:

@@ -6,7 +6,7 @@ cases. Otherwise its states are subgoals. Either way a run-time mistake only mea
 A subgoal may be only partly dead. So no plan begins at a dead end, and each case is confined to where it leads to none.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 from typing import NamedTuple
@@ -19,7 +19,6 @@ from prodsys.compiler.cases.case import (
     box_of,
     contains,
     every,
-    intersection,
     members,
     set_of,
     sizes_of,
@@ -27,6 +26,7 @@ from prodsys.compiler.cases.case import (
 from prodsys.compiler.cases.confine import Confiner, Constraint
 from prodsys.compiler.cases.flatten import MOST_CASES, Flattener, TooManyCases
 from prodsys.compiler.cases.forgiving import forgiving_test
+from prodsys.compiler.cases.induction import STEPS, Proofs
 from prodsys.compiler.cases.invert import TooLossy, inverted
 from prodsys.compiler.cases.partial import MOST_CODES
 from prodsys.compiler.cases.regress import Subgoals
@@ -41,7 +41,6 @@ from prodsys.search.space import Space
 MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
 _LITTLE_LOSS = 32  # inverse cases for each case
 _WIDE, _FEW_GOALS = 256, 1024  # with a cell of so many codes, so many whole states are smaller than subgoals
-_INVARIANT_STEPS, _FACT_BOXES = 200_000, 1000
 
 
 class Backward(NamedTuple):
@@ -49,7 +48,8 @@ class Backward(NamedTuple):
     cases: list[Case]  # forward, and without mistakes
     goal: list[Box]
     starts: Sequence[Cells]  # those that a plan may begin at
-    subgoals: Subgoals | None  # None if the space is made of states
+    invariants: Sequence[Condition]  # those that are known to hold
+    subgoals: Subgoals | None = None  # None if the space is made of states
     attainable: Box = EVERYWHERE  # with subgoals, the codes that some start has or some rule gives
 
 
@@ -63,43 +63,64 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
         with suppress(TooManyCases):
             goals = _states(goal, sizes, model)
             disjoint = _sound(Flattener(model, check=check)) if flattener.overlapped else cases
-            return _inverse(program, goal, goals, disjoint, MOST_CASES if is_wide else _LITTLE_LOSS)
+            inverses = _inverses(model, disjoint, MOST_CASES if is_wide else _LITTLE_LOSS)
+            return _over_states(program, goal, goals, disjoint, inverses, _proved(model, cases, check))
     alive = _alive(flattener)
     starts = [s for s in model.starts if all(any(contains(box, s) for box in each.boxes) for each in alive)]
     _require_room(model, len(goal) + len(model.starts))
-    subgoals = Subgoals(sizes)
-    invariants = list(map(subgoals.fact, _quick(_invariants(model, check))))
+    subgoals, living = Subgoals(sizes), [each.boxes for each in alive]
+    proofs = Proofs(model, subgoals, cases, lambda: [[_attainable(model, cases, sizes)], *living], check)
+    invariants = subgoals.facts(proofs.covers())
     is_refuted = subgoals.refuter(invariants)
-    cases = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
-    _require_room(model, len(cases) + len(goal) + len(model.starts))
-    attainable = _attainable(model, cases, sizes)
-    facts = [*map(subgoals.fact, _quick([[attainable], *(each.boxes for each in alive)])), *invariants]
-    return Backward(subgoals.space(goal, cases, starts, facts), cases, goal, starts, subgoals, attainable)
+    confined = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
+    _require_room(model, len(confined) + len(goal) + len(model.starts))
+    attainable = _attainable(model, confined, sizes)
+    space = subgoals.space(goal, confined, starts, [*subgoals.facts([[attainable], *living]), *invariants])
+    return Backward(space, confined, goal, starts, proofs.invariants(), subgoals, attainable)
 
 
-def by_states(program: Program, check: Callable[[], None], *, through_goals: bool = True) -> Backward:
-    """Every goal state is listed, and every value that a rule may have forgotten."""
+def by_states(program: Program, check: Callable[[], None], *, for_plans: bool = False) -> Backward:
+    """Every goal state is listed, and every value that a rule may have forgotten.
+
+    A plan goes on from no goal. `explore` claims nothing of the starts, and so takes the invariants as given.
+    """
     model = program.model
     flattener = Flattener(model, check=check)
     sizes, goal = flattener.sizes, Flattener(model, overlap=True, check=check).goal().boxes
     goals, cases = _states(goal, sizes, model), _sound(flattener)
-    if not through_goals and len(goals) > 1:
+    invariants = _proved(model, cases, check) if for_plans else model.invariants
+    if for_plans and len(goals) > 1:
         whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
         unsolved = Constraint(flattener.cover([whole], False, "the goal").boxes, whole.span)
         cases = Confiner(sizes, check).before(cases, unsolved)
-    return _inverse(program, goal, goals, cases, MOST_CASES)
+    return _over_states(program, goal, goals, cases, _inverses(model, cases, MOST_CASES), invariants)
 
 
-def _inverse(program: Program, goal: list[Box], goals: list[Cells], cases: list[Case], loss: int) -> Backward:
+def for_listing(program: Program, check: Callable[[], None]) -> Backward:
+    """Subgoals overlap, and so could give one plan twice."""
+    return by_states(program, check, for_plans=True)
+
+
+def _inverses(model: Model, cases: list[Case], loss: int) -> list[Case]:
     """The cases are disjoint, and may have `loss` inverses each."""
-    model, layout, sizes = program.model, program.layout, sizes_of(program.model.variables)
     try:
-        inverses = inverted(cases, sizes, min(loss * len(cases), MOST_CASES))
+        return inverted(cases, sizes_of(model.variables), min(loss * len(cases), MOST_CASES))
     except TooLossy as lossy:
         rule, _ = model.instance(lossy.args[0])
         message = f"the rule `{rule.name}` forgets too much: its inverses pass the limit of {MOST_CASES:,} cases"
         raise TooManyCases(Diagnostic(message, rule.span)) from None
-    barred = [each.term for each in model.deadends] + [build.apply("not", each.term) for each in model.invariants]
+
+
+def _over_states(
+    program: Program,
+    goal: list[Box],
+    goals: list[Cells],
+    cases: list[Case],
+    inverses: list[Case],
+    invariants: Sequence[Condition],
+) -> Backward:
+    model, layout, sizes = program.model, program.layout, sizes_of(program.model.variables)
+    barred = [each.term for each in model.deadends] + [build.apply("not", each.term) for each in invariants]
     is_barred = generated(lambda native: program.condition(build.connect("or", barred), "barred", native))
     space = Space(
         goals,
@@ -108,12 +129,24 @@ def _inverse(program: Program, goal: list[Box], goals: list[Cells], cases: list[
         forgiving_test(is_barred) if barred else None,
         packing=lambda: interpreter.packing(inverses, layout),
     )
-    return Backward(space, cases, goal, model.starts, None)
+    return Backward(space, cases, goal, model.starts, invariants)
 
 
-def for_listing(program: Program, check: Callable[[], None]) -> Backward:
-    """Subgoals overlap, and so could give one plan twice. And as forward, no plan goes on from a goal."""
-    return by_states(program, check, through_goals=False)
+def _proved(model: Model, cases: list[Case], check: Callable[[], None]) -> list[Condition]:
+    """The invariants that a search over states may use."""
+    sizes = sizes_of(model.variables)
+
+    def given() -> list[Sequence[Box]]:
+        covers: list[Sequence[Box]] = [[_attainable(model, cases, sizes)]]
+        with suppress(TooManyCases):
+            covers += [each.boxes for each in _alive(Flattener(model, overlap=True, steps=STEPS, check=check))]
+        return covers
+
+    if model.invariants:
+        with suppress(TooManyCases):
+            _require_room(model, len(cases) + len(model.starts))
+            return Proofs(model, Subgoals(sizes), cases, given, check).invariants()
+    return []
 
 
 def _sound(flattener: Flattener) -> list[Case]:
@@ -174,23 +207,3 @@ def _attainable(model: Model, cases: Iterable[Case], sizes: Sequence[int]) -> Bo
                 sources = members(case.box.get(effect.source, every(sizes[effect.source])))
                 codes[effect.cell].update(map(effect.gives, sources))
     return dict(enumerate(map(set_of, codes)))
-
-
-def _invariants(model: Model, check: Callable[[], None]) -> Iterator[list[Box]]:
-    """The boxes of each conjunct. They only prune, so those that are hard to flatten are left out."""
-    for invariant in model.invariants:
-        flattener = Flattener(model, overlap=True, steps=_INVARIANT_STEPS, check=check)
-        with suppress(TooManyCases):
-            for conjunct, names in flattener.conjuncts(invariant):
-                yield flattener.cover([conjunct], True, "`invariant`", names).boxes
-
-
-def _quick(facts: Iterable[Sequence[Box]]) -> list[Sequence[Box]]:
-    """The facts that are worth testing. Those of one box become one."""
-    several, single = [], EVERYWHERE
-    for boxes in facts:
-        if len(boxes) == 1 and (both := intersection(single, boxes[0])) is not None:
-            single = both
-        elif len(boxes) <= _FACT_BOXES and all(boxes):
-            several.append(boxes)
-    return [[single], *several] if single else several

@@ -70,7 +70,7 @@ class Flattener:
         self.spent = 0
         self.overlapped = False  # whether it has made use of `overlap`
         self._overlap, self._steps, self._check = overlap, steps, check
-        self._evaluator = Evaluator(self.sizes, self._spend)
+        self.evaluator = Evaluator(self.sizes, self._spend)
         self._subject = ""
         self._span: Span | None = None
 
@@ -82,10 +82,10 @@ class Flattener:
             with self._blaming(f"the rule `{rule.name}`", rule.span):
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
-                self._evaluator.written = _assigned(rule)
+                self.evaluator.written = _assigned(rule)
                 self._spend(prod(parameter.codes for parameter in rule.parameters))
                 for move, arguments in rule.instances():
-                    self._evaluator.partners.clear()
+                    self.evaluator.partners.clear()
                     for case in self._instance(rule, move, {**arguments}, ranks):
                         cases.append(case)
                         self._limit(len(cases))
@@ -111,7 +111,7 @@ class Flattener:
             term, names = pending.pop()
             if isinstance(term, Apply | Fold) and term.operator == operator:
                 try:
-                    pending += reversed(list(self._evaluator.operands(term, names, EVERYWHERE)))
+                    pending += reversed(list(self.evaluator.operands(term, names, EVERYWHERE)))
                     continue
                 except (Split, Failure, TooWide):
                     pass
@@ -122,12 +122,12 @@ class Flattener:
             if names is None:
                 yield Case(move, passed, (), mistake=True)
                 continue
-            for box, writes in self._evaluator.cover(passed, partial(self._writes, rule.effects, names)):
+            for box, writes in self.evaluator.cover(passed, partial(self._writes, rule.effects, names)):
                 if writes is None:
                     yield Case(move, box, (), mistake=True)
                 elif effects := self._effects(writes, box):
                     self._span = rule.span
-                    for part, price in self._evaluator.cover(box, partial(self._price, rule, names, ranks)):
+                    for part, price in self.evaluator.cover(box, partial(self._price, rule, names, ranks)):
                         narrowed = effects
                         if part is not box:
                             narrowed = self._effects(self._writes(rule.effects, names, part), part)
@@ -135,8 +135,8 @@ class Flattener:
                             yield Case(move, part, narrowed, *(price or (0, 0)), mistake=price is None)
 
     def _price(self, rule: Rule, names: Names, ranks: bool, box: Box) -> tuple[Number, Number]:
-        cost = exact(self._evaluator.value(rule.cost, names, box))
-        rank = self._evaluator.value(rule.rank, names, box) if ranks or rule.rank.may_fail else 0
+        cost = exact(self.evaluator.value(rule.cost, names, box))
+        rank = self.evaluator.value(rule.rank, names, box) if ranks or rule.rank.may_fail else 0
         return cost + 0, exact(rank) if ranks else 0  # the sum makes a number of a truth value
 
     def _steps_of(
@@ -149,7 +149,7 @@ class Flattener:
             if known_names is None or done == len(steps):
                 yield box, known_names
             elif isinstance(step := steps[done], Bind):
-                bound = self._evaluator.cover(box, partial(self._evaluator.named, *step, known_names))
+                bound = self.evaluator.cover(box, partial(self.evaluator.named, *step, known_names))
                 pending += [(done + 1, part, inner) for part, inner in bound][::-1]
             else:
                 self._span = step.span
@@ -158,7 +158,7 @@ class Flattener:
 
     def _test(self, term: Term, names: Names, box: Box, wanted: bool | None) -> Truths:
         """The parts of the box that make a mistake, and those where the term is `wanted`: with None, all."""
-        self._evaluator.work(1)
+        self.evaluator.work(1)
         found: Truths = []
         match term:
             case Apply("not", (inner,)):
@@ -168,16 +168,16 @@ class Flattener:
                 for part, truth in self._test(condition, names, box, None):
                     found += [(part, None)] if truth is None else self._test(yes if truth else no, names, part, wanted)
             case Let(local, value, body):
-                for part, bound in self._evaluator.cover(box, partial(self._evaluator.named, local, value, names)):
+                for part, bound in self.evaluator.cover(box, partial(self.evaluator.named, local, value, names)):
                     found += [(part, None)] if bound is None else self._test(body, bound, part, wanted)
             case Apply("and" | "or" as name) | Fold("and" | "or" as name) if wanted is (
                 name == "and"
             ) or not self._is_simple(term, names, box):
-                for part, each in self._evaluator.cover(box, lambda b: list(self._evaluator.operands(term, names, b))):
+                for part, each in self.evaluator.cover(box, lambda b: list(self.evaluator.operands(term, names, b))):
                     found += [(part, None)] if each is None else self._connective(each, name == "or", part, wanted)
             case _:
-                for part, result in self._evaluator.cover(box, partial(self._closed, term, names)):
-                    pieces = self._evaluator.cut(part, result) if isinstance(result, Varying) else [(part, result)]
+                for part, result in self.evaluator.cover(box, partial(self._closed, term, names)):
+                    pieces = self.evaluator.cut(part, result) if isinstance(result, Varying) else [(part, result)]
                     found += [(piece, None if truth is None else bool(truth)) for piece, truth in pieces]
                 return found if wanted is None else [each for each in found if each[1] is not (not wanted)]
         return found
@@ -213,13 +213,13 @@ class Flattener:
         return True
 
     def _closed(self, term: Term, names: Names, box: Box) -> Number | Varying:
-        value = self._evaluator.value(term, names, box)
+        value = self.evaluator.value(term, names, box)
         if isinstance(value, Open):
             raise Split(value)
         return value
 
     def _writes(self, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes | None = None) -> Writes:
-        evaluator, writes = self._evaluator, {} if writes is None else writes
+        evaluator, writes = self.evaluator, {} if writes is None else writes
         for effect in effects:
             match effect:
                 case Bind(local, value):
@@ -242,7 +242,7 @@ class Flattener:
         self, truth: Varying, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes
     ) -> None:
         """Effects on the very cell that decides whether they happen need no cut: they make one table."""
-        part = next(part for part, holds in self._evaluator.cut(box, truth) if holds)
+        part = next(part for part, holds in self.evaluator.cut(box, truth) if holds)
         try:
             inner = self._writes(effects, names, part)
         except (Split, Failure):
@@ -262,7 +262,7 @@ class Flattener:
         for each in (earlier, value):
             if isinstance(each, Varying) and None in each.values:
                 raise Split(each._replace(values=[code is None for code in each.values]))
-        agree: Value = self._evaluator.combine("==", earlier, value)
+        agree: Value = self.evaluator.combine("==", earlier, value)
         if not known(agree):
             raise Failure
 
@@ -270,12 +270,12 @@ class Flattener:
         """Without those that are sure to change nothing."""
         effects = []
         for cell, value in writes.items():
-            self._evaluator.work(2)
+            self.evaluator.work(2)
             if not isinstance(value, Varying):
                 if allowed(box, cell, self.sizes) != 1 << int(value):
                     effects.append(Effect(cell, int(value)))
                 continue
-            self._evaluator.work(self.sizes[value.cell] // 8)
+            self.evaluator.work(self.sizes[value.cell] // 8)
             table, changes = [0] * self.sizes[value.cell], False
             for old, new in spread(value, value.codes):
                 table[old] = new = old if new is None else int(new)
@@ -301,7 +301,7 @@ class Flattener:
 
     @contextmanager
     def _blaming(self, subject: str, span: Span | None) -> Iterator[None]:
-        self._subject, self._span, self._evaluator.written = subject, span, set()
+        self._subject, self._span, self.evaluator.written = subject, span, set()
         try:
             yield
         except RecursionError:

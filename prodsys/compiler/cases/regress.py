@@ -12,7 +12,7 @@ from itertools import accumulate, repeat
 from operator import or_
 from typing import TYPE_CHECKING, NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, Effect, every, members, set_of
+from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, Effect, every, intersection, members, set_of
 from prodsys.compiler.layout import Layout
 from prodsys.language.model import Cells
 from prodsys.search.space import Arc, Function, Packing, Space
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 LIMB = 63  # bits of a subgoal in each native word, which leaves room for the carry
 _GROUP = 4
+_FACT_BOXES = 1000
 
 
 class Regression(NamedTuple):
@@ -79,9 +80,16 @@ class Subgoals:
     def unpack(self, words: Sequence[int]) -> int:
         return sum(word << place * LIMB for place, word in enumerate(words))
 
-    def fact(self, boxes: Iterable[Box]) -> Sequence[Group]:
-        """That a state lies in one of the boxes."""
-        return _grouped([Group(self.of_box(box)) for box in boxes])
+    def facts(self, covers: Iterable[Sequence[Box]]) -> list[Sequence[Group]]:
+        """That a state lies in a box of each cover, for those worth testing. The covers of one box become one."""
+        several, single = [], EVERYWHERE
+        for boxes in covers:
+            if len(boxes) == 1 and (both := intersection(single, boxes[0])) is not None:
+                single = both
+            elif len(boxes) <= _FACT_BOXES and all(boxes):
+                several.append(boxes)
+        kept = [[single], *several] if single else several
+        return [_grouped([Group(self.of_box(box)) for box in boxes]) for boxes in kept]
 
     def refuter(self, facts: Sequence[Sequence[Group]]) -> Callable[[int], bool]:
         """Whether a subgoal misses one of the facts."""
