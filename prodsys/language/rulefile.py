@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, shortened, similar
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
@@ -31,6 +32,7 @@ class Transition(NamedTuple):
     cost: Numeric  # as written, not scaled
 
 
+@collector_paused()
 def load_source(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> RuleFile:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     merged = merge(source, problem, overrides)
