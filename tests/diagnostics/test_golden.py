@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from prodsys.errors import InputError
+import prodsys
+from prodsys.api.replay import proven_plan
+from prodsys.errors import InputError, Source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import decode
 from prodsys.views.diagnostics import render
@@ -62,4 +64,25 @@ def test_session(path, tmp_path, monkeypatch, capsys):
         write_oversized_files()
     commands = re.findall(r"^\$ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
     output = "\n".join(f"$ {line}\n{run_command(line, capsys, monkeypatch)}" for line in commands)
-    compare(re.sub(r"(?m)^# .* tier\.\n", "", output), path)
+    compare(re.sub(r"(?m)^[#;] .* tier\.\n", "", output), path)
+
+
+def test_what_only_python_is_told(monkeypatch):
+    monkeypatch.chdir(HERE / "inputs")
+    house, game, tasks = (prodsys.load(f"{name}.rules") for name in ("house", "pile", "tasks"))
+    monkeypatch.setattr("prodsys.api.play.MOST_MOVES", 2)
+    monkeypatch.setattr("prodsys.files.bundled_rule_sets", lambda: dict.fromkeys(["a/twin", "b/twin"]))
+    errors = [house.file.explain_mistake(house.model.starts[0])]
+    for call in (
+        lambda: prodsys.solve(3),
+        lambda: prodsys.solve(house, problem="one_way"),
+        lambda: prodsys.verify(house, None),
+        lambda: prodsys.play(game).finish(),
+        lambda: prodsys.play(tasks).finish(),
+        lambda: proven_plan(house, house.model.starts[0], house.file.read_plan(Source("plan", "TAKE"))),
+        lambda: prodsys.load("twin"),
+    ):
+        with pytest.raises(InputError) as caught:
+            call()
+        errors.append(caught.value)
+    compare("\n\n".join(render(error.diagnostics[0]) for error in errors) + "\n", HERE / "python.txt")

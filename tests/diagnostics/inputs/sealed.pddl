@@ -1,0 +1,3 @@
+(define (domain sealed)
+  (:predicates (lit) (open))
+  (:action light :effect (lit)))

@@ -1,0 +1,1 @@
+(define (problem door) (:domain sealed) (:init) (:goal (and (lit) (open))))
