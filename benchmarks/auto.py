@@ -4,13 +4,12 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 from random import Random
 
 import prodsys as api
 from benchmarks import pddl_tasks
-from benchmarks.harness import Measured, fast_downward, median, prodsys, table
+from benchmarks.harness import Measured, fast_downward, median, prodsys, table, warm
 from prodsys.api.solving.solver import BLIND_EXPANSIONS
 from prodsys.files import cache_entries
 from prodsys.search.catalog import PATH
@@ -81,17 +80,17 @@ def _without_heuristics() -> Iterator[tuple[api.RuleSet, list[str]]]:
 
 
 def _default_beside_blind() -> Iterator[list[str]]:
-    """Until blind search has proved slow the two are the same search, so only the others are timed."""
+    """Until blind search has proved slow the two are the same search, so only the others are timed, by turns."""
     same = 0
     for rules, arguments in _without_heuristics():
         name, blindly = " ".join(arguments), ("solve", *arguments, "--heuristic", "zero", "--time-limit", BLIND_SECONDS)
         if api.solve(rules, max_expansions=BLIND_EXPANSIONS).reason is None:
             same += 1
-        elif (blind := median(partial(prodsys, *blindly), seconds=10)).answer["status"] == "incomplete":
+        elif warm(*blindly, seconds=0).answer["status"] == "incomplete":
             yield [name, f"over {BLIND_SECONDS} s", "", "", ""]
         else:
-            firsts, laters = zip(*(_with_new_tables("solve", *arguments) for _ in range(5)), strict=True)
-            first, later = sorted(firsts)[2], sorted(laters)[2]
+            turns = [(prodsys(*blindly), *_with_new_tables("solve", *arguments)) for _ in range(7)]
+            blind, first, later = (sorted(runs)[3] for runs in zip(*turns, strict=True))
             yield [name, *(f"{each:.2f} s" for each in (blind.wall, first.wall, later.wall, 1.5 * blind.wall + 0.3))]
     yield [f"{same} others", "the same search", "", "", ""]
 
