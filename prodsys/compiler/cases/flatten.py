@@ -70,7 +70,7 @@ class Flattener:
         self.spent = 0
         self.overlapped = False  # whether it has made use of `overlap`
         self._overlap, self._steps, self._check = overlap, steps, check
-        self.evaluator = Evaluator(self.sizes, self._spend)
+        self.evaluator = Evaluator(self.sizes, self.spend)
         self._subject = ""
         self._span: Span | None = None
 
@@ -83,7 +83,7 @@ class Flattener:
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
                 self.evaluator.written = _assigned(rule)
-                self._spend(prod(parameter.codes for parameter in rule.parameters))
+                self.spend(prod(parameter.codes for parameter in rule.parameters))
                 for move, arguments in rule.instances():
                     self.evaluator.partners.clear()
                     for case in self._instance(rule, move, {**arguments}, ranks):
@@ -286,7 +286,7 @@ class Flattener:
                 effects.append(Effect(cell, source=value.cell))
         return tuple(effects)
 
-    def _spend(self, steps: int) -> None:
+    def spend(self, steps: int) -> None:
         self.spent += steps
         self._check()
         if self.spent > self._steps:

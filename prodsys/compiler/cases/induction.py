@@ -6,6 +6,7 @@ some part refutes. If that search ends without meeting a start, there is no such
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 
 from attrs import define
@@ -79,20 +80,26 @@ class Proofs:
 
     def _unproved(self, assumed: Sequence[tuple[_Part, list[Box]]]) -> Iterator[_Part]:
         subgoals = self._subgoals
-        back = subgoals.space([], self._cases, self._model.starts, subgoals.facts([*self._given(), *self.covers()]))
+        facts = subgoals.facts([*self._given(), *self.covers()])
+        back = subgoals.space([], self._cases, self._model.starts, facts)
         assert back.is_deadend is not None
         regress, meets_start, is_refuted = back.successors.python(), back.is_goal.python(), back.is_deadend.python()
-        for part, fails in assumed:
+
+        def is_proved(prover: Flattener, fails: list[Box]) -> bool:
             pending = list(map(subgoals.of_box, fails))
             seen = set(pending)
-            try:
-                for subgoal in pending:
-                    if meets_start(subgoal):
-                        yield part
-                        break
-                    earlier = {each for _, each, _ in regress(subgoal)} - seen
-                    part.prover.evaluator.work((len(earlier) + 1) * (2 + subgoals.words // 16))
-                    seen |= earlier
-                    pending += [each for each in sorted(earlier) if not is_refuted(each)]
-            except TooManyCases:
-                yield part
+            for subgoal in pending:
+                if meets_start(subgoal):
+                    return False
+                earlier = {each for _, each, _ in regress(subgoal)} - seen
+                tests = len(self._cases) // 8 + len(earlier) * len(facts)  # roughly, each on a whole subgoal
+                prover.spend((1 + len(earlier) + tests // 16) * (2 + subgoals.words // 16))
+                seen |= earlier
+                pending += [each for each in sorted(earlier) if not is_refuted(each)]
+            return True
+
+        for part, fails in assumed:
+            with suppress(TooManyCases):
+                if is_proved(part.prover, fails):
+                    continue
+            yield part

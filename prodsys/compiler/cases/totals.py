@@ -11,14 +11,15 @@ from prodsys.compiler.cases.partial import Evaluator, Failure, Names, Split, Too
 from prodsys.compiler.rewriting import free_locals, replace
 from prodsys.language import build
 from prodsys.language.model import Cells
-from prodsys.language.terms import Apply, Fold, Term, subterms
+from prodsys.language.terms import Apply, Fold, Read, Term, subterms
 
 
 def is_conserved(
     condition: Term, names: Names, cases: Sequence[Case], starts: Sequence[Cells], evaluator: Evaluator
 ) -> bool:
     """Whether it is such a condition, and is sure to hold in each start and after each move from where it holds."""
-    terms = (each for each in subterms(condition) if _is_sum(each) and set(free_locals(each)) <= names.keys())
+    sums = (each for each in subterms(condition) if _is_sum(each) and _reads_state(each))
+    terms = (each for each in sums if set(free_locals(each)) <= names.keys())
     if (term := next(terms, None)) is None or term.is_float:
         return False
     try:
@@ -30,6 +31,10 @@ def is_conserved(
 
 def _is_sum(term: Term) -> bool:
     return isinstance(term, Apply | Fold) and term.operator == "+"
+
+
+def _reads_state(term: Term) -> bool:
+    return any(isinstance(each, Read) for each in subterms(term))
 
 
 def _addends(term: Term, names: Names, evaluator: Evaluator) -> Iterator[int | Varying]:
