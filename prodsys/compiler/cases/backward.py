@@ -48,7 +48,7 @@ class Backward(NamedTuple):
     cases: list[Case]  # forward, and without mistakes
     goal: list[Box]
     starts: Sequence[Cells]  # those that a plan may begin at
-    invariants: Sequence[Condition]  # those that are known to hold
+    invariants: Sequence[Condition]  # those that it relies on in whole
     subgoals: Subgoals | None = None  # None if the space is made of states
     attainable: Box = EVERYWHERE  # with subgoals, the codes that some start has or some rule gives
 

@@ -7,7 +7,7 @@ some part refutes. If that search ends without meeting a start, there is no such
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from attrs import define
 
@@ -17,6 +17,7 @@ from prodsys.compiler.cases.partial import Names
 from prodsys.compiler.cases.regress import Subgoals
 from prodsys.compiler.cases.totals import is_conserved
 from prodsys.language.model import Condition, Model
+from prodsys.search.space import Space
 
 STEPS = 200_000  # of each of the two flatteners of an invariant
 
@@ -49,7 +50,7 @@ class Proofs:
         given: Callable[[], Sequence[Sequence[Box]]],
         check: Callable[[], None],
     ) -> None:
-        self._model, self._subgoals, self._cases, self._given = model, subgoals, cases, given
+        self._model, self._subgoals, self._cases, self._given = model, subgoals, cases, cache(given)
         self._doubted: set[Condition] = set()
         self._parts: list[_Part] = []  # those that are proved or still assumed
         assumed = []
@@ -78,12 +79,14 @@ class Proofs:
         """Where the proved parts hold."""
         return [cover for part in self._parts for cover in part.holds]
 
+    @cached_property
+    def _back(self) -> Space:
+        return self._subgoals.space([], self._cases, self._model.starts, [])
+
     def _unproved(self, assumed: Sequence[tuple[_Part, list[Box]]]) -> Iterator[_Part]:
-        subgoals = self._subgoals
+        subgoals, back = self._subgoals, self._back
         facts = subgoals.facts([*self._given(), *self.covers()])
-        back = subgoals.space([], self._cases, self._model.starts, facts)
-        assert back.is_deadend is not None
-        regress, meets_start, is_refuted = back.successors.python(), back.is_goal.python(), back.is_deadend.python()
+        regress, meets_start, is_refuted = back.successors.python(), back.is_goal.python(), subgoals.refuter(facts)
 
         def is_proved(prover: Flattener, fails: list[Box]) -> bool:
             pending = list(map(subgoals.of_box, fails))

@@ -6,7 +6,7 @@ Such a condition has very many boxes. But a case changes few cells, and so moves
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, members
+from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, allowed, members
 from prodsys.compiler.cases.partial import Evaluator, Failure, Names, Split, TooWide, Varying, known
 from prodsys.compiler.rewriting import free_locals, replace
 from prodsys.language import build
@@ -96,7 +96,7 @@ class _Total:
         return all(total in self._allowed or total not in after for total in reached)
 
     def _codes(self, box: Box, cell: int) -> Sequence[int]:
-        codes = members(box[cell]) if cell in box else range(self._evaluator.sizes[cell])
+        codes = members(allowed(box, cell, self._evaluator.sizes))
         self._evaluator.work(1 + len(codes) // 8)
         return codes
 
