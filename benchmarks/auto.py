@@ -10,9 +10,9 @@ from random import Random
 import prodsys as api
 from benchmarks import pddl_tasks
 from benchmarks.harness import Measured, fast_downward, median, prodsys, table, warm
-from prodsys.api.solving.solver import BLIND_EXPANSIONS
 from prodsys.files import cache_entries
 from prodsys.search.catalog import PATH
+from prodsys.solving.solver import BLIND_EXPANSIONS
 
 AUTO = ("--heuristic", "auto")
 BLIND_SECONDS = "6"

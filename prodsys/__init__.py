@@ -16,21 +16,21 @@ if TYPE_CHECKING:
     from prodsys.api.loading import loads as loads
     from prodsys.api.play import Session as Session
     from prodsys.api.play import play as play
-    from prodsys.api.results import Exploration as Exploration
-    from prodsys.api.results import Interrupted as Interrupted
-    from prodsys.api.results import Plan as Plan
-    from prodsys.api.results import Result as Result
-    from prodsys.api.results import Verdict as Verdict
-    from prodsys.api.ruleset import RuleSet as RuleSet
-    from prodsys.api.ruleset import State as State
     from prodsys.api.solve import solve as solve
-    from prodsys.api.subgoal import Subgoal as Subgoal
-    from prodsys.api.trace import Trace as Trace
-    from prodsys.api.trees import SolutionTree as SolutionTree
     from prodsys.api.verify import verify as verify
     from prodsys.errors import InputError as InputError
     from prodsys.experiments.compare import compare as compare
     from prodsys.experiments.comparison import Comparison as Comparison
+    from prodsys.results.answers import Exploration as Exploration
+    from prodsys.results.answers import Interrupted as Interrupted
+    from prodsys.results.answers import Plan as Plan
+    from prodsys.results.answers import Result as Result
+    from prodsys.results.answers import Verdict as Verdict
+    from prodsys.results.subgoal import Subgoal as Subgoal
+    from prodsys.results.trace import Trace as Trace
+    from prodsys.results.trees import SolutionTree as SolutionTree
+    from prodsys.ruleset import RuleSet as RuleSet
+    from prodsys.ruleset import State as State
     from prodsys.search.problem import Problem as Problem
 
 # Each name is imported when first used, so that a command loads only what it needs.
@@ -41,12 +41,12 @@ _HOMES = {
     "api.listing": ["rule_sets", "strategies"],
     "api.loading": ["load", "loads"],
     "api.play": ["Session", "play"],
-    "api.results": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
-    "api.ruleset": ["RuleSet", "State"],
+    "results.answers": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
+    "ruleset": ["RuleSet", "State"],
     "api.solve": ["solve"],
-    "api.subgoal": ["Subgoal"],
-    "api.trace": ["Trace"],
-    "api.trees": ["SolutionTree"],
+    "results.subgoal": ["Subgoal"],
+    "results.trace": ["Trace"],
+    "results.trees": ["SolutionTree"],
     "api.verify": ["verify"],
     "errors": ["InputError"],
     "experiments.compare": ["compare"],

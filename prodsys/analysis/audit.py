@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from prodsys.analysis.atlas import Atlas, Numbers
+from prodsys.analysis.state_graph import Numbers, StateGraph
 
 Flags = NDArray[np.bool_]
 
@@ -35,33 +35,33 @@ def exceeds(left: Numbers, right: Numbers) -> Flags:
     return flags
 
 
-def faults(atlas: Atlas, h: Numbers) -> Faults:
-    over = np.flatnonzero(exceeds(h, atlas.distances))
-    broken = np.zeros(len(atlas.tails), bool)
+def faults(graph: StateGraph, h: Numbers) -> Faults:
+    over = np.flatnonzero(exceeds(h, graph.distances))
+    broken = np.zeros(len(graph.tails), bool)
     for first in range(0, len(broken), _ARCS_AT_ONCE):
         part = slice(first, first + _ARCS_AT_ONCE)
-        broken[part] = exceeds(h[atlas.tails[part]], atlas.costs[part] + h[atlas.heads[part]])
-    sources = np.flatnonzero(np.bincount(atlas.tails[broken]))
-    source = _nearest(atlas, sources)
-    measured = (atlas.distances > 0) & np.isfinite(atlas.distances)
+        broken[part] = exceeds(h[graph.tails[part]], graph.costs[part] + h[graph.heads[part]])
+    sources = np.flatnonzero(np.bincount(graph.tails[broken]))
+    source = _nearest(graph, sources)
+    measured = (graph.distances > 0) & np.isfinite(graph.distances)
     return Faults(
         len(over),
         int(broken.sum()),
         len(sources),
-        _nearest(atlas, over),
-        None if source is None else int(np.argmax(broken & (atlas.tails == source))),
-        float(np.mean(h[measured] / atlas.distances[measured])) if measured.any() else None,
-        _nearest(atlas, np.flatnonzero(atlas.goals & (h > 0))),
+        _nearest(graph, over),
+        None if source is None else int(np.argmax(broken & (graph.tails == source))),
+        float(np.mean(h[measured] / graph.distances[measured])) if measured.any() else None,
+        _nearest(graph, np.flatnonzero(graph.goals & (h > 0))),
     )
 
 
-def _nearest(atlas: Atlas, nodes: NDArray[np.intp]) -> int | None:
+def _nearest(graph: StateGraph, nodes: NDArray[np.intp]) -> int | None:
     """Of equally near states, the first in the order of their values."""
     if not len(nodes):
         return None
-    distances = atlas.distances[nodes]
+    distances = graph.distances[nodes]
     tied = nodes[distances == distances.min()][:_MOST_TIES].tolist()
-    return int(min(zip(atlas.states(tied), tied, strict=True))[1])
+    return int(min(zip(graph.states(tied), tied, strict=True))[1])
 
 
 def dominates(first: Numbers, second: Numbers) -> bool:

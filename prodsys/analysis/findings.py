@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Survey
-from prodsys.compiler.cases.ground import GroundModel
+from prodsys.cases.ground import GroundModel
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
-from prodsys.language import build
+from prodsys.ir import build
+from prodsys.ir.model import Cells, Rule, Variable
+from prodsys.ir.terms import Read, Term, Where, subterms
 from prodsys.language.interpret import place_name
-from prodsys.language.model import Cells, Rule, Variable
 from prodsys.language.rulefile import RuleFile
-from prodsys.language.terms import Read, Term, Where, subterms
 from prodsys.language.values import brief
 
 if TYPE_CHECKING:

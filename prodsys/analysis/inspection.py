@@ -11,8 +11,8 @@ from prodsys.analysis import questions
 from prodsys.analysis.mirror import Mirror
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Mistake
+from prodsys.ir.model import Cells, Rule
 from prodsys.language.explain import suspects
-from prodsys.language.model import Cells, Rule
 from prodsys.language.rulefile import RuleFile
 from prodsys.search.space import Arc, Solution, Space
 

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from prodsys.compiler.program import Program
 from prodsys.errors import Mistake, Span
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.search.space import Space
 
 _LARGEST_ORBIT = 2_000

@@ -7,9 +7,9 @@ shows where a rule or a goal is stopped.
 from collections.abc import Callable, Sequence
 from math import prod
 
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
-from prodsys.language.terms import Local, Term
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
+from prodsys.ir.terms import Local, Term
 
 MOST_INSTANCES = 1_000_000  # of one rule that can be asked about: a question tries them all
 MOST_BITS = 52  # what a float carries exactly

@@ -5,7 +5,7 @@ from random import Random
 
 from attrs import evolve
 
-from prodsys.analysis.atlas import Atlas, chart
+from prodsys.analysis.state_graph import StateGraph, state_graph
 from prodsys.search.catalog import STRATEGIES
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -31,7 +31,7 @@ def walk(space: Space, state: State, steps: int, chance: Random) -> list[State]:
 
 def sample(
     space: Space, guide: Function[float] | None, goals: list[State], monitor: Monitor, engine: str, size: int
-) -> Atlas:
+) -> StateGraph:
     """The surroundings of a goal, of a plan and of random walks.
 
     An overestimate shows only beside a path to a goal, so a greedy search, led by `guide`, looks for one. `goals` are
@@ -51,7 +51,7 @@ def sample(
     return _around(space, seeds, monitor, engine, max(size, 2 * len(seeds)))
 
 
-def _around(space: Space, seeds: Iterable[State], monitor: Monitor, engine: str, size: int) -> Atlas:
-    atlas = chart(evolve(space, starts=list(dict.fromkeys(seeds))), monitor, engine, size, partly=True)
-    assert atlas is not None
-    return atlas
+def _around(space: Space, seeds: Iterable[State], monitor: Monitor, engine: str, size: int) -> StateGraph:
+    graph = state_graph(evolve(space, starts=list(dict.fromkeys(seeds))), monitor, engine, size, partly=True)
+    assert graph is not None
+    return graph

@@ -17,15 +17,14 @@ from attrs import evolve
 
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
-from prodsys.compiler.cases.ground import GroundModel
+from prodsys.cases.ground import GroundModel
 from prodsys.compiler.nests import assignments
 from prodsys.compiler.program import Program
-from prodsys.compiler.spaces import generated
 from prodsys.errors import Diagnostic, Mistake
-from prodsys.language import build
-from prodsys.language.model import Cells, Rule
+from prodsys.ir import build
+from prodsys.ir.model import Cells, Rule
+from prodsys.ir.terms import Term
 from prodsys.language.rulefile import RuleFile
-from prodsys.language.terms import Term
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -35,6 +34,7 @@ from prodsys.search.python.tree import Tree
 from prodsys.search.run import run
 from prodsys.search.solutions import path_to
 from prodsys.search.space import Solution, Space
+from prodsys.spaces import generated
 
 _ROUND = 256  # states inspected before the ladders are tried on them
 _LARGEST_PROGRAM = 6_000  # beyond this, compiling takes longer than anyone waits for a check

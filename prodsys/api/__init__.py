@@ -1,4 +1,1 @@
-"""What the commands do, as functions that return frozen results. Import them from `prodsys` itself.
-
-The packages `solving` and `heuristics` do the work behind them, and hold nothing public.
-"""
+"""What the commands do, as functions that return frozen results. Import them from `prodsys` itself."""

@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
-from prodsys.api.arguments import several, whole
-from prodsys.api.heuristics import Given, Heuristic, resolve
-from prodsys.api.replay import as_number
-from prodsys.api.results import Json, present
-from prodsys.api.ruleset import RuleSet, State
-from prodsys.api.solving import formulation
-from prodsys.language.model import Cells
+from prodsys.arguments import several, whole
+from prodsys.ir.model import Cells
+from prodsys.results.answers import Json, present
+from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import AND_OR, GAME
 from prodsys.search.monitor import Monitor
+from prodsys.solving import formulation
+from prodsys.solving.heuristics import Given, Heuristic, resolve
+from prodsys.solving.replay import as_number
 
 if TYPE_CHECKING:
-    from prodsys.analysis.atlas import Atlas, Numbers
+    from prodsys.analysis.state_graph import Numbers, StateGraph
 
 MAX_STATES = 2_000_000
 MOST_STATES = 100_000_000  # with their arcs, what 32-bit numbers can index
@@ -113,37 +113,37 @@ def _by_name(heuristics: list[Heuristic]) -> dict[str, Heuristic]:
 def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, engine: str, most: int) -> Audit:
     import numpy as np
 
-    from prodsys.analysis.atlas import chart
     from prodsys.analysis.audit import dominates
+    from prodsys.analysis.state_graph import state_graph
 
     began = perf_counter()
-    atlas = chart(rules.space, monitor, engine, most)
-    is_whole = atlas is not None
-    atlas = atlas or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
+    graph = state_graph(rules.space, monitor, engine, most)
+    is_whole = graph is not None
+    graph = graph or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
     values = {}
     for name, each in heuristics.items():
         with formulation.forward(rules, each).explaining():
-            values[name] = atlas.values(each.function) if each.function else np.zeros(atlas.size)
+            values[name] = graph.values(each.function) if each.function else np.zeros(graph.size)
     findings = {}
     for name, h in values.items():
         monitor.check()
         below = tuple(other for other in values if dominates(h, values[other])) if is_whole else None
-        findings[name] = _finding(rules, atlas, h, below)
-    finite = atlas.distances[np.isfinite(atlas.distances)]
+        findings[name] = _finding(rules, graph, h, below)
+    finite = graph.distances[np.isfinite(graph.distances)]
     return Audit(
         heuristics=findings,
         sampled=not is_whole,
-        states=atlas.size,
-        moves=len(atlas.tails),
-        hopeless=atlas.size - len(finite),
+        states=graph.size,
+        moves=len(graph.tails),
+        hopeless=graph.size - len(finite),
         farthest=_unscaled(rules, finite.max()) if is_whole and len(finite) else None,
         notes=tuple(note for each in heuristics.values() for note in each.notes),
-        engine=atlas.tier,
+        engine=graph.tier,
         seconds=round(perf_counter() - began, 6),
     )
 
 
-def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engine: str, size: int) -> Atlas:
+def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engine: str, size: int) -> StateGraph:
     from prodsys.analysis.sample import sample
 
     guide = heuristics[0]
@@ -159,22 +159,22 @@ def stated_goals(rules: RuleSet) -> list[Cells]:
     return [cells] if len(cells) == len(rules.model.goal_codes) and rules.space.is_goal.python()(cells) else []
 
 
-def _finding(rules: RuleSet, atlas: Atlas, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:
+def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:
     """`dominated` is None for a sample."""
     from prodsys.analysis.audit import faults
 
     def at(node: int) -> Counterexample:
-        (cells,) = atlas.states([node])
-        return Counterexample(rules.state(cells), _unscaled(rules, h[node]), _unscaled(rules, atlas.distances[node]))
+        (cells,) = graph.states([node])
+        return Counterexample(rules.state(cells), _unscaled(rules, h[node]), _unscaled(rules, graph.distances[node]))
 
     def along(arc: int) -> Counterexample:
-        tail, head, cost = atlas.tails[arc], atlas.heads[arc], atlas.costs[arc]
-        cells, child = atlas.states([tail, head])
+        tail, head, cost = graph.tails[arc], graph.heads[arc], graph.costs[arc]
+        cells, child = graph.states([tail, head])
         move = next(move for move, *rest in rules.space.successors.python()(cells) if rest == [child, cost])
         after = at(head)
         return Counterexample(*at(tail)[:3], rules.file.move_name(move), _unscaled(rules, cost), after.state, after.h)
 
-    found = faults(atlas, h)
+    found = faults(graph, h)
     unrefuted = None if dominated is None else True
     if found.violated is not None:
         violation: Counterexample | None = along(found.violated)

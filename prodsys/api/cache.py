@@ -5,9 +5,9 @@ from pathlib import Path
 
 from attrs import frozen
 
-from prodsys.api.results import Json
 from prodsys.errors import InputError
 from prodsys.files import CACHE_LIMIT, cache_entries, cache_folder
+from prodsys.results.answers import Json
 
 _UNFINISHED = "unfinished"
 

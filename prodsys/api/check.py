@@ -9,15 +9,15 @@ from attrs import field, frozen
 
 from prodsys.analysis.findings import Found, findings
 from prodsys.analysis.survey import Reach, Survey
-from prodsys.api.arguments import Report, choice, monitor_for, whole
 from prodsys.api.audit import Audit, Finding, audit_rules
-from prodsys.api.heuristics import Given
 from prodsys.api.loading import File, Overrides, as_rule_set, load
-from prodsys.api.replay import Moves, started_after
-from prodsys.api.results import Interrupted, Json, Plan, diagnostic_json, present
-from prodsys.api.ruleset import RuleSet
+from prodsys.arguments import Report, choice, monitor_for, whole
 from prodsys.errors import Diagnostic, InputError
+from prodsys.results.answers import Interrupted, Json, Plan, diagnostic_json, present
+from prodsys.ruleset import RuleSet
 from prodsys.search.run import ENGINES
+from prodsys.solving.heuristics import Given
+from prodsys.solving.replay import Moves, started_after
 
 MAX_STATES = 1_000_000
 _PYTHON_SECONDS = 5  # by default, where the native tier cannot take over

@@ -2,20 +2,20 @@
 
 from typing import Any
 
-from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.api.loading import File, Overrides, as_rule_set
-from prodsys.api.replay import Moves, started_after
-from prodsys.api.results import Exploration, Interrupted
-from prodsys.api.ruleset import RuleSet
-from prodsys.api.solving import families, formulation
-from prodsys.api.solving.formulation import Formulation
+from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
+from prodsys.results.answers import Exploration, Interrupted
+from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES, run
 from prodsys.search.strategies.uninformed import enumerate_states
+from prodsys.solving import families, formulation
+from prodsys.solving.formulation import Formulation
+from prodsys.solving.replay import Moves, started_after
 
 
 def explore(
@@ -50,7 +50,7 @@ def explore(
                 raise InputError("only a rule file can be explored backward: its inverse rules are derived")
             posed = formulation.of_problem(rules, "zero")
         elif direction != "forward":
-            from prodsys.api.solving.directions import reaching
+            from prodsys.solving.directions import reaching
 
             posed = reaching(loaded, direction, monitor)
         else:

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from prodsys.api import plugins
-from prodsys.api.solving.request import named_strategy
 from prodsys.errors import InputError
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source
 from prodsys.language.parsing.parse import parse_file
 from prodsys.search.catalog import STRATEGIES, Strategy
+from prodsys.solving import plugins
+from prodsys.solving.request import named_strategy
 
 
 class Bundled(NamedTuple):

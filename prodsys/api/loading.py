@@ -6,11 +6,11 @@ from functools import wraps
 from os import PathLike, fspath
 from typing import Any, TypeVar, cast
 
-from prodsys.api.ruleset import Origin, RuleSet, reloaded
 from prodsys.errors import InputError, Source
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import make_source, read_file
+from prodsys.ruleset import Origin, RuleSet, reloaded
 
 File = str | PathLike[str]
 Overrides = str | Iterable[str] | Mapping[str, object]

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any, cast
 
 from attrs import evolve
 
-from prodsys.api.ruleset import RuleSet
+from prodsys.cases.ground import Ground, GroundModel
+from prodsys.cases.ground_space import space_of
 from prodsys.collector import collector_paused
-from prodsys.compiler.cases.ground import Ground, GroundModel
-from prodsys.compiler.cases.ground_space import space_of
 from prodsys.errors import Diagnostic, InputError, Source
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.language.rulefile import Transition
 from prodsys.pddl.outline import Outline
 from prodsys.pddl.sas import Translation, read_sas
 from prodsys.pddl.taskfile import TaskFile, bracketed
 from prodsys.pddl.translator import translate
+from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import CURRENT
 from prodsys.search.space import Space
 

@@ -7,19 +7,19 @@ from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 from prodsys.analysis.findings import nearest_miss
-from prodsys.api import replay
-from prodsys.api.arguments import positive
 from prodsys.api.loading import File, Overrides, as_rule_set
-from prodsys.api.results import Plan, Result
-from prodsys.api.ruleset import RuleSet, State
 from prodsys.api.solve import solve
-from prodsys.api.solving.reduction import MOST_MOVES
+from prodsys.arguments import positive
 from prodsys.errors import Diagnostic, InputError, Mistake, plural
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.language.plain import plain
 from prodsys.language.text import make_source
 from prodsys.language.values import Value
+from prodsys.results.answers import Plan, Result
+from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import AND_OR, GAME
+from prodsys.solving import replay
+from prodsys.solving.reduction import MOST_MOVES
 
 THINKING_SECONDS = 5.0
 

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-from prodsys.api import heuristics
-from prodsys.api.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.api.loading import File, Overrides, as_rule_set
-from prodsys.api.replay import Moves, started_after
-from prodsys.api.results import Interrupted, Result
-from prodsys.api.ruleset import RuleSet
-from prodsys.api.solving import request
-from prodsys.api.solving.solver import Solver, Tracing
+from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.errors import InputError
+from prodsys.results.answers import Interrupted, Result
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
+from prodsys.solving import heuristics, request
+from prodsys.solving.replay import Moves, started_after
+from prodsys.solving.solver import Solver, Tracing
 
 
 def solve(

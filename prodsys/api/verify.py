@@ -1,10 +1,10 @@
 """Checking a plan."""
 
 from prodsys.api.loading import File, Overrides, as_rule_set
-from prodsys.api.replay import Moves, fault, read_moves, replay, started_after
-from prodsys.api.results import Verdict
-from prodsys.api.ruleset import RuleSet
+from prodsys.results.answers import Verdict
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR
+from prodsys.solving.replay import Moves, fault, read_moves, replay, started_after
 
 
 def verify(
@@ -14,7 +14,7 @@ def verify(
     rules = started_after(as_rule_set(rules, problem, set), after)
     moves = read_moves(rules, plan)
     if rules.kind == AND_OR:
-        from prodsys.api.verify_tree import verify_tree
+        from prodsys.solving.verify_tree import verify_tree
 
         return verify_tree(rules, moves)
     failures = []

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from prodsys.api.arguments import DIRECTIONS
+from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output
 from prodsys.errors import Diagnostic, InputError, file_errors
 from prodsys.experiments.compare import INSTANCES, compare

@@ -6,10 +6,10 @@ from pathlib import Path
 from unicodedata import normalize
 
 from prodsys.api.play import Session
-from prodsys.api.replay import read_moves
-from prodsys.api.results import Result
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.language.values import show
+from prodsys.results.answers import Result
+from prodsys.solving.replay import read_moves
 from prodsys.views.play import numbered, position_lines
 from prodsys.views.results import plan_file_text, verdict_lines
 from prodsys.views.targets import check_target, save

@@ -2,10 +2,10 @@ from collections.abc import Iterator
 
 import click
 
-from prodsys.api.heuristics import DERIVED
 from prodsys.api.listing import rule_sets, strategies
-from prodsys.api.results import present
 from prodsys.cli import options, output
+from prodsys.results.answers import present
+from prodsys.solving.heuristics import DERIVED
 
 
 @click.command("list")

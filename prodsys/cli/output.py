@@ -63,7 +63,7 @@ def conclude(fields: dict[str, Any], as_json: bool, lines: Iterable[str]) -> int
 
 
 def fail(error: InputError, as_json: bool) -> int:
-    from prodsys.api.results import diagnostic_json
+    from prodsys.results.answers import diagnostic_json
 
     if not as_json:
         explain(error.diagnostics, "error", sys.stderr)
@@ -80,7 +80,7 @@ def stopped(reason: str, as_json: bool) -> int:
 
 def watched(function: Callable[..., A], *arguments: Any, **options: Any) -> A:
     """Call a function of the API under a progress line. After Ctrl-C, give what it had."""
-    from prodsys.api.results import Interrupted
+    from prodsys.results.answers import Interrupted
 
     with _progress_line() as report:
         try:

@@ -3,9 +3,9 @@ from typing import Any
 
 import click
 
-from prodsys.api.arguments import DIRECTIONS
 from prodsys.api.loading import load
 from prodsys.api.solve import solve
+from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output, trace
 from prodsys.errors import InputError
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES

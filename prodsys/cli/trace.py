@@ -6,10 +6,10 @@ from itertools import chain
 
 import click
 
-from prodsys.api.arguments import TRACE_FORMATS
-from prodsys.api.results import Result
+from prodsys.arguments import TRACE_FORMATS
 from prodsys.cli import output
 from prodsys.cli.options import together
+from prodsys.results.answers import Result
 
 options = together(
     click.option("--trace", is_flag=True, help="Print the search step by step."),

@@ -6,10 +6,5 @@ rewriting    ways to rewrite and measure terms; `bits` adds terms about words
 writer       terms as Python, and `generator` rules; `clashes` says which assignments to check
 python_tier  the templates for CPython, and `native_tier` those for Numba, whose states `layout` packs
 code         the source, and the one place where it runs; `store` caches it, `runtime` serves it, `chain` joins pieces
-spaces       a program as a space to search
 specificity  ranks for conflict resolution
-
-cases        rules with no expression left
-blame        failure analysis for backjumping
-staging      a heuristic written in Python as a term
 """

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import reduce
 
 from prodsys.compiler.layout import signed
-from prodsys.language import build
-from prodsys.language.build import LARGEST
-from prodsys.language.terms import Apply, Const, Fold, Let, Local, Lookup, Number, Table, Term
+from prodsys.ir import build
+from prodsys.ir.build import LARGEST
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, Number, Table, Term
 
 SMALLEST = -LARGEST - 1
 

@@ -4,15 +4,15 @@ from collections import defaultdict
 
 from prodsys.compiler.nests import assignments, terms_of
 from prodsys.compiler.rewriting import free_locals
-from prodsys.language.model import Assign, Bind, Each, Effect, Variable
-from prodsys.language.terms import Apply, Const, Local, Term
+from prodsys.ir.model import Assign, Bind, Each, Effect, Variable
+from prodsys.ir.terms import Apply, Const, Local, Term
 
 
-def doubtful(effects: tuple[Effect, ...], apart: frozenset[Variable]) -> tuple[Effect, ...]:
+def doubtful(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:
     """The effects, cut down to the assignments that a later one might overwrite with another code."""
     by_variable: dict[Variable, list[tuple[Assign, tuple[Each, ...]]]] = defaultdict(list)
     for assign, loops in assignments(effects):
-        if assign.variable not in apart:
+        if assign.variable not in disjoint:
             by_variable[assign.variable].append((assign, loops))
     kept = {id(assign) for group in by_variable.values() for assign in _overwritable(group)}
     return _only(effects, kept) if kept else ()

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from prodsys.compiler.clashes import doubtful
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Variable, When
-from prodsys.language.terms import Apply
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Variable, When
+from prodsys.ir.terms import Apply
 
 MOST_INDENT = 60
 
@@ -21,7 +21,7 @@ class Generator(Writer):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.ranked = False
-        self.apart: frozenset[Variable] = frozenset()  # of the rule that is being written
+        self.disjoint: frozenset[Variable] = frozenset()  # of the rule that is being written
 
     @abstractmethod
     def copy_state(self) -> None: ...
@@ -60,7 +60,7 @@ class Generator(Writer):
     def _rule(self, nest: Nest) -> None:
         for step in nest.steps:
             self._step(step)
-        self.apart = nest.apart
+        self.disjoint = nest.disjoint
         if nest.kind == "then":
             self._child(nest.effects)
             self.emit(nest)
@@ -94,7 +94,7 @@ class Generator(Writer):
     def _child(self, effects: tuple[Effect, ...]) -> None:
         self.copy_state()
         self._effects(effects, self.write)
-        self._effects(doubtful(effects, self.apart), self._verify)
+        self._effects(doubtful(effects, self.disjoint), self._verify)
 
     def _verify(self, assign: Assign) -> None:
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")

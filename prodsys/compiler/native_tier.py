@@ -12,9 +12,9 @@ from prodsys.compiler.layout import WORD, Layout, signed
 from prodsys.compiler.nests import Nest
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
-from prodsys.language import build
-from prodsys.language.model import Assign, Variable
-from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Variable
+from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
 
 
 def _scaled(index: Term, factor: int, offset: int) -> Term:

@@ -8,9 +8,9 @@ from math import prod
 from typing import Any, NamedTuple, TypeVar, cast
 
 from prodsys.compiler.rewriting import conjuncts, trips, within
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
-from prodsys.language.terms import Const, Local, Term
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
+from prodsys.ir.terms import Const, Local, Term
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
 
@@ -48,7 +48,7 @@ class Nest(NamedTuple):
     move: Term
     cost: Term
     rank: Term
-    apart: frozenset[Variable] = frozenset()  # variables that are known to get at most one code for each cell
+    disjoint: frozenset[Variable] = frozenset()  # variables that are known to get at most one code for each cell
 
     @property
     def capacity(self) -> int:

@@ -18,11 +18,11 @@ from prodsys.compiler.nests import Nest
 from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import from_start, with_goal
-from prodsys.language import build
-from prodsys.language.model import Cells, Model
-from prodsys.language.terms import Term, subterms
+from prodsys.ir import build
+from prodsys.ir.model import Cells, Model
+from prodsys.ir.terms import Term, subterms
 
-PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "apart"})
+PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"})
 
 LONG = 250  # a `Program.size` that takes Numba about half a second
 MOST_PIECES = 12

@@ -11,9 +11,9 @@ from prodsys.compiler.generator import Generator
 from prodsys.compiler.nests import Nest
 from prodsys.compiler.writer import ATOM, CHOICE, OR, POWER, Text
 from prodsys.errors import Mistake
-from prodsys.language import build
-from prodsys.language.model import Assign, Cells, Variable
-from prodsys.language.terms import Apply, Find, Local, Lookup, Number, Read, Table, Term, Where
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Cells, Variable
+from prodsys.ir.terms import Apply, Find, Local, Lookup, Number, Read, Table, Term, Where
 
 Item = TypeVar("Item")
 

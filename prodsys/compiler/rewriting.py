@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import evolve
 
 from prodsys.compiler.bits import Bitwise, Combine, Usually
-from prodsys.language import build
-from prodsys.language.terms import Apply, Const, Find, Fold, Let, Local, Read, Term, Where, parts, subterms
+from prodsys.ir import build
+from prodsys.ir.terms import Apply, Const, Find, Fold, Let, Local, Read, Term, Where, parts, subterms
 
 
 def rewrite(term: Term, change: Callable[[Term], Term]) -> Term:

@@ -2,9 +2,9 @@
 
 from attrs import evolve
 
-from prodsys.language import build
-from prodsys.language.model import Condition, Model
-from prodsys.language.terms import Apply, Const, Fold, Let, Term
+from prodsys.ir import build
+from prodsys.ir.model import Condition, Model
+from prodsys.ir.terms import Apply, Const, Fold, Let, Term
 
 
 def by_specificity(model: Model) -> Model:

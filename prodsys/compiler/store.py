@@ -11,7 +11,7 @@ from prodsys.compiler.code import Code
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.errors import Span
 from prodsys.files import PACKAGE, cache_entry, read_cached, write_cached
-from prodsys.language.model import Variable
+from prodsys.ir.model import Variable
 
 
 def stored(make: Callable[[], Code], *inputs: object) -> Code:
@@ -41,5 +41,5 @@ def _described(inputs: object) -> bytes:
 
 @cache
 def _compiler() -> bytes:
-    patterns = ("compiler/*.py", "compiler/passes/*.py", "language/build.py", "language/terms.py")
+    patterns = ("compiler/*.py", "compiler/passes/*.py", "ir/*.py")
     return b"".join(path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern)))

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
 from prodsys.compiler.rewriting import free_locals
-from prodsys.language import build
-from prodsys.language.build import COMPARISONS, FAIL, OPPOSITE
-from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
+from prodsys.ir import build
+from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
 
 # How tightly an expression binds.
 CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)

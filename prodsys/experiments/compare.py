@@ -10,25 +10,25 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.api.arguments import Report, choice, monitor_for, several, whole
-from prodsys.api.heuristics import Given
 from prodsys.api.loading import Overrides
-from prodsys.api.replay import Moves
-from prodsys.api.results import Interrupted
+from prodsys.arguments import Report, choice, monitor_for, several, whole
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
 from prodsys.experiments.comparison import Comparison
-from prodsys.experiments.conduct import Run, conduct
 from prodsys.experiments.executors import answers
 from prodsys.experiments.instances import Instance, Subject, check_size
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.methods import Method, Methods
 from prodsys.experiments.rows import Row
+from prodsys.experiments.runner import Run, run_all
 from prodsys.experiments.shipping import digest
 from prodsys.experiments.starts import PICKS, at_depths
+from prodsys.results.answers import Interrupted
 from prodsys.search.catalog import Procedure
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
+from prodsys.solving.heuristics import Given
+from prodsys.solving.replay import Moves
 
 TIME_LIMIT = 60.0
 INSTANCES = 10
@@ -107,7 +107,7 @@ def compare(
     perform = partial(
         answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
     )
-    comparison = conduct(runs, None if results is None else Path(results), perform, progress)
+    comparison = run_all(runs, None if results is None else Path(results), perform, progress)
     last = {each.name: each.sample for each in listed if each.sample}
     notes = [
         f"For {name}, only {count} of the {wanted} starts could be found."

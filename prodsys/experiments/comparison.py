@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from attrs import field, frozen
 
-from prodsys.api.results import Json, present
 from prodsys.experiments.rows import FORMAT, VERSION, Row, read_rows
+from prodsys.results.answers import Json, present
 from prodsys.search.monitor import Counters
 
 if TYPE_CHECKING:

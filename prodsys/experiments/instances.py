@@ -11,14 +11,14 @@ from os import fspath
 from typing import Any, NamedTuple
 
 from prodsys.api.loading import File, Overrides, as_rule_set, load, loads, override_texts
-from prodsys.api.replay import Moves, started_after
-from prodsys.api.ruleset import RuleSet
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
+from prodsys.ir.model import Cells
 from prodsys.language.layers import read_source
-from prodsys.language.model import Cells
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
 from prodsys.search.problem import Problem
+from prodsys.solving.replay import Moves, started_after
 
 MOST_RUNS = 100_000
 
@@ -143,7 +143,7 @@ def _name(subject: RuleSet | File) -> str:
 def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: Starts | None) -> Iterator[Instance]:
     origin = rules._origin
     assert origin is not None
-    texts = [each.text for each in origin.shelf.values() if isinstance(each, Source)]
+    texts = [each.text for each in origin.snapshot.values() if isinstance(each, Source)]
     texts += origin.arguments if origin.loader is not load else []
     moved = False if rules.model is rules.file.model else list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, origin.overrides, moved)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from prodsys.experiments.shipping import Parcel
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 
 
 class Job(NamedTuple):

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
-from prodsys.api import heuristics
-from prodsys.api.arguments import DIRECTIONS, choice
-from prodsys.api.solving import request
+from prodsys.arguments import DIRECTIONS, choice
 from prodsys.errors import InputError
 from prodsys.experiments.instances import Instance
 from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Procedure, Strategy
 from prodsys.search.own import name_of
+from prodsys.solving import heuristics, request
 
 
 class Method(NamedTuple):

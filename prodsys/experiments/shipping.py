@@ -15,9 +15,9 @@ from pickle import Unpickler
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
-from prodsys.api.plugins import remember
 from prodsys.errors import InputError, Source
 from prodsys.search.faults import is_library
+from prodsys.solving.plugins import remember
 
 
 class Module(NamedTuple):

@@ -6,14 +6,14 @@ from random import Random
 from typing import Any
 
 from prodsys.api.audit import MAX_STATES, stated_goals
-from prodsys.api.ruleset import RuleSet
 from prodsys.api.solve import solve
-from prodsys.api.solving import formulation
 from prodsys.errors import Diagnostic, InputError
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.outcomes import Stopped
+from prodsys.solving import formulation
 
 PICKS = ("random", "spread")
 _TRIES = 40  # walks in a row that give no new start
@@ -23,23 +23,23 @@ def at_depths(
     rules: RuleSet, depths: Sequence[int], wanted: int, pick: str, seed: int, engine: str, limits: Limits
 ) -> dict[int, list[Cells]]:
     """Up to `wanted` distinct states for each depth. Those of one depth do not depend on the others."""
-    from prodsys.analysis.atlas import chart
+    from prodsys.analysis.state_graph import state_graph
 
     if rules.kind != PATH:
         raise InputError(f"`--depth` counts the moves of a plan, and `{rules.name}` poses {rules.kind}")
     with Monitor(limits) as monitor, formulation.forward(rules).explaining():
         try:
-            atlas = chart(rules.space, monitor, engine, MAX_STATES, in_moves=True)
+            graph = state_graph(rules.space, monitor, engine, MAX_STATES, in_moves=True)
         except Stopped:
             raise _stopped(monitor.reason) from None
-    if atlas is None:
+    if graph is None:
         if pick != "random":
             raise InputError(f"`--pick {pick}` needs a list of all states, and there are more than {MAX_STATES:,}")
         return {depth: _walked(rules, depth, wanted, Random(f"{seed} {depth}"), engine, limits) for depth in depths}
     chosen = {}
     for depth in depths:
-        if not (states := sorted(atlas.states((atlas.distances == depth).nonzero()[0]))):
-            farthest = max(atlas.distances[atlas.distances < atlas.size], default=None)
+        if not (states := sorted(graph.states((graph.distances == depth).nonzero()[0]))):
+            farthest = max(graph.distances[graph.distances < graph.size], default=None)
             note = "no goal can be reached" if farthest is None else f"the farthest is {farthest:.0f} moves away"
             raise InputError(Diagnostic(f"no reachable state is {depth} moves from a goal", None, None, (note,)))
         many = min(wanted, len(states))

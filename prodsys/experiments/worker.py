@@ -13,13 +13,13 @@ from typing import Any, BinaryIO
 
 import psutil
 
-from prodsys.api.results import present
-from prodsys.api.ruleset import RuleSet
 from prodsys.api.solve import solve
 from prodsys.errors import InputError
 from prodsys.experiments.jobs import Job, Message
 from prodsys.experiments.shipping import unpacked
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
+from prodsys.results.answers import present
+from prodsys.ruleset import RuleSet
 from prodsys.search.faults import raised
 
 _PATIENCE = 60  # seconds without a job, after which it leaves

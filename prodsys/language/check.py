@@ -8,9 +8,11 @@ from itertools import pairwise
 from typing import TypeVar
 
 from prodsys.errors import Diagnostic, InputError, Span
-from prodsys.language import build, limits, syntax, tables
-from prodsys.language.build import FALSE, checked, const
-from prodsys.language.ends import Starts, fix_goal
+from prodsys.ir import build
+from prodsys.ir.build import FALSE, checked, const
+from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
+from prodsys.ir.terms import Term
+from prodsys.language import limits, syntax, tables
 from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
@@ -26,11 +28,10 @@ from prodsys.language.lowering.shapes import (
     member,
     scaled,
 )
-from prodsys.language.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
+from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
-from prodsys.language.terms import Term
 from prodsys.language.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
 
 T = TypeVar("T")

@@ -9,9 +9,9 @@ from operator import itemgetter
 from typing import cast
 
 from prodsys.errors import Span
+from prodsys.ir.model import Cells, Variable
 from prodsys.language import limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
-from prodsys.language.model import Cells, Variable
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, is_goal
 from prodsys.language.operations import COMPARISONS, STRICT, number, tidy

@@ -16,7 +16,7 @@ from prodsys.errors import Diagnostic, InputError, Source, Span, similar
 from prodsys.language.parsing.parse import parse_expression, parse_file
 from prodsys.language.parsing.spelling import plain_name
 from prodsys.language.parsing.table import NAME, Scanner, table
-from prodsys.language.shelf import shelved
+from prodsys.language.snapshot import snapshotted
 from prodsys.language.syntax import Declaration, Definition, File, Literal, Merged, Name, Rule, Statement
 from prodsys.language.text import make_source, read_file
 
@@ -51,7 +51,7 @@ def merge(source: Source, problem: str | None = None, overrides: Sequence[str] =
     return Merged(declarations, tuple(problems), Span(source, 0, 0))
 
 
-@shelved
+@snapshotted
 def _find(name: str, folder: Path, span: Span | None) -> Path:
     local = folder / name
     if os.path.exists(local) and not os.path.isdir(local):

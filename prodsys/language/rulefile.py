@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, shortened, similar
+from prodsys.ir.model import Cells, Model
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation, read
 from prodsys.language.layers import merge
-from prodsys.language.model import Cells, Model
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement

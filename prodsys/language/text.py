@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 from prodsys.errors import Diagnostic, InputError, Source, Span, file_errors
-from prodsys.language.shelf import shelved
+from prodsys.language.snapshot import snapshotted
 
 FILE_LIMIT = 8 << 20
 """Bytes in a rule file."""
 
 
-@shelved
+@snapshotted
 def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict") -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else str(path)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import product
 
 from prodsys.errors import Diagnostic
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.pddl.forms import Node, Word, descendants, head, written
 from prodsys.pddl.meaning import Binding, Reading
 from prodsys.pddl.outline import Action

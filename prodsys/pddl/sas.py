@@ -7,10 +7,10 @@ from itertools import islice
 from math import lcm
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import EVERYWHERE, Box, Case, Effect
-from prodsys.compiler.cases.ground import Ground
+from prodsys.cases.case import EVERYWHERE, Box, Case, Effect
+from prodsys.cases.ground import Ground
 from prodsys.errors import Diagnostic, InputError
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.pddl.meaning import cost_of
 from prodsys.pddl.outline import Atom, Outline
 from prodsys.pddl.translator import DONE, GOAL

@@ -7,12 +7,12 @@ from functools import cached_property
 from itertools import chain, starmap
 from math import inf
 
-from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import Case, contains, every, is_single, members, only
-from prodsys.compiler.cases.ground import GroundModel, Terms
+from prodsys.cases import interpreter
+from prodsys.cases.case import Case, contains, every, is_single, members, only
+from prodsys.cases.ground import GroundModel, Terms
 from prodsys.errors import Diagnostic, InputError, Source, plural, similar
-from prodsys.language import build
-from prodsys.language.model import Cells, Condition, Parameter, Rule, Variable
+from prodsys.ir import build
+from prodsys.ir.model import Cells, Condition, Parameter, Rule, Variable
 from prodsys.language.rulefile import RuleFile, Transition
 from prodsys.language.values import Listed, Range, Symbol, Value
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written

@@ -11,8 +11,8 @@ from itertools import product
 from math import inf, prod
 from typing import Any, NamedTuple
 
-from prodsys.language.build import COMPARISONS, OPERATORS
-from prodsys.language.terms import Number
+from prodsys.ir.build import COMPARISONS, OPERATORS
+from prodsys.ir.terms import Number
 
 Value = Number | None  # None is a mistake
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from math import factorial, prod
 
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.symmetry.objects import Family, families, in_order
 from prodsys.symmetry.permutations import Permutation, after, applying, permutation_of, source_of
 

@@ -5,7 +5,7 @@ An object is the cells that belong to it, and the codes by which other cells nam
 
 from collections.abc import Callable, Sequence
 
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.symmetry.permutations import WHOLE, Permutation, Point, source_of
 
 Family = list[tuple[Point, ...]]  # its objects, whose points correspond

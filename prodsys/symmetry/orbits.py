@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from prodsys.compiler.program import Program
 from prodsys.errors import Mistake
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import CHILD, COST, copy, routine, same
 from prodsys.search.space import Arc, Function, Space

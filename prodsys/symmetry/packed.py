@@ -4,7 +4,7 @@ from itertools import chain
 
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.runtime import read_cell
-from prodsys.language.build import LARGEST
+from prodsys.ir.build import LARGEST
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import copy
 from prodsys.symmetry.groups import Group

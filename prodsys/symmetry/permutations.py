@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 
 WHOLE = -1
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from prodsys.compiler.cases.case import sizes_of
+from prodsys.cases.case import sizes_of
 from prodsys.compiler.rewriting import with_goal
-from prodsys.language import build
-from prodsys.language.model import Model
-from prodsys.language.terms import Term
+from prodsys.ir import build
+from prodsys.ir.model import Model
+from prodsys.ir.terms import Term
 from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
 from prodsys.symmetry.permutations import Origin, Permutation, origin
 from prodsys.symmetry.reading import Child, Reader, Write

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from prodsys.api.solving.request import named_strategy
 from prodsys.errors import InputError
 from prodsys.search.catalog import AND_OR, PATH, Cheapest, Procedure, Strategy
 from prodsys.search.faults import blaming
@@ -22,6 +21,7 @@ from prodsys.search.own import Optimality, cheapest
 from prodsys.search.reduction import and_or_of_paths
 from prodsys.search.run import Findings, search
 from prodsys.search.space import Solution, Space
+from prodsys.solving.request import named_strategy
 from prodsys.testing.graphs import COSTS, Digraph, Quality, digraph, simpler
 from prodsys.testing.spaces import space_of
 

@@ -7,7 +7,7 @@ from itertools import compress, islice
 from math import prod
 
 from prodsys.errors import Mistake
-from prodsys.language.model import Cells, Model, Variable
+from prodsys.ir.model import Cells, Model, Variable
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.values import BOOL, Domain, Range, Symbol, Union, Value, brief
 from prodsys.search.space import Space

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from prodsys.api.check import Checkup, Remark
-from prodsys.api.results import Plan
 from prodsys.errors import Diagnostic, InputError, plural
+from prodsys.results.answers import Plan
 from prodsys.views.audit import audit_lines
 from prodsys.views.results import STOPPED
 from prodsys.views.text import behind

@@ -5,7 +5,7 @@ from itertools import cycle
 from math import isnan, nan
 from typing import TYPE_CHECKING, Any
 
-from prodsys.api.arguments import choice, several
+from prodsys.arguments import choice, several
 from prodsys.errors import InputError, missing_extra
 from prodsys.experiments.comparison import MEASURES, Comparison, Summary
 

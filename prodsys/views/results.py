@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from math import ceil
 
-from prodsys.api.results import Exploration, Plan, Result, Verdict
 from prodsys.errors import plural
+from prodsys.results.answers import Exploration, Plan, Result, Verdict
 from prodsys.views.text import behind
 
 _OPTIMAL = {

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from textwrap import wrap
 
-from prodsys.api.results import Result
-from prodsys.api.trees import SolutionTree
 from prodsys.errors import shortened
+from prodsys.results.answers import Result
+from prodsys.results.trees import SolutionTree
 
 _MOST_LINES = 60  # of a tree that is drawn in full; a larger one shows each subtree once
 _MOST_INDENT, _MOST_MARGIN, _LONGEST_STATE = 90, 60, 200

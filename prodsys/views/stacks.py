@@ -6,7 +6,7 @@ array a candidate, and it is drawn as stacks if it also behaves like them in a s
 
 from collections.abc import Callable, Sequence
 
-from prodsys.language.model import Cells, Variable
+from prodsys.ir.model import Cells, Variable
 from prodsys.language.values import BOOL, Value
 from prodsys.views.drawing import Base, Stacks
 

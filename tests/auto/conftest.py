@@ -1,8 +1,8 @@
 import pytest
 
-from prodsys.api.heuristics import auto
 from prodsys.heuristics.patterns import database
 from prodsys.heuristics.patterns.choice import Budget
+from prodsys.solving.heuristics import auto
 
 
 @pytest.fixture
@@ -19,4 +19,4 @@ def small_budgets(table_cache, monkeypatch):
     for module in (database, auto):
         monkeypatch.setattr(module, "BUDGETS", budgets)
     monkeypatch.setattr(auto, "GENERATED", (40, 200, 1000))
-    monkeypatch.setattr("prodsys.api.solving.solver.BLIND_EXPANSIONS", 50)
+    monkeypatch.setattr("prodsys.solving.solver.BLIND_EXPANSIONS", 50)

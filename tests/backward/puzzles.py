@@ -6,8 +6,8 @@ from math import inf
 from hypothesis import strategies
 
 import prodsys
-from prodsys.compiler.cases.case import every, sizes_of
-from prodsys.compiler.cases.describe import condition
+from prodsys.cases.case import every, sizes_of
+from prodsys.cases.describe import condition
 from tests.generate import Switches, _Author
 
 

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import assume, given, settings, strategies
 
 import prodsys
-from prodsys.compiler.cases import interpreter
-from prodsys.compiler.cases.case import Case, Effect, contains, intersection
-from prodsys.compiler.cases.flatten import Flattener
-from prodsys.compiler.cases.invert import inverted
-from prodsys.compiler.cases.regress import Subgoals
+from prodsys.backward.invert import inverted
+from prodsys.backward.regress import Subgoals
+from prodsys.cases import interpreter
+from prodsys.cases.case import Case, Effect, contains, intersection
+from prodsys.cases.flatten import Flattener
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError, Mistake
 from prodsys.native import toolchain

@@ -5,7 +5,7 @@ import pytest
 import prodsys
 from benchmarks.backward import expert_system
 from prodsys import InputError, explore, loads, solve
-from prodsys.compiler.cases import flatten
+from prodsys.cases import flatten
 from prodsys.views.results import solve_lines
 from tests.backward.test_agreement import work
 from tests.teaching.reading import graph_rules
@@ -175,7 +175,7 @@ def test_a_large_rule_set_is_interpreted_and_does_the_same_work():
     rules = loads(expert_system(1000))
     python, native = (solve(rules, strategy="bfs", max_expansions=11, engine=engine) for engine in ("python", "native"))
     assert (native.expanded, native.generated, native.stored) == (11, python.generated, python.stored)
-    assert rules.space.successors.native().function.__module__ == "prodsys.compiler.cases.packed"
+    assert rules.space.successors.native().function.__module__ == "prodsys.cases.packed"
 
 
 PUZZLES = """

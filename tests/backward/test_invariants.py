@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings, strategies
 
 import prodsys
-from prodsys.compiler.cases.backward import backward
-from prodsys.compiler.cases.describe import condition
+from prodsys.backward.inverse import backward
+from prodsys.cases.describe import condition
 from tests.backward.puzzles import puzzles
 from tests.backward.test_agreement import check
 from tests.teaching.reading import graph_rules

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 
 import prodsys
 from prodsys import Subgoal, solve
-from prodsys.compiler.cases.case import every, sizes_of
-from prodsys.compiler.cases.describe import condition
+from prodsys.cases.case import every, sizes_of
+from prodsys.cases.describe import condition
 from prodsys.search.events import Entered, Expanded, Generated, Met
 from prodsys.views.trace import table
 from tests.backward.puzzles import puzzles

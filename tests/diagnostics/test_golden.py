@@ -12,10 +12,10 @@ from pathlib import Path
 import pytest
 
 import prodsys
-from prodsys.api.replay import proven_plan
 from prodsys.errors import InputError, Source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import decode
+from prodsys.solving.replay import proven_plan
 from prodsys.views.diagnostics import render
 from tests.test_docs import run_command
 

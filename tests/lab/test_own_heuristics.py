@@ -4,10 +4,10 @@ import pytest
 
 import prodsys
 from prodsys.analysis.sample import walk
-from prodsys.api.heuristics import resolve
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.search.monitor import Monitor
+from prodsys.solving.heuristics import resolve
 from tests.lab import estimates
 
 TILES = prodsys.load("tiles")

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import prodsys
-from prodsys.api import plugins
+from prodsys.solving import plugins
 from tests.lab import own
 
 TILES = prodsys.load("tiles")

@@ -3,10 +3,10 @@
 from fractions import Fraction
 
 from prodsys.errors import Mistake, Source
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Branch, Each, When
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Branch, Each, When
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Where
 from prodsys.language.rulefile import load_source
-from prodsys.language.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Where
 
 
 def load(text, problem=None, overrides=()):

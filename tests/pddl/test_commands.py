@@ -11,8 +11,8 @@ import pytest
 
 import prodsys
 from benchmarks.harness import fast_downward
-from prodsys.api.heuristics import resolve
 from prodsys.search.monitor import Monitor
+from prodsys.solving.heuristics import resolve
 
 FOLDER = Path(__file__).with_name("tasks")
 HOUSE = FOLDER / "house.pddl", FOLDER / "house-tidy.pddl"

@@ -7,17 +7,17 @@ import pytest
 from hypothesis import given, settings, strategies
 
 import prodsys
-from prodsys.api.heuristics import DERIVED, resolve
-from prodsys.compiler.cases.case import Case, Effect
-from prodsys.compiler.cases.ground import Ground
+from prodsys.cases.case import Case, Effect
+from prodsys.cases.ground import Ground
 from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
 from prodsys.heuristics.relaxation.operators import relax
-from prodsys.language.model import Variable
+from prodsys.ir.model import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.search.monitor import Monitor
+from prodsys.solving.heuristics import DERIVED, resolve
 from tests.backward.test_cases import loaded
 from tests.generate import rule_files
 

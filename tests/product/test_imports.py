@@ -11,11 +11,18 @@ from prodsys.files import PACKAGE
 # A package imports only from the layers before its own.
 LAYERS = [
     {"collector", "errors", "files"},
+    {"ir"},
     {"language", "native"},
     {"search"},
-    {"compiler"},
+    {"compiler", "blame", "staging", "arguments"},
+    {"cases"},
+    {"spaces"},
+    {"backward"},
     {"heuristics", "symmetry", "pddl"},
     {"analysis"},
+    {"ruleset"},
+    {"results"},
+    {"solving"},
     {"api"},
     {"experiments", "testing"},
     {"views"},
@@ -23,6 +30,7 @@ LAYERS = [
     {"__init__", "__main__"},
 ]
 LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
+DISPLAYED = {"ruleset", "results", "api", "experiments"}
 
 
 def imports():
@@ -40,8 +48,9 @@ def imports():
 def test_imports_point_one_way():
     for path, package, module, is_late in imports():
         if module[0] == "prodsys" and module[1] != package:
-            displays_itself = module[1] == "views" and package in ("api", "experiments") and is_late
-            assert LEVELS[module[1]] < LEVELS[package] or displays_itself, (path, module)
+            displays_itself = module[1] == "views" and package in DISPLAYED and is_late
+            names_a_type = (package, module[1]) == ("ir", "language") and is_late
+            assert LEVELS[module[1]] < LEVELS[package] or displays_itself or names_a_type, (path, module)
             assert (package, module[1]) != ("search", "language"), path
         assert module[0] not in ("numba", "llvmlite") or package == "native", (path, module)
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prodsys import InputError, load, loads, solve
-from prodsys.compiler.blame import stages
+from prodsys.blame import stages
 from tests.generate import rule_files
 from tests.search.graphs import digraphs
 from tests.teaching.reading import GraphProblem

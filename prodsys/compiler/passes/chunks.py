@@ -10,9 +10,9 @@ from prodsys.compiler.passes.leaves import NO_CELL
 from prodsys.compiler.passes.separation import JOIN, Rows, Separated
 from prodsys.compiler.passes.tables import LARGE_TABLE, position
 from prodsys.compiler.rewriting import work
-from prodsys.language import build
-from prodsys.language.model import Variable
-from prodsys.language.terms import Const, Local, Term
+from prodsys.ir import build
+from prodsys.ir.model import Variable
+from prodsys.ir.terms import Const, Local, Term
 
 CHUNK = 9  # the most bits that index one table
 MOST_ENTRIES = 1 << 13

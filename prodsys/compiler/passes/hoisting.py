@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from prodsys.compiler.nests import Bits, Loop, Require, Step, terms_of
 from prodsys.compiler.rewriting import free_locals
-from prodsys.language.model import Bind
-from prodsys.language.terms import Const, Term
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Const, Term
 
 
 def may_fail(step: Step) -> bool:

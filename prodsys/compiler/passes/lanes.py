@@ -10,9 +10,9 @@ from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
 from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses, within
-from prodsys.language import build
-from prodsys.language.model import Variable
-from prodsys.language.terms import Apply, Const, Fold, Local, Read, Term, Where, subterms
+from prodsys.ir import build
+from prodsys.ir.model import Variable
+from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Where, subterms
 
 WIDEST_LANE = 8
 

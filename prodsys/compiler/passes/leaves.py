@@ -12,9 +12,9 @@ from prodsys.compiler.passes.tables import Tabulator, evaluator
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import free_locals, replace, span, work
 from prodsys.errors import Mistake
-from prodsys.language import build
-from prodsys.language.model import Variable
-from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, Where, parts, subterms
+from prodsys.ir import build
+from prodsys.ir.model import Variable
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Where, parts, subterms
 
 MOST_CODES = 512
 MOST_WORK = 1000  # of a part that is evaluated whole

@@ -10,9 +10,9 @@ from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.compiler.passes.ranges import linear
 from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, size
 from prodsys.compiler.rewriting import conjuncts, replace, span, substitute, uses, within
-from prodsys.language import build
-from prodsys.language.model import Bind, Each, When
-from prodsys.language.terms import Apply, Const, Find, Local, Lookup, Term
+from prodsys.ir import build
+from prodsys.ir.model import Bind, Each, When
+from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term
 
 MOST_ROWS = 1 << 20
 MOST_REPEATS = 4  # needless assignments that cost less than one wrong guess of a branch

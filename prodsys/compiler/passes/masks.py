@@ -9,8 +9,8 @@ from prodsys.compiler.passes import chunks, separation
 from prodsys.compiler.passes.lanes import Lanes
 from prodsys.compiler.passes.tables import Tabulator
 from prodsys.compiler.rewriting import negation, span, substitute, uses, work
-from prodsys.language import build
-from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, subterms
+from prodsys.ir import build
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, subterms
 
 
 class Masker:

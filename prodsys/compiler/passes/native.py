@@ -6,15 +6,15 @@ from contextlib import suppress
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed
-from prodsys.compiler.passes import apart, chunks, hoisting, lanes, lists, ranks, separation
+from prodsys.compiler.passes import chunks, disjoint, hoisting, lanes, lists, ranks, separation
+from prodsys.compiler.passes.inlining import Inliner
 from prodsys.compiler.passes.masks import Masker
-from prodsys.compiler.passes.opening import Opener
 from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator, size
 from prodsys.compiler.rewriting import negation, rebuild, span, within, work
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Each, Effect
-from prodsys.language.terms import Apply, Const, Fold, Local, Term, Where, parts
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Each, Effect
+from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, parts
 
 GUESS = 16  # the work that a branch costs on average, if its outcome is hard to predict
 
@@ -28,14 +28,14 @@ class NativeOptimiser(Optimiser):
 
     def term(self, term: Term) -> Term:
         with suppress(RecursionError, build.TooLarge):
-            return self.finish(Opener(self.tabulator).term(term, {}, ()) if "tables" in self.passes else term)
+            return self.finish(Inliner(self.tabulator).term(term, {}, ()) if "tables" in self.passes else term)
         return term
 
     def rearranged(self, nest: Nest, alone: bool) -> Nest:
         if "tables" in self.passes:
-            nest = Opener(self.tabulator).nest(nest)
-        if "apart" in self.passes:
-            nest = nest._replace(apart=apart.proved_apart(nest, self.tabulator))
+            nest = Inliner(self.tabulator).nest(nest)
+        if "disjoint" in self.passes:
+            nest = nest._replace(disjoint=disjoint.proved_disjoint(nest, self.tabulator))
         facts = [step.condition for step in nest.steps if isinstance(step, Require)]
         steps = self.narrowed(nest.steps)
         steps = self._merged(steps) if "tables" in self.passes else steps

@@ -6,7 +6,7 @@ from contextlib import suppress
 from prodsys.compiler.nests import Loop, Nest, Step
 from prodsys.compiler.passes import hoisting, ranges, sharing
 from prodsys.compiler.rewriting import span
-from prodsys.language import build
+from prodsys.ir import build
 
 LONG_LOOP = 32
 

@@ -6,8 +6,8 @@ from prodsys.compiler import bits
 from prodsys.compiler.nests import Bits, Loop, Nest, Step
 from prodsys.compiler.passes.tables import Tabulator, position, size
 from prodsys.compiler.rewriting import span, uses
-from prodsys.language import build
-from prodsys.language.model import Bind
+from prodsys.ir import build
+from prodsys.ir.model import Bind
 
 CHUNK = 7
 MOST_ENTRIES = 1 << 13

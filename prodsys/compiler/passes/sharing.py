@@ -6,9 +6,9 @@ from collections.abc import Hashable, Sequence
 from prodsys.compiler.bits import Usually
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of, with_terms
 from prodsys.compiler.rewriting import free_locals, rebuild, replace, rewrite, work
-from prodsys.language import build
-from prodsys.language.model import Assign, Bind, Each, Effect
-from prodsys.language.terms import Apply, Const, Fold, Let, Local, Read, Term, parts
+from prodsys.ir import build
+from prodsys.ir.model import Assign, Bind, Each, Effect
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, parts
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6

@@ -15,22 +15,8 @@ from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import replace, span, uses, work
 from prodsys.errors import Mistake
-from prodsys.language import build
-from prodsys.language.terms import (
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Number,
-    Read,
-    Term,
-    Where,
-    parts,
-    subterms,
-)
+from prodsys.ir import build
+from prodsys.ir.terms import Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where, parts, subterms
 
 Inputs = tuple[Term, ...]
 

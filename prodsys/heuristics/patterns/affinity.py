@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
-from prodsys.compiler.cases.case import members, set_of
+from prodsys.cases.case import members, set_of
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.task import Task
 

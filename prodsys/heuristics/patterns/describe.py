@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import Table
+from prodsys.ir.model import Model, Variable
 from prodsys.language.interpret import place_name
-from prodsys.language.model import Model, Variable
 from prodsys.language.values import show
 
 

@@ -22,7 +22,7 @@ from prodsys.compiler.runtime import read_cell
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import NO_WAY, Table
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.native.machine import Bytes, Ints, Ints32, Record, Routine
 from prodsys.search.space import Function
 

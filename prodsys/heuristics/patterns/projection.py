@@ -6,7 +6,7 @@ from itertools import accumulate, chain, islice, product, repeat
 from math import ceil
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import every, members, set_of
+from prodsys.cases.case import every, members, set_of
 from prodsys.heuristics.patterns.dijkstra import BATCH, BUCKET, INDEX_BITS, Job
 from prodsys.heuristics.patterns.task import Task
 from prodsys.native.machine import Ints

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, box_of, members, set_of
-from prodsys.compiler.cases.flatten import Flattener
+from prodsys.cases.case import Box, Case, box_of, members, set_of
+from prodsys.cases.flatten import Flattener
 from prodsys.heuristics.patterns.tokens import Tokens, find_tokens
-from prodsys.language.model import Cells, Model
+from prodsys.ir.model import Cells, Model
 
 MOST_DIGITS = 1024  # a feature with more is dropped
 _MOST_WORK = 2_000_000  # and so is one whose digits, times the cases that it has a part in, are more

@@ -13,8 +13,8 @@ from functools import cache
 from itertools import islice, product, zip_longest
 from statistics import median_low
 
-from prodsys.compiler.cases.case import Box, Case, allowed, every, members, set_of
-from prodsys.compiler.cases.invert import unguarded
+from prodsys.backward.invert import unguarded
+from prodsys.cases.case import Box, Case, allowed, every, members, set_of
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.tokens import Tokens
 

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, Effect, every, is_single, members, only
-from prodsys.language.model import Cells, Variable
+from prodsys.cases.case import Box, Case, Effect, every, is_single, members, only
+from prodsys.ir.model import Cells, Variable
 
 _MOST_WORK = 4_000_000  # cases × places × values
 

@@ -9,7 +9,7 @@ from typing import Any
 from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation.operators import Relaxation
 from prodsys.heuristics.relaxation.tables import Tables, contents_of
-from prodsys.language.model import Cells
+from prodsys.ir.model import Cells
 from prodsys.native.machine import Ints, Routine
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function

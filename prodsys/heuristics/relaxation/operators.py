@@ -10,8 +10,8 @@ from itertools import count
 from math import inf
 from typing import NamedTuple
 
-from prodsys.compiler.cases.case import Box, Case, allowed, every, intersection, is_single, members, only
-from prodsys.compiler.cases.ground import HOLDS, Ground
+from prodsys.cases.case import Box, Case, allowed, every, intersection, is_single, members, only
+from prodsys.cases.ground import HOLDS, Ground
 from prodsys.errors import InputError
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts

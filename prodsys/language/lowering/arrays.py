@@ -5,8 +5,11 @@ from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
-from prodsys.language import build, tables
-from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
+from prodsys.ir.model import Bind, Variable
+from prodsys.ir.terms import Term
+from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
 from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
@@ -36,9 +39,7 @@ from prodsys.language.lowering.shapes import (
     unfit,
 )
 from prodsys.language.lowering.walks import Leaf, Walk
-from prodsys.language.model import Bind, Variable
 from prodsys.language.tables import derive, listable, table_name
-from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Range, Table, Value
 
 

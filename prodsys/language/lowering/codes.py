@@ -8,8 +8,10 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
-from prodsys.language import build
-from prodsys.language.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Const, Number, Term
 from prodsys.language.faults import Misuse, outside, titled
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -37,10 +39,8 @@ from prodsys.language.lowering.shapes import (
     through,
     tuple_of,
 )
-from prodsys.language.model import Bind
 from prodsys.language.operations import Numeric
 from prodsys.language.tables import derive, listable
-from prodsys.language.terms import Const, Number, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
 
 _DENSE = 4096  # a table of up to this many places may be mostly empty

@@ -9,8 +9,12 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from prodsys.errors import Diagnostic
-from prodsys.language import build, limits, operations, tables
-from prodsys.language.build import FAIL, FALSE, TRUE, apply, connect, under
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, FALSE, TRUE, apply, connect, under
+from prodsys.ir.model import Assign, Bind, Branch, Variable
+from prodsys.ir.model import Effect as ModelEffect
+from prodsys.ir.terms import Const, Term
+from prodsys.language import limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
 from prodsys.language.lowering import arrays, scalars, sets, walks
@@ -34,8 +38,6 @@ from prodsys.language.lowering.shapes import (
     tuple_of,
 )
 from prodsys.language.lowering.walks import Walk
-from prodsys.language.model import Assign, Bind, Branch, Variable
-from prodsys.language.model import Effect as ModelEffect
 from prodsys.language.nodes import children, descendants, is_goal
 from prodsys.language.syntax import (
     Call,
@@ -54,7 +56,6 @@ from prodsys.language.syntax import (
     Operation,
     Picture,
 )
-from prodsys.language.terms import Const, Term
 from prodsys.language.values import Symbol, Table
 
 T = TypeVar("T")

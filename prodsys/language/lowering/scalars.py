@@ -5,8 +5,11 @@ from collections.abc import Iterable
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
-from prodsys.language import build, operations, tables
-from prodsys.language.build import FAIL, TRUE, apply, checked, choose, connect, const, under
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Const, Lookup, Term
+from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import is_of_kind, locate, opened, selector, tabulated
@@ -44,9 +47,7 @@ from prodsys.language.lowering.shapes import (
     unfit,
 )
 from prodsys.language.lowering.walks import Walk
-from prodsys.language.model import Bind
 from prodsys.language.tables import derive, listable
-from prodsys.language.terms import Const, Lookup, Term
 from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
 
 _FINEST = 10**6  # the largest denominator that is taken on to keep a division by a variable exact

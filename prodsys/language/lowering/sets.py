@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
 
+from prodsys.ir.build import FAIL, FALSE, apply, connect, const
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Term
 from prodsys.language import tables
-from prodsys.language.build import FAIL, FALSE, apply, connect, const
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
@@ -37,9 +39,7 @@ from prodsys.language.lowering.shapes import (
     unfit,
 )
 from prodsys.language.lowering.walks import Place, Walk
-from prodsys.language.model import Bind
 from prodsys.language.tables import derive, listable
-from prodsys.language.terms import Term
 from prodsys.language.values import Domain, Kind, Listed, Range, Value
 
 

@@ -13,11 +13,12 @@ from fractions import Fraction
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from prodsys.language import build, limits
-from prodsys.language.build import FAIL, apply, const, under
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, apply, const, under
+from prodsys.ir.model import Bind, Variable
+from prodsys.ir.terms import Const, Fold, Let, Local, Term, Where, subterms
+from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
-from prodsys.language.model import Bind, Variable
-from prodsys.language.terms import Const, Fold, Let, Local, Term, Where, subterms
 from prodsys.language.values import BOOL, Domain, Kind, Range, Value, kind
 
 if TYPE_CHECKING:

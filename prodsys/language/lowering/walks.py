@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
-from prodsys.language import build
-from prodsys.language.build import FALSE, TRUE, apply, const
-from prodsys.language.model import Bind, Each, Effect, When
-from prodsys.language.terms import Local, Term
+from prodsys.ir import build
+from prodsys.ir.build import FALSE, TRUE, apply, const
+from prodsys.ir.model import Bind, Each, Effect, When
+from prodsys.ir.terms import Local, Term
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -5,5 +5,5 @@ table       the grammar as an LALR(1) table, the scanner, and the loop that runs
 builders    the syntax node that each production makes
 parse       whole files and expressions, going on after a mistake
 place       the surroundings of a mistake
-slips       the usual mistakes, and what to say of each
+syntax_errors       the usual mistakes, and what to say of each
 """

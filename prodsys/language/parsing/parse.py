@@ -68,7 +68,7 @@ def parse_tokens(scanner: Scanner, tokens: Iterable[Token], start: int) -> s.Exp
 def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
     """The diagnostic, and the offset from which the text is unread."""
     from prodsys.language.parsing.place import Place, swallowed_keyword
-    from prodsys.language.parsing.slips import explain
+    from prodsys.language.parsing.syntax_errors import explain
 
     if stuck.too_deep:
         return nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]

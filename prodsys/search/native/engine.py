@@ -43,10 +43,10 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
 
     def search() -> int:
         if context.names[:1] == ("path",):
-            from prodsys.search.native import team
+            from prodsys.search.native import parallel
 
-            if (workers := team.size(function, context)) > 1:
-                return team.Team(function, context, workers).search(run)
+            if (workers := parallel.size(function, context)) > 1:
+                return parallel.WorkerPool(function, context, workers).search(run)
         return run(context)
 
     return lambda: context.monitor.wait(search, abandon=False)

@@ -1,4 +1,4 @@
-"""One worker's share of a backtracking search; `team` has the whole idea.
+"""One worker's share of a backtracking search; `parallel` has the whole idea.
 
 Every worker walks the *crown* of the tree. Below it hang subtrees, numbered in the order of the search, and each is
 searched by the worker that claims it. A node is the root of one once the product of the branching factors above it,
@@ -39,10 +39,10 @@ class Share(Record):
 
     depth: int
     meter: Meter
-    meet: int  # a callback that waits for the team's pass with a bound, and gives 0 if there will be none
+    meet: int  # a callback that waits for the pool's pass with a bound, and gives 0 if there will be none
     worthwhile: int  # a later pass is shared once there have been this many expansions
     wide: int  # the estimated width at which the crown ends
-    claims: Ints  # the team's first subtree that nobody has claimed
+    claims: Ints  # the pool's first subtree that nobody has claimed
     claimed: int
     passed: int  # the subtrees that this worker has reached in this pass
     widths: Ints

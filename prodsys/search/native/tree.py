@@ -3,9 +3,9 @@
 from prodsys.native.machine import Ints, Ints32, Record, rarely
 from prodsys.native.memory import more
 from prodsys.search.context import Context
-from prodsys.search.native.ahead import BEGIN, DEAD, END, GENERATED, Ahead
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter
 from prodsys.search.native.lists import Stack
+from prodsys.search.native.prefetch import BEGIN, DEAD, END, GENERATED, Prefetcher
 from prodsys.search.native.states import States
 from prodsys.search.outcomes import SOLVED, Outcome
 from prodsys.search.space import State
@@ -46,12 +46,12 @@ class Tree(Nodes):
     parent: Ints32
     parent_room: int
     dead: States
-    ahead: Ahead
+    prefetcher: Prefetcher
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
         super().__init__(context, States(meter, dense="meeting" not in context.names))
-        self.dead, self.ahead = States(meter), Ahead(meter, self.states, keeps_dead="census" in context.names)
+        self.dead, self.prefetcher = States(meter), Prefetcher(meter, self.states, keeps_dead="census" in context.names)
 
     def starts(self) -> range:
         meter = self.meter
@@ -59,15 +59,19 @@ class Tree(Nodes):
             state = meter.starts.at(start * meter.words)
             if not meter.is_deadend(state):
                 self.add(state, self.states.hash(state), NO_PARENT)
-            elif self.ahead.keeps_dead:
+            elif self.prefetcher.keeps_dead:
                 self.add_dead(state)
         return range(self.states.count)
 
     def expand(self, node: int) -> range:
         self.meter.count_expansion()
-        span, known = self.ahead.span(node), self.states.count
+        span, known = self.prefetcher.span(node), self.states.count
         self.meter.generated += span[GENERATED]
-        record, end, size = self.ahead.records.at(span[BEGIN]), self.ahead.records.at(span[END]), self.ahead.size
+        record, end, size = (
+            self.prefetcher.records.at(span[BEGIN]),
+            self.prefetcher.records.at(span[END]),
+            self.prefetcher.size,
+        )
         while record.address < end.address:
             self.states.prefetch(record[_EARLY * size + COST])
             self.prefetch_twin(record[_EARLY * size + COST])

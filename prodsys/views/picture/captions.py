@@ -2,9 +2,9 @@
 
 from pathlib import PurePath
 
-from prodsys.api.results import Result
-from prodsys.api.trace import Trace
 from prodsys.errors import plural
+from prodsys.results.answers import Result
+from prodsys.results.trace import Trace
 from prodsys.views.picture.story import Story
 from prodsys.views.results import method, verdict_lines
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 from zlib import crc32
 
-from prodsys.api.ruleset import State
-from prodsys.api.subgoal import Subgoal
+from prodsys.results.subgoal import Subgoal
+from prodsys.ruleset import State
 from prodsys.views.artist import MOST_SQUARES
 from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
 from prodsys.views.picture.shapes import (

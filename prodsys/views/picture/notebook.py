@@ -3,9 +3,9 @@
 from html import escape
 from typing import Any
 
-from prodsys.api.results import Result
-from prodsys.api.trace import Trace
 from prodsys.errors import InputError
+from prodsys.results.answers import Result
+from prodsys.results.trace import Trace
 from prodsys.views.picture.captions import outcome
 from prodsys.views.picture.figures import drawing_of, portrait
 from prodsys.views.picture.replay import arrow, frames

@@ -11,9 +11,9 @@ from itertools import groupby
 from string import Template
 from typing import Any
 
-from prodsys.api.results import Result
-from prodsys.api.trace import Trace
 from prodsys.collector import collector_paused
+from prodsys.results.answers import Result
+from prodsys.results.trace import Trace
 from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out

@@ -5,8 +5,8 @@ from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from prodsys.api.results import Result
 from prodsys.errors import plural
+from prodsys.results.answers import Result
 from prodsys.views.picture.cards import ARCS, arrowhead
 from prodsys.views.picture.figures import drawing_of, portrait
 from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline

@@ -9,8 +9,8 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 
-from prodsys.api.ruleset import RuleSet
 from prodsys.errors import Source, Span
+from prodsys.ruleset import RuleSet
 from prodsys.views.lexer import RulesLexer
 from prodsys.views.picture.teller import MOST_LISTED, label
 from prodsys.views.text import visible

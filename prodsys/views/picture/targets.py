@@ -3,9 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
-from prodsys.api.results import Exploration, Result
-from prodsys.api.solving.formulation import Formulation
 from prodsys.errors import Diagnostic, InputError, plural, quoted
+from prodsys.results.answers import Exploration, Result
+from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.layout import graphviz
 from prodsys.views.picture.teller import story_of

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import ClassVar
 
-from prodsys.api.trace import Trace
 from prodsys.errors import plural
+from prodsys.results.trace import Trace
 from prodsys.search.events import Connected, Event, Expanded, Generated, Labelled, Marked, Revised, Selected, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.picture.story import Look

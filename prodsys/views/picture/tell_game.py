@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from prodsys.api.trace import Trace
 from prodsys.errors import plural
+from prodsys.results.trace import Trace
 from prodsys.search.events import (
     BackedUp,
     Ended,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import (
     Ended,
     Estimated,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from prodsys.api.solving.formulation import Formulation
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Generated
 from prodsys.search.space import State
+from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.story import Arc, Look, Node, Step, Story
 from prodsys.views.picture.teller import label

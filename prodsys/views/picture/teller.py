@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from importlib import import_module
 from typing import Any, ClassVar
 
-from prodsys.api.solving.tracing import DRAWN_NODES
-from prodsys.api.subgoal import Subgoal
-from prodsys.api.trace import Trace
+from prodsys.results.subgoal import Subgoal
+from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Event, Generated
 from prodsys.search.scene import BACKWARD, Scene
+from prodsys.solving.tracing import DRAWN_NODES
 from prodsys.views.drawing import Drawing, Grid, Stacks
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.shapes import shortened

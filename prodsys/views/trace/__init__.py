@@ -9,9 +9,9 @@ from typing import Any
 
 from attrs import asdict
 
-from prodsys.api.results import Json
-from prodsys.api.ruleset import State
-from prodsys.api.trace import Trace
+from prodsys.results.answers import Json
+from prodsys.results.trace import Trace
+from prodsys.ruleset import State
 from prodsys.search.events import Generated
 from prodsys.views.tables import Table, fenced, gallery, markdown_table, terminal_table
 

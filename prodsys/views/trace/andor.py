@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Connected, Expanded, Labelled, Marked, Revised
 from prodsys.views.tables import Table
 from prodsys.views.trace.words import listing, number

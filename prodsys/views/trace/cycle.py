@@ -1,6 +1,6 @@
 """Irrevocable control as a table: a row for each cycle of match, resolve and fire."""
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
 from prodsys.views.tables import Table
 from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, subgoal

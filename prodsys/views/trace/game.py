@@ -1,6 +1,6 @@
 """A game search as a table: a row for each position entered, and one for each that is done after trying its moves."""
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Preferred, Pruned, Turn, Valued, Windowed
 from prodsys.views.tables import Table
 from prodsys.views.trace.words import listing, number

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import (
     Event,
     Expanded,

@@ -1,6 +1,6 @@
 """Backtracking with lists as a table: PS, NPS and NSS, newest first, as each state becomes the current one."""
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.tables import Table

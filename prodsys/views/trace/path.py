@@ -1,6 +1,6 @@
 """Backtracking as a table: a row for each call, and one for each return to an earlier call."""
 
-from prodsys.api.trace import Trace
+from prodsys.results.trace import Trace
 from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Restarted, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.tables import Table

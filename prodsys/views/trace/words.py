@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from prodsys.api.subgoal import Subgoal
-from prodsys.api.trace import Trace
+from prodsys.results.subgoal import Subgoal
+from prodsys.results.trace import Trace
 from prodsys.search.events import Event, Generated
 from prodsys.search.scene import FORWARD, Node
 

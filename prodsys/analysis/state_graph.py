@@ -1,0 +1,223 @@
+"""A space written out: its states numbered breadth first, every arc, and each state's true distance to a goal.
+
+One procedure serves both tiers. It lists the arcs going forward, then runs Dijkstra's algorithm along them backward
+from the goals. Where only a part of the space is listed, a distance is that of the best path within the part, and so
+an upper bound on the true one. Dead ends have no node.
+"""
+
+from array import array
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from math import inf, isnan
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from prodsys.errors import Mistake
+from prodsys.native import toolchain
+from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Pointer, Record, Routine, call_int, rarely
+from prodsys.native.memory import Memory
+from prodsys.search import CUTOFF, SOLVED, Frontier, Graph, Options, Outcome
+from prodsys.search.context import Context
+from prodsys.search.monitor import Monitor
+from prodsys.search.outcomes import Stopped
+from prodsys.search.python.basics import Meter
+from prodsys.search.run import run
+from prodsys.search.space import Function, Space, State
+
+Numbers = NDArray[np.float64]
+
+ARCS_PER_STATE = 12  # a limit on states also limits arcs, to this many times as many
+_NONE = -1
+_WORTH_COMPILING = 10_000  # states
+_BATCH = 1 << 12  # states between two looks at the limits
+
+
+class NativeArcs(Record):
+    memory: Memory
+    most: int  # states
+    partial: bool  # whether distances are wanted even if the space has more
+    in_moves: bool  # whether every arc counts as 1
+    count: int
+    room: int
+    tails: Ints32
+    heads: Ints32
+    costs: Floats
+    before: Ints32  # for each arc, the previous one into the same head
+    last: Ints32  # for each node, the last arc into it
+    goals: Bytes
+    distances: Floats
+
+    def add(self, tail: int, head: int, cost: float) -> None:
+        if self.count == self.room:
+            self.grow()
+        self.tails[self.count], self.heads[self.count], self.costs[self.count] = tail, head, cost
+        self.count += 1
+
+    @rarely
+    def grow(self) -> None:
+        self.room = 2 * self.room + 1024
+        self.tails = self.memory.resized(self.tails, self.room)
+        self.heads = self.memory.resized(self.heads, self.room)
+        self.costs = self.memory.resized(self.costs, self.room)
+
+    @rarely
+    def close(self, nodes: int) -> None:
+        self.before = self.memory.resized(self.before, self.count + 1)
+        self.last = self.memory.resized(self.last, nodes + 1)
+        self.goals = self.memory.resized(self.goals, nodes + 1)
+        self.distances = self.memory.resized(self.distances, nodes + 1)
+
+
+class Arcs:
+    def __init__(self, most: int, partial: bool, in_moves: bool) -> None:
+        self.most, self.partial, self.in_moves, self.count = most, partial, in_moves, 0
+        self.tails, self.heads, self.costs = array("i"), array("i"), array("d")
+
+    def add(self, tail: int, head: int, cost: float) -> None:
+        self.tails.append(tail)
+        self.heads.append(head)
+        self.costs.append(cost)
+        self.count += 1
+
+    def close(self, nodes: int) -> None:
+        self.before, self.last = array("i", [0]) * self.count, array("i", [0]) * nodes
+        self.goals, self.distances = array("B", [0]) * nodes, array("d", [0]) * nodes
+
+
+def _list_and_measure(graph: Graph, frontier: Frontier, arcs: Arcs, meter: Meter) -> Outcome:
+    graph.starts()
+    node = 0
+    while node < meter.stored <= arcs.most and arcs.count <= ARCS_PER_STATE * arcs.most:
+        for child, cost in graph.successors(node):
+            arcs.add(node, child, 1.0 if arcs.in_moves else cost)
+        node += 1
+    outcome = SOLVED if node == meter.stored else CUTOFF
+    if outcome == SOLVED or arcs.partial:
+        _measure_backward(graph, frontier, arcs, meter.stored)
+    return outcome
+
+
+def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int) -> None:
+    arcs.close(nodes)
+    for node in range(nodes):
+        arcs.last[node], arcs.goals[node] = _NONE, graph.is_goal(node)
+        arcs.distances[node] = 0.0 if arcs.goals[node] else inf
+        frontier.push(node, arcs.distances[node])
+    for arc in range(arcs.count):
+        arcs.before[arc], arcs.last[arcs.heads[arc]] = arcs.last[arcs.heads[arc]], arc
+    while frontier:
+        node = frontier.pop()
+        arc = arcs.last[node]
+        while arc != _NONE:
+            tail, distance = arcs.tails[arc], arcs.distances[node] + arcs.costs[arc]
+            if distance < arcs.distances[tail]:
+                arcs.distances[tail] = distance
+                frontier.push(tail, distance)
+            arc = arcs.before[arc]
+
+
+class _Charting(Context):
+    def __init__(self, settings: dict[str, Any], *rest: Any) -> None:
+        super().__init__(*rest)
+        self.settings = settings
+
+    def make(self, name: str) -> Any:
+        if name != "arcs":
+            return super().make(name)
+        if self.tier == "native":
+            return NativeArcs(memory=self["meter"].memory, **self.settings)
+        return Arcs(**self.settings)
+
+
+class StateGraph:
+    """The arrays are views of the search's own memory, and must not outlive this object."""
+
+    def __init__(self, context: Context) -> None:
+        arcs, self._context = context["arcs"], context
+        self.tier = context.tier
+        self.size: int = context["meter"].stored
+        self.tails, self.heads, self.costs = (_view(each, arcs.count) for each in (arcs.tails, arcs.heads, arcs.costs))
+        self.goals: NDArray[np.bool_] = _view(arcs.goals, self.size).view(bool)
+        self.distances: Numbers = _view(arcs.distances, self.size)
+
+    def states(self, nodes: Iterable[int]) -> Iterator[State]:
+        graph = self._context["graph"]
+        if self.tier != "native":
+            return (graph.state(int(node)) for node in nodes)
+        stride, packing = graph.states.stride, graph.meter.packing
+        rows = _view(graph.states.rows, self.size * stride).reshape(self.size, stride)[:, : packing.words]
+        return (packing.unpack(rows[node].tolist()) for node in nodes)
+
+    def values(self, function: Function[float]) -> Numbers:
+        """A heuristic's value in every state. Raises `Mistake(state)` where it does."""
+        monitor, values = self._context.monitor, np.empty(self.size)
+        natively = self.tier == "native" and function.native and self.size >= _WORTH_COMPILING
+        fill = self._native_filler(function, values) if natively else self._python_filler(function, values)
+        monitor.phase = "auditing"
+        for first in range(0, self.size, _BATCH):
+            monitor.check()
+            fill(first, min(first + _BATCH, self.size))
+        return values
+
+    def _python_filler(self, function: Function[float], values: Numbers) -> Callable[[int, int], None]:
+        def fill(first: int, end: int) -> None:
+            values[first:end] = list(map(function.python(), self.states(range(first, end))))
+
+        return fill
+
+    def _native_filler(self, function: Function[float], values: Numbers) -> Callable[[int, int], None]:
+        monitor, states = self._context.monitor, self._context["graph"].states
+
+        def compile_both() -> _Batch:
+            assert function.native is not None
+            batch = _Batch(rows=states.rows, stride=states.stride, heuristic=function.native())
+            batch.values, (batch.entry,) = Floats(values.ctypes.data), toolchain.compile_native(_fill)
+            toolchain.link(batch)
+            return batch
+
+        def fill(first: int, end: int) -> None:
+            if (node := call_int(batch.entry, batch, first, end)) < end:
+                raise Mistake(*self.states([node]))
+
+        monitor.phase = "compiling"
+        batch = monitor.wait(compile_both, abandon=True)
+        return fill
+
+
+class _Batch(Record):
+    entry: int
+    rows: Ints
+    stride: int
+    heuristic: Routine
+    values: Floats
+
+
+def _fill(batch: _Batch, first: int, end: int) -> int:
+    """Gives the node at which it stopped: `end`, unless there was a mistake."""
+    for node in range(first, end):
+        batch.values[node] = batch.heuristic.measure(batch.rows.at(node * batch.stride))
+        if isnan(batch.values[node]):
+            return node
+    return end
+
+
+def _view(items: "Pointer[Any] | array[Any]", count: int) -> NDArray[Any]:
+    if isinstance(items, array) or not count:
+        return np.frombuffer(items if count else b"", items.typecode, count)  # type: ignore[arg-type]
+    return np.frombuffer((items.element * count).from_address(items.address), items.typecode)
+
+
+def state_graph(
+    space: Space, monitor: Monitor, engine: str, most: int, partly: bool = False, in_moves: bool = False
+) -> StateGraph | None:
+    """None if the space has more than `most` states, unless a part will do. Raises `Stopped` at a limit."""
+    settings = {"most": most, "partial": partly, "in_moves": in_moves}
+    monitor.job = "measuring distances"
+    outcome, context, *_ = run(
+        _list_and_measure, space, Options(), monitor, engine, make_context=partial(_Charting, settings)
+    )
+    if outcome is None:
+        raise Stopped
+    return StateGraph(context) if outcome == SOLVED or partly else None

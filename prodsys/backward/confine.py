@@ -1,0 +1,78 @@
+"""Narrowing cases to the states in which a condition holds, before their move or after it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from itertools import filterfalse
+from typing import NamedTuple
+
+from prodsys.cases.case import Box, Case, allowed, intersection, members, set_of
+from prodsys.cases.flatten import MOST_CASES, MOST_STEPS, TooManyCases
+from prodsys.errors import Diagnostic, Span
+
+
+class Constraint(NamedTuple):
+    boxes: Sequence[Box]  # where it holds
+    span: Span
+
+
+class Confiner:
+    """For cases without guards. All that it does shares one budget. A part that is `impossible` is left out."""
+
+    def __init__(
+        self, sizes: Sequence[int], check: Callable[[], None], impossible: Callable[[Box], bool] = lambda _: False
+    ) -> None:
+        self._sizes, self._check, self._impossible, self._spent = sizes, check, impossible, 0
+
+    def before(self, cases: Iterable[Case], constraint: Constraint) -> list[Case]:
+        confined: list[Case] = []
+        for case in cases:
+            confined += self._within([case], constraint.boxes, constraint.span, len(confined))
+        return confined
+
+    def preserving(self, cases: Iterable[Case], constraints: Sequence[Constraint]) -> list[Case]:
+        """Where the move breaks none of the constraints, given that all held. It can break only those it writes to."""
+        readers = defaultdict(set)
+        for number, constraint in enumerate(constraints):
+            for cell in set().union(*constraint.boxes):
+                readers[cell].add(number)
+        confined: list[Case] = []
+        for case in cases:
+            parts = [case]
+            for number in sorted(set().union(*(readers[effect.cell] for effect in case.effects))):
+                boxes, span = constraints[number]
+                self._spend(len(boxes), len(confined), span)
+                origins = [origin for box in boxes if (origin := self._origin(case, box)) is not None]
+                parts = self._within(parts, origins, span, len(confined))
+            confined += parts
+        return confined
+
+    def _origin(self, case: Case, box: Box) -> Box | None:
+        """The states from which the case leads into the box."""
+        written = {effect.cell: effect for effect in case.effects if effect.cell in box}
+        origin = intersection(case.box, {cell: codes for cell, codes in box.items() if cell not in written})
+        for cell, effect in written.items():
+            if origin is None or (effect.source is None and not box[cell] >> effect.code & 1):
+                return None
+            if effect.source is not None:
+                codes = members(allowed(origin, effect.source, self._sizes))
+                fitting = set_of(code for code in codes if box[cell] >> effect.gives(code) & 1)
+                origin = intersection(origin, {effect.source: fitting})
+        return origin
+
+    def _within(self, cases: Iterable[Case], boxes: Sequence[Box], span: Span, earlier: int) -> list[Case]:
+        parts: list[Case] = []
+        for case in cases:
+            self._spend(len(boxes), earlier + len(parts), span)
+            inside = [both for box in boxes if (both := intersection(case.box, box)) is not None]
+            if case.box in inside:
+                parts.append(case)
+            else:
+                parts += [case._replace(box=box) for box in filterfalse(self._impossible, inside)]
+        return parts
+
+    def _spend(self, steps: int, cases: int, span: Span) -> None:
+        self._check()
+        self._spent += steps
+        if cases > MOST_CASES or self._spent > MOST_STEPS // 4:
+            limit = f"{MOST_CASES:,} cases" if cases > MOST_CASES else f"{MOST_STEPS // 4:,} steps"
+            raise TooManyCases(Diagnostic(f"splitting the rules by this condition passes the limit of {limit}", span))

@@ -1,0 +1,8 @@
+"""Rules as flat cases, with no expression left in them: what backward search and derived heuristics work on.
+
+case         boxes and cases; `describe` writes a box as a condition
+flatten      cases from rules, by `partial` evaluation in a box
+ground       cases that are given, as those of PDDL are; `ground_space` searches them
+interpreter  cases run forward, found by an `index`; `large` uses it in place of generated code
+packed*      the native tier of the interpreter and of derived cells
+"""

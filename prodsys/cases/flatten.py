@@ -1,0 +1,312 @@
+"""Deriving cases: run each rule instance on unknown cells, and cut the box wherever a test is undecided.
+
+Nothing is flattened before it is asked for, and past a limit `TooManyCases` names the expression at fault.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from math import prod
+from typing import NamedTuple
+
+from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, allowed, members, sizes_of
+from prodsys.cases.ground import GroundModel
+from prodsys.cases.partial import (
+    MOST_CODES,
+    Evaluator,
+    Failure,
+    Names,
+    Open,
+    Split,
+    TooWide,
+    Value,
+    Varying,
+    exact,
+    known,
+    spread,
+)
+from prodsys.compiler.nests import assignments
+from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.ir import model as typed
+from prodsys.ir.model import Assign, Bind, Condition, Each, Model, Rule, When
+from prodsys.ir.terms import Apply, Fold, Let, Number, Term
+
+MOST_CASES = 100_000
+MOST_STEPS = 2_000_000  # a step is about one operator, evaluated once
+
+Truths = list[tuple[Box, bool | None]]  # None stands for a run-time mistake
+Writes = dict[int, Number | Varying]  # by cell; a value of None leaves the cell as it was
+
+
+class TooManyCases(InputError):
+    """Flattening would pass a limit."""
+
+
+class Cover(NamedTuple):
+    """Where a condition holds, and where testing it is a run-time mistake."""
+
+    boxes: list[Box]
+    mistakes: list[Box]
+
+
+def _assigned(rule: Rule) -> set[range]:
+    """The cells of each variable that it writes to."""
+    variables = {assign.variable for assign, _ in assignments(rule.effects)}
+    return {range(each.first, each.first + each.size) for each in variables}
+
+
+class Flattener:
+    """All that one flattener does shares a budget of `steps`. `check` is called often, and may raise.
+
+    The boxes of one rule instance or condition are disjoint, unless they may `overlap`. Then `a or b` is the boxes
+    of `a` and the boxes of `b`, which are fewer and larger, and a mistake may be reported where there is none.
+    """
+
+    def __init__(
+        self, model: Model, *, overlap: bool = False, steps: int = MOST_STEPS, check: Callable[[], None] = lambda: None
+    ) -> None:
+        self.model = model
+        self.sizes = sizes_of(model.variables)
+        self.spent = 0
+        self.overlapped = False  # whether it has made use of `overlap`
+        self._overlap, self._steps, self._check = overlap, steps, check
+        self.evaluator = Evaluator(self.sizes, self.spend)
+        self._subject = ""
+        self._span: Span | None = None
+
+    def cases(self, ranks: bool = True) -> list[Case]:
+        """By move, and with no guarded effects. Dead ends are not left out. Without `ranks`, every rank is 0."""
+        model = self.model
+        cases, rules = model.for_flattening() if isinstance(model, GroundModel) else ([], model.rules)
+        for rule in rules:
+            with self._blaming(f"the rule `{rule.name}`", rule.span):
+                if rule.kind != "then":
+                    raise self._refusal(f"its `{rule.kind}` leads to several states")
+                self.evaluator.written = _assigned(rule)
+                self.spend(prod(parameter.codes for parameter in rule.parameters))
+                for move, arguments in rule.instances():
+                    self.evaluator.partners.clear()
+                    for case in self._instance(rule, move, {**arguments}, ranks):
+                        cases.append(case)
+                        self._limit(len(cases))
+        return sorted(cases, key=lambda case: case.move)
+
+    def goal(self) -> Cover:
+        """Dead ends are not left out."""
+        return self.cover(self.model.goal, True, "the goal")
+
+    def cover(self, conditions: Sequence[Condition], truth: bool, subject: str, names: Names | None = None) -> Cover:
+        """Where each of the conditions has this truth."""
+        found = Cover([], [])
+        with self._blaming(subject, None):
+            for box, met in self._steps_of(conditions, names or {}, truth):
+                (found.mistakes if met is None else found.boxes).append(box)
+                self._limit(len(found.boxes))
+        return found
+
+    def conjuncts(self, condition: Condition, operator: str = "and") -> Iterator[tuple[Condition, Names]]:
+        """A condition taken apart at each `and` and `all`, for `cover`. With "or", the conjuncts of its negation."""
+        pending: list[tuple[Term, Names]] = [(condition.term, {})]
+        while pending:
+            term, names = pending.pop()
+            if isinstance(term, Apply | Fold) and term.operator == operator:
+                try:
+                    pending += reversed(list(self.evaluator.operands(term, names, EVERYWHERE)))
+                    continue
+                except (Split, Failure, TooWide):
+                    pass
+            yield Condition(term, condition.span), names
+
+    def _instance(self, rule: Rule, move: int, arguments: Names, ranks: bool) -> Iterator[Case]:
+        for passed, names in self._steps_of(rule.steps, arguments, True):
+            if names is None:
+                yield Case(move, passed, (), mistake=True)
+                continue
+            for box, writes in self.evaluator.cover(passed, partial(self._writes, rule.effects, names)):
+                if writes is None:
+                    yield Case(move, box, (), mistake=True)
+                elif effects := self._effects(writes, box):
+                    self._span = rule.span
+                    for part, price in self.evaluator.cover(box, partial(self._price, rule, names, ranks)):
+                        narrowed = effects
+                        if part is not box:
+                            narrowed = self._effects(self._writes(rule.effects, names, part), part)
+                        if narrowed:
+                            yield Case(move, part, narrowed, *(price or (0, 0)), mistake=price is None)
+
+    def _price(self, rule: Rule, names: Names, ranks: bool, box: Box) -> tuple[Number, Number]:
+        cost = exact(self.evaluator.value(rule.cost, names, box))
+        rank = self.evaluator.value(rule.rank, names, box) if ranks or rule.rank.may_fail else 0
+        return cost + 0, exact(rank) if ranks else 0  # the sum makes a number of a truth value
+
+    def _steps_of(
+        self, steps: Sequence[Bind | Condition], names: Names, truth: bool
+    ) -> Iterator[tuple[Box, Names | None]]:
+        """The boxes that pass every step, with their names; and with None, those that make a mistake."""
+        pending: list[tuple[int, Box, Names | None]] = [(0, EVERYWHERE, names)]
+        while pending:
+            done, box, known_names = pending.pop()
+            if known_names is None or done == len(steps):
+                yield box, known_names
+            elif isinstance(step := steps[done], Bind):
+                bound = self.evaluator.cover(box, partial(self.evaluator.named, *step, known_names))
+                pending += [(done + 1, part, inner) for part, inner in bound][::-1]
+            else:
+                self._span = step.span
+                tested = self._test(step.term, known_names, box, truth)
+                pending += [(done + 1, part, None if met is None else known_names) for part, met in reversed(tested)]
+
+    def _test(self, term: Term, names: Names, box: Box, wanted: bool | None) -> Truths:
+        """The parts of the box that make a mistake, and those where the term is `wanted`: with None, all."""
+        self.evaluator.work(1)
+        found: Truths = []
+        match term:
+            case Apply("not", (inner,)):
+                tested = self._test(inner, names, box, None if wanted is None else not wanted)
+                return [(part, None if truth is None else not truth) for part, truth in tested]
+            case Apply("if", (condition, yes, no)) if not self._is_simple(term, names, box):
+                for part, truth in self._test(condition, names, box, None):
+                    found += [(part, None)] if truth is None else self._test(yes if truth else no, names, part, wanted)
+            case Let(local, value, body):
+                for part, bound in self.evaluator.cover(box, partial(self.evaluator.named, local, value, names)):
+                    found += [(part, None)] if bound is None else self._test(body, bound, part, wanted)
+            case Apply("and" | "or" as name) | Fold("and" | "or" as name) if wanted is (
+                name == "and"
+            ) or not self._is_simple(term, names, box):
+                for part, each in self.evaluator.cover(box, lambda b: list(self.evaluator.operands(term, names, b))):
+                    found += [(part, None)] if each is None else self._connective(each, name == "or", part, wanted)
+            case _:
+                for part, result in self.evaluator.cover(box, partial(self._closed, term, names)):
+                    pieces = self.evaluator.cut(part, result) if isinstance(result, Varying) else [(part, result)]
+                    found += [(piece, None if truth is None else bool(truth)) for piece, truth in pieces]
+                return found if wanted is None else [each for each in found if each[1] is not (not wanted)]
+        return found
+
+    def _connective(self, operands: list[tuple[Term, Names]], decisive: bool, box: Box, wanted: bool | None) -> Truths:
+        found: Truths = []
+        pending = [(0, box)]
+        while pending:
+            done, box = pending.pop()
+            if done == len(operands):
+                if wanted is not decisive:
+                    found.append((box, not decisive))
+                continue
+            if wanted is decisive and self._overlap:
+                tested = self._test(*operands[done], box, wanted)
+                if all(truth is not None for _, truth in tested):
+                    found += tested
+                    self.overlapped = True
+                    if all(part != box for part, _ in tested):
+                        pending.append((done + 1, box))
+                    continue
+            tested = self._test(*operands[done], box, None if wanted is decisive else wanted)
+            found += [each for each in tested if each[1] is not (not decisive)]
+            pending += [(done + 1, part) for part, truth in reversed(tested) if truth is (not decisive)]
+        return found
+
+    def _is_simple(self, term: Term, names: Names, box: Box) -> bool:
+        """Whether it depends on one cell at most."""
+        try:
+            self._closed(term, names, box)
+        except (Split, Failure):
+            return False
+        return True
+
+    def _closed(self, term: Term, names: Names, box: Box) -> Number | Varying:
+        value = self.evaluator.value(term, names, box)
+        if isinstance(value, Open):
+            raise Split(value)
+        return value
+
+    def _writes(self, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes | None = None) -> Writes:
+        evaluator, writes = self.evaluator, {} if writes is None else writes
+        for effect in effects:
+            match effect:
+                case Bind(local, value):
+                    names = evaluator.named(local, value, names, box)
+                case Assign(variable, position, code, span):
+                    self._span = span
+                    cell = variable.first + known(evaluator.value(position, names, box))
+                    self._write(cell, self._closed(code, names, box), writes)
+                case Each(local, first, last, inside):
+                    for inner in evaluator.rounds(local, first, last, names, box):
+                        self._writes(inside, inner, box, writes)
+                case When(condition, inside):
+                    if isinstance(truth := self._closed(condition, names, box), Varying):
+                        self._write_if(truth, inside, names, box, writes)
+                    elif truth:
+                        self._writes(inside, names, box, writes)
+        return writes
+
+    def _write_if(
+        self, truth: Varying, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes
+    ) -> None:
+        """Effects on the very cell that decides whether they happen need no cut: they make one table."""
+        part = next(part for part, holds in self.evaluator.cut(box, truth) if holds)
+        try:
+            inner = self._writes(effects, names, part)
+        except (Split, Failure):
+            raise Split(truth) from None
+        for cell, value in inner.items():
+            if cell != truth.cell or (isinstance(value, Varying) and value.cell != cell):
+                raise Split(truth)
+            by_code = dict(spread(value, part[cell]))
+            self._write(cell, truth._replace(values=list(map(by_code.get, members(truth.codes)))), writes)
+
+    def _write(self, cell: int, value: Number | Varying, writes: Writes) -> None:
+        if self.sizes[cell] > MOST_CODES:
+            raise TooWide(cell)
+        earlier = writes.setdefault(cell, value)
+        if earlier is value:
+            return
+        for each in (earlier, value):
+            if isinstance(each, Varying) and None in each.values:
+                raise Split(each._replace(values=[code is None for code in each.values]))
+        agree: Value = self.evaluator.combine("==", earlier, value)
+        if not known(agree):
+            raise Failure
+
+    def _effects(self, writes: Writes, box: Box) -> tuple[Effect, ...]:
+        """Without those that are sure to change nothing."""
+        effects = []
+        for cell, value in writes.items():
+            self.evaluator.work(2)
+            if not isinstance(value, Varying):
+                if allowed(box, cell, self.sizes) != 1 << int(value):
+                    effects.append(Effect(cell, int(value)))
+                continue
+            self.evaluator.work(self.sizes[value.cell] // 8)
+            table, changes = [0] * self.sizes[value.cell], False
+            for old, new in spread(value, value.codes):
+                table[old] = new = old if new is None else int(new)
+                changes = changes or new != old
+            if changes:
+                effects.append(Effect(cell, source=value.cell, table=tuple(table)))
+            elif value.cell != cell:
+                effects.append(Effect(cell, source=value.cell))
+        return tuple(effects)
+
+    def spend(self, steps: int) -> None:
+        self.spent += steps
+        self._check()
+        if self.spent > self._steps:
+            raise self._refusal(f"that would take more than {self._steps:,} steps, which is the limit")
+
+    def _limit(self, cases: int) -> None:
+        if cases > MOST_CASES:
+            raise self._refusal(f"there would be more than {MOST_CASES:,}, which is the limit")
+
+    def _refusal(self, reason: str) -> TooManyCases:
+        return TooManyCases(Diagnostic(f"cannot split {self._subject} into cases: {reason}", self._span))
+
+    @contextmanager
+    def _blaming(self, subject: str, span: Span | None) -> Iterator[None]:
+        self._subject, self._span, self.evaluator.written = subject, span, set()
+        try:
+            yield
+        except RecursionError:
+            raise self._refusal("it is nested too deeply") from None
+        except TooWide as wide:
+            variable = next(each for each in self.model.variables if wide.args[0] < each.first + each.size)
+            reason = f"`{variable.name}` has {variable.codes:,} values, and the limit is {MOST_CODES:,}"
+            raise self._refusal(reason) from None

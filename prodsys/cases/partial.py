@@ -1,0 +1,369 @@
+"""Evaluating a term in all the states of a box at once.
+
+The value is a number if it is the same in all of them, `Varying` if it depends on one cell, and otherwise `Open`.
+Whatever is returned, no state of the box makes a mistake. Where more must be known, `Split` is raised, and the
+caller tries again on the parts of the box. So boxes are cut by tests, and by values only where two cells meet.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product, repeat
+from typing import Any, NamedTuple, TypeVar
+
+from prodsys.cases.case import Box, allowed, every, members, set_of
+from prodsys.ir.build import OPERATORS
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where
+
+T = TypeVar("T")
+
+MOST_CODES = 300_000  # of a cell that is read
+_CODES_PER_STEP = 16
+_MONOTONE = frozenset(["+", "-", "*", "min", "max", "<", "<=", ">", ">=", "not", "float"])
+
+
+class Varying(NamedTuple):
+    """One value for each of the cell's `codes`, and not all the same."""
+
+    cell: int
+    codes: int
+    values: Sequence[Any]
+
+
+class Open(NamedTuple):
+    low: Number
+    high: Number
+    cause: Varying  # what to find out first
+
+
+class Deferred(NamedTuple):
+    """A name for an open value, which is worked out again in each smaller box."""
+
+    term: Term
+    names: "Names"
+
+
+Value = Number | Varying | Open
+Names = dict[Local, Number | Varying | Deferred]
+
+
+class Split(Exception):
+    def __init__(self, value: Varying | Open) -> None:
+        self.by = value.cause if isinstance(value, Open) else value
+
+
+class Failure(Exception):
+    """Every state of the box makes a run-time mistake."""
+
+
+class TooWide(Exception):
+    """A cell, the argument, has more than `MOST_CODES`."""
+
+
+def varying(cell: int, codes: int, values: Sequence[Any]) -> Number | Varying:
+    first: Number = values[0]
+    return first if values.count(first) == len(values) else Varying(cell, codes, values)
+
+
+def exact(value: Value) -> Number:
+    """The value, once the box is so small that it has only one."""
+    if isinstance(value, Varying | Open):
+        raise Split(value)
+    return value
+
+
+def known(value: Value) -> int:
+    return int(exact(value))
+
+
+def parts(value: Varying) -> dict[Any, int]:
+    """For each value, the codes that give it."""
+    groups = defaultdict(list)
+    for code, each in zip(members(value.codes), value.values, strict=True):
+        groups[each].append(code)
+    return {each: set_of(codes) for each, codes in groups.items()}
+
+
+def spread(value: Number | Varying, codes: int) -> Iterator[tuple[int, Any]]:
+    """Each of a cell's codes with its value."""
+    return zip(members(codes), value.values if isinstance(value, Varying) else repeat(value), strict=False)
+
+
+def _narrowed(value: Varying, codes: int) -> Sequence[Any]:
+    """Its values for some of its codes, which mostly lie in one run."""
+    begin, end = ((value.codes & below).bit_count() for below in ((codes & -codes) - 1, every(codes.bit_length())))
+    if end - begin == codes.bit_count():
+        return value.values[begin:end]
+    return list(map(dict(spread(value, value.codes)).__getitem__, members(codes)))
+
+
+def _bounds(value: Value) -> tuple[Number, Number]:
+    if isinstance(value, Varying):
+        return min(value.values), max(value.values)
+    return (value.low, value.high) if isinstance(value, Open) else (value, value)
+
+
+def _power(base: Number, exponent: Number) -> Number:
+    if not math.isfinite(result := math.pow(base, exponent)):
+        raise OverflowError
+    return result
+
+
+def _fails(function: Callable[..., Number], *operands: Number) -> bool:
+    try:
+        function(*operands)
+    except (ArithmeticError, ValueError):
+        return True
+    return False
+
+
+class Evaluator:
+    """`spend` is told of the work done, now and then, and may raise."""
+
+    def __init__(self, sizes: Sequence[int], spend: Callable[[int], None]) -> None:
+        self.sizes = sizes
+        self.steps = 0
+        self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
+        self.written: set[range] = set()  # the cells that the rule at hand may change
+        self._spend = spend
+        self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
+            Local: self._local,
+            Read: self._read,
+            Where: self._where,
+            Lookup: self._lookup,
+            Find: self._find,
+            Apply: self._apply,
+            Checked: self._checked,
+            Let: self._let,
+            Fold: self._fold,
+        }
+
+    def work(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > 2000:
+            steps, self.steps = self.steps, 0
+            self._spend(steps)
+
+    def cover(self, box: Box, attempt: Callable[[Box], T]) -> Iterator[tuple[Box, T | None]]:
+        """Disjoint parts of the box, each with what `attempt` gives for it, or with None for a mistake."""
+        pending = [box]
+        while pending:
+            box = pending.pop()
+            try:
+                result: T | None = attempt(box)
+            except Split as split:
+                pending += [part for part, _ in self.cut(box, split.by)][::-1]
+                continue
+            except Failure:
+                result = None
+            yield box, result
+
+    def cut(self, box: Box, by: Varying) -> list[tuple[Box, Any]]:
+        """The parts of the box in which `by` has each of its values."""
+        size = 3 + (len(box) + by.codes.bit_length() // 8) // _CODES_PER_STEP
+        self.work(size * len(set(by.values)) + len(by.values) // _CODES_PER_STEP)
+        return [({**box, by.cell: codes}, value) for value, codes in parts(by).items()]
+
+    def value(self, term: Term, names: Names, box: Box) -> Value:
+        if type(term) is Const:
+            return term.value
+        self.steps += 1
+        return self._methods[type(term)](term, names, box)
+
+    def named(self, local: Local, term: Term, names: Names, box: Box) -> Names:
+        """The names with one more. They serve for any part of the box."""
+        value = self.value(term, names, box)
+        return {**names, local: Deferred(term, names) if isinstance(value, Open) else value}
+
+    def rounds(self, local: Local, first: Term, last: Term, names: Names, box: Box) -> Iterator[Names]:
+        counts = range(known(self.value(first, names, box)), known(self.value(last, names, box)) + 1)
+        self.work(len(counts))
+        return ({**names, local: each} for each in counts)
+
+    def cell(self, cell: int, box: Box) -> Number | Varying:
+        if self.sizes[cell] > MOST_CODES:
+            raise TooWide(cell)
+        codes = allowed(box, cell, self.sizes)
+        values = members(codes)
+        return Varying(cell, codes, values) if len(values) > 1 else values[0]
+
+    def combine(self, name: str, left: Value, right: Value) -> Value:
+        """An operator of two operands."""
+        if isinstance(left, Open):
+            return self._open(name, left.cause, left, right)
+        if isinstance(right, Open):
+            return self._open(name, right.cause, left, right)
+        if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
+            return self._open(name, self._pivot(left, right), left, right)
+        return self._map(OPERATORS[name], left, right)
+
+    def _pivot(self, left: Varying, right: Varying) -> Varying:
+        """Which of two cells to cut by: one with few values, or one that is compared with many others.
+
+        A cell that the rule leaves alone is better still: `b := a + b`, cut by `a`, is a table that can be inverted.
+        """
+        self.partners[left.cell].add(right.cell)
+        self.partners[right.cell].add(left.cell)
+
+        def price(value: Varying) -> float:
+            changes = any(value.cell in cells for cells in self.written)
+            return len(set(value.values)) / len(self.partners[value.cell]) * (2 if changes else 1)
+
+        return min(right, left, key=price)
+
+    def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
+        bounds = [_bounds(each) for each in operands]
+        if name in ("==", "!="):
+            apart = bounds[0][1] < bounds[1][0] or bounds[1][1] < bounds[0][0]
+            return int(name == "!=") if apart else Open(0, 1, cause)
+        if name not in _MONOTONE:
+            raise Split(cause)
+        self.steps += 2
+        corners = [OPERATORS[name](*corner) for corner in product(*bounds)]
+        return corners[0] if min(corners) == max(corners) else Open(min(corners), max(corners), cause)
+
+    def _map(self, function: Callable[..., Number], left: Value, right: Value | None = None) -> Value:
+        """`function` of one or two values that depend on at most one cell between them."""
+        operands: tuple[Any, ...] = (left,) if right is None else (left, right)
+        model = left if isinstance(left, tuple) else right
+        if isinstance(model, Open):
+            raise Split(model)
+        if not isinstance(model, Varying):
+            try:
+                return function(*operands)
+            except (ArithmeticError, ValueError):
+                raise Failure from None
+        self.work(1 + len(model.values) // _CODES_PER_STEP)
+        columns = [each.values if isinstance(each, Varying) else repeat(each) for each in operands]
+        try:
+            return varying(model.cell, model.codes, list(map(function, *columns)))
+        except (ArithmeticError, ValueError):
+            known(varying(model.cell, model.codes, list(map(_fails, repeat(function), *columns))))
+            raise Failure from None
+
+    def _local(self, term: Local, names: Names, box: Box) -> Value:
+        value = names[term]
+        if isinstance(value, Deferred):
+            self.work(1)
+            return self.value(value.term, value.names, box)
+        if isinstance(value, Varying) and (codes := box.get(value.cell, value.codes)) != value.codes:
+            self.work(len(value.values) // _CODES_PER_STEP)
+            return varying(value.cell, codes, _narrowed(value, codes))
+        return value
+
+    def _read(self, term: Read, names: Names, box: Box) -> Value:
+        return self.cell(term.variable.first + known(self.value(term.index, names, box)), box)
+
+    def _where(self, term: Where, names: Names, box: Box) -> Value:
+        code = known(self.value(term.code, names, box))
+        self.work(term.variable.size // 4)
+        if not 0 <= code < term.variable.codes:
+            return -1
+        for index in range(term.variable.size):
+            cell = term.variable.first + index
+            if box.get(cell, -1) >> code & 1:
+                known(self.combine("==", self.cell(cell, box), code))
+                return index
+        return -1
+
+    def _lookup(self, term: Lookup, names: Names, box: Box) -> Value:
+        return self._map(term.table.entries.__getitem__, self.value(term.index, names, box))
+
+    def _find(self, term: Find, names: Names, box: Box) -> Value:
+        return self._map(term.table.position, self.value(term.key, names, box))
+
+    def _checked(self, term: Checked, names: Names, box: Box) -> Value:
+        value = self.value(term.value, names, box)
+        least, most = _bounds(value)
+        low, high = term.low, term.high
+        if not (low <= least and most <= high) and not known(self._map(lambda each: low <= each <= high, value)):
+            raise Failure
+        return value
+
+    def _let(self, term: Let, names: Names, box: Box) -> Value:
+        return self.value(term.body, self.named(term.local, term.value, names, box), box)
+
+    def _apply(self, term: Apply, names: Names, box: Box) -> Value:
+        name = term.operator
+        if name in ("and", "or"):
+            return self._connective(term, zip(term.operands, repeat(names)), box)
+        if name == "if":
+            return self._choice(term, names, box)
+        left = self.value(term.operands[0], names, box)
+        if len(term.operands) == 1:
+            return self._open(name, left.cause, left) if isinstance(left, Open) else self._map(OPERATORS[name], left)
+        right = self.value(term.operands[1], names, box)
+        if name == "**" and term.is_float:
+            return self._map(_power, exact(left), right)
+        return self.combine(name, left, right)
+
+    def _fold(self, term: Fold, names: Names, box: Box) -> Value:
+        if term.operator in ("and", "or"):
+            return self._connective(term, self.operands(term, names, box), box)
+        total = self.value(term.initial, names, box)
+        for inner in self.rounds(term.local, term.first, term.last, names, box):
+            total = self.combine(term.operator, total, self.value(term.body, inner, box))
+        return total
+
+    def operands(self, term: Apply | Fold, names: Names, box: Box) -> Iterator[tuple[Term, Names]]:
+        """Those of an `and` or `or`."""
+        if isinstance(term, Apply):
+            yield from zip(term.operands, repeat(names))
+        else:
+            rounds = self.rounds(term.local, term.first, term.last, names, box)
+            yield term.initial, names
+            yield from zip(repeat(term.body), rounds)
+
+    def _connective(self, term: Apply | Fold, operands: Iterable[tuple[Term, Names]], box: Box) -> Value:
+        """Each operand is evaluated only for the codes that those before it have left undecided."""
+        decisive = term.operator == "or"
+        first: Varying | None = None
+        undecided = 0
+        for operand, names in operands:
+            value = self.value(operand, names, box) if first is None else self._within(first, operand, names, box)
+            if isinstance(value, Open) or (first and isinstance(value, Varying) and value.cell != first.cell):
+                return self._unless_failing(term, first or value, 0, 1)
+            if isinstance(value, Varying):
+                first, undecided = first or value, parts(value)[not decisive]
+                box = {**box, value.cell: undecided}
+                first = self._truth(first, undecided, decisive)
+            elif value == decisive:
+                return int(decisive)
+        return first or int(not decisive)
+
+    def _truth(self, over: Varying, undecided: int, decisive: bool) -> Varying:
+        self.work(2 + len(over.values) // 4)
+        rest = set(members(undecided))
+        return Varying(over.cell, over.codes, [(code in rest) != decisive for code in members(over.codes)])
+
+    def _choice(self, term: Apply, names: Names, box: Box) -> Value:
+        condition = self.value(term.operands[0], names, box)
+        if isinstance(condition, Open):
+            return self._unless_failing(term, condition, term.low, term.high)
+        if not isinstance(condition, Varying):
+            return self.value(term.operands[1 if condition else 2], names, box)
+        cell = condition.cell
+        by_code: dict[int, Any] = {}
+        branches = [
+            (self._within(condition, term.operands[1 if truth else 2], names, part), part[cell])
+            for part, truth in self.cut(box, condition)
+        ]
+        for value, codes in branches:
+            if isinstance(value, Open) or (isinstance(value, Varying) and value.cell != cell):
+                bounds = [bound for each, _ in branches for bound in _bounds(each)]
+                return Open(min(bounds), max(bounds), condition)
+            by_code.update(spread(value, codes))
+        return varying(cell, condition.codes, list(map(by_code.__getitem__, members(condition.codes))))
+
+    def _within(self, condition: Varying, term: Term, names: Names, part: Box) -> Value:
+        """A term that is reached only in a part of the box. If it gives trouble, the condition is settled first."""
+        try:
+            return self.value(term, names, part)
+        except (Split, Failure):
+            raise Split(condition) from None
+
+    def _unless_failing(self, term: Term, cause: Value, low: Number, high: Number) -> Open:
+        assert isinstance(cause, Varying | Open)
+        if term.may_fail:
+            raise Split(cause)
+        return Open(low, high, cause.cause if isinstance(cause, Open) else cause)

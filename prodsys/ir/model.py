@@ -1,0 +1,139 @@
+"""The typed model: a checked production system over numbered finite cells.
+
+A state is a tuple with one code for each cell. A move is the number of a rule instance: rules count as written,
+and within a rule its arguments in type order, the last varying fastest.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import field, frozen
+
+from prodsys.errors import Span
+from prodsys.ir.terms import Local, Term
+
+if TYPE_CHECKING:
+    from prodsys.language.values import Domain
+
+Cells = tuple[int, ...]
+
+
+@frozen(eq=False)
+class Variable:
+    """A state variable: the `size` cells from number `first` on, each holding a code below `codes`."""
+
+    name: str
+    first: int = field(repr=False)
+    size: int = field(repr=False)
+    codes: int = field(repr=False)
+    indices: Domain | None = field(repr=False)  # None for a variable that is not an array
+    values: Domain = field(repr=False)
+
+
+class Condition(NamedTuple):
+    """One conjunct of a precondition, goal or invariant, or one `deadend`."""
+
+    term: Term
+    span: Span
+
+
+class Bind(NamedTuple):
+    """Names a value for the steps or effects that follow."""
+
+    local: Local
+    value: Term
+
+
+class Assign(NamedTuple):
+    """Both terms lie within the variable's bounds, or fail. Two different codes for one cell are a mistake."""
+
+    variable: Variable
+    position: Term
+    code: Term
+    span: Span
+
+
+class When(NamedTuple):
+    condition: Term
+    effects: tuple[Effect, ...]
+
+
+class Each(NamedTuple):
+    local: Local
+    first: Term
+    last: Term
+    effects: tuple[Effect, ...]
+
+
+class Branch(NamedTuple):
+    """Effects that make one new state: a `split`, an `outcome`, or one map of a `symmetry`."""
+
+    effects: tuple[Effect, ...]
+
+
+Effect = Bind | Assign | When | Each | Branch
+
+
+class Parameter(NamedTuple):
+    local: Local  # the argument's code, from 0 to `codes` - 1
+    codes: int
+    values: Domain
+
+
+@frozen(eq=False)
+class Rule:
+    """The steps run in order. Once all hold come the effects, then, unless nothing changed, cost and rank."""
+
+    name: str
+    first_move: int
+    parameters: tuple[Parameter, ...]
+    steps: tuple[Bind | Condition, ...]
+    kind: str  # "then"; or "split" or "outcome", and then every Assign lies inside a Branch
+    effects: tuple[Effect, ...]
+    cost: Term  # in units of 1 / Model.scale; fails where it would be negative
+    rank: Term  # comparable between rules
+    span: Span
+
+    def instances(self) -> Iterator[tuple[int, dict[Local, int]]]:
+        """Each move, and the code that it gives to each parameter."""
+        names = [each.local for each in self.parameters]
+        for move, codes in enumerate(product(*(range(each.codes) for each in self.parameters)), self.first_move):
+            yield move, dict(zip(names, codes, strict=True))
+
+
+class Symmetry(NamedTuple):
+    effects: tuple[Effect, ...]  # every Assign lies inside a Branch
+    span: Span
+
+
+class Game(NamedTuple):
+    maximize: Term
+    payoff: Term  # in units of 1 / Model.scale
+
+
+@frozen(eq=False)
+class Model:
+    variables: tuple[Variable, ...]
+    rules: tuple[Rule, ...]
+    starts: tuple[Cells, ...]  # distinct, in the order written
+    goal: tuple[Condition, ...]  # all must hold; a game without a goal has the one condition FALSE
+    goal_codes: tuple[int | None, ...]  # for each cell, what `goal.x` reads
+    deadends: tuple[Condition, ...]  # any may hold; they are tested before the goal
+    invariants: tuple[Condition, ...]
+    heuristics: Mapping[str, Term]  # in units of 1 / scale, and may be floats; outside games, fail where negative
+    scale: int  # makes decimal costs and payoffs whole numbers, where that is exact
+    symmetries: tuple[Symmetry, ...]
+    game: Game | None
+
+    def instance(self, move: int) -> tuple[Rule, tuple[int, ...]]:
+        """The rule of a move, and the codes of its arguments."""
+        rule = self.rules[bisect_right(self.rules, move, key=lambda rule: rule.first_move) - 1]
+        rest, codes = move - rule.first_move, []
+        for parameter in reversed(rule.parameters):
+            rest, code = divmod(rest, parameter.codes)
+            codes.append(code)
+        return rule, tuple(reversed(codes))

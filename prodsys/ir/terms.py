@@ -1,0 +1,153 @@
+"""The expressions of the typed model: pure terms over numbers.
+
+Checking has turned every symbol, string, tuple and truth value into an integer, so only arithmetic is left.
+A cell holds the *code* of its value: its position in the cell's type. Conditions are 0 or 1.
+
+Every term knows the bounds of its value, and whether evaluating it `may_fail` with a run-time mistake. With each
+local inside its own bounds, a term either fails or gives a value inside its bounds, wherever it is evaluated.
+Terms are made by the functions of `build`, which keep that promise.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from attrs import field, frozen
+
+if TYPE_CHECKING:
+    from prodsys.ir.model import Variable
+
+Number = int | float
+
+
+@frozen(cache_hash=True)
+class Table:
+    """Constant data: all integers or all floats. The name only labels generated code."""
+
+    name: str = field(eq=False)
+    entries: tuple[Number, ...] = field(repr=False)
+    low: Number = field(eq=type, repr=False)
+    high: Number = field(eq=False, repr=False)
+
+    def position(self, key: Number) -> int:
+        """Of a key among ascending entries, or -1."""
+        position = bisect_left(self.entries, key)
+        return position if position < len(self.entries) and self.entries[position] == key else -1
+
+
+@frozen(eq=False, repr=False)
+class Term:
+    """A term whose bounds are floats has a float value. All others are 64-bit integers."""
+
+    low: Number = field(kw_only=True, repr=False)
+    high: Number = field(kw_only=True, repr=False)
+    may_fail: bool = field(kw_only=True, default=False, eq=False, repr=False)
+
+    @property
+    def is_float(self) -> bool:
+        return isinstance(self.low, float)
+
+
+@frozen
+class Const(Term):
+    value: Number = field(eq=repr)  # 1 and 1.0 are different terms
+
+
+@frozen(eq=False)
+class Local(Term):
+    """A parameter, loop variable or `let`. Two locals of one name are distinct."""
+
+    name: str
+
+
+@frozen(cache_hash=True)
+class Read(Term):
+    """The code in cell `index` of a variable: in the state or, in a heuristic's `goal.x`, in the goal."""
+
+    variable: Variable
+    index: Term
+    in_goal: bool
+
+
+@frozen(cache_hash=True)
+class Where(Term):
+    """The first index of a variable whose cell holds `code`, or -1."""
+
+    variable: Variable
+    code: Term
+    in_goal: bool
+
+
+@frozen(cache_hash=True)
+class Lookup(Term):
+    table: Table
+    index: Term
+
+
+@frozen(cache_hash=True)
+class Find(Term):
+    """The position of `key` in an ascending table, or -1: how a sparse table or set is indexed."""
+
+    table: Table
+    key: Term
+
+
+@frozen(cache_hash=True)
+class Apply(Term):
+    """An operator of `build.OPERATORS`, or one of the short-circuit `and`, `or` and `if` (condition, yes, no)."""
+
+    operator: str
+    operands: tuple[Term, ...]
+
+
+@frozen(cache_hash=True)
+class Checked(Term):
+    """`value` if it lies within this term's bounds, and a run-time mistake otherwise."""
+
+    value: Term
+
+
+@frozen(cache_hash=True)
+class Let(Term):
+    """`body`, once `value` has been evaluated, which may fail, and named `local`."""
+
+    local: Local
+    value: Term
+    body: Term
+
+
+@frozen(cache_hash=True)
+class Fold(Term):
+    """Starting from `initial`, combine `body` for each `local` from `first` to `last`, both included.
+
+    The operator is `+`, `min`, `max`, or one of `and` and `or`, which stop as soon as the answer is known.
+    """
+
+    operator: str
+    local: Local
+    first: Term
+    last: Term
+    body: Term
+    initial: Term
+
+
+def parts(term: Term) -> tuple[Term, ...]:
+    match term:
+        case Apply(_, operands):
+            return operands
+        case Read(_, part) | Where(_, part) | Lookup(_, part) | Find(_, part) | Checked(part):
+            return (part,)
+        case Let(_, value, body):
+            return (value, body)
+        case Fold(_, _, first, last, body, initial):
+            return (first, last, body, initial)
+    return ()
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    pending = [term]
+    while pending:
+        yield (term := pending.pop())
+        pending += reversed(parts(term))

@@ -1,0 +1,91 @@
+"""The two ends of a problem as cells: the start states, and the values that the goal fixes."""
+
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+
+from prodsys.errors import plural
+from prodsys.ir.model import Cells, Variable
+from prodsys.language import limits
+from prodsys.language.faults import Excess, Fault
+from prodsys.language.interpret import Environment, Interpreter, Writes, place_name, read
+from prodsys.language.lowering.lower import Lowerer, Scope
+from prodsys.language.names import Names
+from prodsys.language.nodes import conjuncts
+from prodsys.language.syntax import Comparison, Effect, Effects, Expr, Index, Literal, Name, Operation
+from prodsys.language.values import Listed, Table
+
+
+class Starts:
+    def __init__(self, lowerer: Lowerer, variables: tuple[Variable, ...]) -> None:
+        self.lowerer, self.interpreter, self.variables = lowerer, lowerer.interpreter, variables
+        self.cells = sum(variable.size for variable in variables)
+        self.most = self.room = min(limits.STARTS, limits.START_CELLS // max(1, self.cells))
+        self.states: dict[Cells, None] = {}
+
+    def add(self, start: Effects) -> bool:
+        """Whether the declaration is free of errors."""
+        environments = [dict(each) for each in islice(self.interpreter.bindings(start.prefix, {}), self.room + 1)]
+        self.room -= len(environments)
+        if self.room < 0:
+            message = f"there are more than {self.most:,} starts, which is the limit for {plural(self.cells, 'cell')}"
+            raise Excess(message, "let a first move make the choice").at(start.span)
+        for environment in environments:
+            writes: Writes = {}
+            write = partial(self._write, environment, writes)
+            done = [self.lowerer.attempt(each.target, Scope(), partial(write, each), False) for each in start.effects]
+            if not all(done):
+                return False
+            if len(writes) < self.cells:
+                raise self._incomplete(writes).at(start.span)
+            self.states[tuple(map(writes.__getitem__, range(self.cells)))] = None
+        return True
+
+    def _write(self, environment: Environment, writes: Writes, effect: Effect) -> bool:
+        self.interpreter.write(effect, environment, writes)
+        return True
+
+    def _incomplete(self, writes: Writes) -> Fault:
+        missing = []
+        for variable in self.variables:
+            if gaps := [n for n in range(variable.size) if variable.first + n not in writes]:
+                missing.append(f"`{variable.name if len(gaps) == variable.size else place_name(variable, gaps[0])}`")
+        hint = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
+        return Fault(f"this `start` gives no value to {', '.join(missing)}", hint)
+
+
+def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, ...]:
+    """The code that the goal demands of each cell, if it plainly does. Tells the interpreter what `goal.x` is."""
+    names, writes = interpreter.names, Writes()
+    pending = [node for goal in goals for node in conjuncts(goal)]
+    for node in pending:
+        if isinstance(node, Name) and (definition := names.definition(node, "def")):
+            pending += [] if definition in names.broken else conjuncts(definition.value)
+        elif effect := _as_effect(names, node):
+            with suppress(Fault):  # such a goal is never met, or has had its error
+                interpreter.write(effect, {}, writes)
+    codes = tuple(map(writes.get, range(sum(variable.size for variable in interpreter.variables.values()))))
+    for name, variable in interpreter.variables.items():
+        given = {n: code for n in range(variable.size) if (code := codes[variable.first + n]) is not None}
+        if len(given) == variable.size:
+            interpreter.goal[name] = read(variable, tuple(given.values()), first=0)
+        elif given and variable.indices:
+            keys, entries = [variable.indices[n] for n in given], [variable.values[n] for n in given.values()]
+            interpreter.goal[name] = table = Table(Listed(keys), entries, selective=True)
+            table.name = f"goal.{name}"
+    return codes
+
+
+def _as_effect(names: Names, node: Expr) -> Effect | None:
+    """A conjunct such as `a[i] == constant` or `not x`, as the effect that would make it true."""
+    sides: list[tuple[Expr, Expr]] = [(node, Literal(node.span, True))]
+    if isinstance(node, Comparison) and node.operators == ("==",):
+        sides = [(node.operands[0], node.operands[1]), (node.operands[1], node.operands[0])]
+    elif isinstance(node, Operation) and node.operator == "not":
+        sides = [(node.operands[0], Literal(node.span, False))]
+    for place, value in sides:
+        target, index = (place.base, place.index) if isinstance(place, Index) else (place, None)
+        is_constant = not any(names.needs(each).state for each in (index, value) if each)
+        if is_constant and isinstance(target, Name) and names.definition(target, "state"):
+            return Effect(node.span, target, index, value, ())
+    return None

@@ -1,0 +1,178 @@
+"""What the API returns. Each result's `to_json` is what its command prints with `--json`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from attrs import field, frozen
+
+from prodsys.errors import Diagnostic
+from prodsys.search.catalog import Optimal
+
+if TYPE_CHECKING:
+    from prodsys.results.trace import Trace
+    from prodsys.results.trees import SolutionTree
+
+Json = dict[str, Any]
+
+_SUMMARY = (
+    "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds "
+    "expanded generated stored reopened visited backtracks"
+)
+
+
+class Plan(NamedTuple):
+    """The moves, first move first, and the states from the start on. A rule file's moves are strings."""
+
+    moves: tuple[Any, ...]
+    states: tuple[Any, ...]
+    cost: float | None  # None for a path that is not a solution
+
+
+@frozen(kw_only=True, repr=False)
+class Result:
+    """What `solve` found. Only `unsolvable` and `optimal == "yes"` are claims of proof."""
+
+    status: Literal["solved", "unsolvable", "incomplete"]
+    reason: str | None = None  # why it is incomplete
+    plans: tuple[Plan, ...] = ()  # one, unless all were asked for
+    optimal: Optimal | None = None
+    solutions: int | None = None
+    tree: "SolutionTree | None" = field(default=None, eq=False)  # of an AND/OR problem
+    value: float | None = None  # of a game, to MAX; its plan is the principal line
+    to_move: Literal["MAX", "MIN"] | None = None
+    trail: Plan | None = None  # the path that ended in a loop, or got stuck
+    notes: tuple[str, ...] = ()
+    strategy: str
+    heuristic: str | None = None
+    direction: str = "forward"
+    engine: str
+    seconds: float
+    expanded: int = 0
+    generated: int = 0
+    stored: int | None = None  # these two for the strategies that store states
+    reopened: int | None = None
+    visited: int | None = None  # and these for those that keep a path
+    backtracks: int | None = None
+    notation: str = "rules"  # of the moves: "rules" or "pddl"
+    _lists_all: bool = False
+    trace: "Trace | None" = field(default=None, eq=False)
+    _advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)
+
+    @property
+    def advice(self) -> tuple[str, ...]:
+        """Why a rule file may have no plan. It takes a short exploration, made when it is first asked for."""
+        return self._advise()
+
+    @property
+    def plan(self) -> tuple[Any, ...] | None:
+        return self.plans[0].moves if self.plans else None
+
+    @property
+    def start(self) -> Any:
+        return self.plans[0].states[0] if self.plans else None
+
+    @property
+    def states(self) -> tuple[Any, ...] | None:
+        return self.plans[0].states if self.plans else None
+
+    @property
+    def cost(self) -> float | None:
+        return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
+
+    @property
+    def move(self) -> Any:
+        """In a game that is not over, a best move."""
+        return self.plan[0] if self.plan and self.to_move else None
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in present(self, _SUMMARY).items())})"
+
+    def __str__(self) -> str:
+        from prodsys.views.results import solve_lines
+
+        return "\n".join(solve_lines(self))
+
+    def _repr_html_(self) -> str:
+        from prodsys.views.picture.notebook import result_html
+
+        return result_html(self)
+
+    def to_json(self) -> Json:
+        answer = present(self, _SUMMARY)
+        answer |= {"plans": [plan.moves for plan in self.plans]} if self._lists_all else {}
+        answer |= {"tree": self.tree.to_json()} if self.tree else {}
+        answer |= {"trail": self.trail.moves} if self.trail else {}
+        answer |= {"start": repr(self.start)} if self.plans else {}
+        answer |= {"advice": self.advice} if self.advice else {}
+        return answer | ({"notes": self.notes} if self.notes else {})
+
+
+@frozen(kw_only=True)
+class Exploration:
+    """What `explore` counted."""
+
+    status: Literal["ok", "incomplete"]
+    reason: str | None = None
+    states: int  # dead ends left out
+    deadends: int
+    goals: int
+    layers: tuple[int, ...]  # how many states lie at each number of moves from the start
+    notes: tuple[str, ...] = ()
+    direction: str = "forward"
+    engine: str
+    seconds: float
+    expanded: int
+    generated: int
+
+    @property
+    def depth(self) -> int:
+        return max(len(self.layers) - 1, 0)
+
+    def to_json(self) -> Json:
+        names = "status reason states deadends goals depth layers direction engine seconds expanded generated"
+        return present(self, names) | ({"notes": self.notes} if self.notes else {})
+
+
+@frozen(kw_only=True)
+class Verdict:
+    """Whether a plan works, and if not, where and why it fails."""
+
+    status: Literal["ok", "failed"]
+    replayed: Plan = field(repr=False)  # as far as it went
+    step: int | None = None  # of the move that fails, from 1; None if the plan only misses the goal
+    move: str | None = None
+    diagnostic: Diagnostic | None = None
+
+    @property
+    def cost(self) -> float | None:
+        return self.replayed.cost
+
+    @property
+    def moves(self) -> int:
+        return len(self.replayed.moves)
+
+    def __bool__(self) -> bool:
+        return self.status == "ok"
+
+    def to_json(self) -> Json:
+        why = diagnostic_json(self.diagnostic) if self.diagnostic else {}
+        return present(self, "status cost step move moves") | why
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C during a search. `result` says how far it had come."""
+
+    def __init__(self, result: Any) -> None:
+        self.result = result
+
+
+def present(result: object, names: str) -> Json:
+    """Those of the named attributes that are not None."""
+    return {name: value for name in names.split() if (value := getattr(result, name)) is not None}
+
+
+def diagnostic_json(diagnostic: Diagnostic) -> Json:
+    answer = present(diagnostic, "message hint") | ({"notes": diagnostic.notes} if diagnostic.notes else {})
+    if span := diagnostic.span:
+        answer |= {"file": span.source.name, "line": span.line, "column": span.column}
+    return answer

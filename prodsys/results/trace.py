@@ -1,0 +1,148 @@
+"""A search, step by step."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from math import isclose
+from typing import Any, overload
+
+from prodsys.arguments import TRACE_FORMATS, choice
+from prodsys.results.subgoal import Subgoal
+from prodsys.ruleset import RuleSet, State
+from prodsys.search.events import Estimated, Event, Generated, Queued
+from prodsys.search.options import Options
+from prodsys.search.scene import Scene
+
+_LONGEST_NAME = 16
+
+
+class Trace(Sequence[Event]):
+    """The events of a search, in order. `steps` holds the same events in groups; step 0 sets the search up.
+
+    `notation` is "cycle" (irrevocable), "path" (backtracking), "lists" (PS, NPS and NSS) or "graph" (OPEN and CLOSED),
+    or that of another family. `cut` says that the search went on beyond the last step.
+    """
+
+    rules: RuleSet | None = None  # that were searched
+
+    def __init__(
+        self, steps: Sequence[Sequence[Event]], notation: str, cut: bool, options: Options | None = None
+    ) -> None:
+        self.steps = tuple(map(tuple, steps))
+        self.notation, self.cut = notation, cut
+        self.options = options or Options()
+        self._events = tuple(chain.from_iterable(self.steps))
+
+    def replay(self) -> Iterator[tuple[tuple[Event, ...], Scene]]:
+        """Each step, with the scene after it. It is one scene, which changes: copy what you keep."""
+        scene = Scene()
+        for step in self.steps:
+            for event in step:
+                event.apply(scene)
+            yield step, scene
+
+    def follow(self) -> Iterator[tuple[Event, Scene]]:
+        """Like `replay`, event by event."""
+        scene = Scene()
+        for event in self._events:
+            event.apply(scene)
+            yield event, scene
+
+    @cached_property
+    def states(self) -> tuple[Any, ...]:
+        """Of each node."""
+        return tuple(event.state for event in self if isinstance(event, Generated))
+
+    @cached_property
+    def sides(self) -> tuple[str, ...]:
+        """Those that have nodes: "forward", "backward" or both."""
+        return tuple(sorted({event.side for event in self if isinstance(event, Generated)}, reverse=True))
+
+    @cached_property
+    def whole_states(self) -> tuple[Any, ...]:
+        """Each once, and without the subgoals of a backward search."""
+        return tuple(state for state in dict.fromkeys(self.states) if not isinstance(state, Subgoal))
+
+    @cached_property
+    def has_own_names(self) -> bool:
+        subgoals = (f"G{n}" for n in range(len(set(self.states)) - len(self.whole_states)))
+        return len(set(map(_own_name, self.whole_states)).difference([""], subgoals)) == len(self.whole_states)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Of each node: its state's own name where that is one symbol or number, or else S0, S1, …
+        Subgoals are G0, G1, …
+
+        Where nodes are visits, those of one state share a name. Otherwise its later nodes are A', A'', …
+        """
+        names = {each: _own_name(each) if self.has_own_names else f"S{n}" for n, each in enumerate(self.whole_states)}
+        names |= {each: f"G{n}" for n, each in enumerate(dict.fromkeys(s for s in self.states if s not in names))}
+        if self.notation not in ("graph", "lists"):
+            return tuple(map(names.__getitem__, self.states))
+        seen: Counter[tuple[Any, str]] = Counter()
+        primed = []
+        for event in self:
+            if isinstance(event, Generated):
+                earlier = seen[event.state, event.side]
+                primed.append(names[event.state] + ("'" * earlier if earlier < 3 else f"'{earlier}"))
+                seen[event.state, event.side] += 1
+        return tuple(primed)
+
+    @cached_property
+    def ordered_by(self) -> str | None:
+        """What the priorities in OPEN are: "g", "h", "f" or "max(f, 2g)"; or None, where they only keep an order."""
+        fitting, informed, any_priority = ["g", "h"], False, False
+        if len(self.sides) > 1 and any(isinstance(event, Estimated) for event in self):
+            return "max(f, 2g)"
+        for event, scene in self.follow():
+            if isinstance(event, Queued) and event.into == "OPEN" and event.priority is not None:
+                node, any_priority = scene.nodes[event.node], True
+                informed |= node.h is not None
+                values = {"g": node.g, "h": node.h}
+                fitting = [n for n in fitting if (v := values[n]) is not None and isclose(v, event.priority)]
+        if informed:
+            return "h" if fitting == ["h"] else "f"
+        return "g" if any_priority and fitting else None
+
+    def format(self, format: str = "text") -> str:
+        """As a table for the terminal, as Markdown, or as JSON Lines."""
+        from prodsys.views.trace import trace_lines
+
+        choice("trace format", format, TRACE_FORMATS)
+        return "".join(f"{line}\n" for line in trace_lines(self, format))
+
+    @overload
+    def __getitem__(self, index: int) -> Event: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Event]: ...
+    def __getitem__(self, index: int | slice) -> Event | Sequence[Event]:
+        return self._events[index]
+
+    def __iter__(self) -> Iterator[Event]:
+        return iter(self._events)
+
+    def __len__(self) -> int:
+        return len(self._events)
+
+    def __str__(self) -> str:
+        return self.format().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        from prodsys.views.picture.notebook import trace_html
+
+        return trace_html(self)
+
+    def __repr__(self) -> str:
+        return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"
+
+
+def _own_name(state: Any) -> str:
+    """Empty if it has none."""
+    if isinstance(state, State):
+        variables = dir(state)
+        state = state[variables[0]] if len(variables) == 1 else None
+    if isinstance(state, tuple) and len(state) == 2 and all(type(part) is int for part in state):
+        state = f"({state[0]},{state[1]})"
+    name = str(state) if isinstance(state, str | int) and not isinstance(state, bool) else ""
+    return name if len(name) <= _LONGEST_NAME and name.isprintable() and name.split() == [name] else ""

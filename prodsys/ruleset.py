@@ -1,0 +1,191 @@
+"""A rule set, and its states."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property
+from inspect import unwrap
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from attrs import evolve
+
+from prodsys import spaces
+from prodsys.compiler.program import Program
+from prodsys.ir.model import Cells, Model, Variable
+from prodsys.ir.terms import Const
+from prodsys.language.plain import plain
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.snapshot import Snapshot, using
+from prodsys.search.catalog import AND_OR, GAME, PATH
+from prodsys.search.space import Space
+
+if TYPE_CHECKING:
+    from prodsys.views.artist import Artist
+    from prodsys.views.drawing import Drawing
+
+
+class Origin(NamedTuple):
+    """All that it takes to load a rule set again, on any machine."""
+
+    loader: Callable[..., RuleSet]
+    arguments: tuple[Any, ...]
+    problem: str | None
+    overrides: tuple[str, ...]
+    snapshot: Snapshot
+
+
+class RuleSet:
+    """A checked rule file. What is generated from it is kept, so solving it again is quicker.
+
+    Users have `name`, `problems`, `heuristics`, `starts` and `code`. The rest is for the package itself.
+    """
+
+    _origin: Origin | None = None
+    notation = "rules"  # or "pddl"
+    _default_heuristic: str | None = None  # where the file has none
+
+    def __init__(self, file: RuleFile, model: Model | None = None) -> None:
+        self.file = file
+        self.model = model or file.model
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(self.file.problems)
+
+    @property
+    def heuristics(self) -> tuple[str, ...]:
+        return tuple(self.model.heuristics)
+
+    @property
+    def starts(self) -> tuple[State, ...]:
+        return tuple(map(self.state, self.model.starts))
+
+    @property
+    def uniform_costs(self) -> bool:
+        costs = {rule.cost for rule in self.model.rules}
+        return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
+
+    @property
+    def kind(self) -> str:
+        """What it poses: `PATH`, `AND_OR` or `GAME`."""
+        return GAME if self.model.game else AND_OR if any(rule.kind != "then" for rule in self.model.rules) else PATH
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.model)
+
+    @cached_property
+    def space(self) -> Space:
+        return spaces.forward(self.program)
+
+    @cached_property
+    def _readers(self) -> dict[str, Callable[[Cells], Any]]:
+        """For each variable, its value in a state as `State` shows it."""
+        return {variable.name: _reader(variable) for variable in self.model.variables}
+
+    @cached_property
+    def _artist(self) -> Artist:
+        from prodsys.views.artist import Artist
+
+        return Artist(self.file, lambda: self.space)
+
+    def _for_goal(self, is_watched: bool) -> RuleSet:
+        """Perhaps without moves that cannot matter to the goal; unless its states are watched, without such effects."""
+        return self
+
+    def _condition(self, sets: Sequence[int]) -> str:
+        """In words, that each cell holds a code of its set."""
+        from prodsys.cases.describe import condition
+
+        return condition(sets, self.model.variables)
+
+    def state(self, cells: Cells) -> State:
+        return State(self, cells)
+
+    def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
+        moved = type(self)(self.file, evolve(self.model, starts=tuple(starts)))
+        moved._origin = self._origin
+        return moved
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It is pickled as its texts."""
+        return reloaded, (self._origin, None if self.model is self.file.model else self.model.starts)
+
+    def code(self, native: bool = False) -> str:
+        """The Python that is generated for a tier."""
+        program = self.program
+        codes = [program.successors(native), program.goal(native)]
+        if self.model.deadends:
+            codes.append(program.deadend(native))
+        for number, term in enumerate(self.model.heuristics.values(), 1):
+            codes.append(program.number(term, f"heuristic_{number}", native))
+        return "\n\n".join(code.source for code in codes)
+
+    def __repr__(self) -> str:
+        return f"<RuleSet {self.name}>"
+
+
+class State:
+    """A state by the names of its variables: `state.on["A"]`, or `state["on"]`. Symbols appear as strings."""
+
+    def __init__(self, rules: RuleSet, cells: Cells) -> None:
+        self._rules, self._cells = rules, cells
+
+    def __getitem__(self, name: str) -> Any:
+        return self._rules._readers[name](self._cells)
+
+    def __getattr__(self, name: str) -> Any:
+        """Asked once for each variable, since a heuristic may read it many times."""
+        if name in ("_rules", "_cells") or name not in self._rules._readers:
+            raise AttributeError(f"the state has no variable called {name!r}")
+        value = self.__dict__[name] = self[name]
+        return value
+
+    def __dir__(self) -> list[str]:
+        return list(self._rules._readers)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, State) and (self._rules.file, self._cells) == (other._rules.file, other._cells)
+
+    def __hash__(self) -> int:
+        return hash(self._cells)
+
+    def __repr__(self) -> str:
+        return self._rules.file.describe(self._cells)
+
+    def __str__(self) -> str:
+        return str(self._drawing_())
+
+    def _repr_svg_(self) -> str:
+        from prodsys.views.picture.notebook import state_svg
+
+        return state_svg(self)
+
+    def _drawing_(self) -> Drawing:
+        return self._rules._artist.draw(self._cells)
+
+
+def _reader(variable: Variable) -> Callable[[Cells], Any]:
+    """A cell that holds None, as the goal's may, is left out."""
+    first, end, values = variable.first, variable.first + variable.size, variable.values
+    value_of = cache(lambda code: None if code is None else plain(values[code]))
+    if variable.indices is None:
+        return lambda cells: value_of(cells[first])
+    indices = list(map(plain, variable.indices))
+
+    def read(cells: Cells) -> dict[Any, Any]:
+        array = dict(zip(indices, map(value_of, codes := cells[first:end]), strict=False))
+        return {index: value for index, value in array.items() if value is not None} if None in codes else array
+
+    return read
+
+
+def reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:
+    with using(origin.snapshot):
+        rules: RuleSet = unwrap(origin.loader)(*origin.arguments, problem=origin.problem, set=origin.overrides)
+    rules._origin = origin
+    return rules if starts is None else rules.starting_at(starts)

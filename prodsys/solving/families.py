@@ -1,0 +1,95 @@
+"""A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from prodsys.errors import Diagnostic, InputError, quoted
+from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import FIRST, UNBOUNDED, Options
+from prodsys.solving import formulation, heuristics
+from prodsys.solving.formulation import Formulation
+from prodsys.solving.request import misfit
+
+T = TypeVar("T")
+
+_DEFAULTS = {AND_OR: "aostar", GAME: "alphabeta"}
+_BECAUSE = {
+    PATH: "this problem has no `maximize`, `split` or `outcome`",
+    AND_OR: "this file has rules with `split` or `outcome`",
+    GAME: "this file has `maximize`",
+}
+
+
+def fitting_strategy(
+    named: Strategy | None, rules: RuleSet | None, given: dict[str, Any], options: Options, direction: str
+) -> Strategy | None:
+    """The named one if it fits, or else the family's default. None leaves the choice among those that find paths."""
+    kind = rules.kind if rules else PATH
+
+    def fits(strategy: Strategy) -> bool:
+        return kind in strategy.solves and (rules is not None or strategy.solves == (PATH,))
+
+    fitting = list(filter(fits, STRATEGIES.values()))
+    if named and not fits(named):
+        problem = "needs a rule file" if kind in named.solves else f"is for {named.solves[0]}, and {_BECAUSE[kind]}"
+        raise misfit(named, problem, fitting)
+    chosen = named or (None if kind == PATH else STRATEGIES[_DEFAULTS[kind]])
+    if chosen is None or chosen.solves == (PATH,):
+        return chosen
+    unread = [f"--{option}" for option in given if option not in chosen.takes]
+    if options.wanted != FIRST:
+        unread.append("--all` or `--count")
+    if direction != "forward":
+        unread.append(f"--direction {direction}")
+    if unread and kind == PATH:
+        raise misfit(chosen, f"does not take `{unread[0]}`", [each for each in fitting if each is not chosen])
+    if unread:
+        names = quoted((each.name for each in fitting), " or ")
+        hint = f"leave it out: {kind} is searched forward for one best answer, by {names}"
+        raise InputError(Diagnostic(f"`{unread[0]}` does not apply, because {_BECAUSE[kind]}", None, hint))
+    return chosen
+
+
+def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
+    """For a strategy that does not look for a path."""
+    if given in heuristics.DERIVED and given not in rules.heuristics and rules.kind != PATH:
+        hint = "use one of " + quoted((*rules.heuristics, "zero"))
+        raise InputError(Diagnostic(f"`{given}` estimates the cost of a path, and {_BECAUSE[rules.kind]}", None, hint))
+    if given is None and rules.kind != PATH:
+        given = next(iter(rules.heuristics), "zero")
+    heuristic = heuristics.resolve(rules, given, monitor)
+    if rules.kind == GAME:
+        from prodsys.solving import games
+
+        bounded = options.bound < UNBOUNDED
+        return games.pose(rules, heuristic if bounded else heuristics.ZERO, bounded)
+    from prodsys.solving import reduction
+
+    return reduction.pose(rules, heuristic)
+
+
+def reachable(rules: RuleSet) -> Formulation:
+    """What `explore` enumerates. Each subproblem and outcome is a successor, and a game stops at its goals."""
+    posed = formulation.forward(rules)
+    if rules.kind != GAME:
+        return posed
+    from prodsys.search.halting import halting
+
+    return posed._replace(space=halting(posed.space))
+
+
+def up_to_symmetry(
+    attempt: Callable[[Formulation], T],
+    rules: RuleSet | None,
+    posed: Formulation,
+    heuristic: heuristics.Given | None,
+    monitor: Monitor,
+) -> T:
+    """The attempt, on one state of each class if there are `rules` that declare a symmetry."""
+    if rules is None or not rules.model.symmetries:
+        return attempt(posed)
+    from prodsys.solving.symmetry import by_class
+
+    return by_class(attempt, rules, posed, heuristic, monitor)

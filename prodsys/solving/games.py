@@ -1,0 +1,84 @@
+"""A rule file as a game."""
+
+from functools import partial
+from math import inf, isfinite
+
+from attrs import asdict, evolve
+
+from prodsys.errors import Diagnostic, InputError
+from prodsys.ir.terms import Apply, Const, Let, Term
+from prodsys.results.answers import Result
+from prodsys.ruleset import RuleSet
+from prodsys.search.games import GameSpace, principal_line
+from prodsys.search.outcomes import LOOP, SOLVED
+from prodsys.search.run import Findings
+from prodsys.solving.formulation import Formulation, forward
+from prodsys.solving.heuristics import Heuristic
+from prodsys.solving.replay import as_number, replay
+from prodsys.spaces import generated
+
+
+def pose(rules: RuleSet, heuristic: Heuristic, bounded: bool) -> Formulation:
+    game, program, posed = rules.model.game, rules.program, forward(rules, heuristic)
+    assert game is not None
+    if len(rules.model.starts) != 1:
+        hint = 'keep one with `--set "start ..."`'
+        raise InputError(Diagnostic(f"a game needs one start, and this has {len(rules.model.starts)}", None, hint))
+    worst, best = _extremes(rules, game.payoff, heuristic, bounded)
+    space = GameSpace(
+        **asdict(posed.space, recurse=False),
+        maximizes=generated(partial(program.condition, game.maximize, "maximizes")),
+        payoff=generated(partial(program.number, game.payoff, "payoff")),
+        worst=worst,
+        best=best,
+    )
+    return posed._replace(space=space, conclude=partial(_conclude, rules))
+
+
+def _extremes(rules: RuleSet, payoff: Term, heuristic: Heuristic, bounded: bool) -> tuple[float, float]:
+    """A win cannot be bettered, so it cuts off at once. Other payoffs get the textbook's infinite window."""
+    if not _is_verdict(payoff) or (heuristic.function and not heuristic.in_file):
+        return -inf, inf
+    values = [payoff.low, payoff.high]
+    if bounded:
+        estimate = rules.model.heuristics[heuristic.name] if heuristic.function else None
+        values += [estimate.low, estimate.high] if estimate else [0]
+    return float(min(values)), float(max(values))
+
+
+def _is_verdict(payoff: Term) -> bool:
+    """Whether it chooses among a few constants: win, draw or loss."""
+    match payoff:
+        case Apply("if", (_, yes, no)):
+            return all(isinstance(each, Const) or _is_verdict(each) for each in (yes, no))
+        case Let(_, _, body):
+            return _is_verdict(body)
+    return not payoff.is_float and payoff.high - payoff.low <= 2
+
+
+def _conclude(rules: RuleSet, result: Result, found: Findings) -> Result:
+    outcome, context, counters, _ = found.run
+    result = evolve(result, visited=counters.visited, reopened=None)
+    if outcome == LOOP:
+        note = "Play could go on for ever. Give `--bound N`, or count moves in the state and end the game at a limit."
+        return evolve(result, trail=forward(rules).trail(context["game"].trail()), notes=(*result.notes, note))
+    if outcome != SOLVED:
+        return result
+    assert isinstance(context.space, GameSpace)
+    game, line = context["game"], principal_line(context.space, context["game"])
+    replayed = replay(rules, line.states[0], line.moves)
+    if why := replayed.refusal:
+        raise InputError(
+            Diagnostic("the strategy reported a line that cannot be played", why.span, None, (why.message,))
+        )
+    value = game.value() / rules.model.scale
+    horizon = f"`{result.heuristic}`" if result.heuristic else "0"
+    note = f"It is an estimate: positions at the bound where play goes on were valued by {horizon}."
+    return evolve(
+        result,
+        notes=(note, *result.notes) if game.estimated else result.notes,
+        plans=(replayed.plan(rules),),
+        value=as_number(value) if isfinite(value) else value,
+        to_move="MAX" if context.space.maximizes.python()(line.states[0]) else "MIN",
+        optimal="unknown" if game.estimated else "yes",
+    )

@@ -1,0 +1,98 @@
+"""Replaying moves by the rule file's own text, with no generated code."""
+
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from os import PathLike, fspath
+from os.path import isfile, splitext
+from typing import NamedTuple
+
+from prodsys.errors import Diagnostic, InputError, Source
+from prodsys.ir.model import Cells
+from prodsys.language.plans import read_plan
+from prodsys.language.text import make_source
+from prodsys.results.answers import Plan
+from prodsys.ruleset import RuleSet
+
+# Moves, the text of a plan file, or the path of one.
+Moves = str | PathLike[str] | Iterable[str] | Source
+
+
+class Replay(NamedTuple):
+    moves: Sequence[int]  # those that could be made
+    states: list[Cells]
+    cost: Fraction | float
+    refusal: Diagnostic | None  # why the next could not
+
+    def plan(self, rules: RuleSet) -> Plan:
+        names = {move: rules.file.move_name(move) for move in set(self.moves)}
+        return Plan(
+            tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states)), as_number(self.cost)
+        )
+
+
+def as_number(number: Fraction | float) -> float:
+    """An exact number as an int where it is whole, and otherwise as the nearest float."""
+    return int(number) if number == int(number) else float(number)
+
+
+def read_moves(rules: RuleSet, plan: Moves) -> list[int]:
+    if isinstance(plan, PathLike) or (isinstance(plan, str) and splitext(plan)[1] and isfile(plan)):
+        plan = read_plan(fspath(plan))
+    elif isinstance(plan, Plan) or not isinstance(plan, Iterable):
+        raise InputError(f"expected moves, such as the `plan` of a solved result, not a `{type(plan).__name__}`")
+    elif not isinstance(plan, Source):
+        plan = make_source("<plan>", plan if isinstance(plan, str) else "\n".join(plan))
+    return rules.file.read_plan(plan)
+
+
+def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
+    states = [start]
+    cost: Fraction | float = 0
+    for step, move in enumerate(moves):
+        made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)
+        if not isinstance(made, Diagnostic) and len(made.states) != 1:
+            made = Diagnostic("this move leads to several states, so a list of moves cannot follow it")
+        if isinstance(made, Diagnostic):
+            return Replay(moves[:step], states, cost, made)
+        states.append(made.states[0])
+        cost += made.cost
+    return Replay(moves, states, cost, None)
+
+
+def ended(rules: RuleSet, state: Cells) -> Diagnostic | None:
+    """Why no move at all can be made."""
+    if why := rules.file.deadend(state):
+        return why
+    is_over = rules.model.game and not rules.file.unmet_goal(state)
+    return Diagnostic("the game is over", rules.model.goal[0].span) if is_over else None
+
+
+def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
+    """Why it is not a solution. In a game, any line of legal moves will do."""
+    if rules.model.game:
+        return replayed.refusal
+    last = replayed.states[-1]
+    return replayed.refusal or rules.file.deadend(last) or rules.file.unmet_goal(last)
+
+
+def proven_plan(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Plan:
+    """A plan that a search has found, once the rule file has agreed to it."""
+    replayed = replay(rules, start, moves)
+    if why := fault(rules, replayed):
+        notes = (why.message, *why.notes)
+        raise InputError(Diagnostic("the strategy reported a plan that does not work", why.span, None, notes))
+    return replayed.plan(rules)
+
+
+def started_after(rules: RuleSet, plan: Moves | None) -> RuleSet:
+    """The same rules, starting wherever the moves lead."""
+    if plan is None:
+        return rules
+    moves = read_moves(rules, plan)
+    replays = [replay(rules, start, moves) for start in rules.model.starts]
+    if reached := tuple(dict.fromkeys(each.states[-1] for each in replays if not each.refusal)):
+        return rules.starting_at(reached)
+    furthest = max(replays, key=lambda each: len(each.moves))
+    assert furthest.refusal is not None
+    message = f"step {len(furthest.moves) + 1} of `--after` fails: {furthest.refusal.message}"
+    raise InputError(furthest.refusal._replace(message=message))

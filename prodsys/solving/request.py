@@ -1,0 +1,70 @@
+"""From the arguments of `solve` to a strategy and its options."""
+
+from collections.abc import Callable
+from typing import Any
+
+from prodsys.arguments import choice, positive, whole
+from prodsys.errors import Diagnostic, InputError, quoted
+from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
+from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options
+from prodsys.search.own import strategy_of
+
+
+def options_from(given: dict[str, Any], all: bool = False, count: bool = False) -> Options:
+    """`given` holds the options that were not left out."""
+    read: dict[str, Callable[[Any], Any]] = {
+        "bound": lambda bound: whole("bound", bound),
+        "weight": lambda weight: positive("weight", weight),
+        "width": lambda width: whole("width", width, least=1),
+        "seed": lambda seed: whole("seed", seed),
+        "ties": lambda name: choice("rule for ties", name, TIES),
+        "order": lambda name: choice("order", name, ORDERS),
+        "resolve": lambda name: choice("conflict resolution", name, RESOLUTIONS),
+    }
+    values = {name: read[name](value) for name, value in given.items()}
+    return Options(wanted=ALL if all else COUNT if count else FIRST, **values)
+
+
+def default_strategy(given: dict[str, Any], options: Options, informed: bool, uniform_costs: bool) -> Strategy:
+    """One that is complete and finds a cheapest plan, unless an option belongs to another."""
+    plain = "astar" if informed else "bfs" if uniform_costs and options.wanted == FIRST else "ucs"
+    candidates = [STRATEGIES[plain], STRATEGIES["astar" if informed else "ucs"], STRATEGIES["astar"]]
+    return next((each for each in candidates if not _unread(each, given)), candidates[0])
+
+
+def named_strategy(given: str | Procedure) -> Strategy:
+    """One of ours, or a user's: a function, `file.py:function`, or the name of an entry point."""
+    if callable(given):
+        return strategy_of(given)
+    if given in STRATEGIES:
+        return STRATEGIES[given]
+    from prodsys.solving import plugins
+
+    if not (function := plugins.find(str(given), plugins.STRATEGIES)):
+        choice("strategy", given, [*STRATEGIES, *plugins.installed(plugins.STRATEGIES)])
+    assert function is not None
+    return strategy_of(function, name=None if ":" in given else given)
+
+
+def check_fit(strategy: Strategy, given: dict[str, Any], options: Options, uniform_costs: bool) -> None:
+    """An option that would be ignored is refused."""
+    for option in _unread(strategy, given):
+        raise misfit(strategy, f"does not read `--{option}`", [s for s in STRATEGIES.values() if option in s.takes])
+    if options.wanted == FIRST:
+        return
+    listers = [each for each in STRATEGIES.values() if each.every]
+    if strategy.every is None:
+        raise misfit(strategy, "stops at its first plan, so it cannot list or count", listers)
+    finds_cheapest = strategy.is_provided(options) and (strategy.cheapest is not Cheapest.IF_UNIFORM or uniform_costs)
+    if strategy.every is not strategy.procedure and not finds_cheapest:
+        listers.remove(strategy)
+        raise misfit(strategy, f"lists cheapest plans, and finds those only {strategy.optimal}", listers)
+
+
+def misfit(strategy: Strategy, problem: str, fitting: list[Strategy]) -> InputError:
+    hint = "use `--strategy` with " + quoted(each.name for each in fitting)
+    return InputError(Diagnostic(f"`{strategy.name}` {problem}", None, hint))
+
+
+def _unread(strategy: Strategy, given: dict[str, Any]) -> list[str]:
+    return [option for option in given if option != "bound" and option not in strategy.takes]

@@ -1,0 +1,35 @@
+"""Recording a search as a `Trace`."""
+
+from collections.abc import Callable
+
+from prodsys.arguments import whole
+from prodsys.results.trace import Trace
+from prodsys.search.catalog import Strategy
+from prodsys.search.monitor import Monitor
+from prodsys.search.recording.recorder import Recorder, Terms
+from prodsys.search.recording.run import recorded
+from prodsys.search.run import Findings, MakeContext
+from prodsys.search.scene import BACKWARD, FORWARD
+from prodsys.solving.formulation import Formulation
+
+STEPS = 2000  # recorded, unless more or fewer are asked for
+DRAWN_STEPS, DRAWN_NODES = 10_000, 2500  # recorded for a picture
+
+
+def traced(
+    search: Callable[[str, MakeContext], Findings],
+    posed: Formulation,
+    strategy: Strategy,
+    monitor: Monitor,
+    engine: str,
+    limit: int | None,
+    only_drawn: bool,
+) -> tuple[Findings, Trace]:
+    if limit is not None:
+        recorder = Recorder(whole("trace-limit", limit, least=1))
+    else:
+        recorder = Recorder(DRAWN_STEPS, DRAWN_NODES) if only_drawn else Recorder(STEPS)
+    terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
+    found = recorded(search, recorder, terms, monitor, engine)
+    notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
+    return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)

@@ -1,0 +1,97 @@
+"""Checking the moves of a solution tree."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from prodsys.errors import Diagnostic, Mistake
+from prodsys.ir.model import Cells
+from prodsys.results.answers import Plan, Verdict
+from prodsys.results.trees import total
+from prodsys.ruleset import RuleSet
+from prodsys.search.reduction import Connector
+from prodsys.solving.replay import as_number
+
+Cost = Fraction | float
+Connectors = Callable[[Cells], Sequence[Connector]]
+
+
+class _Open(NamedTuple):
+    """A problem whose move is made, and some of whose subproblems are still to solve."""
+
+    state: Cells
+    kind: str
+    cost: Cost
+    left: Iterator[Cells]
+    costs: list[Cost]
+
+
+def verify_tree(rules: RuleSet, moves: Sequence[int]) -> Verdict:
+    """The moves are those of a solution tree, each before its subtrees.
+
+    They may solve every problem anew, or else only the first time that it comes up.
+    """
+    verdicts, connectors = [], rules.program.connectors().python()
+    for start in rules.model.starts:
+        for once in (False, True):
+            verdicts.append(_follow(rules, start, moves, connectors, once))
+            if verdicts[-1].status == "ok":
+                return verdicts[-1]
+    return max(verdicts, key=lambda verdict: len(verdict.replayed.moves))
+
+
+def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Connectors, once: bool) -> Verdict:
+    states: list[Cells] = []  # to which each move was applied
+    solved: dict[Cells, Cost] = {}
+    began: dict[Cells, int] = {}  # how many moves had been made when each problem last came up
+    stack, state = [_Open(start, "then", 0, iter([start]), [])], start
+
+    def verdict(why: Diagnostic | None, cost: Cost | None = None) -> Verdict:
+        made, names = len(states), {move: rules.file.move_name(move) for move in set(moves)}
+        shown = tuple(map(rules.state, (*states, state)))
+        plan = Plan(tuple(map(names.__getitem__, moves[:made])), shown, None if cost is None else as_number(cost))
+        step, move = (made + 1, names[moves[made]]) if why and made < len(moves) else (None, None)
+        return Verdict(status="failed" if why else "ok", replayed=plan, step=step, move=move, diagnostic=why)
+
+    while True:
+        if (problem := next(stack[-1].left, None)) is None:
+            done = stack.pop()
+            cost = total(done.kind, done.cost, done.costs)
+            if not stack:
+                break
+            stack[-1].costs.append(cost)
+            if once or began.pop(done.state, None) == len(states):
+                solved[done.state] = cost
+            continue
+        state = problem
+        if why := rules.file.deadend(state):
+            return verdict(why)
+        if state in solved or not (unmet := rules.file.unmet_goal(state)):
+            stack[-1].costs.append(solved.setdefault(state, 0))
+            continue
+        made = rules.file.apply(state, move := moves[len(states)]) if len(states) < len(moves) else unmet
+        is_stuck, began[state] = began.get(state) == len(states), len(states)
+        if not isinstance(made, Diagnostic):
+            states.append(state)
+        elif (
+            is_stuck
+            or (move := _forced_split(rules, connectors, state)) < 0
+            or isinstance(made := rules.file.apply(state, move), Diagnostic)
+        ):
+            return verdict(made)
+        stack.append(_Open(state, rules.model.instance(move)[0].kind, made.cost, iter(made.states), []))
+    if len(states) < len(moves):
+        return verdict(Diagnostic("every problem is solved before this move"))
+    return verdict(None, cost)
+
+
+def _forced_split(rules: RuleSet, connectors_of: Connectors, state: Cells) -> int:
+    """The state's only move, if that is a split that costs nothing, which a plan may leave out; or else -1."""
+    try:
+        connectors = connectors_of(state)
+    except Mistake:
+        raise rules.file.explain_mistake(state) from None
+    match connectors:
+        case [(move, "split", [_, *_], 0)]:
+            return int(move)
+    return -1

@@ -1,0 +1,158 @@
+"""The state, and Python's collections and built-in functions where their members depend on it."""
+
+import math
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any
+
+from prodsys.ir import build
+from prodsys.ir.model import Variable
+from prodsys.language.plain import plain
+from prodsys.language.values import Range
+from prodsys.staging.values import Choice, Number, Recorder, Unknown, Unsupported, is_known
+
+Members = list[tuple[Any, Any]]  # each is there only where its condition holds
+
+_MOST_CODES = 4096
+
+
+class Some(Unknown):
+    """A list, of which it depends on the state which members it has."""
+
+    def __init__(self, members: Members) -> None:
+        self.members = members
+
+
+class Pairs(Unknown):
+    """Likewise a dictionary, whose members are pairs of a key and a value."""
+
+    def __init__(self, members: Members) -> None:
+        self.members = members
+
+
+class UnknownState(Unknown):
+    def __init__(self, variables: tuple[Variable, ...]) -> None:
+        self.variables = {each.name: each for each in variables}
+
+
+class Array(dict[Any, Any]):
+    variable: Variable
+
+
+class Collections(Recorder):
+    def variable(self, state: UnknownState, name: str) -> Any:
+        if (variable := state.variables.get(name)) is None:
+            raise Unsupported(f"the state has no variable called {name!r}")
+        if variable.indices is None:
+            return self._cell(variable, 0)
+        array = Array({plain(index): self._cell(variable, place) for place, index in enumerate(variable.indices)})
+        array.variable = variable
+        return array
+
+    def _cell(self, variable: Variable, place: Any) -> Any:
+        code, values = self.named(build.read(variable, self.term(place))), variable.values
+        if variable.codes > _MOST_CODES and isinstance(values, Range):
+            return self.number(build.apply("+", code, build.const(values.low)))
+        return Choice(code, map(plain, values))
+
+    def members(self, value: Any) -> Members:
+        if isinstance(value, Some):
+            return value.members
+        if not isinstance(value, Unknown):
+            return [(True, each) for each in self.tabulate(lambda: list(value))]
+        lists = self.choice(self.tabulate(tuple, value))
+        longest = max(lists.values, key=len)
+        padded = self.tabulate(lambda each: (*each, *longest[len(each) :]), lists)
+        size = self.tabulate(len, lists)
+        return [(self.tabulate(operator.lt, place, size), self.item(padded, place)) for place in range(len(longest))]
+
+    def unpacked(self, value: Any, count: int) -> list[Any]:
+        def exactly(items: Any) -> tuple[Any, ...]:
+            return tuple(each for each, _ in zip(items, range(count), strict=True))
+
+        whole = self.tabulate(exactly, value) if isinstance(value, Unknown) else self.tabulate(partial(exactly, value))
+        return [self.item(whole, place) for place in range(count)]
+
+    def item(self, container: Any, key: Any) -> Any:
+        if isinstance(container, UnknownState) and isinstance(key, str):
+            return self.variable(container, key)
+        if isinstance(container, Array) and not is_known(key):
+            places = {index: place for place, index in enumerate(container)}
+            return self._cell(container.variable, self.tabulate(places.__getitem__, key))
+        if isinstance(container, Pairs):
+            return self._first([(self.both(there, self.equal(k, key)), v) for there, (k, v) in container.members[::-1]])
+        if isinstance(container, Unknown):
+            return self.tabulate(operator.getitem, container, key)
+        return self.tabulate(lambda key: container[key], key)
+
+    def _first(self, members: Members) -> Any:
+        self.require(self._any([there for there, _ in members]))
+        return reduce(lambda rest, member: self.select(member[0], member[1], rest), members[::-1], members[-1][1])
+
+    def _any(self, conditions: list[Any]) -> Any:
+        return reduce(lambda first, second: self.select(first, True, second), conditions, False)
+
+    def equal(self, left: Any, right: Any) -> Any:
+        if is_known([left, right]) or isinstance(left, Unknown) or isinstance(right, Unknown):
+            return self.operate("==", operator.eq, left, right)
+        if isinstance(left, dict) and isinstance(right, dict):
+            return left.keys() == right.keys() and self.equal(list(left.values()), [right[key] for key in left])
+        if type(left) is type(right) and len(left) == len(right):
+            return reduce(self.both, map(self.equal, left, right), True)
+        return self.operate("==", operator.eq, left, right)
+
+    def contains(self, container: Any, member: Any) -> Any:
+        if isinstance(container, dict | set | frozenset | str | range | Choice) or is_known(container):
+            return self.tabulate(operator.contains, container, member)
+        members = self.members(container)
+        return self._any([self.both(there, self.equal(each, member)) for there, each in members])
+
+    def built_in(self, function: Callable[..., Any], arguments: list[Any], named: dict[str, Any]) -> Any:
+        """`NotImplemented` for one that is to be called as it is, or tabulated."""
+        name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
+        if isinstance(owner, list | tuple) and name in ("index", "count") and len(arguments) == 1:
+            matches = [self.equal(each, arguments[0]) for each in owner]
+            return (
+                self._sum(matches)
+                if name == "count"
+                else self._first(list(zip(matches, range(len(owner)), strict=True)))
+            )
+        if function in (min, max) and set(named) <= {"default"}:
+            members = self.members(arguments[0] if len(arguments) == 1 else arguments)
+            return self._extreme(function, members, list(named.values()))
+        if named or len(arguments) != 1 or isinstance(arguments[0], Choice):
+            return NotImplemented
+        if isinstance(number := arguments[0], Number) and function in (int, math.floor, math.ceil):
+            up = function is math.ceil or (function is int and self.operate("<", operator.lt, number, 0))
+            whole = partial(self.operate, "//", operator.floordiv, number)
+            return self.select(up, self.operate("-", operator.sub, 0, whole(-1)), whole(1))
+        if isinstance(arguments[0], Number):
+            return self.operate(name, function, *arguments) if name in ("abs", "float", "sqrt") else NotImplemented
+        if function in (list, tuple) and isinstance(arguments[0], Some):
+            return arguments[0]
+        if function is next and isinstance(arguments[0], Some):
+            return self._first(arguments[0].members)
+        if function in (sum, len):
+            members = self.members(arguments[0])
+            return self._sum([self.select(there, each if function is sum else 1, 0) for there, each in members])
+        if function in (any, all):
+            turned = self.negation if function is all else lambda truth: truth
+            return turned(
+                self._any([self.both(there, turned(self.truth(x))) for there, x in self.members(arguments[0])])
+            )
+        return NotImplemented
+
+    def _sum(self, numbers: list[Any]) -> Any:
+        return reduce(partial(self.operate, "+", operator.add), numbers, 0)
+
+    def _extreme(self, function: Callable[..., Any], members: Members, default: list[Any]) -> Any:
+        seen, best = False, None
+        for there, each in members:
+            better = each if seen is False else self.operate(function.__name__, function, best, each)
+            best = each if seen is False else self.select(there, self.select(seen, better, each), best)
+            seen = self._any([seen, there])
+        if default:
+            return self.select(seen, best, default[0])
+        self.require(seen)
+        return best
