@@ -11,8 +11,8 @@ from attrs import evolve
 
 from prodsys import spaces
 from prodsys.compiler.program import Program
-from prodsys.ir.model import Cells, Model, Variable
-from prodsys.ir.terms import Const
+from prodsys.ir.model import Cells, Model
+from prodsys.ir.terms import Const, Variable
 from prodsys.language.plain import plain
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.snapshot import Snapshot, using

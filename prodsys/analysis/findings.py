@@ -10,11 +10,11 @@ from prodsys.analysis.survey import Ladder, Survey
 from prodsys.cases.ground import GroundModel
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.ir import build
-from prodsys.ir.model import Cells, Rule, Variable
-from prodsys.ir.terms import Read, Term, Where, subterms
+from prodsys.ir.model import Cells, Rule
+from prodsys.ir.terms import Read, Term, Variable, Where, subterms
+from prodsys.ir.values import brief
 from prodsys.language.interpret import place_name
 from prodsys.language.rulefile import RuleFile
-from prodsys.language.values import brief
 
 if TYPE_CHECKING:
     from prodsys.pddl.taskfile import TaskFile

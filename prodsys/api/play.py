@@ -12,9 +12,9 @@ from prodsys.api.solve import solve
 from prodsys.arguments import positive
 from prodsys.errors import Diagnostic, InputError, Mistake, plural
 from prodsys.ir.model import Cells
+from prodsys.ir.values import Value
 from prodsys.language.plain import plain
 from prodsys.language.text import make_source
-from prodsys.language.values import Value
 from prodsys.results.answers import Plan, Result
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import AND_OR, GAME

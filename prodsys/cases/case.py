@@ -9,7 +9,8 @@ from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from prodsys.ir.model import Cells, Variable
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
 
 Box = Mapping[int, int]
 EVERYWHERE: Box = {}

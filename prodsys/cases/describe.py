@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.cases.case import Box, every, is_single, members, only
-from prodsys.ir.model import Variable
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import Range, show
 from prodsys.language.interpret import notation, place_name
-from prodsys.language.values import Range, show
 
 _FEW_CELLS = 4  # an array of more is written whole, if all of it is known
 

@@ -12,8 +12,8 @@ from attrs import evolve, frozen
 
 from prodsys.cases.case import EVERYWHERE, Box, Case, contains, members
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, Variable, When
-from prodsys.ir.terms import Term
+from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, When
+from prodsys.ir.terms import Term, Variable
 
 HOLDS = 1 << 1  # the set that asks for a derived cell to be true
 

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from prodsys.api.play import Session
 from prodsys.errors import Diagnostic, InputError, similar
-from prodsys.language.values import show
+from prodsys.ir.values import show
 from prodsys.results.answers import Result
 from prodsys.solving.replay import read_moves
 from prodsys.views.play import numbered, position_lines

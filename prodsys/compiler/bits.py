@@ -6,7 +6,7 @@ from functools import reduce
 from prodsys.compiler.layout import signed
 from prodsys.ir import build
 from prodsys.ir.build import LARGEST
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, Number, Table, Term
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, LookupTable, Number, Term
 
 SMALLEST = -LARGEST - 1
 
@@ -33,9 +33,9 @@ def constant(bits: int) -> Const:
     return Const(signed(bits), low=signed(bits), high=signed(bits))
 
 
-def table(name: str, entries: Iterable[int]) -> Table:
+def table(name: str, entries: Iterable[int]) -> LookupTable:
     words = tuple(each - 2**64 if each > LARGEST else each for each in entries)
-    return Table(name, words, min(words), max(words))
+    return LookupTable(name, words, min(words), max(words))
 
 
 def datum(name: str, bits: int) -> Term:

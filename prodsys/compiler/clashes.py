@@ -4,8 +4,8 @@ from collections import defaultdict
 
 from prodsys.compiler.nests import assignments, terms_of
 from prodsys.compiler.rewriting import free_locals
-from prodsys.ir.model import Assign, Bind, Each, Effect, Variable
-from prodsys.ir.terms import Apply, Const, Local, Term
+from prodsys.ir.model import Assign, Bind, Each, Effect
+from prodsys.ir.terms import Apply, Const, Local, Term, Variable
 
 
 def doubtful(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:

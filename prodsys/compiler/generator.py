@@ -11,8 +11,8 @@ from prodsys.compiler.clashes import doubtful
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Variable, When
-from prodsys.ir.terms import Apply
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
+from prodsys.ir.terms import Apply, Variable
 
 MOST_INDENT = 60
 

@@ -7,7 +7,8 @@ Either way its cells follow one another from the low bits up, and none straddles
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from prodsys.ir.model import Cells, Variable
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
 
 WORD = 64
 

@@ -13,8 +13,8 @@ from prodsys.compiler.nests import Nest
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Variable
-from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Read, Table, Term, Where
+from prodsys.ir.model import Assign
+from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, LookupTable, Read, Term, Variable, Where
 
 
 def _scaled(index: Term, factor: int, offset: int) -> Term:
@@ -85,7 +85,7 @@ class NativeTier(Generator):
     def find(self, term: Find) -> Text:
         return Text(f"position({self._table(term.table)}, {len(term.table.entries)}, {self.value(term.key)})")
 
-    def _table(self, table: Table) -> str:
+    def _table(self, table: LookupTable) -> str:
         if (table, False) not in self.tables:
             name = self.tables[table, False] = self.lasting_name(table.name)
             self.offsets[name] = len(self.data)

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from prodsys.compiler.rewriting import conjuncts, trips, within
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, Variable, When
-from prodsys.ir.terms import Const, Local, Term
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, When
+from prodsys.ir.terms import Const, Local, Term, Variable
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
 

@@ -12,8 +12,8 @@ from prodsys.compiler.nests import Nest
 from prodsys.compiler.writer import ATOM, CHOICE, OR, POWER, Text
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Cells, Variable
-from prodsys.ir.terms import Apply, Find, Local, Lookup, Number, Read, Table, Term, Where
+from prodsys.ir.model import Assign, Cells
+from prodsys.ir.terms import Apply, Find, Local, Lookup, LookupTable, Number, Read, Term, Variable, Where
 
 Item = TypeVar("Item")
 
@@ -71,7 +71,7 @@ class PythonTier(Generator):
     def find(self, term: Find) -> Text:
         return Text(f"{self._table(term.table, inverse=True)}.get({self.value(term.key)}, -1)")
 
-    def _table(self, table: Table, inverse: bool) -> str:
+    def _table(self, table: LookupTable, inverse: bool) -> str:
         if (table, inverse) not in self.tables:
             name = self.tables[table, inverse] = self.lasting_name(table.name)
             self.namespace[name] = {key: index for index, key in enumerate(table.entries)} if inverse else table.entries

@@ -11,7 +11,7 @@ from prodsys.compiler.code import Code
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.errors import Span
 from prodsys.files import PACKAGE, cache_entry, read_cached, write_cached
-from prodsys.ir.model import Variable
+from prodsys.ir.terms import Variable
 
 
 def stored(make: Callable[[], Code], *inputs: object) -> Code:

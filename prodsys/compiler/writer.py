@@ -14,7 +14,7 @@ from typing import ClassVar, NamedTuple
 from prodsys.compiler.rewriting import free_locals
 from prodsys.ir import build
 from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Table, Term, Where
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, LookupTable, Read, Term, Where
 
 # How tightly an expression binds.
 CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)
@@ -61,7 +61,7 @@ class Writer(ABC):
         self.name = self.fresh(name)
         self.lasting: set[str] = set()
         self.names: dict[Local, str] = {}
-        self.tables: dict[tuple[Table, bool], str] = {}
+        self.tables: dict[tuple[LookupTable, bool], str] = {}
         self.lines: list[str] = []
         self.indent = 1
         self.loops = 0

@@ -5,7 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import product
 
-from prodsys.ir.model import Bind, Condition, Variable
+from prodsys.ir.model import Bind, Condition
 from prodsys.ir.terms import (
     Apply,
     Checked,
@@ -15,10 +15,11 @@ from prodsys.ir.terms import (
     Let,
     Local,
     Lookup,
+    LookupTable,
     Number,
     Read,
-    Table,
     Term,
+    Variable,
     Where,
     parts,
 )
@@ -75,12 +76,12 @@ TRUE = Const(1, low=1, high=1)
 FAIL = Checked(TRUE, low=0, high=0, may_fail=True)
 
 
-def table(name: str, entries: Iterable[Number]) -> Table:
+def table(name: str, entries: Iterable[Number]) -> LookupTable:
     """A table of at least one entry."""
     numbers = tuple(entries)
     numbers = tuple(map(float if float in set(map(type, numbers)) else int, numbers))
     low, high = _fit(min(numbers), max(numbers))
-    return Table(name, numbers, low, high)
+    return LookupTable(name, numbers, low, high)
 
 
 def local(name: str, low: Number, high: Number) -> Local:
@@ -109,14 +110,14 @@ def where(variable: Variable, code: Term, in_goal: bool = False) -> Term:
     return _settled(Where(variable, code, in_goal, low=-1, high=variable.size - 1, may_fail=code.may_fail))
 
 
-def lookup(data: Table, index: Term) -> Term:
+def lookup(data: LookupTable, index: Term) -> Term:
     index = checked(index, 0, len(data.entries) - 1)
     if isinstance(index, Const):
         return const(data.entries[int(index.value)])
     return _settled(Lookup(data, index, low=data.low, high=data.high, may_fail=index.may_fail))
 
 
-def find(keys: Table, key: Term) -> Term:
+def find(keys: LookupTable, key: Term) -> Term:
     return Find(keys, key, low=-1, high=len(keys.entries) - 1, may_fail=key.may_fail)
 
 

@@ -9,29 +9,15 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import frozen
 
 from prodsys.errors import Span
-from prodsys.ir.terms import Local, Term
-
-if TYPE_CHECKING:
-    from prodsys.language.values import Domain
+from prodsys.ir.terms import Local, Term, Variable
+from prodsys.ir.values import Domain
 
 Cells = tuple[int, ...]
-
-
-@frozen(eq=False)
-class Variable:
-    """A state variable: the `size` cells from number `first` on, each holding a code below `codes`."""
-
-    name: str
-    first: int = field(repr=False)
-    size: int = field(repr=False)
-    codes: int = field(repr=False)
-    indices: Domain | None = field(repr=False)  # None for a variable that is not an array
-    values: Domain = field(repr=False)
 
 
 class Condition(NamedTuple):

@@ -12,18 +12,28 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
-if TYPE_CHECKING:
-    from prodsys.ir.model import Variable
+from prodsys.ir.values import Domain
 
 Number = int | float
 
 
+@frozen(eq=False)
+class Variable:
+    """A state variable: the `size` cells from number `first` on, each holding a code below `codes`."""
+
+    name: str
+    first: int = field(repr=False)
+    size: int = field(repr=False)
+    codes: int = field(repr=False)
+    indices: Domain | None = field(repr=False)  # None for a variable that is not an array
+    values: Domain = field(repr=False)
+
+
 @frozen(cache_hash=True)
-class Table:
+class LookupTable:
     """Constant data: all integers or all floats. The name only labels generated code."""
 
     name: str = field(eq=False)
@@ -82,7 +92,7 @@ class Where(Term):
 
 @frozen(cache_hash=True)
 class Lookup(Term):
-    table: Table
+    table: LookupTable
     index: Term
 
 
@@ -90,7 +100,7 @@ class Lookup(Term):
 class Find(Term):
     """The position of `key` in an ascending table, or -1: how a sparse table or set is indexed."""
 
-    table: Table
+    table: LookupTable
     key: Term
 
 

@@ -5,6 +5,6 @@ layers          `use`, `problem` and `--set`, stacked; `snapshot` keeps what tha
 names, check    what each name means, and every error that needs no search
 start_and_goal  the start states, and the values that the goal fixes
 lowering        expressions as the terms and the model of `prodsys.ir`
-interpret       the plain meaning of expressions, over `values`, `operations` and `tables`; `faults` words its errors
+interpret       the plain meaning of expressions, over `ir.values`, `operations` and `tables`; `faults` words its errors
 rulefile        the loaded file, which replays `plans` and can `explain` a condition
 """

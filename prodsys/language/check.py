@@ -10,8 +10,9 @@ from typing import TypeVar
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.ir import build
 from prodsys.ir.build import FALSE, checked, const
-from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry, Variable
-from prodsys.ir.terms import Term
+from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry
+from prodsys.ir.terms import Term, Variable
+from prodsys.ir.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
 from prodsys.language import limits, syntax, tables
 from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.interpret import Interpreter
@@ -32,7 +33,6 @@ from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
-from prodsys.language.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
 
 T = TypeVar("T")
 _FINEST_COST = 10**9  # a finer unit would leave too few bits for the cost of a long plan

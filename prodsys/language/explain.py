@@ -9,12 +9,12 @@ from prodsys.errors import shortened
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
 from prodsys.ir.terms import Const, Local, Read, Term, Where, parts
+from prodsys.ir.values import Array, Value, brief, same
 from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.nodes import children
 from prodsys.language.operations import COMPARISONS
 from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Name, Operation
 from prodsys.language.tables import cell_values
-from prodsys.language.values import Array, Value, brief, same
 
 _MOST_NOTES = 8
 _FEW = 64  # instances that are quicker to try than to rule out

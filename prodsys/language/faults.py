@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.language.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind
+from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind
 
 
 class Fault(Exception):

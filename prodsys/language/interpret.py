@@ -9,7 +9,9 @@ from operator import itemgetter
 from typing import cast
 
 from prodsys.errors import Span
-from prodsys.ir.model import Cells, Variable
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import BOOL, Array, Domain, Listed, Product, Range, Table, Value, brief, show
 from prodsys.language import limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
 from prodsys.language.names import Names
@@ -34,7 +36,6 @@ from prodsys.language.syntax import (
     TupleType,
 )
 from prodsys.language.tables import code_of
-from prodsys.language.values import BOOL, Array, Domain, Listed, Product, Range, Table, Value, brief, show
 
 Environment = dict[str, Value]
 Code = Callable[[Environment], Value]

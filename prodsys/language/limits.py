@@ -1,7 +1,9 @@
 """How much a rule file may ask of the checker. `docs/limits.md` states these for users."""
 
+from prodsys.ir.values import MOST_LISTED
+
 CELLS = 1_000_000
-LISTED = 1_000_000  # members of a set, or entries of a table, that must be written out
+LISTED = MOST_LISTED
 STARTS = 100_000
 START_CELLS = 10_000_000  # starts times cells
 INSTANCES = 100_000_000  # of all rules together

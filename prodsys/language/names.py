@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Span, plural, similar
+from prodsys.ir.values import Symbol
 from prodsys.language import limits
 from prodsys.language.faults import DIGITS_HINT
 from prodsys.language.nodes import children, descendants, is_goal, types_in
@@ -25,7 +26,6 @@ from prodsys.language.syntax import (
     Statement,
     TupleType,
 )
-from prodsys.language.values import Symbol
 
 QUANTIFIERS = ("all", "any", "count", "sum", "min", "max")
 FUNCTIONS = {"abs": 1, "sqrt": 1, "distance": 2, "where": 2, "min": None, "max": None}  # how many arguments

@@ -7,6 +7,17 @@ from fractions import Fraction
 from functools import partial
 from typing import cast
 
+from prodsys.ir.values import (
+    Array,
+    Domain,
+    Range,
+    Symbol,
+    Table,
+    Value,
+    brief,
+    kind,
+    same,
+)
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
 from prodsys.language.tables import (
@@ -20,17 +31,6 @@ from prodsys.language.tables import (
     make_tuple,
     union,
     where,
-)
-from prodsys.language.values import (
-    Array,
-    Domain,
-    Range,
-    Symbol,
-    Table,
-    Value,
-    brief,
-    kind,
-    same,
 )
 
 Numeric = int | Fraction | float

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
-from prodsys.language.values import Domain, Range, Symbol, Table
+from prodsys.ir.values import Domain, Range, Symbol, Table
 
 
 def plain(value: object) -> Any:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, shortened, similar
 from prodsys.ir.model import Cells, Model
+from prodsys.ir.values import Table, Value, show
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault
@@ -20,7 +21,6 @@ from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
-from prodsys.language.values import Table, Value, show
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
 _MOST_PLAN_ERRORS = 20

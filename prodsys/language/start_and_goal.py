@@ -5,7 +5,9 @@ from functools import partial
 from itertools import islice
 
 from prodsys.errors import plural
-from prodsys.ir.model import Cells, Variable
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import Listed, Table
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault
 from prodsys.language.interpret import Environment, Interpreter, Writes, place_name, read
@@ -13,7 +15,6 @@ from prodsys.language.lowering.lower import Lowerer, Scope
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.syntax import Comparison, Effect, Effects, Expr, Index, Literal, Name, Operation
-from prodsys.language.values import Listed, Table
 
 
 class Starts:

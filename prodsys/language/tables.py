@@ -7,9 +7,7 @@ from itertools import repeat
 from typing import TypeVar, cast
 
 from prodsys.errors import plural
-from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, Misuse, outside, wrong
-from prodsys.language.values import (
+from prodsys.ir.values import (
     BOOL,
     EMPTY,
     Array,
@@ -26,6 +24,8 @@ from prodsys.language.values import (
     listed,
     same,
 )
+from prodsys.language import limits
+from prodsys.language.faults import Excess, Fault, Misuse, outside, wrong
 
 T = TypeVar("T")
 

@@ -12,9 +12,10 @@ from prodsys.cases.case import Case, contains, every, is_single, members, only
 from prodsys.cases.ground import GroundModel, Terms
 from prodsys.errors import Diagnostic, InputError, Source, plural, similar
 from prodsys.ir import build
-from prodsys.ir.model import Cells, Condition, Parameter, Rule, Variable
+from prodsys.ir.model import Cells, Condition, Parameter, Rule
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import Listed, Range, Symbol, Value
 from prodsys.language.rulefile import RuleFile, Transition
-from prodsys.language.values import Listed, Range, Symbol, Value
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
 from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
 from prodsys.pddl.outline import Atom, Outline

@@ -31,12 +31,12 @@ class Source(IntEnum):
 PAYOFF, ESTIMATE, TABLE = Source
 
 
-class Table(Protocol):
+class TranspositionTable(Protocol):
     def choices(self) -> list[State]:
         """The entries that best play passes through after the start."""
 
 
-def principal_line(space: GameSpace, table: Table) -> Solution:
+def principal_line(space: GameSpace, table: TranspositionTable) -> Solution:
     """The table holds representatives, so each move is found again among those of the real position."""
     representative = space.representative.python() if space.representative else lambda state: state
     states, moves = [space.starts[0]], []

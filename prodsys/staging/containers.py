@@ -7,9 +7,9 @@ from functools import partial, reduce
 from typing import Any
 
 from prodsys.ir import build
-from prodsys.ir.model import Variable
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import Range
 from prodsys.language.plain import plain
-from prodsys.language.values import Range
 from prodsys.staging.values import Choice, Number, Recorder, Unknown, Unsupported, is_known
 
 Members = list[tuple[Any, Any]]  # each is there only where its condition holds

@@ -5,8 +5,8 @@ from functools import cache
 from typing import NamedTuple
 
 from prodsys.compiler.rewriting import free_locals
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, Variable, When
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Term, Where
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, When
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Term, Variable, Where
 from prodsys.symmetry.forms import ASSOCIATIVE, FALSE, TRUE, Form, Forms, Unprovable, constant, values_of
 
 _STEP = 8  # reading one term takes as long as this many entries of a table

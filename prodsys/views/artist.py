@@ -7,9 +7,10 @@ from itertools import compress, islice
 from math import prod
 
 from prodsys.errors import Mistake
-from prodsys.ir.model import Cells, Model, Variable
+from prodsys.ir.model import Cells, Model
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, brief
 from prodsys.language.rulefile import RuleFile
-from prodsys.language.values import BOOL, Domain, Range, Symbol, Union, Value, brief
 from prodsys.search.space import Space
 from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
 from prodsys.views.stacks import Sample, stacker

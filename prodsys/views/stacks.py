@@ -6,8 +6,9 @@ array a candidate, and it is drawn as stacks if it also behaves like them in a s
 
 from collections.abc import Callable, Sequence
 
-from prodsys.ir.model import Cells, Variable
-from prodsys.language.values import BOOL, Value
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import BOOL, Value
 from prodsys.views.drawing import Base, Stacks
 
 Sample = Sequence[tuple[Cells, Cells]]  # the states before and after some moves

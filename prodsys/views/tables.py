@@ -11,14 +11,14 @@ _NARROWEST = 16  # a column is not wrapped to less
 _WORD = re.compile(r"(?:\((?:[^()]|\([^()]*+\))*+\)|\{[^{}]{,16}\}|[^ ])++")
 
 
-class Table(NamedTuple):
+class TextTable(NamedTuple):
     """A cell may have several lines. A column that is empty throughout is left out."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
 
-def terminal_table(table: Table, width: int) -> Iterator[str]:
+def terminal_table(table: TextTable, width: int) -> Iterator[str]:
     """Every line starts with `|`, which a plan file takes for a drawing."""
     cells = _cells(table)
     widths = _widths(cells)
@@ -38,7 +38,7 @@ def terminal_table(table: Table, width: int) -> Iterator[str]:
         yield from (f"| {line} |" for line in _beside(row, widths, " | "))
 
 
-def markdown_table(table: Table) -> Iterator[str]:
+def markdown_table(table: TextTable) -> Iterator[str]:
     for number, row in enumerate(_cells(table)):
         yield f"| {' | '.join('<br>'.join(map(escaped, cell)) for cell in row)} |"
         if number == 0:
@@ -66,7 +66,7 @@ def gallery(pictures: Iterable[str], width: int) -> Iterator[str]:
         yield from (line.rstrip() for line in _beside(row, [widest] * len(row), "    "))
 
 
-def _cells(table: Table) -> list[list[list[str]]]:
+def _cells(table: TextTable) -> list[list[list[str]]]:
     kept = [n for n in range(len(table.header)) if n == 0 or any(row[n] for row in table.rows)]
     return [[list(map(visible, row[n].split("\n"))) for n in kept] for row in (table.header, *table.rows)]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import prodsys
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError
-from prodsys.ir.model import Variable
+from prodsys.ir.terms import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.symmetry import packed

@@ -13,7 +13,7 @@ from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
 from prodsys.heuristics.relaxation.operators import relax
-from prodsys.ir.model import Variable
+from prodsys.ir.terms import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.search.monitor import Monitor

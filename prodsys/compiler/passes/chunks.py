@@ -11,8 +11,7 @@ from prodsys.compiler.passes.separation import JOIN, Rows, Separated
 from prodsys.compiler.passes.tables import LARGE_TABLE, position
 from prodsys.compiler.rewriting import work
 from prodsys.ir import build
-from prodsys.ir.model import Variable
-from prodsys.ir.terms import Const, Local, Term
+from prodsys.ir.terms import Const, Local, Term, Variable
 
 CHUNK = 9  # the most bits that index one table
 MOST_ENTRIES = 1 << 13

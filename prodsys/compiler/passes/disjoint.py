@@ -9,8 +9,8 @@ from prodsys.compiler.nests import Nest, Require, assignments, known_inside
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
 from prodsys.compiler.rewriting import free_locals
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Variable, When
-from prodsys.ir.terms import Local, Term
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
+from prodsys.ir.terms import Local, Term, Variable
 
 MOST_ASSIGNMENTS = 12
 

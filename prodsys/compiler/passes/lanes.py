@@ -11,8 +11,7 @@ from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
 from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses, within
 from prodsys.ir import build
-from prodsys.ir.model import Variable
-from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Where, subterms
+from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Variable, Where, subterms
 
 WIDEST_LANE = 8
 

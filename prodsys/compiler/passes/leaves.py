@@ -13,8 +13,7 @@ from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.rewriting import free_locals, replace, span, work
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Variable
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Where, parts, subterms
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Variable, Where, parts, subterms
 
 MOST_CODES = 512
 MOST_WORK = 1000  # of a part that is evaluated whole

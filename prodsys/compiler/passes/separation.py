@@ -12,8 +12,7 @@ from prodsys.compiler.passes.leaves import Entry, Inseparable, Leaf, Walker
 from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, size
 from prodsys.compiler.rewriting import free_locals, replace, span
 from prodsys.ir import build
-from prodsys.ir.model import Variable
-from prodsys.ir.terms import Fold, Local, Term, parts
+from prodsys.ir.terms import Fold, Local, Term, Variable, parts
 
 JOIN: dict[str, Callable[[int, int], int]] = {"+": operator.add, "min": min, "max": max, "&": operator.and_}
 NO_PARAMETER = build.local("nothing", 0, 0)

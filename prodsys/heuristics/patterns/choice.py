@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nearness
 from prodsys.heuristics.patterns.projection import Pattern
-from prodsys.heuristics.patterns.table import Table, build
+from prodsys.heuristics.patterns.table import PatternTable, build
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
@@ -49,7 +49,7 @@ class Chooser:
             for other, share in self._depends[feature].items():
                 self._links[other].setdefault(feature, share / 2)
 
-    def tables(self, budget: Budget, last: Budget) -> tuple[list[list[Table]], bool]:
+    def tables(self, budget: Budget, last: Budget) -> tuple[list[list[PatternTable]], bool]:
         """The sums, and whether the `last` budget would make their tables no larger."""
         task = self.task
         if task.size(everything := self._relevant()) <= budget.entries:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.heuristics.patterns.choice import Budget, Chooser
 from prodsys.heuristics.patterns.source import Source
-from prodsys.heuristics.patterns.table import Table
+from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
@@ -26,13 +26,13 @@ BUDGETS = (
 class Database(NamedTuple):
     """The estimate is `unit` times the greatest of the sums."""
 
-    sums: list[list[Table]]
+    sums: list[list[PatternTable]]
     unit: float
     usual_cost: int  # of a move, in units
     is_final: bool  # no later budget allows larger tables
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[PatternTable]:
         return [table for tables in self.sums for table in tables]
 
     @property
@@ -67,9 +67,9 @@ def _to_bytes(database: Database) -> bytes:
 def _from_bytes(content: bytes) -> Database:
     end = content.index(b"\n") + 1
     heads, *rest = json.loads(content[:end])
-    sums: list[list[Table]] = [[] for _ in heads]
+    sums: list[list[PatternTable]] = [[] for _ in heads]
     for tables, own_heads in zip(sums, heads, strict=True):
         for features, length, *others in own_heads:
-            tables.append(Table(tuple(features), content[end : end + length], *others))
+            tables.append(PatternTable(tuple(features), content[end : end + length], *others))
             end += length
     return Database(sums, *rest)

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Source
-from prodsys.heuristics.patterns.table import Table
-from prodsys.ir.model import Model, Variable
+from prodsys.heuristics.patterns.table import PatternTable
+from prodsys.ir.model import Model
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import show
 from prodsys.language.interpret import place_name
-from prodsys.language.values import show
 
 
 def summary(database: Database, source: Source, model: Model) -> str:
@@ -28,7 +29,7 @@ def summary(database: Database, source: Source, model: Model) -> str:
     return "\n".join(lines)
 
 
-def _parts(table: Table, source: Source, model: Model) -> Iterator[str]:
+def _parts(table: PatternTable, source: Source, model: Model) -> Iterator[str]:
     features = [source.features[each] for each in table.features]
     for variable in model.variables:
         own = [each for each in features if 0 <= each.cell - variable.first < variable.size]

@@ -21,7 +21,7 @@ from prodsys.compiler.layout import Layout
 from prodsys.compiler.runtime import read_cell
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Source
-from prodsys.heuristics.patterns.table import NO_WAY, Table
+from prodsys.heuristics.patterns.table import NO_WAY, PatternTable
 from prodsys.ir.model import Cells
 from prodsys.native.machine import Bytes, Ints, Ints32, Record, Routine
 from prodsys.search.space import Function
@@ -39,7 +39,7 @@ def heuristic(database: Database, source: Source, layout: Layout) -> Function[fl
     return Function(lambda: _python(sums, database.unit), lambda: _native(sums, database.unit, layout))
 
 
-def _terms(table: Table, source: Source) -> Terms:
+def _terms(table: PatternTable, source: Source) -> Terms:
     features, arrays = source.features, {each.first: each for each in source.tokens}
     terms, stride = Terms({}, {}), 1
     for digits, cell, code in (features[each] for each in table.features):
@@ -57,8 +57,8 @@ def _terms(table: Table, source: Source) -> Terms:
     return terms
 
 
-def _python(sums: Sequence[Sequence[tuple[Table, Terms]]], unit: float) -> Callable[[Cells], float]:
-    def reader(table: Table, terms: Terms) -> Callable[[Cells], float]:
+def _python(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float) -> Callable[[Cells], float]:
+    def reader(table: PatternTable, terms: Terms) -> Callable[[Cells], float]:
         entries, no_way = memoryview(table.entries).cast("B" if table.width == 1 else "i"), NO_WAY[table.width]
 
         def read(state: Cells) -> float:
@@ -82,7 +82,7 @@ class Plan(Record):
     wide: Ints32
 
 
-def _native(sums: Sequence[Sequence[tuple[Table, Terms]]], unit: float, layout: Layout) -> Routine:
+def _native(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float, layout: Layout) -> Routine:
     fields = [field.place for field in layout.fields]
     code, weights = [len(sums)], list[int]()
     for tables in sums:
@@ -101,7 +101,7 @@ def _native(sums: Sequence[Sequence[tuple[Table, Terms]]], unit: float, layout: 
     return Routine(_estimate, plan, pure=True)
 
 
-def _address(table: Table) -> int:
+def _address(table: PatternTable) -> int:
     return ctypes.cast(ctypes.c_char_p(table.entries), ctypes.c_void_p).value or 0
 
 

@@ -18,14 +18,14 @@ _WORK_PER_ENTRY, _LEAST_WORK = 48, 1 << 22  # a unit is about one move
 _entry_points: dict[type, int] = {}
 
 
-class Table(NamedTuple):
+class PatternTable(NamedTuple):
     features: tuple[int, ...]
     entries: bytes  # in units of cost; the first feature varies fastest
     width: int  # of an entry: one byte, unless some distance is too great for that
     mean: float  # over the states that may reach the goal
 
 
-def build(task: Task, pattern: Pattern, monitor: Monitor) -> Table:
+def build(task: Task, pattern: Pattern, monitor: Monitor) -> PatternTable:
     """If that takes too much work, the states that are left get the distance that the search had come to."""
     monitor.check()
     size = task.size(pattern.features)
@@ -37,7 +37,7 @@ def build(task: Task, pattern: Pattern, monitor: Monitor) -> Table:
             break
     unsettled = size - job.reached if job.horizon >= 0 else 0
     mean = (job.total + unsettled * job.horizon) / max(job.reached + unsettled, 1)
-    return Table(pattern.features, ctypes.string_at(address, size * kind.width), kind.width, mean)
+    return PatternTable(pattern.features, ctypes.string_at(address, size * kind.width), kind.width, mean)
 
 
 def _run(job: Job, table: Bytes | Ints32, size: int, monitor: Monitor) -> bool:

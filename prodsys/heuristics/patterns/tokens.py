@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from prodsys.cases.case import Box, Case, Effect, every, is_single, members, only
-from prodsys.ir.model import Cells, Variable
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
 
 _MOST_WORK = 4_000_000  # cases × places × values
 

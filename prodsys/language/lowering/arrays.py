@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
-from prodsys.ir.model import Bind, Variable
-from prodsys.ir.terms import Term
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Term, Variable
+from prodsys.ir.values import Domain, Range, Table, Value
 from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
@@ -40,7 +41,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Leaf, Walk
 from prodsys.language.tables import derive, listable, table_name
-from prodsys.language.values import Domain, Range, Table, Value
 
 
 class Cell(NamedTuple):

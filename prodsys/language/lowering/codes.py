@@ -12,6 +12,7 @@ from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Number, Term
+from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
 from prodsys.language.faults import Misuse, outside, titled
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -41,7 +42,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.operations import Numeric
 from prodsys.language.tables import derive, listable
-from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
 
 _DENSE = 4096  # a table of up to this many places may be mostly empty
 _TABULATED = 100_000  # between two unlisted domains, the smaller is listed if it has no more members

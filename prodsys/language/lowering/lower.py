@@ -11,9 +11,10 @@ from typing import NamedTuple, TypeVar
 from prodsys.errors import Diagnostic
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, connect, under
-from prodsys.ir.model import Assign, Bind, Branch, Variable
+from prodsys.ir.model import Assign, Bind, Branch
 from prodsys.ir.model import Effect as ModelEffect
-from prodsys.ir.terms import Const, Term
+from prodsys.ir.terms import Const, Term, Variable
+from prodsys.ir.values import Symbol, Table
 from prodsys.language import limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
@@ -56,7 +57,6 @@ from prodsys.language.syntax import (
     Operation,
     Picture,
 )
-from prodsys.language.values import Symbol, Table
 
 T = TypeVar("T")
 U = TypeVar("U")

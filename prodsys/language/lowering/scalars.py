@@ -9,6 +9,7 @@ from prodsys.ir import build
 from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Lookup, Term
+from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
 from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import walks
@@ -48,7 +49,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.tables import derive, listable
-from prodsys.language.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
 
 _FINEST = 10**6  # the largest denominator that is taken on to keep a division by a variable exact
 _POWERS = 4096  # the most exponents for which the powers of a constant are tabulated

@@ -7,6 +7,7 @@ from itertools import accumulate
 from prodsys.ir.build import FAIL, FALSE, apply, connect, const
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term
+from prodsys.ir.values import Domain, Kind, Listed, Range, Value
 from prodsys.language import tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
@@ -40,7 +41,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Place, Walk
 from prodsys.language.tables import derive, listable
-from prodsys.language.values import Domain, Kind, Listed, Range, Value
 
 
 def _is_collection(kind: Kind) -> bool:

@@ -30,7 +30,7 @@ _UNCLOSED = r"""["“]{3}[\s\S]*|["“'‘].*"""  # one piece of junk, so that i
 _KINDS = {kind.strip("<>"): kind for kind in (NAME, NUMBER, STRING, PICTURE, JUNK, END)}
 
 
-class Table(NamedTuple):
+class ParseTable(NamedTuple):
     actions: list[dict[str, int]]  # by state and token: the state to shift to, or ~n to reduce by production n
     gotos: list[dict[str, int]]
     productions: list[tuple[str, str, tuple[int, ...], bool]]  # head, builder, children, whether one child is inlined
@@ -60,17 +60,17 @@ class Stuck(Exception):
 
 
 @cache
-def table() -> Table:
+def table() -> ParseTable:
     grammar = GRAMMAR.read_text(encoding="utf-8")
     entry = files.cache_entry("grammar", grammar, Path(__file__).read_bytes(), str(marshal.version))
     if cached := files.read_cached(entry):
-        return Table(*marshal.loads(cached))
+        return ParseTable(*marshal.loads(cached))
     made = _make_table(grammar)
     files.write_cached(entry, marshal.dumps(tuple(made)))
     return made
 
 
-def _make_table(grammar: str) -> Table:
+def _make_table(grammar: str) -> ParseTable:
     from lark import Lark
     from lark.parsers.lalr_analysis import Shift
 
@@ -81,7 +81,7 @@ def _make_table(grammar: str) -> Table:
     numbers = {rule: number for number, rule in enumerate(lark.rules)}
     lalr = lark.parser.parser._parse_table
     rows = [lalr.states[state].items() for state in range(len(lalr.states))]
-    return Table(
+    return ParseTable(
         [{kinds[on]: to if do is Shift else ~numbers[to] for on, (do, to) in row if on in kinds} for row in rows],
         [{str(on): to for on, (_, to) in row if on not in kinds} for row in rows],
         [_production(rule) for rule in lark.rules],

@@ -13,15 +13,15 @@ from prodsys.results.answers import Json
 from prodsys.results.trace import Trace
 from prodsys.ruleset import State
 from prodsys.search.events import Generated
-from prodsys.views.tables import Table, fenced, gallery, markdown_table, terminal_table
+from prodsys.views.tables import TextTable, fenced, gallery, markdown_table, terminal_table
 
 WIDTH = 120
 MOST_DRAWN = 1000
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     """Each notation has the module of its name."""
-    made: Table = import_module(f"{__package__}.{trace.notation}").table(trace)
+    made: TextTable = import_module(f"{__package__}.{trace.notation}").table(trace)
     return made
 
 

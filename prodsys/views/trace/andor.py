@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from prodsys.results.trace import Trace
 from prodsys.search.events import Connected, Expanded, Labelled, Marked, Revised
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import listing, number
 
 _HEADER = ["Step", "Expand", "Connectors (cost)", "New nodes (q)", "Revised q", "Marked", "Solved"]
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     names, rows = trace.names, []
     for count, (step, scene) in enumerate(trace.replay()):
         cells: defaultdict[str, list[str]] = defaultdict(list, Step=[str(count)])
@@ -36,7 +36,7 @@ def table(trace: Trace) -> Table:
         rows.append(
             [listing(cells[name], gap=" " if name in ("New nodes (q)", "Solved") else "\n") for name in _HEADER]
         )
-    return Table(_HEADER, rows)
+    return TextTable(_HEADER, rows)
 
 
 def _children(connector: Connected, names: Sequence[str]) -> str:

@@ -2,13 +2,13 @@
 
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, subgoal
 
 _ENDS = {"loop": "(loop: this state came before)", "cutoff": "(at the bound)", "stopped": "(stopped)"}
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     names = trace.names
     rows: list[list[str]] = []
     for step, scene in trace.replay():
@@ -36,4 +36,4 @@ def table(trace: Trace) -> Table:
                     rows[-1][-1] = f"(stuck: {why})"
                 case Ended(outcome) if outcome in _ENDS:
                     rows[-1][-1] = _ENDS[outcome]
-    return Table(["Cycle", "State", "Subgoal", "h", "Conflict set", rule_heading(trace.sides)], rows)
+    return TextTable(["Cycle", "State", "Subgoal", "h", "Conflict set", rule_heading(trace.sides)], rows)

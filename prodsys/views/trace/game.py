@@ -2,13 +2,13 @@
 
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Preferred, Pruned, Turn, Valued, Windowed
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import listing, number
 
 _HEADER = ["Line", "Move", "To move", "Alpha", "Beta", "Value", "Backed up", "Cut-off"]
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     names = trace.names
     rows: list[dict[str, str]] = []
     for event, scene in trace.follow():
@@ -30,4 +30,4 @@ def table(trace: Trace) -> Table:
                 rows[-1]["Cut-off"] = f"{by} is {number(limit)}: skip {listing(moves)}"
             case Ended("loop"):
                 rows[-1]["Value"] = "none: the position recurs"
-    return Table(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])
+    return TextTable(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])

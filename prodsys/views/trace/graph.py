@@ -16,11 +16,11 @@ from prodsys.search.events import (
     Solved,
 )
 from prodsys.search.scene import BACKWARD, Scene
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     others = list(dict.fromkeys(e.into for e in trace if isinstance(e, Queued) and e.into != "OPEN"))
     writer, rows = _Writer(trace), []
     for count, (step, scene) in enumerate(trace.replay()):
@@ -41,7 +41,7 @@ def table(trace: Trace) -> Table:
     opened = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
     headings = ["NEST (g)" if name == "NEST" else name for name in others]
     reached = "Achieved by" if trace.sides == (BACKWARD,) else "Successors"
-    return Table(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *headings, "CLOSED"], rows)
+    return TextTable(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *headings, "CLOSED"], rows)
 
 
 class _Writer:

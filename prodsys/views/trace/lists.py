@@ -3,11 +3,11 @@
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Solved
 from prodsys.search.scene import Scene
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import arrival, listing, rule_heading, subgoal
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     names = trace.names
 
     def lists(scene: Scene) -> list[str]:
@@ -24,4 +24,4 @@ def table(trace: Trace) -> Table:
                 rows[-1][-1] = arrival(scene.nodes[node])
             case Ended("fail"):
                 rows.append([str(len(rows)), "", "", "", *lists(scene), "fail"])
-    return Table(["Step", rule_heading(trace.sides), "Current", "Subgoal", "PS", "NPS", "NSS", "Result"], rows)
+    return TextTable(["Step", rule_heading(trace.sides), "Current", "Subgoal", "PS", "NPS", "NSS", "Result"], rows)

@@ -3,7 +3,7 @@
 from prodsys.results.trace import Trace
 from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Restarted, Solved
 from prodsys.search.scene import Scene
-from prodsys.views.tables import Table
+from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import (
     arrival,
     dead_end,
@@ -20,7 +20,7 @@ _HEADER = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Re
 _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}
 
 
-def table(trace: Trace) -> Table:
+def table(trace: Trace) -> TextTable:
     names, calls, called = trace.names, 0, None
     weighted = is_weighted(trace)
     rows: list[dict[str, str]] = []
@@ -40,7 +40,7 @@ def table(trace: Trace) -> Table:
             if any(results) and rows:
                 rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
     header = [rule_heading(trace.sides) if name == "Rule" else name for name in _HEADER]
-    return Table(header, [[row.get(name, "") for name in _HEADER] for row in rows])
+    return TextTable(header, [[row.get(name, "") for name in _HEADER] for row in rows])
 
 
 def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) -> dict[str, str]:

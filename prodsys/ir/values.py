@@ -1,4 +1,4 @@
-"""The values of the language, and how they are written.
+"""The values that the codes in cells stand for, their types, and how they are written.
 
 Truth values, integers, strings and tuples are Python's. A decimal is a `Fraction`, or a float after a root.
 Python holds that `True == 1` and the language does not, so values are compared by `same` and hashed by `key`.
@@ -15,7 +15,8 @@ from math import prod
 from typing import TypeAlias, cast
 
 from prodsys.errors import shortened
-from prodsys.language import limits
+
+MOST_LISTED = 1_000_000  # members of a set, or entries of a table, that must be written out
 
 Kind = str | int  # one of the names in `_KINDS`, "set" or "table"; for a tuple, its length
 
@@ -82,7 +83,7 @@ class _LargeSet:
 
     def __hash__(self) -> int:
         domain = self.domain
-        if domain.size > limits.LISTED or domain.kinds != ("number",):
+        if domain.size > MOST_LISTED or domain.kinds != ("number",):
             return hash(domain.size)
         return hash((domain.size, domain.low if isinstance(domain, Range) else min(cast(Iterable[int], domain))))
 
@@ -240,7 +241,7 @@ class Table:
 
     @cached_property
     def content(self) -> Hashable:
-        if self.indices.size > limits.LISTED:
+        if self.indices.size > MOST_LISTED:
             return self
         return Table, frozenset((key(index), key(self.get(index))) for index in self.indices)
 
@@ -296,7 +297,7 @@ def same(left: Value, right: Value) -> bool:
     if isinstance(left, Domain) and isinstance(right, Domain):
         if left == right or left.size != right.size:
             return left.size == right.size
-        return left.size <= limits.LISTED and all(member in right for member in left)
+        return left.size <= MOST_LISTED and all(member in right for member in left)
     return key(left) == key(right)
 
 
@@ -331,7 +332,7 @@ def show(value: Value, most: int | None = None) -> str:
             return "[" + some((show(item, inner) for item in value), len(value)) + "]"
         case Range():
             return "{}" if value is EMPTY else f"{value.low}..{value.high}"
-        case Product() if most is not None or value.size > limits.LISTED:
+        case Product() if most is not None or value.size > MOST_LISTED:
             return show(value.factors, most)
         case Union():
             return some((show(part, most) for part in value.parts), len(value.parts), " | ")
