@@ -19,7 +19,7 @@ from prodsys.search.catalog import PATH, STRATEGIES
 from prodsys.search.outcomes import FAIL
 from prodsys.views.picture.cards import ARCS, NODES, Cards
 from prodsys.views.picture.layout import lay_out
-from prodsys.views.picture.teller import story_of
+from prodsys.views.picture.narration import story_of
 
 ROOT = Path(__file__).parents[2]
 SVG = "{http://www.w3.org/2000/svg}"

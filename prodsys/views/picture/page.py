@@ -17,12 +17,12 @@ from prodsys.results.trace import Trace
 from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out
+from prodsys.views.picture.narration import story_of
 from prodsys.views.picture.replay import frames
 from prodsys.views.picture.shapes import Point, Shape
 from prodsys.views.picture.source import Listing
 from prodsys.views.picture.story import Step, Story
 from prodsys.views.picture.svg import FONTS, markup, path_data, stroke, svg
-from prodsys.views.picture.teller import story_of
 
 _MOST_MOVES = 5000
 _FIRST_STAGE, _GROWTH = 24, 4  # nodes in the first layout, and the factor from each layout to the next

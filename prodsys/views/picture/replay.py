@@ -9,8 +9,8 @@ from prodsys.errors import plural
 from prodsys.results.answers import Result
 from prodsys.views.picture.cards import ARCS, arrowhead
 from prodsys.views.picture.figures import drawing_of, portrait
+from prodsys.views.picture.narration.narrator import label, size_of
 from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline
-from prodsys.views.picture.teller import label, size_of
 
 _MOST_PARTS = 6  # subproblems that are drawn side by side
 

@@ -12,7 +12,7 @@ from pygments.lexers import get_lexer_by_name
 from prodsys.errors import Source, Span
 from prodsys.ruleset import RuleSet
 from prodsys.views.lexer import RulesLexer
-from prodsys.views.picture.teller import MOST_LISTED, label
+from prodsys.views.picture.narration.narrator import MOST_LISTED, label
 from prodsys.views.text import visible
 
 _LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire

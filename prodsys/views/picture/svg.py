@@ -23,7 +23,7 @@ def svg(sprite: Sprite, title: str = "") -> str:
 def markup(shapes: Iterable[Shape]) -> Iterator[str]:
     for shape in shapes:
         if isinstance(shape, Group):
-            yield _opening(shape.x, shape.y)
+            yield _group_tag(shape.x, shape.y)
             yield from markup(shape.shapes)
             yield "</g>"
         else:
@@ -44,7 +44,7 @@ def stroke(pen: Pen) -> str:
 
 
 @lru_cache(4096)
-def _opening(x: float, y: float) -> str:
+def _group_tag(x: float, y: float) -> str:
     return f'<g transform="translate({short(x)} {short(y)})">'
 
 

@@ -8,7 +8,7 @@ from prodsys.results.answers import Exploration, Result
 from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.layout import graphviz
-from prodsys.views.picture.teller import story_of
+from prodsys.views.picture.narration import story_of
 from prodsys.views.targets import check_target, save
 
 Target = str | PathLike[str]
@@ -43,7 +43,7 @@ def write_search(result: Result, report: Target | None, draw: Target | None) -> 
 
 def write_space(posed: Formulation, result: Exploration, draw: Target) -> None:
     from prodsys.views.picture.sheet import picture
-    from prodsys.views.picture.tell_space import story_of_space
+    from prodsys.views.picture.state_space import story_of_space
 
     with posed.explaining():
         story = story_of_space(posed, result.expanded, result.direction == "backward")

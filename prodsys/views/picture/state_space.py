@@ -8,8 +8,8 @@ from prodsys.search.events import Generated
 from prodsys.search.space import State
 from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.figures import drawing_of
+from prodsys.views.picture.narration.narrator import label
 from prodsys.views.picture.story import Arc, Look, Node, Step, Story
-from prodsys.views.picture.teller import label
 
 MOST_STATES, _MOST_ARCS = 150, 250
 

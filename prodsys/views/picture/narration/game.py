@@ -19,8 +19,8 @@ from prodsys.search.events import (
     Windowed,
 )
 from prodsys.search.scene import Scene
+from prodsys.views.picture.narration.narrator import Narrator, equations, figure, label
 from prodsys.views.picture.story import Look
-from prodsys.views.picture.teller import Teller, equations, figure, label
 
 _SOURCES = {
     "payoff": "the game is over, with a payoff of",
@@ -30,7 +30,7 @@ _SOURCES = {
 _TAGS = {"payoff": "game over", "table": "from the table"}
 
 
-class GameTeller(Teller):
+class GameNarrator(Narrator):
     legend: ClassVar = {"path": "on the line", "closed": "valued", "solution": "best line"}
 
     def __init__(self, trace: Trace) -> None:
@@ -101,6 +101,3 @@ class GameTeller(Teller):
         value = f"v {labels['relation']} {figure(labels['value'])}" if "value" in labels else "v = ?"
         window = equations(α=labels.get("alpha"), β=labels.get("beta")) if "player" in labels else ""
         self.mark(node, values=(value, window) if window else (value,))
-
-
-TELLER = GameTeller

@@ -9,13 +9,13 @@ from prodsys.errors import plural
 from prodsys.results.trace import Trace
 from prodsys.search.events import Connected, Event, Expanded, Generated, Labelled, Marked, Revised, Selected, Solved
 from prodsys.search.scene import Scene
+from prodsys.views.picture.narration.narrator import Narrator, equations, figure, label, series
 from prodsys.views.picture.story import Look
-from prodsys.views.picture.teller import Teller, equations, figure, label, series
 
 _FEW = 6  # connectors of a node that are all drawn; of more, only those that the search has a use for
 
 
-class AndOrTeller(Teller):
+class AndOrNarrator(Narrator):
     legend: ClassVar = {"open": "not expanded", "closed": "expanded", "failed": "unsolvable", "solution": "solution"}
     legend |= {"mark": "marked connector"}
 
@@ -104,7 +104,7 @@ class AndOrTeller(Teller):
 
     def _clauses(self, events: Sequence[Event], scene: Scene) -> Iterator[str]:
         if starts := [event for event in events if isinstance(event, Generated) and event.parent is None]:
-            yield self.opening(starts)
+            yield self.introduction(starts)
         if tips := [event.node for event in events if isinstance(event, Selected)]:
             gained = plural(sum(isinstance(event, Connected) for event in events), "connector")
             yield f"The marks lead to {self.naming(tips)}, whose expansion adds {gained}"
@@ -123,6 +123,3 @@ class AndOrTeller(Teller):
         for event in events:
             if isinstance(event, Solved):
                 yield f"the marks give a solution of cost {figure(scene.nodes[event.node].labels.get('q', 0))}"
-
-
-TELLER = AndOrTeller

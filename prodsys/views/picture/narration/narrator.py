@@ -1,7 +1,6 @@
-"""What the tellers of all families of strategies share. Each reads a trace, and knows nothing of the strategy."""
+"""What the narrators of all families of strategies share."""
 
 from collections.abc import Callable, Iterable, Sequence
-from importlib import import_module
 from typing import Any, ClassVar
 
 from prodsys.results.subgoal import Subgoal
@@ -18,8 +17,6 @@ from prodsys.views.trace.words import number
 _MOST_ARCS, _MOST_SQUARES = 5000, 200_000
 
 MOST_LISTED, _MOST_CHOICES = 16, 12
-_TELLERS = {"graph": "tell_graph", "path": "tell_path", "cycle": "tell_path", "lists": "tell_path"}
-_TELLERS |= {"andor": "tell_andor", "game": "tell_game"}
 _ENDINGS = {
     "fail": "nothing is left to try, so the search fails",
     "cutoff": "the search ends, with part of the space left out",
@@ -29,12 +26,7 @@ _ENDINGS = {
 }
 
 
-def story_of(trace: Trace) -> Story:
-    teller: Teller = import_module(f"{__package__}.{_TELLERS[trace.notation]}").TELLER(trace)
-    return teller.tell()
-
-
-class Teller:
+class Narrator:
     """Nodes are the story's own numbers, except where a method says that they are the trace's."""
 
     legend: ClassVar[dict[str, str]] = {}
@@ -53,7 +45,7 @@ class Teller:
         """Fill in the step, given the scene after it. Gives the clauses of its sentence."""
         raise NotImplementedError
 
-    def tell(self) -> Story:
+    def narrate(self) -> Story:
         story, squares, words = self.story, 0, ""
         for events, scene in self.trace.replay():
             nodes, arcs = len(story.nodes), len(story.arcs)
@@ -150,7 +142,7 @@ class Teller:
         entries = [(label(move), None) for move in moves[:MOST_LISTED]]
         self.step.listings.append(Listing(title, entries, after=len(moves) - len(entries)))
 
-    def opening(self, roots: Sequence[Generated]) -> str:
+    def introduction(self, roots: Sequence[Generated]) -> str:
         ways = []
         if starts := [root.node for root in roots if root.side != BACKWARD]:
             ways.append(f"starts from {self.naming(starts)}")

@@ -20,12 +20,12 @@ from prodsys.search.events import (
     Solved,
 )
 from prodsys.search.scene import BACKWARD, Scene
-from prodsys.views.picture.teller import Teller, equations, figure
+from prodsys.views.picture.narration.narrator import Narrator, equations, figure
 
 _MOST_TOLD = 2  # cheaper paths that one sentence spells out
 
 
-class GraphTeller(Teller):
+class GraphNarrator(Narrator):
     legend: ClassVar = {"open": "in OPEN", "closed": "in CLOSED", "failed": "given up", "solution": "solution"}
 
     def __init__(self, trace: Trace) -> None:
@@ -105,7 +105,7 @@ class GraphTeller(Teller):
 
     def _clauses(self, events: Sequence[Event], scene: Scene) -> Iterator[str]:
         if roots := [event for event in events if isinstance(event, Generated) and event.parent is None]:
-            yield self.opening(roots)
+            yield self.introduction(roots)
         for event in events:
             match event:
                 case Selected(node, source):
@@ -160,6 +160,3 @@ class GraphTeller(Teller):
         if known:
             asides.append(f"{self.naming(known)} {'is' if len(known) == 1 else 'are'} known already")
         return f"{clause} ({'; '.join(asides)})" if asides else clause
-
-
-TELLER = GraphTeller

@@ -19,7 +19,7 @@ from prodsys.search.events import (
 )
 from prodsys.search.options import FIRST
 from prodsys.search.scene import BACKWARD, Scene
-from prodsys.views.picture.teller import Teller, equations, figure, label
+from prodsys.views.picture.narration.narrator import Narrator, equations, figure, label
 from prodsys.views.trace.words import is_weighted
 
 # Why a node fails: its tag, and the words for it.
@@ -34,7 +34,7 @@ _FAILURES = {
 }
 
 
-class PathTeller(Teller):
+class PathNarrator(Narrator):
     legend: ClassVar = {"open": "not tried", "path": "on the path", "failed": "backtracked", "solution": "solution"}
 
     def __init__(self, trace: Trace) -> None:
@@ -71,7 +71,7 @@ class PathTeller(Teller):
                 self.add_child(event)
                 self._children.setdefault(event.parent, []).append(node)
                 self._value(node, scene)
-                return self.opening([event]) if event.parent is None else ""
+                return self.introduction([event]) if event.parent is None else ""
             case Estimated(node):
                 self._value(node, scene)
             case Entered(node):
@@ -156,6 +156,3 @@ class PathTeller(Teller):
             self.ask("Which node comes next?", answer)
         else:
             self.ask_for_move(answer, self._moves.get(node, ()))
-
-
-TELLER = PathTeller
