@@ -57,6 +57,12 @@ class RuleFile:
             for keyword in ("goal", "deadend", "invariant", "show", "maximize", "payoff")
         }
 
+    def declarations_in_force(self) -> list[tuple[Span, str]]:
+        """Each with its text, without comments. What `use`, a `problem` or `--set` has replaced is not among them."""
+        from prodsys.language.listing import listing
+
+        return listing(self._merged.declarations)
+
     def move_name(self, move: int) -> str:
         rule, codes = self.model.instance(move)
         arguments = ", ".join(show(each.values[code]) for each, code in zip(rule.parameters, codes, strict=True))

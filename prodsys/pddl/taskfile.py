@@ -1,5 +1,6 @@
 """A domain and a problem, answering all that is asked of a rule file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
@@ -10,7 +11,7 @@ from math import inf
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, contains, every, is_single, members, only
 from prodsys.cases.ground import GroundModel, Terms
-from prodsys.errors import Diagnostic, InputError, Source, plural, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
@@ -51,6 +52,15 @@ class TaskFile(RuleFile):
 
     def reading(self, state: Cells) -> Reading:
         return Reading(self.outline, self.constant_atoms.union(self.changing_atoms(state)))
+
+    def declarations_in_force(self) -> list[tuple[Span, str]]:
+        """The sections of the domain and of the problem, each with its text, without comments."""
+        sections: list[Node] = []
+        for name in (self.outline.domain_name, self.outline.problem_name):
+            [definition] = read_forms(name.span.source)
+            assert isinstance(definition, Form)
+            sections += definition[2:]
+        return [(section.span, re.sub(r"\s*;.*", "", section.span.text)) for section in sections]
 
     def move_name(self, move: int) -> str:
         return bracketed(self._moves[move])

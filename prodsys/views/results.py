@@ -114,7 +114,7 @@ def _game_verdict(result: Result) -> Iterator[str]:
     best = f" {result.to_move} is to move, and a best move is {result.move}." if result.move else ""
     yield f"The value to MAX is {result.value}.{best}"
     if result.optimal == "yes":
-        yield "That is exact: the line above is best play on both sides." if best else "The game is over."
+        yield "That is exact: the line shown is best play on both sides." if best else "The game is over."
 
 
 def _stopped(result: Result) -> str:

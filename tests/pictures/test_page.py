@@ -156,7 +156,7 @@ def test_users_text_stays_text(visit):
     """)
     for link, picture in (("#step=1", "#cards"), ("#move=1", "#frame")):
         page = visit(rules, link)
-        expect(page.locator("#source")).to_contain_text(f'# {HOSTILE} "quoted"')
+        expect(page.locator("#source")).to_contain_text(f'"start", "{HOSTILE}"')
         expect(page.locator("#fired")).to_contain_text('SAY("</script><img')
         expect(page.locator(picture)).to_contain_text('"</script><img')
         assert (page.locator("img").count(), page.locator("script").count()) == (0, 2)

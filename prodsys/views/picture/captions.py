@@ -1,6 +1,9 @@
 """The words around a picture."""
 
+import re
 from pathlib import PurePath
+
+from attrs import evolve
 
 from prodsys.errors import plural
 from prodsys.results.answers import Result
@@ -16,7 +19,18 @@ def title(trace: Trace, result: Result | None) -> tuple[str, str]:
 
 
 def outcome(result: Result) -> list[str]:
-    return [line.replace("`", "") for line in verdict_lines(result)]
+    """The verdict and its notes. Advice is for the author at a terminal, and names files and options."""
+    verdict = " ".join(verdict_lines(evolve(result, advise=tuple)))
+    sentences = map(_without_commands, re.split(r"(?<=\.) ", verdict))
+    return [sentence.replace("`", "") for sentence in sentences if sentence]
+
+
+def _without_commands(sentence: str) -> str:
+    """Up to the first clause that names a command or an option."""
+    if not (command := re.search("`(--|prodsys )", sentence)):
+        return sentence
+    clauses = re.match(r"(.*)[,;:] ", sentence[: command.start()])
+    return f"{clauses[1]}." if clauses else ""
 
 
 def notice(story: Story, result: Result | None) -> str:

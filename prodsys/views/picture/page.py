@@ -20,7 +20,7 @@ from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.narration import story_of
 from prodsys.views.picture.replay import frames
 from prodsys.views.picture.shapes import Point, Shape
-from prodsys.views.picture.source import Listing
+from prodsys.views.picture.source import SourceListing
 from prodsys.views.picture.story import Step, Story
 from prodsys.views.picture.svg import FONTS, markup, path_data, stroke, svg
 
@@ -33,7 +33,8 @@ def page(trace: Trace, result: Result | None = None) -> str:
     story, pieces = story_of(trace), _Numbering()
     deck = cards.Cards(story)
     replayed, shortened = frames(result, _MOST_MOVES) if result else ([], "")
-    source = Listing(trace.rules, [*(move for s in story.steps for move in s.fired), *(each.move for each in replayed)])
+    fired = [*(move for step in story.steps for move in step.fired), *(frame.move for frame in replayed)]
+    source = SourceListing(trace.rules, fired)
 
     def drawn(shapes: Iterable[Shape]) -> list[int]:
         return list(map(pieces.__getitem__, markup(shapes)))
