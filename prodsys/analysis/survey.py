@@ -18,10 +18,10 @@ from attrs import evolve
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
 from prodsys.cases.ground import GroundModel
-from prodsys.compiler.nests import assignments
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, Mistake
 from prodsys.ir import build
+from prodsys.ir.effects import assignments
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.terms import Term
 from prodsys.language.rulefile import RuleFile

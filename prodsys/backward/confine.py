@@ -8,6 +8,9 @@ from typing import NamedTuple
 from prodsys.cases.case import Box, Case, allowed, intersection, members, set_of
 from prodsys.cases.flatten import MOST_CASES, MOST_STEPS, TooManyCases
 from prodsys.errors import Diagnostic, Span
+from prodsys.ir.budget import Budget, OverBudget
+
+_STEPS = MOST_STEPS // 4
 
 
 class Constraint(NamedTuple):
@@ -21,7 +24,8 @@ class Confiner:
     def __init__(
         self, sizes: Sequence[int], check: Callable[[], None], impossible: Callable[[Box], bool] = lambda _: False
     ) -> None:
-        self._sizes, self._check, self._impossible, self._spent = sizes, check, impossible, 0
+        self._sizes, self._impossible = sizes, impossible
+        self._budget = Budget(_STEPS, check)
 
     def before(self, cases: Iterable[Case], constraint: Constraint) -> list[Case]:
         confined: list[Case] = []
@@ -71,8 +75,13 @@ class Confiner:
         return parts
 
     def _spend(self, steps: int, cases: int, span: Span) -> None:
-        self._check()
-        self._spent += steps
-        if cases > MOST_CASES or self._spent > MOST_STEPS // 4:
-            limit = f"{MOST_CASES:,} cases" if cases > MOST_CASES else f"{MOST_STEPS // 4:,} steps"
-            raise TooManyCases(Diagnostic(f"splitting the rules by this condition passes the limit of {limit}", span))
+        try:
+            self._budget.spend(steps)
+        except OverBudget:
+            raise _refusal(f"{_STEPS:,} steps", span) from None
+        if cases > MOST_CASES:
+            raise _refusal(f"{MOST_CASES:,} cases", span)
+
+
+def _refusal(limit: str, span: Span) -> TooManyCases:
+    return TooManyCases(Diagnostic(f"splitting the rules by this condition passes the limit of {limit}", span))

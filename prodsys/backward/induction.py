@@ -96,7 +96,7 @@ class Proofs:
                     return False
                 earlier = {each for _, each, _ in regress(subgoal)} - seen
                 tests = len(self._cases) // 8 + len(earlier) * len(facts)  # roughly, each on a whole subgoal
-                prover.spend((1 + len(earlier) + tests // 16) * (2 + subgoals.words // 16))
+                prover.budget.spend((1 + len(earlier) + tests // 16) * (2 + subgoals.words // 16))
                 seen |= earlier
                 pending += [each for each in sorted(earlier) if not is_refuted(each)]
             return True

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.cases.case import EVERYWHERE, Box, Case, allowed, members
 from prodsys.cases.partial import Evaluator, Failure, Names, Split, TooWide, Varying, known
-from prodsys.compiler.rewriting import free_locals, replace
 from prodsys.ir import build
 from prodsys.ir.model import Cells
-from prodsys.ir.terms import Apply, Fold, Read, Term, subterms
+from prodsys.ir.rewriting import substitute
+from prodsys.ir.terms import Apply, Fold, Read, Term, free_locals, subterms
 
 
 def is_conserved(
@@ -60,7 +60,7 @@ class _Total:
             else:
                 constant += addend
         total = build.local("total", term.low, term.high)
-        test, totals = replace(condition, {term: total}), self._range(self._choices(EVERYWHERE))
+        test, totals = substitute(condition, {term: total}), self._range(self._choices(EVERYWHERE))
         evaluator.work(totals.stop - totals.start)
         self._allowed = {
             each for each in totals if known(evaluator.value(test, {**names, total: constant + each}, EVERYWHERE))

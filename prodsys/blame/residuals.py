@@ -7,15 +7,33 @@ nothing, and a false `all` blames only its first false member.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 from math import inf, prod
+from operator import or_
 from typing import NamedTuple
 
+from prodsys.compiler.fallback import run_term
 from prodsys.errors import Mistake
+from prodsys.ir.budget import Budget
 from prodsys.ir.build import OPERATORS
+from prodsys.ir.effects import Walker
 from prodsys.ir.model import Cells
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where, parts
+from prodsys.ir.terms import (
+    Apply,
+    Checked,
+    Const,
+    Find,
+    Fold,
+    Let,
+    Local,
+    Lookup,
+    Number,
+    Read,
+    Term,
+    Where,
+    free_locals,
+)
 
 Values = frozenset[Number] | None  # None for too many to list
 Frame = tuple[Values, ...]
@@ -72,14 +90,17 @@ def connect(operator: str, operands: Iterable[Residual]) -> Residual:
     return Residual(_TRUTHS, evaluate) if unsettled else constant(1 - deciding)
 
 
-class Specialiser:
-    """`spend` is called for each term, and may raise to give up. `free` keeps each term's free locals, by identity."""
+class Specialiser(Walker[Residual]):
+    """Each term costs one step of the budget. `free` keeps each term's free locals, by identity, between frames."""
 
-    def __init__(self, frame: Frame, free: dict[int, tuple[Local, ...]], spend: Callable[[], None]) -> None:
-        self.frame, self.spend, self._free = frame, spend, free
+    def __init__(self, frame: Frame, free: dict[int, list[Local]], budget: Budget) -> None:
+        self.frame, self.spend, self._free = frame, budget.spend, free
         self._known: dict[object, Residual] = {}
 
-    def residual(self, term: Term, scope: Scope) -> Residual:
+    def is_false(self, value: Residual) -> bool:
+        return value.settled == 0
+
+    def value(self, term: Term, scope: Scope) -> Residual:
         if isinstance(term, Local):
             return scope[term]
         self.spend()
@@ -91,8 +112,9 @@ class Specialiser:
             self._known[key] = _narrowed(self._specialise(term, scope), term)
         return self._known[key]
 
-    def bind(self, local: Local, value: Term, scope: Scope) -> Scope:
-        residual = self.residual(value, scope)
+    def bind(self, local: Local, term: Term, scope: Scope) -> Scope:
+        """The local is evaluated once for a state, however often it is used."""
+        residual = self.value(term, scope)
         last: list[tuple[Cells, tuple[Number, int]]] = []
 
         def evaluate(state: Cells) -> tuple[Number, int]:
@@ -102,24 +124,23 @@ class Specialiser:
 
         return {**scope, local: residual._replace(evaluate=evaluate)}
 
-    def rounds(self, local: Local, first: Term, last: Term, scope: Scope) -> Iterable[tuple[Residual, Scope]]:
-        """Each round that a loop may make: whether it does, and its scope."""
-        low, high = self.residual(first, scope), self.residual(last, scope)
+    def counts(self, first: Term, last: Term, scope: Scope) -> Iterable[tuple[Residual, Residual]]:
+        low, high = self.value(first, scope), self.value(last, scope)
         for value in range(int(min(low.values or [first.low])), int(max(high.values or [last.high])) + 1):
             self.spend()
-            this = constant(value)
-            inside = connect("and", (_apply(OPERATORS["<="], pair, _TRUTHS) for pair in ([low, this], [this, high])))
-            yield inside, {**scope, local: this}
+            count = constant(value)
+            tests = (_apply(OPERATORS["<="], pair, _TRUTHS) for pair in ([low, count], [count, high]))
+            yield count, connect("and", tests)
 
     def _specialise(self, term: Term, scope: Scope) -> Residual:
         def of(part: Term) -> Residual:
-            return self.residual(part, scope)
+            return self.value(part, scope)
 
         match term:
             case Const(value):
                 return constant(value)
             case Let(local, value, body):
-                return self.residual(body, self.bind(local, value, scope))
+                return self.value(body, self.bind(local, value, scope))
             case Apply("and" | "or" as operator, operands):
                 return connect(operator, map(of, operands))
             case Apply("if", (condition, yes, no)):
@@ -136,14 +157,15 @@ class Specialiser:
                 return self._read(variable.first, variable.size, of(index))
             case Where(variable, code):
                 return self._where(variable.first, variable.size, of(code))
-        assert isinstance(term, Fold)
-        return self._fold(term, scope)
+            case Fold():
+                return self._fold(term, scope)
+        return _unknown(term, scope)
 
     def _fold(self, term: Fold, scope: Scope) -> Residual:
         def members() -> Iterable[Residual]:
-            yield self.residual(term.initial, scope)
-            for inside, inner in self.rounds(term.local, term.first, term.last, scope):
-                yield _choose(inside, lambda: self.residual(term.body, inner), lambda: neutral)  # noqa: B023
+            yield self.value(term.initial, scope)
+            for count, happens in self.counts(term.first, term.last, scope):
+                yield _choose(happens, partial(self.value, term.body, {**scope, term.local: count}), lambda: neutral)
 
         neutral = constant(_NEUTRAL[term.operator])
         if term.operator in ("and", "or"):
@@ -182,12 +204,30 @@ class Specialiser:
 
         return Residual(frozenset(cell - first for cell in candidates), evaluate)
 
-    def _locals(self, term: Term) -> tuple[Local, ...]:
+    def _locals(self, term: Term) -> list[Local]:
         if id(term) not in self._free:
-            used = [term] if isinstance(term, Local) else [each for part in parts(term) for each in self._locals(part)]
-            bound = term.local if isinstance(term, Let | Fold) else None
-            self._free[id(term)] = tuple(each for each in dict.fromkeys(used) if each is not bound)
+            self._free[id(term)] = free_locals(term)
         return self._free[id(term)]
+
+
+def _unknown(term: Term, scope: Scope) -> Residual:
+    """A term of an unknown kind may have any value within its bounds, and blames all that it reads."""
+
+    def evaluate(state: Cells) -> tuple[Number, int]:
+        blamed = [0]
+
+        def read(cell: int) -> int:
+            blamed.append(1 << cell)
+            return state[cell]
+
+        def value_of(local: Local) -> Number:
+            value, cells = scope[local].evaluate(state)
+            blamed.append(cells)
+            return value
+
+        return run_term(term, read, value_of), reduce(or_, blamed)
+
+    return Residual(None, evaluate)
 
 
 def _narrowed(residual: Residual, term: Term) -> Residual:

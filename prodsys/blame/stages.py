@@ -13,8 +13,10 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from prodsys.blame.residuals import Frame, Residual, Scope, Specialiser, Values, connect, constant, union
-from prodsys.ir.model import Assign, Bind, Cells, Each, Effect, Model, Rule, When
+from prodsys.blame.residuals import Frame, Residual, Specialiser, Values, connect, constant, union
+from prodsys.ir.budget import Budget
+from prodsys.ir.effects import Path
+from prodsys.ir.model import Assign, Branch, Cells, Model, Rule
 from prodsys.ir.terms import Local
 
 WORK_LIMIT = 1_500_000
@@ -22,7 +24,7 @@ WORK_LIMIT = 1_500_000
 
 
 class _GiveUp(Exception):
-    pass
+    """The budget is spent, or a rule has several children."""
 
 
 class _Write(NamedTuple):
@@ -42,9 +44,9 @@ class Analysis:
     """What the stages of one search share. `check` raises at a limit."""
 
     def __init__(self, model: Model, check: Callable[[], None]) -> None:
-        self.model, self._check = model, check
-        self._work = 0
-        self._free: dict[int, tuple[Local, ...]] = {}
+        self.model = model
+        self._budget = Budget(WORK_LIMIT, check, _GiveUp)
+        self._free: dict[int, list[Local]] = {}
         self._stages: dict[Frame, Stage | None] = {}
 
     def first_stage(self, start: Cells) -> Stage | None:
@@ -53,17 +55,11 @@ class Analysis:
     def stage(self, frame: Frame) -> Stage | None:
         if frame not in self._stages:
             try:
-                self._spend(len(frame) // 10)
-                self._stages[frame] = Stage(self, Specialiser(frame, self._free, self._spend))
+                self._budget.spend(len(frame) // 10)
+                self._stages[frame] = Stage(self, Specialiser(frame, self._free, self._budget))
             except _GiveUp:
                 return None
         return self._stages[frame]
-
-    def _spend(self, work: int = 1) -> None:
-        self._work += work
-        self._check()
-        if self._work > WORK_LIMIT:
-            raise _GiveUp
 
 
 class Stage:
@@ -72,8 +68,8 @@ class Stage:
     def __init__(self, analysis: Analysis, terms: Specialiser) -> None:
         model = analysis.model
         self._analysis, self._frame = analysis, terms.frame
-        self._goal = connect("and", (terms.residual(each.term, {}) for each in model.goal))
-        self._deadend = connect("or", (terms.residual(each.term, {}) for each in model.deadends))
+        self._goal = connect("and", (terms.value(each.term, {}) for each in model.goal))
+        self._deadend = connect("or", (terms.value(each.term, {}) for each in model.deadends))
         self._instances = {move: each for rule in model.rules for move, each in _instances(rule, terms)}
         self._open = sum(1 << cell for cell, codes in enumerate(self._frame) if codes is None or len(codes) > 1)
         written = {cell for each in self._instances.values() for write in each.writes for cell in write.cells}
@@ -135,37 +131,21 @@ def _instances(rule: Rule, terms: Specialiser) -> Iterator[tuple[int, _Instance]
     """Those that may apply, and may change something."""
     for move, arguments in rule.instances():
         terms.spend()
-        scope: Scope = {local: constant(code) for local, code in arguments.items()}
-        conditions = []
-        for step in rule.steps:
-            if isinstance(step, Bind):
-                scope = terms.bind(step.local, step.value, scope)
-                continue
-            conditions.append(terms.residual(step.term, scope))
-            if conditions[-1].settled == 0:
-                break
-        else:
-            writes = list(_writes(rule.effects, constant(1), scope, terms))
-            if any(w.code.settled is None or terms.frame[cell] != w.code.values for w in writes for cell in w.cells):
-                yield move, _Instance(connect("and", conditions), writes)
+        path = terms.passing(rule.steps, {local: constant(code) for local, code in arguments.items()})
+        if path is not None:
+            writes = [_write(*each, terms) for each in terms.reached(rule.effects, Path(path.scope))]
+            if any(_may_change(write, terms.frame) for write in writes):
+                yield move, _Instance(connect("and", path.guards), writes)
 
 
-def _writes(effects: Sequence[Effect], happens: Residual, scope: Scope, terms: Specialiser) -> Iterator[_Write]:
-    if happens.settled == 0:
-        return
-    for effect in effects:
-        match effect:
-            case Bind(local, value):
-                scope = terms.bind(local, value, scope)
-            case Assign(variable, index, code):
-                position = terms.residual(index, scope)
-                places = range(variable.size) if position.values is None else position.values
-                cells = [variable.first + int(place) for place in places if 0 <= place < variable.size]
-                yield _Write(happens, variable.first, cells, position, terms.residual(code, scope))
-            case When(condition, inner):
-                yield from _writes(inner, connect("and", [happens, terms.residual(condition, scope)]), scope, terms)
-            case Each(local, first, last, inner):
-                for inside, round_scope in terms.rounds(local, first, last, scope):
-                    yield from _writes(inner, connect("and", [happens, inside]), round_scope, terms)
-            case _:
-                raise _GiveUp
+def _may_change(write: _Write, frame: Frame) -> bool:
+    return any(write.code.settled is None or frame[cell] != write.code.values for cell in write.cells)
+
+
+def _write(effect: Assign | Branch, path: Path[Residual], terms: Specialiser) -> _Write:
+    if isinstance(effect, Branch):
+        raise _GiveUp
+    variable, position = effect.variable, terms.value(effect.position, path.scope)
+    places = range(variable.size) if position.values is None else position.values
+    cells = [variable.first + int(place) for place in places if 0 <= place < variable.size]
+    return _Write(connect("and", path.guards), variable.first, cells, position, terms.value(effect.code, path.scope))

@@ -25,9 +25,10 @@ from prodsys.cases.partial import (
     known,
     spread,
 )
-from prodsys.compiler.nests import assignments
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.ir import model as typed
+from prodsys.ir.budget import Budget
+from prodsys.ir.effects import assignments
 from prodsys.ir.model import Assign, Bind, Condition, Each, Model, Rule, When
 from prodsys.ir.terms import Apply, Fold, Let, Number, Term
 
@@ -55,6 +56,11 @@ def _assigned(rule: Rule) -> set[range]:
     return {range(each.first, each.first + each.size) for each in variables}
 
 
+def _without(truths: Truths, unwanted: bool) -> Truths:
+    """The parts that make a mistake always stay."""
+    return [(box, truth) for box, truth in truths if truth is not unwanted]
+
+
 class Flattener:
     """All that one flattener does shares a budget of `steps`. `check` is called often, and may raise.
 
@@ -67,10 +73,11 @@ class Flattener:
     ) -> None:
         self.model = model
         self.sizes = sizes_of(model.variables)
-        self.spent = 0
+        too_long = f"that would take more than {steps:,} steps, which is the limit"
+        self.budget = Budget(steps, check, lambda: self._refusal(too_long))
         self.overlapped = False  # whether it has made use of `overlap`
-        self._overlap, self._steps, self._check = overlap, steps, check
-        self.evaluator = Evaluator(self.sizes, self.spend)
+        self._overlap = overlap
+        self.evaluator = Evaluator(self.sizes, self.budget)
         self._subject = ""
         self._span: Span | None = None
 
@@ -83,7 +90,7 @@ class Flattener:
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
                 self.evaluator.written = _assigned(rule)
-                self.spend(prod(parameter.codes for parameter in rule.parameters))
+                self.budget.spend(prod(parameter.codes for parameter in rule.parameters))
                 for move, arguments in rule.instances():
                     self.evaluator.partners.clear()
                     for case in self._instance(rule, move, {**arguments}, ranks):
@@ -170,26 +177,26 @@ class Flattener:
             case Let(local, value, body):
                 for part, bound in self.evaluator.cover(box, partial(self.evaluator.named, local, value, names)):
                     found += [(part, None)] if bound is None else self._test(body, bound, part, wanted)
-            case Apply("and" | "or" as name) | Fold("and" | "or" as name) if wanted is (
-                name == "and"
-            ) or not self._is_simple(term, names, box):
+            case Apply("and" | "or" as name) | Fold("and" | "or" as name) if self._by_operand(term, names, box, wanted):
                 for part, each in self.evaluator.cover(box, lambda b: list(self.evaluator.operands(term, names, b))):
                     found += [(part, None)] if each is None else self._connective(each, name == "or", part, wanted)
             case _:
                 for part, result in self.evaluator.cover(box, partial(self._closed, term, names)):
                     pieces = self.evaluator.cut(part, result) if isinstance(result, Varying) else [(part, result)]
                     found += [(piece, None if truth is None else bool(truth)) for piece, truth in pieces]
-                return found if wanted is None else [each for each in found if each[1] is not (not wanted)]
+                return found if wanted is None else _without(found, not wanted)
         return found
 
     def _connective(self, operands: list[tuple[Term, Names]], decisive: bool, box: Box, wanted: bool | None) -> Truths:
+        """An `and`, which a false operand decides, or an `or`, which a true one does."""
+        undecided = not decisive
         found: Truths = []
         pending = [(0, box)]
         while pending:
             done, box = pending.pop()
             if done == len(operands):
                 if wanted is not decisive:
-                    found.append((box, not decisive))
+                    found.append((box, undecided))
                 continue
             if wanted is decisive and self._overlap:
                 tested = self._test(*operands[done], box, wanted)
@@ -200,9 +207,14 @@ class Flattener:
                         pending.append((done + 1, box))
                     continue
             tested = self._test(*operands[done], box, None if wanted is decisive else wanted)
-            found += [each for each in tested if each[1] is not (not decisive)]
-            pending += [(done + 1, part) for part, truth in reversed(tested) if truth is (not decisive)]
+            found += _without(tested, undecided)
+            pending += [(done + 1, part) for part, truth in reversed(tested) if truth is undecided]
         return found
+
+    def _by_operand(self, term: Apply | Fold, names: Names, box: Box, wanted: bool | None) -> bool:
+        """Whether to test the operands of an `and` or `or` one by one."""
+        needs_all_operands = wanted is (term.operator == "and")
+        return needs_all_operands or not self._is_simple(term, names, box)
 
     def _is_simple(self, term: Term, names: Names, box: Box) -> bool:
         """Whether it depends on one cell at most."""
@@ -236,6 +248,8 @@ class Flattener:
                         self._write_if(truth, inside, names, box, writes)
                     elif truth:
                         self._writes(inside, names, box, writes)
+                case _:
+                    raise self._refusal("it leads to several states")
         return writes
 
     def _write_if(
@@ -285,12 +299,6 @@ class Flattener:
             elif value.cell != cell:
                 effects.append(Effect(cell, source=value.cell))
         return tuple(effects)
-
-    def spend(self, steps: int) -> None:
-        self.spent += steps
-        self._check()
-        if self.spent > self._steps:
-            raise self._refusal(f"that would take more than {self._steps:,} steps, which is the limit")
 
     def _limit(self, cases: int) -> None:
         if cases > MOST_CASES:

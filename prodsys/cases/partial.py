@@ -12,6 +12,9 @@ from itertools import product, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from prodsys.cases.case import Box, allowed, every, members, set_of
+from prodsys.compiler.fallback import run_term
+from prodsys.errors import Mistake
+from prodsys.ir.budget import Budget
 from prodsys.ir.build import OPERATORS
 from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where
 
@@ -118,14 +121,14 @@ def _fails(function: Callable[..., Number], *operands: Number) -> bool:
 
 
 class Evaluator:
-    """`spend` is told of the work done, now and then, and may raise."""
+    """It gathers its steps of work, and takes them from the budget now and then."""
 
-    def __init__(self, sizes: Sequence[int], spend: Callable[[int], None]) -> None:
+    def __init__(self, sizes: Sequence[int], budget: Budget) -> None:
         self.sizes = sizes
         self.steps = 0
         self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
         self.written: set[range] = set()  # the cells that the rule at hand may change
-        self._spend = spend
+        self._budget = budget
         self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
             Local: self._local,
             Read: self._read,
@@ -142,7 +145,7 @@ class Evaluator:
         self.steps += steps
         if self.steps > 2000:
             steps, self.steps = self.steps, 0
-            self._spend(steps)
+            self._budget.spend(steps)
 
     def cover(self, box: Box, attempt: Callable[[Box], T]) -> Iterator[tuple[Box, T | None]]:
         """Disjoint parts of the box, each with what `attempt` gives for it, or with None for a mistake."""
@@ -168,7 +171,8 @@ class Evaluator:
         if type(term) is Const:
             return term.value
         self.steps += 1
-        return self._methods[type(term)](term, names, box)
+        method = self._methods.get(type(term))
+        return method(term, names, box) if method else self._unknown(term, names, box)
 
     def named(self, local: Local, term: Term, names: Names, box: Box) -> Names:
         """The names with one more. They serve for any part of the box."""
@@ -214,8 +218,8 @@ class Evaluator:
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
         bounds = [_bounds(each) for each in operands]
         if name in ("==", "!="):
-            apart = bounds[0][1] < bounds[1][0] or bounds[1][1] < bounds[0][0]
-            return int(name == "!=") if apart else Open(0, 1, cause)
+            differ = bounds[0][1] < bounds[1][0] or bounds[1][1] < bounds[0][0]
+            return int(name == "!=") if differ else Open(0, 1, cause)
         if name not in _MONOTONE:
             raise Split(cause)
         self.steps += 2
@@ -240,6 +244,20 @@ class Evaluator:
         except (ArithmeticError, ValueError):
             known(varying(model.cell, model.codes, list(map(_fails, repeat(function), *columns))))
             raise Failure from None
+
+    def _unknown(self, term: Term, names: Names, box: Box) -> Value:
+        """A term of an unknown kind is run. Until the box fixes all that it reads, it is anything within its bounds."""
+
+        def read(cell: int) -> int:
+            self.work(1)
+            return known(self.cell(cell, box))
+
+        try:
+            return run_term(term, read, lambda local: exact(self._local(local, names, box)))
+        except Mistake:
+            raise Failure from None
+        except Split as split:
+            return self._unless_failing(term, split.by, term.low, term.high)
 
     def _local(self, term: Local, names: Names, box: Box) -> Value:
         value = names[term]

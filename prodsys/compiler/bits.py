@@ -15,18 +15,21 @@ class Bitwise(Apply):
     """`&`, `|`, `^`, `<<`, `>>`, `popcount`, `trailing_zeros`, or `word`: the word of the state with that number."""
 
     __slots__ = ()
+    fails_only_in_parts = True
 
 
 class Combine(Fold):
     """A fold with `&`, `|` or `first`, which stops at the first value that is not the initial one."""
 
     __slots__ = ()
+    fails_only_in_parts = True
 
 
 class Usually(Apply):
     """An `if` whose condition nearly always holds."""
 
     __slots__ = ()
+    fails_only_in_parts = True
 
 
 def constant(bits: int) -> Const:

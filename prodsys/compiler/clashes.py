@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 
-from prodsys.compiler.nests import assignments, terms_of
-from prodsys.compiler.rewriting import free_locals
+from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Each, Effect
-from prodsys.ir.terms import Apply, Const, Local, Term, Variable
+from prodsys.ir.terms import Apply, Const, Local, Term, Variable, free_locals
 
 
 def doubtful(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:

@@ -6,6 +6,7 @@ once more: the cell can agree with only one of them.
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from typing import assert_never
 
 from prodsys.compiler.clashes import doubtful
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
@@ -117,6 +118,8 @@ class Generator(Writer):
                 case Branch(inside):
                     self._child(inside)
                     self.add_branch()
+                case _:
+                    assert_never(effect)
 
     def _unnested(self, outermost: When | Each, assign: Callable[[Assign], None]) -> None:
         """Deeper than Python nests, effects become the numbered blocks of one loop, and jump to one another."""

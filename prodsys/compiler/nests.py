@@ -3,14 +3,15 @@
 Each step runs inside the loops before it. Instances come out in the order of their move numbers.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import prod
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-from prodsys.compiler.rewriting import conjuncts, trips, within
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, Rule, Symmetry, When
-from prodsys.ir.terms import Const, Local, Term, Variable
+from prodsys.ir.effects import loops, walk
+from prodsys.ir.model import Bind, Branch, Effect, Rule, Symmetry
+from prodsys.ir.rewriting import conjuncts
+from prodsys.ir.terms import Const, Local, Term, Variable, most_rounds
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
 
@@ -37,7 +38,6 @@ class Require(NamedTuple):
 
 
 Step = Loop | Bits | Bind | Require
-Item = TypeVar("Item", bound=Step | Effect)
 
 
 class Nest(NamedTuple):
@@ -54,7 +54,7 @@ class Nest(NamedTuple):
     def capacity(self) -> int:
         """The most records that one state can give."""
         instances = prod(step.most for step in self.steps if isinstance(step, Loop | Bits))
-        return instances * max(1, _branches(self.effects))
+        return instances * max(1, most_branches(self.effects))
 
 
 def of_rule(rule: Rule) -> Nest:
@@ -90,69 +90,6 @@ def _loop(local: Local, codes: int) -> Step:
     return Bind(local, build.FALSE) if codes == 1 else Loop(local, build.FALSE, build.const(codes - 1), codes)
 
 
-def _branches(effects: tuple[Effect, ...]) -> int:
-    total = 0
-    for effect in effects:
-        match effect:
-            case Branch():
-                total += 1
-            case When(_, inner):
-                total += _branches(inner)
-            case Each(_, first, last, inner):
-                total += trips(first, last) * _branches(inner)
-    return total
-
-
-def known_inside(effect: When | Each | Branch) -> tuple[Term, ...]:
-    """What holds wherever the effects inside it happen."""
-    match effect:
-        case When(condition):
-            return conjuncts(condition)
-        case Each(local, first, last):
-            return within(local, first, last)
-    return ()
-
-
-def has_branches(effects: tuple[Effect, ...]) -> bool:
-    return _branches(effects) > 0
-
-
-def assignments(effects: tuple[Effect, ...], loops: tuple[Each, ...] = ()) -> list[tuple[Assign, tuple[Each, ...]]]:
-    """Each assignment, with the loops around it."""
-    found: list[tuple[Assign, tuple[Each, ...]]] = []
-    for effect in effects:
-        if isinstance(effect, Assign):
-            found.append((effect, loops))
-        elif not isinstance(effect, Bind):
-            found += assignments(effect.effects, (*loops, effect) if isinstance(effect, Each) else loops)
-    return found
-
-
-def _own_terms(item: Step | Effect) -> dict[str, Term]:
-    """By field. A `local` is given a value, and not evaluated."""
-    fields = zip(item._fields, item, strict=True)
-    return {name: value for name, value in fields if isinstance(value, Term) and name != "local"}
-
-
-def terms_of(items: tuple[Step | Effect, ...]) -> list[Term]:
-    """The terms that steps or effects evaluate."""
-    found: list[Term] = []
-    for item in items:
-        found += _own_terms(item).values()
-        if isinstance(item, When | Each | Branch):
-            found += terms_of(item.effects)
-    return found
-
-
-def changed(item: Item, change: Callable[[Term], Term]) -> Item:
-    """With `change` applied to the terms that a step or effect evaluates itself."""
-    new: dict[str, Any] = {name: change(term) for name, term in _own_terms(item).items()}
-    return cast(Item, item._replace(**new))
-
-
-def with_terms(effect: Effect, change: Callable[[Term], Term]) -> Effect:
-    """Likewise, and to those of the effects inside it."""
-    effect = changed(effect, change)
-    if isinstance(effect, Bind | Assign):
-        return effect
-    return effect._replace(effects=tuple(with_terms(each, change) for each in effect.effects))
+def most_branches(effects: tuple[Effect, ...]) -> int:
+    branches = (loops(around) for effect, around in walk(effects) if isinstance(effect, Branch))
+    return sum(prod(most_rounds(loop.first, loop.last) for loop in its_loops) for its_loops in branches)

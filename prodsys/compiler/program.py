@@ -17,9 +17,10 @@ from prodsys.compiler.layout import Layout
 from prodsys.compiler.nests import Nest
 from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.rewriting import from_start, with_goal
 from prodsys.ir import build
+from prodsys.ir.effects import terms_of
 from prodsys.ir.model import Cells, Model
+from prodsys.ir.rewriting import from_start, with_goal
 from prodsys.ir.terms import Term, subterms
 
 PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"})
@@ -107,7 +108,7 @@ class Program:
     def size(self) -> int:
         """The number of subterms in the rules: a cheap estimate of how much there is for Numba to compile."""
         items = [(*nest.steps, *nest.effects) for nest in self._rules]
-        return sum(20 + sum(1 for term in nests.terms_of(each) for _ in subterms(term)) for each in items)
+        return sum(20 + sum(1 for term in terms_of(each) for _ in subterms(term)) for each in items)
 
     @cached_property
     def _rules(self) -> list[Nest]:

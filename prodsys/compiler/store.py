@@ -1,6 +1,7 @@
 """Optimised native source, kept in the cache, so that a warm start neither runs the passes nor imports them."""
 
 import marshal
+import os
 import pickle
 from array import array
 from collections.abc import Callable
@@ -17,7 +18,7 @@ from prodsys.ir.terms import Variable
 def stored(make: Callable[[], Code], *inputs: object) -> Code:
     """`inputs` are the terms, nests and options that `make` depends on."""
     try:
-        entry = cache_entry("source", _compiler(), _described(inputs))
+        entry = cache_entry("source", _installation(), _described(inputs))
     except RecursionError:
         return make()
     if content := read_cached(entry):
@@ -40,6 +41,15 @@ def _described(inputs: object) -> bytes:
 
 
 @cache
-def _compiler() -> bytes:
-    patterns = ("compiler/*.py", "compiler/passes/*.py", "ir/*.py")
-    return b"".join(path.read_bytes() for pattern in patterns for path in sorted(PACKAGE.glob(pattern)))
+def _installation() -> str:
+    """Changes with any source file of the package, so no list of the compiler's files can go out of date.
+
+    Like Python's own bytecode cache, it goes by sizes and times, which is quicker than reading the files.
+    """
+    stamps = []
+    for folder, subfolders, names in os.walk(PACKAGE):
+        subfolders[:] = [name for name in subfolders if name != "__pycache__"]
+        for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+            status = os.stat(path)
+            stamps.append((path, status.st_size, status.st_mtime_ns))
+    return repr(sorted(stamps))

@@ -11,10 +11,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple
 
-from prodsys.compiler.rewriting import free_locals
 from prodsys.ir import build
 from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, LookupTable, Read, Term, Where
+from prodsys.ir.terms import (
+    Apply,
+    Checked,
+    Const,
+    Find,
+    Fold,
+    Let,
+    Local,
+    Lookup,
+    LookupTable,
+    Read,
+    Term,
+    Where,
+    free_locals,
+)
 
 # How tightly an expression binds.
 CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)
@@ -25,6 +38,7 @@ RESULTS = {"+": "total", "min": "least", "max": "most", "and": "holds", "or": "h
 # Python limits how deeply loops, indents and brackets nest. Whatever lies deeper becomes a function of its own.
 MOST_LOOPS = 16
 MOST_NESTING = 24
+_WITHOUT_A_LOOP = (Apply, Read, Lookup, Find, Checked, Let)
 
 RESERVED = {
     *keyword.kwlist,
@@ -203,7 +217,7 @@ class Writer(ABC):
             return Text(repr(term.value), SIGN if repr(term.value).startswith("-") else ATOM)
         if isinstance(term, Local):
             return Text(self.names[term])
-        if self.nesting >= MOST_NESTING or (self.loops >= MOST_LOOPS and isinstance(term, Fold | Where)):
+        if self.nesting >= MOST_NESTING or (self.loops >= MOST_LOOPS and not isinstance(term, _WITHOUT_A_LOOP)):
             name, parameters = self.lasting_name(f"part{len(self.lasting)}"), free_locals(term)
             self.postponed.append((name, parameters, term))
             return Text(self.call(name, [self.names[each] for each in parameters]))
@@ -236,8 +250,9 @@ class Writer(ABC):
                 return self._fold(term)
             case Where():
                 return self.where(term)
-        assert isinstance(term, Find)
-        return self.find(term)
+            case Find():
+                return self.find(term)
+        raise NotImplementedError(f"no code is written for a term of the kind {type(term).__name__}")
 
     def apply(self, term: Apply) -> Text:
         name, left, right = term.operator, term.operands[0], term.operands[-1]

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
 
 from prodsys.ir.model import Bind, Condition
@@ -21,7 +21,6 @@ from prodsys.ir.terms import (
     Term,
     Variable,
     Where,
-    parts,
 )
 
 LARGEST = 2**63 - 1
@@ -53,6 +52,7 @@ OPERATORS: dict[str, Callable[..., Number]] = {
     "sqrt": math.sqrt,
     "float": float,
 }
+_EXTREME_AT_CORNERS = frozenset({"+", "-", "*", "/", "//", "min", "max", "<", "<=", ">", ">="})
 
 
 class TooLarge(Exception):
@@ -155,7 +155,7 @@ def fold(name: str, counter: Local, first: Term, last: Term, body: Term, initial
         if body.is_float:  # a sum of floats may round past the product
             low, high = low - abs(low) * 1e-6, high + abs(high) * 1e-6
     else:
-        pick = min if name in ("min", "and") else max
+        pick = {"min": min, "and": min, "max": max, "or": max}[name]
         low, high = pick(initial.low, body.low), pick(initial.high, body.high)
         if least == 0:
             low, high = min(low, initial.low), max(high, initial.high)
@@ -220,39 +220,6 @@ def apply(name: str, *operands: Term) -> Term:
     may_fail = may_fail or any(each.may_fail for each in operands)
     low, high = _fit(low, high)
     return _simpler(name, operands) or _settled(Apply(name, operands, low=low, high=high, may_fail=may_fail))
-
-
-def rebuild(term: Term, new: Sequence[Term]) -> Term:
-    """`term` with `new` in place of its `parts`."""
-    match term:
-        case Apply(name):
-            return apply(name, *new)
-        case Read(variable, _, in_goal):
-            return read(variable, new[0], in_goal)
-        case Where(variable, _, in_goal):
-            return where(variable, new[0], in_goal)
-        case Lookup(data):
-            return lookup(data, new[0])
-        case Find(keys):
-            return find(keys, new[0])
-        case Checked():
-            return checked(new[0], term.low, term.high)
-        case Let(named):
-            if isinstance(new[0], Const | Local):
-                return substitute(new[1], {named: new[0]})
-            return bind(named, *new)
-        case Fold(name, counter):
-            return fold(name, counter, *new)
-    return term
-
-
-def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
-    """Each replacement must lie within the bounds of what it replaces."""
-    if term in replacements:
-        return replacements[term]
-    old = parts(term)
-    new = [substitute(part, replacements) for part in old]
-    return term if all(map(operator.is_, old, new)) else rebuild(term, new)
 
 
 def _settled(term: Term) -> Term:
@@ -339,6 +306,8 @@ def _bounds(name: str, operands: tuple[Term, ...]) -> tuple[Number, Number, bool
             most = math.inf if a.is_float else max(-a.low, a.high)
             least = 0 if a.low >= 0 and b.low >= 0 and not a.is_float else -most
             return (float(least), float(most), True) if name == "/" else (least, most, True)
+    if name not in _EXTREME_AT_CORNERS:
+        raise NotImplementedError(f"the bounds of `{name}`")
     corners = [function(x, y) for x, y in product((a.low, a.high), (b.low, b.high))]
     if name in COMPARISONS:
         return int(min(corners)), int(max(corners)), False

@@ -1,14 +1,15 @@
 """Why a condition has the value it has, and which instances of a rule could have made a mistake."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import prod
 
 from prodsys.errors import shortened
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Cells, Each, Effect, Rule, When
-from prodsys.ir.terms import Const, Local, Read, Term, Where, parts
+from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.model import Bind, Cells, Rule
+from prodsys.ir.rewriting import rewrite
+from prodsys.ir.terms import Const, Let, Local, Read, Term, Where
 from prodsys.ir.values import Array, Value, brief, same
 from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.nodes import children
@@ -110,7 +111,8 @@ def _differences(left: Value, right: Value) -> Iterator[str]:
 
 def suspects(rule: Rule, state: Cells) -> Iterator[int]:
     """The moves of a rule, in order, less whole ranges of arguments whose bounds rule out any mistake."""
-    may_clash = max(Counter(_targets(rule.effects)).values(), default=0) > 1
+    writes = assignments(rule.effects)
+    may_clash = any(loops for _, loops in writes) or len({each.variable for each, _ in writes}) < len(writes)
     pending = [[range(parameter.codes) for parameter in rule.parameters]]
     while pending:
         box = pending.pop()
@@ -125,15 +127,6 @@ def suspects(rule: Rule, state: Cells) -> Iterator[int]:
             pending += [[*box[:n], half, *box[n + 1 :]] for half in (codes[middle:], codes[:middle])]
 
 
-def _targets(effects: tuple[Effect, ...]) -> Iterator[str]:
-    """The variable of each assignment, twice if it is in a loop."""
-    for effect in effects:
-        if isinstance(effect, Assign):
-            yield effect.variable.name
-        elif not isinstance(effect, Bind):
-            yield from list(_targets(effect.effects)) * (2 if isinstance(effect, Each) else 1)
-
-
 def _is_suspect(rule: Rule, box: list[range], state: Cells, may_clash: bool) -> bool:
     known: dict[Local, Term] = {}
     for parameter, codes in zip(rule.parameters, box, strict=True):
@@ -146,30 +139,24 @@ def _is_suspect(rule: Rule, box: list[range], state: Cells, may_clash: bool) -> 
             known[step.local] = term if isinstance(term, Const) else build.local("", term.low, term.high)
         elif term == build.FALSE:
             return False
-    return (
-        may_clash
-        or _may_fail(rule.effects, known, state)
-        or any(_narrowed(term, known, state).may_fail for term in (rule.cost, rule.rank))
-    )
-
-
-def _may_fail(effects: tuple[Effect, ...], known: dict[Local, Term], state: Cells) -> bool:
-    for effect in effects:
-        if any(_narrowed(term, known, state).may_fail for term in effect if isinstance(term, Term)):
-            return True
-        if isinstance(effect, When | Each | Branch) and _may_fail(effect.effects, known, state):
-            return True
-    return False
+    terms = (*terms_of(rule.effects), rule.cost, rule.rank)
+    return may_clash or any(_narrowed(term, known, state).may_fail for term in terms)
 
 
 def _narrowed(term: Term, known: dict[Local, Term], state: Cells) -> Term:
     """`term`, given the state and narrower bounds for some locals."""
-    if isinstance(term, Local):
-        return known.get(term, term)
-    new = [_narrowed(part, known, state) for part in parts(term)]
-    if isinstance(term, Read) and isinstance(new[0], Const):
-        return build.const(state[term.variable.first + int(new[0].value)])
-    if isinstance(term, Where) and isinstance(new[0], Const):
-        cells = state[term.variable.first : term.variable.first + term.variable.size]
-        return build.const(cells.index(int(new[0].value)) if new[0].value in cells else -1)
-    return build.rebuild(term, new)
+
+    def change(each: Term) -> Term:
+        match each:
+            case Local():
+                return known.get(each, each)
+            case Let(local, Const() | Local() as value, body):
+                return _narrowed(body, {local: value}, state)
+            case Read(variable, Const(index)):
+                return build.const(state[variable.first + int(index)])
+            case Where(variable, Const(code)):
+                cells = state[variable.first : variable.first + variable.size]
+                return build.const(cells.index(int(code)) if code in cells else -1)
+        return each
+
+    return rewrite(term, change)

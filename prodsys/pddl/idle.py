@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import product
 
 from prodsys.errors import Diagnostic
+from prodsys.ir.budget import Budget, OverBudget
 from prodsys.ir.model import Cells
 from prodsys.pddl.forms import Node, Word, descendants, head, written
 from prodsys.pddl.meaning import Binding, Reading
@@ -14,16 +15,12 @@ from prodsys.pddl.taskfile import TaskFile
 MOST_TRIES = 200_000
 
 
-class _TooLong(Exception):
-    pass
-
-
 def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells]) -> Diagnostic:
     """Preconditions that no action can change are tried first, since one state settles them."""
     action = file.outline.actions[name]
     changing = {atom[0] for atoms in file.translation.atoms for atom in atoms if atom}
     fixed = [node for node in action.preconditions if changing.isdisjoint(map(head, descendants(node)))]
-    with suppress(_TooLong):
+    with suppress(OverBudget):
         for nodes, tried in ((fixed, states[:1]), (action.preconditions, states)):
             search = _Search(file, action, nodes)
             if (position := max(map(search.furthest, map(file.reading, tried)))) < len(nodes):
@@ -36,7 +33,7 @@ def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells
 
 class _Search:
     def __init__(self, file: TaskFile, action: Action, nodes: Sequence[Node]) -> None:
-        self._nodes, self._tries = nodes, 0
+        self._nodes, self._budget = nodes, Budget(MOST_TRIES)
         self._choices: dict[str, list[str]] = {name: file.outline.members(types) for name, types in action.parameters}
 
     def furthest(self, reading: Reading) -> int:
@@ -52,7 +49,5 @@ class _Search:
 
     def _extensions(self, binding: Binding, names: list[str]) -> Iterator[Binding]:
         for chosen in product(*map(self._choices.__getitem__, names)):
-            self._tries += 1
-            if self._tries > MOST_TRIES:
-                raise _TooLong
+            self._budget.spend()
             yield binding | dict(zip(names, chosen, strict=True))

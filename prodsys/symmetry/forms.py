@@ -11,6 +11,7 @@ from itertools import product
 from math import inf, prod
 from typing import Any, NamedTuple
 
+from prodsys.ir.budget import Budget
 from prodsys.ir.build import COMPARISONS, OPERATORS
 from prodsys.ir.terms import Number
 
@@ -38,8 +39,8 @@ FALSE, TRUE = constant(0), constant(1)
 
 
 class Forms:
-    def __init__(self, spend: Callable[[int], None]) -> None:
-        self._spend = spend
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
         self._atoms: dict[Hashable, Form] = {}
         self._bare: list[Form] = []  # by number
         self._sizes: list[float] = []
@@ -56,7 +57,7 @@ class Forms:
 
     def through(self, function: Callable[[Any], Value], key: Hashable, form: Form) -> Form:
         """A function of one value, which `key` names."""
-        self._spend(len(form.entries))
+        self.budget.spend(len(form.entries))
         if not form.entries:
             return self.atom((key, form), ())
         return _simplest(form.atoms, tuple(None if each is None else function(each) for each in form.entries))
@@ -108,7 +109,7 @@ class Forms:
         for operand in operands[1:]:
             others = set(operand.entries)
             pairs = list(product(values, others)) if len(values) * len(others) <= MOST_VALUES else []
-            self._spend(len(pairs))
+            self.budget.spend(len(pairs))
             values = {function(*pair) for pair in pairs}
         return self.atom((name, operands), values)
 
@@ -117,7 +118,7 @@ class Forms:
         size = prod(self._sizes[atom] for atom in atoms)
         if size > max([_LARGEST_TABLE, *(len(each.entries) for each in operands)]):
             return None
-        self._spend(int(size) * len(operands))
+        self.budget.spend(int(size) * len(operands))
         columns = [map(each.entries.__getitem__, self._places(each.atoms, atoms)) for each in operands]
         return _simplest(atoms, tuple(map(function, *columns)))
 

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from prodsys.cases.case import sizes_of
-from prodsys.compiler.rewriting import with_goal
 from prodsys.ir import build
+from prodsys.ir.budget import Budget
 from prodsys.ir.model import Model
+from prodsys.ir.rewriting import with_goal
 from prodsys.ir.terms import Term
 from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
 from prodsys.symmetry.permutations import Origin, Permutation, origin
@@ -19,20 +20,20 @@ class Prover:
     """Its methods raise `Unprovable` where they cannot tell."""
 
     def __init__(self, model: Model, check: Callable[[], None]) -> None:
-        self._model, self._check, self._left = model, check, _BUDGET
-        self._forms = Forms(self._spend)
+        self._model = model
+        self._forms = Forms(Budget(_BUDGET, check, Unprovable))
         self.codes = sizes_of(model.variables)
         self._cells = [
             self._forms.atom(cell, range(codes) if codes <= MOST_VALUES else ())
             for cell, codes in enumerate(self.codes)
         ]
-        self._plain = Reader(self._forms, self._cells, self._spend)
+        self._plain = Reader(self._forms, self._cells)
 
     def permutations(self) -> list[Permutation]:
         """The declared maps, if each only moves cells and renames their values."""
         found: dict[Permutation, None] = {}
         for symmetry in self._model.symmetries:
-            for condition, writes in self._plain.branches(symmetry.effects):
+            for condition, writes in self._plain.branches(symmetry.effects, {}):
                 written = {write.cell: self._origin(write) for write in writes}
                 permutation = tuple(written.get(cell) or Origin(cell, None) for cell in range(len(self._cells)))
                 is_onto = len({source for source, _ in permutation}) == len(permutation)
@@ -45,10 +46,10 @@ class Prover:
         """It must also keep the values of the other terms. False only says that no proof was found."""
         model = self._model
         cells = [self._renamed(table, self._cells[source]) for source, table in permutation]
-        image = Reader(self._forms, cells, self._spend)
+        image = Reader(self._forms, cells)
         goal, deadend = build.all_of(model.goal), build.any_of(model.deadends)
         terms = (with_goal(term, model.goal_codes) for term in (goal, deadend, *others))
-        if any(image.form(term) != self._plain.form(term) for term in terms):
+        if any(image.value(term, {}) != self._plain.value(term, {}) for term in terms):
             return False
         targets = {source: (cell, table) for cell, (source, table) in enumerate(permutation)}
 
@@ -74,9 +75,3 @@ class Prover:
 
     def _renamed(self, table: tuple[int, ...] | None, form: Form) -> Form:
         return self._forms.through(dict(enumerate(table)).get, table, form) if table else form
-
-    def _spend(self, work: int) -> None:
-        self._check()
-        self._left -= work
-        if self._left < 0:
-            raise Unprovable

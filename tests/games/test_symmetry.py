@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import prodsys
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError
+from prodsys.ir.budget import Budget
 from prodsys.ir.terms import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
@@ -103,7 +104,7 @@ def test_a_symmetry_keeps_the_cost_or_is_refuted(random, strategy):
 def test_the_reader_runs_rules_as_generated_code_does(text, random):
     rules = prodsys.loads(text)
     state = tuple(random.randrange(each.codes) for each in rules.model.variables for _ in range(each.size))
-    reader, children = Reader(Forms(int), list(map(constant, state)), int), set()
+    reader, children = Reader(Forms(Budget(10**9)), list(map(constant, state))), set()
     for condition, cost, writes in (child for rule in rules.model.rules for child in reader.children(rule)):
         assert condition in (TRUE, FALSE)
         if condition == TRUE and writes:

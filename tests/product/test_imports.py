@@ -14,8 +14,8 @@ LAYERS = [
     {"ir"},
     {"language", "native"},
     {"search"},
-    {"compiler", "blame", "staging", "arguments"},
-    {"cases"},
+    {"compiler", "staging", "arguments"},
+    {"cases", "blame"},
     {"spaces"},
     {"backward"},
     {"heuristics", "symmetry", "pddl"},
@@ -49,8 +49,7 @@ def test_imports_point_one_way():
     for path, package, module, is_late in imports():
         if module[0] == "prodsys" and module[1] != package:
             displays_itself = module[1] == "views" and package in DISPLAYED and is_late
-            names_a_type = (package, module[1]) == ("ir", "language") and is_late
-            assert LEVELS[module[1]] < LEVELS[package] or displays_itself or names_a_type, (path, module)
+            assert LEVELS[module[1]] < LEVELS[package] or displays_itself, (path, module)
             assert (package, module[1]) != ("search", "language"), path
         assert module[0] not in ("numba", "llvmlite") or package == "native", (path, module)
 

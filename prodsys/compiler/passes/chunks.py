@@ -9,7 +9,7 @@ from prodsys.compiler.passes.lanes import Lanes, fixed_cells
 from prodsys.compiler.passes.leaves import NO_CELL
 from prodsys.compiler.passes.separation import JOIN, Rows, Separated
 from prodsys.compiler.passes.tables import LARGE_TABLE, position
-from prodsys.compiler.rewriting import work
+from prodsys.compiler.work import work
 from prodsys.ir import build
 from prodsys.ir.terms import Const, Local, Term, Variable
 

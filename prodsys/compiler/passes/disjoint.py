@@ -1,16 +1,15 @@
 """Proving, by trying every case, that a rule never assigns to one cell twice, so that it need not be checked."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from prodsys.compiler.clashes import doubtful
-from prodsys.compiler.nests import Nest, Require, assignments, known_inside
+from prodsys.compiler.nests import Nest, Require
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
-from prodsys.compiler.rewriting import free_locals
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
-from prodsys.ir.terms import Local, Term, Variable
+from prodsys.ir.effects import assignments, facts_inside, loops, walk
+from prodsys.ir.model import Assign, Bind, Branch, Each, Effect
+from prodsys.ir.terms import Local, Term, Variable, free_locals
 
 MOST_ASSIGNMENTS = 12
 
@@ -24,45 +23,29 @@ class Write(NamedTuple):
 def proved_disjoint(nest: Nest, tabulator: Tabulator) -> frozenset[Variable]:
     """Whatever later passes do to the effects, these variables get at most one code for each cell of a child."""
     facts = tuple(step.condition for step in nest.steps if isinstance(step, Require))
-    unproved: set[Variable] = set()
-    for effects, known in [(nest.effects, facts)] if nest.kind == "then" else _children(nest.effects, facts):
-        doubts = {assign.variable for assign, _ in assignments(doubtful(effects, frozenset()))}
-        varying = set(_varying(effects, in_loop=False))
-        writes: dict[Variable, list[Write]] = defaultdict(list)
-        for write in _writes(effects, (), ()):
-            writes[write.assign.variable].append(write)
-        unproved |= {each for each in writes if each in doubts and not _apart(writes[each], known, varying, tabulator)}
+    children = [(nest.effects, facts)] if nest.kind == "then" else []
+    for effect, around in walk(nest.effects):
+        if isinstance(effect, Branch):
+            children.append((effect.effects, (*facts, *facts_inside(around))))
+    unproved = {variable for effects, known in children for variable in _unproved(effects, known, tabulator)}
     return frozenset(assign.variable for assign, _ in assignments(nest.effects)) - unproved
 
 
-def _children(
-    effects: Sequence[Effect], facts: tuple[Term, ...]
-) -> Iterator[tuple[tuple[Effect, ...], tuple[Term, ...]]]:
-    for effect in effects:
-        if isinstance(effect, Branch):
-            yield effect.effects, facts
-        elif isinstance(effect, When | Each):
-            yield from _children(effect.effects, (*facts, *known_inside(effect)))
+def _unproved(effects: tuple[Effect, ...], facts: tuple[Term, ...], tabulator: Tabulator) -> list[Variable]:
+    """The variables of one child in which two assignments might meet."""
+    doubts = {assign.variable for assign, _ in assignments(doubtful(effects, frozenset()))}
+    varying: set[Local] = set()  # the locals that take several values while the child is made
+    writes: dict[Variable, list[Write]] = defaultdict(list)
+    for effect, around in walk(effects):
+        if isinstance(effect, Each) or (isinstance(effect, Bind) and loops(around)):
+            varying.add(effect.local)
+        elif isinstance(effect, Assign) and effect.variable in doubts:
+            counters = tuple(loop.local for loop in loops(around))
+            writes[effect.variable].append(Write(effect, counters, tuple(facts_inside(around))))
+    return [variable for variable in writes if not _never_meet(writes[variable], facts, varying, tabulator)]
 
 
-def _varying(effects: Sequence[Effect], in_loop: bool) -> Iterator[Local]:
-    for effect in effects:
-        if isinstance(effect, Each) or (isinstance(effect, Bind) and in_loop):
-            yield effect.local
-        if isinstance(effect, When | Each):
-            yield from _varying(effect.effects, in_loop or isinstance(effect, Each))
-
-
-def _writes(effects: Sequence[Effect], counters: tuple[Local, ...], guards: tuple[Term, ...]) -> Iterator[Write]:
-    for effect in effects:
-        if isinstance(effect, Assign):
-            yield Write(effect, counters, guards)
-        elif isinstance(effect, When | Each):
-            inside = (*counters, effect.local) if isinstance(effect, Each) else counters
-            yield from _writes(effect.effects, inside, (*guards, *known_inside(effect)))
-
-
-def _apart(writes: list[Write], facts: tuple[Term, ...], varying: set[Local], tabulator: Tabulator) -> bool:
+def _never_meet(writes: list[Write], facts: tuple[Term, ...], varying: set[Local], tabulator: Tabulator) -> bool:
     counters = {counter for write in writes for counter in write.counters}
 
     def steady_inputs(*terms: Term) -> tuple[Term, ...] | None:

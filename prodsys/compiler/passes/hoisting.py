@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from prodsys.compiler.nests import Bits, Loop, Require, Step, terms_of
-from prodsys.compiler.rewriting import free_locals
+from prodsys.compiler.nests import Bits, Loop, Require, Step
+from prodsys.ir.effects import terms_of
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Const, Term
+from prodsys.ir.terms import Const, Term, free_locals
 
 
 def may_fail(step: Step) -> bool:

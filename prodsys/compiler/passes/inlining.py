@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 
-from prodsys.compiler.nests import Nest, Require, Step, changed, known_inside
+from prodsys.compiler.nests import Nest, Require, Step
 from prodsys.compiler.passes.tables import Tabulator
-from prodsys.compiler.rewriting import conjuncts, free_locals, negation, rebuild, substitute, within, work
+from prodsys.compiler.work import work
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Effect
-from prodsys.ir.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term, parts
+from prodsys.ir.effects import Around, changed, facts_inside, rewrite_effects
+from prodsys.ir.model import Bind, Effect
+from prodsys.ir.rewriting import conjuncts, loop_facts, negation, rebuild, substitute
+from prodsys.ir.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term, free_locals, parts
 
 SMALL_TERM = 40  # the most work that is repeated by writing out a name's value in its place
 
@@ -36,17 +38,14 @@ class Inliner:
     def _effects(
         self, effects: Sequence[Effect], values: dict[Term, Term], facts: Sequence[Term]
     ) -> tuple[Effect, ...]:
-        result: list[Effect] = []
-        for effect in effects:
-            effect = changed(effect, lambda term: self.term(term, values, facts))
+        def inlined(effect: Effect, around: Around) -> Effect | None:
+            effect = changed(effect, partial(self.term, values=values, facts=[*facts, *facts_inside(around)]))
             if isinstance(effect, Bind) and self._is_small(effect.value):
                 values[effect.local] = effect.value
-            elif isinstance(effect, Bind | Assign):
-                result.append(effect)
-            else:
-                inside = self._effects(effect.effects, values, [*facts, *known_inside(effect)])
-                result.append(effect._replace(effects=inside))
-        return tuple(result)
+                return None
+            return effect
+
+        return rewrite_effects(effects, inlined)
 
     def _is_small(self, value: Term) -> bool:
         if isinstance(value, Const | Local):
@@ -80,7 +79,7 @@ class Inliner:
                 return rebuild(term, new)
             case Fold(_, counter, first, last, body, initial):
                 first, last, initial = (self.term(each, values, facts) for each in (first, last, initial))
-                bounds = within(counter, first, last) if body.may_fail else ()
+                bounds = loop_facts(counter, first, last) if body.may_fail else ()
                 term = rebuild(term, (first, last, self.term(body, values, [*facts, *bounds]), initial))
                 return _split(term)
         new_term = rebuild(term, [self.term(part, values, facts) for part in parts(term)])

@@ -9,9 +9,22 @@ from functools import reduce
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
-from prodsys.compiler.rewriting import conjuncts, negation, span, trips, uses, within
 from prodsys.ir import build
-from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Variable, Where, subterms
+from prodsys.ir.rewriting import conjuncts, loop_facts, negation
+from prodsys.ir.terms import (
+    Apply,
+    Const,
+    Fold,
+    Local,
+    Read,
+    Term,
+    Variable,
+    Where,
+    most_rounds,
+    range_size,
+    subterms,
+    uses,
+)
 
 WIDEST_LANE = 8
 
@@ -104,7 +117,7 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
         return None
     found = bits.both(passing, chosen)
     if term.operator == "+":
-        most = min(trips(term.first, term.last), lanes.ones.bit_count())
+        most = min(most_rounds(term.first, term.last), lanes.ones.bit_count())
         return build.apply("+", term.initial, lanes.over_words("+", bits.popcount(found, most), build.FALSE))
     found = lanes.over_words("|", found, build.FALSE)
     return build.connect(
@@ -132,7 +145,7 @@ def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: 
 def _among_few(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
     """Where few codes pass, or few fail, whatever the other inputs are. Tables say which."""
     inputs = tabulator.inputs(condition) or ()
-    others, codes = tuple(each for each in inputs if each != cell), span(cell)
+    others, codes = tuple(each for each in inputs if each != cell), range_size(cell)
     if cell not in inputs or any(uses(each, counter) for each in others) or size(inputs) > SMALL_TABLE:
         return None
     holds = tabulator.values(condition, (*others, cell)) or []
@@ -151,7 +164,7 @@ def _among_few(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabula
 def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Tabulator) -> Term | None:
     """The lanes that the fold visits, as a table over whatever else decides that."""
     counter = term.local
-    inside = (*within(counter, term.first, term.last), guard)
+    inside = (*loop_facts(counter, term.first, term.last), guard)
     visited = build.choose(build.connect("and", inside), index, build.const(-1))
     if (inputs := tabulator.inputs(visited)) is None:
         return None
@@ -161,8 +174,8 @@ def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Ta
     if (cells := tabulator.values(visited, (*others, counter))) is None:
         return None
     masks: list[int] = []
-    for start in range(0, len(cells), span(counter)):
-        row = [int(each) for each in cells[start : start + span(counter)] if each is not None and each >= 0]
+    for start in range(0, len(cells), range_size(counter)):
+        row = [int(each) for each in cells[start : start + range_size(counter)] if each is not None and each >= 0]
         if term.operator == "+" and len(set(row)) < len(row):
             return None
         masks += lanes.select(row)

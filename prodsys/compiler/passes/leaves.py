@@ -10,10 +10,25 @@ from functools import cache
 from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.compiler.passes.tables import Tabulator, evaluator
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.rewriting import free_locals, replace, span, work
+from prodsys.compiler.work import work
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Variable, Where, parts, subterms
+from prodsys.ir.rewriting import substitute
+from prodsys.ir.terms import (
+    Apply,
+    Const,
+    Fold,
+    Let,
+    Local,
+    Read,
+    Term,
+    Variable,
+    Where,
+    free_locals,
+    parts,
+    range_size,
+    subterms,
+)
 
 MOST_CODES = 512
 MOST_WORK = 1000  # of a part that is evaluated whole
@@ -31,7 +46,7 @@ def _reads(term: Term) -> set[Term]:
     return {each for each in subterms(term) if isinstance(each, Read | Where | Bitwise | Combine)}
 
 
-class Walker(PythonTier):
+class LeafWriter(PythonTier):
     """Writes a generator of leaves. A term is *given* if it depends only on the parameters and the loops so far."""
 
     def __init__(self, operator: str, parameters: list[Local], entry: Entry, tabulator: Tabulator) -> None:
@@ -39,7 +54,7 @@ class Walker(PythonTier):
         self.operator, self.parameters, self.entry, self.tabulator = operator, parameters, entry, tabulator
         self.known = frozenset(parameters)
         self.variable: Variable | None = None  # the one that all the leaves read
-        self.reserve = tabulator.budget / 3  # left for other terms, should this one prove too large
+        self.reserve = tabulator.budget.left / 3  # left for other terms, should this one prove too large
 
     def compiled(self, term: Term, facts: Sequence[Term]) -> Callable[..., Iterator[Leaf]]:
         """There are no leaves where a fact is false."""
@@ -62,7 +77,7 @@ class Walker(PythonTier):
         return leaves
 
     def _spend(self, steps: float) -> None:
-        if self.tabulator.budget < self.reserve or not self.tabulator.afford(steps):
+        if self.tabulator.budget.left < self.reserve or not self.tabulator.budget.afford(steps):
             raise Inseparable
 
     def _charge(self, steps: int, *terms: Term) -> None:
@@ -133,23 +148,27 @@ class Walker(PythonTier):
         return None
 
     def _leaf(self, term: Term, cell: Read) -> None:
-        if self.variable not in (None, cell.variable) or not 1 < span(cell) <= MOST_CODES or work(term) > MOST_WORK:
+        if (
+            self.variable not in (None, cell.variable)
+            or not 1 < range_size(cell) <= MOST_CODES
+            or work(term) > MOST_WORK
+        ):
             raise Inseparable
         self.variable, code = cell.variable, build.local("code", cell.low, cell.high)
-        term = replace(term, {cell: code})
+        term = substitute(term, {cell: code})
         others = {each: build.local("other", each.low, each.high) for each in self._given_parts(term)}
-        term = replace(term, others)
+        term = substitute(term, others)
         function = evaluator(term, [*others.values(), code])
-        steps = span(cell) * (work(term) + 4)
+        steps = range_size(cell) * (work(term) + 4)
 
         @cache
         def row(value: int, *arguments: int) -> Sequence[int]:
             self._spend(steps)
-            return tuple([self.entry(function(*arguments, each), value) for each in range(span(cell))])
+            return tuple([self.entry(function(*arguments, each), value) for each in range(range_size(cell))])
 
         name = self.lasting_name("row")
         self.namespace[name] = row
-        self._charge(span(cell), cell.index, *others)
+        self._charge(range_size(cell), cell.index, *others)
         arguments = ", ".join(map(self.value, (self.parameters[-1], *others)))
         self.line(f"yield {self.value(cell.index)}, {name}({arguments})")
 

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 
-from prodsys.compiler.nests import Loop, Step, assignments, has_branches, with_terms
+from prodsys.compiler.nests import Loop, Step, most_branches
 from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.compiler.passes.ranges import linear
 from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, size
-from prodsys.compiler.rewriting import conjuncts, replace, span, substitute, uses, within
 from prodsys.ir import build
+from prodsys.ir.effects import assignments, with_terms
 from prodsys.ir.model import Bind, Each, When
-from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term
+from prodsys.ir.rewriting import conjuncts, loop_facts, substitute
+from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term, range_size, uses
 
 MOST_ROWS = 1 << 20
 MOST_REPEATS = 4  # needless assignments that cost less than one wrong guess of a branch
@@ -42,7 +43,7 @@ def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> E
         case (When(condition, inside),) if not condition.may_fail:
             if padded := _padded(loop._replace(effects=inside), conjuncts(condition), facts, tabulator):
                 return padded
-            if span(loop.local) > 8 and _is_whole(loop) and (found := _listing(condition, loop.local, tabulator)):
+            if range_size(loop.local) > 8 and _is_whole(loop) and (found := _listing(condition, loop.local, tabulator)):
                 return Each(*found.loop[:3], (Bind(loop.local, found.value), *inside))
     if isinstance(loop.first, Const) and isinstance(loop.last, Const):
         return None
@@ -51,11 +52,11 @@ def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> E
 
 def _padded(loop: Each, conditions: Sequence[Term], facts: Sequence[Term], tabulator: Tabulator) -> Each | When | None:
     """An assignment can be made twice. So short lists repeat a value, and the loop's end is no longer a surprise."""
-    local, visited = loop.local, build.connect("and", (*within(loop.local, loop.first, loop.last), *conditions))
+    local, visited = loop.local, build.connect("and", (*loop_facts(loop.local, loop.first, loop.last), *conditions))
     inputs = tabulator.inputs(visited)
-    if inputs is None or visited.may_fail or has_branches(loop.effects):
+    if inputs is None or visited.may_fail or most_branches(loop.effects):
         return None
-    others, width = tuple(each for each in inputs if each is not local), span(local)
+    others, width = tuple(each for each in inputs if each is not local), range_size(local)
     if any(uses(each, local) for each in others) or size(others) * width > LARGE_TABLE:
         return None
     if not (passing := tabulator.values(visited, (*others, local))):
@@ -68,7 +69,7 @@ def _padded(loop: Each, conditions: Sequence[Term], facts: Sequence[Term], tabul
     turn = build.local("turn", 0, max(lengths) - 1)
     entries = (each for row in rows for each in (row + (row[:1] or [values[0]]) * max(lengths))[: max(lengths)])
     value = build.lookup(build.table(f"each_{local.name}", entries), position((*others, turn)))
-    inside = tuple(with_terms(each, lambda term: substitute(term, {local: value})) for each in loop.effects)
+    inside = with_terms(loop.effects, lambda term: substitute(term, {local: value}))
     whole = Each(turn, build.FALSE, build.const(turn.high), inside)
     possible = tabulator.values(tabulator.relevant(facts, others), others) or [1] * len(rows)
     if all(row or not real for row, real in zip(rows, possible, strict=True)):
@@ -88,7 +89,7 @@ def _listing(condition: Term, local: Local, tabulator: Tabulator) -> Listing | N
     others = tuple(each for each in inputs if each is not local)
     if any(uses(each, local) for each in others) or size(others) > MOST_ROWS:
         return None
-    width = span(local)
+    width = range_size(local)
     passing = _passing(condition, others, local, tabulator)
     if not passing or len(passing) > size(others) * width / 2:
         return None
@@ -105,7 +106,7 @@ def _listing(condition: Term, local: Local, tabulator: Tabulator) -> Listing | N
 def _passing(condition: Term, others: Inputs, local: Local, tabulator: Tabulator) -> list[int] | None:
     """The numbers of the combinations of inputs that meet the condition, in order."""
     match condition:
-        case Apply("or" | "and" as name, operands) if size(others) * span(local) > 10_000:
+        case Apply("or" | "and" as name, operands) if size(others) * range_size(local) > 10_000:
             found = [_passing(each, others, local, tabulator) for each in operands]
             sets = [set(each) for each in found if each is not None]
             if len(sets) == len(found):
@@ -126,13 +127,13 @@ def _from_keys(keys: Sequence[float], key: Term, others: Inputs, local: Local) -
     if len(others) != 1:
         return None
     other = build.local("other", others[0].low, others[0].high)
-    if (inner := linear(replace(key, {others[0]: other}), local)) is None:
+    if (inner := linear(substitute(key, {others[0]: other}), local)) is None:
         return None
     outer = linear(inner.rest, other)
     if outer is None or not isinstance(outer.rest, Const):
         return None
     offset = int(outer.rest.value + outer.factor * other.low + inner.factor * local.low)
-    rows, width = span(other), span(local)
+    rows, width = range_size(other), range_size(local)
     if inner.factor == 1 and outer.factor >= width:
         pairs = [divmod(int(each) - offset, outer.factor) for each in keys]
     elif outer.factor == 1 and inner.factor >= rows:

@@ -8,9 +8,10 @@ from prodsys.compiler.layout import Layout
 from prodsys.compiler.passes import chunks, separation
 from prodsys.compiler.passes.lanes import Lanes
 from prodsys.compiler.passes.tables import Tabulator
-from prodsys.compiler.rewriting import negation, span, substitute, uses, work
+from prodsys.compiler.work import work
 from prodsys.ir import build
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, subterms
+from prodsys.ir.rewriting import negation, substitute
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, range_size, subterms, uses
 
 
 class Masker:
@@ -18,7 +19,7 @@ class Masker:
 
     def __init__(self, parameter: Local, tabulator: Tabulator, layout: Layout, finish: Callable[[Term], Term]) -> None:
         self.parameter, self.tabulator, self.layout, self.finish = parameter, tabulator, layout, finish
-        self.width = span(parameter)
+        self.width = range_size(parameter)
         self.everything = bits.constant((1 << self.width) - 1)
 
     def between(self, first: Term, last: Term) -> Term:

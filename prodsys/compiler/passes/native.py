@@ -5,16 +5,18 @@ from contextlib import suppress
 
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
 from prodsys.compiler.passes import chunks, disjoint, hoisting, lanes, lists, ranks, separation
 from prodsys.compiler.passes.inlining import Inliner
 from prodsys.compiler.passes.masks import Masker
 from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator, size
-from prodsys.compiler.rewriting import negation, rebuild, span, within, work
+from prodsys.compiler.work import work
 from prodsys.ir import build
-from prodsys.ir.model import Assign, Bind, Each, Effect
-from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, parts
+from prodsys.ir.effects import changed, rewrite_effects
+from prodsys.ir.model import Each, Effect
+from prodsys.ir.rewriting import loop_facts, negation, rebuild
+from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, parts, range_size
 
 GUESS = 16  # the work that a branch costs on average, if its outcome is hard to predict
 
@@ -43,14 +45,14 @@ class NativeOptimiser(Optimiser):
         for loop in [step for step in steps if isinstance(step, Loop)]:
             if masked := self._masked(steps, loop, plain):
                 steps = masked
-            elif "lists" in self.passes and span(loop.local) > 8:
+            elif "lists" in self.passes and range_size(loop.local) > 8:
                 steps = lists.listed(steps, loop, self.tabulator) or steps
         nest = nest._replace(steps=tuple(steps))
         if "ranks" in self.passes and alone:
             nest = ranks.in_rank_order(nest, self.tabulator)
         return nest._replace(
             steps=tuple(step if isinstance(step, Bits) else changed(step, self.finish) for step in nest.steps),
-            effects=self._effects(nest.effects, facts),
+            effects=rewrite_effects(nest.effects, lambda effect, _: self._effect(effect, facts)),
             cost=self.finish(nest.cost),
             rank=self.finish(nest.rank),
         )
@@ -74,10 +76,10 @@ class NativeOptimiser(Optimiser):
 
     def _masked(self, steps: list[Step], loop: Loop, plain: list[Step]) -> list[Step] | None:
         """`plain` holds the steps as they were before any loop was changed."""
-        if "masks" not in self.passes or loop.local.low != 0 or not 1 < span(loop.local) <= WORD:
+        if "masks" not in self.passes or loop.local.low != 0 or not 1 < range_size(loop.local) <= WORD:
             return None
         facts = [step.condition for step in plain[: plain.index(loop)] if isinstance(step, Require)]
-        facts += within(loop.local, loop.first, loop.last)
+        facts += loop_facts(loop.local, loop.first, loop.last)
         place = steps.index(loop)
         masker = Masker(loop.local, self.tabulator, self.layout, self.finish)
         live = whole = masker.between(loop.first, loop.last)
@@ -95,16 +97,10 @@ class NativeOptimiser(Optimiser):
         most = min(loop.most, bits.most_set(live))
         return None if live is whole else [*steps[:place], Bits(loop.local, live, most), *left, *steps[end:]]
 
-    def _effects(self, effects: Sequence[Effect], facts: Sequence[Term]) -> tuple[Effect, ...]:
-        result: list[Effect] = []
-        for effect in effects:
-            if isinstance(effect, Each) and "lists" in self.passes:
-                effect = lists.listed_effects(effect, facts, self.tabulator) or effect
-            effect = changed(effect, self.finish)
-            if not isinstance(effect, Bind | Assign):
-                effect = effect._replace(effects=self._effects(effect.effects, facts))
-            result.append(effect)
-        return tuple(result)
+    def _effect(self, effect: Effect, facts: Sequence[Term]) -> Effect:
+        if isinstance(effect, Each) and "lists" in self.passes:
+            effect = lists.listed_effects(effect, facts, self.tabulator) or effect
+        return changed(effect, self.finish)
 
     def finish(self, term: Term) -> Term:
         """The quickest equal of the term that a pass can find, from the root down."""

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from prodsys.compiler.nests import Loop, Nest, Step
 from prodsys.compiler.passes import hoisting, ranges, sharing
-from prodsys.compiler.rewriting import span
 from prodsys.ir import build
+from prodsys.ir.terms import range_size
 
 LONG_LOOP = 32
 
@@ -30,7 +30,9 @@ class Optimiser:
 
     def rearranged(self, nest: Nest, alone: bool) -> Nest:
         steps = self.narrowed(nest.steps)
-        if "lists" in self.passes and any(isinstance(step, Loop) and span(step.local) > LONG_LOOP for step in steps):
+        if "lists" in self.passes and any(
+            isinstance(step, Loop) and range_size(step.local) > LONG_LOOP for step in steps
+        ):
             from prodsys.compiler.passes import lists, tables
 
             tabulator = tables.Tabulator(self.budget)

@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 from prodsys.compiler.nests import Loop, Require, Step
 from prodsys.compiler.passes.hoisting import hoisted, leading_conditions
-from prodsys.compiler.rewriting import uses
 from prodsys.ir import build
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Apply, Const, Local, Term
+from prodsys.ir.terms import Apply, Const, Local, Term, uses
 
 MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

@@ -5,9 +5,9 @@ from math import ceil
 from prodsys.compiler import bits
 from prodsys.compiler.nests import Bits, Loop, Nest, Step
 from prodsys.compiler.passes.tables import Tabulator, position, size
-from prodsys.compiler.rewriting import span, uses
 from prodsys.ir import build
 from prodsys.ir.model import Bind
+from prodsys.ir.terms import range_size, uses
 
 CHUNK = 7
 MOST_ENTRIES = 1 << 13
@@ -20,7 +20,7 @@ def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
     if len(loops) != 1 or inputs is None or nest.rank.may_fail or (parameter := loops[0][1].local) not in inputs:
         return nest
     place, loop = loops[0]
-    width = span(parameter)
+    width = range_size(parameter)
     others = tuple(each for each in inputs if each is not parameter)
     later = [step.local for step in nest.steps[place:] if isinstance(step, Loop | Bits | Bind)]
     pieces = ceil(width / CHUNK)

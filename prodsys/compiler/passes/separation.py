@@ -8,11 +8,11 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from prodsys.compiler.passes.leaves import Entry, Inseparable, Leaf, Walker
+from prodsys.compiler.passes.leaves import Entry, Inseparable, Leaf, LeafWriter
 from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, size
-from prodsys.compiler.rewriting import free_locals, replace, span
 from prodsys.ir import build
-from prodsys.ir.terms import Fold, Local, Term, Variable, parts
+from prodsys.ir.rewriting import substitute
+from prodsys.ir.terms import Fold, Local, Term, Variable, free_locals, parts, range_size
 
 JOIN: dict[str, Callable[[int, int], int]] = {"+": operator.add, "min": min, "max": max, "&": operator.and_}
 NO_PARAMETER = build.local("nothing", 0, 0)
@@ -40,7 +40,7 @@ def masks(condition: Term, parameter: Local, facts: Sequence[Term], tabulator: T
 
     The bit above those is cleared by each part that would be a mistake, if evaluation came to it.
     """
-    sure = 1 << span(parameter)
+    sure = 1 << range_size(parameter)
     ones = 2 * sure - 1
 
     def entry(holds: float | None, value: int) -> int:
@@ -54,16 +54,16 @@ def _separated(
 ) -> Separated | None:
     for key in _keys(term, parameter, tabulator):
         names = {each: build.local("key", each.low, each.high) for each in key}
-        walker = Walker("and" if name == "&" else name, [*names.values(), parameter], entry, tabulator)
+        writer = LeafWriter("and" if name == "&" else name, [*names.values(), parameter], entry, tabulator)
         try:
-            walk = walker.compiled(replace(term, names), [replace(fact, names) for fact in facts])
+            walk = writer.compiled(substitute(term, names), [substitute(fact, names) for fact in facts])
             rows = [
-                _joined((leaf for value in range(span(parameter)) for leaf in walk(*each, value)), JOIN[name])
+                _joined((leaf for value in range(range_size(parameter)) for leaf in walk(*each, value)), JOIN[name])
                 for each in combinations(key)
             ]
         except Inseparable:
             continue
-        return Separated(name, neutral, walker.variable, key, rows)
+        return Separated(name, neutral, writer.variable, key, rows)
     return None
 
 
@@ -81,7 +81,7 @@ def _keys(term: Term, parameter: Local, tabulator: Tabulator) -> list[Inputs]:
     def inputs(part: Term, coarse: bool) -> Inputs:
         """`coarse` takes them as near to the root as may be: `r - q` has fewer values than `r` and `q` do."""
         if part is not term and outside.issuperset(free_locals(part)) and (own := tabulator.inputs(part)) is not None:
-            return (part,) if coarse and not (part.may_fail or part.is_float) and span(part) < size(own) else own
+            return (part,) if coarse and not (part.may_fail or part.is_float) and range_size(part) < size(own) else own
         return tuple(dict.fromkeys(each for inner in parts(part) for each in inputs(inner, coarse)))
 
     keys = [inputs(term, coarse=False)]

@@ -4,11 +4,29 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from prodsys.compiler.bits import Usually
-from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, changed, terms_of, with_terms
-from prodsys.compiler.rewriting import free_locals, rebuild, replace, rewrite, work
+from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
+from prodsys.compiler.work import work
 from prodsys.ir import build
+from prodsys.ir.effects import changed, terms_of, with_terms
 from prodsys.ir.model import Assign, Bind, Each, Effect
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, parts
+from prodsys.ir.rewriting import rebuild, rewrite, substitute
+from prodsys.ir.terms import (
+    Apply,
+    Checked,
+    Const,
+    Find,
+    Fold,
+    Let,
+    Local,
+    Lookup,
+    Read,
+    Term,
+    Where,
+    bound_locals,
+    fields_with_parts,
+    free_locals,
+    parts,
+)
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6
@@ -51,10 +69,10 @@ class _Namer:
         if isinstance(term, Usually):  # nothing of the rare branch is worth evaluating early
             condition, yes, no = term.operands
             return rebuild(
-                term, [self.named(condition, certain), self.named(yes, certain=False), replace(no, {**self.names})]
+                term, [self.named(condition, certain), self.named(yes, certain=False), substitute(no, {**self.names})]
             )
-        is_lazy = isinstance(term, Fold) or (isinstance(term, Apply) and term.operator in ("and", "or", "if"))
-        return rebuild(term, [self.named(part, certain and not (is_lazy and n)) for n, part in enumerate(parts(term))])
+        sure = _parts_always_evaluated(term) if certain else 0
+        return rebuild(term, [self.named(part, number < sure) for number, part in enumerate(parts(term))])
 
     def steps(self, steps: Sequence[Step]) -> list[Step]:
         result: list[Step] = []
@@ -90,32 +108,42 @@ class _Namer:
         return binds
 
 
+def _parts_always_evaluated(term: Term) -> int:
+    """How many of its first parts the term is sure to evaluate."""
+    match term:
+        case Fold() | Apply("and" | "or" | "if"):
+            return 1
+        case Apply() | Read() | Where() | Lookup() | Find() | Checked() | Let():
+            return len(parts(term))
+    return 0
+
+
 def _shape(term: Term, bound: dict[Term, int]) -> Hashable:
     """The same for terms that differ only in the locals that they bind, as two uses of one `def` do."""
     if isinstance(term, Const | Local):
         return bound.get(term, term)
-    inner = {**bound, term.local: max(bound.values(), default=0) + 1} if isinstance(term, Let | Fold) else bound
-    own = (getattr(term, name, None) for name in ("operator", "variable", "table", "in_goal"))
-    return (type(term).__name__, repr(term.low), term.high, *own, *(_shape(part, inner) for part in parts(term)))
+    for local in bound_locals(term):
+        bound = {**bound, local: max(bound.values(), default=0) + 1}
+    fields = fields_with_parts(term, [_shape(part, bound) for part in parts(term)])
+    return type(term).__qualname__, repr(term.low), term.high, *fields.values()
 
 
 def _with_equals_alike(nest: Nest) -> Nest:
+    """With one term for all those of one shape, so that they count as repeats."""
     first: dict[Hashable, Term] = {}
 
     def alike(term: Term) -> Term:
-        return rewrite(
-            term, lambda each: first.setdefault(_shape(each, {}), each) if isinstance(each, Let | Fold) else each
-        )
+        return rewrite(term, lambda each: first.setdefault(_shape(each, {}), each) if bound_locals(each) else each)
 
-    steps, effects = (changed(step, alike) for step in nest.steps), (with_terms(each, alike) for each in nest.effects)
-    return nest._replace(steps=tuple(steps), effects=tuple(effects), cost=alike(nest.cost), rank=alike(nest.rank))
+    steps, effects = tuple(changed(step, alike) for step in nest.steps), with_terms(nest.effects, alike)
+    return nest._replace(steps=steps, effects=effects, cost=alike(nest.cost), rank=alike(nest.rank))
 
 
 def shared(nest: Nest) -> Nest:
     nest = _with_equals_alike(nest)
     namer = _Namer(nest)
     steps = namer.steps(nest.steps)
-    for term in terms_of(tuple(each for each in nest.effects if isinstance(each, Assign))):
+    for term in terms_of(each for each in nest.effects if isinstance(each, Assign)):
         namer.named(term)  # among the steps, so that checking for clashes can use the names too
     steps += namer.taken()
     effects = namer.effects(nest.effects)

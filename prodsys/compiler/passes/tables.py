@@ -13,10 +13,27 @@ from typing import cast
 
 from prodsys.compiler.bits import Bitwise, Combine
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.rewriting import replace, span, uses, work
+from prodsys.compiler.work import work
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.terms import Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where, parts, subterms
+from prodsys.ir.budget import Budget
+from prodsys.ir.rewriting import substitute
+from prodsys.ir.terms import (
+    Checked,
+    Const,
+    Find,
+    Local,
+    Lookup,
+    Number,
+    Read,
+    Term,
+    Where,
+    bound_locals,
+    parts,
+    range_size,
+    subterms,
+    uses,
+)
 
 Inputs = tuple[Term, ...]
 
@@ -26,10 +43,10 @@ LARGE_TABLE = 1 << 16
 
 
 class Tabulator:
-    """Spends at most `budget` steps of evaluation, and then declines."""
+    """Spends at most so many `steps` of evaluation, and then declines."""
 
-    def __init__(self, budget: float) -> None:
-        self.budget = budget
+    def __init__(self, steps: int) -> None:
+        self.budget = Budget(steps)
         self._values: dict[tuple[Term, Inputs], list[Number | None] | None] = {}
         self._inputs: dict[int, tuple[Term, Inputs | None]] = {}
 
@@ -47,11 +64,11 @@ class Tabulator:
     def _inputs_of(self, term: Term) -> Inputs | None:
         if not isinstance(term, Local | Read | Where | Bitwise | Combine):
             inputs = self.inputs(*parts(term))
-            if inputs is not None and isinstance(term, Let | Fold):
-                inputs = tuple(each for each in inputs if each is not term.local)
-                inputs = None if any(uses(each, term.local) for each in inputs) else inputs
             if inputs is not None:
-                return inputs
+                bound = bound_locals(term)
+                inputs = tuple(each for each in inputs if each not in bound)
+                if not any(uses(each, local) for each in inputs for local in bound):
+                    return inputs
         return None if term.may_fail or term.is_float else (term,)
 
     def values(self, term: Term, inputs: Inputs) -> list[Number | None] | None:
@@ -65,16 +82,10 @@ class Tabulator:
         if entries > 4 * LARGE_TABLE:
             return None
         parameters = {each: build.local("input", each.low, each.high) for each in inputs}
-        term = replace(term, parameters)
-        if not self.afford(4000 + entries * (work(term) + 2)):
+        term = substitute(term, parameters)
+        if not self.budget.afford(4000 + entries * (work(term) + 2)):
             return None
         return list(starmap(evaluator(term, list(parameters.values())), combinations(inputs)))
-
-    def afford(self, steps: float) -> bool:
-        if steps > self.budget / 2:
-            return False
-        self.budget -= steps
-        return True
 
     def relevant(self, facts: Sequence[Term], inputs: Inputs) -> Term:
         """The facts that speak of these inputs alone."""
@@ -104,7 +115,7 @@ class Tabulator:
             return None
         if size(inputs) > (limit := max(LARGE_TABLE, _largest_table(term))):
             return None
-        saved = work(replace(term, {each: build.local("input", each.low, each.high) for each in inputs}))
+        saved = work(substitute(term, {each: build.local("input", each.low, each.high) for each in inputs}))
         saved -= 2 * len(inputs) - (0 if term.may_fail else 1)  # the work of the lookup, and of any check
         if saved < 1 or size(inputs) > min(SMALL_TABLE * max(saved / 8, 1), limit):
             return None
@@ -132,7 +143,7 @@ def combinations(inputs: Inputs) -> Iterator[tuple[int, ...]]:
 
 
 def size(inputs: Inputs) -> int:
-    return prod(map(span, inputs))
+    return prod(map(range_size, inputs))
 
 
 def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each) -> Term:
@@ -140,7 +151,7 @@ def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each)
     number: Term = build.FALSE
     for each in inputs:
         digit = build.apply("-", change(each), build.const(each.low))
-        number = build.apply("+", build.apply("*", number, build.const(span(each))), digit)
+        number = build.apply("+", build.apply("*", number, build.const(range_size(each))), digit)
     return number
 
 

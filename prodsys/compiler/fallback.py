@@ -1,0 +1,29 @@
+"""How an analysis evaluates a term that it does not know: by running its generated code and watching what it reads."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from prodsys.compiler.python_tier import PythonTier
+from prodsys.ir.terms import Local, Number, Term, free_locals
+
+
+class _WatchedState:
+    def __init__(self, read: Callable[[int], int]) -> None:
+        self._read = read
+
+    def __getitem__(self, cells: int | slice) -> int | list[int]:
+        if isinstance(cells, slice):
+            return [self._read(cell) for cell in range(cells.start, cells.stop)]
+        return self._read(cells)
+
+
+def run_term(term: Term, read: Callable[[int], int], value_of: Callable[[Local], Number]) -> Number:
+    """The term's value, or `Mistake`. `read` gives the code of a cell, and is asked only for those that matter."""
+    function, parameters = _compiled(term)
+    return function(_WatchedState(read), *map(value_of, parameters))
+
+
+@lru_cache(256)
+def _compiled(term: Term) -> tuple[Callable[..., Number], list[Local]]:
+    parameters = free_locals(term)
+    return PythonTier("term").term_code(term, "number", parameters).python(), parameters

@@ -1,0 +1,30 @@
+"""A limit on the work of an analysis. It counts steps and not seconds, so results are the same on every machine."""
+
+from collections.abc import Callable
+
+
+class OverBudget(Exception):
+    """An analysis has used all its steps."""
+
+
+class Budget:
+    """`check` is called at each spending, and raises at the user's own limits. `refusal` makes the error for ours."""
+
+    def __init__(
+        self, steps: float, check: Callable[[], None] = lambda: None, refusal: Callable[[], Exception] = OverBudget
+    ) -> None:
+        self.left = steps
+        self._check, self._refusal = check, refusal
+
+    def spend(self, steps: float = 1) -> None:
+        self._check()
+        self.left -= steps
+        if self.left < 0:
+            raise self._refusal()
+
+    def afford(self, steps: float) -> bool:
+        """Spend on something optional, unless it would take more than half of what is left."""
+        if steps > self.left / 2:
+            return False
+        self.spend(steps)
+        return True
