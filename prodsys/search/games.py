@@ -15,7 +15,8 @@ class GameSpace(Space):
 
     maximizes: Function[object]
     payoff: Function[float]
-    worst: float = -inf  # no payoff or estimate lies outside these two
+    payoff_per_move: int = 0  # what each move adds to the payoff
+    worst: float = -inf  # no position has a value outside these two
     best: float = inf
     representative: Function[State] | None = None  # one position for all that are worth the same
 

@@ -52,7 +52,9 @@ def fitting_strategy(
     return chosen
 
 
-def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monitor: Monitor) -> Formulation:
+def pose(
+    rules: RuleSet, given: heuristics.Given | None, options: Options, engine: str, monitor: Monitor
+) -> Formulation:
     """For a strategy that does not look for a path."""
     if given in heuristics.DERIVED and given not in rules.heuristics and rules.kind != PATH:
         hint = "use one of " + quoted((*rules.heuristics, "zero"))
@@ -64,7 +66,7 @@ def pose(rules: RuleSet, given: heuristics.Given | None, options: Options, monit
         from prodsys.solving import games
 
         bounded = options.bound < UNBOUNDED
-        return games.pose(rules, heuristic if bounded else heuristics.ZERO, bounded)
+        return games.pose(rules, heuristic if bounded else heuristics.ZERO, bounded, engine)
     from prodsys.solving import reduction
 
     return reduction.pose(rules, heuristic)

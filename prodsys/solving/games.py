@@ -10,15 +10,17 @@ from prodsys.ir.terms import Apply, Const, Let, Term
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.games import GameSpace, principal_line
+from prodsys.search.options import Options
 from prodsys.search.outcomes import LOOP, SOLVED
-from prodsys.search.run import Findings
+from prodsys.search.run import Findings, Run, run
+from prodsys.search.strategies.games import alphabeta
 from prodsys.solving.formulation import Formulation, forward
 from prodsys.solving.heuristics import Heuristic
 from prodsys.solving.replay import as_number, replay
 from prodsys.spaces import generated
 
 
-def pose(rules: RuleSet, heuristic: Heuristic, bounded: bool) -> Formulation:
+def pose(rules: RuleSet, heuristic: Heuristic, bounded: bool, engine: str) -> Formulation:
     game, program, posed = rules.model.game, rules.program, forward(rules, heuristic)
     assert game is not None
     if len(rules.model.starts) != 1:
@@ -32,7 +34,7 @@ def pose(rules: RuleSet, heuristic: Heuristic, bounded: bool) -> Formulation:
         worst=worst,
         best=best,
     )
-    return posed._replace(space=space, conclude=partial(_conclude, rules))
+    return posed._replace(space=space, conclude=partial(_conclude, rules, engine))
 
 
 def _extremes(rules: RuleSet, payoff: Term, heuristic: Heuristic, bounded: bool) -> tuple[float, float]:
@@ -43,7 +45,7 @@ def _extremes(rules: RuleSet, payoff: Term, heuristic: Heuristic, bounded: bool)
     if bounded:
         estimate = rules.model.heuristics[heuristic.name] if heuristic.function else None
         values += [estimate.low, estimate.high] if estimate else [0]
-    return float(min(values)), float(max(values))
+    return (float(min(values)), float(max(values))) if min(values) < max(values) else (-inf, inf)
 
 
 def _is_verdict(payoff: Term) -> bool:
@@ -56,7 +58,7 @@ def _is_verdict(payoff: Term) -> bool:
     return not payoff.is_float and payoff.high - payoff.low <= 2
 
 
-def _conclude(rules: RuleSet, result: Result, found: Findings) -> Result:
+def _conclude(rules: RuleSet, engine: str, result: Result, found: Findings) -> Result:
     outcome, context, counters, _ = found.run
     result = evolve(result, visited=counters.visited, reopened=None)
     if outcome == LOOP:
@@ -66,6 +68,17 @@ def _conclude(rules: RuleSet, result: Result, found: Findings) -> Result:
         return result
     assert isinstance(context.space, GameSpace)
     game, line = context["game"], principal_line(context.space, context["game"])
+    is_estimate = game.estimated
+    if game.value() != 0 and line.moves:
+        timed, needed_estimate = _quickest_win(found.run, engine)
+        result = evolve(result, seconds=round(found.run.seconds + timed.seconds, 6))
+        if timed.outcome == SOLVED:
+            line, is_estimate = principal_line(context.space, timed.context["game"]), is_estimate or needed_estimate
+        else:
+            note = "The line shown has that value, but may not be the quickest win against the longest defence."
+            result = evolve(result, notes=(note, *result.notes))
+        if timed.outcome is None:
+            result = evolve(result, status="incomplete", reason=context.monitor.reason)
     replayed = replay(rules, line.states[0], line.moves)
     if why := replayed.refusal:
         raise InputError(
@@ -76,9 +89,27 @@ def _conclude(rules: RuleSet, result: Result, found: Findings) -> Result:
     note = f"It is an estimate: positions at the bound where play goes on were valued by {horizon}."
     return evolve(
         result,
-        notes=(note, *result.notes) if game.estimated else result.notes,
+        notes=(note, *result.notes) if is_estimate else result.notes,
         plans=(replayed.plan(rules),),
         value=as_number(value) if isfinite(value) else value,
         to_move="MAX" if context.space.maximizes.python()(line.states[0]) else "MIN",
-        optimal="unknown" if game.estimated else "yes",
+        optimal="unknown" if is_estimate else "yes",
     )
+
+
+def _quickest_win(valued: Run, engine: str) -> tuple[Run, bool]:
+    """A second search, among the lines that have the value; and whether its choice may rest on an estimate."""
+    from prodsys.search.game_length import is_outright_win, length_game
+
+    context, value = valued.context, valued.context["game"].value()
+    assert isinstance(context.space, GameSpace)
+    space, is_outright = length_game(context.space, value), is_outright_win(context.space, value)
+    search = partial(
+        run, alphabeta, space, monitor=context.monitor, engine="native" if context.tier == "native" else engine
+    )
+    timed = search(context.options)
+    if timed.outcome == LOOP and is_outright:  # the winner needs no loop, so look ever deeper until the win is seen
+        bound = 1
+        while (timed := search(Options(bound=bound))).outcome and not isfinite(timed.context["game"].value()):
+            bound *= 2
+    return timed, not is_outright and timed.outcome == SOLVED and timed.context["game"].estimated

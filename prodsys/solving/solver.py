@@ -65,7 +65,7 @@ class Solver:
         rules = self.rules
         assert rules is not None
         if self.named and self.named.solves != (PATH,):
-            result = self._round(families.pose(rules, self.heuristic, self.options, self.monitor))
+            result = self._round(families.pose(rules, self.heuristic, self.options, self.engine, self.monitor))
         else:
             result = self._find_path(
                 rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules

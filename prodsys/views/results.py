@@ -96,7 +96,7 @@ def _verdict(result: Result) -> Iterator[str]:
         seen = plural(result.visited, "visit") if result.visited is not None else plural(result.stored or 0, "state")
         yield f"Unsolvable: the search ran out after {seen}, which proves that there is no plan."
     if result.reason:
-        yield f"Incomplete: {_stopped(result)}. Nothing is proved."
+        yield f"Incomplete: {_stopped(result)}." + (" Nothing is proved." if result.value is None else "")
     if result.value is not None:
         yield from _game_verdict(result)
     elif result.tree:
@@ -113,7 +113,7 @@ def _verdict(result: Result) -> Iterator[str]:
 def _game_verdict(result: Result) -> Iterator[str]:
     best = f" {result.to_move} is to move, and a best move is {result.move}." if result.move else ""
     yield f"The value to MAX is {result.value}.{best}"
-    if result.optimal == "yes":
+    if result.optimal == "yes" and not result.reason:
         yield "That is exact: the line shown is best play on both sides." if best else "The game is over."
 
 

@@ -18,6 +18,9 @@ class Game(NamedTuple):
     guess: list
 
     def rules(self):
+        pays = "pays[at]"
+        if max(map(abs, self.payoff)) == 1:  # written so that it is seen to be a win, a draw or a loss
+            pays = "1 if pays[at] > 0 else -1 if pays[at] < 0 else 0"
         arcs = [str(to in row).lower() for row in self.moves for to in range(POSITIONS)]
         return prodsys.loads(f"""
             type P = 0..{POSITIONS - 1}
@@ -25,13 +28,26 @@ class Game(NamedTuple):
             const side[P] = {self.maximizes}  const pays[P] = {self.payoff}  const guess[P] = {self.guess}
             state at: P
             rule GO(to: P) when arc[at, to] then at := to rank guess[to]
-            start at = 0  maximize side[at] == 1  payoff pays[at]  heuristic h = guess[at]
+            start at = 0  maximize side[at] == 1  payoff {pays}  heuristic h = guess[at]
         """)
 
     def minimax(self, at, depth):
         if not self.moves[at] or depth == 0:
             return self.guess[at] if self.moves[at] else self.payoff[at]
         return (max if self.maximizes[at] else min)(self.minimax(to, depth - 1) for to in self.moves[at])
+
+    def best_play(self, at, depth):
+        """The value, the moves until the end, and the line."""
+        if not self.moves[at] or depth == 0:
+            return (self.guess[at], 1, [at]) if self.moves[at] else (self.payoff[at], 0, [at])
+        lines = [self.best_play(to, depth - 1) for to in sorted(self.moves[at], key=self.guess.__getitem__)]
+        value, length, line = (max if self.maximizes[at] else min)(lines, key=preference)
+        return value, length + 1, [at, *line]
+
+
+def preference(play):
+    value, length, *_ = play
+    return value, -length if value > 0 else length if value < 0 else 0
 
 
 def game_of(random, cycles=False):
@@ -67,6 +83,53 @@ def test_both_strategies_agree_with_plain_minimax(random, bound):
             if isinstance(event, Valued):
                 true = game.minimax(scene.nodes[event.node].state.at, depth - len(scene.path) + 1)
                 assert {"=": true == event.value, "≥": true >= event.value, "≤": true <= event.value}[event.relation]
+
+
+@given(randoms, st.none() | st.integers(0, 4))
+def test_the_winner_hurries_and_the_loser_delays(random, bound):
+    game = game_of(random)
+    rules, (value, _, line) = game.rules(), game.best_play(0, POSITIONS if bound is None else bound)
+    for strategy in ("minimax", "alphabeta"):
+        result = prodsys.solve(rules, strategy=strategy, bound=bound, engine="python")
+        assert (result.value, [state.at for state in result.states]) == (value, line)
+
+
+def test_a_win_is_quickest_where_play_could_loop():
+    won = 0
+    for seed in range(150):
+        game = game_of(Random(seed), cycles=True)
+        if max(map(abs, game.payoff)) > 1 or not (result := prodsys.solve(game.rules(), engine="python")).value:
+            continue
+        plays = [(0, 0)] * POSITIONS
+        for _ in range(POSITIONS):
+            after = [[(plays[to][0], plays[to][1] + 1) for to in moves] for moves in game.moves]
+            plays = [
+                (max if game.maximizes[at] else min)(after[at], key=preference, default=(game.payoff[at], 0))
+                for at in range(POSITIONS)
+            ]
+        assert (result.value, len(result.plan)) == plays[0]
+        won += 1
+    assert won > 10
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize("options", [{}, {"symmetry": False}, {"bound": 4}, {"strategy": "minimax"}])
+@pytest.mark.parametrize(
+    ("marks", "move", "length"), [("11 12 22 13", "MARK((3, 3))", 1), ("33 23 32", "MARK((3, 1))", 4)]
+)
+def test_a_win_in_one_is_taken_and_blocked(engine, options, marks, move, length):
+    after = [f"MARK(({row}, {col}))" for row, col in marks.split()]
+    result = prodsys.solve("tictactoe", after=after, engine=engine, **options)
+    assert (result.value, result.move, len(result.plan)) == (10, move, length)
+    assert prodsys.play("tictactoe", after=after, engine=engine, **options).hint() == move
+
+
+def test_a_limit_met_while_shortening_the_win_keeps_the_value():
+    options = {"problem": "edge_reply", "engine": "python"}
+    needed = prodsys.solve("tictactoe", **options).expanded
+    result = prodsys.solve("tictactoe", max_expansions=needed + 1, **options)
+    assert (result.status, result.value) == ("incomplete", 10)
+    assert "may not be the quickest" in result.notes[0]
 
 
 @given(randoms)

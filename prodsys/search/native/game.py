@@ -21,6 +21,7 @@ class GameTree(Record):
     meter: Meter
     worst: float
     best: float
+    per_move: float
     estimated: bool
     turn: Routine
     winnings: Routine
@@ -42,6 +43,7 @@ class GameTree(Record):
         space, meter = context.space, context["meter"]
         assert isinstance(space, GameSpace)
         super().__init__(meter=meter, worst=space.worst, best=space.best, size=CHILD + meter.words, height=-1)
+        self.per_move = space.payoff_per_move
         self.turn, self.winnings = routine(space.maximizes), routine(space.payoff)
         self.representative, self.key = routine(space.representative), Ints.zeros(meter.words + 1)
         self.table = States(meter, extra=_FACTS, tagged=context.options.bound < UNBOUNDED)
@@ -57,7 +59,7 @@ class GameTree(Record):
         if record == end:
             return False
         self.frame[_NEXT] = record + self.size
-        self.enter(record, end, alpha, beta)
+        self.enter(record, end, alpha - self.per_move, beta - self.per_move)
         return True
 
     def expand(self) -> int:
@@ -86,7 +88,7 @@ class GameTree(Record):
         self.facts = self.facts_of(self.frame[_ENTRY])
         if self.frame[_CHOSEN] == 0:
             self.frame[_CHOSEN] = self.left
-        return value
+        return value + self.per_move
 
     def prefer(self, value: float) -> None:
         self.numbers[_VALUE], self.frame[_CHOSEN] = value, self.left
@@ -182,7 +184,7 @@ class GameTree(Record):
         entry = self.frame[_ENTRY] = self.table.number(key, self.table.hash(key))
         facts = self.facts = self.facts_of(entry)
         if entry == meter.stored:
-            facts[_LOWER], facts[_UPPER], facts[_CHOICE] = float_bits(-inf), float_bits(inf), 0
+            facts[_LOWER], facts[_UPPER], facts[_CHOICE] = float_bits(self.worst), float_bits(self.best), 0
             meter.stored += 1
 
     def free(self) -> int:

@@ -11,11 +11,13 @@ from prodsys.search.space import Arc, Move, Solution, State
 
 
 class Entry:
+    """What the transposition table knows of a position: its value is between `lower` and `upper`."""
+
     __slots__ = ("choice", "lower", "on_line", "state", "upper")
 
-    def __init__(self, state: State) -> None:
-        self.state, self.lower, self.upper, self.on_line = state, -inf, inf, False
-        self.choice: Entry | None = None  # the child that gives the player to move the bound on that player's side
+    def __init__(self, state: State, lower: float, upper: float) -> None:
+        self.state, self.lower, self.upper, self.on_line = state, lower, upper, False
+        self.choice: Entry | None = None  # the child that the best move so far leads to
 
 
 class Call:
@@ -35,6 +37,7 @@ class GameTree:
         space = context.space
         assert isinstance(space, GameSpace)
         self.worst, self.best = space.worst, space.best
+        self._per_move = space.payoff_per_move
         self.estimated = False  # whether the horizon was reached
         self._meter: Meter = context["meter"]
         self._maximizes, self._payoff = space.maximizes.python(), space.payoff.python()
@@ -43,7 +46,7 @@ class GameTree:
         self._table: dict[object, Entry] = {}
         self._calls: list[Call] = []
         self._call: Call
-        self._left: Entry | None = None  # by the last retreat
+        self._left: Entry | None = None  # the position that the last retreat left
 
     def begin(self, alpha: float, beta: float) -> None:
         self._enter(None, self._meter.starts[0], alpha, beta)
@@ -52,7 +55,7 @@ class GameTree:
         """Make the next untried move, if there is one, and look at its position through this window."""
         arc = next(self._call.untried, None)
         if arc is not None:
-            self._enter(arc[0], arc[1], alpha, beta)
+            self._enter(arc[0], arc[1], alpha - self._per_move, beta - self._per_move)
         return arc is not None
 
     def expand(self) -> int:
@@ -79,7 +82,7 @@ class GameTree:
         left.entry.on_line = False
         self._call, self._left = self._calls[-1], left.entry
         self._call.choice = self._call.choice or left.entry
-        return left.value
+        return left.value + self._per_move
 
     def prefer(self, value: float) -> None:
         """The move just taken back is the best so far."""
@@ -92,7 +95,8 @@ class GameTree:
     def remember(self, lower: float, upper: float) -> None:
         """Tighten the table's bounds."""
         call, entry = self._call, self._call.entry
-        if call.choice and (not entry.choice or (lower > entry.lower if call.maximizes else upper < entry.upper)):
+        has_improved = lower > entry.lower if call.maximizes else upper < entry.upper
+        if call.choice and (has_improved or not entry.choice):
             entry.choice = call.choice
         entry.lower, entry.upper = max(entry.lower, lower), min(entry.upper, upper)
 
@@ -109,7 +113,7 @@ class GameTree:
         return self._call.beta
 
     def value(self) -> float:
-        """So far."""
+        """The best that the player to move has found so far."""
         return self._call.value
 
     def maximizes(self) -> bool:
@@ -152,7 +156,7 @@ class GameTree:
         key = (stored, len(self._calls)) if self._by_depth else stored
         entry = self._table.get(key)
         if entry is None:
-            entry = self._table[key] = Entry(stored)
+            entry = self._table[key] = Entry(stored, self.worst, self.best)
             self._meter.stored += 1
         self._meter.visited += 1
         self._call = Call(move, state, entry, alpha, beta)

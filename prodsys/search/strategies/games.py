@@ -1,4 +1,6 @@
-"""Two-player games. Each turn of the outer loop is one call of the recursive procedure; the inner loop returns.
+"""Two-player games, with the textbook's recursion kept on a stack, so that a game may be of any length.
+
+Each turn of the outer loop is one call of MAX-VALUE or MIN-VALUE, and each turn of the inner loop is one return.
 
 A transposition table keeps a lower and an upper bound on the value of each position. Under a depth bound a position
 has one entry for each depth, so the table never changes an answer. Play that comes back to a position has no value
@@ -14,7 +16,7 @@ from prodsys.search.python.game import GameTree
 def minimax(game: GameTree, options: Options) -> Outcome:
     """Back up the greatest value of the children where MAX moves, and the least where MIN does.
 
-    Complete if no position can recur. The value is exact unless the bound was reached. The first best move is chosen.
+    Complete if no position can recur. The value is exact unless the bound was reached.
 
     >>> from prodsys import solve
     >>> result = solve("tictactoe", strategy="minimax", bound=2)
@@ -31,7 +33,10 @@ def minimax(game: GameTree, options: Options) -> Outcome:
             game.remember(game.value(), game.value())
             if game.depth() == 0:
                 return SOLVED
-            _back_up(game)
+            value = game.retreat()
+            is_better = value > game.value() if game.maximizes() else value < game.value()
+            if is_better:
+                game.prefer(value)
     return LOOP
 
 
@@ -47,27 +52,38 @@ def alphabeta(game: GameTree, options: Options) -> Outcome:
     """
     game.begin(game.worst, game.best)
     while not game.repeats():
-        if game.lower() >= game.beta() or game.lower() == game.upper():
-            game.evaluate(game.lower(), TABLE)
-        elif game.upper() <= game.alpha():
-            game.evaluate(game.upper(), TABLE)
-        else:
+        if not _look_up(game):
             _evaluate_or_expand(game, options.bound)
         while not _try_next_move(game):
-            value = game.value()  # outside the window it is only a bound
-            lower = value if value > game.alpha() else game.worst
-            upper = value if value < game.beta() else game.best
-            game.remember(lower, upper)
+            _store(game)
             if game.depth() == 0:
                 return SOLVED
-            _back_up(game)
-            is_enough = game.value() >= game.beta() if game.maximizes() else game.value() <= game.alpha()
-            if is_enough:
-                game.cut_off()
+            value = game.retreat()
+            if game.maximizes():
+                _max_value(game, value)
+            else:
+                _min_value(game, value)
     return LOOP
 
 
+def _max_value(game: GameTree, value: float) -> None:
+    """MAX-VALUE, once a move has returned its value: v ← max(v, value); if v ≥ β, return v."""
+    if value > game.value():
+        game.prefer(value)
+    if game.value() >= game.beta():
+        game.cut_off()
+
+
+def _min_value(game: GameTree, value: float) -> None:
+    """MIN-VALUE, once a move has returned its value: v ← min(v, value); if v ≤ α, return v."""
+    if value < game.value():
+        game.prefer(value)
+    if game.value() <= game.alpha():
+        game.cut_off()
+
+
 def _try_next_move(game: GameTree) -> bool:
+    """MAX passes down α ← max(α, v), and MIN passes down β ← min(β, v)."""
     if game.maximizes():
         return game.advance(max(game.alpha(), game.value()), game.beta())
     return game.advance(game.alpha(), min(game.beta(), game.value()))
@@ -82,8 +98,18 @@ def _evaluate_or_expand(game: GameTree, bound: int) -> None:
         game.evaluate(game.payoff(), PAYOFF)
 
 
-def _back_up(game: GameTree) -> None:
-    value = game.retreat()
-    is_better = value > game.value() if game.maximizes() else value < game.value()
-    if is_better:
-        game.prefer(value)
+def _look_up(game: GameTree) -> bool:
+    """Take the value from the table, if it is exact there or known to lie outside the window from α to β."""
+    if game.lower() >= game.beta() or game.lower() == game.upper():
+        game.evaluate(game.lower(), TABLE)
+    elif game.upper() <= game.alpha():
+        game.evaluate(game.upper(), TABLE)
+    else:
+        return False
+    return True
+
+
+def _store(game: GameTree) -> None:
+    """A value of at most α is only an upper bound, and one of at least β only a lower bound."""
+    value = game.value()
+    game.remember(value if value > game.alpha() else game.worst, value if value < game.beta() else game.best)
