@@ -49,7 +49,10 @@ def rebuild(term: Term, new: Sequence[Term]) -> Term:
 
 
 def rewrite(term: Term, change: Callable[[Term], Term], instead: Callable[[Term], Term | None] | None = None) -> Term:
-    """Apply `change` to every subterm, from the leaves up. One for which `instead` gives a term just becomes that."""
+    """Apply `change` to every subterm, from the leaves up. One for which `instead` gives a term just becomes that.
+
+    No subterm is changed twice: where `x - 0` collapses to `x`, that has been changed already.
+    """
     done: dict[int, Term] = {}
     pending: list[tuple[Term, list[Term] | None]] = [(term, None)]  # with its parts, once those are on their way
     while pending:
@@ -57,7 +60,10 @@ def rewrite(term: Term, change: Callable[[Term], Term], instead: Callable[[Term]
         if id(top) in done:
             continue
         if old is not None:
-            done[id(top)] = change(rebuild(top, [done[id(part)] for part in old]))
+            new = [done[id(part)] for part in old]
+            rebuilt = rebuild(top, new)
+            collapsed = type(rebuilt) is not type(top) or any(rebuilt is part for part in new)
+            done[id(top)] = rebuilt if collapsed else change(rebuilt)
         elif instead and (replacement := instead(top)):
             done[id(top)] = replacement
         else:
