@@ -1,27 +1,44 @@
-"""What each pass gains: the time of the native successors, goal test and heuristic of one state, without that pass."""
+"""What each pass gains: the time of the successors of one state, with the pass and without it.
 
+Each pass names a puzzle and a tier that it speeds up. On the native tier the time includes the goal test and the
+heuristic. Give the names of passes as arguments to measure only those.
+"""
+
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable
+from functools import partial
 from itertools import chain
 
 import prodsys
-from benchmarks.harness import ROOT, table
+from benchmarks.harness import table
 from prodsys.compiler.chain import chained
 from prodsys.compiler.program import PASSES, Program
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int
 
-STATES = 20_000
-WORK = {
+STATES = {"native": 20_000, "python": 500}
+PUZZLES = {
     "13 queens": ("queens", None, ["N=13"]),
     "15-puzzle": ("fifteen", None, []),
     "9 blocks": ("blocks_n", None, ["N=9"]),
     "knight": ("knight", None, ["ROWS=10", "COLS=10"]),
     "cube": ("pocket_cube", None, []),
     "Klotski": ("puzzles/klotski", None, []),
-    "Rush Hour": ("puzzles/rush_hour", "hard", []),
     "sudoku": ("puzzles/sudoku", "hard", []),
-    "delivery": (ROOT / "benchmarks" / "shapes" / "delivery.rules", "large", []),
+}
+SPEEDS_UP = {
+    "chunks": ("15-puzzle", "native"),
+    "disjoint": ("cube", "native"),
+    "hoisting": ("9 blocks", "python"),
+    "inlining": ("15-puzzle", "native"),
+    "lanes": ("sudoku", "native"),
+    "lists": ("knight", "native"),
+    "masks": ("13 queens", "native"),
+    "ranges": ("13 queens", "native"),
+    "ranks": ("13 queens", "native"),
+    "sharing": ("15-puzzle", "python"),
+    "tables": ("Klotski", "native"),
 }
 
 
@@ -44,9 +61,9 @@ def visit(trial: Trial) -> None:
             trial.heuristic.measure(state)
 
 
-def depth_first(rules: prodsys.RuleSet) -> list[tuple[int, ...]]:
+def depth_first(rules: prodsys.RuleSet, most: int) -> list[tuple[int, ...]]:
     successors, seen, pending = rules.space.successors.python(), {}, list(rules.model.starts)
-    while pending and len(seen) < STATES:
+    while pending and len(seen) < most:
         if (state := pending.pop()) not in seen:
             seen[state] = None
             pending += [child for _, child, _ in successors(state)]
@@ -68,23 +85,31 @@ def prepared(program: Program, states: list[tuple[int, ...]]) -> Trial:
     return trial
 
 
-def seconds(entry: int, trial: Trial) -> float:
-    call_int(entry, trial)  # to fill the processor's caches
+def runner(program: Program, states: list[tuple[int, ...]], tier: str) -> Callable[[], object]:
+    if tier == "native":
+        [entry] = toolchain.compile_native(visit)
+        return partial(call_int, entry, prepared(program, states))
+    successors = program.successors().python()
+    return lambda: sum(len(successors(state)) for state in states)
+
+
+def seconds(run: Callable[[], object]) -> float:
+    run()  # to fill the processor's caches
     began = time.thread_time()
-    call_int(entry, trial)
+    run()
     return time.thread_time() - began
 
 
-def _rows() -> Iterator[list[str]]:
-    [entry] = toolchain.compile_native(visit)
-    for name, (file, problem, overrides) in WORK.items():
-        rules = prodsys.load(file, problem=problem, set=overrides)
-        states = depth_first(rules)
-        choices = [PASSES, *(PASSES - {each} for each in sorted(PASSES)), ()]
-        trials = [prepared(Program(rules.model, passes), states) for passes in choices]
-        rounds = [[seconds(entry, trial) for trial in trials] for _ in range(8)]  # in turn: noise hits all alike
-        yield [name, *(f"{min(times) / len(states) * 1e9:.1f}" for times in zip(*rounds, strict=True))]
+def row(name: str, puzzle: str, tier: str) -> list[str]:
+    file, problem, overrides = PUZZLES[puzzle]
+    rules = prodsys.load(file, problem=problem, set=overrides)
+    states = depth_first(rules, STATES[tier])
+    runs = [runner(Program(rules.model, passes), states, tier) for passes in (PASSES, PASSES - {name})]
+    rounds = [list(map(seconds, runs)) for _ in range(8)]  # in turn: noise hits both alike
+    with_it, without = (min(times) / len(states) * 1e9 for times in zip(*rounds, strict=True))
+    return [name, puzzle, tier, f"{with_it:,.1f}", f"{without:,.1f}", f"{without / with_it:.2f}"]
 
 
 def main() -> None:
-    table(["ns a state", "all passes", *(f"no {each}" for each in sorted(PASSES)), "none"], _rows())
+    rows = (row(name, *SPEEDS_UP[name]) for name in sys.argv[1:] or sorted(PASSES))
+    table(["pass", "puzzle", "tier", "ns a state", "without the pass", "gain"], rows)

@@ -23,7 +23,9 @@ from prodsys.ir.model import Cells, Model
 from prodsys.ir.rewriting import from_start, with_goal
 from prodsys.ir.terms import Term, subterms
 
-PASSES = frozenset({"hoisting", "ranges", "lists", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"})
+PASSES = frozenset(
+    {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}
+)
 
 LONG = 250  # a `Program.size` that takes Numba about half a second
 MOST_PIECES = 12

@@ -30,11 +30,11 @@ class NativeOptimiser(Optimiser):
 
     def term(self, term: Term) -> Term:
         with suppress(RecursionError, build.TooLarge):
-            return self.finish(Inliner(self.tabulator).term(term, {}, ()) if "tables" in self.passes else term)
+            return self.finish(Inliner(self.tabulator).term(term, {}, ()) if "inlining" in self.passes else term)
         return term
 
     def rearranged(self, nest: Nest, alone: bool) -> Nest:
-        if "tables" in self.passes:
+        if "inlining" in self.passes:
             nest = Inliner(self.tabulator).nest(nest)
         if "disjoint" in self.passes:
             nest = nest._replace(disjoint=disjoint.proved_disjoint(nest, self.tabulator))

@@ -22,8 +22,9 @@ class Optimiser:
         for number, nest in enumerate(nests):
             with suppress(RecursionError, build.TooLarge):  # what is too deep or wide to rearrange stays as it is
                 nest = self.rearranged(nest, alone=len(nests) == 1)
-                if "hoisting" in self.passes:
+                if "sharing" in self.passes:
                     nest = sharing.shared(nest)
+                if "hoisting" in self.passes:
                     nest = nest._replace(steps=tuple(hoisting.hoisted(nest.steps)))
                 result[number] = nest
         return result
@@ -41,5 +42,5 @@ class Optimiser:
         return nest._replace(steps=tuple(steps))
 
     def narrowed(self, steps: Sequence[Step]) -> list[Step]:
-        steps = hoisting.hoisted(steps) if "hoisting" in self.passes else list(steps)
-        return ranges.narrowed(steps) if "ranges" in self.passes else steps
+        hoist = hoisting.hoisted if "hoisting" in self.passes else list
+        return ranges.narrowed(steps, hoist) if "ranges" in self.passes else hoist(steps)

@@ -1,11 +1,11 @@
 """Narrowing a parameter's loop to what a linear precondition allows, such as `r == placed + 1` or `a + b <= total`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import NamedTuple
 
 from prodsys.compiler.nests import Loop, Require, Step
-from prodsys.compiler.passes.hoisting import hoisted, leading_conditions
+from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.ir import build
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Apply, Const, Local, Term, uses
@@ -13,12 +13,12 @@ from prodsys.ir.terms import Apply, Const, Local, Term, uses
 MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
-def narrowed(steps: Sequence[Step]) -> list[Step]:
-    """From the innermost loop outward. That an inner range is not empty is a hint, which may bound an outer one."""
-    result, hints = list(steps), list[Step]()
-    for loop in reversed([step for step in steps if isinstance(step, Loop)]):
+def narrowed(steps: Sequence[Step], hoist: Callable[[Sequence[Step]], list[Step]]) -> list[Step]:
+    """From the innermost loop outward. That an inner range is not empty is a hint, which may bound an outer loop."""
+    result, hints = hoist(steps), list[Step]()
+    for loop in reversed([step for step in result if isinstance(step, Loop)]):
         place = next(place for place, step in enumerate(result) if step is loop)
-        result = hoisted(_narrow(result, place, loop, hints))
+        result = hoist(_narrow(result, place, loop, hints))
     return [step for step in result if not any(step is hint for hint in hints)]
 
 
