@@ -7,7 +7,7 @@ from prodsys.ir.model import Assign, Bind, Each, Effect
 from prodsys.ir.terms import Apply, Const, Local, Term, Variable, free_locals
 
 
-def doubtful(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:
+def clash_checks(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:
     """The effects, cut down to the assignments that a later one might overwrite with another code."""
     by_variable: dict[Variable, list[tuple[Assign, tuple[Each, ...]]]] = defaultdict(list)
     for assign, loops in assignments(effects):
@@ -26,7 +26,8 @@ def _overwritable(group: list[tuple[Assign, tuple[Each, ...]]]) -> list[Assign]:
     fixed = {assign.position for assign, loops in group if isinstance(assign.position, Const) and not loops}
     if len(fixed) == len(group):
         return []
-    return [assign for assign, _ in (group if group[-1][1] else group[:-1])]
+    _, last_loops = group[-1]  # outside a loop, nothing can overwrite the last assignment
+    return [assign for assign, _ in (group if last_loops else group[:-1])]
 
 
 def _one_to_one(position: Term, counter: Local) -> bool:
@@ -37,6 +38,7 @@ def _one_to_one(position: Term, counter: Local) -> bool:
 
 
 def _only(effects: tuple[Effect, ...], kept: set[int]) -> tuple[Effect, ...]:
+    """The assignments whose ids are `kept`, with the blocks and bindings that they need."""
     result: list[Effect] = []
     needed: set[Local] = set()
     for effect in reversed(effects):

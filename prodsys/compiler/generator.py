@@ -8,7 +8,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import assert_never
 
-from prodsys.compiler.clashes import doubtful
+from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.ir import build
@@ -95,7 +95,7 @@ class Generator(Writer):
     def _child(self, effects: tuple[Effect, ...]) -> None:
         self.copy_state()
         self._effects(effects, self.write)
-        self._effects(doubtful(effects, self.disjoint), self._verify)
+        self._effects(clash_checks(effects, self.disjoint), self._verify)
 
     def _verify(self, assign: Assign) -> None:
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")

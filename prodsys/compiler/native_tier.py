@@ -87,7 +87,7 @@ class NativeTier(Generator):
 
     def _table(self, table: LookupTable) -> str:
         if (table, False) not in self.tables:
-            name = self.tables[table, False] = self.lasting_name(table.name)
+            name = self.tables[table, False] = self.global_name(table.name)
             self.offsets[name] = len(self.data)
             self.data.frombytes(array("d" if isinstance(table.low, float) else "q", table.entries).tobytes())
         name = self.tables[table, False]

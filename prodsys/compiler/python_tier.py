@@ -73,7 +73,7 @@ class PythonTier(Generator):
 
     def _table(self, table: LookupTable, inverse: bool) -> str:
         if (table, inverse) not in self.tables:
-            name = self.tables[table, inverse] = self.lasting_name(table.name)
+            name = self.tables[table, inverse] = self.global_name(table.name)
             self.namespace[name] = {key: index for index, key in enumerate(table.entries)} if inverse else table.entries
         return self.tables[table, inverse]
 

@@ -73,7 +73,7 @@ class Writer(ABC):
         self.taken = set(RESERVED)
         self.suffixes: dict[str, int] = {}
         self.name = self.fresh(name)
-        self.lasting: set[str] = set()
+        self.global_names: set[str] = set()
         self.names: dict[Local, str] = {}
         self.tables: dict[tuple[LookupTable, bool], str] = {}
         self.lines: list[str] = []
@@ -152,12 +152,12 @@ class Writer(ABC):
     def forget_locals(self) -> None:
         self.taken, self.suffixes = RESERVED | {self.name}, {}
 
-    def lasting_name(self, name: str) -> str:
+    def global_name(self, name: str) -> str:
         """A name for a table or function. It ends in an underscore, as that of a local never does."""
         name = f"{identifier(name)}_"
-        while name in self.lasting:
-            name += f"{len(self.lasting)}_"
-        self.lasting.add(name)
+        while name in self.global_names:
+            name += f"{len(self.global_names)}_"
+        self.global_names.add(name)
         return name
 
     def declare(self, local: Local) -> str:
@@ -218,7 +218,7 @@ class Writer(ABC):
         if isinstance(term, Local):
             return Text(self.names[term])
         if self.nesting >= MOST_NESTING or (self.loops >= MOST_LOOPS and not isinstance(term, _WITHOUT_A_LOOP)):
-            name, parameters = self.lasting_name(f"part{len(self.lasting)}"), free_locals(term)
+            name, parameters = self.global_name(f"part{len(self.global_names)}"), free_locals(term)
             self.postponed.append((name, parameters, term))
             return Text(self.call(name, [self.names[each] for each in parameters]))
         self.nesting += 1

@@ -10,22 +10,22 @@ from prodsys.ir import build
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Range
 from prodsys.language.plain import plain
-from prodsys.staging.values import Choice, Number, Recorder, Unknown, Unsupported, is_known
+from prodsys.staging.values import Choice, Recorder, Unknown, UnknownNumber, Unsupported, is_known
 
-Members = list[tuple[Any, Any]]  # each is there only where its condition holds
+Members = list[tuple[Any, Any]]  # each is a member only where its condition holds
 
 _MOST_CODES = 4096
 
 
-class Some(Unknown):
-    """A list, of which it depends on the state which members it has."""
+class GuardedList(Unknown):
+    """A list whose members are present only in some states."""
 
     def __init__(self, members: Members) -> None:
         self.members = members
 
 
-class Pairs(Unknown):
-    """Likewise a dictionary, whose members are pairs of a key and a value."""
+class GuardedDict(Unknown):
+    """A dictionary whose entries are present only in some states. Its members are pairs of a key and a value."""
 
     def __init__(self, members: Members) -> None:
         self.members = members
@@ -36,7 +36,7 @@ class UnknownState(Unknown):
         self.variables = {each.name: each for each in variables}
 
 
-class Array(dict[Any, Any]):
+class StateArray(dict[Any, Any]):
     variable: Variable
 
 
@@ -46,7 +46,7 @@ class Collections(Recorder):
             raise Unsupported(f"the state has no variable called {name!r}")
         if variable.indices is None:
             return self._cell(variable, 0)
-        array = Array({plain(index): self._cell(variable, place) for place, index in enumerate(variable.indices)})
+        array = StateArray({plain(index): self._cell(variable, place) for place, index in enumerate(variable.indices)})
         array.variable = variable
         return array
 
@@ -57,7 +57,7 @@ class Collections(Recorder):
         return Choice(code, map(plain, values))
 
     def members(self, value: Any) -> Members:
-        if isinstance(value, Some):
+        if isinstance(value, GuardedList):
             return value.members
         if not isinstance(value, Unknown):
             return [(True, each) for each in self.tabulate(lambda: list(value))]
@@ -77,17 +77,19 @@ class Collections(Recorder):
     def item(self, container: Any, key: Any) -> Any:
         if isinstance(container, UnknownState) and isinstance(key, str):
             return self.variable(container, key)
-        if isinstance(container, Array) and not is_known(key):
+        if isinstance(container, StateArray) and not is_known(key):
             places = {index: place for place, index in enumerate(container)}
             return self._cell(container.variable, self.tabulate(places.__getitem__, key))
-        if isinstance(container, Pairs):
-            return self._first([(self.both(there, self.equal(k, key)), v) for there, (k, v) in container.members[::-1]])
+        if isinstance(container, GuardedDict):
+            return self._first(
+                [(self.both(present, self.equal(k, key)), v) for present, (k, v) in container.members[::-1]]
+            )
         if isinstance(container, Unknown):
             return self.tabulate(operator.getitem, container, key)
         return self.tabulate(lambda key: container[key], key)
 
     def _first(self, members: Members) -> Any:
-        self.require(self._any([there for there, _ in members]))
+        self.require(self._any([present for present, _ in members]))
         return reduce(lambda rest, member: self.select(member[0], member[1], rest), members[::-1], members[-1][1])
 
     def _any(self, conditions: list[Any]) -> Any:
@@ -106,41 +108,38 @@ class Collections(Recorder):
         if isinstance(container, dict | set | frozenset | str | range | Choice) or is_known(container):
             return self.tabulate(operator.contains, container, member)
         members = self.members(container)
-        return self._any([self.both(there, self.equal(each, member)) for there, each in members])
+        return self._any([self.both(present, self.equal(each, member)) for present, each in members])
 
     def built_in(self, function: Callable[..., Any], arguments: list[Any], named: dict[str, Any]) -> Any:
         """`NotImplemented` for one that is to be called as it is, or tabulated."""
         name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
         if isinstance(owner, list | tuple) and name in ("index", "count") and len(arguments) == 1:
             matches = [self.equal(each, arguments[0]) for each in owner]
-            return (
-                self._sum(matches)
-                if name == "count"
-                else self._first(list(zip(matches, range(len(owner)), strict=True)))
-            )
+            if name == "count":
+                return self._sum(matches)
+            return self._first([(matches_here, index) for index, matches_here in enumerate(matches)])
         if function in (min, max) and set(named) <= {"default"}:
             members = self.members(arguments[0] if len(arguments) == 1 else arguments)
             return self._extreme(function, members, list(named.values()))
         if named or len(arguments) != 1 or isinstance(arguments[0], Choice):
             return NotImplemented
-        if isinstance(number := arguments[0], Number) and function in (int, math.floor, math.ceil):
+        if isinstance(number := arguments[0], UnknownNumber) and function in (int, math.floor, math.ceil):
             up = function is math.ceil or (function is int and self.operate("<", operator.lt, number, 0))
             whole = partial(self.operate, "//", operator.floordiv, number)
             return self.select(up, self.operate("-", operator.sub, 0, whole(-1)), whole(1))
-        if isinstance(arguments[0], Number):
+        if isinstance(arguments[0], UnknownNumber):
             return self.operate(name, function, *arguments) if name in ("abs", "float", "sqrt") else NotImplemented
-        if function in (list, tuple) and isinstance(arguments[0], Some):
+        if function in (list, tuple) and isinstance(arguments[0], GuardedList):
             return arguments[0]
-        if function is next and isinstance(arguments[0], Some):
+        if function is next and isinstance(arguments[0], GuardedList):
             return self._first(arguments[0].members)
         if function in (sum, len):
             members = self.members(arguments[0])
-            return self._sum([self.select(there, each if function is sum else 1, 0) for there, each in members])
+            return self._sum([self.select(present, each if function is sum else 1, 0) for present, each in members])
         if function in (any, all):
-            turned = self.negation if function is all else lambda truth: truth
-            return turned(
-                self._any([self.both(there, turned(self.truth(x))) for there, x in self.members(arguments[0])])
-            )
+            flip = self.negation if function is all else lambda truth: truth  # all(x) is not any(not x)
+            tests = [self.both(present, flip(self.truth(each))) for present, each in self.members(arguments[0])]
+            return flip(self._any(tests))
         return NotImplemented
 
     def _sum(self, numbers: list[Any]) -> Any:
@@ -148,10 +147,10 @@ class Collections(Recorder):
 
     def _extreme(self, function: Callable[..., Any], members: Members, default: list[Any]) -> Any:
         seen, best = False, None
-        for there, each in members:
+        for present, each in members:
             better = each if seen is False else self.operate(function.__name__, function, best, each)
-            best = each if seen is False else self.select(there, self.select(seen, better, each), best)
-            seen = self._any([seen, there])
+            best = each if seen is False else self.select(present, self.select(seen, better, each), best)
+            seen = self._any([seen, present])
         if default:
             return self.select(seen, best, default[0])
         self.require(seen)

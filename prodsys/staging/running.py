@@ -8,7 +8,7 @@ import operator
 from collections import ChainMap
 from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
 from contextlib import contextmanager, suppress
-from functools import cache, partial, reduce
+from functools import cache, partial
 from inspect import getclosurevars, signature, unwrap
 from types import FunctionType, MethodType
 from typing import Any
@@ -18,8 +18,8 @@ from prodsys.ir import build
 from prodsys.ir.terms import Term
 from prodsys.search.faults import definition, is_library, line_span
 from prodsys.search.own import name_of
-from prodsys.staging.containers import Array, Collections, Members, Pairs, Some, UnknownState
-from prodsys.staging.values import Number, Raises, Unknown, Unsupported, is_known, is_small
+from prodsys.staging.containers import Collections, GuardedDict, GuardedList, Members, StateArray, UnknownState
+from prodsys.staging.values import AlwaysRaises, Unknown, UnknownNumber, Unsupported, is_known, is_small
 
 Names = dict[str, Any]
 Path = tuple[Any, Names]  # a guard, and the local variables where it holds
@@ -34,11 +34,11 @@ _OPERATORS: dict[type, tuple[str, Callable[..., Any]]] = {
     ast.Is: ("", operator.is_), ast.IsNot: ("", operator.is_not),
 }
 # fmt: on
-_READING = ("get", "items", "keys", "values", "index", "count", "copy")  # methods that leave a collection as it is
-_DEEPEST = 30  # calls
+_READ_ONLY_METHODS = ("get", "items", "keys", "values", "index", "count", "copy")
+_MOST_NESTED_CALLS = 30
 
 
-class _Either:
+class _Merged:
     """A variable after a join. Most are never read again, so it is worked out only if it is."""
 
     def __init__(self, value: Callable[[], Any]) -> None:
@@ -46,10 +46,10 @@ class _Either:
 
 
 def _forced(value: Any) -> Any:
-    return value.value() if isinstance(value, _Either) else value
+    return value.value() if isinstance(value, _Merged) else value
 
 
-class _Runner(Collections):
+class _SymbolicInterpreter(Collections):
     def __init__(self) -> None:
         super().__init__()
         self.place: tuple[str, int] | None = None
@@ -58,7 +58,7 @@ class _Runner(Collections):
         self.jumps: dict[type, list[Path]] = {}  # the paths that have left by `return`, `break` and `continue`
 
     def inline(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
-        if len(self.calls) > _DEEPEST:
+        if len(self.calls) > _MOST_NESTED_CALLS:
             raise Unsupported("it calls itself, to a depth that depends on the state")
         node = _syntax(function)
         bound = self.tabulate(lambda: [signature(function).bind(*arguments, **named)])[0]
@@ -69,7 +69,7 @@ class _Runner(Collections):
         try:
             self.block([ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body)
             if not self.join([*self.jumps[ast.Return], (self.guard, {"return": None})], self.guard):
-                raise Raises
+                raise AlwaysRaises
             return _forced(self.names["return"])
         finally:
             self.guard, self.names, self.jumps = outer
@@ -81,35 +81,40 @@ class _Runner(Collections):
 
         def merged(name: str) -> Any:
             *others, (_, last) = [(when, names[name]) for when, names in paths if name in names]
-            if all(value is last for _, value in others):
-                return last
-            return _Either(lambda: reduce(lambda x, y: self.select(y[0], _forced(y[1]), x), others, _forced(last)))
+
+            def selected() -> Any:
+                result = _forced(last)
+                for when, value in others:
+                    result = self.select(when, _forced(value), result)
+                return result
+
+            return last if all(value is last for _, value in others) else _Merged(selected)
 
         self.names = {name: merged(name) for name in {name: None for _, names in paths for name in names}}
         self.guard = guard if guard is not None and paths else self._any([when for when, _ in paths])
         return bool(paths)
 
-    def _left(self) -> int:
+    def _jumps_taken(self) -> int:
         return sum(map(len, self.jumps.values()))
 
     def branch(self, condition: Any, yes: Callable[[], None], no: Callable[[], None]) -> None:
-        guard, names, left, paths = self.guard, self.names, self._left(), []
+        guard, names, jumps, paths = self.guard, self.names, self._jumps_taken(), []
         for when, run in ((condition, yes), (self.negation(condition), no)):
             self.guard, self.names = self.both(guard, when), dict(names)
             if self.guard is not False:
                 try:
                     run()
                     paths.append((self.guard, self.names))
-                except Raises:
+                except AlwaysRaises:
                     pass
-        self.join(paths, guard if self._left() == left else None)
+        self.join(paths, guard if self._jumps_taken() == jumps else None)
 
     def block(self, statements: Sequence[ast.stmt]) -> None:
         try:
             for statement in statements:
                 if self.guard is not False:
                     self.statement(statement)
-        except Raises:
+        except AlwaysRaises:
             self.guard = False
 
     def statement(self, node: ast.stmt) -> None:
@@ -147,17 +152,17 @@ class _Runner(Collections):
                 raise Unsupported("this kind of statement is not supported")
 
     def loop(self, target: ast.expr, members: Members, body: list[ast.stmt]) -> None:
-        def turn(member: Any) -> None:
-            guard, left = self.guard, self._left()
+        def one_round(member: Any) -> None:
+            guard, jumps = self.guard, self._jumps_taken()
             self.assign(target, member)
             self.block(body)
             paths, self.jumps[ast.Continue] = [*self.jumps[ast.Continue], (self.guard, self.names)], []
-            self.join(paths, guard if self._left() == left else None)
+            self.join(paths, guard if self._jumps_taken() == jumps else None)
 
         outer, guard, returns = self.jumps, self.guard, len(self.jumps[ast.Return])
         self.jumps = {ast.Return: outer[ast.Return], ast.Break: [], ast.Continue: []}
-        for there, member in members:
-            self.branch(there, partial(turn, member), lambda: None)
+        for present, member in members:
+            self.branch(present, partial(one_round, member), lambda: None)
         paths, self.jumps = [*self.jumps[ast.Break], (self.guard, self.names)], outer
         self.join(paths, guard if len(outer[ast.Return]) == returns else None)
 
@@ -169,31 +174,31 @@ class _Runner(Collections):
                 for part, each in zip(parts, self.unpacked(value, len(parts)), strict=True):
                     self.assign(part, each)
             case ast.Subscript(container, key):
-                self._changing(self.value(container))[self.value(key)] = value
+                self._changeable(self.value(container))[self.value(key)] = value
             case _:
                 raise Unsupported("this kind of assignment is not supported")
 
-    def _changing(self, collection: Any) -> Any:
-        if self.guard is not True or isinstance(collection, Unknown | Array):
+    def _changeable(self, collection: Any) -> Any:
+        if self.guard is not True or isinstance(collection, Unknown | StateArray):
             raise Unsupported("whether or how this changes a collection depends on the state; use a comprehension")
         return collection
 
     @contextmanager
-    def only(self, condition: Any) -> Iterator[None]:
+    def assuming(self, condition: Any) -> Iterator[None]:
         """For a part of an expression that is evaluated only where the condition holds."""
         guard, self.guard = self.guard, self.both(self.guard, condition)
-        with suppress(Raises):
+        with suppress(AlwaysRaises):
             yield
         self.guard = guard
 
     def either(self, condition: Any, yes: Callable[[], Any], no: Callable[[], Any]) -> Any:
         values = []
         for when, evaluate in ((condition, yes), (self.negation(condition), no)):
-            with self.only(when):
+            with self.assuming(when):
                 if self.guard is not False:
                     values.append(evaluate())
         if not values:
-            raise Raises
+            raise AlwaysRaises
         return self.select(condition, values[0], values[-1])
 
     def value(self, node: ast.expr) -> Any:
@@ -202,7 +207,7 @@ class _Runner(Collections):
             case ast.Constant(value):
                 return value
             case ast.Name(name):
-                return _forced(self.names[name]) if name in self.names else self._outside(name)
+                return _forced(self.names[name]) if name in self.names else self._global(name)
             case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
                 return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](map(self.value, parts))
             case ast.Dict(keys, values) if None not in keys:
@@ -238,7 +243,7 @@ class _Runner(Collections):
                 return self.call(self.value(function), list(map(self.value, arguments)), named)
         raise Unsupported("this kind of expression is not supported")
 
-    def _outside(self, name: str) -> Any:
+    def _global(self, name: str) -> Any:
         function = self.calls[-1]
         names = ChainMap(dict(getclosurevars(function).nonlocals), function.__globals__, vars(builtins))
         return self.tabulate(lambda: names[name])
@@ -249,7 +254,7 @@ class _Runner(Collections):
             return holds if isinstance(operation, ast.Eq | ast.In) else self.negation(holds)
         if type(operation) not in _OPERATORS:
             raise Unsupported("this operator is not supported")
-        if isinstance(operation, ast.Is | ast.IsNot) and {type(left), type(right)} == {Number, bool}:
+        if isinstance(operation, ast.Is | ast.IsNot) and {type(left), type(right)} == {UnknownNumber, bool}:
             raise Unsupported("write `==` for `is` here")
         name, function = _OPERATORS[type(operation)]
         return self.operate("" if name == "**" and not is_known(right) else name, function, left, right)
@@ -274,14 +279,14 @@ class _Runner(Collections):
             return [(True, self.value(element))]
         found, outer, self.names = [], self.names, dict(self.names)
         try:
-            for there, member in self.members(self.value(loops[0].iter)):
-                with self.only(there):
+            for present, member in self.members(self.value(loops[0].iter)):
+                with self.assuming(present):
                     self.assign(loops[0].target, member)
                     for test in loops[0].ifs:
-                        there = self.both(there, self.guard is not False and self.truth(self.value(test)))
-                        self.guard = self.both(self.guard, there)
+                        present = self.both(present, self.guard is not False and self.truth(self.value(test)))
+                        self.guard = self.both(self.guard, present)
                     inner = [] if self.guard is False else self.members_of(element, loops[1:])
-                    found += [(self.both(there, also), each) for also, each in inner]
+                    found += [(self.both(present, also), each) for also, each in inner]
         finally:
             self.names = outer
         return found
@@ -294,12 +299,12 @@ class _Runner(Collections):
             return self.call(function.__func__, [owner, *arguments], named)
         if function is map and len(arguments) == 2 and not is_known(arguments[1]):
             mapped = [
-                (there, self.either(there, partial(self.call, arguments[0], [each], {}), lambda: 0))
-                for there, each in self.members(arguments[1])
+                (present, self.either(present, partial(self.call, arguments[0], [each], {}), lambda: 0))
+                for present, each in self.members(arguments[1])
             ]
             return _gathered(mapped, ast.ListComp)
-        if isinstance(owner, list | dict | set) and function.__name__ not in _READING:
-            return self.tabulate(lambda: getattr(self._changing(owner), function.__name__)(*arguments, **named))
+        if isinstance(owner, list | dict | set) and function.__name__ not in _READ_ONLY_METHODS:
+            return self.tabulate(lambda: getattr(self._changeable(owner), function.__name__)(*arguments, **named))
         if not isinstance(function, Unknown) and self._must_inline(inner := unwrap(function), given):
             return self.inline(inner, arguments, named)
         if not isinstance(function, Unknown) and not is_known([given, owner]):
@@ -324,14 +329,14 @@ class _Runner(Collections):
 
 
 def _gathered(members: Members, kind: type) -> Any:
-    whole, values = all(there is True for there, _ in members), [each for _, each in members]
+    whole, values = all(present is True for present, _ in members), [each for _, each in members]
     if kind is ast.DictComp:
-        return dict(values) if whole and is_known([key for key, _ in values]) else Pairs(members)
+        return dict(values) if whole and is_known([key for key, _ in values]) else GuardedDict(members)
     if kind is ast.SetComp and not whole:
         raise Unsupported("the members of this set depend on the state")
     if kind is ast.SetComp:
         return set(values)
-    return values if whole else Some(members)
+    return values if whole else GuardedList(members)
 
 
 def _syntax(function: FunctionType) -> ast.FunctionDef | ast.Lambda:
@@ -352,23 +357,22 @@ _parsed = cache(ast.parse)
 
 def term_of(function: Callable[..., Any], arguments: Sequence[Any], scale: int) -> Term:
     """The estimate, in the units of a space's costs. One of the arguments is an `UnknownState`."""
-    runner = _Runner()
+    interpreter = _SymbolicInterpreter()
     try:
-        h = runner.call(function, list(arguments), {})
-        if not isinstance(h, Number):  # whatever is not a number is a mistake, which the Python tier explains
-            h = runner.tabulate(lambda value: float(value + 0), h)
-        h = runner.named(build.apply("*", runner.term(h), build.const(scale)))
+        h = interpreter.call(function, list(arguments), {})
+        if not isinstance(h, UnknownNumber):  # whatever is not a number is a mistake, which the Python tier explains
+            h = interpreter.tabulate(lambda value: float(value + 0), h)
+        h = interpreter.named(build.apply("*", interpreter.term(h), build.const(scale)))
         if h.is_float and scale != 1:  # rounded as on the Python tier
-            whole = runner.named(build.apply("//", build.apply("+", h, build.const(0.5)), build.const(1.0)))
-            near = build.apply(
-                "<=", build.apply("abs", build.apply("-", h, whole)), build.apply("*", h, build.const(1e-14))
-            )
+            whole = interpreter.named(build.apply("//", build.apply("+", h, build.const(0.5)), build.const(1.0)))
+            distance = build.apply("abs", build.apply("-", h, whole))
+            near = build.apply("<=", distance, build.apply("*", h, build.const(1e-14)))
             h = build.choose(near, whole, h)
-        return runner.finished(build.checked(h, 0, math.inf))
-    except Raises:
+        return interpreter.finished(build.checked(h, 0, math.inf))
+    except AlwaysRaises:
         return build.FAIL
     except (Unsupported, build.TooLarge, RecursionError) as error:
         why = str(error) if isinstance(error, Unsupported) else "a number or an expression grows too large"
-        span = line_span(*runner.place) if runner.place else definition(function)
+        span = line_span(*interpreter.place) if interpreter.place else definition(function)
         hint = "without `native=True` it runs on the Python tier"
         raise InputError(Diagnostic(f"`{name_of(function)}` cannot be compiled: {why}", span, hint)) from None

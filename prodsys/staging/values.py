@@ -17,15 +17,15 @@ _MOST_STEPS = 1500
 
 
 class Unsupported(BaseException):
-    """Not an `Exception`, so that no handler in the user's code hides it."""
+    """The function cannot be made a term. It is no `Exception`, so that no handler in the user's code hides it."""
 
 
-class Raises(BaseException):
+class AlwaysRaises(BaseException):
     """The function raises on this path, and that has been recorded."""
 
 
 class Unknown:
-    """Refuses whatever Python itself might try to do with it."""
+    """A value that depends on the state. Python itself must not test, hash or print it, so all that is refused."""
 
     def _refuse(self, *_: object) -> NoReturn:
         raise Unsupported("this needs a value that depends on the state")
@@ -33,13 +33,13 @@ class Unknown:
     __bool__ = __eq__ = __hash__ = __repr__ = __iter__ = __index__ = __float__ = _refuse
 
 
-class Number(Unknown):
+class UnknownNumber(Unknown):
     def __init__(self, term: Term) -> None:
         self.term = term
 
 
 class Choice(Unknown):
-    """`values[index]`."""
+    """One of a few Python values, `values[index]`, where only the index depends on the state."""
 
     def __init__(self, index: Term, values: Iterable[Any]) -> None:
         self.index, self.values = index, list(values)
@@ -53,11 +53,11 @@ def is_known(value: object) -> bool:
 
 def is_number(value: object) -> bool:
     values = value.values if isinstance(value, Choice) else [value]
-    return all(isinstance(each, Number | int | float) for each in values)
+    return all(isinstance(each, UnknownNumber | int | float) for each in values)
 
 
 class Recorder:
-    """`guard` says when the code that is being run is reached. Like any condition it is a bool, or an unknown one."""
+    """Records operations as terms. `guard`, a bool or an unknown one, says when the code being run is reached."""
 
     def __init__(self) -> None:
         self.guard: Any = True
@@ -67,7 +67,7 @@ class Recorder:
         return build.under(self._steps, term)
 
     def named(self, term: Term) -> Term:
-        """Evaluated here and once; or, if it may fail, only where it is reached."""
+        """A name for the term, which is evaluated once. If it may fail, that happens only where the guard holds."""
         if isinstance(term, Const | Local | Read) and not term.may_fail:
             return term
         if len(self._steps) > _MOST_STEPS:
@@ -79,14 +79,14 @@ class Recorder:
         return local
 
     def number(self, term: Term) -> Any:
-        return term.value if isinstance(term := self.named(term), Const) else Number(term)
+        return term.value if isinstance(term := self.named(term), Const) else UnknownNumber(term)
 
     def term(self, value: Any) -> Term:
         if not is_number(value):
             raise Unsupported("this must be a number in every state")
         if isinstance(value, Choice):
             return build.lookup(build.table("table", value.values), value.index)
-        return value.term if isinstance(value, Number) else build.const(value)
+        return value.term if isinstance(value, UnknownNumber) else build.const(value)
 
     def require(self, condition: Any) -> None:
         """Where it does not hold, the function raises."""
@@ -95,10 +95,10 @@ class Recorder:
             self.named(build.checked(self.term(holds), 1, 1))
             self.guard = guard
         if condition is False:
-            raise Raises
+            raise AlwaysRaises
 
     def choice(self, value: Any) -> Choice:
-        if isinstance(value, Number):
+        if isinstance(value, UnknownNumber):
             low, high = value.term.low, value.term.high
             if value.term.is_float or high - low > _MOST_ENTRIES:
                 raise Unsupported("this is done by a table, and the number has too many possible values")
@@ -122,16 +122,16 @@ class Recorder:
                     raise Unsupported("this cannot be done with values that depend on the state") from error
         if len(results) < len(rows):
             self.require(_settled(Choice(index, (place in results for place in range(len(rows))))))
-        anything = next(iter(results.values()))
-        values = [results.get(place, anything) for place in range(len(rows))]
+        filler = next(iter(results.values()))
+        values = [results.get(place, filler) for place in range(len(rows))]
         if len(values) == 1 or all(map(is_known, values)):
             return _settled(Choice(index, values))
         for place, value in results.items():
-            anything = self.select(Choice(index, (each == place for each in range(len(rows)))), value, anything)
-        return anything
+            filler = self.select(Choice(index, (each == place for each in range(len(rows)))), value, filler)
+        return filler
 
     def _joint(self, choices: list[Choice]) -> tuple[Term, list[tuple[Any, ...]]]:
-        """One index for them all, and their values at each."""
+        """One index that numbers the combinations of all the choices, and the values in each combination."""
         sizes = {each.index: len(each.values) for each in choices if len(each.values) > 1}
         if len(sizes) > 1:
             choices = list(map(self._distinct, choices))
@@ -154,12 +154,12 @@ class Recorder:
 
     def operate(self, name: str, function: Callable[..., Any], *operands: Any) -> Any:
         """`name` is the operator of terms that does what `function` does to numbers."""
-        if name not in build.OPERATORS or _one_table(operands) or not all(map(is_number, operands)):
+        if name not in build.OPERATORS or _share_one_index(operands) or not all(map(is_number, operands)):
             return self.tabulate(function, *operands)
         return self.number(build.apply(name, *map(self.term, operands)))
 
     def truth(self, value: Any) -> Any:
-        if isinstance(value, Number):
+        if isinstance(value, UnknownNumber):
             return self.operate("!=", bool, value, 0)
         return self.tabulate(bool, value) if isinstance(value, Unknown) else bool(value)
 
@@ -174,7 +174,7 @@ class Recorder:
             return yes if condition else no
         if _identity(yes) == _identity(no):
             return yes
-        if _one_table([condition, yes, no]):
+        if _share_one_index([condition, yes, no]):
             return self.tabulate(lambda condition, yes, no: yes if condition else no, condition, yes, no)
         if isinstance(yes, tuple) and isinstance(no, tuple) and len(yes) == len(no):
             return tuple(self.select(condition, *pair) for pair in zip(yes, no, strict=True))
@@ -194,8 +194,8 @@ def is_small(operands: list[Any]) -> bool:
     return plain and is_known([x for x in operands if not isinstance(x, Choice)]) and math.prod(sizes) <= 1024
 
 
-def _one_table(operands: Iterable[Any]) -> bool:
-    """Whether all that is unknown of them is one index."""
+def _share_one_index(operands: Iterable[Any]) -> bool:
+    """Whether the unknown operands are all choices by the same index."""
     unknown = [each for each in operands if not is_known(each)]
     return all(isinstance(each, Choice) and each.index == unknown[0].index for each in unknown)
 

@@ -80,9 +80,8 @@ class Forms:
         places = {value: place for place, value in enumerate(options)}
         if table := self._tabulated(lambda value, *each: each[places[value]], (index, *options.values())):
             return table
-        if len(tables := {each.entries for each in options.values() if each.atoms}) == 1 and (
-            renamed := self._renamed_select(index, options, tables.pop())
-        ):
+        tables = {each.entries for each in options.values() if each.atoms}
+        if len(tables) == 1 and (renamed := self._renamed_select(index, options, tables.pop())):
             return renamed
         values = [value for each in options.values() for value in each.entries]
         is_known = all(each.entries for each in options.values())

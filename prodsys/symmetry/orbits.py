@@ -62,7 +62,7 @@ class Orbits:
         self._whole = lru_cache(256)(self._whole_class)
 
     def members(self, state: Cells) -> list[Cells]:
-        """The state first. It stops once there are too many."""
+        """The members of a class, beginning with `state`. The list stops once it is longer than `LARGEST`."""
         members, known = [state], {state}
         for member in members:
             if len(members) > LARGEST:
@@ -74,7 +74,7 @@ class Orbits:
         return members
 
     def representative(self) -> Function[Cells]:
-        """The least member, as words. It must lead back to the state, or the tests would pass that state by."""
+        """The member with the least words. Its class must hold the state, or that state would never be tested."""
 
         def least(state: Cells) -> Cells:
             found = min(self._whole(state), key=self._program.layout.pack)

@@ -1,7 +1,7 @@
 import pytest
 
 from prodsys.heuristics.patterns import database
-from prodsys.heuristics.patterns.choice import Budget
+from prodsys.heuristics.patterns.choice import SizeLimits
 from prodsys.solving.heuristics import auto
 
 
@@ -15,7 +15,7 @@ def table_cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def small_budgets(table_cache, monkeypatch):
-    budgets = tuple(Budget(entries, 8 * entries, 2) for entries in (1 << 7, 1 << 10, 1 << 13, 1 << 16))
+    budgets = tuple(SizeLimits(entries, 8 * entries, 2) for entries in (1 << 7, 1 << 10, 1 << 13, 1 << 16))
     for module in (database, auto):
         monkeypatch.setattr(module, "BUDGETS", budgets)
     monkeypatch.setattr(auto, "GENERATED", (40, 200, 1000))

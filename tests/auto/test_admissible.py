@@ -7,7 +7,7 @@ from hypothesis import assume, given, settings, strategies
 
 from prodsys.errors import Mistake
 from prodsys.heuristics.patterns import lookup, table, task
-from prodsys.heuristics.patterns.choice import Budget, Chooser
+from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.source import source_of
@@ -82,7 +82,7 @@ def on_both_tiers(database, source, rules):
 def chosen(source, random):
     """As the chooser would have it, on a small budget."""
     monitor, entries = Monitor(), random.choice([16, 64, 256])
-    chooser, budget = Chooser(Task(source, monitor.check), monitor), Budget(entries, 4 * entries, 2)
+    chooser, budget = Chooser(Task(source, monitor.check), monitor), SizeLimits(entries, 4 * entries, 2)
     return Database(chooser.tables(budget, budget)[0], chooser.task.unit, 1, True)
 
 

@@ -1,6 +1,7 @@
 """A term that has been taken apart by cell, as a fixed number of lookups: no branch is left to guess."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 from math import ceil
 
 from prodsys.compiler import bits
@@ -31,7 +32,9 @@ def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -
     term = term._replace(rows=counted)
     ways = (_by_chunks(term, lanes, named, rest), _by_cells(term, lanes, named, rest))
     best = _as_equality(term, lanes.variable, layout, rest) or min(filter(None, ways), key=work, default=None)
-    return build.bind(named, key, best) if best and named is not key and isinstance(named, Local) else best
+    if best and named is not key and isinstance(named, Local):
+        return build.bind(named, key, best)
+    return best
 
 
 def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | None:
@@ -46,13 +49,9 @@ def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | N
     else:
         return None
     entries: list[int] = []
-    for rows in term.rows:
-        for word in range(lanes.words):
-            for start in range(0, chunks * together, together):
-                cells = [
-                    word * in_word + lane if lane < in_word else NO_CELL for lane in range(start, start + together)
-                ]
-                entries += _joined([rows.get(cell, [term.neutral]) for cell in cells], lanes.width, JOIN[term.operator])
+    for rows, word, start in product(term.rows, range(lanes.words), range(0, chunks * together, together)):
+        cells = [word * in_word + lane if lane < in_word else NO_CELL for lane in range(start, start + together)]
+        entries += _joined([rows.get(cell, [term.neutral]) for cell in cells], lanes.width, JOIN[term.operator])
     chunk = build.local("chunk", 0, chunks - 1)
     shift = build.apply("+", build.apply("*", chunk, build.const(chunk_bits)), build.const(lanes.fields[0].shift))
     codes = bits.both(bits.shift_down(lanes.word, shift), build.const((1 << chunk_bits) - 1))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from prodsys.compiler.clashes import doubtful
+from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.nests import Nest, Require
 from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
 from prodsys.ir import build
@@ -33,13 +33,13 @@ def proved_disjoint(nest: Nest, tabulator: Tabulator) -> frozenset[Variable]:
 
 def _unproved(effects: tuple[Effect, ...], facts: tuple[Term, ...], tabulator: Tabulator) -> list[Variable]:
     """The variables of one child in which two assignments might meet."""
-    doubts = {assign.variable for assign, _ in assignments(doubtful(effects, frozenset()))}
+    checked = {assign.variable for assign, _ in assignments(clash_checks(effects, frozenset()))}
     varying: set[Local] = set()  # the locals that take several values while the child is made
     writes: dict[Variable, list[Write]] = defaultdict(list)
     for effect, around in walk(effects):
         if isinstance(effect, Each) or (isinstance(effect, Bind) and loops(around)):
             varying.add(effect.local)
-        elif isinstance(effect, Assign) and effect.variable in doubts:
+        elif isinstance(effect, Assign) and effect.variable in checked:
             counters = tuple(loop.local for loop in loops(around))
             writes[effect.variable].append(Write(effect, counters, tuple(facts_inside(around))))
     return [variable for variable in writes if not _never_meet(writes[variable], facts, varying, tabulator)]

@@ -120,9 +120,8 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
         most = min(most_rounds(term.first, term.last), lanes.ones.bit_count())
         return build.apply("+", term.initial, lanes.over_words("+", bits.popcount(found, most), build.FALSE))
     found = lanes.over_words("|", found, build.FALSE)
-    return build.connect(
-        term.operator, (term.initial, build.apply("!=" if term.operator == "or" else "==", found, build.FALSE))
-    )
+    holds = build.apply("!=" if term.operator == "or" else "==", found, build.FALSE)
+    return build.connect(term.operator, (term.initial, holds))
 
 
 def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
@@ -150,10 +149,10 @@ def _among_few(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabula
         return None
     holds = tabulator.values(condition, (*others, cell)) or []
     rows = [holds[start : start + codes] for start in range(0, len(holds), codes)]
-    most = {
-        truth: max(row.count(truth) for row in rows) for truth in (0, 1) if rows and all(truth in row for row in rows)
-    }
-    if not most or most[rare := min(most, key=most.__getitem__)] > 3:
+    in_every_row = [truth for truth in (0, 1) if rows and all(truth in row for row in rows)]
+    most = {truth: max(row.count(truth) for row in rows) for truth in in_every_row}
+    rare = min(most, key=most.__getitem__, default=None)
+    if rare is None or most[rare] > 3:
         return None
     listed = [[code for code, each in enumerate(row) if each == rare] * most[rare] for row in rows]
     picked = (bits.lookup("code", (row[n] for row in listed), position(others)) for n in range(most[rare]))

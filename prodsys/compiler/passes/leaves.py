@@ -166,7 +166,7 @@ class LeafWriter(PythonTier):
             self._spend(steps)
             return tuple([self.entry(function(*arguments, each), value) for each in range(range_size(cell))])
 
-        name = self.lasting_name("row")
+        name = self.global_name("row")
         self.namespace[name] = row
         self._charge(range_size(cell), cell.index, *others)
         arguments = ", ".join(map(self.value, (self.parameters[-1], *others)))

@@ -18,7 +18,7 @@ from prodsys.ir.model import Each, Effect
 from prodsys.ir.rewriting import loop_facts, negation, rebuild
 from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, parts, range_size
 
-GUESS = 16  # the work that a branch costs on average, if its outcome is hard to predict
+BRANCH_WORK = 16  # the work that a branch costs on average, if its outcome is hard to predict
 
 
 class NativeOptimiser(Optimiser):
@@ -64,11 +64,8 @@ class NativeOptimiser(Optimiser):
             if isinstance(step, Require) and result and isinstance(result[-1], Require):
                 both = (result[-1].condition, step.condition)
                 inputs = self.tabulator.inputs(*both)
-                if (
-                    inputs
-                    and size(inputs) <= SMALL_TABLE
-                    and any(self.tabulator.inputs(each) == inputs for each in both)
-                ):
+                one_has_all_inputs = any(self.tabulator.inputs(each) == inputs for each in both)
+                if inputs and size(inputs) <= SMALL_TABLE and one_has_all_inputs:
                     result[-1] = Require(build.connect("and", both))
                     continue
             result.append(step)
@@ -88,7 +85,7 @@ class NativeOptimiser(Optimiser):
         for step in steps[place + 1 : end]:
             if isinstance(step, Require) and hoisting.can_lead(left, step):
                 mask = masker.narrow(step.condition, live, facts)
-                spared = min(loop.most, bits.most_set(live)) * (work(step.condition) / 2 + GUESS)
+                spared = min(loop.most, bits.most_set(live)) * (work(step.condition) / 2 + BRANCH_WORK)
                 if mask and (live is whole or work(mask) - work(live) <= spared):
                     live = mask
                     facts.append(step.condition)

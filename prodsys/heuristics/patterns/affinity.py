@@ -15,7 +15,7 @@ from prodsys.heuristics.patterns.task import Task
 
 Affinity = dict[int, dict[int, float]]  # by one feature, then by another
 
-_SECOND_HAND = 0.25  # the weight of being near a neighbour
+_INDIRECT_WEIGHT = 0.25  # the weight of being near a neighbour
 _MOST_NEIGHBOURS = 16  # a feature with more is near everything, and passes nothing on
 
 
@@ -26,15 +26,15 @@ def dependence(task: Task, check: Callable[[], None]) -> Affinity:
 
 
 def gain(task: Task, depends: Affinity, mean: Callable[[Pattern], float], most_work: int) -> Affinity:
-    """Nothing, if it is too much to measure."""
+    """What each pair gains by a joint table. It is empty if measuring that would take more than `most_work`."""
     pairs = sorted({(min(a, b), max(a, b)) for a in task.wanted for b in depends[a]})
     work = sum(200 + len(task.changers[a]) + len(task.changers[b]) + task.size((a, b)) // 8 for a, b in pairs)
     gains: Affinity = defaultdict(dict)
     if work > most_work:
         return gains
     for a, b in pairs:
-        apart = sum(mean(Pattern((each,), frozenset([each]))) for each in (a, b))
-        gains[a][b] = gains[b][a] = max(round(mean(Pattern((a, b), frozenset([a, b]))) - apart, 6), 0)
+        separately = sum(mean(Pattern((each,), frozenset([each]))) for each in (a, b))
+        gains[a][b] = gains[b][a] = max(round(mean(Pattern((a, b), frozenset([a, b]))) - separately, 6), 0)
     return gains
 
 
@@ -43,7 +43,9 @@ def nearness(task: Task, check: Callable[[], None]) -> Affinity:
 
     @cache
     def arrives(relation: int, digits: int) -> bool:
-        return any(news & digits for old, news in enumerate(task.relations[relation]) if not digits >> old & 1)
+        return any(
+            new_digits & digits for old, new_digits in enumerate(task.relations[relation]) if not digits >> old & 1
+        )
 
     @cache
     def disturbs(relation: int, digits: int) -> bool:
@@ -63,7 +65,7 @@ def nearness(task: Task, check: Callable[[], None]) -> Affinity:
         if len(others) > _MOST_NEIGHBOURS:
             continue
         for a, share in others.items():
-            _add(both[a], ((b, _SECOND_HAND * share * further) for b, further in others.items() if b != a))
+            _add(both[a], ((b, _INDIRECT_WEIGHT * share * further) for b, further in others.items() if b != a))
     return both
 
 

@@ -18,14 +18,14 @@ from prodsys.search.monitor import Monitor
 
 Together = Counter[tuple[int, int]]  # in how many earlier patterns two features have met
 
-_TRIAL = 16  # how many times smaller the tables of a trial are
-_FAINT = 1e-3  # the weight of dependence beside affinity
-_SEEN = 0.6  # the weight of two features that have met before
-_FEEBLE = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
+_TRIAL_DIVISOR = 16  # how many times smaller the tables of a trial are
+_DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
+_REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
+_LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_PAIR_WORK = 300_000
 
 
-class Budget(NamedTuple):
+class SizeLimits(NamedTuple):
     entries: int  # of one table
     total: int  # of the tables of one sum
     sums: int
@@ -49,14 +49,16 @@ class Chooser:
             for other, share in self._depends[feature].items():
                 self._links[other].setdefault(feature, share / 2)
 
-    def tables(self, budget: Budget, last: Budget) -> tuple[list[list[PatternTable]], bool]:
+    def tables(self, budget: SizeLimits, last: SizeLimits) -> tuple[list[list[PatternTable]], bool]:
         """The sums, and whether the `last` budget would make their tables no larger."""
         task = self.task
         if task.size(everything := self._relevant()) <= budget.entries:
             return [[build(task, Pattern(everything), self._monitor)]], True
-        trial = Budget(budget.entries // _TRIAL, 2 * budget.total // _TRIAL, 1)  # smaller tables are more
-        recipe = max(self._recipes(budget, trial), key=lambda each: self._worth(each, trial))
-        if self._worth(recipe, trial) < _FEEBLE * task.usual_cost:
+        trial = SizeLimits(
+            budget.entries // _TRIAL_DIVISOR, 2 * budget.total // _TRIAL_DIVISOR, 1
+        )  # small tables come in greater numbers
+        recipe = max(self._recipes(budget, trial), key=lambda each: self._mean_estimate(each, trial))
+        if self._mean_estimate(recipe, trial) < _LEAST_USEFUL_MEAN * task.usual_cost:
             budget = trial
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
         together: Together = Counter()
@@ -76,23 +78,23 @@ class Chooser:
             found += sorted(self._depends[feature].keys() - found)
         return tuple(sorted(found))
 
-    def _recipes(self, budget: Budget, trial: Budget) -> list[Recipe]:
+    def _recipes(self, budget: SizeLimits, trial: SizeLimits) -> list[Recipe]:
         """`gain` takes a table for each pair, which is not worth it where possible mistakes flatten the tables."""
-        manners = ((True, True), (True, False), (False, False))
+        variants = ((True, True), (True, False), (False, False))
         near = nearness(self.task, self._monitor.check)
         if self.task.may_fail:
-            cheap = [Recipe(near, *manner) for manner in manners]
-            if all(self._worth(each, trial) < _FEEBLE * self.task.usual_cost for each in cheap):
+            cheap = [Recipe(near, *variant) for variant in variants]
+            if all(self._mean_estimate(each, trial) < _LEAST_USEFUL_MEAN * self.task.usual_cost for each in cheap):
                 return cheap
         gained = gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK))
-        return [Recipe(affinity, *manner) for manner in manners for affinity in (gained, near)]
+        return [Recipe(affinity, *variant) for variant in variants for affinity in (gained, near)]
 
-    def _worth(self, recipe: Recipe, budget: Budget) -> float:
+    def _mean_estimate(self, recipe: Recipe, budget: SizeLimits) -> float:
         means = [self._mean(pattern) for pattern in self._fitting(recipe, budget, Counter())]
         return round(sum(means) if recipe.is_sum else max(means, default=0), 6)
 
-    def _fitting(self, recipe: Recipe, budget: Budget, together: Together) -> list[Pattern]:
-        """Many patterns must be smaller than a few."""
+    def _fitting(self, recipe: Recipe, budget: SizeLimits, together: Together) -> list[Pattern]:
+        """The patterns, each made smaller until together they fit the budget."""
         limit = budget.entries
         while True:
             patterns = self._partition(recipe, limit, together)
@@ -127,15 +129,16 @@ class Chooser:
         self, seed: int, limit: int, affinity: Affinity, tiers: list[set[int]], together: Together
     ) -> tuple[int, ...]:
         """Each new feature comes from the first tier that has one to offer. Of equals, the nearest in order wins."""
-        features, pull, all_features = [seed], dict[int, float](), self.task.features
+        features, attraction, all_features = [seed], dict[int, float](), self.task.features
         for last in features:
-            for weight, row in ((1, affinity[last]), (_FAINT, self._links[last])):
+            for weight, row in ((1, affinity[last]), (_DEPENDENCE_WEIGHT, self._links[last])):
                 for other, amount in row.items():
-                    novelty = _SEEN ** together[min(last, other), max(last, other)]
-                    pull[other] = pull.get(other, 0) + weight * amount * novelty
+                    novelty = _REPEAT_WEIGHT ** together[min(last, other), max(last, other)]
+                    attraction[other] = attraction.get(other, 0) + weight * amount * novelty
             room = limit // self.task.size(features)
-            fitting = {each for each in pull.keys() - features if all_features[each].digits <= room}
-            if offered := next(filter(None, (tier & fitting for tier in tiers)), None):
-                merits = ((round(pull[b] / log2(all_features[b].digits), 9), -abs(b - last), b) for b in offered)
-                features.append(max(merits)[-1])
+            fitting = {each for each in attraction.keys() - features if all_features[each].digits <= room}
+            if offered := next((tier & fitting for tier in tiers if tier & fitting), None):
+                per_bit = {each: round(attraction[each] / log2(all_features[each].digits), 9) for each in offered}
+                _, _, best = max((merit, -abs(each - last), each) for each, merit in per_bit.items())
+                features.append(best)
         return tuple(sorted(features))

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from prodsys.files import cache_entry, read_cached, write_cached
-from prodsys.heuristics.patterns.choice import Budget, Chooser
+from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
 BUDGETS = (
-    Budget(entries=1 << 16, total=6 << 16, sums=2),
-    Budget(entries=1 << 20, total=4 << 20, sums=3),
-    Budget(entries=1 << 24, total=4 << 24, sums=2),
-    Budget(entries=1 << 27, total=2 << 27, sums=1),
+    SizeLimits(entries=1 << 16, total=6 << 16, sums=2),
+    SizeLimits(entries=1 << 20, total=4 << 20, sums=3),
+    SizeLimits(entries=1 << 24, total=4 << 24, sums=2),
+    SizeLimits(entries=1 << 27, total=2 << 27, sums=1),
 )
 
 

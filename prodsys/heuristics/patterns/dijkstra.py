@@ -67,8 +67,8 @@ class Job(Record):
             states = bucket.moved(bucket[_ADDRESS])
             last = min(bucket[_COUNT], done + BATCH)
             count = settled = 0
-            for ahead in range(done, min(last, done + BATCH // 4)):
-                table.at(states[ahead] & _INDEX).prefetch()
+            for upcoming in range(done, min(last, done + BATCH // 4)):
+                table.at(states[upcoming] & _INDEX).prefetch()
             while done < last and count < BATCH:
                 if table[states[done] & _INDEX] == distance + 1:
                     count = self.expand(table, states[done], count)

@@ -5,7 +5,7 @@ beside a token, another weight times the code of its companion.
 
 Natively, all that is one array. A *field* is a cell's word, shift and mask:
 
-    plan      how many sums, those
+    lookups   how many sums, those
     sum       how many tables, those
     table     its address, entries and width; how many terms, those; how many companions, those
     term      a field, the place of its weights
@@ -29,19 +29,19 @@ from prodsys.search.space import Function
 _NO_BYTE, _NO_WORD = NO_WAY[1], NO_WAY[4]
 
 
-class Terms(NamedTuple):
+class IndexWeights(NamedTuple):
     weights: dict[int, list[int]]  # by cell, then code
     companions: dict[tuple[int, int], list[int]]  # by cell and companion, then the cell's code
 
 
 def heuristic(database: Database, source: Source, layout: Layout) -> Function[float]:
-    sums = [[(table, _terms(table, source)) for table in tables] for tables in database.sums]
+    sums = [[(table, _index_weights(table, source)) for table in tables] for tables in database.sums]
     return Function(lambda: _python(sums, database.unit), lambda: _native(sums, database.unit, layout))
 
 
-def _terms(table: PatternTable, source: Source) -> Terms:
+def _index_weights(table: PatternTable, source: Source) -> IndexWeights:
     features, arrays = source.features, {each.first: each for each in source.tokens}
-    terms, stride = Terms({}, {}), 1
+    terms, stride = IndexWeights({}, {}), 1
     for digits, cell, code in (features[each] for each in table.features):
         size = source.sizes[cell]
         if code is None:
@@ -57,8 +57,8 @@ def _terms(table: PatternTable, source: Source) -> Terms:
     return terms
 
 
-def _python(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float) -> Callable[[Cells], float]:
-    def reader(table: PatternTable, terms: Terms) -> Callable[[Cells], float]:
+def _python(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: float) -> Callable[[Cells], float]:
+    def reader(table: PatternTable, terms: IndexWeights) -> Callable[[Cells], float]:
         entries, no_way = memoryview(table.entries).cast("B" if table.width == 1 else "i"), NO_WAY[table.width]
 
         def read(state: Cells) -> float:
@@ -74,7 +74,7 @@ def _python(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float) -
     return lambda state: float(unit * max([sum([read(state) for read in each]) for each in readers], default=0))
 
 
-class Plan(Record):
+class Lookups(Record):
     code: Ints
     weights: Ints
     unit: float
@@ -82,7 +82,7 @@ class Plan(Record):
     wide: Ints32
 
 
-def _native(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float, layout: Layout) -> Routine:
+def _native(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: float, layout: Layout) -> Routine:
     fields = [field.place for field in layout.fields]
     code, weights = [len(sums)], list[int]()
     for tables in sums:
@@ -96,36 +96,36 @@ def _native(sums: Sequence[Sequence[tuple[PatternTable, Terms]]], unit: float, l
             for (cell, companion), own in terms.companions.items():
                 code += [*fields[cell], len(weights), *fields[companion]]
                 weights += own
-    plan = Plan(code=Ints.of(code), weights=Ints.of(weights), unit=unit)
-    vars(plan)["tables"] = sums  # keeps them alive
-    return Routine(_estimate, plan, pure=True)
+    lookups = Lookups(code=Ints.of(code), weights=Ints.of(weights), unit=unit)
+    vars(lookups)["tables"] = sums  # keeps them alive
+    return Routine(_estimate, lookups, pure=True)
 
 
 def _address(table: PatternTable) -> int:
     return ctypes.cast(ctypes.c_char_p(table.entries), ctypes.c_void_p).value or 0
 
 
-def _estimate(plan: Plan, state: Ints) -> float:
+def _estimate(lookups: Lookups, state: Ints) -> float:
     """An index is out of range only where a token is there twice, which is in no state that a start leads to."""
-    code, best, is_dead = plan.code.at(1), 0, False
-    for _ in range(plan.code[0]):
+    code, best, is_dead = lookups.code.at(1), 0, False
+    for _ in range(lookups.code[0]):
         tables, total = code[0], 0
         code = code.at(1)
         for _ in range(tables):
             table, index = code, 0
             code = code.at(4)
             for _ in range(table[3]):
-                index += plan.weights[code[3] + read_cell(code, state)]
+                index += lookups.weights[code[3] + read_cell(code, state)]
                 code = code.at(4)
             companions = code[0]
             code = code.at(1)
             for _ in range(companions):
-                index += plan.weights[code[3] + read_cell(code, state)] * read_cell(code.at(4), state)
+                index += lookups.weights[code[3] + read_cell(code, state)] * read_cell(code.at(4), state)
                 code = code.at(7)
             if index < table[1]:
                 is_narrow = table[2] == 1
-                distance = plan.narrow.moved(table[0])[index] if is_narrow else plan.wide.moved(table[0])[index]
+                distance = lookups.narrow.moved(table[0])[index] if is_narrow else lookups.wide.moved(table[0])[index]
                 is_dead |= distance == (_NO_BYTE if is_narrow else _NO_WORD)
                 total += distance
         best = max(best, total)
-    return inf if is_dead else best * plan.unit
+    return inf if is_dead else best * lookups.unit

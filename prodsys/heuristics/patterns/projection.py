@@ -15,7 +15,7 @@ Operator = tuple[int, ...]  # a cost, then for each feature the number of a func
 
 _MOST_OPERATORS = 1 << 17
 _GROUP_VALUES = 256
-_FEW_FIELDS = 3  # are not worth grouping
+_FEW_FIELDS = 3  # so few fields are not worth grouping
 
 
 class Pattern(NamedTuple):

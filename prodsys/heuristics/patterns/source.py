@@ -10,7 +10,7 @@ from prodsys.heuristics.patterns.tokens import Tokens, find_tokens
 from prodsys.ir.model import Cells, Model
 
 MOST_DIGITS = 1024  # a feature with more is dropped
-_MOST_WORK = 2_000_000  # and so is one whose digits, times the cases that it has a part in, are more
+_MOST_WORK = 2_000_000  # a cell is dropped if its codes, times the cases that use it, are more
 _MOST_PASSES = 64
 
 
@@ -46,7 +46,9 @@ def source_of(model: Model, steps: int, check: Callable[[], None]) -> Source:
     mistakes += [case.box for case in flat if case.mistake]
     cases = [case for case in flat if not case.mistake]
     tokens = find_tokens(model.variables, cases, model.starts)
-    if mistakes := [box for box in mistakes if all(all(each.whereabouts(box)) for each in tokens)]:
+    # A box that leaves some token no place holds no reachable state.
+    mistakes = [box for box in mistakes if all(places for each in tokens for places in each.possible_places(box))]
+    if mistakes:
         attainable = _attainable(cases, model.starts, check)
         mistakes = [box for box in mistakes if attainable is None or _meets(box, attainable)]
     return Source(sizes, tokens, _features(sizes, tokens, cases), cases, goals, mistakes)
@@ -57,9 +59,8 @@ def _features(sizes: Sequence[int], tokens: Sequence[Tokens], cases: Sequence[Ca
     uses = Counter(cell for case in cases for cell in {*case.box, *(each.cell for each in case.effects)})
     kept = (cell for cell, size in enumerate(sizes) if cell not in replaced and size * uses[cell] <= _MOST_WORK)
     places = [Feature(each.places * each.turns, each.first, code) for each in tokens for code in each.codes]
-    return [
-        each for each in (*(Feature(sizes[cell], cell) for cell in kept), *places) if 1 < each.digits <= MOST_DIGITS
-    ]
+    cells = [Feature(sizes[cell], cell) for cell in kept]
+    return [feature for feature in cells + places if 1 < feature.digits <= MOST_DIGITS]
 
 
 def _attainable(cases: Sequence[Case], starts: Sequence[Cells], check: Callable[[], None]) -> list[int] | None:

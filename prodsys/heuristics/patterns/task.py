@@ -23,15 +23,15 @@ PartialFunction = tuple[list[int], list[int]]  # the digits that it applies to, 
 Region = dict[int, int]  # a box over features
 
 _MOST_PARTS = 64  # of one case; past that, what it copies or does under a guard becomes a free choice
-_MOST_LABELS = 50_000  # likewise, for all together
-_DEAREST = 4096  # costs are rounded down to whole units, at most so many
+_MOST_LABELS = 50_000  # the same limit, on the parts of all cases together
+_MOST_COST_UNITS = 4096  # costs are rounded down to whole units, at most so many
 
 
 class Task:
     def __init__(self, source: Source, check: Callable[[], None]) -> None:
         self.features = source.features
         self.relations: list[Relation] = [()]  # number 0 leaves any feature as it is
-        self.function_table: list[PartialFunction] = [([], [])]  # likewise
+        self.function_table: list[PartialFunction] = [([], [])]  # and so does function 0
         self._source, self._numbers = source, dict[Relation, int]()
         self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
@@ -54,7 +54,9 @@ class Task:
             for feature, relation in label.items():
                 if relation:
                     self.columns[feature][number] = relation
-        self._changes = [any(news & ~(1 << old) for old, news in enumerate(each)) for each in self.relations]
+        self._changes = [
+            any(new_digits & ~(1 << old) for old, new_digits in enumerate(each)) for each in self.relations
+        ]
         self.changers = [[label for label, each in column.items() if self._changes[each]] for column in self.columns]
         self.subjects = self._subjects()
 
@@ -66,8 +68,8 @@ class Task:
         if not relation:
             return [0]
         nexts: list[list[int]] = [[] for _ in self.relations[relation]]
-        for old, news in enumerate(self.relations[relation]):
-            for new in members(news):
+        for old, new_digits in enumerate(self.relations[relation]):
+            for new in members(new_digits):
                 earlier, later = (old, new) if self._source.backward else (new, old)
                 nexts[earlier].append(later)
         first = len(self.function_table)
@@ -81,7 +83,7 @@ class Task:
 
         That is a feature that it is sure to change, that the goal names, and that few other labels change.
         """
-        is_sure = [not any(news >> old & 1 for old, news in enumerate(each)) for each in self.relations]
+        is_sure = [not any(new_digits >> old & 1 for old, new_digits in enumerate(each)) for each in self.relations]
         changes = [(f, label, is_sure[self.columns[f][label]]) for f, own in enumerate(self.changers) for label in own]
         busy, wanted = Counter(feature for feature, _, sure in changes if sure), set(self.wanted)
         subjects = [-1] * len(self.costs)
@@ -126,7 +128,9 @@ class Task:
             if sources and not at:
                 place, is_full = min(sources) - tokens.first, bool(tokens.replaced)
                 for feature, relation in moves.items():
-                    here = [news if old // tokens.turns == place else 0 for old, news in enumerate(relation)]
+                    here = [
+                        new_digits if old // tokens.turns == place else 0 for old, new_digits in enumerate(relation)
+                    ]
                     if any(here):
                         at[feature] = self._number(tuple(here))
                         elsewhere[feature] = self._number(tuple(map(int.__sub__, relation, here)))
@@ -137,31 +141,33 @@ class Task:
 
     def _on_cell(self, cell: int, case: Case) -> int:
         size, own = self._source.sizes[cell], [each for each in case.effects if each.cell == cell]
-        olds, stays = case.box.get(cell, every(size)), all(each.guard for each in own)
-        tables, news = [], 0
+        old_codes, stays = case.box.get(cell, every(size)), all(each.guard for each in own)
+        tables, new_digits = [], 0
         for effect in own:
             if effect.source is None:
-                news |= 1 << effect.code
+                new_digits |= 1 << effect.code
             elif effect.source == cell:
                 tables.append(tuple(map(effect.gives, range(size))))
             else:
                 codes = allowed(case.box, effect.source, self._source.sizes)
-                news |= set_of(map(effect.gives, members(codes)))
-        return self._cell_relation(size, olds, stays, news, tuple(tables))
+                new_digits |= set_of(map(effect.gives, members(codes)))
+        return self._cell_relation(size, old_codes, stays, new_digits, tuple(tables))
 
-    def _new_cell_relation(self, size: int, olds: int, stays: bool, news: int, tables: Iterable[Sequence[int]]) -> int:
+    def _new_cell_relation(
+        self, size: int, old_codes: int, stays: bool, new_digits: int, tables: Iterable[Sequence[int]]
+    ) -> int:
         relation = [0] * size
-        for old in members(olds):
-            relation[old] = news | (1 << old if stays else 0) | set_of(table[old] for table in tables)
+        for old in members(old_codes):
+            relation[old] = new_digits | (1 << old if stays else 0) | set_of(table[old] for table in tables)
         return self._number(tuple(relation))
 
     def _on_tokens(self, tokens: Tokens, case: Case) -> dict[int, Relation]:
         turning = {} if tokens.companion is None else tokens.effects(case, tokens.companion)
         relations = {}
-        for code, ends in zip(tokens.codes, tokens.destinations(case), strict=True):
-            assert ends is not None
+        for code, new_places in zip(tokens.codes, tokens.destinations(case), strict=True):
+            assert new_places is not None
             relation = [0] * (tokens.places * tokens.turns)
-            for origin, place in ends.items():
+            for origin, place in new_places.items():
                 effect = turning.get(place)
                 for turn in (0,) if tokens.companion is None else members(_turns(tokens, origin, case.box)):
                     new = turn if effect is None else effect.code if effect.source is None else effect.gives(turn)
@@ -172,7 +178,7 @@ class Task:
 
     def _number(self, relation: Relation) -> int:
         if relation not in self._numbers:
-            if all(news == 1 << old for old, news in enumerate(relation)):
+            if all(new_digits == 1 << old for old, new_digits in enumerate(relation)):
                 self._numbers[relation] = 0
             else:
                 self._numbers[relation] = len(self.relations)
@@ -182,7 +188,7 @@ class Task:
     def _region(self, box: Box) -> Region | None:
         region = {self._feature[cell, None]: codes for cell, codes in box.items() if (cell, None) in self._feature}
         for tokens in self._source.tokens:
-            for code, places in zip(tokens.codes, tokens.whereabouts(box), strict=True):
+            for code, places in zip(tokens.codes, tokens.possible_places(box), strict=True):
                 digits = sum(_turns(tokens, place, box) << place * tokens.turns for place in members(places))
                 if not digits:
                     return None
@@ -197,9 +203,9 @@ def _turns(tokens: Tokens, place: int, box: Box) -> int:
 
 def _unit(costs: Sequence[float]) -> float:
     """What the costs are whole multiples of; or else a power of two, so that sums of it are exact."""
-    dearest = max(costs, default=0)
-    if not dearest:
+    highest = max(costs, default=0)
+    if not highest:
         return 1
-    if all(cost == int(cost) for cost in costs) and dearest <= _DEAREST * (unit := math.gcd(*map(int, costs))):
+    if all(cost == int(cost) for cost in costs) and highest <= _MOST_COST_UNITS * (unit := math.gcd(*map(int, costs))):
         return unit
-    return math.ldexp(1, math.frexp(dearest)[1]) / _DEAREST
+    return math.ldexp(1, math.frexp(highest)[1]) / _MOST_COST_UNITS

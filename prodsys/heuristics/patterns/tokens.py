@@ -36,7 +36,7 @@ class Tokens(NamedTuple):
         firsts = [self.first] if self.companion is None else [self.first, self.companion]
         return [first + place for first in firsts for place in range(self.places)]
 
-    def whereabouts(self, box: Box) -> list[int]:
+    def possible_places(self, box: Box) -> list[int]:
         """For each token, the set of places where a state of the box may have it."""
         found, pinned = dict.fromkeys(self.codes, every(self.places)), []
         for cell, codes in box.items():
@@ -54,35 +54,35 @@ class Tokens(NamedTuple):
     def destinations(self, case: Case) -> Iterator[dict[int, int] | None]:
         """For each token, where the case takes it from each place; None if it may be lost or doubled."""
         effects = self.effects(case, self.first)
-        heirs: dict[int | None, list[Effect]] = {}
+        by_source: dict[int | None, list[Effect]] = {}
         for effect in effects.values():
-            heirs.setdefault(effect.source, []).append(effect)
-        touched = {*effects, *(source - self.first for source in heirs if source is not None)}
-        for code, places in zip(self.codes, self.whereabouts(case.box), strict=True):
-            written = [each.cell - self.first for each in heirs.get(None, ()) if each.code == code]
-            ends = {place: place for place in members(places)}
-            is_kept = not (ends and any(self._may_mint(each, code, case.box) for each in effects.values()))
-            for place in list(ends) if written else ends.keys() & touched:
+            by_source.setdefault(effect.source, []).append(effect)
+        touched = {*effects, *(source - self.first for source in by_source if source is not None)}
+        for code, places in zip(self.codes, self.possible_places(case.box), strict=True):
+            written = [each.cell - self.first for each in by_source.get(None, ()) if each.code == code]
+            new_places = {place: place for place in members(places)}
+            is_kept = not (new_places and any(self._may_create(each, code, case.box) for each in effects.values()))
+            for place in list(new_places) if written else new_places.keys() & touched:
                 copies = [
-                    each.cell - self.first for each in heirs.get(self.first + place, ()) if each.gives(code) == code
+                    each.cell - self.first for each in by_source.get(self.first + place, ()) if each.gives(code) == code
                 ]
                 after = written + copies + ([] if place in effects else [place])
                 is_kept = is_kept and len(after) == 1
-                ends[place] = after[0] if after else place
-            yield ends if is_kept else None
+                new_places[place] = after[0] if after else place
+            yield new_places if is_kept else None
 
     def effects(self, case: Case, first: int) -> dict[int, Effect]:
         """By place, on the array that begins at `first`."""
         return {each.cell - first: each for each in case.effects if 0 <= each.cell - first < self.places}
 
-    def _may_mint(self, effect: Effect, code: int, box: Box) -> bool:
+    def _may_create(self, effect: Effect, code: int, box: Box) -> bool:
         """Whether it may make the token out of anything else."""
         if effect.source is None or effect.guard:
             return bool(effect.guard)
         if not 0 <= effect.source - self.first < self.places:
             return True
-        olds = members(box.get(effect.source, every(self.values))) if effect.table else ()
-        return any(old != code and effect.gives(old) == code for old in olds)
+        old_codes = members(box.get(effect.source, every(self.values))) if effect.table else ()
+        return any(old != code and effect.gives(old) == code for old in old_codes)
 
 
 def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Sequence[Cells]) -> list[Tokens]:
@@ -100,7 +100,7 @@ def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Se
         for case in moving:
             if tokens.codes:
                 kept = zip(tokens.codes, tokens.destinations(case), strict=True)
-                tokens = tokens._replace(codes=tuple(code for code, ends in kept if ends is not None))
+                tokens = tokens._replace(codes=tuple(code for code, new_places in kept if new_places is not None))
         if tokens.codes and moving:
             found.append(tokens)
     taken = {each.first for each in found}
@@ -117,8 +117,8 @@ def _travels_with(tokens: Tokens, first: int, cases: Sequence[Case]) -> bool:
     """Whether each cell of this array gets a constant, or a function of what lay beside the token that arrives."""
     for case in cases:
         effects = tokens.effects(case, first)
-        for ends in tokens.destinations(case):
-            for origin, place in (ends or {}).items():
+        for new_places in tokens.destinations(case):
+            for origin, place in (new_places or {}).items():
                 effect = effects.get(place, Effect(first + place, source=first + place))
                 if effect.guard or effect.source not in (None, first + origin):
                     return False
