@@ -131,7 +131,7 @@ def test_so_are_tables_over_tokens(random):
 def test_so_are_tables_that_meet_every_limit(random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(task, "_MOST_PARTS", 1)
-        patch.setattr(task, "_DEAREST", 2)
+        patch.setattr(task, "_MOST_COST_UNITS", 2)
         patch.setattr(table, "_WORK_PER_ENTRY", 1)
         patch.setattr(table, "_LEAST_WORK", random.randrange(200))
         verify(shuffling(random), random)
