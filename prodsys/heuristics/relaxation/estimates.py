@@ -61,6 +61,8 @@ def lmcut(t: Tables, state: Ints) -> float:
     price, prices, trigger, chosen = t.price, t.prices, t.trigger, t.chosen
     for operator in range(t.operators):
         price[operator], trigger[operator] = prices[operator], -1
+    for fact in range(t.facts):
+        t.is_free[fact] = t.is_free_at_first[fact]
     _explore(t, state, False, True)
     if t.cost[GOAL] == FAR:
         return inf
@@ -74,6 +76,9 @@ def lmcut(t: Tables, state: Ints) -> float:
             t.paid[chosen[number]] = 0
             for operator in range(t.action_ends[chosen[number]], t.action_ends[chosen[number] + 1]):
                 price[operator] -= least
+                if price[operator] == 0:
+                    for place in range(t.add_ends[operator], t.add_ends[operator + 1]):
+                        t.is_free[t.adds[place]] = 1
                 if trigger[operator] >= 0:
                     _fire_again(t, operator)
         _spread_savings(t)
@@ -158,7 +163,7 @@ def _cut(t: Tables) -> int:
     while done < zone:
         for place in range(t.adder_ends[trail[done]], t.adder_ends[trail[done] + 1]):
             if t.price[adders[place]] == 0 and trigger[adders[place]] >= 0:
-                fact = _prefer_zone(t, adders[place])
+                fact = _choose_trigger(t, adders[place])
                 if marks[fact] != _ZONE:
                     marks[fact] = _ZONE
                     trail[zone] = fact
@@ -182,6 +187,21 @@ def _cut(t: Tables) -> int:
     for done in range(marked):
         marks[trail[done]] = _OUTSIDE
     return actions
+
+
+def _choose_trigger(t: Tables, operator: int) -> int:
+    """For a free operator, whose trigger joins the zone. Of its dearest needs, the one that adds least to the zone.
+
+    That is one which is in the zone already, or else one with no free adder, at which the zone ends. A small zone
+    gives a small cut, which leaves more of the prices for later cuts (Lauer and Fickert, 2020).
+    """
+    trigger = _prefer_zone(t, operator)
+    if t.marks[trigger] != _ZONE and t.is_free[trigger]:
+        for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
+            if not t.is_free[t.needs[place]] and t.cost[t.needs[place]] == t.cost[trigger]:
+                trigger = t.needs[place]
+        t.trigger[operator] = trigger
+    return trigger
 
 
 def _prefer_zone(t: Tables, operator: int) -> int:

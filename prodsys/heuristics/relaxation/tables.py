@@ -39,10 +39,12 @@ class Tables(Record):
     action_of: Ints32
     action_ends: Ints32  # the operators of an action are neighbours
     first_tally: Ints
+    is_free_at_first: Ints32  # by fact: whether an operator adds it for nothing
 
     # The rest is scratch space.
     cost: Ints  # by fact
     best_adder: Ints32
+    is_free: Ints32
     marks: Ints32
     stack: Ints32
     trail: Ints32
@@ -69,6 +71,7 @@ def contents_of(relaxation: Relaxation, layout: Layout) -> dict[str, Any]:
     action_of = [number for number, action in enumerate(actions) for _ in action.operators]
     prices = [int(actions[number].cost / unit) for number in action_of]
     needs, adds = [each.needs for each in operators], [each.adds for each in operators]
+    adders = _inverse(adds, facts)
     fields, facts_of_codes = list[int](), list[int]()
     for cell, by_code in cells.items():
         field = layout.fields[cell]
@@ -85,12 +88,13 @@ def contents_of(relaxation: Relaxation, layout: Layout) -> dict[str, Any]:
         **_joined("need", needs),
         **_joined("add", adds),
         **_joined("user", _inverse(needs, facts)),
-        **_joined("adder", _inverse(adds, facts)),
+        **_joined("adder", adders),
         "prices": prices,
         "action_of": action_of,
         "action_ends": list(accumulate((len(action.operators) for action in actions), initial=0)),
         "first_tally": [price - NEED * len(each) for price, each in zip(prices, needs, strict=True)],
-        **{name: [0] * facts for name in ("cost", "best_adder", "marks", "stack", "trail")},
+        "is_free_at_first": [int(any(prices[operator] == 0 for operator in each)) for each in adders],
+        **{name: [0] * facts for name in ("cost", "best_adder", "is_free", "marks", "stack", "trail")},
         **{name: [0] * (len(operators) + 1) for name in ("tally", "trigger", "price", "chosen", "paid")},
         "following": rings,
         "preceding": rings,
