@@ -11,7 +11,8 @@ from functools import cache, cached_property
 
 from attrs import define
 
-from prodsys.backward.regress import Subgoals
+from prodsys.backward.regress import regression_space
+from prodsys.backward.subgoals import Subgoals
 from prodsys.backward.totals import is_conserved
 from prodsys.cases.case import Box, Case
 from prodsys.cases.flatten import Flattener, TooManyCases
@@ -81,7 +82,7 @@ class Proofs:
 
     @cached_property
     def _back(self) -> Space:
-        return self._subgoals.space([], self._cases, self._model.starts, [])
+        return regression_space(self._subgoals, [], self._cases, self._model.starts, [])
 
     def _unproved(self, assumed: Sequence[tuple[_Part, list[Box]]]) -> Iterator[_Part]:
         subgoals, back = self._subgoals, self._back

@@ -15,7 +15,8 @@ from prodsys.backward.confine import Confiner, Constraint
 from prodsys.backward.fallbacks import true_on_mistake
 from prodsys.backward.induction import STEPS, Proofs
 from prodsys.backward.invert import TooLossy, inverted
-from prodsys.backward.regress import Subgoals
+from prodsys.backward.regress import regression_space
+from prodsys.backward.subgoals import Subgoals
 from prodsys.cases import interpreter
 from prodsys.cases.case import EVERYWHERE, Box, Case, box_of, contains, every, members, set_of, sizes_of
 from prodsys.cases.flatten import MOST_CASES, Flattener, TooManyCases
@@ -66,7 +67,7 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     confined = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
     _require_room(model, len(confined) + len(goal) + len(model.starts))
     attainable = _attainable(model, confined, sizes)
-    space = subgoals.space(goal, confined, starts, [*subgoals.facts([[attainable], *living]), *invariants])
+    space = regression_space(subgoals, goal, confined, starts, [*subgoals.facts([[attainable], *living]), *invariants])
     return Backward(space, confined, goal, starts, proofs.invariants(), subgoals, attainable)
 
 

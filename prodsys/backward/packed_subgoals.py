@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from prodsys.backward.regress import LIMB, Group, Regression, Subgoals
+from prodsys.backward.subgoals import LIMB, Group, Regression, Subgoals
 from prodsys.cases.case import members, set_of
 from prodsys.compiler.layout import Layout
 from prodsys.native.machine import Ints, Record, Routine, float_bits, shift_right, trailing_zeros

@@ -10,6 +10,7 @@ from attrs import evolve
 from prodsys import spaces
 from prodsys.backward import inverse as spaces_back
 from prodsys.backward.inverse import Backward
+from prodsys.backward.regress import converter
 from prodsys.cases.case import contains, is_single
 from prodsys.cases.describe import lacking
 from prodsys.cases.flatten import TooManyCases
@@ -50,7 +51,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
     behind = evolve(back.space, heuristic=estimate)
     posed = ahead._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_unproved(rules, back)))
     if direction == "both":
-        opposite = Opposite(behind, back.subgoals.converter(rules.program.layout) if back.subgoals else None)
+        opposite = Opposite(behind, converter(back.subgoals, rules.program.layout) if back.subgoals else None)
         return posed._replace(
             space=evolve(ahead.space, opposite=opposite),
             plan=lambda solution: _plan(rules, back, solution.states[0], solution.moves),

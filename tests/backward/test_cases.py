@@ -7,7 +7,8 @@ from hypothesis import assume, given, settings, strategies
 
 import prodsys
 from prodsys.backward.invert import inverted
-from prodsys.backward.regress import Subgoals
+from prodsys.backward.regress import regression_space
+from prodsys.backward.subgoals import Subgoals
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, Effect, contains, intersection
 from prodsys.cases.flatten import Flattener
@@ -111,8 +112,8 @@ def test_groups_of_cases_and_facts_give_what_their_members_give_alone(random):
 
     cases = [Case(n, box, (effect(n // 10),)) for n, box in enumerate(boxes(60, lambda: random.sample(range(6), 3)))]
     fact = boxes(20, lambda: [1, 2, 4, 5])
-    space = subgoals.space([], cases, [], subgoals.facts([fact]))
-    alone = [subgoals.space([], [case], [], []).successors.python() for case in cases]
+    space = regression_space(subgoals, [], cases, [], subgoals.facts([fact]))
+    alone = [regression_space(subgoals, [], [case], [], []).successors.python() for case in cases]
     successors, is_refuted = natively(space.successors, space.packing()), space.is_deadend.native()
     toolchain.link(is_refuted)
     for box in boxes(30, lambda: random.sample(range(6), random.randint(1, 6))):
