@@ -76,8 +76,8 @@ def compare(
     if sum(each is not None for each in (jobs, scheduler, executor)) > 1:
         raise InputError("`--jobs`, `--scheduler` and `executor` each say where to run: give one")
     depths = list(dict.fromkeys(whole("depth", each) for each in several(depth)))
-    if not depths and (instances is not None or pick or (seed is not None and not resolve)):
-        raise InputError("`--instances`, `--pick` and `--seed` choose starts, and need `--depth`")
+    if not depths and (instances is not None or pick):
+        raise InputError("`--instances` and `--pick` choose starts, and need `--depth`")
     choice("way to pick starts", pick or "random", PICKS)
     wanted = INSTANCES if instances is None else whole("instances", instances, least=1)
     check_size(wanted * len(depths))
@@ -93,13 +93,13 @@ def compare(
     )
     subjects = (rules,) if isinstance(rules, Problem) else several(rules)
     found = sources.instances(subjects, several(problem), all_problems, set, after, choose if depths else None)
-    if not (listed := _told_apart(islice(found, sources.MOST_RUNS + 1))):
+    if not (listed := _distinct(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
-    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [seed] if resolve and seed else []}
+    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [] if seed is None else [seed]}
     methods = Methods(listed, several(strategy), several(heuristic), several(direction) or ["forward"], axes, bound)
     check_size(sum(len(methods.of(each)) for each in listed))
-    methods.check_all_used()
+    methods.check_all_used(but=["seed"] if depths or resolve else [])
     common = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
     common |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
     pairs = ((each, method) for each in listed for method in methods.of(each))
@@ -121,7 +121,7 @@ def compare(
     return comparison
 
 
-def _told_apart(instances: Iterable[Instance]) -> list[Instance]:
+def _distinct(instances: Iterable[Instance]) -> list[Instance]:
     """One that is given twice is run once. Different ones of the same name are numbered."""
     tasks: dict[tuple[str, int | None], dict[str, int]] = {}
     kept = []

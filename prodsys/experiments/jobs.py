@@ -15,6 +15,11 @@ class Job(NamedTuple):
     options: dict[str, Any]  # the other arguments of `solve`, with `memory_limit` in bytes
     fresh: bool  # whether it needs a process that has done nothing else
 
+    @property
+    def has_own_code(self) -> bool:
+        """Whether it runs Python code of the user's, which may read files."""
+        return not self.is_rule_set or self.strategy.has_code or self.heuristic.has_code
+
 
 class Message(NamedTuple):
     """From that process."""

@@ -57,12 +57,13 @@ class Methods:
             self._made[traits] = list(self._methods(instance))
         return self._made[traits]
 
-    def check_all_used(self) -> None:
+    def check_all_used(self, but: Sequence[str]) -> None:
+        """Refuse an option that no strategy reads, `but` for those that have another use."""
         made = [method for methods in self._made.values() for method in methods]
         if not made:
             raise InputError(f"there is nothing to run: {'; '.join(self.skipped)}")
         for name, values in self._options.items():
-            if values and not any(name in each.options for each in made):
+            if values and name not in but and not any(name in each.options for each in made):
                 raise InputError(f"none of these strategies reads `--{name}`")
         if set(self._heuristics) - {"zero"} and not any(each.heuristic for each in made):
             raise InputError("none of these strategies uses a heuristic")
@@ -71,6 +72,8 @@ class Methods:
         for label, strategy in (self._strategies or self._defaults(instance)).items():
             parcel = pack(strategy.procedure if strategy.own else strategy.name, f"the strategy `{label}`")
             axes = {name: values for name, values in self._options.items() if values and name in strategy.takes}
+            if not strategy.own and not ("resolve" in axes and any(axes.get("seed", ()))):
+                axes.pop("seed", None)  # it would make no difference
             for direction, *values in product(self._directions, *map(dict.fromkeys, axes.values())):
                 options = dict(zip(axes, values, strict=True))
                 if why := _misfit(strategy, direction, options, instance):
@@ -80,14 +83,9 @@ class Methods:
                 informed &= instance.kind != GAME or self._bound is not None
                 for name, heuristic in self._heuristics_of(instance) if informed else [(None, None)]:
                     parcels = parcel, pack(heuristic, f"the heuristic `{name}`")
-                    code = [
-                        each.digest
-                        for each, own in zip(parcels, (strategy.own, callable(heuristic)), strict=True)
-                        if own
-                    ]
-                    yield Method(
-                        label, options, name, direction, parcels, digest(label, options, name, direction, code)
-                    )
+                    code = [each.digest for each in parcels if each.has_code]
+                    key = digest(label, options, name, direction, code)
+                    yield Method(label, options, name, direction, parcels, key)
 
     def _defaults(self, instance: Instance) -> dict[str, Strategy]:
         blind = "bfs" if instance.uniform_costs else "ucs"

@@ -55,6 +55,8 @@ class Row:
     memory: int | None = _maybe(int)  # bytes
     engine: str | None = _maybe(str)
     notes: tuple[str, ...] = field(default=(), converter=tuple, validator=deep_iterable(instance_of(str)))
+    # If it ran a user's Python code, the files which that opened, each with its size and times.
+    files: dict[str, str] | None = field(default=None, validator=optional(_named(str)), repr=False)
     task: str = field(validator=instance_of(str), repr=False)  # a digest of all that defines the instance
     key: str = field(validator=instance_of(str), repr=False)  # and of all that defines the run
 
@@ -72,7 +74,8 @@ class Row:
         return self.status in ("solved", "unsolvable")
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self, filter=lambda _, value: value not in (None, {}, ()))
+        files = {} if self.files is None else {"files": self.files}
+        return asdict(self, filter=lambda _, value: value not in (None, {}, ())) | files
 
 
 def branching_factor(generated: int, depth: int) -> float:
@@ -116,8 +119,10 @@ def appending(path: Path) -> Iterator[Callable[[Row], None]]:
         file = path.open("a+b", buffering=0)
 
     def write(text: str) -> None:
+        data = f"{text}\n".encode()
         with file_errors("write", path):
-            file.write(f"{text}\n".encode())
+            while data:  # on a full disk, only the write after a partial one fails
+                data = data[file.write(data) :]
 
     with file:
         if not (size := file.seek(0, 2)):

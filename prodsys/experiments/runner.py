@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
+from prodsys import inputs
 from prodsys.arguments import Report
 from prodsys.errors import InputError
 from prodsys.experiments.comparison import Comparison, damage_notes
@@ -60,9 +61,14 @@ def run_all(
 def _resumed(runs: Sequence[Run], earlier: list[Row]) -> Iterator[tuple[int, Row]]:
     """An error or a crash may have been the machine's fault, so that run is tried again."""
     kept = {row.key: row for row in earlier if row.status not in ("error", "crashed")}
-    for row, _ in runs:
-        if old := kept.get(row.key):
+    for row, job in runs:
+        if (old := kept.get(row.key)) and (not job.has_own_code or _files_are_unchanged(old)):
             yield row.run, evolve(old, run=row.run, instance=row.instance, parameters=row.parameters, sample=row.sample)
+
+
+def _files_are_unchanged(row: Row) -> bool:
+    """A run that was killed could not say which files it had read."""
+    return row.files is not None and all(inputs.version(name) == version for name, version in row.files.items())
 
 
 def _answered(row: Row, answer: dict[str, Any]) -> Row:

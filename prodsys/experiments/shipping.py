@@ -30,6 +30,7 @@ class Parcel(NamedTuple):
     modules: dict[str, Module]
     scripts: list[Source]  # of the functions that are pickled whole: lambdas, and those of a script or notebook
     digest: str  # differs whenever its behaviour could
+    has_code: bool = False  # whether it holds something to call, and not just a name or data
 
 
 def digest(*parts: object) -> str:
@@ -65,7 +66,7 @@ def pack(value: object, what: str) -> Parcel:
     pickled, modules = stream.getvalue(), _own_modules(homes)
     lasting = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
     texts = [each.source.text for each in modules.values()]
-    return Parcel(pickled, modules, list(map(_source, scripts)), digest(lasting, texts))
+    return Parcel(pickled, modules, list(map(_source, scripts)), digest(lasting, texts), callable(value))
 
 
 class _Script(int):

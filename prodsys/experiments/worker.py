@@ -13,6 +13,7 @@ from typing import Any, BinaryIO
 
 import psutil
 
+from prodsys import inputs
 from prodsys.api.solve import solve
 from prodsys.errors import InputError
 from prodsys.experiments.jobs import Job, Message
@@ -20,9 +21,9 @@ from prodsys.experiments.shipping import unpacked
 from prodsys.ir.model import Cells
 from prodsys.results.answers import present
 from prodsys.ruleset import RuleSet
-from prodsys.search.faults import raised
+from prodsys.search.faults import is_library, raised
 
-_PATIENCE = 60  # seconds without a job, after which it leaves
+_IDLE_SECONDS = 60  # without a job for so long, the process ends
 _FIELDS = "status reason cost value optimal expanded generated stored reopened visited backtracks seconds engine notes"
 
 
@@ -30,6 +31,14 @@ _FIELDS = "status reason cost value optimal expanded generated stored reopened v
 def _rule_set(pickled: bytes, start: Cells | None) -> RuleSet:
     rules: RuleSet = pickle.loads(pickled) if start is None else _rule_set(pickled, None).starting_at([start])
     return rules
+
+
+def _answer_with_files(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
+    if not job.has_own_code:
+        return _answer(job, tell)
+    inputs.watch_python_code(is_library)
+    with inputs.recording() as files:
+        return _answer(job, tell) | {"files": files}
 
 
 def _answer(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
@@ -82,7 +91,7 @@ def main() -> None:
     tell("ready")
     with suppress(Empty, BrokenPipeError):
         while True:
-            answer = _answer(jobs.get(timeout=_PATIENCE), tell)
+            answer = _answer_with_files(jobs.get(timeout=_IDLE_SECONDS), tell)
             sys.stdout.flush()
             tell("done", answer)
             if answer.get("seconds", 1) > 0.005:  # after a smaller run, collecting takes longer than the run did

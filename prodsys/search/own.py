@@ -92,6 +92,7 @@ def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
         (unwrapped(function).__doc__ or "").strip().partition("\n")[0],
         complete="yes" if complete else "not declared",
         cheapest=cheapest(optimal, informed),
+        provided=("with a weight of at most 1", lambda o: o.weight <= 1) if optimal and "weight" in takes else None,
         informed=informed,
         takes=tuple(each for each in _SETTINGS if each in takes),
         native=native,

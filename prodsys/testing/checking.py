@@ -1,7 +1,7 @@
 """Holding a strategy to its promises on random graphs."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count, cycle, pairwise
 from pathlib import Path
@@ -15,33 +15,40 @@ from prodsys.errors import InputError
 from prodsys.search.catalog import AND_OR, PATH, Cheapest, Procedure, Strategy
 from prodsys.search.faults import blaming
 from prodsys.search.monitor import Limits, Monitor
-from prodsys.search.options import UNBOUNDED, Options
+from prodsys.search.options import ORDERS, TIES, UNBOUNDED, Options
 from prodsys.search.outcomes import FAIL, SOLVED, Stopped
 from prodsys.search.own import Optimality, cheapest
 from prodsys.search.reduction import and_or_of_paths
 from prodsys.search.run import Findings, search
 from prodsys.search.space import Solution, Space
-from prodsys.solving.request import named_strategy
+from prodsys.solving.request import named_strategy, options_from
 from prodsys.testing.graphs import COSTS, Digraph, Quality, digraph, simpler
 from prodsys.testing.spaces import space_of
 
 _EXPANSIONS_PER_PATH = 200  # far more than any search of a graph needs, for each loop-free path in it
 _LINES_PER_EXPANSION = 200
+_TRIED: Mapping[str, Sequence[Any]] = {
+    "weight": (3, 0.5),
+    "width": (1, 2),
+    "ties": TIES[1:],
+    "order": ORDERS[1:],
+    "seed": (1, 2),
+}
 
 
 class Refuted(AssertionError):
-    """A strategy broke a promise on `graph`, under `bound` if that is not None. `rules` is the graph as a rule file."""
+    """A strategy broke a promise on `graph`, under these `options` of `solve`. `rules` is the graph as a rule file."""
 
     def __init__(self, name: str, graph: Digraph, fault: "_Fault") -> None:
-        self.graph, self.bound, self.rules = graph, fault.bound, graph.rules()
-        option = "" if fault.bound is None else f" --bound {fault.bound}"
+        self.graph, self.options, self.bound, self.rules = graph, fault.given, fault.given.get("bound"), graph.rules()
+        option = "".join(f" --{name} {value}" for name, value in fault.given.items())
         command = f"prodsys solve tiny.rules --strategy {name}{option} --trace"
         super().__init__(f"{fault.text}\n\n# Save as tiny.rules, then: {command}\n{self.rules.rstrip()}")
 
 
 class _Fault(NamedTuple):
     text: str
-    bound: int | None
+    given: dict[str, Any]
 
 
 def check_strategy(
@@ -50,6 +57,7 @@ def check_strategy(
     complete: bool | None = None,
     optimal: Optimality | None = None,
     heuristic: Quality = "admissible",
+    options: Mapping[str, Sequence[Any]] | None = None,
     examples: int = 3000,
     seed: int = 0,
 ) -> None:
@@ -58,6 +66,8 @@ def check_strategy(
     Any strategy must report only true plans, keep to the bound, and return FAIL only where there is no plan at all.
     A `complete` one must end, and find a plan if there is one within the bound. An `optimal` one must find a cheapest.
     Your own strategy, if declared native, must also do just the same on both tiers.
+
+    Each option that it reads is varied too. `options={"weight": [0.5]}` names the values to try besides the default.
     """
     __tracebackhide__ = True
     tested = named_strategy(strategy)
@@ -67,15 +77,24 @@ def check_strategy(
         tested = evolve(tested, complete="yes" if complete else "no")
     if optimal is not None:
         tested = evolve(tested, cheapest=cheapest(optimal, tested.informed))
+    if tested.own:  # what it declares is tested at every weight
+        tested = evolve(tested, provided=None)
+    tried = {**_TRIED, **(options or {})}
+    variations = [{name: value} for name, values in tried.items() if name in tested.takes for value in values]
     below = Random(seed).randrange
     costs = cycle([COSTS, (1,)] if tested.cheapest is Cheapest.IF_UNIFORM else [COSTS])
     graphs = (digraph(below, next(costs), heuristic=heuristic) for _ in range(examples))
-    if not (graph := next((each for each in graphs if _fault(tested, each)), None)):
-        return
-    while smaller := next((each for each in simpler(graph, heuristic) if _fault(tested, each)), None):
+    for graph, variation in zip(graphs, cycle(variations or [{}])):
+        for given in ({}, variation) if variation else ({},):
+            if _fault(tested, graph, given):
+                raise _smallest_refutation(tested, graph, given, heuristic)
+
+
+def _smallest_refutation(strategy: Strategy, graph: Digraph, given: dict[str, Any], heuristic: Quality) -> Refuted:
+    while smaller := next((each for each in simpler(graph, heuristic) if _fault(strategy, each, given)), None):
         graph = smaller
-    fault = _fault(tested, graph) or _Fault(f"`{tested.name}` failed here once, but not every time", None)
-    raise Refuted(_reference(tested), graph, fault)
+    fault = _fault(strategy, graph, given) or _Fault(f"`{strategy.name}` failed here once, but not every time", given)
+    return Refuted(_reference(strategy), graph, fault)
 
 
 def _reference(strategy: Strategy) -> str:
@@ -83,22 +102,24 @@ def _reference(strategy: Strategy) -> str:
     return f"{Path(code.co_filename).name}:{code.co_name}" if strategy.own and code else strategy.name
 
 
-def _fault(strategy: Strategy, graph: Digraph) -> _Fault | None:
+def _fault(strategy: Strategy, graph: Digraph, variation: dict[str, Any]) -> _Fault | None:
     """Only a strategy that reads the bound can get it wrong; for the others the space is cut to it."""
     plans = [moves for _, moves in graph.plans()]
     patience = _EXPANSIONS_PER_PATH * sum(1 for _ in graph.paths())
     fewest = min(map(len, plans), default=1)
     for bound in [None, *range(max(fewest - 1, 0), fewest + 2)] if "bound" in strategy.takes else [None]:
-        options = Options() if bound is None else Options(bound=bound)
+        given = variation if bound is None else variation | {"bound": bound}
+        options = options_from(given)
         try:
             found = _search(strategy, graph, options, patience, "python")
         except InputError as error:
-            return _Fault(str(error), bound)
+            return _Fault(str(error), given)
         text = _broken_promise(strategy, graph, plans, options, found)
         if not text and strategy.own and strategy.native and found.run.outcome:
             text = _difference(found, _search(strategy, graph, options, patience, "native"))
         if text:
-            return _Fault(f"`{strategy.name}`{'' if bound is None else f', with the bound {bound},'} {text}", bound)
+            setting = " and ".join(f"the {name} {value}" for name, value in given.items())
+            return _Fault(f"`{strategy.name}`{f', with {setting},' if setting else ''} {text}", given)
     return None
 
 

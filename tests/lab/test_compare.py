@@ -212,7 +212,7 @@ def test_a_plot_has_a_line_for_each_method():
         ("hanoi --set N=1..999999999999", "limit of 100,000 runs"),
         ("hanoi --set N=5..4", "empty range"),
         ("blocks --depth 99", "no reachable state"),
-        ("blocks --seed 1", "need `--depth`"),
+        ("blocks --seed 1", "none of these strategies reads `--seed`"),
         ("blocks --jobs 0", "at least 1"),
     ],
 )
@@ -260,3 +260,28 @@ def test_a_pddl_task_is_an_instance_like_any_other(command):
         Path(f"{goal}.pddl").write_text(f"(define (problem trip) (:domain roads) {facts})")
     code, answer = command("domain.pddl --problem b.pddl,c.pddl --heuristic hmax --engine python --jobs 1")
     assert (code, [(row["cost"], row["optimal"]) for row in answer["rows"]]) == (0, [(1, "yes"), (2, "yes")])
+
+
+def test_the_seed_reaches_a_strategy_of_a_user():
+    def seeded(graph, options):
+        raise ValueError(f"seed {options.seed}")
+
+    own_row, plain = prodsys.compare("jugs", strategy=[seeded, "bfs"], seed=7, **QUICK).rows
+    assert "seed 7" in own_row.message
+    assert (own_row.options, plain.options) == ({"seed": 7}, {})
+
+
+def test_a_run_is_done_again_when_a_file_that_it_read_has_changed(tmp_path):
+    data = tmp_path / "estimate.txt"
+
+    def from_file(state):
+        return float(data.read_text())
+
+    def statuses():
+        found = prodsys.compare("jugs", heuristic=["zero", from_file], results=tmp_path / "rows.jsonl", **QUICK)
+        return found.resumed, found.rows[1].status
+
+    data.write_text("0.0")
+    assert [statuses(), statuses()] == [(0, "solved"), (2, "solved")]
+    data.write_text("inf")
+    assert statuses() == (1, "unsolvable")

@@ -77,3 +77,16 @@ def test_graphs_have_dead_ends_and_cycles_that_cost_nothing():
         return graph.deadends and not networkx.is_directed_acyclic_graph(free)
 
     assert find(digraphs(), is_hard, settings=settings(max_examples=2000, phases=["generate"])).size >= 2
+
+
+@strategy(complete=True, optimal="if-admissible")
+def weighted(graph, frontier, options):
+    return STRATEGIES["astar"].procedure(graph, frontier, options._replace(weight=options.weight))
+
+
+def test_a_promise_is_tested_under_the_options_that_the_strategy_reads():
+    with pytest.raises(Refuted, match=r"(?s)with the weight 3, found .* --weight 3 --trace"):
+        check_strategy(weighted)
+    check_strategy(weighted, options={"weight": [0.5]}, examples=100)
+    claims = [prodsys.solve("jugs", strategy=weighted, weight=weight).optimal for weight in (1, 3)]
+    assert claims == ["yes", "unknown"]

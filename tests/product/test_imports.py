@@ -11,6 +11,7 @@ from prodsys.files import PACKAGE
 # A package imports only from the layers before its own.
 LAYERS = [
     {"collector", "errors", "files"},
+    {"inputs"},
     {"ir"},
     {"language", "native"},
     {"search"},
