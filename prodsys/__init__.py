@@ -1,7 +1,8 @@
 """A declarative production system: write a puzzle as rules, then search it."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # importing `typing` here would delay the command's hold on Ctrl-C
 
 if TYPE_CHECKING:
     from prodsys.api.cache import Cache as Cache

@@ -1,91 +1,59 @@
-"""The `prodsys` command: thin commands over the public API, each in a module that is imported when it is run."""
+"""The `prodsys` command: thin commands over the public API.
+
+This module imports next to nothing, so that `main` is in charge of Ctrl-C from the start.
+"""
 
 import gc
 import io
 import os
 import sys
-from contextlib import suppress
-from importlib import import_module
-from typing import Any
-
-import click
-
-from prodsys.cli import output
-from prodsys.errors import Diagnostic, InputError, quoted, similar
-
-# Each command, and its module.
-COMMANDS = {
-    "solve": "solve",
-    "explore": "explore",
-    "verify": "verify",
-    "check": "check",
-    "play": "play",
-    "compare": "compare",
-    "list": "listing",
-    "cache": "cache",
-}
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"prodsys.cli.{COMMANDS[cmd_name]}").command if cmd_name in COMMANDS else None
-
-    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if (name := args[0]) not in COMMANDS and not ctx.resilient_parsing:
-            hint = similar(name, list(COMMANDS)) or "write a command first, as in `prodsys solve FILE`"
-            offer = "the commands are " + quoted(COMMANDS)
-            raise InputError(Diagnostic(f"there is no command called `{name}`", None, hint, (offer,)))
-        return super().resolve_command(ctx, args)
-
-
-@click.group("prodsys", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="prodsys-search")
-def commands() -> None:
-    """Write a puzzle as rules, then search it.
-
-    FILE is a path, or the name of a bundled rule set: try `prodsys solve blocks`.
-    """
 
 
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
-    as_json = "--json" in arguments
-    try:
-        return int(commands.main(arguments, "prodsys", standalone_mode=False) or 0)
-    except InputError as error:
-        return output.fail(error, as_json)
-    except click.exceptions.NoArgsIsHelpError as error:
-        error.show()
-        return output.EXIT_CODES["error"]
-    except click.UsageError as error:
-        return output.fail(InputError(_misuse(error)), as_json)
-    except (click.Abort, KeyboardInterrupt) as stop:
-        return output.stopped("interrupted", as_json) if not isinstance(stop.__cause__, EOFError) else 0
-    except MemoryError:
-        return output.stopped("memory", as_json)
-    except OSError as error:  # such as a full disk behind standard output
-        return output.fail(InputError(str(error)), as_json=False)
+    from prodsys.cli import commands
 
-
-def _misuse(error: click.UsageError) -> Diagnostic:
-    """Click's complaint, in the form of every other error."""
-    message, context = error.format_message().removesuffix("."), error.ctx
-    hint = f"see `{context.command_path if context else 'prodsys'} --help`"
-    if context and "problem" in context.params and type(error) is click.UsageError:  # a word too many
-        hint = f"a problem goes after `--problem`, and a value with spaces in quotes; {hint}"
-    return Diagnostic(message[:1].lower() + message[1:], None, hint)
+    return commands.run(arguments)
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
+    code = 2
+    try:
+        gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
+        _prepare_streams()
+        code = _start(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:  # too early to say so, or a second time while saying so
+        code = 130
+    except OSError:  # standard output or standard error has failed, so there is nowhere to report it
+        pass
+    os._exit(code)  # without waiting for an abandoned compilation, or freeing a search piece by piece
+
+
+def _prepare_streams() -> None:
+    """A closed stream becomes the null device, and so keeps its descriptor from going to some other file."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, mode))
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")  # else it may be read back, as a plan
             stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
-    code = run(sys.argv[1:])
-    with suppress(OSError):  # `run` has reported it
-        sys.stdout.flush()
-    os._exit(code)  # without waiting for an abandoned compilation, or freeing a search piece by piece
+
+
+def _start(arguments: list[str]) -> int:
+    """Ctrl-C waits until the command is imported: inside an import, Python may drop it or make it another error."""
+    import signal
+
+    interrupts = []
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is not signal.SIG_IGN:
+        signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
+    from prodsys.cli import commands, output
+
+    if arguments:
+        commands.load(arguments[0])
+    signal.signal(signal.SIGINT, handler)
+    return output.stopped("interrupted", "--json" in arguments) if interrupts else commands.run(arguments)

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -6,7 +7,7 @@ import click
 
 from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output
-from prodsys.errors import Diagnostic, InputError, file_errors
+from prodsys.errors import Diagnostic, InputError
 from prodsys.experiments.compare import INSTANCES, compare
 from prodsys.experiments.comparison import PLOTTED, Comparison
 from prodsys.experiments.instances import numbers
@@ -14,7 +15,7 @@ from prodsys.experiments.starts import PICKS
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
 from prodsys.views.plot import checked_measures
-from prodsys.views.targets import check_target
+from prodsys.views.targets import check_target, save
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -45,7 +46,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @click.option("--depth", metavar="LIST", multiple=True, callback=_depths, help="Starts exactly this far from a goal.")
 @click.option("--instances", type=int, metavar="N", help=f"Starts for each depth (default: {INSTANCES}).")
 @click.option("--pick", metavar=options.one_of(PICKS), help="At random, or evenly through the sorted states.")
-@click.option("--seed", type=int, metavar="N", help="For random starts, and for --resolve random (default: 0).")
+@click.option("--seed", type=int, metavar="N", help="For random starts and random strategies (default: 0).")
 @_listed("--strategy", "NAMES", "See `prodsys list`; also file.py:function.")
 @_listed("--heuristic", "NAMES", "For the strategies that use one (default: all of the file's).")
 @_listed("--direction", options.one_of(DIRECTIONS), "Where to search from.")
@@ -95,13 +96,14 @@ def command(
         comparison = Comparison.read(given["results"])
     if not as_json:  # first, so that a file that cannot be written does not take the table with it
         output.write(comparison_lines(comparison))
+    read_by_runs = {name for row in comparison.rows for name in row.files or ()}
     if csv and not comparison.reason:
-        with file_errors("write", csv), csv.open("wb" if overwrite else "xb") as file:
-            file.write(comparison.to_csv().encode(errors="replace"))
+        _check_output(csv, overwrite, *read_by_runs)
+        save(csv, comparison.to_csv().encode(errors="replace"))
     if plot and not comparison.reason:
-        drawn = comparison.plot(measures)
-        with file_errors("write", plot), plot.open("wb" if overwrite else "xb") as file:
-            drawn.savefig(file, format=plot.suffix[1:].lower(), dpi=150)
+        comparison.plot(measures).savefig(image := BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
+        _check_output(plot, overwrite, *read_by_runs)
+        save(plot, image.getvalue())
     return output.conclude(comparison.to_json(), as_json, [])
 
 
@@ -119,6 +121,10 @@ def _check_outputs(
     if len(set(paths)) < len(paths):
         raise InputError("`--results`, `--csv` and `--plot` must name different files")
     for path in filter(None, (csv, plot)):
-        check_target(path, *files)
-        if path.exists() and not overwrite:
-            raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))
+        _check_output(path, overwrite, results, *files)
+
+
+def _check_output(path: Path, overwrite: bool, *inputs: object) -> None:
+    check_target(path, *inputs)
+    if path.exists() and not overwrite:
+        raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))

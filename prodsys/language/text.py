@@ -4,6 +4,7 @@ import re
 import sys
 from pathlib import Path
 
+from prodsys import inputs
 from prodsys.errors import Diagnostic, InputError, Source, Span, file_errors
 from prodsys.language.snapshot import snapshotted
 
@@ -19,6 +20,7 @@ def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict")
         if path == "-":
             content = sys.stdin.buffer.read(limit + 1)
         else:
+            inputs.note(path)
             with open(path, "rb") as file:
                 content = file.read(limit + 1)
     if len(content) > limit:

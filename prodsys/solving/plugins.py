@@ -11,9 +11,10 @@ from types import ModuleType
 from typing import Any
 from zlib import crc32
 
+from prodsys import inputs
 from prodsys.errors import Diagnostic, InputError, Source, quoted, similar
 from prodsys.language.text import read_file
-from prodsys.search.faults import line_span, raised
+from prodsys.search.faults import is_library, line_span, raised
 
 STRATEGIES, HEURISTICS = "prodsys.strategies", "prodsys.heuristics"  # the groups of entry points
 
@@ -32,6 +33,8 @@ def find(reference: str, group: str) -> Callable[..., Any] | None:
         raise InputError(Diagnostic(f"`{reference}` names no function", None, f"write `{reference}:NAME`"))
     if ":" not in reference:
         return find(installed(group)[reference], group) if reference in installed(group) else None
+    if inputs.is_recording():
+        inputs.watch_python_code(is_library)
     place, _, name = reference.rpartition(":")
     if source := script_of(reference):
         folder = os.path.abspath(Path(source.name).parent)

@@ -5,11 +5,11 @@ import inspect
 import io
 import json
 
-import click
 import pytest
 
 import prodsys
 from prodsys import cli
+from prodsys.cli.commands import load as load_command
 
 # What only shapes the printed output has no place in the API, whose results are objects.
 PRINTING = {"as_json", "states", "show_code", "trace_format", "plan_file", "csv", "plot", "measure", "overwrite"}
@@ -22,7 +22,7 @@ def as_json(capsys, *words):
 
 @pytest.mark.parametrize("name", ["solve", "explore", "verify", "check", "compare", "cache"])
 def test_the_api_has_each_option_of_a_command(name):
-    options = {each.name for each in cli.commands.get_command(click.Context(cli.commands), name).params}
+    options = {each.name for each in load_command(name).params}
     assert options - PRINTING - {"file", "files"} <= set(inspect.signature(getattr(prodsys, name)).parameters)
 
 
