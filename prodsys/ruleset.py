@@ -14,7 +14,7 @@ from prodsys.compiler.program import Program
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Const, Variable
 from prodsys.language.plain import plain
-from prodsys.language.rulefile import RuleFile
+from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
@@ -41,10 +41,8 @@ class RuleSet:
     """
 
     _origin: Origin | None = None
-    notation = "rules"  # or "pddl"
-    _default_heuristic: str | None = None  # where the file has none
 
-    def __init__(self, file: RuleFile, model: Model | None = None) -> None:
+    def __init__(self, file: ProblemFile, model: Model | None = None) -> None:
         self.file = file
         self.model = model or file.model
 
@@ -53,8 +51,12 @@ class RuleSet:
         return self.file.name
 
     @property
+    def notation(self) -> str:
+        return self.file.notation
+
+    @property
     def problems(self) -> tuple[str, ...]:
-        return tuple(self.file.problems)
+        return tuple(self.file.problem_names)
 
     @property
     def heuristics(self) -> tuple[str, ...]:
@@ -84,21 +86,29 @@ class RuleSet:
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[Cells], Any]]:
-        """For each variable, its value in a state as `State` shows it."""
-        return {variable.name: _reader(variable) for variable in self.model.variables}
+        return self.file.readers()
 
     @cached_property
-    def _artist(self) -> Artist:
-        from prodsys.views.artist import Artist
+    def _draw(self) -> Callable[[Cells], Drawing]:
+        from prodsys.views.artist import artist_for
 
-        return Artist(self.file, lambda: self.space)
+        return artist_for(self.file, lambda: self.space)
 
     def _for_goal(self, is_watched: bool) -> RuleSet:
-        """Perhaps without moves that cannot matter to the goal; unless its states are watched, without such effects."""
+        """The rule set to search for one plan, which may leave out the moves that cannot matter to the goal.
+
+        Unless somebody watches the states, it may leave out such effects of the other moves too.
+        """
         return self
 
+    def _by_specificity(self) -> RuleSet:
+        """The same rules, with the most specific first."""
+        from prodsys.compiler.specificity import by_specificity
+
+        return RuleSet(self.file, by_specificity(self.model))
+
     def _condition(self, sets: Sequence[int]) -> str:
-        """In words, that each cell holds a code of its set."""
+        """The condition that each cell holds a code of its set, in the file's own notation."""
         from prodsys.cases.describe import condition
 
         return condition(sets, self.model.variables)
@@ -166,22 +176,7 @@ class State:
         return state_svg(self)
 
     def _drawing_(self) -> Drawing:
-        return self._rules._artist.draw(self._cells)
-
-
-def _reader(variable: Variable) -> Callable[[Cells], Any]:
-    """A cell that holds None, as the goal's may, is left out."""
-    first, end, values = variable.first, variable.first + variable.size, variable.values
-    value_of = cache(lambda code: None if code is None else plain(values[code]))
-    if variable.indices is None:
-        return lambda cells: value_of(cells[first])
-    indices = list(map(plain, variable.indices))
-
-    def read(cells: Cells) -> dict[Any, Any]:
-        array = dict(zip(indices, map(value_of, codes := cells[first:end]), strict=False))
-        return {index: value for index, value in array.items() if value is not None} if None in codes else array
-
-    return read
+        return self._rules._draw(self._cells)
 
 
 def reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:

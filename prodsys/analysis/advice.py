@@ -4,7 +4,7 @@ from prodsys.analysis import questions
 from prodsys.analysis.findings import findings
 from prodsys.analysis.survey import Reach, Survey
 from prodsys.compiler.program import Program
-from prodsys.language.rulefile import RuleFile
+from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.space import Space
 
@@ -14,20 +14,20 @@ _MOST_SECONDS = 1.0
 _MOST_LINES = 5
 
 
-def advice(file: RuleFile, program: Program, space: Space) -> tuple[str, ...]:
+def advice(rules: RuleSet) -> tuple[str, ...]:
     """A few lines on why there may be no plan. The work allowed is small, however large the search was."""
-    work = sum(map(questions.instances, program.model.rules)) + len(program.model.goal_codes)
+    work = sum(map(questions.instances, rules.model.rules)) + len(rules.model.goal_codes)
     if work > _MOST_WORK:
         return ("`prodsys check` looks for the cause.",)
     with Monitor(Limits(_MOST_SECONDS)) as monitor:
-        survey = Survey(file, program, space, monitor, thorough=False)
+        survey = Survey(rules, monitor, thorough=False)
         survey.explore(Reach(min(_MOST_STATES, _MOST_WORK // (work + 1))))
     lines: list[str] = []
     for found in findings(survey):
         message, span, hint, notes = found.diagnostic
         if len(lines) == _MOST_LINES:
             break
-        if survey.whole or found.kind != "goal" or len(program.model.goal) > 1 or notes:
+        if survey.whole or found.kind != "goal" or len(rules.model.goal) > 1 or notes:
             details = [*(() if found.state else notes[:1]), *([hint] if hint and found.severity != "error" else [])]
             lines.append(f"{f'{span!r}: ' if span else ''}{'; '.join([message, *details])}.")
     more = "shows more" if survey.whole else "looks further"

@@ -14,10 +14,7 @@ from prodsys.ir.model import Cells, Rule
 from prodsys.ir.terms import Read, Term, Variable, Where, subterms
 from prodsys.ir.values import brief
 from prodsys.language.interpret import place_name
-from prodsys.language.rulefile import RuleFile
-
-if TYPE_CHECKING:
-    from prodsys.pddl.taskfile import TaskFile
+from prodsys.language.problem_file import ProblemFile
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
@@ -51,13 +48,11 @@ def _scope(survey: Survey) -> str:
 
 
 def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool) -> Found:
-    message = f"the rule `{rule.name}` {'never fires' if survey.whole else 'does not fire'}{_scope(survey)}"
+    verdict = "never fires" if survey.whole else f"does not fire{_scope(survey)}"
+    if explained := survey.file.explain_idle(rule.name, verdict, survey.inspector.states[: survey.seen]):
+        return Found("rule", "warning", explained)
+    message = f"the rule `{rule.name}` {verdict}"
     heading, conditions = _first_line(rule.span), questions.preconditions(rule)
-    if isinstance(survey.model, GroundModel):
-        from prodsys.pddl.idle import explain_idle
-
-        message, states = message.replace("rule", "action", 1), survey.inspector.states[: survey.seen]
-        return Found("rule", "warning", explain_idle(message, cast("TaskFile", survey.file), rule.name, states))
     if empty := next((each for each in rule.parameters if not each.codes), None):
         message = f"the rule `{rule.name}` never fires: the type of `{empty.local.name}` is empty"
         return Found("rule", "warning", Diagnostic(message, heading))
@@ -79,7 +74,7 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
     return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint, notes), state)
 
 
-def nearest_miss(file: RuleFile, rule: Rule, state: Cells, enough: int | None = None) -> tuple[int, Diagnostic] | None:
+def nearest_miss(file: ProblemFile, rule: Rule, state: Cells, enough: int | None = None) -> tuple[int, Diagnostic] | None:
     """The first refused instance among those that pass the most preconditions, or `enough` of them, and why."""
     places = {each.span: number for number, each in enumerate(questions.preconditions(rule))}
     best, most = None, -1
@@ -137,7 +132,7 @@ def _nearest(survey: Survey) -> Cells | None:
 def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
     """Where the moves seem only to rearrange an array, a value of which the goal wants more than there are."""
     states = survey.inspector.states[:_MOST_RECOUNTED]
-    for variable in _variables(term):
+    for variable in _variables(survey, term):
         cells = slice(variable.first, variable.first + variable.size)
         held, wanted = Counter(states[0][cells]), Counter(survey.model.goal_codes[cells])
         extra = next((code for code in wanted if code is not None and wanted[code] > held[code]), None)
@@ -150,11 +145,11 @@ def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
 
 def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
     """The cells that never hold what the goal wants of them, if all the states are at hand."""
-    if survey.tier != "python" or isinstance(survey.model, GroundModel):
+    if survey.tier != "python":
         return
     states, shown = survey.inspector.states, 0
     aside = " (dead ends aside)" if survey.inspector.deadends else ""
-    for variable in _variables(term):
+    for variable in _variables(survey, term):
         for cell in range(variable.first, variable.first + variable.size):
             wanted = survey.model.goal_codes[cell]
             if wanted is not None and shown < 3 and all(state[cell] != wanted for state in states):
@@ -165,16 +160,16 @@ def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
                 yield f"`{name}` is never {brief(variable.values[wanted])}, only {values}{aside}"
 
 
-def _variables(term: Term) -> list[Variable]:
-    return list(dict.fromkeys(each.variable for each in subterms(term) if isinstance(each, Read | Where)))
+def _variables(survey: Survey, term: Term) -> list[Variable]:
+    """Those that the term reads, and that the file's author knows by name."""
+    read = dict.fromkeys(each.variable for each in subterms(term) if isinstance(each, Read | Where))
+    return [variable for variable in read if survey.file.declares(variable.name)]
 
 
 def _frozen_hint(survey: Survey, term: Term) -> str | None:
-    if isinstance(survey.model, GroundModel):
-        return "no sequence of actions can make it true" if term == build.FALSE else None
     if term == build.FALSE:
-        return "it is false in any state: compare it with the types and constants"
-    frozen = [f"`{each.name}`" for each in _variables(term) if each not in survey.assigned]
+        return survey.file.explain_false()
+    frozen = [f"`{each.name}`" for each in _variables(survey, term) if each not in survey.assigned]
     return f"no rule changes {' or '.join(frozen)}" if frozen else None
 
 

@@ -13,7 +13,7 @@ from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells, Rule
 from prodsys.language.explain import suspects
-from prodsys.language.rulefile import RuleFile
+from prodsys.ruleset import RuleSet
 from prodsys.search.space import Arc, Solution, Space
 
 _DRAWN, _SQUARES = 30, 20_000  # states and squares on which `show` is tried, and the first goal: it is interpreted
@@ -24,13 +24,14 @@ _MOST_FAULTS = 20
 class Inspector:
     """Keeps the states found so far, in order, and the first state to show each fault."""
 
-    def __init__(self, file: RuleFile, program: Program, space: Space, thorough: bool) -> None:
+    def __init__(self, rules: RuleSet, thorough: bool) -> None:
+        program, space = rules.program, rules.space
         self.states: list[Cells] = []  # dead ends left out
         self.deadends: list[Cells] = []
         self.faults: list[tuple[str, Diagnostic, Cells]] = []  # each with its kind
         self.has_gaps = False  # a mistake has hidden some successors
         self.mirrored = 0  # states on which the symmetries were tested
-        self._file, self._model, self._thorough = file, program.model, thorough
+        self._file, self._model, self._thorough = rules.file, rules.model, thorough
         self._parents: dict[Cells, tuple[Cells, int] | None] = {}
         self._moves: set[int] = set()  # made since `_fired` was brought up to date
         self._fired: set[Rule] = set()

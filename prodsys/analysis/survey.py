@@ -24,7 +24,7 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.terms import Term
-from prodsys.language.rulefile import RuleFile
+from prodsys.ruleset import RuleSet
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -70,14 +70,14 @@ class Reach(NamedTuple):
 
 
 class Survey:
-    def __init__(self, file: RuleFile, program: Program, space: Space, monitor: Monitor, thorough: bool) -> None:
+    def __init__(self, rules: RuleSet, monitor: Monitor, thorough: bool) -> None:
         """A survey that is not `thorough` leaves out what cannot explain the lack of a plan."""
-        self.file, self.model = file, program.model
+        self.file, self.model, program = rules.file, rules.model, rules.program
         self.seen = 0  # states
         self.whole = False
         self.tier = "python"
-        self._program, self._space, self._monitor = program, space, monitor
-        self.inspector = Inspector(file, program, space, thorough)
+        self._program, self._space, self._monitor = program, rules.space, monitor
+        self.inspector = Inspector(rules, thorough)
         goal = self.model.goal
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
@@ -89,7 +89,7 @@ class Survey:
         """The rules that have not fired, each with its ladder unless it has too many instances for one."""
         idle: dict[Rule, Ladder | None] = {}
         for rule in self.inspector.unused_rules():
-            can_ask = questions.instances(rule) <= questions.MOST_INSTANCES and not isinstance(self.model, GroundModel)
+            can_ask = questions.instances(rule) <= questions.MOST_INSTANCES and not self.file.is_ground
             if rule not in self._rules and can_ask:
                 self._rules[rule] = Ladder(self._program, questions.rule_ladder(rule))
             if (ladder := self._rules.get(rule)) is None or ladder.open:

@@ -15,6 +15,7 @@ from prodsys.search.run import ENGINES, run
 from prodsys.search.strategies.uninformed import enumerate_states
 from prodsys.solving import families, formulation
 from prodsys.solving.formulation import Formulation
+from prodsys.solving.exploration import explored
 from prodsys.solving.replay import Moves, started_after
 
 
@@ -43,24 +44,8 @@ def explore(
 
         targets.check((rules, problem, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
-        if loaded is None:
-            assert isinstance(rules, Problem)
-            if direction != "forward":
-                raise InputError("only a rule file can be explored backward: its inverse rules are derived")
-            posed = formulation.of_problem(rules, "zero")
-        elif direction != "forward":
-            from prodsys.solving.directions import reaching
-
-            posed = reaching(loaded, direction, monitor)
-        else:
-            posed = families.reachable(loaded)
-
-        def attempt(posed: Formulation) -> tuple[Formulation, Exploration]:
-            return posed, _enumerated(posed, options, direction, engine, monitor)
-
-        symmetric = loaded if symmetry and direction == "forward" else None
-        posed, result = families.up_to_symmetry(attempt, symmetric, posed, None, monitor)
+        source = rules if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
+        posed, result = explored(source, options, direction, symmetry, engine, monitor)
     if result.reason == "interrupted":
         raise Interrupted(result)
     if draw is not None:
@@ -68,20 +53,3 @@ def explore(
     return result
 
 
-def _enumerated(posed: Formulation, options: Options, direction: str, engine: str, monitor: Monitor) -> Exploration:
-    with posed.explaining():
-        outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
-    return Exploration(
-        status="ok" if outcome == SOLVED else "incomplete",
-        reason=None if outcome == SOLVED else "bound" if outcome == CUTOFF else monitor.reason,
-        states=counters.stored,
-        deadends=context["tree"].deadends() if seconds else 0,
-        goals=context["census"].goals if seconds else 0,
-        layers=tuple(context["census"].layers()) if seconds else (),
-        direction=direction,
-        notes=posed.notes,
-        engine=context.tier,
-        seconds=round(seconds, 6),
-        expanded=counters.expanded,
-        generated=counters.generated,
-    )

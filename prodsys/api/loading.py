@@ -67,7 +67,7 @@ def _read_pddl(file: File) -> Source:
 
 
 def _task(domain: Source, problem: Source | None, overrides: Overrides) -> RuleSet:
-    from prodsys.api.pddl import load_task
+    from prodsys.pddl.task import load_task
 
     return load_task(domain, problem, override_texts(overrides))
 

@@ -63,12 +63,13 @@ def solve(
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
-        solver = Solver(loaded, named, heuristic, given, options, direction, symmetry, engine, tracing, monitor)
-        if not isinstance(rules, Problem):
-            result = solver.solve_rules()
+        solver = Solver(rules=loaded, strategy=named, heuristic=heuristic, given=given, options=options, direction=direction, symmetry=symmetry, engine=engine, tracing=tracing, monitor=monitor)
+        if loaded:
+            result = solver.solve_rules(loaded)
         elif problem or set or after or options.resolve == BY_SPECIFICITY:
             raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
         else:
+            assert isinstance(rules, Problem)
             result = solver.solve_problem(rules)
     if result.reason == "interrupted":
         raise Interrupted(result)

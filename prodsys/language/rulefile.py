@@ -19,17 +19,16 @@ from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, 
 from prodsys.language.layers import merge
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
+from collections.abc import Callable
+from typing import Any
+from prodsys.language.plain import reader
+from prodsys.language.problem_file import ProblemFile, Transition
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
 _MOST_PLAN_ERRORS = 20
 _AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
-
-
-class Transition(NamedTuple):
-    states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
-    cost: Numeric  # as written, not scaled
 
 
 @collector_paused()
@@ -44,11 +43,12 @@ def load_source(source: Source, problem: str | None = None, overrides: Sequence[
     return rules
 
 
-class RuleFile:
-    """States are tuples of codes, and moves are numbers, as in the model. A run-time mistake raises `InputError`."""
+class RuleFile(ProblemFile):
+    notation = "rules"
 
     def __init__(self, merged: Merged, model: Model, interpreter: Interpreter) -> None:
-        self.name, self.problems, self.model = merged.span.source.name, merged.problems, model
+        self.name, self.model = merged.span.source.name, model
+        self.problem_names = tuple(merged.problems)
         self._merged, self._interpreter = merged, interpreter
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
         self._rules = {rule.name: rule for rule in model.rules}
@@ -148,7 +148,6 @@ class RuleFile:
             raise InputError(Diagnostic(place + fault.message, fault.span, hint, notes)) from None
 
     def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
-        """What a move leads to, or why it is not in the conflict set."""
         with self._running(move, state) as environment:
             result = self._fire(move, state, environment)
             if isinstance(result, Transition):
@@ -220,7 +219,6 @@ class RuleFile:
         return self._first("invariant", state, False, "an invariant is broken")
 
     def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
-        """The mistake for which generated code raised `Mistake` in this state."""
         try:
             self._try_everything(state, heuristic)
         except InputError as error:
@@ -267,20 +265,15 @@ class RuleFile:
                         fault = Fault(f"the estimate is `{show(estimate)}`", "an estimate is at least 0")
                         raise fault.at(each.value.span)
 
-    def values(self, state: Cells) -> dict[str, object]:
-        """The value of each variable. An array is a dict, by index."""
-        values = {variable.name: read(variable, state) for variable in self.model.variables}
-        return {
-            name: dict(zip(value.keys, value.entries, strict=True)) if isinstance(value, Table) else value
-            for name, value in values.items()
-        }
+    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+        return {variable.name: reader(variable) for variable in self.model.variables}
+
+    def facts(self, state: Cells) -> list[str]:
+        return [f"{each.name} = {notation(each, state)}" for each in self.model.variables]
 
     def describe(self, state: Cells) -> str:
         """The state on one line, as it would follow `start`."""
-        return ", ".join(f"{each.name} = {notation(each, state)}" for each in self.model.variables)
-
-    def describe_briefly(self, state: Cells) -> str:
-        return shortened(self.describe(state), 1000)
+        return ", ".join(self.facts(state))
 
     def shown_names(self) -> set[str]:
         """The names that `show` reads, itself or through definitions."""
@@ -318,8 +311,8 @@ class RuleFile:
             if each.span.source is self._merged.span.source and not self._declares_symbols(each)
         ]
 
-    def declares(self, name: Span | None) -> bool:
-        return name is not None and name.text in self._interpreter.names.definitions
+    def declares(self, name: str) -> bool:
+        return name in self._interpreter.names.definitions
 
     def _declares_symbols(self, definition: Definition) -> bool:
         """Whether a type may be there for the sake of its symbols."""

@@ -1,6 +1,6 @@
 """Why an action is never applied: the first of its preconditions that no arguments meet, along with those before."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
 
@@ -9,21 +9,18 @@ from prodsys.ir.budget import Budget, OverBudget
 from prodsys.ir.model import Cells
 from prodsys.pddl.forms import Node, Word, descendants, head, written
 from prodsys.pddl.meaning import Binding, Reading
-from prodsys.pddl.outline import Action
-from prodsys.pddl.taskfile import TaskFile
+from prodsys.pddl.outline import Action, Outline
 
 MOST_TRIES = 200_000
 
 
-def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells]) -> Diagnostic:
-    """Preconditions that no action can change are tried first, since one state settles them."""
-    action = file.outline.actions[name]
-    changing = {atom[0] for atoms in file.translation.atoms for atom in atoms if atom}
+def explain_idle(message: str, outline: Outline, action: Action, changing: set[str], states: Sequence[Cells], read: Callable[[Cells], Reading]) -> Diagnostic:
+    """Preconditions without any of the `changing` predicates are tried first, since one state settles them."""
     fixed = [node for node in action.preconditions if changing.isdisjoint(map(head, descendants(node)))]
     with suppress(OverBudget):
         for nodes, tried in ((fixed, states[:1]), (action.preconditions, states)):
-            search = _Search(file, action, nodes)
-            if (position := max(map(search.furthest, map(file.reading, tried)))) < len(nodes):
+            search = _Search(outline, action, nodes)
+            if (position := max(map(search.furthest, map(read, tried)))) < len(nodes):
                 cause = f"`{written(nodes[position])}` is false{' wherever those before it hold' if position else ''}"
                 return Diagnostic(f"{message}: {cause}", nodes[position].span)
         cause = "where its preconditions hold, it changes nothing" + (" or has no defined cost" if action.costs else "")
@@ -32,9 +29,9 @@ def explain_idle(message: str, file: TaskFile, name: str, states: Sequence[Cells
 
 
 class _Search:
-    def __init__(self, file: TaskFile, action: Action, nodes: Sequence[Node]) -> None:
+    def __init__(self, outline: Outline, action: Action, nodes: Sequence[Node]) -> None:
         self._nodes, self._budget = nodes, Budget(MOST_TRIES)
-        self._choices: dict[str, list[str]] = {name: file.outline.members(types) for name, types in action.parameters}
+        self._choices: dict[str, list[str]] = {name: outline.members(types) for name, types in action.parameters}
 
     def furthest(self, reading: Reading) -> int:
         """How many of the conditions some arguments meet."""

@@ -1,4 +1,4 @@
-"""A domain and a problem, answering all that is asked of a rule file."""
+"""A domain and a problem, as a `ProblemFile`."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,9 @@ from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Range, Symbol, Value
-from prodsys.language.rulefile import RuleFile, Transition
+from prodsys.language.problem_file import ProblemFile, Transition
+from collections.abc import Callable, Iterable
+from typing import Any
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
 from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
 from prodsys.pddl.outline import Atom, Outline
@@ -29,13 +31,16 @@ def bracketed(atom: Atom) -> str:
     return f"({' '.join(atom)})"
 
 
-class TaskFile(RuleFile):
+class TaskFile(ProblemFile):
     """A plan may name instances that the translator has ruled out. They get numbers beyond those of the model."""
 
     model: GroundModel
+    notation = "pddl"
+    default_heuristic = "lmcut"
+    is_ground = True
 
     def __init__(self, outline: Outline, translation: Translation) -> None:
-        self.name, self.problems, self.outline = outline.domain_name.span.source.name, (), outline
+        self.name, self.outline = outline.domain_name.span.source.name, outline
         self.translation, self._moves = translation, list(translation.moves)
         self.model = _model(outline, translation)
 
@@ -133,16 +138,34 @@ class TaskFile(RuleFile):
         elif unknown := [part for part in node[1:] if not isinstance(part, Word) or part not in names]:
             raise error(f"there is no object `{written(unknown[0])}`", unknown[0])
 
+    def facts(self, state: Cells) -> list[str]:
+        """The atoms that never change are left out."""
+        return list(map(bracketed, self.changing_atoms(state)))
+
     def describe(self, state: Cells) -> str:
-        return " ".join(map(bracketed, self.changing_atoms(state)))
+        return " ".join(self.facts(state))
 
     def condition(self, sets: Sequence[int]) -> str:
         """The condition that each cell holds a code of its set."""
         return " ".join(sorted(chain.from_iterable(map(_literals, sets, self.translation.atoms)))) or "(and)"
 
-    def values(self, state: Cells) -> dict[str, object]:
-        true = self.constant_atoms.union(self.changing_atoms(state))
-        return {name: {atom[1:] for atom in true if atom[0] == name} for name in self.outline.arities}
+    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+        """A predicate is the set of its true arguments: `("a", "b") in state.on`, `"a" in state.clear`."""
+        return {name: self._reader(name, arity) for name, arity in self.outline.arities.items()}
+
+    def _reader(self, predicate: str, arity: int) -> Callable[[Cells], Any]:
+        def arguments_by_code(atoms: Iterable[Atom | None]) -> dict[int, Any]:
+            found = ((code, atom) for code, atom in enumerate(atoms) if atom and atom[0] == predicate)
+            return {code: str(atom[1]) if arity == 1 else tuple(map(str, atom[1:])) for code, atom in found}
+
+        constant = frozenset(arguments_by_code(self.constant_atoms).values())
+        places = [(cell, table) for cell, table in enumerate(map(arguments_by_code, self.translation.atoms)) if table]
+
+        def read(cells: Cells) -> Any:
+            true = constant.union([table[cells[cell]] for cell, table in places if cells[cell] in table])
+            return true if arity else bool(true)
+
+        return read
 
     def unused(self) -> list[Diagnostic]:
         outline = self.outline
@@ -151,17 +174,15 @@ class TaskFile(RuleFile):
         idle = [each for each in outline.predicates if head(each) not in used]
         return [Diagnostic(f"the predicate `{head(each)}` is never used", each.span) for each in idle]
 
-    def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
-        return InputError(f"the search failed in the state {self.describe_briefly(state)}")
+    def explain_idle(self, name: str, verdict: str, states: Sequence[Cells]) -> Diagnostic:
+        from prodsys.pddl.idle import explain_idle
 
-    def deadend(self, state: Cells) -> None:
-        return None
+        changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}
+        message = f"the action `{name}` {verdict}"
+        return explain_idle(message, self.outline, self.outline.actions[name], changing, states, self.reading)
 
-    def broken_invariant(self, state: Cells) -> None:
-        return None
-
-    def shown(self, state: Cells) -> None:
-        return None
+    def explain_false(self) -> str:
+        return "no sequence of actions can make it true"
 
 
 def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:

@@ -1,7 +1,9 @@
 """A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any
+from prodsys.search.outcomes import Stopped
 
 from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.ruleset import RuleSet
@@ -11,8 +13,6 @@ from prodsys.search.options import FIRST, UNBOUNDED, Options
 from prodsys.solving import formulation, heuristics
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.request import misfit
-
-T = TypeVar("T")
 
 _DEFAULTS = {AND_OR: "aostar", GAME: "alphabeta"}
 _BECAUSE = {
@@ -83,15 +83,15 @@ def reachable(rules: RuleSet) -> Formulation:
 
 
 def up_to_symmetry(
-    attempt: Callable[[Formulation], T],
-    rules: RuleSet | None,
-    posed: Formulation,
-    heuristic: heuristics.Given | None,
-    monitor: Monitor,
-) -> T:
-    """The attempt, on one state of each class if there are `rules` that declare a symmetry."""
-    if rules is None or not rules.model.symmetries:
-        return attempt(posed)
-    from prodsys.solving.symmetry import by_class
+    rules: RuleSet, posed: Formulation, heuristic: heuristics.Given | None, monitor: Monitor
+) -> Formulation:
+    """The problem with one state for each class of symmetric states, if the rules declare a symmetry.
 
-    return by_class(attempt, rules, posed, heuristic, monitor)
+    This call, or a search of what it returns, may raise `UnusableSymmetry`.
+    """
+    if rules.model.symmetries:
+        from prodsys.solving.symmetry import by_class
+
+        with suppress(Stopped):  # any search now stops before it begins
+            return by_class(rules, posed, heuristic, monitor)
+    return posed

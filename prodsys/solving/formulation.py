@@ -43,6 +43,14 @@ class Formulation(NamedTuple):
             raise self.mistake(*mistake.args) from None
 
 
+class UnusableSymmetry(InputError):
+    """The symmetries are not refuted, but a search cannot rely on them, and must begin again without them."""
+
+    def noted_on(self, posed: Formulation) -> Formulation:
+        note = f"The symmetries were not used: {self.diagnostics[0].message}."
+        return posed._replace(notes=(*posed.notes, note))
+
+
 def forward(rules: RuleSet, heuristic: Heuristic = ZERO) -> Formulation:
     return Formulation(
         evolve(rules.space, heuristic=heuristic.function),

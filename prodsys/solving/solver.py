@@ -18,7 +18,7 @@ from prodsys.search.run import Findings, MakeContext, run, search
 from prodsys.search.strategies.uninformed import enumerate_states
 from prodsys.solving import families, formulation, heuristics, request
 from prodsys.solving.conclusion import conclude, is_unfinished
-from prodsys.solving.formulation import Formulation
+from prodsys.solving.formulation import Formulation, UnusableSymmetry
 
 if TYPE_CHECKING:
     from prodsys.results.trace import Trace
@@ -32,10 +32,12 @@ class Tracing(NamedTuple):
     only_drawn: bool
 
 
-@define
+@define(kw_only=True)
 class Solver:
-    rules: RuleSet | None
-    named: Strategy | None
+    """The checked arguments of `solve`, and the searches that answer them."""
+
+    rules: RuleSet | None  # None for a problem that is written in Python
+    strategy: Strategy | None  # None leaves the choice until the problem is posed
     heuristic: heuristics.Given | None
     given: dict[str, Any]  # the options that were not left out
     options: Options
@@ -44,90 +46,75 @@ class Solver:
     engine: str
     tracing: Tracing | None
     monitor: Monitor
-    _trace: "Trace | None" = field(default=None, init=False)  # of the first round
+    _trace: "Trace | None" = field(default=None, init=False)  # only the first search is recorded
 
     def __attrs_post_init__(self) -> None:
-        self.named = families.fitting_strategy(self.named, self.rules, self.given, self.options, self.direction)
-        if self.named and not self.named.uses_heuristic(self.options):
+        self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
+        if self.strategy and not self.strategy.uses_heuristic(self.options):
             if self.heuristic not in (None, "zero"):
                 informed = [each for each in STRATEGIES.values() if each.informed and PATH in each.solves]
-                raise request.misfit(self.named, "uses no heuristic here", informed)
+                raise request.misfit(self.strategy, "uses no heuristic here", informed)
             self.heuristic = "zero"
-        elif not self.named and self.heuristic is None and self.direction == "both" and "bound" in self.given:
+        elif not self.strategy and self.heuristic is None and self.direction == "both" and "bound" in self.given:
             self.heuristic = "zero"  # from both ends, only breadth-first search keeps to a bound
 
     def solve_problem(self, problem: Problem[Any]) -> Result:
         if self.direction != "forward":
             raise InputError("only a rule file can be searched backward: its inverse rules are derived")
-        return self._round(formulation.of_problem(problem, self.heuristic))
+        return self._search(formulation.of_problem(problem, self.heuristic))
 
-    def solve_rules(self) -> Result:
-        rules = self.rules
-        assert rules is not None
-        if self.named and self.named.solves != (PATH,):
-            result = self._round(families.pose(rules, self.heuristic, self.options, self.engine, self.monitor))
-        else:
-            result = self._find_path(
-                rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
-            )
-            if result.status == "unsolvable" and rules.notation == "rules":
-                self._probe(rules, result)
-        advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
-        return evolve(result, notation=rules.notation, advise=advise)
-
-    def _find_path(self, rules: RuleSet) -> Result:
-        """With the heuristic that was asked for. `auto` takes rounds, and follows a blind search that proves slow."""
-        first = None
+    def solve_rules(self, rules: RuleSet) -> Result:
+        """One search is the rule. With `auto`, or after a blind search that proves slow, there may be more."""
+        if self.strategy and self.strategy.solves != (PATH,):
+            posed = families.pose(rules, self.heuristic, self.options, self.engine, self.monitor)
+            return _with_advice(self._search(posed), rules)
+        searched = rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
+        result = None
         if self.heuristic != "auto" or "auto" in rules.heuristics:
-            posed = self._pose(rules, heuristics.resolve(rules, self.heuristic, self.monitor))
-            first = self._round(posed, BLIND_EXPANSIONS if self._may_derive(rules) else UNBOUNDED)
-            if not is_unfinished(first):
-                return first
-        from prodsys.solving.heuristics.auto import in_rounds
+            posed = self._pose(searched, heuristics.resolve(searched, self.heuristic, self.monitor))
+            result = self._search(posed, BLIND_EXPANSIONS if self._may_derive_heuristic(rules) else UNBOUNDED)
+        if result is None or is_unfinished(result):
+            from prodsys.solving.heuristics.auto import in_rounds
 
-        return in_rounds(rules, partial(self._pose, rules), self._round, self.direction, self.monitor, first)
+            pose = partial(self._pose, searched)
+            result = in_rounds(searched, pose, self._search, self.direction, self.monitor, result)
+        if result.status == "unsolvable":
+            self._look_for_mistakes(rules, result)
+        return _with_advice(result, rules)
 
-    def _probe(self, rules: RuleSet, result: Result) -> None:
-        """Inverse and relaxed rules take a mistake for a move that is impossible, which may be all their proof."""
-        if self.direction != "forward" or result.heuristic:
-            with formulation.forward(rules).explaining():
-                run(enumerate_states, rules.space, Options(), self.monitor, "python", _PROBED)
+    def _search(self, posed: Formulation, expansions: int = UNBOUNDED, use_symmetry: bool = True) -> Result:
+        """Run a strategy once, for at most so many expansions."""
+        strategy, trace = self._strategy_for(posed), self._trace
+        try:
+            reduced = self._up_to_symmetry(posed, strategy) if use_symmetry else posed
+            run_on = partial(search, strategy, reduced.space, self.options, self.monitor, expansions=expansions)
+            with reduced.explaining(), blaming(strategy):
+                if self.tracing and trace is None:
+                    from prodsys.solving.tracing import traced
 
-    def _may_derive(self, rules: RuleSet) -> bool:
-        is_left_open = self.heuristic is None and "bound" not in self.given and not (self.named and self.named.own)
-        return is_left_open and not rules.heuristics and heuristics.default_name(rules) == "zero"
-
-    def _is_watched(self, rules: RuleSet) -> bool:
-        """Whether states are shown as they are searched, or read by the user's code."""
-        own_heuristic = self.heuristic is not None and self.heuristic not in heuristics.names(rules)
-        may_leave_trail = self.named is not None and (self.named.own or self.named.complete != "yes")
-        return self.tracing is not None or own_heuristic or may_leave_trail
+                    found, trace = traced(run_on, reduced, strategy, self.monitor, self.engine, *self.tracing)
+                    trace.rules = self.rules
+                else:
+                    found = run_on(engine=self.engine)
+                result = conclude(found, reduced, strategy, self.monitor)
+        except UnusableSymmetry as why:
+            return self._search(why.noted_on(posed), expansions, use_symmetry=False)
+        self._trace = trace
+        return evolve(result, trace=trace, direction=self.direction)
 
     def _pose(self, rules: RuleSet, heuristic: heuristics.Heuristic) -> Formulation:
         if self.options.resolve == BY_SPECIFICITY:
-            from prodsys.compiler.specificity import by_specificity
-
-            if rules.notation == "pddl":
-                raise InputError("resolution by specificity needs a rule file, not PDDL")
-            rules = RuleSet(rules.file, by_specificity(rules.model))
+            rules = rules._by_specificity()
         if self.direction == "forward":
             return formulation.forward(rules, heuristic)
         from prodsys.solving import directions
 
         return directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
 
-    def _round(self, posed: Formulation, expansions: int = UNBOUNDED) -> Result:
-        strategy = self._strategy_for(posed)
-        merges = strategy.family in ("graph search", "games") and self.options.wanted == FIRST
-        symmetric = self.rules if self.symmetry and merges and self.direction == "forward" else None
-        attempt = partial(self._search, strategy, expansions)
-        result = families.up_to_symmetry(attempt, symmetric, posed, self.heuristic, self.monitor)
-        self._trace = result.trace
-        return result
-
     def _strategy_for(self, posed: Formulation) -> Strategy:
-        given, options, is_informed = self.given, self.options, posed.heuristic is not None
-        chosen = self.named or request.default_strategy(given, options, is_informed, posed.uniform_costs)
+        given, options = self.given, self.options
+        is_informed = posed.heuristic is not None
+        chosen = self.strategy or request.default_strategy(given, options, is_informed, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
         if not posed.space.opposite:
             return chosen
@@ -135,23 +122,39 @@ class Solver:
 
         return from_both_ends(chosen, given, posed)
 
-    def _search(self, strategy: Strategy, expansions: int, posed: Formulation) -> Result:
-        def on(engine: str, make_context: MakeContext = Context) -> Findings:
-            return search(strategy, posed.space, self.options, self.monitor, engine, expansions, make_context)
+    def _up_to_symmetry(self, posed: Formulation, strategy: Strategy) -> Formulation:
+        merges_states = strategy.family in ("graph search", "games") and self.options.wanted == FIRST
+        if self.rules and self.symmetry and merges_states and self.direction == "forward":
+            return families.up_to_symmetry(self.rules, posed, self.heuristic, self.monitor)
+        return posed
 
-        trace = self._trace
-        with posed.explaining(), blaming(strategy):
-            if self.tracing and trace is None:
-                from prodsys.solving.tracing import traced
+    def _look_for_mistakes(self, rules: RuleSet, result: Result) -> None:
+        """Inverse and relaxed rules treat a run-time mistake as an impossible move.
 
-                found, trace = traced(on, posed, strategy, self.monitor, self.engine, *self.tracing)
-                trace.rules = self.rules
-            else:
-                found = on(self.engine)
-            return evolve(conclude(found, posed, strategy, self.monitor), trace=trace, direction=self.direction)
+        Their proof that there is no plan may rest on that alone, so the states near the start are tried forward.
+        """
+        if not rules.file.is_ground and (self.direction != "forward" or result.heuristic):
+            with formulation.forward(rules).explaining():
+                run(enumerate_states, rules.space, Options(), self.monitor, "python", _PROBED)
+
+    def _may_derive_heuristic(self, rules: RuleSet) -> bool:
+        if self.heuristic is not None or "bound" in self.given or (self.strategy and self.strategy.own):
+            return False
+        return not rules.heuristics and heuristics.default_name(rules) == "zero"
+
+    def _is_watched(self, rules: RuleSet) -> bool:
+        """Whether states are shown as they are searched, or read by the user's code."""
+        own_heuristic = self.heuristic is not None and self.heuristic not in heuristics.names(rules)
+        may_leave_trail = self.strategy is not None and (self.strategy.own or self.strategy.complete != "yes")
+        return self.tracing is not None or own_heuristic or may_leave_trail
+
+
+def _with_advice(result: Result, rules: RuleSet) -> Result:
+    advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
+    return evolve(result, notation=rules.notation, advise=advise)
 
 
 def _advice(rules: RuleSet) -> tuple[str, ...]:
     from prodsys.analysis.advice import advice
 
-    return advice(rules.file, rules.program, rules.space)
+    return advice(rules)

@@ -18,7 +18,7 @@ from prodsys.search.games import GameSpace
 from prodsys.search.monitor import Monitor
 from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, Space
-from prodsys.solving.formulation import Formulation
+from prodsys.solving.formulation import Formulation, UnusableSymmetry
 from prodsys.solving.heuristics import DERIVED, Given
 from prodsys.symmetry.forms import Unprovable
 from prodsys.symmetry.groups import Group
@@ -30,8 +30,6 @@ from prodsys.symmetry.quotient import lifted, quotient
 if TYPE_CHECKING:
     from prodsys.native.machine import Routine
 
-T = TypeVar("T")
-
 _PROVED = "Symmetric states count as one. `--no-symmetry` keeps them apart."
 _TESTED = (
     "Symmetric states count as one, and each class was tested. `--no-symmetry` keeps them apart, and may be quicker."
@@ -41,24 +39,7 @@ _IN_PART = "The symmetries combine in too many ways, so only the first were used
 _KNOWN: WeakKeyDictionary[RuleSet, dict[tuple[Term, ...], tuple[Group | None, bool]]] = WeakKeyDictionary()
 
 
-class _Unusable(InputError):
-    """The symmetries are not refuted, but the search cannot rely on them. The message says why."""
-
-
-def by_class(
-    attempt: Callable[[Formulation], T], rules: RuleSet, posed: Formulation, heuristic: Given | None, monitor: Monitor
-) -> T:
-    """Make the attempt on the classes, or failing that on the states."""
-    try:
-        return attempt(_reduced(rules, posed, heuristic, monitor))
-    except Stopped:
-        return attempt(posed)
-    except _Unusable as why:
-        note = f"The symmetries were not used: {why.diagnostics[0].message}."
-        return attempt(posed._replace(notes=(*posed.notes, note)))
-
-
-def _reduced(rules: RuleSet, posed: Formulation, heuristic: Given | None, monitor: Monitor) -> Formulation:
+def by_class(rules: RuleSet, posed: Formulation, heuristic: Given | None, monitor: Monitor) -> Formulation:
     space, game, orbits = posed.space, rules.model.game, Orbits(rules.program)
     reduced = posed._replace(mistake=partial(_explained, rules, orbits))
     with reduced.explaining():
@@ -91,7 +72,7 @@ def _estimates_to_keep(
         with suppress(Unprovable):
             if _keep_tokens(Prover(rules.model, monitor.check).permutations(), rules.model):
                 return ()
-    raise _Unusable(f"`{name}` may not hold for the images of the states that can be reached")
+    raise UnusableSymmetry(f"`{name}` may not hold for the images of the states that can be reached")
 
 
 def _keep_tokens(permutations: list[Permutation], model: Model) -> bool:
@@ -158,10 +139,10 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
             if (found := mirror.fault(member)) and found[1] not in doubtful:
                 return _refutation(rules, member, *found)
     if one_way:
-        return _Unusable("one of the maps cannot be undone")
+        return UnusableSymmetry("one of the maps cannot be undone")
     if max(map(len, classes)) > LARGEST:
-        return _Unusable(f"they could not be proved from the rules, and a class of over {LARGEST} is too large to test")
-    return _Unusable("symmetric states differ in the heuristic, or in making a mistake")
+        return UnusableSymmetry(f"they could not be proved from the rules, and a class of over {LARGEST} is too large to test")
+    return UnusableSymmetry("symmetric states differ in the heuristic, or in making a mistake")
 
 
 def _leads_back(members: list[Cells], orbits: Orbits) -> bool:

@@ -17,7 +17,7 @@ DRAWN_STEPS, DRAWN_NODES = 10_000, 2500  # recorded for a picture
 
 
 def traced(
-    search: Callable[[str, MakeContext], Findings],
+    search: Callable[..., Findings],
     posed: Formulation,
     strategy: Strategy,
     monitor: Monitor,
@@ -30,6 +30,6 @@ def traced(
     else:
         recorder = Recorder(DRAWN_STEPS, DRAWN_NODES) if only_drawn else Recorder(STEPS)
     terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
-    found = recorded(search, recorder, terms, monitor, engine)
+    found = recorded(lambda tier, make: search(engine=tier, make_context=make), recorder, terms, monitor, engine)
     notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
     return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)

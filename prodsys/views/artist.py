@@ -10,6 +10,7 @@ from prodsys.errors import Mistake
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, brief
+from prodsys.language.problem_file import ProblemFile
 from prodsys.language.rulefile import RuleFile
 from prodsys.search.space import Space
 from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
@@ -22,6 +23,13 @@ MOST_SQUARES = 4096  # a larger board is written as a value
 MOST_LISTED = 40  # entries of an array that is written as a value
 _LONGEST_ROW, _LARGEST_MAP = 24, 400
 _SAMPLED_STATES, _SAMPLED_MOVES, _SAMPLED_INSTANCES = 12, 300, 100_000
+
+
+def artist_for(file: ProblemFile, space: Callable[[], Space]) -> Callable[[Cells], Drawing]:
+    """A function that draws the file's states. One that has no variables of its own is drawn as a list of facts."""
+    if isinstance(file, RuleFile):
+        return Artist(file, space).draw
+    return lambda cells: Drawing((), tuple(("", fact) for fact in file.facts(cells)))
 
 
 class Artist:

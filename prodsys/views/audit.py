@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from math import inf
 
-from prodsys.api.audit import Audit, Counterexample, Finding
+from prodsys.results.audit import Audit, Counterexample, Finding
 from prodsys.errors import plural
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from prodsys.api.check import Checkup, Remark
+from prodsys.results.checkup import Checkup, Remark
 from prodsys.errors import Diagnostic, InputError, plural
 from prodsys.results.answers import Plan
 from prodsys.views.audit import audit_lines

@@ -7,7 +7,7 @@ import pytest
 
 import prodsys
 from prodsys import files
-from prodsys.api.audit import audit_rules
+from prodsys.solving.audit import audit_rules
 from prodsys.cli import run
 from prodsys.heuristics.patterns import database
 from prodsys.search.catalog import PATH

@@ -10,7 +10,8 @@ from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
-from prodsys.search.space import Function
+from prodsys.solving.heuristics.heuristic import ZERO as ZERO
+from prodsys.solving.heuristics.heuristic import Heuristic as Heuristic
 
 Given = str | Callable[..., float]
 
@@ -38,27 +39,8 @@ DERIVED = {
 # fmt: on
 
 
-class Heuristic(NamedTuple):
-    name: str
-    function: Function[float] | None  # in the units of the space's costs; None for zero
-    admissible: bool = False  # known to be
-    in_file: bool = False
-    # For a heuristic that is not the file's: h(start, state) as a function of the state, if it can measure that.
-    from_start: Callable[[Cells], Function[float]] | None = None
-    notes: tuple[str, ...] = ()
-
-    def mistake(self, rules: RuleSet, cells: Cells) -> InputError:
-        """Why generated code gave up in this state. A heuristic written in Python raises its own error."""
-        if self.function and not self.in_file:
-            self.function.python()(cells)
-        return rules.file.explain_mistake(cells, self.name if self.in_file else None)
-
-
-ZERO = Heuristic("zero", None, admissible=True)
-
-
 def default_name(rules: RuleSet) -> str:
-    return next(iter(rules.heuristics), rules._default_heuristic or "zero")
+    return next(iter(rules.heuristics), rules.file.default_heuristic or "zero")
 
 
 def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:

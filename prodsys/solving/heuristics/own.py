@@ -13,7 +13,7 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.faults import definition, raised
 from prodsys.search.own import name_of, promises_of
 from prodsys.search.space import Function
-from prodsys.solving.heuristics import Heuristic
+from prodsys.solving.heuristics.heuristic import Heuristic
 
 if TYPE_CHECKING:
     from prodsys.native.machine import Routine

@@ -12,6 +12,7 @@ from attrs import field, frozen
 from prodsys.arguments import several, whole
 from prodsys.ir.model import Cells
 from prodsys.results.answers import Json, present
+from prodsys.results.audit import Audit, Counterexample, Finding
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import AND_OR, GAME
 from prodsys.search.monitor import Monitor
@@ -25,60 +26,6 @@ if TYPE_CHECKING:
 MAX_STATES = 2_000_000
 MOST_STATES = 100_000_000  # with their arcs, what 32-bit numbers can index
 SAMPLE = 100_000
-
-
-class Counterexample(NamedTuple):
-    """A state whose estimate is too high: for its distance or, given a move, for that move's cost and result."""
-
-    state: State
-    h: float
-    distance: float  # to the nearest goal: infinite if there is none; in a sample, the cost of a known plan
-    move: str | None = None
-    cost: float | None = None
-    child: State | None = None
-    child_h: float | None = None
-
-    def to_json(self) -> Json:
-        return {name: _json(value) for name, value in self._asdict().items() if value is not None}
-
-
-@frozen(kw_only=True)
-class Finding:
-    """What is known of one heuristic. None means that a sample showed no fault, which proves nothing."""
-
-    admissible: bool | None
-    monotone: bool | None
-    overestimates: int  # states
-    violations: int  # moves
-    violating_states: int  # those that the moves leave
-    overestimate: Counterexample | None  # the nearest to a goal
-    violation: Counterexample | None  # likewise; or, without a move, a goal whose estimate is not 0
-    mean_ratio: float | None  # of h to h*
-    dominates: tuple[str, ...] | None  # the heuristics that it is nowhere below and somewhere above
-
-    def to_json(self) -> Json:
-        names = ("admissible", "monotone", "overestimates", "violations", "violating_states", "mean_ratio", "dominates")
-        examples = {name: each.to_json() for name, each in present(self, "overestimate violation").items()}
-        return {name: _json(getattr(self, name)) for name in names} | examples
-
-
-@frozen(kw_only=True)
-class Audit:
-    status: Literal["ok", "incomplete"] = "ok"
-    reason: str | None = None
-    heuristics: Mapping[str, Finding] = field(factory=dict)
-    sampled: bool = False
-    states: int = 0
-    moves: int = 0
-    hopeless: int = 0  # states from which no goal can be reached, or in a sample none was
-    farthest: float | None = None  # the greatest finite distance
-    notes: tuple[str, ...] = ()
-    engine: str | None = None
-    seconds: float = 0.0
-
-    def to_json(self) -> Json:
-        scope = present(self, "status reason sampled states moves hopeless farthest notes engine seconds")
-        return {"heuristics": {name: each.to_json() for name, each in self.heuristics.items()}, "audit": scope}
 
 
 def audit_rules(
@@ -197,6 +144,3 @@ def _unscaled(rules: RuleSet, value: Any) -> float:
     return as_number(float(value) / rules.model.scale) if value < inf else inf
 
 
-def _json(value: object) -> object:
-    """JSON has no infinity."""
-    return repr(value) if isinstance(value, State) else "inf" if value == inf else value

@@ -1,0 +1,94 @@
+"""What the rest of the package may ask of a loaded file, whether it is a rule file or a PDDL task."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from prodsys.errors import Diagnostic, InputError, Source, Span, shortened
+from prodsys.ir.model import Cells, Model
+from prodsys.ir.values import Value
+from prodsys.language.operations import Numeric
+
+
+class Transition(NamedTuple):
+    states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
+    cost: Numeric  # as written, not scaled
+
+
+class ProblemFile(Protocol):
+    """States are tuples of codes, and moves are numbers, as in the model. A run-time mistake raises `InputError`.
+
+    The methods that have a body here give the answer for a file that lacks the feature.
+    """
+
+    name: str
+    model: Model
+    notation: str  # "rules" or "pddl"
+    problem_names: Sequence[str] = ()
+    default_heuristic: str | None = None  # for a file that defines none
+    is_ground: bool = False  # the model's rules only name the moves: they hold no terms, and make no mistakes
+
+    @abstractmethod
+    def declarations_in_force(self) -> list[tuple[Span, str]]:
+        """Each with its text, without comments."""
+
+    @abstractmethod
+    def move_name(self, move: int) -> str: ...
+
+    @abstractmethod
+    def read_plan(self, source: Source) -> list[int]: ...
+
+    @abstractmethod
+    def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
+        """What a move leads to, or why it is not in the conflict set."""
+
+    @abstractmethod
+    def unmet_goal(self, state: Cells) -> Diagnostic | None: ...
+
+    @abstractmethod
+    def evaluate(self, source: Source, state: Cells) -> Value:
+        """The value of an expression that a user has typed."""
+
+    @abstractmethod
+    def readers(self) -> dict[str, Callable[[Cells], Any]]:
+        """For each name that a state has, a function that gives its value as plain Python."""
+
+    @abstractmethod
+    def facts(self, state: Cells) -> list[str]:
+        """What holds in the state, as the file would write it."""
+
+    @abstractmethod
+    def describe(self, state: Cells) -> str:
+        """The facts on one line."""
+
+    @abstractmethod
+    def unused(self) -> list[Diagnostic]:
+        """A warning for each name that is declared and never used."""
+
+    def describe_briefly(self, state: Cells) -> str:
+        return shortened(self.describe(state), 1000)
+
+    def declares(self, name: str) -> bool:
+        """Whether the author wrote this name. The variables that a translator makes up mean nothing to users."""
+        return False
+
+    def deadend(self, state: Cells) -> Diagnostic | None:
+        return None
+
+    def broken_invariant(self, state: Cells) -> Diagnostic | None:
+        return None
+
+    def shown(self, state: Cells) -> dict[Value, Value] | None:
+        return None
+
+    def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
+        """The mistake for which generated code raised `Mistake` in this state."""
+        return InputError(f"the search failed in the state {self.describe_briefly(state)}")
+
+    def explain_idle(self, name: str, verdict: str, states: Sequence[Cells]) -> Diagnostic | None:
+        """Why a rule fires in none of these states. None leaves that to an analysis of the rule's terms."""
+        return None
+
+    def explain_false(self) -> str:
+        """A hint for a condition that is already false in the model."""
+        return "it is false in any state: compare it with the types and constants"
