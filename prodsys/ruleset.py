@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from inspect import unwrap
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
 from prodsys import spaces
 from prodsys.compiler.program import Program
+from prodsys.display import view
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Const, Variable
-from prodsys.language.plain import plain
+from prodsys.ir.terms import Const
 from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
-
-if TYPE_CHECKING:
-    from prodsys.views.artist import Artist
-    from prodsys.views.drawing import Drawing
 
 
 class Origin(NamedTuple):
@@ -89,10 +85,9 @@ class RuleSet:
         return self.file.readers()
 
     @cached_property
-    def _draw(self) -> Callable[[Cells], Drawing]:
-        from prodsys.views.artist import artist_for
-
-        return artist_for(self.file, lambda: self.space)
+    def _draw(self) -> Callable[[Cells], object]:
+        draw: Callable[[Cells], object] = view("artist")(self.file, lambda: self.space)
+        return draw
 
     def _for_goal(self, is_watched: bool) -> RuleSet:
         """The rule set to search for one plan, which may leave out the moves that cannot matter to the goal.
@@ -171,11 +166,9 @@ class State:
         return str(self._drawing_())
 
     def _repr_svg_(self) -> str:
-        from prodsys.views.picture.notebook import state_svg
+        return str(view("state svg")(self))
 
-        return state_svg(self)
-
-    def _drawing_(self) -> Drawing:
+    def _drawing_(self) -> Any:
         return self._rules._draw(self._cells)
 
 

@@ -3,10 +3,8 @@
 from prodsys.analysis import questions
 from prodsys.analysis.findings import findings
 from prodsys.analysis.survey import Reach, Survey
-from prodsys.compiler.program import Program
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Limits, Monitor
-from prodsys.search.space import Space
 
 _MOST_STATES = 3_000
 _MOST_WORK = 300_000  # instances and cells, over all the states

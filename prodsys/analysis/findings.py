@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 from operator import eq
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Survey
-from prodsys.cases.ground import GroundModel
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Rule
@@ -74,7 +73,9 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
     return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint, notes), state)
 
 
-def nearest_miss(file: ProblemFile, rule: Rule, state: Cells, enough: int | None = None) -> tuple[int, Diagnostic] | None:
+def nearest_miss(
+    file: ProblemFile, rule: Rule, state: Cells, enough: int | None = None
+) -> tuple[int, Diagnostic] | None:
     """The first refused instance among those that pass the most preconditions, or `enough` of them, and why."""
     places = {each.span: number for number, each in enumerate(questions.preconditions(rule))}
     best, most = None, -1

@@ -14,7 +14,7 @@ from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells, Rule
 from prodsys.language.explain import suspects
 from prodsys.ruleset import RuleSet
-from prodsys.search.space import Arc, Solution, Space
+from prodsys.search.space import Arc, Solution
 
 _DRAWN, _SQUARES = 30, 20_000  # states and squares on which `show` is tried, and the first goal: it is interpreted
 _MIRRORED = 2_000  # and `symmetry`, for which every child is mapped

@@ -17,7 +17,6 @@ from attrs import evolve
 
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
-from prodsys.cases.ground import GroundModel
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, Mistake
 from prodsys.ir import build
@@ -33,7 +32,7 @@ from prodsys.search.python.lists import Stack
 from prodsys.search.python.tree import Tree
 from prodsys.search.run import run
 from prodsys.search.solutions import path_to
-from prodsys.search.space import Solution, Space
+from prodsys.search.space import Solution
 from prodsys.spaces import generated
 
 _ROUND = 256  # states inspected before the ladders are tried on them

@@ -1,22 +1,15 @@
 """Finding mistakes in a rule file."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from math import inf
-from time import perf_counter
-from typing import Literal
+from collections.abc import Iterable, Iterator
 
-from attrs import field, frozen
-
-from prodsys.analysis.findings import Found, findings
-from prodsys.analysis.survey import Reach, Survey
-from prodsys.results.checkup import Checkup
-from prodsys.solving.checkup import checkup, unused_names
 from prodsys.api.loading import File, Overrides, as_rule_set, load
 from prodsys.arguments import Report, choice, monitor_for, whole
 from prodsys.errors import Diagnostic, InputError
-from prodsys.results.answers import Interrupted, Json, Plan, diagnostic_json, present
+from prodsys.results.answers import Interrupted
+from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
 from prodsys.search.run import ENGINES
+from prodsys.solving.checkup import checkup, unused_names
 from prodsys.solving.heuristics import Given
 from prodsys.solving.replay import Moves, started_after
 
@@ -64,5 +57,3 @@ def _variants(file: File, loaded: RuleSet, problem: str | None, overrides: Overr
                 errors.setdefault((each.message, repr(each.span)), noted)
     if errors and problem is None and not overrides:
         raise InputError(*errors.values())
-
-

@@ -4,17 +4,11 @@ from typing import Any
 
 from prodsys.api.loading import File, Overrides, as_rule_set
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
-from prodsys.errors import InputError
 from prodsys.results.answers import Exploration, Interrupted
 from prodsys.ruleset import RuleSet
-from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
-from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
-from prodsys.search.run import ENGINES, run
-from prodsys.search.strategies.uninformed import enumerate_states
-from prodsys.solving import families, formulation
-from prodsys.solving.formulation import Formulation
+from prodsys.search.run import ENGINES
 from prodsys.solving.exploration import explored
 from prodsys.solving.replay import Moves, started_after
 
@@ -51,5 +45,3 @@ def explore(
     if draw is not None:
         targets.write_space(posed, result, draw)
     return result
-
-

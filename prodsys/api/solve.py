@@ -63,7 +63,18 @@ def solve(
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
-        solver = Solver(rules=loaded, strategy=named, heuristic=heuristic, given=given, options=options, direction=direction, symmetry=symmetry, engine=engine, tracing=tracing, monitor=monitor)
+        solver = Solver(
+            rules=loaded,
+            strategy=named,
+            heuristic=heuristic,
+            given=given,
+            options=options,
+            direction=direction,
+            symmetry=symmetry,
+            engine=engine,
+            tracing=tracing,
+            monitor=monitor,
+        )
         if loaded:
             result = solver.solve_rules(loaded)
         elif problem or set or after or options.resolve == BY_SPECIFICITY:

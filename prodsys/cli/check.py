@@ -4,8 +4,8 @@ from typing import Any
 import click
 
 from prodsys.api.check import check
-from prodsys.solving.checkup import MAX_STATES
 from prodsys.cli import options, output
+from prodsys.solving.checkup import MAX_STATES
 from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 
 

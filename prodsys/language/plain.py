@@ -1,11 +1,10 @@
 """The language's values as Python code sees them."""
 
-from fractions import Fraction
-from typing import Any
-
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 from typing import Any
+
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Domain, Range, Symbol, Table

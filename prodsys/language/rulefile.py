@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any
 
 from prodsys.collector import collector_paused
-from prodsys.errors import Diagnostic, InputError, Source, Span, plural, shortened, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.values import Table, Value, show
+from prodsys.ir.values import Value, show
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation, read
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation
 from prodsys.language.layers import merge
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
-from collections.abc import Callable
-from typing import Any
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import ProblemFile, Transition
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement

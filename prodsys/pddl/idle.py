@@ -14,7 +14,14 @@ from prodsys.pddl.outline import Action, Outline
 MOST_TRIES = 200_000
 
 
-def explain_idle(message: str, outline: Outline, action: Action, changing: set[str], states: Sequence[Cells], read: Callable[[Cells], Reading]) -> Diagnostic:
+def explain_idle(
+    message: str,
+    outline: Outline,
+    action: Action,
+    changing: set[str],
+    states: Sequence[Cells],
+    read: Callable[[Cells], Reading],
+) -> Diagnostic:
     """Preconditions without any of the `changing` predicates are tried first, since one state settles them."""
     fixed = [node for node in action.preconditions if changing.isdisjoint(map(head, descendants(node)))]
     with suppress(OverBudget):

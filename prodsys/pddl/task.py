@@ -1,9 +1,8 @@
 """A PDDL task as a rule set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
 
 from attrs import evolve
 
@@ -15,11 +14,12 @@ from prodsys.ir.model import Cells
 from prodsys.language.problem_file import Transition
 from prodsys.pddl.outline import Outline
 from prodsys.pddl.sas import Translation, read_sas
-from prodsys.pddl.taskfile import TaskFile, bracketed
+from prodsys.pddl.taskfile import TaskFile
 from prodsys.pddl.translator import translate
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import CURRENT
 from prodsys.search.space import Space
+
 
 class Task(RuleSet):
     """A rule set whose moves are cases, which one precompiled interpreter runs in place of generated code."""

@@ -2,23 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, starmap
 from math import inf
+from typing import Any
 
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, contains, every, is_single, members, only
 from prodsys.cases.ground import GroundModel, Terms
-from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
+from prodsys.errors import Diagnostic, Source, Span, plural, similar
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Range, Symbol, Value
 from prodsys.language.problem_file import ProblemFile, Transition
-from collections.abc import Callable, Iterable
-from typing import Any
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
 from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
 from prodsys.pddl.outline import Atom, Outline

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import field, frozen
 
+from prodsys.display import view
 from prodsys.errors import Diagnostic
 from prodsys.search.catalog import Optimal
 
@@ -88,14 +89,10 @@ class Result:
         return f"Result({', '.join(f'{name}={value!r}' for name, value in present(self, _SUMMARY).items())})"
 
     def __str__(self) -> str:
-        from prodsys.views.results import solve_lines
-
-        return "\n".join(solve_lines(self))
+        return "\n".join(view("result lines")(self))
 
     def _repr_html_(self) -> str:
-        from prodsys.views.picture.notebook import result_html
-
-        return result_html(self)
+        return str(view("result html")(self))
 
     def to_json(self) -> Json:
         answer = present(self, _SUMMARY)

@@ -1,24 +1,13 @@
 """What `check` found."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from math import inf
-from time import perf_counter
+from collections.abc import Mapping
 from typing import Literal
 
 from attrs import field, frozen
 
-from prodsys.analysis.findings import Found, findings
-from prodsys.analysis.survey import Reach, Survey
+from prodsys.errors import Diagnostic
+from prodsys.results.answers import Json, Plan, diagnostic_json, present
 from prodsys.results.audit import Audit, Finding
-from prodsys.solving.audit import audit_rules
-from prodsys.api.loading import File, Overrides, as_rule_set, load
-from prodsys.arguments import Report, choice, monitor_for, whole
-from prodsys.errors import Diagnostic, InputError
-from prodsys.results.answers import Interrupted, Json, Plan, diagnostic_json, present
-from prodsys.ruleset import RuleSet
-from prodsys.search.run import ENGINES
-from prodsys.solving.heuristics import Given
-from prodsys.solving.replay import Moves, started_after
 
 
 @frozen(kw_only=True)
@@ -61,5 +50,3 @@ class Checkup:
     def to_json(self) -> Json:
         answer = present(self, "status reason whole states symmetry_states engine seconds goal_depth")
         return answer | {"warnings": [each.to_json() for each in self.warnings]} | self.audit.to_json()
-
-

@@ -8,6 +8,7 @@ from math import isclose
 from typing import Any, overload
 
 from prodsys.arguments import TRACE_FORMATS, choice
+from prodsys.display import view
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.events import Estimated, Event, Generated, Queued
@@ -107,10 +108,8 @@ class Trace(Sequence[Event]):
 
     def format(self, format: str = "text") -> str:
         """As a table for the terminal, as Markdown, or as JSON Lines."""
-        from prodsys.views.trace import trace_lines
-
         choice("trace format", format, TRACE_FORMATS)
-        return "".join(f"{line}\n" for line in trace_lines(self, format))
+        return "".join(f"{line}\n" for line in view("trace lines")(self, format))
 
     @overload
     def __getitem__(self, index: int) -> Event: ...
@@ -129,9 +128,7 @@ class Trace(Sequence[Event]):
         return self.format().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from prodsys.views.picture.notebook import trace_html
-
-        return trace_html(self)
+        return str(view("trace html")(self))
 
     def __repr__(self) -> str:
         return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 from attrs import field, frozen
 
+from prodsys.display import view
+
 T = TypeVar("T")
 
 
@@ -36,9 +38,7 @@ class SolutionTree:
         ]
 
     def __str__(self) -> str:
-        from prodsys.views.solution_tree import tree_lines
-
-        return "\n".join(tree_lines(self))
+        return "\n".join(view("tree lines")(self))
 
 
 def children_first(root: T, children: Callable[[T], Sequence[T]]) -> Iterator[T]:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from math import inf
 from time import perf_counter
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-
-from attrs import field, frozen
+from typing import TYPE_CHECKING, Any
 
 from prodsys.arguments import several, whole
 from prodsys.ir.model import Cells
-from prodsys.results.answers import Json, present
 from prodsys.results.audit import Audit, Counterexample, Finding
-from prodsys.ruleset import RuleSet, State
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR, GAME
 from prodsys.search.monitor import Monitor
 from prodsys.solving import formulation
@@ -142,5 +139,3 @@ def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str
 
 def _unscaled(rules: RuleSet, value: Any) -> float:
     return as_number(float(value) / rules.model.scale) if value < inf else inf
-
-

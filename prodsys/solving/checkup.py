@@ -1,28 +1,19 @@
 """The work behind `check`: a survey of the states, and then an audit of the heuristics."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from math import inf
 from time import perf_counter
-from typing import Literal
-
-from attrs import field, frozen
 
 from prodsys.analysis.findings import Found, findings
 from prodsys.analysis.survey import Reach, Survey
-from prodsys.results.audit import Audit, Finding
-from prodsys.solving.audit import audit_rules
-from prodsys.api.loading import File, Overrides, as_rule_set, load
-from prodsys.arguments import Report, choice, monitor_for, whole
-from prodsys.errors import Diagnostic, InputError
-from prodsys.results.answers import Interrupted, Json, Plan, diagnostic_json, present
-from prodsys.ruleset import RuleSet
-from prodsys.search.run import ENGINES
-from prodsys.solving.heuristics import Given
-from prodsys.solving.replay import Moves, started_after
-
-from prodsys.results.checkup import Checkup, Remark
-from prodsys.search.monitor import Monitor
 from prodsys.ir.model import Cells
+from prodsys.results.answers import Plan
+from prodsys.results.audit import Audit
+from prodsys.results.checkup import Checkup, Remark
+from prodsys.ruleset import RuleSet
+from prodsys.search.monitor import Monitor
+from prodsys.solving.audit import audit_rules
+from prodsys.solving.heuristics import Given
 
 MAX_STATES = 1_000_000
 _PYTHON_SECONDS = 5  # by default, where the native tier cannot take over

@@ -2,20 +2,17 @@
 
 from typing import Any
 
-from prodsys.api.loading import File, Overrides, as_rule_set
-from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
-from prodsys.results.answers import Exploration, Interrupted
+from prodsys.results.answers import Exploration
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
-from prodsys.search.run import ENGINES, run
+from prodsys.search.run import run
 from prodsys.search.strategies.uninformed import enumerate_states
 from prodsys.solving import families, formulation
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
-from prodsys.solving.replay import Moves, started_after
 
 
 def explored(

@@ -1,15 +1,14 @@
 """A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
-from prodsys.search.outcomes import Stopped
 
 from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR, GAME, PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, UNBOUNDED, Options
+from prodsys.search.outcomes import Stopped
 from prodsys.solving import formulation, heuristics
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.request import misfit

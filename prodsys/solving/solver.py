@@ -9,12 +9,11 @@ from prodsys.errors import InputError
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
-from prodsys.search.context import Context
 from prodsys.search.faults import blaming
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import BY_SPECIFICITY, FIRST, UNBOUNDED, Options
 from prodsys.search.problem import Problem
-from prodsys.search.run import Findings, MakeContext, run, search
+from prodsys.search.run import run, search
 from prodsys.search.strategies.uninformed import enumerate_states
 from prodsys.solving import families, formulation, heuristics, request
 from prodsys.solving.conclusion import conclude, is_unfinished

@@ -1,11 +1,10 @@
 """Searching one state of each symmetric class, where that cannot change the answer."""
 
 from collections import Counter
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from attrs import evolve
@@ -16,7 +15,6 @@ from prodsys.ir.terms import Term
 from prodsys.ruleset import RuleSet
 from prodsys.search.games import GameSpace
 from prodsys.search.monitor import Monitor
-from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, Space
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
 from prodsys.solving.heuristics import DERIVED, Given
@@ -141,7 +139,9 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
     if one_way:
         return UnusableSymmetry("one of the maps cannot be undone")
     if max(map(len, classes)) > LARGEST:
-        return UnusableSymmetry(f"they could not be proved from the rules, and a class of over {LARGEST} is too large to test")
+        return UnusableSymmetry(
+            f"they could not be proved from the rules, and a class of over {LARGEST} is too large to test"
+        )
     return UnusableSymmetry("symmetric states differ in the heuristic, or in making a mistake")
 
 

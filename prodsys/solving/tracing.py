@@ -8,7 +8,7 @@ from prodsys.search.catalog import Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.recording.recorder import Recorder, Terms
 from prodsys.search.recording.run import recorded
-from prodsys.search.run import Findings, MakeContext
+from prodsys.search.run import Findings
 from prodsys.search.scene import BACKWARD, FORWARD
 from prodsys.solving.formulation import Formulation
 

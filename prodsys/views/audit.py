@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from math import inf
 
-from prodsys.results.audit import Audit, Counterexample, Finding
 from prodsys.errors import plural
+from prodsys.results.audit import Audit, Counterexample, Finding
 
 
 def audit_lines(audit: Audit) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from prodsys.results.checkup import Checkup, Remark
 from prodsys.errors import Diagnostic, InputError, plural
 from prodsys.results.answers import Plan
+from prodsys.results.checkup import Checkup, Remark
 from prodsys.views.audit import audit_lines
 from prodsys.views.results import STOPPED
 from prodsys.views.text import behind

@@ -7,11 +7,11 @@ import pytest
 
 import prodsys
 from prodsys import files
-from prodsys.solving.audit import audit_rules
 from prodsys.cli import run
 from prodsys.heuristics.patterns import database
 from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Monitor
+from prodsys.solving.audit import audit_rules
 
 pytestmark = pytest.mark.usefixtures("table_cache")
 

@@ -26,5 +26,3 @@ class Heuristic(NamedTuple):
 
 
 ZERO = Heuristic("zero", None, admissible=True)
-
-
