@@ -71,6 +71,7 @@ class Names:
         self.symbols: dict[str, Symbol] = {}
         self.uses = Counter[str]()  # of each symbol, its declaration included
         self.fields = {"row": 0, "col": 1}
+        self.fields_used: set[str] = set()  # of those that a type must name
         self.binders: dict[Name, Name] = {}  # for each use of a local name, where it was introduced
         self.mentions: dict[Declaration, list[Name]] = {}  # of definitions
         self.stateful = {name for name, each in self.definitions.items() if each.keyword == "state"}
@@ -148,6 +149,8 @@ class Names:
     def _check_fields(self) -> None:
         while self._fields_read:
             node = self._fields_read.pop()
+            if node.field.name not in ("row", "col"):
+                self.fields_used.add(node.field.name)
             if node.field.name not in self.fields:
                 hint = self.suggest(node.field.name, self.fields) or "a type such as `(x: 1..3, y: 1..3)` names fields"
                 self.error(node, f"no tuple type has a field `{node.field.name}`", hint, node.field.span)

@@ -306,17 +306,19 @@ class RuleFile(ProblemFile):
         return [
             Diagnostic(f"the `{each.keyword}` `{each.name.name}` is never used", each.name.span)
             for each in found
-            if each.span.source is self._merged.span.source and not self._declares_symbols(each)
+            if each.span.source is self._merged.span.source and not self._declares_names_in_use(each)
         ]
 
     def declares(self, name: str) -> bool:
         return name in self._interpreter.names.definitions
 
-    def _declares_symbols(self, definition: Definition) -> bool:
-        """Whether a type may be there for the sake of its symbols."""
+    def _declares_names_in_use(self, definition: Definition) -> bool:
+        """Whether a type is there for the sake of its symbols, or of the names that it gives to a tuple's fields."""
         names = self._interpreter.names
-        nodes = descendants(definition.value) if definition.keyword == "type" else ()
-        return any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)
+        nodes = list(descendants(definition.value)) if definition.keyword == "type" else []
+        fields = {name.name for node in nodes if isinstance(node, syntax.TupleType) for name, _ in node.fields}
+        has_used_symbol = any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)
+        return has_used_symbol or not fields.isdisjoint(names.fields_used)
 
 
 def _written(state: Cells, writes: Writes) -> Cells:

@@ -6,8 +6,6 @@ from typing import Any, NamedTuple
 
 from prodsys import spaces
 from prodsys.arguments import choice
-from prodsys.errors import InputError
-from prodsys.ir.model import Cells
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.solving.heuristics.heuristic import ZERO as ZERO
