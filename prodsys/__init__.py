@@ -2,13 +2,13 @@
 
 from importlib import import_module
 
+from prodsys import display, views
+
 TYPE_CHECKING = False  # importing `typing` here would delay the command's hold on Ctrl-C
 
 if TYPE_CHECKING:
     from prodsys.api.cache import Cache as Cache
     from prodsys.api.cache import cache as cache
-    from prodsys.api.check import Checkup as Checkup
-    from prodsys.api.check import Remark as Remark
     from prodsys.api.check import check as check
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from prodsys.results.answers import Plan as Plan
     from prodsys.results.answers import Result as Result
     from prodsys.results.answers import Verdict as Verdict
+    from prodsys.results.checkup import Checkup as Checkup
+    from prodsys.results.checkup import Remark as Remark
     from prodsys.results.subgoal import Subgoal as Subgoal
     from prodsys.results.trace import Trace as Trace
     from prodsys.results.trees import SolutionTree as SolutionTree
@@ -37,7 +39,8 @@ if TYPE_CHECKING:
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
     "api.cache": ["Cache", "cache"],
-    "api.check": ["Checkup", "Remark", "check"],
+    "api.check": ["check"],
+    "results.checkup": ["Checkup", "Remark"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
     "api.loading": ["load", "loads"],
@@ -55,6 +58,8 @@ _HOMES = {
     "search.problem": ["Problem"],
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)
+
+display.VIEWS.update(views.DISPLAYS)
 
 
 def __dir__() -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from inspect import unwrap
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from attrs import evolve
 
@@ -18,6 +18,9 @@ from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
+
+if TYPE_CHECKING:
+    from prodsys.views.drawing import Drawing
 
 
 class Origin(NamedTuple):
@@ -85,8 +88,8 @@ class RuleSet:
         return self.file.readers()
 
     @cached_property
-    def _draw(self) -> Callable[[Cells], object]:
-        draw: Callable[[Cells], object] = view("artist")(self.file, lambda: self.space)
+    def _draw(self) -> Callable[[Cells], Drawing]:
+        draw: Callable[[Cells], Drawing] = view("artist")(self.file, lambda: self.space)
         return draw
 
     def _for_goal(self, is_watched: bool) -> RuleSet:
@@ -168,7 +171,7 @@ class State:
     def _repr_svg_(self) -> str:
         return str(view("state svg")(self))
 
-    def _drawing_(self) -> Any:
+    def _drawing_(self) -> Drawing:
         return self._rules._draw(self._cells)
 
 

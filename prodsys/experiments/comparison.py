@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from attrs import field, frozen
 
+from prodsys.display import view
 from prodsys.experiments.rows import FORMAT, VERSION, Row, read_rows
 from prodsys.results.answers import Json, present
 from prodsys.search.monitor import Counters
@@ -112,25 +113,18 @@ class Comparison:
 
     def to_csv(self) -> str:
         """One line for each run."""
-        from prodsys.views.comparison import csv_text
-
-        return csv_text(self)
+        return str(view("comparison csv")(self))
 
     def plot(self, measure: str | Iterable[str] = PLOTTED) -> "Figure":
         """A Matplotlib figure with a panel for each measure."""
-        from prodsys.views.plot import figure
-
-        return figure(self, measure)
+        figure: Figure = view("comparison plot")(self, measure)
+        return figure
 
     def __repr__(self) -> str:
-        from prodsys.views.comparison import comparison_lines
-
-        return "\n".join(comparison_lines(self))
+        return "\n".join(view("comparison lines")(self))
 
     def _repr_html_(self) -> str:
-        from prodsys.views.comparison import comparison_html
-
-        return comparison_html(self)
+        return str(view("comparison html")(self))
 
 
 def damage_notes(lines: int) -> tuple[str, ...]:

@@ -147,7 +147,7 @@ def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: 
     texts += origin.arguments if origin.loader is not load else []
     moved = False if rules.model is rules.file.model else list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, origin.overrides, moved)
-    offered = rules.heuristics or tuple(filter(None, [rules._default_heuristic]))
+    offered = rules.heuristics or tuple(filter(None, [rules.file.default_heuristic]))
     plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)
     if starts is None:
         yield plain

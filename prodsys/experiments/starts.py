@@ -5,7 +5,6 @@ from itertools import count
 from random import Random
 from typing import Any
 
-from prodsys.api.audit import MAX_STATES, stated_goals
 from prodsys.api.solve import solve
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
@@ -14,6 +13,7 @@ from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.outcomes import Stopped
 from prodsys.solving import formulation
+from prodsys.solving.audit import MAX_STATES, stated_goals
 
 PICKS = ("random", "spread")
 _TRIES = 40  # walks in a row that give no new start

@@ -10,7 +10,7 @@ from prodsys.files import PACKAGE
 
 # A package imports only from the layers before its own.
 LAYERS = [
-    {"collector", "errors", "files"},
+    {"collector", "display", "errors", "files"},
     {"inputs"},
     {"ir"},
     {"language", "native"},
@@ -19,10 +19,9 @@ LAYERS = [
     {"cases", "blame"},
     {"spaces"},
     {"backward"},
-    {"heuristics", "symmetry", "pddl"},
-    {"analysis"},
+    {"heuristics", "symmetry"},
     {"ruleset"},
-    {"results"},
+    {"pddl", "analysis", "results"},
     {"solving"},
     {"api"},
     {"experiments", "testing"},
@@ -31,7 +30,7 @@ LAYERS = [
     {"__init__", "__main__"},
 ]
 LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
-DISPLAYED = {"ruleset", "results", "api", "experiments"}
+DISPLAYED = {"ruleset", "api"}
 
 
 def imports():
