@@ -15,13 +15,10 @@ if TYPE_CHECKING:
     from prodsys.api.listing import strategies as strategies
     from prodsys.api.loading import load as load
     from prodsys.api.loading import loads as loads
-    from prodsys.api.play import Session as Session
-    from prodsys.api.play import play as play
     from prodsys.api.solve import solve as solve
     from prodsys.api.verify import verify as verify
     from prodsys.errors import InputError as InputError
     from prodsys.experiments.compare import compare as compare
-    from prodsys.experiments.comparison import Comparison as Comparison
     from prodsys.results.answers import Exploration as Exploration
     from prodsys.results.answers import Interrupted as Interrupted
     from prodsys.results.answers import Plan as Plan
@@ -29,12 +26,15 @@ if TYPE_CHECKING:
     from prodsys.results.answers import Verdict as Verdict
     from prodsys.results.checkup import Checkup as Checkup
     from prodsys.results.checkup import Remark as Remark
+    from prodsys.results.comparison import Comparison as Comparison
     from prodsys.results.subgoal import Subgoal as Subgoal
     from prodsys.results.trace import Trace as Trace
     from prodsys.results.trees import SolutionTree as SolutionTree
     from prodsys.ruleset import RuleSet as RuleSet
     from prodsys.ruleset import State as State
     from prodsys.search.problem import Problem as Problem
+    from prodsys.session import Session as Session
+    from prodsys.session import play as play
 
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
@@ -44,7 +44,7 @@ _HOMES = {
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
     "api.loading": ["load", "loads"],
-    "api.play": ["Session", "play"],
+    "session": ["Session", "play"],
     "results.answers": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
     "ruleset": ["RuleSet", "State"],
     "api.solve": ["solve"],
@@ -54,7 +54,7 @@ _HOMES = {
     "api.verify": ["verify"],
     "errors": ["InputError"],
     "experiments.compare": ["compare"],
-    "experiments.comparison": ["Comparison"],
+    "results.comparison": ["Comparison"],
     "search.problem": ["Problem"],
 }
 __all__ = sorted(name for names in _HOMES.values() for name in names)

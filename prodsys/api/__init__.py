@@ -1,1 +1,1 @@
-"""What the commands do, as functions that return frozen results. Import them from `prodsys` itself."""
+"""The signatures of the public functions. Their work is done in `solving`. Import them from `prodsys` itself."""

@@ -9,9 +9,9 @@ from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output
 from prodsys.errors import Diagnostic, InputError
 from prodsys.experiments.compare import INSTANCES, compare
-from prodsys.experiments.comparison import PLOTTED, Comparison
 from prodsys.experiments.instances import numbers
 from prodsys.experiments.starts import PICKS
+from prodsys.results.comparison import PLOTTED, Comparison
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
 from prodsys.views.plot import checked_measures

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from prodsys.api.play import Session
+from prodsys.cli.position import numbered, position_lines
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.ir.values import show
 from prodsys.results.answers import Result
+from prodsys.session import Session
 from prodsys.solving.replay import read_moves
-from prodsys.views.play import numbered, position_lines
 from prodsys.views.results import plan_file_text, verdict_lines
 from prodsys.views.targets import check_target, save
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import click
 
-from prodsys.api.play import play
 from prodsys.arguments import choice
 from prodsys.cli import options, output
 from prodsys.cli.dialogue import Answer, Dialogue
 from prodsys.errors import InputError
 from prodsys.language.text import decode
 from prodsys.results.answers import Json, diagnostic_json
+from prodsys.session import play
 
 SIDES = ("max", "min", "both")
 _PROMPT = "> "

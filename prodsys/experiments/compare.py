@@ -14,16 +14,16 @@ from prodsys.api.loading import Overrides
 from prodsys.arguments import Report, choice, monitor_for, several, whole
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
-from prodsys.experiments.comparison import Comparison
 from prodsys.experiments.executors import answers
 from prodsys.experiments.instances import Instance, Subject, check_size
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.methods import Method, Methods
-from prodsys.experiments.rows import Row
 from prodsys.experiments.runner import Run, run_all
 from prodsys.experiments.shipping import digest
 from prodsys.experiments.starts import PICKS, at_depths
 from prodsys.results.answers import Interrupted
+from prodsys.results.comparison import Comparison
+from prodsys.results.rows import Row
 from prodsys.search.catalog import Procedure
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES

@@ -11,10 +11,10 @@ from attrs import evolve
 from prodsys import inputs
 from prodsys.arguments import Report
 from prodsys.errors import InputError
-from prodsys.experiments.comparison import Comparison, damage_notes
 from prodsys.experiments.jobs import Job
-from prodsys.experiments.rows import Row, appending, branching_factor, read_rows
 from prodsys.files import cache_entry
+from prodsys.results.comparison import Comparison, damage_notes
+from prodsys.results.rows import Row, appending, branching_factor, read_rows
 from prodsys.search.monitor import Counters, Progress
 
 

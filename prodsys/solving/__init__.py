@@ -1,1 +1,1 @@
-"""What lies between `solve` and a strategy: the request, posing it as a space, and the conclusion."""
+"""The work behind the public functions: posing a request as a space, searching it, and drawing the conclusion."""

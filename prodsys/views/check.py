@@ -47,9 +47,15 @@ def check_lines(result: Checkup) -> Iterator[str]:
         yield f"The symmetries were tested on the first {plural(result.symmetry_states, 'state')}."
     if result.reason:
         yield f"Incomplete: {STOPPED[result.reason]}."
+    found = _tally(result)
+    yield f"Found {found}." if found else f"Found no mistakes{'' if result.whole else ' so far'}."
+
+
+def _tally(result: Checkup) -> str:
+    """Such as "2 errors and 1 inadmissible heuristic". Empty if nothing is wrong."""
     counts = Counter(each.severity for each in result.warnings if each.severity != "note")
-    tally = " and ".join(plural(number, severity) for severity, number in counts.items())
-    yield f"Found {tally or 'no mistakes'}{'' if result.whole or tally else ' so far'}."
+    counts.update("inadmissible heuristic" for each in result.heuristics.values() if each.admissible is False)
+    return " and ".join(plural(number, kind) for kind, number in counts.items())
 
 
 def _scope(result: Checkup) -> str:

@@ -9,8 +9,8 @@ from html import escape
 from attrs import fields_dict
 
 from prodsys.errors import plural
-from prodsys.experiments.comparison import COUNTERS, Comparison, Summary, grouped
-from prodsys.experiments.rows import Row
+from prodsys.results.comparison import COUNTERS, Comparison, Summary, grouped
+from prodsys.results.rows import Row
 from prodsys.views.text import columns, flush_left, flush_right
 
 _WORDS = ("instance", "method", "tier", "remarks")  # the columns that are not numbers

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from prodsys.arguments import choice, several
 from prodsys.errors import InputError, missing_extra
-from prodsys.experiments.comparison import MEASURES, Comparison, Summary
+from prodsys.results.comparison import MEASURES, Comparison, Summary
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,7 +12,7 @@ import pytest
 import prodsys
 from prodsys import cli
 from prodsys.experiments import processes, starts
-from prodsys.experiments.rows import branching_factor
+from prodsys.results.rows import branching_factor
 from tests.lab import estimates, own
 
 QUICK = {"engine": "python", "jobs": 1}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from prodsys.api.play import Session
 from prodsys.errors import plural
+from prodsys.session import Session
 from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40

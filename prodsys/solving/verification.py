@@ -1,4 +1,4 @@
-"""Checking the moves of a solution tree."""
+"""The work behind `verify`: checking a plan, or the moves of a solution tree."""
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
@@ -9,8 +9,9 @@ from prodsys.ir.model import Cells
 from prodsys.results.answers import Plan, Verdict
 from prodsys.results.trees import total
 from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import AND_OR
 from prodsys.search.reduction import Connector
-from prodsys.solving.replay import as_number
+from prodsys.solving.replay import as_number, fault, replay
 
 Cost = Fraction | float
 Connectors = Callable[[Cells], Sequence[Connector]]
@@ -26,18 +27,36 @@ class _Open(NamedTuple):
     costs: list[Cost]
 
 
-def verify_tree(rules: RuleSet, moves: Sequence[int]) -> Verdict:
+def verdict_on(rules: RuleSet, moves: Sequence[int]) -> Verdict:
+    """The moves may begin at any start. If they fail from all, the verdict is on the attempt that went furthest."""
+    verdicts = []
+    for verdict in _tree_verdicts(rules, moves) if rules.kind == AND_OR else _path_verdicts(rules, moves):
+        if verdict.status == "ok":
+            return verdict
+        verdicts.append(verdict)
+    return max(verdicts, key=lambda verdict: len(verdict.replayed.moves))
+
+
+def _path_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
+    for start in rules.model.starts:
+        replayed = replay(rules, start, moves)
+        plan, made = replayed.plan(rules), len(replayed.moves)
+        if why := fault(rules, replayed):
+            step, move = (made + 1, rules.file.move_name(moves[made])) if replayed.refusal else (None, None)
+            yield Verdict(status="failed", replayed=plan._replace(cost=None), step=step, move=move, diagnostic=why)
+        else:
+            yield Verdict(status="ok", replayed=plan)
+
+
+def _tree_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
     """The moves are those of a solution tree, each before its subtrees.
 
     They may solve every problem anew, or else only the first time that it comes up.
     """
-    verdicts, connectors = [], rules.program.connectors().python()
+    connectors = rules.program.connectors().python()
     for start in rules.model.starts:
         for once in (False, True):
-            verdicts.append(_follow(rules, start, moves, connectors, once))
-            if verdicts[-1].status == "ok":
-                return verdicts[-1]
-    return max(verdicts, key=lambda verdict: len(verdict.replayed.moves))
+            yield _follow(rules, start, moves, connectors, once)
 
 
 def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Connectors, once: bool) -> Verdict:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 from attrs import field, frozen
 
 from prodsys.display import view
-from prodsys.experiments.rows import FORMAT, VERSION, Row, read_rows
 from prodsys.results.answers import Json, present
+from prodsys.results.rows import FORMAT, VERSION, Row, read_rows
 from prodsys.search.monitor import Counters
 
 if TYPE_CHECKING:
