@@ -17,17 +17,15 @@ from prodsys.language import limits, syntax, tables
 from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
+from prodsys.language.lowering.costs import in_units, move_costs, scale_for
 from prodsys.language.lowering.lower import MAYBE, Lowerer, Refusal, Scope
+from prodsys.language.lowering.numbers import Num, common_denominator, inexact
 from prodsys.language.lowering.shapes import (
     FAILED,
     Known,
-    Num,
     Shape,
-    common_denominator,
     held,
-    inexact,
     member,
-    scaled,
 )
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
@@ -35,7 +33,6 @@ from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 
 T = TypeVar("T")
-_FINEST_COST = 10**9  # a finer unit would leave too few bits for the cost of a long plan
 _ONE, _ZERO = Num(const(1)), Num(const(0))
 
 
@@ -103,10 +100,8 @@ class _Checker:
         for show in self.each(Statement, "show"):
             self.attempt(show.value, partial(self._show, show))
         self._check_kind_of_problem()
-        costs, scale = common_denominator([*self.costs, *payoff])
-        if scale > _FINEST_COST:
-            costs, scale = list(map(inexact, [*self.costs, *payoff])), 1
-        ranks, _ = common_denominator(self.ranks)
+        scale = scale_for([*self.costs, *payoff])
+        costs, ranks = move_costs(self.costs, scale), _comparable(self.ranks)
         heuristics = {
             d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
         }
@@ -115,9 +110,7 @@ class _Checker:
         )
         return Model(
             variables=variables,
-            rules=tuple(
-                rule(checked(cost, 0, math.inf), rank) for rule, cost, rank in zip(rules, costs, ranks, strict=False)
-            ),
+            rules=tuple(rule(cost, rank) for rule, cost, rank in zip(rules, costs, ranks, strict=True)),
             starts=self._starts(variables),
             goal=goal or (Condition(FALSE, self.merged.span),),
             goal_codes=goal_codes,
@@ -128,7 +121,7 @@ class _Checker:
             symmetries=tuple(
                 Symmetry(self.lowerer.effects(s, Scope()), s.span) for s in self.each(Effects, "symmetry")
             ),
-            game=Game(maximize[0], costs[-1]) if maximize and payoff else None,
+            game=Game(maximize[0], in_units(payoff[0], scale)) if maximize and payoff else None,
         )
 
     def _constant(self, node: Expr) -> Value | None:
@@ -219,13 +212,7 @@ class _Checker:
 
     def _heuristic(self, definition: Definition, scale: int, is_game: bool) -> Term:
         self.lowerer.context = f"in the heuristic `{definition.name.name}`: "
-        number = self.lowerer.number(definition.value, Scope())
-        try:
-            shared = math.gcd(scale, number.denominator)
-            whole = Num(scaled(number.term, scale // shared), number.denominator // shared)
-            term = whole.term if whole.denominator == 1 else inexact(whole)
-        except build.TooLarge:
-            term = build.apply("*", inexact(number), const(float(scale)))
+        term = in_units(self.lowerer.number(definition.value, Scope()), scale)
         self.lowerer.context = ""
         return term if is_game else checked(term, 0, math.inf)
 
@@ -320,6 +307,13 @@ class _Checker:
         if written and not starts.states and is_sound == [True] * len(written):
             self.error(written[0].span, "this `start` gives no state", "its `for` and `if` let nothing through")
         return tuple(starts.states)
+
+
+def _comparable(ranks: list[Num]) -> list[Term]:
+    try:
+        return common_denominator(ranks)[0]
+    except build.TooLarge:
+        return list(map(inexact, ranks))
 
 
 def _argument(name: str, domain: Domain) -> tuple[Parameter, Shape]:

@@ -40,7 +40,7 @@ _ARITHMETIC: dict[str, Callable[..., Numeric]] = {
     "-": operator.sub,
     "*": operator.mul,
     "/": lambda a, b: Fraction(a, b) if type(a) is type(b) is int else a / b,
-    "//": operator.floordiv,
+    "//": lambda a, b: math.floor(a // b),
     "%": operator.mod,
 }
 
@@ -79,7 +79,7 @@ def arithmetic(name: str, left: Value, right: Value) -> Value:
         return tidy((_power if name == "**" else _ARITHMETIC[name])(number(left), number(right)))
     except ZeroDivisionError:
         raise Fault("division by zero") from None
-    except OverflowError:
+    except (OverflowError, ValueError):
         raise Fault("this number is too large for a decimal") from None
 
 
@@ -115,6 +115,10 @@ def negative(value: Value) -> Value:
 def sqrt(value: Value) -> Value:
     if number(value) < 0:
         raise Fault(f"the negative number {brief(value)} has no square root")
+    if isinstance(value, int | Fraction):
+        above, below = math.isqrt(value.numerator), math.isqrt(value.denominator)
+        if (above * above, below * below) == (value.numerator, value.denominator):
+            return tidy(Fraction(above, below))
     try:
         return math.sqrt(number(value))
     except OverflowError:

@@ -14,6 +14,7 @@ from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
 from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, extreme, hull, picked
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -21,7 +22,6 @@ from prodsys.language.lowering.shapes import (
     Entries,
     Known,
     Member,
-    Num,
     Parts,
     Row,
     Shape,

@@ -5,6 +5,7 @@ Tables are made once and kept with the domain that they describe, and none is la
 
 import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -13,7 +14,9 @@ from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect,
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Number, Term
 from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
-from prodsys.language.faults import Misuse, outside, titled
+from prodsys.language.faults import Fault, Misuse, outside, titled
+from prodsys.language.lowering import numbers
+from prodsys.language.lowering.numbers import Num, scaled
 from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
@@ -21,7 +24,6 @@ from prodsys.language.lowering.shapes import (
     Failed,
     Known,
     Member,
-    Num,
     Parts,
     Shape,
     Truth,
@@ -35,7 +37,6 @@ from prodsys.language.lowering.shapes import (
     member,
     named,
     plain_truth,
-    scaled,
     term_through,
     through,
     tuple_of,
@@ -43,6 +44,8 @@ from prodsys.language.lowering.shapes import (
 from prodsys.language.operations import Numeric
 from prodsys.language.tables import derive, listable
 
+ROUNDED_HINT = "narrow the types under the root, or compare squares"
+_COMMON_DENOMINATOR = 10**9  # the largest that the entries of a table are brought to
 _DENSE = 4096  # a table of up to this many places may be mostly empty
 _TABULATED = 100_000  # between two unlisted domains, the smaller is listed if it has no more members
 
@@ -106,18 +109,40 @@ def selector(name: str, values: Sequence[Value | None]) -> Callable[[Term], Shap
     return lambda index: member(domain, codes(index))
 
 
-def _number_selector(name: str, numbers: Sequence[Numeric | None]) -> Callable[[Term], Shape]:
-    present = [each for each in numbers if each is not None]
-    denominator = 1
-    for each in present:
-        denominator = 0 if isinstance(each, float) else math.lcm(denominator, each.denominator)
-        if not 0 < denominator <= build.LARGEST:
+def _number_selector(name: str, values: Sequence[Numeric | None]) -> Callable[[Term], Shape]:
+    """Numerators over one denominator if they fit, or else each with its own, or else floats."""
+    present = [each for each in values if each is not None]
+    if any(isinstance(each, float) for each in present):
+        return _float_selector(name, values, is_rational=False)
+    exact = cast(Sequence[int | Fraction | None], values)
+    denominators = [1 if each is None else each.denominator for each in exact]
+    common = 1
+    for denominator in set(denominators):
+        if (common := math.lcm(common, denominator)) > _COMMON_DENOMINATOR:
             break
-    if denominator != 1 and (not denominator or max(1, max(present), -min(present)) * denominator > build.LARGEST):
-        floats = column(name, [None if each is None else float(each) for each in numbers])
-        return lambda index: Num(floats(index))
-    read = column(name, [None if each is None else int(each * denominator) for each in numbers])
-    return lambda index: FAILED if (term := read(index)) is FAIL else Num(term, denominator)
+    if common == 1 or (common <= _COMMON_DENOMINATOR and max(max(present), -min(present)) * common < build.LARGEST):
+        read = column(name, [None if each is None else int(each * common) for each in exact])
+        return lambda index: FAILED if (term := read(index)) is FAIL else Num(term, common)
+    numerators = [None if each is None else each.numerator for each in exact]
+    if max(*denominators, *(abs(each or 0) for each in numerators)) >= build.LARGEST:
+        return _float_selector(name, values, is_rational=True)
+    above, below = column(name, numerators), column(f"{name}_denominator", denominators)
+    return lambda index: numbers.fraction(above(index), below(index))
+
+
+def _float_selector(name: str, values: Sequence[Numeric | None], is_rational: bool) -> Callable[[Term], Shape]:
+    floats = column(name, [None if each is None else float(each) for each in values])
+
+    def exactly(position: int) -> Numeric:
+        if (value := values[position]) is None:
+            raise Fault("there is no such entry")
+        return value
+
+    def read(index: Term) -> Shape:
+        formula = numbers.Formula((checked(index, 0, len(values) - 1),), exactly, is_rational)
+        return FAILED if (term := floats(index)) is FAIL else Num(term, 1, formula)
+
+    return read
 
 
 def tabulated(shape: Member, purpose: Hashable, function: Callable[[Value], Value | None], name: str) -> Shape:
@@ -223,9 +248,7 @@ def locate(domain: Domain, shape: Shape) -> Located:
             return _locate_member(domain, Member(BOOL, term))
         case Member():
             return _locate_member(domain, shape)
-        case Num(term) if term.is_float:
-            raise Misuse("an inexact number cannot be an index or a value of the state", "`//` keeps numbers whole")
-        case Num(_, denominator) if denominator > 1:
+        case Num() if not shape.is_integer:
             return _locate_decimal(domain, shape)
         case Num() | Parts():
             return _locate_plain(domain, shape)
@@ -252,9 +275,10 @@ def _run(term: Term, low: int, size: int, first: int = 0, is_all: bool = True) -
 
 def _locate_decimal(domain: Domain, shape: Num) -> Located:
     binds: list[Bind] = []
-    term, denominator = named("value", shape.term, binds), const(shape.denominator)
-    is_whole = apply("==", apply("%", term, denominator), const(0))
-    whole = locate(domain, Num(apply("//", term, denominator)))
+    number = shape if shape.formula else shape._replace(term=named("value", shape.term, binds))
+    if (parts := numbers.whole_part(number)) is None:
+        raise Misuse("a number that is rounded cannot be an index or a value of the state", ROUNDED_HINT)
+    is_whole, whole = parts[0], locate(domain, Num(parts[1]))
     return _under(binds, Located(*map(partial(choose, is_whole), whole, _nowhere(Known(0)))))
 
 

@@ -20,10 +20,10 @@ from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
 from prodsys.language.lowering import arrays, scalars, sets, walks
 from prodsys.language.lowering.codes import code_in, locate
+from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
     Known,
-    Num,
     Parts,
     Row,
     Shape,
@@ -39,7 +39,7 @@ from prodsys.language.lowering.shapes import (
     tuple_of,
 )
 from prodsys.language.lowering.walks import Walk
-from prodsys.language.nodes import children, descendants, is_goal
+from prodsys.language.nodes import children, is_goal
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -232,7 +232,7 @@ class Lowerer:
     def _position(self, variable: Variable, node: Expr, scope: Scope) -> Term:
         if variable.indices is None:
             raise not_an_array(variable)
-        return self.term(node, scope, lambda index: arrays.position_in(variable, _not_decimal(index, node)))
+        return self.term(node, scope, lambda index: arrays.position_in(variable, index))
 
     def _logic(self, node: Operation, scope: Scope) -> Term:
         terms = []
@@ -366,7 +366,7 @@ class Lowerer:
             return []
 
         def code(shape: Shape) -> Term:
-            return code_in(variable.values, _not_decimal(shape, effect.value), f"the type of `{variable.name}`")
+            return code_in(variable.values, shape, f"the type of `{variable.name}`")
 
         def whole(shape: Shape) -> Walk[ModelEffect]:
             if isinstance(shape, Known) and variable.indices:
@@ -404,11 +404,3 @@ def _whole(variable: Variable, in_goal: bool) -> Shape:
 
 def _few(shape: Shape) -> Shape:
     return scalars.coded(shape) if alternatives(shape) > 12 and not has_collections(kinds(shape)) else shape
-
-
-def _not_decimal(shape: Shape, node: Expr) -> Shape:
-    """An entry of a table that also holds decimals may well be whole, but a quotient is refused."""
-    is_decimal = isinstance(shape, Num) and shape.denominator > 1
-    if is_decimal and any(isinstance(each, Operation) and each.operator == "/" for each in descendants(node)):
-        raise Misuse("`/` gives a decimal, which cannot be an index or a value of the state", "divide with `//`")
-    return shape

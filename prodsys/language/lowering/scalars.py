@@ -1,19 +1,19 @@
-"""Arithmetic and comparison on shapes. Decimals stay exact for as long as their numerators fit in 64 bits."""
+"""Arithmetic and comparison on shapes."""
 
-import math
 from collections.abc import Iterable
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
-from prodsys.ir import build
 from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Const, Lookup, Term
+from prodsys.ir.terms import Term
 from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
 from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
-from prodsys.language.lowering import walks
-from prodsys.language.lowering.codes import is_of_kind, locate, opened, selector, tabulated
+from prodsys.language.lowering import numbers, walks
+from prodsys.language.lowering.aggregates import combined
+from prodsys.language.lowering.codes import ROUNDED_HINT, is_of_kind, locate, opened, tabulated
+from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
@@ -21,26 +21,22 @@ from prodsys.language.lowering.shapes import (
     Failed,
     Known,
     Member,
-    Num,
     Parts,
     Shape,
     Truth,
     choice,
-    common_denominator,
     culprit,
     described,
     evaluation,
     has_collections,
     held,
     holding,
-    inexact,
     is_decimal,
     kinds,
     member,
     parts_of,
     plain_number,
     plain_truth,
-    scaled,
     term_through,
     through,
     through_both,
@@ -49,9 +45,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.tables import derive, listable
-
-_FINEST = 10**6  # the largest denominator that is taken on to keep a division by a variable exact
-_POWERS = 4096  # the most exponents for which the powers of a constant are tabulated
 
 
 def as_condition(shape: Shape) -> Term:
@@ -74,18 +67,12 @@ def as_number(shape: Shape) -> Num:
 
 
 def as_integer(shape: Shape) -> Term:
-    term, denominator = as_number(shape)
-    if term.is_float:
-        raise Misuse("expected a whole number, found a decimal", "`//` keeps numbers whole")
-    return term if denominator == 1 else _whole(term, denominator)
-
-
-def _whole(term: Term, denominator: int) -> Term:
-    def quotient(value: Term) -> Term:
-        is_whole = apply("==", apply("%", value, const(denominator)), const(0))
-        return choose(is_whole, apply("//", value, const(denominator)), FAIL)
-
-    return build.let("value", term, quotient)
+    number = as_number(shape)
+    if number.is_integer:
+        return number.term
+    if (parts := numbers.whole_part(number)) is None:
+        raise Misuse("expected a whole number, found one that is rounded", ROUNDED_HINT)
+    return choose(*parts, FAIL)
 
 
 def _is_numeric(kind: Kind) -> bool:
@@ -106,15 +93,7 @@ def arithmetic(name: str, left: Shape, right: Shape) -> Shape:
         return FAILED
     if name in ("/", "//", "%") and b.term == const(0):
         raise Fault("division by zero")
-    if name == "**":
-        return _power(left, a, b)
-    if not (a.term.is_float or b.term.is_float):
-        try:
-            return _exact(name, a, b)
-        except build.TooLarge:
-            if name != "/" and a.denominator == b.denominator == 1:
-                raise
-    return Num(apply(name, inexact(a), inexact(b)))
+    return numbers.arithmetic(name, a, b)
 
 
 def _by_component(name: str, left: Shape, right: Shape) -> Shape:
@@ -130,63 +109,16 @@ def _by_component(name: str, left: Shape, right: Shape) -> Shape:
     raise operations.tuple_misuse(name, described(left), described(right), culprit(left, right))
 
 
-def _exact(name: str, a: Num, b: Num) -> Num:
-    if name == "*":
-        denominator = build.fitting(a.denominator * b.denominator)
-        return Num(apply("*", a.term, b.term), denominator)
-    if name == "/":
-        return _quotient(a, b)
-    (first, second), denominator = common_denominator([a, b])
-    return Num(apply(name, first, second), 1 if name == "//" else denominator)
-
-
-def _quotient(a: Num, b: Num) -> Num:
-    """`a / b` is `a * (m // b) / m`, if `m` is a multiple of everything that `b` can be."""
-    divisor = b.term
-    if isinstance(divisor, Const):
-        multiple = abs(int(divisor.value))
-    else:
-        values = (
-            divisor.table.entries if isinstance(divisor, Lookup) else range(int(divisor.low), int(divisor.high) + 1)
-        )
-        multiple = 1
-        for value in values:
-            if (multiple := math.lcm(multiple, int(value) or 1)) > _FINEST:
-                raise build.TooLarge
-    denominator = build.fitting(a.denominator * multiple)
-    return Num(scaled(apply("*", a.term, apply("//", const(multiple), divisor)), b.denominator), denominator)
-
-
-def _power(shape: Shape, base: Num, exponent: Num) -> Shape:
-    power = exponent.term
-    if exponent.denominator == 1 and not (power.is_float or base.term.is_float):
-        if base.denominator == 1 and power.low >= 0:
-            return Num(apply("**", base.term, power))
-        try:
-            if isinstance(power, Const) and abs(times := int(power.value)) < 64:
-                denominator = build.fitting(base.denominator ** abs(times))
-                result = Num(apply("**", base.term, const(abs(times))), denominator)
-                return result if times >= 0 else _quotient(Num(const(1)), result)
-            if isinstance(shape, Known) and shape.value and power.high - power.low < _POWERS:
-                exponents = range(int(power.low), int(power.high) + 1)
-                powers = selector("powers", [operations.arithmetic("**", shape.value, each) for each in exponents])
-                return powers(apply("-", power, const(power.low)))
-        except (build.TooLarge, OverflowError, Fault):
-            pass
-    return Num(apply("**", inexact(base), inexact(exponent)))
-
-
 def negative(shape: Shape) -> Shape:
     return arithmetic("*", shape, Known(-1)) if _has_tuples(shape) else arithmetic("-", Known(0), shape)
 
 
 def absolute(shape: Shape) -> Shape:
-    term, denominator = as_number(shape)
-    return Num(apply("abs", term), denominator)
+    return numbers.absolute(as_number(shape))
 
 
 def sqrt(shape: Shape) -> Shape:
-    return Num(apply("sqrt", inexact(as_number(shape))))
+    return numbers.sqrt(as_number(shape))
 
 
 def distance(left: Shape, right: Shape) -> Shape:
@@ -217,7 +149,7 @@ def _equal(left: Shape, right: Shape) -> Term:
     if not set(kinds(left)) & set(kinds(right)):
         return evaluation(left, evaluation(right))
     if (a := plain_number(left)) and (b := plain_number(right)):
-        return apply("==", *common_denominator([a, b])[0])
+        return numbers.compare("==", a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
         return apply("==", p, q)
     if (ours := parts_of(left)) and (theirs := parts_of(right)):
@@ -262,7 +194,7 @@ def _compare(name: str, left: Shape, right: Shape) -> Term:
     if isinstance(left, Known) and isinstance(right, Known):
         return const(operations.COMPARISONS[name](left.value, right.value))
     if (a := plain_number(left)) and (b := plain_number(right)):
-        return apply(name, *common_denominator([a, b])[0])
+        return numbers.compare(name, a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
         return apply(name, p, q)
     if (ours := parts_of(left)) and (theirs := parts_of(right)) and len(ours) == len(theirs):
@@ -346,7 +278,7 @@ def coded(shape: Shape) -> Shape:
 
 
 def total(walk: Walk[Shape]) -> Shape:
-    return _combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
+    return combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
 
 
 def extreme(name: str, walk: Walk[Shape]) -> Shape:
@@ -355,7 +287,7 @@ def extreme(name: str, walk: Walk[Shape]) -> Shape:
     if not found:
         return FAILED
     if found == ["number"]:
-        return _combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
+        return combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
     if len(found) > 1:
         return _extreme_of_mixed(name, walk, found)
     domain = hull(walks.leaves(walk), ascending=True)
@@ -380,28 +312,5 @@ def _only(wanted: Kind, shape: Shape) -> Walk[Shape]:
 
 def picked(name: str, walk: Walk[Shape], domain: Domain) -> Shape:
     """The leaf with the least or greatest code."""
-    code = _combined(name, walks.expanded(walk, lambda leaf: walks.of(Num(locate(domain, leaf).code))))
+    code = combined(name, walks.expanded(walk, lambda leaf: walks.of(Num(locate(domain, leaf).code))))
     return member(domain, checked(code.term, 0, domain.size - 1))
-
-
-def _combined(name: str, walk: Walk[Num]) -> Num:
-    numbers = list(walks.leaves(walk))
-    terms, denominator = common_denominator(numbers)
-    try:
-        return Num(_folded(name, walk, terms), denominator)
-    except build.TooLarge:
-        if denominator == 1:
-            raise
-        return Num(_folded(name, walk, list(map(inexact, numbers))))
-
-
-def _folded(name: str, walk: Walk[Num], terms: list[Term]) -> Term:
-    in_order = iter(terms)
-    if name == "+" or not terms:
-        return walks.folded(name, walk, lambda leaf: next(in_order))
-    low, high = min(term.low for term in terms), max(term.high for term in terms)
-    below, above = low - 1, high + 1
-    if isinstance(low, float):
-        low, high, below, above = max(low, -1e308), min(high, 1e308), -math.inf, math.inf
-    nothing = const(above if name == "min" else below)
-    return checked(walks.folded(name, walk, lambda leaf: next(in_order), nothing), low, high)

@@ -12,6 +12,7 @@ from prodsys.language import tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
+from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, equal
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -21,7 +22,6 @@ from prodsys.language.lowering.shapes import (
     Known,
     Member,
     Members,
-    Num,
     Parts,
     Shape,
     Truth,

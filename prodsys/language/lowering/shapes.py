@@ -7,7 +7,6 @@ and an operation is then free to repeat a part or to ignore it.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import islice
@@ -20,6 +19,8 @@ from prodsys.ir.terms import Const, Fold, Let, Local, Term, Variable, Where, sub
 from prodsys.ir.values import BOOL, Domain, Kind, Range, Value, kind
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
+from prodsys.language.lowering import numbers
+from prodsys.language.lowering.numbers import Num
 
 if TYPE_CHECKING:
     from prodsys.language.lowering.walks import Walk
@@ -27,13 +28,6 @@ if TYPE_CHECKING:
 
 class Known(NamedTuple):
     value: Value
-
-
-class Num(NamedTuple):
-    """`term / denominator`, which keeps decimals exact. A float term has the denominator 1."""
-
-    term: Term
-    denominator: int = 1
 
 
 class Truth(NamedTuple):
@@ -160,17 +154,13 @@ def plain_number(shape: Shape) -> Num | None:
     match shape:
         case Known(bool()):
             return None
-        case Known(int(value) | float(value)):
-            return Num(const(value))
-        case Known(Fraction() as value):
-            if max(abs(value.numerator), value.denominator) > build.LARGEST:
-                return Num(const(float(value)))
-            return Num(const(value.numerator), value.denominator)
+        case Known(int() | float() | Fraction() as value):
+            return numbers.constant(value)
     return shape if isinstance(shape, Num) else None
 
 
 def is_decimal(shape: Shape) -> bool:
-    return isinstance(shape, Num) and (shape.denominator > 1 or shape.term.is_float)
+    return isinstance(shape, Num) and not shape.is_integer
 
 
 def has_collections(found: Iterable[Kind]) -> bool:
@@ -183,38 +173,15 @@ def plain_truth(shape: Shape) -> Term | None:
     return shape.term if isinstance(shape, Truth) else None
 
 
-def inexact(number: Num) -> Term:
-    if number.denominator == 1:
-        return apply("float", number.term)
-    return apply("/", apply("float", number.term), const(float(number.denominator)))
-
-
-def common_denominator(numbers: Sequence[Num]) -> tuple[list[Term], int]:
-    """The numerators over one denominator or, if those would be floats or overflow, the numbers as floats."""
-    denominator = math.lcm(*(each.denominator for each in numbers))
-    if not any(each.term.is_float for each in numbers):
-        try:
-            return [scaled(each.term, denominator // each.denominator) for each in numbers], denominator
-        except build.TooLarge:
-            pass
-    return list(map(inexact, numbers)), 1
-
-
-def scaled(term: Term, factor: int) -> Term:
-    return term if factor == 1 else apply("*", term, const(factor))
-
-
 def choice(condition: Term, yes: Shape, no: Shape) -> Shape:
     if isinstance(condition, Const):
         return yes if condition.value else no
     if condition is FAIL or yes is no is FAILED:
         return FAILED
     if kinds(yes) in [(), ("number",)] and kinds(no) in [(), ("number",)]:
-        numbers = [Num(FAIL) if each is FAILED else plain_number(each) for each in (yes, no)]
-        if numbers[0] and numbers[1]:
-            terms, denominator = common_denominator([numbers[0], numbers[1]])
-            terms = [FAIL if each is FAILED else term for each, term in zip((yes, no), terms, strict=True)]
-            return Num(build.choose(condition, *terms), denominator)
+        a, b = (Num(FAIL) if each is FAILED else plain_number(each) for each in (yes, no))
+        if a and b:
+            return numbers.chosen(condition, a, b)
     first, second = (FAIL if each is FAILED else plain_truth(each) for each in (yes, no))
     if first and second:
         return Truth(build.choose(condition, first, second))
@@ -235,8 +202,8 @@ def bound(binds: Sequence[Bind], shape: Shape) -> Shape:
     if not binds or shape is FAILED:
         return shape
     match shape:
-        case Num(term, denominator):
-            return Num(under(binds, term), denominator)
+        case Num():
+            return shape.mapped(lambda term: under(binds, term))
         case Truth(term):
             return Truth(under(binds, term))
         case Member(domain, code):
@@ -300,8 +267,8 @@ def named(name: str, term: Term, binds: list[Bind], always: bool = False) -> Ter
 def held(name: str, shape: Shape, binds: list[Bind], always: bool = False) -> Shape:
     """The same value as a shape that cannot fail, once what is added to `binds` has been evaluated."""
     match shape:
-        case Num(term, denominator):
-            return Num(named(name, term, binds, always), denominator)
+        case Num(term):
+            return shape._replace(term=named(name, term, binds, always))
         case Truth(term):
             return Truth(named(name, term, binds, always))
         case Member(domain, code):

@@ -85,7 +85,7 @@ def cheapest_plans(graph: Graph, frontier: Frontier) -> Outcome:
     best = inf
     for start in graph.starts():
         frontier.push(start, graph.h(start), graph.h(start))
-    while frontier and frontier.least() <= best:
+    while frontier and frontier.least() <= best * (1 + 1e-7):  # a rounded f may lie just above an equal cost
         node = frontier.pop()
         if graph.is_goal(node):
             best = min(best, graph.g(node))

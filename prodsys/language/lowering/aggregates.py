@@ -1,0 +1,114 @@
+"""The sum, the least and the greatest of the numbers that a walk meets."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from prodsys.ir import build
+from prodsys.ir.build import apply, checked, choose, const, under
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Term
+from prodsys.language.lowering import numbers, walks
+from prodsys.language.lowering.numbers import Formula, Num, formula_of, inexact
+from prodsys.language.lowering.walks import Leaf, Over, Walk
+
+_MOST_WRITTEN_OUT = 64  # numbers without a common denominator
+_ZERO = Num(const(0))
+
+
+def combined(name: str, walk: Walk[Num]) -> Num:
+    """`name` is `+`, `min` or `max`."""
+    leaves = list(walks.leaves(walk))
+    try:
+        terms, denominator = numbers.common_denominator(leaves)
+        return Num(_folded(name, walk, terms), denominator)
+    except build.TooLarge:
+        if all(each.is_integer for each in leaves):
+            raise
+    if name != "+" and _floats_keep_order(leaves):
+        return _extreme_fraction(name, walk, leaves)
+    rounded = _folded(name, walk, list(map(inexact, leaves)))
+    formula = Formula((), None, all(formula_of(each).is_rational for each in leaves))
+    if name == "+" and _size(walk) <= _MOST_WRITTEN_OUT:
+        with suppress(build.TooLarge):
+            total = _written_out(walk)
+            if not total.formula:
+                return total
+            formula = total.formula
+    elif all(isinstance(each, Leaf) for each in walk):
+        formula = numbers.composed(lambda *values: (min if name == "min" else max)(values), *leaves)
+    return Num(rounded, 1, formula)
+
+
+def _folded(name: str, walk: Walk[Num], terms: list[Term]) -> Term:
+    """Combine one term for each leaf."""
+    in_order = iter(terms)
+    if name == "+" or not terms:
+        return walks.folded(name, walk, lambda leaf: next(in_order))
+    low, high = min(term.low for term in terms), max(term.high for term in terms)
+    below, above = low - 1, high + 1
+    if isinstance(low, float):
+        low, high, below, above = max(low, -1e308), min(high, 1e308), -math.inf, math.inf
+    nothing = const(above if name == "min" else below)
+    return checked(walks.folded(name, walk, lambda leaf: next(in_order), nothing), low, high)
+
+
+def _floats_keep_order(leaves: list[Num]) -> bool:
+    """Whether two of these fractions round to the same float only if they are equal."""
+    largest = max(max(-each.term.low, each.term.high, 1) for each in leaves)
+    return not any(each.formula for each in leaves) and largest * max(each.divisor.high for each in leaves) < 2**51
+
+
+def _extreme_fraction(name: str, walk: Walk[Num], leaves: list[Num]) -> Num:
+    """Find the extreme among the rounded values, and then a denominator and a numerator that give it."""
+    rounded = _folded(name, walk, list(map(inexact, leaves)))
+    best = Bind(build.local("best", rounded.low, rounded.high), rounded)
+
+    def greatest(part: Callable[[Num], Term], is_wanted: Callable[[Num], Term]) -> Term:
+        least = const(min(part(each).low for each in leaves))
+        return walks.folded("max", walk, lambda leaf: choose(is_wanted(leaf), part(leaf), least), least)
+
+    def is_best(leaf: Num) -> Term:
+        return apply("==", inexact(leaf), best.local)
+
+    denominator = greatest(lambda leaf: leaf.divisor, is_best)
+    found = Bind(build.local("denominator", denominator.low, denominator.high), denominator)
+    numerator = greatest(
+        lambda leaf: leaf.term, lambda leaf: apply("and", is_best(leaf), apply("==", leaf.divisor, found.local))
+    )
+    return numbers.fraction(under([best, found], numerator), under([best], denominator))
+
+
+def _size(walk: Walk[Num]) -> int:
+    """The most leaves that a walk can meet."""
+    size = 0
+    for each in walk:
+        if isinstance(each, Leaf):
+            size += 1
+        else:
+            rounds = int(each.step.local.high - each.step.local.low) + 1 if isinstance(each.step, Over) else 1
+            size += rounds * _size(each.inner)
+    return size
+
+
+def _written_out(walk: Walk[Num]) -> Num:
+    """The sum without loops, since a loop cannot carry both a numerator and a denominator."""
+    total = _ZERO
+    for each in walk:
+        for number in [each.value] if isinstance(each, Leaf) else _rounds(each.step, _written_out(each.inner)):
+            total = number if total is _ZERO else numbers.arithmetic("+", total, number)
+    return total
+
+
+def _rounds(step: Over | Bind | Term, body: Num) -> list[Num]:
+    if isinstance(step, Bind):
+        return [body.mapped(partial(under, [step]))]
+    if not isinstance(step, Over):
+        return [numbers.chosen(step, body, _ZERO)]
+    rounds = []
+    for value in map(const, range(int(step.local.low), int(step.local.high) + 1)):
+        is_reached = apply("min", apply("<=", step.first, value), apply("<=", value, step.last))
+        this_round = body.mapped(partial(build.substitute, replacements={step.local: value}))
+        rounds.append(numbers.chosen(is_reached, this_round, _ZERO))
+    return rounds

@@ -1,0 +1,329 @@
+"""Exact arithmetic on terms.
+
+A number is a fraction of two integer terms for as long as both fit in 64 bits. One that does not fit, or that may be
+irrational, becomes a float, and remembers the `Formula` that it came from. The float serves as a cost, a rank or an
+estimate. A comparison or a `//` is worked out from the formula instead, with Python's own numbers, for every value of
+its inputs. Where those are too many, an irrational number is rounded and a rational one is refused.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from typing import NamedTuple, cast
+
+from prodsys.ir import build
+from prodsys.ir.build import FAIL, apply, checked, choose, const
+from prodsys.ir.model import Bind
+from prodsys.ir.terms import Apply, Checked, Const, Let, Lookup, Term
+from prodsys.language import operations
+from prodsys.language.faults import Fault, Overflow
+from prodsys.language.operations import Numeric
+
+_ZERO, _ONE = const(0), const(1)
+_MOST_RATIONAL_CASES = 100_000  # the most values of its inputs for which a formula is worked out
+_MOST_IRRATIONAL_CASES = 4096  # these may be rounded, so they are worth less time
+_DIGIT = 2**21  # a 64-bit number has three such digits, and sums of their products fit in 64 bits
+
+
+class Formula(NamedTuple):
+    """A number as a function of some integer terms. Without a `function`, only its rounded value is known."""
+
+    inputs: tuple[Term, ...]
+    function: Callable[..., Numeric] | None
+    is_rational: bool
+
+    @property
+    def can_be_tabulated(self) -> bool:
+        cases = math.prod(int(each.high - each.low) + 1 for each in set(self.inputs))
+        return bool(self.function) and cases <= (_MOST_RATIONAL_CASES if self.is_rational else _MOST_IRRATIONAL_CASES)
+
+
+class Num(NamedTuple):
+    """`term / denominator`. The denominator is at least 1, and `term` fails wherever the number is a mistake."""
+
+    term: Term
+    denominator: int | Term = 1
+    formula: Formula | None = None  # of a float term, whose denominator is 1
+
+    @property
+    def is_integer(self) -> bool:
+        return self.denominator == 1 and not self.term.is_float
+
+    @property
+    def divisor(self) -> Term:
+        """The denominator as a term."""
+        return const(self.denominator) if isinstance(self.denominator, int) else self.denominator
+
+    def mapped(self, change: Callable[[Term], Term]) -> Num:
+        """With `change` applied to each of its terms."""
+        if self.formula:
+            return Num(change(self.term), 1, self.formula._replace(inputs=tuple(map(change, self.formula.inputs))))
+        is_constant = isinstance(self.denominator, int)
+        return fraction(change(self.term), self.divisor if is_constant else change(self.divisor))
+
+
+def fraction(numerator: Term, denominator: Term) -> Num:
+    if denominator.low == denominator.high or numerator is FAIL:
+        return Num(numerator, 1 if numerator is FAIL else max(int(denominator.low), 1))
+    return Num(numerator, denominator)
+
+
+def constant(value: Numeric) -> Num:
+    if isinstance(value, int):
+        return Num(const(value))
+    if isinstance(value, Fraction) and max(abs(value.numerator), value.denominator) <= build.LARGEST:
+        return Num(const(value.numerator), value.denominator)
+    return Num(const(float(value)), 1, Formula((_ZERO,), lambda _: value, isinstance(value, Fraction)))
+
+
+def scaled(term: Term, factor: int) -> Term:
+    return term if factor == 1 else apply("*", term, const(factor))
+
+
+def inexact(number: Num) -> Term:
+    term = apply("float", number.term)
+    return term if number.denominator == 1 else apply("/", term, apply("float", number.divisor))
+
+
+# Formulas
+
+
+def formula_of(number: Num) -> Formula:
+    return number.formula or Formula((number.term, number.divisor), _ratio, True)
+
+
+def _ratio(numerator: int, denominator: int) -> Numeric:
+    return numerator if denominator == 1 else operations.tidy(Fraction(numerator, denominator))
+
+
+def composed(operation: Callable[..., object], *operands: Num) -> Formula:
+    formulas = list(map(formula_of, operands))
+    is_rational = all(each.is_rational for each in formulas)
+    if not all(each.function for each in formulas):
+        return Formula((), None, is_rational)
+
+    def function(*values: int) -> Numeric:
+        rest = iter(values)
+        arguments = [each.function(*[next(rest) for _ in each.inputs]) for each in formulas if each.function]
+        return cast(Numeric, operation(*arguments))
+
+    return Formula(tuple(term for each in formulas for term in each.inputs), function, is_rational)
+
+
+def _tabulated(formula: Formula) -> Term | None:
+    """The value of a formula that gives integers or truth values. None means that it may be rounded."""
+    if not (formula.function and formula.can_be_tabulated):
+        if formula.is_rational:
+            hint = "the search computes in 64 bits: narrow the types involved, or clear the fractions"
+            raise Overflow("this needs fractions that may be too large to work out exactly", hint)
+        return None
+    inputs = list(dict.fromkeys(formula.inputs))
+    places = [inputs.index(each) for each in formula.inputs]
+    entries: list[int | None] = []
+    for values in product(*(range(int(each.low), int(each.high) + 1) for each in inputs)):
+        try:
+            entries.append(int(formula.function(*[values[place] for place in places])))
+        except Fault:
+            entries.append(None)
+    if not (present := [each for each in entries if each is not None]):
+        return FAIL
+    index: Term = _ZERO
+    for each in inputs:
+        index = apply("+", scaled(index, int(each.high - each.low) + 1), apply("-", each, const(each.low)))
+    low, high = min(present), max(present)
+    data = build.table("exact", (low - 1 if each is None else each for each in entries))
+    return checked(build.lookup(data, index), low, high)
+
+
+# Denominators
+
+
+def _multiple(term: Term, most: int) -> int:
+    """A common multiple of all the values of a denominator. It is `TooLarge` if it passes `most`."""
+    match term:
+        case Apply("*", (left, right)):
+            multiple = _multiple(left, most) * _multiple(right, most)
+        case Apply("if", (_, left, right)) | Apply("max", (left, right)):
+            multiple = math.lcm(_multiple(left, most), _multiple(right, most))
+        case Apply("abs", (inner,)) | Let(_, _, inner) | Checked(Lookup() as inner):
+            multiple = _multiple(inner, most)
+        case _:
+            multiple = 1
+            for value in term.table.entries if isinstance(term, Lookup) else range(int(term.low), int(term.high) + 1):
+                if (multiple := math.lcm(multiple, int(value) or 1)) > most:
+                    break
+    if multiple > most:
+        raise build.TooLarge
+    return multiple
+
+
+def with_constant_denominator(number: Num, most: int = build.LARGEST) -> tuple[Term, int]:
+    """The numerator and denominator of the same number. Raises `TooLarge` if there are none."""
+    if number.term.is_float:
+        raise build.TooLarge
+    if isinstance(number.denominator, int):
+        return number.term, number.denominator
+    multiple = _multiple(number.denominator, most)
+    return apply("*", number.term, apply("//", const(multiple), number.denominator)), multiple
+
+
+def common_denominator(numbers: Sequence[Num]) -> tuple[list[Term], int]:
+    """The numerators over one constant denominator. Raises `TooLarge` if there is none."""
+    pairs = list(map(with_constant_denominator, numbers))
+    common = build.fitting(math.lcm(*(denominator for _, denominator in pairs)))
+    return [scaled(term, common // denominator) for term, denominator in pairs], common
+
+
+def _aligned(a: Num, b: Num) -> tuple[Term, Term, Callable[[], Term]]:
+    """Two exact numbers' numerators over one denominator, and a function that gives it."""
+    if a.denominator == b.denominator:
+        return a.term, b.term, lambda: a.divisor
+    if isinstance(a.denominator, int) and isinstance(b.denominator, int):
+        (first, second), common = common_denominator([a, b])
+        return first, second, lambda: const(common)
+    return apply("*", a.term, b.divisor), apply("*", b.term, a.divisor), partial(apply, "*", a.divisor, b.divisor)
+
+
+# Operations
+
+
+def arithmetic(name: str, a: Num, b: Num) -> Num:
+    if not (a.term.is_float or b.term.is_float):
+        try:
+            if (exact := _power(a, b) if name == "**" else _exact(name, a, b)) is not None:
+                return exact
+        except build.TooLarge:
+            if a.is_integer and b.is_integer and name != "/" and not (name == "**" and b.term.low < 0):
+                raise
+    formula = composed(partial(operations.arithmetic, name), a, b)
+    if name == "**" and not b.is_integer:
+        formula = formula._replace(is_rational=False)
+    if name == "//" and (whole := _tabulated(formula)):
+        return Num(whole)
+    if name == "%" and (formula.is_rational or formula.can_be_tabulated):  # a rounded quotient could be off by one
+        return arithmetic("-", a, arithmetic("*", b, arithmetic("//", a, b)))
+    return Num(apply(name, inexact(a), inexact(b)), 1, formula)
+
+
+def _exact(name: str, a: Num, b: Num) -> Num:
+    if name == "/":
+        name, b = "*", _reciprocal(b)
+    if name == "*":
+        return fraction(apply("*", a.term, b.term), apply("*", a.divisor, b.divisor))
+    first, second, denominator = _aligned(a, b)
+    return fraction(apply(name, first, second), _ONE if name == "//" else denominator())
+
+
+def _reciprocal(number: Num) -> Num:
+    term, divisor = number.term, number.divisor
+    if term.low > 0 and not term.may_fail:
+        return fraction(divisor, term)
+
+    def sign(value: Term) -> Term:
+        return choose(apply(">", value, _ZERO), _ONE, choose(apply("<", value, _ZERO), const(-1), FAIL))
+
+    size = term if term.low >= 0 else apply("abs", term)
+    return fraction(apply("*", divisor, build.let("divisor", term, sign)), apply("max", size, _ONE))
+
+
+def _power(base: Num, exponent: Num) -> Num | None:
+    """None if the exponent need not be whole."""
+    if not exponent.is_integer:
+        return None
+    power = exponent.term
+
+    def raised(number: Num, times: Term) -> Num:
+        return fraction(apply("**", number.term, times), apply("max", apply("**", number.divisor, times), _ONE))
+
+    if power.low >= 0:
+        return Num(apply("**", base.term, power)) if base.is_integer else raised(base, power)
+    downward = raised(_reciprocal(base), apply("max", apply("-", _ZERO, power), _ZERO))
+    return chosen(apply("<", power, _ZERO), downward, raised(base, apply("max", power, _ZERO)))
+
+
+def absolute(number: Num) -> Num:
+    return Num(apply("abs", number.term), number.denominator, number.formula and composed(abs, number))
+
+
+def sqrt(number: Num) -> Num:
+    return Num(apply("sqrt", inexact(number)), 1, composed(operations.sqrt, number)._replace(is_rational=False))
+
+
+def chosen(condition: Term, yes: Num, no: Num) -> Num:
+    """`yes if condition else no`."""
+    if isinstance(condition, Const):
+        return yes if condition.value else no
+    if not (yes.term.is_float or no.term.is_float):
+        if isinstance(yes.denominator, int) and isinstance(no.denominator, int):
+            with suppress(build.TooLarge):
+                (first, second), common = common_denominator([yes, no])
+                return Num(choose(condition, _or_fail(yes, first), _or_fail(no, second)), common)
+        is_shared = no.term == _ZERO and not yes.divisor.may_fail  # zero is zero over any denominator
+        denominator = yes.divisor if is_shared else choose(condition, yes.divisor, no.divisor)
+        return fraction(choose(condition, yes.term, no.term), denominator)
+    ours, theirs = formula_of(yes), formula_of(no)
+    formula = Formula((), None, ours.is_rational and theirs.is_rational)
+    if (if_true := ours.function) and (if_false := theirs.function):
+        cut = len(ours.inputs)
+        inputs = [choose(condition, each, const(each.low)) if each.may_fail else each for each in ours.inputs]
+        inputs += [choose(condition, const(each.low), each) if each.may_fail else each for each in theirs.inputs]
+        formula = formula._replace(
+            inputs=(condition, *inputs),
+            function=lambda holds, *values: if_true(*values[:cut]) if holds else if_false(*values[cut:]),
+        )
+    return Num(choose(condition, _or_fail(yes, inexact(yes)), _or_fail(no, inexact(no))), 1, formula)
+
+
+def _or_fail(number: Num, converted: Term) -> Term:
+    """`FAIL` stays itself, so that it does not widen the bounds of a choice."""
+    return FAIL if number.term is FAIL else converted
+
+
+def compare(name: str, a: Num, b: Num) -> Term:
+    if a.term.is_float or b.term.is_float:
+        return _tabulated(composed(operations.COMPARISONS[name], a, b)) or apply(name, inexact(a), inexact(b))
+    try:
+        first, second, _ = _aligned(a, b)
+        return apply(name, first, second)
+    except build.TooLarge:
+        return apply(name, _sign_of_cross_product(a, b), _ZERO)
+
+
+def _sign_of_cross_product(a: Num, b: Num) -> Term:
+    """A number with the sign of `a - b`, by long multiplication of each numerator with the other's denominator."""
+    binds: list[Bind] = []
+
+    def named(name: str, term: Term) -> Term:
+        binds.append(Bind(build.local(name, term.low, term.high), term))
+        return binds[-1].local
+
+    def digits(term: Term) -> list[Term]:
+        whole = named("factor", term)
+        low, middle, high = (apply("//", whole, const(_DIGIT**place)) for place in range(3))
+        return [named("digit", each) for each in (apply("%", low, base), apply("%", middle, base), high)]
+
+    base = const(_DIGIT)
+    p, q, r, s = map(digits, (a.term, b.divisor, b.term, a.divisor))
+    carry: Term = _ZERO
+    remainders: Term = _ZERO
+    for place in range(5):
+        for i in range(max(place - 2, 0), min(place, 2) + 1):
+            carry = apply("+", carry, apply("-", apply("*", p[i], q[place - i]), apply("*", r[i], s[place - i])))
+        column = named("column", carry)
+        carry, remainders = apply("//", column, base), apply("+", remainders, apply("%", column, base))
+    return build.under(binds, apply("+", scaled(carry, 2), apply("min", remainders, _ONE)))
+
+
+def whole_part(number: Num) -> tuple[Term, Term] | None:
+    """Whether a number is whole, and its value if so. None if only its rounded value is known."""
+    if not number.formula:
+        is_whole = apply("==", apply("%", number.term, number.divisor), _ZERO)
+        return is_whole, apply("//", number.term, number.divisor)
+    has_no_rest = _tabulated(composed(lambda value: value % 1 == 0, number))
+    value = _tabulated(composed(lambda value: value if value % 1 == 0 and abs(value) < 2**62 else 0, number))
+    return (has_no_rest, value) if has_no_rest and value else None
