@@ -8,6 +8,7 @@ from functools import partial
 from prodsys.ir import build
 from prodsys.ir.build import apply, checked, choose, const, under
 from prodsys.ir.model import Bind
+from prodsys.ir.rewriting import substitute
 from prodsys.ir.terms import Term
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Formula, Num, formula_of, inexact
@@ -109,6 +110,6 @@ def _rounds(step: Over | Bind | Term, body: Num) -> list[Num]:
     rounds = []
     for value in map(const, range(int(step.local.low), int(step.local.high) + 1)):
         is_reached = apply("min", apply("<=", step.first, value), apply("<=", value, step.last))
-        this_round = body.mapped(partial(build.substitute, replacements={step.local: value}))
+        this_round = body.mapped(partial(substitute, replacements={step.local: value}))
         rounds.append(numbers.chosen(is_reached, this_round, _ZERO))
     return rounds
