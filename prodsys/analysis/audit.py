@@ -13,7 +13,7 @@ from prodsys.analysis.state_graph import Numbers, StateGraph
 
 Flags = NDArray[np.bool_]
 
-_ROUNDING = 1e-11
+_ROUNDING = 1e-8  # irrational costs are rounded down, so an exact estimate may exceed their sum by a hair
 _MOST_TIES = 1000
 _ARCS_AT_ONCE = 1 << 20
 

@@ -1,6 +1,7 @@
 """What can be wrong with a value, in the words that the checker and the interpreter share."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 
 from prodsys.errors import Diagnostic, Span
 from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind
@@ -99,6 +100,8 @@ def outside(value: Value, domain: Domain, role: str) -> Fault:
         twin = next((each for each in _some(domain) if str(each) == str(value)), None)
         hint = None if twin is None else f"did you mean `{brief(twin)}`?"
         hint = DIGITS_HINT if isinstance(twin, int) else hint
+    elif isinstance(value, Fraction | float) and value % 1:
+        hint = "`//` keeps numbers whole"
     return fault(f"`{brief(value)}` is outside {titled(domain)}, {role}", hint, value)
 
 

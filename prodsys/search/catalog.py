@@ -61,6 +61,13 @@ class Strategy:
     def is_provided(self, options: Options) -> bool:
         return self.provided is None or self.provided[1](options)
 
+    def counted(self, uniform_costs: bool) -> str:
+        """What `--all` and `--count` find."""
+        if self.cheapest is Cheapest.NO:
+            return "loop-free plans"
+        goes_by_length = self.cheapest is Cheapest.IF_UNIFORM and self.every is self.procedure
+        return "shortest plans" if goes_by_length and not uniform_costs else "cheapest plans"
+
     def claim(self, options: Options, uniform_costs: bool, proven_heuristic: bool) -> Optimal:
         """What may be said of a plan that it found. A bound hides longer plans, which might be cheaper."""
         if self.cheapest is Cheapest.NO or not self.is_provided(options):

@@ -111,12 +111,13 @@ def idastar(path: Path, options: Options) -> Outcome:
     while threshold < inf:
         path.restart(threshold)
         least_cut_off = inf
+        rounding = min(threshold * 1e-9, 0.5)  # by which f may differ between plans of one irrational cost
         while path.advance():
             if path.loops() or path.is_deadend():
                 path.backtrack(DEAD_END if path.is_deadend() else ON_PATH)
                 continue
             f = path.g() + path.h()
-            if f > threshold:
+            if f > threshold + rounding:
                 least_cut_off = min(least_cut_off, f)
                 path.backtrack(TOO_DEAR)
             elif path.is_goal():
