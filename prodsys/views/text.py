@@ -1,21 +1,33 @@
 """Plain text in a terminal, where a character may take no column or two."""
 
+import re
 from collections.abc import Iterator
-from unicodedata import category, east_asian_width
+from unicodedata import category
+
+# Latin and Greek letters, arrows, mathematical signs and box lines. Traces hold these, and need not wait for wcwidth.
+_ONE_COLUMN_EACH = re.compile("[\0-\u02ff\u0391-\u03c9\u2190-\u22ff\u2500-\u257f]*")
 
 
 def visible(text: str) -> str:
-    """With its control characters spelt out."""
+    """With its control characters spelt out, except for those that join the parts of an emoji."""
     if text.isprintable():
         return text
-    text = text.replace("\t", "    ")
-    return "".join(f"<U+{ord(c):04X}>" if category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
+    from wcwidth import iter_graphemes
+
+    graphemes = iter_graphemes(text.replace("\t", "    "))
+    return "".join(each if category(each[0]) == "So" else "".join(map(_spelt, each)) for each in graphemes)
+
+
+def _spelt(character: str) -> str:
+    return f"<U+{ord(character):04X}>" if category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") else character
 
 
 def columns(text: str) -> int:
-    if text.isascii():
+    if text.isascii() or _ONE_COLUMN_EACH.fullmatch(text):
         return len(text)
-    return sum(0 if category(c) in ("Mn", "Me") else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+    from wcwidth import width
+
+    return width(text, control_codes="ignore")
 
 
 def flush_left(text: str, width: int) -> str:

@@ -8,6 +8,7 @@ from prodsys import files
 from prodsys.errors import Diagnostic, Source, Span
 from prodsys.views.diagnostics import render
 from prodsys.views.lexer import RulesLexer
+from prodsys.views.text import columns, visible
 
 
 def at(text, part, **rest):
@@ -76,3 +77,9 @@ def test_the_lexer_tells_free_keywords_from_names():
     text = "state start: T\nrule R when start in cost then start := 1 cost 2\n  cost cost[a]\n  rank -x"
     keywords = [word for kind, word in RulesLexer().get_tokens(text) if kind is Keyword]
     assert keywords == ["state", "rule", "when", "in", "then", "cost", "cost", "rank"]
+
+
+@pytest.mark.parametrize("piece", ["♟️", "👨‍👩‍👧", "🇫🇷", "王"])
+def test_an_emoji_stays_whole_and_takes_two_columns(piece):
+    assert (visible(piece), columns(piece)) == (piece, 2)
+    assert visible(f"{piece}\u202ea\u200d") == f"{piece}<U+202E>a<U+200D>"
