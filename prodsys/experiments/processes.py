@@ -22,8 +22,8 @@ _WORKER = "prodsys.experiments.worker"
 _TICK = 0.01
 _GRACE = 1.0  # seconds past its limit in which a run may stop by itself, and so keep its counters
 _LOADING = 60.0  # seconds for what comes before a run, unless the run itself may take longer
-_SLACK = 128 << 20  # likewise, in bytes
-_GROWN = 32 << 20
+_SLACK = 128 << 20  # bytes past its memory limit within which a run may stop by itself
+_MOST_GROWTH = 32 << 20  # bytes by which a process may have grown, and still be used again
 
 
 class _Process:
@@ -33,13 +33,13 @@ class _Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PRODSYS_THREADS": "1"},
-            start_new_session=True,  # Ctrl-C is for us to act on
+            start_new_session=True,  # so that Ctrl-C reaches only the parent
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),  # likewise, on Windows
         )
-        self._view = psutil.Process(self._child.pid)
+        self._process = psutil.Process(self._child.pid)
         self._messages = SimpleQueue[Message | None]()
-        self._newborn = 0  # its size before its first run
-        self.is_clean = False
+        self._initial_size = 0  # before its first run
+        self.is_reusable = False
         threading.Thread(target=self._listen, daemon=True).start()
 
     def _listen(self) -> None:
@@ -52,7 +52,7 @@ class _Process:
     def run(self, job: Job) -> dict[str, Any]:
         """Its `memory` is the most by which the process grew, leaving out what it grew by while compiling."""
         assert self._child.stdin is not None
-        self.is_clean = False
+        self.is_reusable = False
         seconds = job.options["time_limit"]
         with suppress(OSError, ValueError):  # if it has died, that shows below
             pickle.dump(job, self._child.stdin)
@@ -62,7 +62,7 @@ class _Process:
         while message := self._next():
             phase, resident, answer = message
             if phase == "ready":
-                self._newborn, self._view = resident, _behind_launcher(self._view)
+                self._initial_size, self._process = resident, _behind_launcher(self._process)
             elif phase == "begun":
                 deadline, base = monotonic() + 1.1 * seconds + _GRACE, resident
             elif phase == "compiling":
@@ -72,7 +72,7 @@ class _Process:
             growth = max(growth, resident - base) if base else 0
             if answer:
                 stopped = answer.get("reason") in ("time", "memory", "interrupted")
-                self.is_clean = not stopped and not job.fresh and resident - self._newborn < _GROWN
+                self.is_reusable = not stopped and not job.fresh and resident - self._initial_size < _MOST_GROWTH
                 return answer | {"memory": growth}
             is_late = monotonic() > deadline
             if is_late or _too_large(job, resident, growth):
@@ -88,17 +88,17 @@ class _Process:
         with suppress(Empty):
             return self._messages.get(timeout=_TICK)
         with suppress(psutil.Error):
-            return Message("", self._view.memory_info().rss) if self._child.poll() is None else self._last_words()
-        return self._last_words()
+            return Message("", self._process.memory_info().rss) if self._child.poll() is None else self._final_message()
+        return self._final_message()
 
-    def _last_words(self) -> Message | None:
+    def _final_message(self) -> Message | None:
         with suppress(Empty):  # a process that it started may hold the pipe open
             return self._messages.get(timeout=_GRACE)
         return None
 
     def kill(self) -> None:
         with suppress(psutil.Error):
-            for each in (*self._view.children(recursive=True), self._view):
+            for each in (*self._process.children(recursive=True), self._process):
                 each.kill()
         self._child.kill()
         self._child.wait()
@@ -144,7 +144,7 @@ class Pool:
                 self._all.add(process)
             answer = process.run(job)
             with self._lock:
-                if process.is_clean:
+                if process.is_reusable:
                     self._idle.append(process)
                     return answer
                 self._all.discard(process)

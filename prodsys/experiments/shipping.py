@@ -41,44 +41,44 @@ def digest(*parts: object) -> str:
 def pack(value: object, what: str) -> Parcel:
     from cloudpickle import Pickler
 
-    homes: set[str] = set()
+    module_names: set[str] = set()
     scripts: dict[str, int] = {}
     labels: list[str] = []  # the random ones that cloudpickle gives to classes
 
-    class Noting(Pickler):  # type: ignore[misc]
+    class Packer(Pickler):  # type: ignore[misc]
         def persistent_id(self, part: Any) -> int | None:
             return int(part) if type(part) is _Script else None
 
         def reducer_override(self, part: Any) -> Any:
             home = part.__name__ if isinstance(part, ModuleType) else getattr(part, "__module__", None)
-            homes.update([home] if isinstance(home, str) else [])
+            module_names.update([home] if isinstance(home, str) else [])
             if isinstance(part, CodeType):  # cloudpickle forgets its file
                 script = _Script(scripts.setdefault(part.co_filename, len(scripts)))
-                return _refiled, (*self.dispatch_table[CodeType](part), script)
+                return _code_with_file, (*self.dispatch_table[CodeType](part), script)
             if isinstance(reduced := super().reducer_override(part), tuple) and isinstance(part, type):
                 labels.extend(x for x in reduced[1] if isinstance(x, str) and re.fullmatch("[0-9a-f]{32}", x))
             return reduced
 
     try:
-        Noting(stream := io.BytesIO()).dump(value)
+        Packer(stream := io.BytesIO()).dump(value)
     except Exception as error:
         raise InputError(f"{what} cannot be sent to another process: {error}") from error
-    pickled, modules = stream.getvalue(), _own_modules(homes)
-    lasting = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
+    pickled, modules = stream.getvalue(), _own_modules(module_names)
+    without_labels = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
     texts = [each.source.text for each in modules.values()]
-    return Parcel(pickled, modules, list(map(_source, scripts)), digest(lasting, texts), callable(value))
+    return Parcel(pickled, modules, list(map(_source, scripts)), digest(without_labels, texts), callable(value))
 
 
 class _Script(int):
-    """Stands for one of a parcel's scripts, whose name may change from day to day."""
+    """The number of a script, which is pickled in place of its name, since that may change."""
 
 
-def _refiled(make: Callable[..., CodeType], arguments: tuple[Any, ...], script: Source) -> CodeType:
+def _code_with_file(make: Callable[..., CodeType], arguments: tuple[Any, ...], script: Source) -> CodeType:
     remember(script)
     return make(*arguments).replace(co_filename=script.name)
 
 
-class _Opening(Unpickler):
+class _Unpacker(Unpickler):
     def __init__(self, parcel: Parcel) -> None:
         super().__init__(io.BytesIO(parcel.pickled))
         self.scripts = parcel.scripts
@@ -93,7 +93,7 @@ def _source(file: str) -> Source:
 
 
 def _own_modules(names: set[str]) -> dict[str, Module]:
-    """Those that are the user's, and whatever else of the user's they have imported."""
+    """The user's own modules among these, and the user's modules that they import."""
     found: dict[str, Module] = {}
     while names:
         module = sys.modules.get(name := names.pop())
@@ -142,7 +142,7 @@ def unpacked(*parcels: Parcel) -> Iterator[list[Any]]:
     importer: Any = _Importer({name: module for parcel in parcels for name, module in parcel.modules.items()})
     sys.meta_path.insert(0, importer)
     try:
-        yield [_Opening(parcel).load() for parcel in parcels]
+        yield [_Unpacker(parcel).load() for parcel in parcels]
     finally:
         sys.meta_path.remove(importer)
         for name in importer.modules:

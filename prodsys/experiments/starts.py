@@ -35,40 +35,39 @@ def at_depths(
     if graph is None:
         if pick != "random":
             raise InputError(f"`--pick {pick}` needs a list of all states, and there are more than {MAX_STATES:,}")
-        return {depth: _walked(rules, depth, wanted, Random(f"{seed} {depth}"), engine, limits) for depth in depths}
+        return {depth: _by_walking(rules, depth, wanted, Random(f"{seed} {depth}"), engine, limits) for depth in depths}
     chosen = {}
     for depth in depths:
         if not (states := sorted(graph.states((graph.distances == depth).nonzero()[0]))):
             farthest = max(graph.distances[graph.distances < graph.size], default=None)
             note = "no goal can be reached" if farthest is None else f"the farthest is {farthest:.0f} moves away"
             raise InputError(Diagnostic(f"no reachable state is {depth} moves from a goal", None, None, (note,)))
-        many = min(wanted, len(states))
-        spread = [states[place * len(states) // many] for place in range(many)]
-        chosen[depth] = spread if pick == "spread" else Random(f"{seed} {depth}").sample(states, many)
+        size = min(wanted, len(states))
+        spread = [states[place * len(states) // size] for place in range(size)]
+        chosen[depth] = spread if pick == "spread" else Random(f"{seed} {depth}").sample(states, size)
     return chosen
 
 
-def _walked(rules: RuleSet, depth: int, wanted: int, chance: Random, engine: str, limits: Limits) -> list[Cells]:
+def _by_walking(rules: RuleSet, depth: int, wanted: int, random: Random, engine: str, limits: Limits) -> list[Cells]:
     """Walk at random, find a shortest plan from there, and take the state that is `depth` moves from its end."""
     from prodsys.analysis.sample import walk
 
     shortest = _shortest_plan(rules, engine, limits)
     origins: Sequence[Cells] = stated_goals(rules) or shortest(rules.model.starts[0])[-1:] or rules.model.starts
     found: dict[Cells, None] = {}
-    steps, last = depth, 0
+    steps, last_success = depth, 0
     for attempt in count():
-        if len(found) == wanted or attempt - last >= _TRIES:
+        if len(found) == wanted or attempt - last_success >= _TRIES:
             break
-        if attempt - last == _TRIES // 2:  # it may be that no move leads far from a goal
+        if attempt - last_success == _TRIES // 2:  # it may be that no move leads far from a goal
             origins, steps = rules.model.starts, depth
         with formulation.forward(rules).explaining():
-            plan = shortest(
-                walk(rules.space, chance.choice(origins), chance.randint(steps // 2, 2 * steps), chance)[-1]
-            )
-        if len(plan) <= depth:
+            walked = walk(rules.space, random.choice(origins), random.randint(steps // 2, 2 * steps), random)
+            plan = shortest(walked[-1])
+        if len(plan) <= depth:  # too near a goal: walk further from a goal, or less far from a start
             steps += steps // 8 + 1 if origins is not rules.model.starts else -(steps // 4)
         elif plan[-1 - depth] not in found:
-            found[plan[-1 - depth]], last = None, attempt
+            found[plan[-1 - depth]], last_success = None, attempt
     if not found:
         raise InputError(f"random walks found no state that is {depth} moves from a goal")
     return list(found)

@@ -27,7 +27,7 @@ class Digraph(NamedTuple):
 
     def distances(self) -> dict[int, float]:
         """From each node that can reach a goal to the nearest."""
-        return _lowered(dict.fromkeys(self.goals - self.deadends, 0), self)
+        return _relaxed(dict.fromkeys(self.goals - self.deadends, 0), self)
 
     def cheapest(self) -> float | None:
         distances = self.distances()
@@ -74,8 +74,8 @@ def _number(number: float) -> str:
     return f"{number:.12f}".rstrip("0").rstrip(".")
 
 
-def _lowered(values: dict[int, float], graph: Digraph) -> dict[int, float]:
-    """Lower the values until none passes the cost of an arc plus the value at its head."""
+def _relaxed(values: dict[int, float], graph: Digraph) -> dict[int, float]:
+    """Bellman-Ford: lower the values until none exceeds the cost of an arc plus the value at its head."""
     arcs = [arc for arc in graph.arcs if not {*arc[:2]} & graph.deadends]
     while True:
         before = dict(values)
@@ -145,14 +145,14 @@ def digraph(
 
 
 def _with_quality(graph: Digraph, quality: Quality) -> Digraph:
-    """With its heuristic lowered as far as it must be."""
+    """The graph with its heuristic lowered just enough to have this quality."""
     if quality not in QUALITIES:
         raise ValueError(f"`heuristic` must be one of {QUALITIES}, not {quality!r}")
     if quality == "any":
         return graph
     distances = dict.fromkeys(range(graph.size), 0.0) if quality == "zero" else graph.distances()
     h = {node: min(estimate, distances.get(node, inf)) for node, estimate in enumerate(graph.h)}
-    return graph._replace(h=list((_lowered(h, graph) if quality == "monotone" else h).values()))
+    return graph._replace(h=list((_relaxed(h, graph) if quality == "monotone" else h).values()))
 
 
 def simpler(graph: Digraph, quality: Quality) -> Iterator[Digraph]:
@@ -163,7 +163,7 @@ def simpler(graph: Digraph, quality: Quality) -> Iterator[Digraph]:
 def _steps(graph: Digraph) -> Iterator[Digraph]:
     nodes = range(graph.size)
     yield from (_without(graph, node, None) for node in nodes)
-    yield from (_without(graph, node, heir) for node in nodes for heir in nodes if heir != node)
+    yield from (_without(graph, node, substitute) for node in nodes for substitute in nodes if substitute != node)
     for move, (tail, head, cost) in enumerate(graph.arcs):
         before, after = graph.arcs[:move], graph.arcs[move + 1 :]
         yield graph._replace(arcs=before + after)
@@ -177,11 +177,11 @@ def _steps(graph: Digraph) -> Iterator[Digraph]:
             yield graph._replace(deadends=graph.deadends - {node})
 
 
-def _without(graph: Digraph, gone: int, heir: int | None) -> Digraph:
-    """`heir` takes over the arcs and the roles of the node that goes."""
+def _without(graph: Digraph, gone: int, substitute: int | None) -> Digraph:
+    """`substitute` takes over the arcs and the roles of the node that goes."""
     kept = [node for node in range(graph.size) if node != gone]
     new = {node: number for number, node in enumerate(kept)}
-    new |= {} if heir is None else {gone: new[heir]}
+    new |= {} if substitute is None else {gone: new[substitute]}
     arcs = [(new[a], new[b], cost) for a, b, cost in graph.arcs if a in new and b in new and new[a] != new[b]]
     starts = list(dict.fromkeys(new[node] for node in graph.starts if node in new))
     goals, dead = ({new[node] for node in marked if node in new} for marked in (graph.goals, graph.deadends))

@@ -22,18 +22,18 @@ def terminal_table(table: TextTable, width: int) -> Iterator[str]:
     """Every line starts with `|`, which a plan file takes for a drawing."""
     cells = _cells(table)
     widths = _widths(cells)
-    texts = [1 + sum(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
+    amounts = [1 + sum(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
     while sum(widths) + 3 * len(widths) + 1 > width and max(widths) > _NARROWEST:
-        # Fewest lines come of widths that go with the square root of the columns' text.
+        # The table is shortest when each column's width is proportional to the square root of its amount of text.
         wide = (n for n in range(len(widths)) if widths[n] > _NARROWEST)
-        roomiest = max(wide, key=lambda n: widths[n] ** 2 / texts[n])
+        roomiest = max(wide, key=lambda n: widths[n] ** 2 / amounts[n])
         widths[roomiest] -= max(1, (widths[roomiest] - width) // 2)
     rows = [[_wrapped(cell, most) for cell, most in zip(row, widths, strict=True)] for row in cells]
     widths = _widths(rows)
     rule = f"|{'|'.join('-' * (each + 2) for each in widths)}|"
-    ruled = any(len(cell) > 1 for row in cells for cell in row)
+    has_row_rules = any(len(cell) > 1 for row in cells for cell in row)
     for number, row in enumerate(rows):
-        if number == 1 or (number and ruled):
+        if number == 1 or (number and has_row_rules):
             yield rule
         yield from (f"| {line} |" for line in _beside(row, widths, " | "))
 
@@ -58,10 +58,10 @@ def gallery(pictures: Iterable[str], width: int) -> Iterator[str]:
     """Side by side, as many as fit."""
     blocks = [list(map(visible, picture.split("\n"))) for picture in pictures]
     widest = max((columns(line) for block in blocks for line in block), default=0)
-    abreast = max(1, (width + 4) // (widest + 4))
-    for first in range(0, len(blocks), abreast):
-        row = blocks[first : first + abreast]
-        if first and max(map(len, blocks[first - abreast : first])) > 1:
+    per_row = max(1, (width + 4) // (widest + 4))
+    for first in range(0, len(blocks), per_row):
+        row = blocks[first : first + per_row]
+        if first and max(map(len, blocks[first - per_row : first])) > 1:
             yield ""
         yield from (line.rstrip() for line in _beside(row, [widest] * len(row), "    "))
 

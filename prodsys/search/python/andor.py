@@ -20,9 +20,9 @@ from prodsys.search.python.basics import Meter
 from prodsys.search.reduction import AndOrSpace
 from prodsys.search.space import Move, State
 
-_FEW = 32  # connectors of a node that are all weighed afresh; of more, only those that seemed cheapest
+_FEW = 32  # up to so many connectors of a node are all estimated again; of more, only those that seemed cheapest
 _REVISIONS_PER_TIP = 16
-_DEAREST = 1e300  # sums past this might round to infinity, which means unsolvable
+_LARGEST_COST = 1e300  # sums past this might round to infinity, which means unsolvable
 _Q: Callable[["Node"], float] = attrgetter("q")
 
 
@@ -33,7 +33,7 @@ class Node:
         self.state, self.depth = state, depth
         self.q: float = 0
         self.solved = False
-        self.options: list[Option] | None = None  # a heap, once expanded
+        self.options: list[Option] | None = None  # its connectors as a heap, once it is expanded
         self.mark: Connector | None = None
         self.marked_by: dict[Node, None] = {}
 
@@ -65,36 +65,34 @@ class AndOrGraph:
         self._connectors = context.space.connectors.python()
         self._layers: defaultdict[int, dict[State, Node]] = defaultdict(dict)
         self._starts: list[Node] = []
-        self._revised = 0  # nodes, last time
+        self._revised = 0  # how many nodes the last revision had
 
     def best_start(self) -> Node:
         self._starts = self._starts or [self._node(state, 0) for state in self._meter.starts]
         return min(self._starts, key=lambda node: (node.q, not node.solved))
 
-    def expand_tips(self, start: Node) -> list[Node]:
-        """Expand the first unexpanded node under the marks.
+    def expand(self, tip: Node) -> list[Node]:
+        """Expand the tip, and give the nodes that were expanded.
 
-        Where revision has grown dear, go on among its descendants: on a deep graph it would take quadratic time.
+        If the last revision was large, they include some descendants, or a deep graph would take quadratic time.
         """
-        tip = start
-        while tip.mark:
-            tip = next(child for child in tip.mark.children if not child.solved)
-        tips, room = {tip: None}, self._revised // _REVISIONS_PER_TIP - 1
+        tips, room = {tip}, self._revised // _REVISIONS_PER_TIP - 1
         for node in (queue := [tip]):
             for connector in self._expand(node):
-                for child in connector.children if room > 0 else ():
+                for child in connector.children:
                     if room > 0 and child.options is None and not child.solved and child not in tips:
-                        tips[child] = None
+                        tips.add(child)
                         room -= 1
                         queue.append(child)
         return queue
 
-    def bottom_up(self, tips: list[Node]) -> Iterator[tuple[Node, Connector | None, float]]:
-        """The tips and their ancestors along marks, each with its cheapest connector and what that costs.
-
-        Revise each before asking for the next.
-        """
-        unsettled = self._ancestors(tips)
+    def bottom_up(self, nodes: list[Node]) -> Iterator[tuple[Node, Connector | None, float]]:
+        """Each node, children first, with its cheapest connector and that one's cost. Revise it before the next."""
+        self._revised = len(nodes)
+        for node in nodes:
+            if node.options and len(node.options) <= _FEW:  # an estimate may also have fallen
+                node.options = sorted((each.cost, False, place, each) for _, _, place, each in node.options)
+        unsettled = {node: place for place, node in enumerate(nodes)}
         waiting: defaultdict[Node, list[tuple[Node, Option]]] = defaultdict(list)  # on a child that is unsettled
         queue = [(node.options[0][:2], place, node) for node, place in unsettled.items() if node.options]
         heapify(queue)
@@ -104,12 +102,13 @@ class AndOrGraph:
             if node not in unsettled or not (options := node.options):
                 continue
             limit = queue[0][0] if queue else (inf, True)
-            if not _ready(node, options, limit, unsettled, waiting):
+            if not _update_cheapest(node, options, limit, unsettled, waiting):
                 if options:
                     heappush(queue, (options[0][:2], unsettled[node], node))
                 continue
             del unsettled[node]
-            yield node, options[0][3], options[0][0]
+            q, _, _, cheapest = options[0]
+            yield node, cheapest, q
             for parent, option in waiting.pop(node, ()):
                 assert parent.options is not None
                 heappush(parent.options, option)
@@ -118,7 +117,7 @@ class AndOrGraph:
         yield from ((node, None, inf) for node in unsettled)
 
     def revise(self, node: Node, q: float, mark: Connector | None) -> None:
-        if _DEAREST < q < inf:
+        if _LARGEST_COST < q < inf:
             raise InputError("the cost of a solution passes 10 ** 300, which is the limit")
         node.q = q
         if mark is not node.mark:
@@ -130,19 +129,6 @@ class AndOrGraph:
 
     def label_solved(self, node: Node) -> None:
         node.solved, node.options = True, []
-
-    def _ancestors(self, tips: list[Node]) -> dict[Node, int]:
-        """Each with its place in the order of finding, and ready to be revised."""
-        places = {node: place for place, node in enumerate(tips)}
-        for node in (found := list(tips)):
-            if node.options and len(node.options) <= _FEW:  # an estimate may also have fallen
-                node.options = sorted((each.cost, False, place, each) for _, _, place, each in node.options)
-            for parent in node.marked_by:
-                if parent not in places:
-                    places[parent] = len(found)
-                    found.append(parent)
-        self._revised = len(found)
-        return places
 
     def _expand(self, node: Node) -> list[Connector]:
         if self._meter.expanded >= self._meter.limit:
@@ -180,28 +166,28 @@ class AndOrGraph:
         return node
 
 
-def _ready(
+def _update_cheapest(
     node: Node,
     options: list[Option],
     limit: tuple[float, bool],
     unsettled: dict[Node, int],
     waiting: defaultdict[Node, list[tuple[Node, Option]]],
 ) -> bool:
-    """Weigh the node's options until its first is up to date. False if none is left that is within the limit."""
+    """Estimate the node's options until its first is up to date. False if none is left that is within the limit."""
     while options and options[0][:2] <= limit:
-        old, was_open, place, connector = options[0]
-        is_open = False
+        old, was_unsolved, place, connector = options[0]
+        is_unsolved = False
         for child in connector.children:
             if child in unsettled:
                 waiting[child].append((node, heappop(options)))
                 break
-            is_open = is_open or not child.solved
+            is_unsolved = is_unsolved or not child.solved
         else:
             new = connector.estimate()
             if new == inf:
                 heappop(options)
-            elif new == old and is_open == was_open:
+            elif new == old and is_unsolved == was_unsolved:
                 return True
             else:
-                heapreplace(options, (new, is_open, place, connector))
+                heapreplace(options, (new, is_unsolved, place, connector))
     return False

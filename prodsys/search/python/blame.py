@@ -13,10 +13,12 @@ from prodsys.search.space import Stage
 
 
 @define
-class _Account:
+class _Failures:
+    """What has failed below one call on the path."""
+
     stage: Stage | None
-    failed: int = 0  # how many of its rules have
-    cells: int | None = 0  # to blame for that
+    failed: int = 0  # how many of its rules have failed
+    cells: int | None = 0  # the cells to blame for those failures
 
 
 class Blame:
@@ -27,41 +29,41 @@ class Blame:
         analysis = context.space.analysis
         self._calls = path._calls
         self._first_stage = analysis(context.monitor.check) if analysis else lambda start: None
-        self._accounts: list[_Account] = []  # of the first calls on the path: they are opened when one fails
+        self._failures: list[_Failures] = []  # for the first calls on the path; made when a call fails
 
     def pass_back(self, why: Why) -> bool:
         """The call is about to fail: hand its blame to its caller. True unless the move between them is blameless."""
-        self._open_accounts()
+        self._cover_path()
         cells = self._cells(why)
-        self._accounts.pop()
-        if not self._accounts:
+        self._failures.pop()
+        if not self._failures:
             return True
-        account = self._accounts[-1]
+        of_caller = self._failures[-1]
         caller, call = self._calls[-2:]
-        account.failed += 1
-        if cells is None or account.stage is None:
-            account.cells = None
-        elif not cells & account.stage.choices:
-            account.cells = cells
+        of_caller.failed += 1
+        if cells is None or of_caller.stage is None:
+            of_caller.cells = None
+        elif not cells & of_caller.stage.choices:
+            of_caller.cells = cells
             return False
-        elif account.cells is not None:
-            account.cells |= account.stage.before(caller.state, call.move, cells)
+        elif of_caller.cells is not None:
+            of_caller.cells |= of_caller.stage.before(caller.state, call.move, cells)
         return True
 
     def has_untried_rules(self) -> bool:
-        return not self._accounts or self._accounts[-1].failed < len(self._calls[-1].arcs or ())
+        return not self._failures or self._failures[-1].failed < len(self._calls[-1].arcs or ())
 
-    def _open_accounts(self) -> None:
-        accounts = self._accounts
-        if not accounts:
-            accounts.append(_Account(self._first_stage(self._calls[1].state)))
-        while len(accounts) < len(self._calls) - 1:
-            stage = accounts[-1].stage
-            accounts.append(_Account(stage.next if stage else None))
+    def _cover_path(self) -> None:
+        failures = self._failures
+        if not failures:
+            failures.append(_Failures(self._first_stage(self._calls[1].state)))
+        while len(failures) < len(self._calls) - 1:
+            stage = failures[-1].stage
+            failures.append(_Failures(stage.next if stage else None))
 
     def _cells(self, why: Why) -> int | None:
         call: Call = self._calls[-1]
-        stage, cells = self._accounts[-1].stage, self._accounts[-1].cells
+        stage, cells = self._failures[-1].stage, self._failures[-1].cells
         if stage is None or cells is None or why not in (DEAD_END, BOUND, NO_RULES, JUMPED_OVER):
             return None
         if why == DEAD_END:

@@ -22,7 +22,7 @@ class Frontier:
         self._keeps_age = context.options.ties == EARLIEST
         self._heap: list[tuple[float, float, int, int, int]] = []
         self._entries: dict[int, int] = {}  # each node's latest entry; its earlier ones are stale
-        self._ages: dict[int, int] = {}  # of the entries that are older than their number
+        self._ages: dict[int, int] = {}  # under `earliest`, for a node's later entry, the number of its first
         self._last = [0]  # the latest entry, in a list so that NEST can share it
 
     def push(self, node: int, priority: float, h: float = 0.0) -> None:

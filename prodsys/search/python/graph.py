@@ -54,6 +54,8 @@ class Graph(Nodes):
         children = []
         for _, state, cost in arcs:
             child = self._nodes.get(state)
-            if child is not None or (child := self._add(state, NO_PARENT)) is not None:
+            if child is None:
+                child = self._add(state, NO_PARENT)
+            if child is not None:  # a dead end gets no node
                 children.append((child, cost))
         return children

@@ -11,7 +11,7 @@ FORWARD, BACKWARD = range(2)
 
 
 class Meeting:
-    """It also keeps the books: the backward side's work is added to the forward side's meter, which has the limit."""
+    """The cheapest meeting so far. The backward side's counts are added to the forward meter, which has the limit."""
 
     def __init__(self, context: Context) -> None:
         assert context.space.opposite is not None
@@ -40,15 +40,15 @@ class Meeting:
 
     def take_turn(self) -> None:
         """Call it before each expansion."""
-        self._settle()
+        self._merge_counts()
         if self._meter.expanded >= self._meter.limit:
             raise Stopped
 
     def outcome(self, failure: Outcome) -> Outcome:
-        self._settle()
+        self._merge_counts()
         return SOLVED if self.ends else failure
 
-    def _settle(self) -> None:
+    def _merge_counts(self) -> None:
         meter, back = self._meter, self._back_meter
         meter.expanded += back.expanded
         meter.generated += back.generated
@@ -57,7 +57,7 @@ class Meeting:
         back.expanded = back.generated = back.stored = back.reopened = 0
 
     def _key(self, side: int, node: int) -> int:
-        """The bits that a state has, or that a subgoal lacks. They meet if they have none in common."""
+        """The bits that a state has, or that a subgoal lacks. A state meets a subgoal if their keys share no bit."""
         assert self._as_subgoal is not None
         state: int = self._sides[side].state(node)
         return self._as_subgoal(state) if side == FORWARD else ~state

@@ -26,7 +26,7 @@ class Path:
     def __init__(self, context: Context) -> None:
         self._meter: Meter = context["meter"]
         self._wanted = context.options.wanted
-        self._calls = [Call(None, None, 0.0, False)]  # the first stands before the starts
+        self._calls = [Call(None, None, 0.0, False)]  # a dummy call, whose moves lead to the starts
         self._expanded: dict[State, int] = {}  # how often each state stands, expanded, on the path
         self._solutions: list[Solution] = []
         self.found = 0
@@ -87,8 +87,8 @@ class Path:
         return self._meter.h(self._calls[-1].state)
 
     def least_h_of_starts(self) -> float:
-        living = (state for state in self._meter.starts if not self._is_deadend(state))
-        return min(map(self._meter.h, living), default=inf)
+        starts = (state for state in self._meter.starts if not self._is_deadend(state))
+        return min(map(self._meter.h, starts), default=inf)
 
     def h_after(self, rule: int) -> float:
         """Once expanded: h of the state that a rule, counted from 0, leads to. Infinite for a dead end."""

@@ -23,9 +23,9 @@ class AndOrGraph(andor.AndOrGraph):
             self._note(Solved(self._numbers[best]))
         return best
 
-    def expand_tips(self, start: Node) -> list[Node]:
+    def expand(self, tip: Node) -> list[Node]:
         self._context.recorder.step()
-        return super().expand_tips(start)
+        return super().expand(tip)
 
     def revise(self, node: Node, q: float, mark: Connector | None) -> None:
         number, cost = self._numbers[node], self._context.cost

@@ -15,7 +15,7 @@ class Blame(blame.Blame):
         cells = super()._cells(why)
         if cells is not None and why != JUMPED_OVER:
             *_, node = numbers = self._path.numbers
-            stages = zip(self._accounts, numbers[1:], strict=False)
+            stages = zip(self._failures, numbers[1:], strict=False)
             culprits = tuple(reached for each, reached in stages if each.stage and each.stage.choices & cells)
             self._path.upon_backtrack.append(Blamed(node, culprits))
         return cells

@@ -32,7 +32,7 @@ def bfs(tree: Tree, queue: Queue, back_tree: Tree, back_queue: Queue, meeting: M
         queue.push(start)
         if _meets(meeting, FORWARD, start):
             return meeting.outcome(FAIL)
-    moves = 0
+    moves = 0  # the depths of the two sides together
     while queue and back_queue:
         if moves == options.bound:
             return meeting.outcome(CUTOFF)
@@ -69,18 +69,18 @@ def ucs(graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Fron
     The first meeting need not be the cheapest. A plan not yet seen passes through OPEN on both sides, so it costs at
     least the sum of their least g.
 
-    Complete and optimal. Where the two are as large, the forward side goes first.
+    Complete and optimal. If both OPEN lists have the same size, the forward side goes first.
 
     >>> from prodsys import solve
     >>> solve("textbook/salesman", strategy="ucs", direction="both").cost
     375
     """
-    ahead, behind = _open(graph, frontier, back_graph, back_frontier, meeting)
+    forward_size, backward_size = _open_both_sides(graph, frontier, back_graph, back_frontier, meeting)
     while frontier.least() + back_frontier.least() < meeting.cost:
-        if ahead <= behind:
-            ahead += _expand(graph, frontier, back_graph, meeting, FORWARD, False)
+        if forward_size <= backward_size:
+            forward_size += _expand(graph, frontier, back_graph, meeting, FORWARD, False)
         else:
-            behind += _expand(back_graph, back_frontier, graph, meeting, BACKWARD, False)
+            backward_size += _expand(back_graph, back_frontier, graph, meeting, BACKWARD, False)
     return meeting.outcome(FAIL)
 
 
@@ -95,7 +95,7 @@ def mm(graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Front
     >>> solve("tiles", strategy="astar", direction="both").cost
     5
     """
-    _open(graph, frontier, back_graph, back_frontier, meeting)
+    _open_both_sides(graph, frontier, back_graph, back_frontier, meeting)
     while frontier and back_frontier and min(frontier.least(), back_frontier.least()) < meeting.cost:
         if frontier.least() <= back_frontier.least():
             _expand(graph, frontier, back_graph, meeting, FORWARD, True)
@@ -104,9 +104,10 @@ def mm(graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Front
     return meeting.outcome(FAIL)
 
 
-def _open(
+def _open_both_sides(
     graph: Graph, frontier: Frontier, back_graph: Graph, back_frontier: Frontier, meeting: Meeting
 ) -> tuple[int, int]:
+    """Put the starts and the goals in OPEN, and give how many there are of each."""
     goals = back_graph.starts()
     for goal in goals:
         back_frontier.push(goal, back_graph.h(goal), back_graph.h(goal))
@@ -118,7 +119,7 @@ def _open(
 
 
 def _expand(graph: Graph, frontier: Frontier, other: Graph, meeting: Meeting, side: int, informed: bool) -> int:
-    """Gives by how much OPEN has grown."""
+    """Expand the first node in OPEN, and give the change in the size of OPEN."""
     meeting.take_turn()
     node, growth = frontier.pop(), -1
     for child, cost in graph.successors(node):
