@@ -32,7 +32,8 @@ def run_all(
     damaged, reason, began = 0, None, perf_counter()
     with ExitStack() as stack:
         save: Callable[[Row], None] | None = None
-        with suppress(*() if results else (InputError, OSError)):
+        harmless = () if results else (InputError, OSError)  # the cache need not be writable
+        with suppress(*harmless):
             if not results:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             earlier, damaged = read_rows(path) if path.exists() else ([], 0)

@@ -41,7 +41,7 @@ def comparison_html(comparison: Comparison) -> str:
 
 
 def _columns(comparison: Comparison) -> dict[str, list[str]]:
-    """Those that have something to show."""
+    """The cells of each column, by heading. An empty column is left out."""
     summaries, flagged = comparison.summaries, {each.row.key for each in comparison.disagreements}
 
     def means(measure: str, places: int, unit: int = 1, trimmed: bool = False) -> list[str]:
@@ -78,13 +78,13 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     if len(comparison.summaries) > len(methods) and not all(row.status == "solved" for row in rows):
         totals = (Summary("", method, tuple(own)) for method, own in methods.items())
         yield f"Solved in all: {', '.join(f'{each.method} {each.solved}/{len(each.rows)}' for each in totals)}."
-    yield from _some([str(each) for each in comparison.disagreements], "disagreement")
+    yield from _first_few([str(each) for each in comparison.disagreements], "disagreement")
     failures = grouped((row for row in rows if row.message), lambda row: f"`{row.method}`: {row.message}")
-    yield from _some(
+    yield from _first_few(
         [f"{own[0].instance}{' and others' if len(own) > 1 else ''}, {text}" for text, own in failures.items()],
         "failure",
     )
-    yield from _some(list({note: None for row in rows for note in row.notes if "\n" not in note}), "note")
+    yield from _first_few(list({note: None for row in rows for note in row.notes if "\n" not in note}), "note")
     yield from comparison.notes
     if comparison.resumed:
         yield f"Resumed: {plural(comparison.resumed, 'run')} had been done before."
@@ -92,7 +92,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
         yield f"Interrupted after {plural(len(rows), 'run')}. The same command goes on from here."
 
 
-def _some(texts: list[str], noun: str) -> Iterator[str]:
+def _first_few(texts: list[str], noun: str) -> Iterator[str]:
     yield from texts[:_MOST_SHOWN]
     if len(texts) > _MOST_SHOWN:
         yield f"And {plural(len(texts) - _MOST_SHOWN, f'more {noun}')}, which the JSON holds."
@@ -105,7 +105,7 @@ def csv_text(comparison: Comparison) -> str:
     for name in fields_dict(Row):
         if name in ("parameters", "options"):
             names += {f"{name}.{key}": None for row in comparison.rows for key in getattr(row, name)}
-        elif name not in ("task", "key"):
+        elif name not in ("files", "task", "key"):
             names.append(name)
     writer = csv.writer(text := io.StringIO())
     writer.writerow([*names, "disagrees"])
@@ -115,6 +115,6 @@ def csv_text(comparison: Comparison) -> str:
 
 
 def _csv_cell(row: Row, name: str, key: str | None = None) -> object:
-    """A spreadsheet would take some texts for formulas."""
+    """A text that a spreadsheet would take for a formula gets a quote before it."""
     value = getattr(row, name).get(key) if key else " ".join(row.notes) if name == "notes" else getattr(row, name)
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
