@@ -28,7 +28,8 @@ from prodsys.language.syntax import (
 )
 
 QUANTIFIERS = ("all", "any", "count", "sum", "min", "max")
-FUNCTIONS = {"abs": 1, "sqrt": 1, "distance": 2, "where": 2, "min": None, "max": None}  # how many arguments
+# How many arguments each takes.
+FUNCTIONS = {"abs": 1, "round": 1, "sqrt": 1, "distance": 2, "where": 2, "min": None, "max": None}
 _ELSEWHERE = {
     "True": "write `true`",
     "False": "write `false`",

@@ -209,6 +209,7 @@ STRICT: dict[str, Callable[..., Value]] = {
     "[]": lambda *items: list(items),
     "{}": lambda *values: make_set(values),
     "abs": lambda value: abs(number(value)),
+    "round": lambda value: arithmetic("//", arithmetic("+", number(value), Fraction(1, 2)), 1),
     "sqrt": sqrt,
     "min": lambda *values: extreme("min", values),
     "max": lambda *values: extreme("max", values),

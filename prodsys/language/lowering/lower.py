@@ -72,6 +72,7 @@ _STRICT: dict[str, Callable[..., Shape]] = {
     "[]": arrays.row,
     "{}": sets.enumerated,
     "abs": scalars.absolute,
+    "round": scalars.rounded,
     "sqrt": scalars.sqrt,
     "min": lambda *shapes: scalars.extreme("min", walks.of(*shapes)),
     "max": lambda *shapes: scalars.extreme("max", walks.of(*shapes)),

@@ -1,6 +1,7 @@
 """Arithmetic and comparison on shapes."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
@@ -115,6 +116,14 @@ def negative(shape: Shape) -> Shape:
 
 def absolute(shape: Shape) -> Shape:
     return numbers.absolute(as_number(shape))
+
+
+def rounded(shape: Shape) -> Shape:
+    """The nearest integer, with halves going upward."""
+    if (number := as_number(shape)).is_integer:
+        return number
+    raised = numbers.arithmetic("+", number, numbers.constant(Fraction(1, 2)))
+    return numbers.arithmetic("//", raised, numbers.constant(1))
 
 
 def sqrt(shape: Shape) -> Shape:
