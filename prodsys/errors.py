@@ -91,3 +91,14 @@ def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:
     by_folded = {each.casefold(): each for each in known}
     matches = get_close_matches(name.casefold().replace("*", "star"), by_folded, n=1)  # as in A*
     return f"did you mean `{by_folded[matches[0]]}`?" if matches else None
+
+
+def line_span(file: str, line: int) -> Span | None:
+    """A line of a Python file, without its indentation."""
+    import linecache
+
+    lines = linecache.getlines(file)
+    if not 0 < line <= len(lines):
+        return None
+    end = sum(map(len, lines[: line - 1])) + len(lines[line - 1].rstrip())
+    return Span(Source(file, "".join(lines)), end - len(lines[line - 1].strip()), end)

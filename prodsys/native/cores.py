@@ -1,9 +1,13 @@
 """Using more than one core. Native code holds no lock of the interpreter, so plain threads do."""
 
-import ctypes
 import os
 from collections.abc import Callable
-from threading import Thread
+from contextlib import ExitStack
+from functools import partial
+from threading import Event, Thread
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
 
 
 def cores() -> int:
@@ -13,20 +17,43 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class Task(Generic[T]):
+    """A call in a thread of its own. The system may refuse a thread, and in a browser there are none: see `started`."""
+
+    def __init__(self, work: Callable[[], T], daemon: bool = False) -> None:
+        self._work: Callable[[], T] | None = work
+        self._results: list[T] = []
+        self._errors: list[BaseException] = []
+        self.finished = Event()
+        try:
+            Thread(target=self._run, daemon=daemon).start()
+            self.started = True
+        except RuntimeError:
+            self.started = False
+
+    def result(self) -> T:
+        """Wait for the call, or make it here if it got no thread. Gives or raises what it did, once."""
+        if not self.started:
+            self._run()
+        self.finished.wait()
+        if self._errors:
+            raise self._errors.pop()
+        return self._results.pop()
+
+    def _run(self) -> None:
+        assert self._work is not None
+        try:
+            self._results.append(self._work())
+        except BaseException as error:
+            self._errors.append(error)
+        self._work = None  # it may hold the memory of a whole search
+        self.finished.set()
+
+
 def side_by_side(work: Callable[[int], object], parts: int) -> int:
-    """`work(0)`, `work(1)` and so on, each in a thread of its own."""
-    threads = [Thread(target=work, args=(part,)) for part in range(1, parts)]
-    for thread in threads:
-        thread.start()
-    work(0)
-    for thread in threads:
-        thread.join()
+    """`work(0)`, `work(1)` and so on, each in a thread of its own where one can be had."""
+    with ExitStack() as others:
+        for part in range(1, parts):
+            others.callback(Task(partial(work, part)).result)
+        work(0)
     return parts
-
-
-class Callback:
-    """A Python function of integers, which native code can reach with `call_int` for as long as this is kept."""
-
-    def __init__(self, function: Callable[..., int], parameters: int = 1) -> None:
-        self._function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * parameters)(function)
-        self.address = ctypes.cast(self._function, ctypes.c_void_p).value or 0

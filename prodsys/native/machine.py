@@ -8,6 +8,7 @@ Native integers are signed 64-bit words that wrap. Nothing checks an index or a 
 
 import ctypes
 import struct
+import threading
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
@@ -20,6 +21,7 @@ Owner = TypeVar("Owner")
 
 _WORD = (1 << 64) - 1
 _CACHE_LINE = 16  # words
+_callback_errors: dict[int, BaseException] = {}  # by thread, until the machine code that called back has returned
 
 
 class Pointer(Generic[Item]):
@@ -177,7 +179,29 @@ def call_float(entry: int, *arguments: Any) -> float:
 
 
 def _call(result: Any, entry: int, arguments: tuple[Any, ...]) -> Any:
-    return _prototype(result, len(arguments))(entry)(*(getattr(each, "address", each) for each in arguments))
+    value = _prototype(result, len(arguments))(entry)(*(getattr(each, "address", each) for each in arguments))
+    if _callback_errors and (error := _callback_errors.pop(threading.get_ident(), None)):
+        raise error
+    return value
+
+
+class Callback:
+    """A Python function of integers, which native code can reach with `call_int` for as long as this is kept.
+
+    An exception cannot pass through machine code. So the callback gives 0, at which its caller must stop, and the
+    exception is raised again where Python called that machine code.
+    """
+
+    def __init__(self, function: Callable[..., int], parameters: int = 1) -> None:
+        def guarded(*arguments: int) -> int:
+            try:
+                return int(function(*arguments))
+            except BaseException as error:
+                _callback_errors.setdefault(threading.get_ident(), error)
+                return 0
+
+        self._function = _prototype(ctypes.c_int64, parameters)(guarded)
+        self.address = ctypes.cast(self._function, ctypes.c_void_p).value or 0
 
 
 @cache

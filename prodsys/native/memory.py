@@ -6,11 +6,10 @@ import sys
 import weakref
 from collections.abc import Callable
 from functools import partial
-from threading import Thread
 from typing import TypeVar
 
-from prodsys.native.cores import Callback, cores
-from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Record, call_int, rarely
+from prodsys.native.cores import Task, cores
+from prodsys.native.machine import Bytes, Callback, Floats, Ints, Ints32, Record, call_int, rarely
 
 P = TypeVar("P", Ints, Ints32, Bytes, Floats)
 
@@ -108,7 +107,7 @@ def _resized(blocks: dict[int, int], old: int, size: int) -> int:
 def _fetch_pages(address: int, length: int) -> None:
     """On another core, since the system may take longer over new pages than the search does to fill them."""
     if sys.platform == "linux" and cores() > 1:
-        Thread(target=_advise, args=(address, length, _MADV_POPULATE_WRITE), daemon=True).start()
+        Task(partial(_advise, address, length, _MADV_POPULATE_WRITE), daemon=True)
 
 
 def _advise(address: int, length: int, advice: int) -> None:

@@ -20,15 +20,22 @@ _LIBRARIES = sys.stdlib_module_names | {"numba", "numpy"}
 
 
 def reach(*roots: object) -> list[object]:
-    """The roots, and the functions, record classes and constants that they use, directly or not, in a fixed order."""
+    """The roots, and the functions, record classes and constants that they use, directly or not, in a fixed order.
+
+    A string stands for what belongs to a library, and for what has been listed already.
+    """
     found = list(roots)
-    seen = set(map(id, found))
+    places = {id(root): place for place, root in enumerate(found)}
     for each in found:
         for used in _uses(each):
             if not isinstance(used, FunctionType | type | ModuleType):
                 found.append(used)
-            elif id(used) not in seen and _package(used) not in _LIBRARIES:
-                seen.add(id(used))
+            elif _package(used) in _LIBRARIES:
+                found.append(f"{_package(used)}: {used.__name__}")
+            elif id(used) in places:
+                found.append(f"the same as number {places[id(used)]}")
+            else:
+                places[id(used)] = len(found)
                 found.append(used)
     return found
 
@@ -36,6 +43,12 @@ def reach(*roots: object) -> list[object]:
 def fingerprint(reached: list[object]) -> bytes:
     """Differs whenever the machine code of what was reached could."""
     return b"\0".join(map(_describe, reached))
+
+
+def dependencies(value: object) -> list[object]:
+    """What a function or record class is, and what it uses directly, in a form that can be compared later."""
+    used = list(_uses(value))
+    return [*map(_describe, (value, *used)), *filter(callable, used)]
 
 
 def _package(value: FunctionType | type | ModuleType) -> str:
@@ -47,11 +60,14 @@ def _uses(value: object) -> Iterator[object]:
         names = [name for code in codes(value.__code__) for name in code.co_names]
         used = [value.__globals__[name] for name in names if name in value.__globals__]
         used += [cell.cell_contents for cell in value.__closure__ or ()]
+        modules = set()
         for each in used:
             yield each
-            if isinstance(each, ModuleType) and _package(each) not in _LIBRARIES:
-                yield from (vars(each)[name] for name in names if name in vars(each))
+            if isinstance(each, ModuleType) and _package(each) not in _LIBRARIES and each not in modules:
+                modules.add(each)
+                used += [vars(each)[name] for name in names if name in vars(each)]
         yield from value.__defaults__ or ()
+        yield from (value.__kwdefaults__ or {}).values()
     elif isinstance(value, type) and issubclass(value, Record):
         yield from value.fields.values()
         yield from value.__bases__
@@ -60,6 +76,8 @@ def _uses(value: object) -> Iterator[object]:
                 yield member
     elif hasattr(value, "py_func"):  # already wrapped by Numba
         yield value.py_func
+    elif isinstance(value, tuple):
+        yield from (each for each in value if callable(each))
 
 
 def codes(code: CodeType) -> Iterator[CodeType]:
@@ -79,8 +97,16 @@ def _describe(value: object) -> bytes:
     if isinstance(value, type):
         members = list(value) if issubclass(value, Enum) else getattr(value, "fields", getattr(value, "_fields", None))
         return repr((value, members)).encode()
-    if hasattr(value, "__array__"):  # its text would leave items out
-        return pickle.dumps(value)
-    return repr(
-        value if isinstance(value, int | float | str | bytes | tuple) else getattr(value, "__name__", "")
-    ).encode()
+    if isinstance(value, tuple):
+        return repr((_describe(type(value)), list(map(_describe, value)))).encode()
+    if hasattr(value, "__array__"):
+        return _describe_array(value)
+    is_constant = isinstance(value, int | float | complex | str | bytes | Enum | None)
+    return repr(value if is_constant else getattr(value, "__name__", "")).encode()
+
+
+def _describe_array(array: Any) -> bytes:
+    """Numba copies a small, contiguous array into the code. It refers to any other by its address."""
+    is_numpy = hasattr(array, "flags") and hasattr(array, "ctypes")
+    by_address = is_numpy and (array.nbytes > 10**6 or not array.flags.forc)
+    return pickle.dumps((array, array.ctypes.data if by_address else None))

@@ -17,8 +17,8 @@ from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.native.machine import Record, Routine
 from prodsys.native.reach import fingerprint, reach
 
-_NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
 _loaded: dict[Path, Any] = {}  # an engine owns its code
+_compiled: list[tuple[Any, list[object]]] = []  # keeps new code alive, with the arrays that it may point to
 
 
 class Compilation:
@@ -36,19 +36,28 @@ class Compilation:
 
     def address(self) -> int:
         """Of a C function that gives -1 (NaN for a float) where the Python function would raise."""
-        if self.entry not in _loaded:
-            _loaded.setdefault(self.entry, _load(read_cached(self.entry) or self._compile()))
-        return int(_loaded[self.entry].get_function_address("entry"))
+        if self.entry in _loaded:
+            engine = _loaded[self.entry]
+        elif code := read_cached(self.entry):
+            engine = _loaded.setdefault(self.entry, _load(code))
+        else:
+            engine = self._compile()
+        return int(engine.get_function_address("entry"))
 
-    def _compile(self) -> bytes:
+    def _compile(self) -> Any:
         from prodsys.native.translate import translate
 
         machine = _target_machine()
-        module = translate(self.function, self.parameters, self.reached, machine)
+        module, is_portable = translate(self.function, self.parameters, self.reached, machine)
         code: bytes = machine.emit_object(module)
-        if not any(symbol.name.startswith(_NUMBA_RUNTIME) for symbol in (*module.functions, *module.global_variables)):
-            write_cached(self.entry, code)
-        return code
+        engine = _load(code)
+        _compiled.append((engine, self.reached))
+        # A compilation that was abandoned at a limit goes on, and meanwhile its caller may change a global.
+        if Compilation(self.function, self.parameters).entry == self.entry:
+            _loaded.setdefault(self.entry, engine)
+            if is_portable:
+                write_cached(self.entry, code)
+        return engine
 
 
 def compile_native(*functions: Callable[..., Any]) -> list[int]:

@@ -4,11 +4,14 @@ Numba types and lowers each function that is reached, but neither optimises it n
 once, for the whole. Arguments are converted to their annotated types, so that a method is translated only once.
 """
 
+import dis
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+import os
+import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import binding as llvm
 from llvmlite import ir
@@ -22,11 +25,19 @@ from numba.core.target_extension import target_override
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, fold_arguments, infer_getattr, infer_global
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
 
-from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.errors import Diagnostic, InputError, line_span
+from prodsys.files import PACKAGE
 from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, numba_type
-from prodsys.native.reach import SPECIAL_METHODS
+from prodsys.native.reach import SPECIAL_METHODS, dependencies
 
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
+_NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
+_dependencies: dict[Any, list[object]] = {}  # of each function and record class, as they were last translated
+
+
+class Translation(NamedTuple):
+    module: Any  # of LLVM; its only public function is `entry`
+    is_portable: bool  # whether it needs nothing of this process, so that it may be kept on disk
 
 
 class _Unoptimised(JITCodeLibrary):
@@ -49,9 +60,9 @@ class _Unoptimised(JITCodeLibrary):
         self._finalized = True
 
 
-def translate(function: FunctionType, parameters: Sequence[type], reached: Iterable[object], machine: Any) -> Any:
-    """An LLVM module whose only public function is `entry`."""
+def translate(function: FunctionType, parameters: Sequence[type], reached: list[object], machine: Any) -> Translation:
     with global_compiler_lock, target_override("cpu"):
+        _forget_if_changed(reached)
         for each in reached:
             if isinstance(each, FunctionType) and each not in INSTRUCTIONS:
                 _declare(each)
@@ -66,6 +77,23 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: Itera
         library.add_linking_library(result.library)
         library.finalize()
     module = library._final_module
+    if any(each.name == "numba_gil_ensure" for each in module.functions):
+        raise InputError(_needs_interpreter(function, reached)) from NumbaError("the code takes the interpreter's lock")
+    _optimise(module, machine)
+    uses_runtime = any(each.name.startswith(_NUMBA_RUNTIME) for each in (*module.functions, *module.global_variables))
+    calls_jitted = any(hasattr(each, "py_func") for each in reached)  # they keep the globals that they first saw
+    return Translation(module, not (uses_runtime or calls_jitted or library.has_dynamic_globals))
+
+
+def _forget_if_changed(reached: list[object]) -> None:
+    """A translation holds the values of the globals that it reads, and the translations of the functions it calls."""
+    now = {each: dependencies(each) for each in reached if isinstance(each, FunctionType | type)}
+    if any(_dependencies.get(each, current) != current for each, current in now.items()):
+        _translated.cache_clear()
+    _dependencies.update(now)
+
+
+def _optimise(module: Any, machine: Any) -> None:
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and symbol.name != "entry":
             symbol.linkage = "internal"
@@ -73,14 +101,14 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: Itera
     options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
     passes = llvm.create_pass_builder(machine, options)
     passes.getModulePassManager().run(module, passes)
-    return module
 
 
 @cache
 def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
-    flags.error_model = "numpy"
+    is_ours = function.__code__.co_filename.startswith((f"{PACKAGE}{os.sep}", "<prodsys"))
+    flags.error_model = "numpy" if is_ours else "python"  # only users' code has its divisors checked
     flags.forceinline = not hasattr(function, "rarely")
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
     returns = numba_type(function.__annotations__.get("return"))
@@ -199,17 +227,23 @@ for _name, _builtin in SPECIAL_METHODS.items():
 
 def _diagnostic(function: FunctionType, error: Exception) -> Diagnostic:
     """Numba's complaint in brief, at the line that it names."""
-    import linecache
-    import re
-
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     file = function.__code__.co_filename
     places = re.findall(rf'{re.escape(file)}(?:", line | \()(\d+)', text)
     number = int(places[0]) if places else function.__code__.co_firstlineno
     reasons = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    span = None
-    if len(lines := linecache.getlines(file)) >= number:
-        end = sum(map(len, lines[: number - 1])) + len(lines[number - 1].rstrip())
-        span = Span(Source(file, "".join(lines)), end - len(lines[number - 1].strip()), end)
     message = f"Numba cannot compile `{function.__name__}`: {reasons[0]}"
-    return Diagnostic(message, span, "keep to numbers, tuples and the containers, or use `--engine python`")
+    hint = "keep to numbers, tuples and the containers, or use `--engine python`"
+    return Diagnostic(message, line_span(file, number), hint)
+
+
+def _needs_interpreter(function: FunctionType, reached: list[object]) -> Diagnostic:
+    """Machine code runs without the interpreter, so it cannot print or use `objmode`."""
+    hint = "take it out, or use `--engine python`"
+    for code in (each.__code__ for each in reached if isinstance(each, FunctionType)):
+        for instruction in dis.get_instructions(code):
+            if (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "print") and instruction.positions:
+                span = line_span(code.co_filename, instruction.positions.lineno or 0)
+                return Diagnostic(f"`{function.__name__}` cannot `print` on the native tier", span, hint)
+    span = line_span(function.__code__.co_filename, function.__code__.co_firstlineno)
+    return Diagnostic(f"`{function.__name__}` calls the Python interpreter, which the native tier cannot", span, hint)

@@ -7,7 +7,7 @@ from inspect import unwrap
 from types import TracebackType
 from typing import Any
 
-from prodsys.errors import Diagnostic, InputError, Mistake, Source, Span
+from prodsys.errors import Diagnostic, InputError, Mistake, Span, line_span
 from prodsys.search.catalog import Strategy
 from prodsys.search.outcomes import Stopped
 
@@ -28,16 +28,6 @@ def definition(function: Callable[..., Any], word: str | None = None) -> Span | 
         found = re.compile(rf"\b{word}\b").search(span.source.text, heading.end()) if word else None
         return Span(span.source, *(found.span() if found else heading.span(heading.lastindex or 0)))
     return span
-
-
-def line_span(file: str, line: int) -> Span | None:
-    import linecache
-
-    lines = linecache.getlines(file)
-    if not 0 < line <= len(lines):
-        return None
-    end = sum(map(len, lines[: line - 1])) + len(lines[line - 1].rstrip())
-    return Span(Source(file, "".join(lines)), end - len(lines[line - 1].strip()), end)
 
 
 def raised(error: BaseException, function: Callable[..., Any] | None, who: str, *notes: str) -> InputError:

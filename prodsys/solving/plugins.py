@@ -12,9 +12,9 @@ from typing import Any
 from zlib import crc32
 
 from prodsys import inputs
-from prodsys.errors import Diagnostic, InputError, Source, quoted, similar
+from prodsys.errors import Diagnostic, InputError, Source, line_span, quoted, similar
 from prodsys.language.text import read_file
-from prodsys.search.faults import is_library, line_span, raised
+from prodsys.search.faults import is_library, raised
 
 STRATEGIES, HEURISTICS = "prodsys.strategies", "prodsys.heuristics"  # the groups of entry points
 

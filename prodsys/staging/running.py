@@ -13,10 +13,10 @@ from inspect import getclosurevars, signature, unwrap
 from types import FunctionType, MethodType
 from typing import Any
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, line_span
 from prodsys.ir import build
 from prodsys.ir.terms import Term
-from prodsys.search.faults import definition, is_library, line_span
+from prodsys.search.faults import definition, is_library
 from prodsys.search.own import name_of
 from prodsys.staging.containers import Collections, GuardedDict, GuardedList, Members, StateArray, UnknownState
 from prodsys.staging.values import AlwaysRaises, Unknown, UnknownNumber, Unsupported, is_known, is_small

@@ -14,8 +14,8 @@ from collections.abc import Callable
 from functools import partial
 from operator import add, sub
 
-from prodsys.native.cores import Callback, cores
-from prodsys.native.machine import Ints, bits_float
+from prodsys.native.cores import Task, cores
+from prodsys.native.machine import Callback, Ints, bits_float
 from prodsys.search.context import Context
 from prodsys.search.native.share import ALONE, ENTRY, IN_CROWN, TALLIED
 from prodsys.search.options import ALL, UNBOUNDED
@@ -47,7 +47,7 @@ class _Worker:
         self.before = [0] * len(TALLIED)
         self.in_pass = True  # whether it takes part in the present pass
         self.wants: float | None = None  # the bound of the pass that it waits for
-        self.ending: int | Exception | None = None
+        self.ending: int | BaseException | None = None
 
     def counts(self) -> list[int]:
         """Since its pass began."""
@@ -81,8 +81,10 @@ class WorkerPool:
 
     def search(self, run: Callable[[Context], int]) -> int:
         """Gives or raises what `run(context)` would, and leaves the context as that would."""
-        for worker in self._workers:
-            threading.Thread(target=self._work, args=(worker, run)).start()
+        # Subtrees go to whoever claims them, so the pool can do without the workers that get no thread.
+        self._workers = [worker for worker in self._workers if Task(partial(self._work, worker, run)).started]
+        if not self._workers:
+            return run(self._context)
         with self._changed:
             while active := [worker for worker in self._workers if worker.ending is None]:
                 self._direct(active)
@@ -91,8 +93,8 @@ class WorkerPool:
 
     def _work(self, worker: _Worker, run: Callable[[Context], int]) -> None:
         try:
-            ending: int | Exception = run(worker.context)
-        except Exception as error:
+            ending: int | BaseException = run(worker.context)
+        except BaseException as error:
             ending = error
         with self._changed:
             worker.ending = ending

@@ -7,8 +7,8 @@ added meanwhile: the rest join the tree only when their parent's turn comes, so 
 
 from functools import partial
 
-from prodsys.native.cores import Callback, cores, side_by_side
-from prodsys.native.machine import Ints, Record, Routine, call_int, rarely
+from prodsys.native.cores import cores, side_by_side
+from prodsys.native.machine import Callback, Ints, Record, Routine, call_int, rarely
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy
 from prodsys.search.native.states import States
 
@@ -62,8 +62,8 @@ class Prefetcher(Record):
         self.first, self.length = node, min(length, waiting // parts)
         if parts == 1:
             call_int(self.prepare.entry, self, 0)
-        else:
-            call_int(self.fork, parts)
+        elif not call_int(self.fork, parts):
+            raise RuntimeError  # the callback has kept the real exception
         for part in range(parts):
             begin, self.last = node + part * self.length, self.done[part]
             if self.last < begin + self.length:
