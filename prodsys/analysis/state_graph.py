@@ -6,9 +6,10 @@ an upper bound on the true one. Dead ends have no node.
 """
 
 from array import array
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from math import inf, isnan
+from time import perf_counter
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,13 @@ from prodsys.search.outcomes import Stopped
 from prodsys.search.python.basics import Meter
 from prodsys.search.run import run
 from prodsys.search.space import Function, Space, State
+from prodsys.search.tiers import NativePolicy
 
 Numbers = NDArray[np.float64]
 
 ARCS_PER_STATE = 12  # a limit on states also limits arcs, to this many times as many
 _NONE = -1
-_WORTH_COMPILING = 10_000  # states
-_BATCH = 1 << 12  # states between two looks at the limits
+_BATCH = 1 << 12  # the most states between two looks at the limits
 
 
 class NativeArcs(Record):
@@ -153,41 +154,33 @@ class StateGraph:
     def values(self, function: Function[float]) -> Numbers:
         """A heuristic's value in every state. Raises `Mistake(state)` where it does."""
         monitor, values = self._context.monitor, np.empty(self.size)
-        natively = self.tier == "native" and function.native and self.size >= _WORTH_COMPILING
-        fill = self._native_filler(function, values) if natively else self._python_filler(function, values)
-        monitor.phase = "auditing"
-        for first in range(0, self.size, _BATCH):
+        batch = cache(partial(self._batch, function, values))
+        policy, began = NativePolicy(monitor, lambda: toolchain.is_cached(batch())), perf_counter()
+        first = 0
+        while first < self.size:
+            monitor.phase, end = "auditing", min(first + _BATCH, 2 * first + 1, self.size)
             monitor.check()
-            fill(first, min(first + _BATCH, self.size))
+            if self.tier == "native" and function.native and policy.is_due(perf_counter() - began):
+                if not batch().fill:
+                    monitor.phase = "compiling"
+                    monitor.wait(lambda: toolchain.link(batch()), abandon=True)
+                if (node := call_int(batch().fill.entry, batch(), first, end)) < end:
+                    raise Mistake(*self.states([node]))
+            else:
+                values[first:end] = list(map(function.python(), self.states(range(first, end))))
+            first = end
         return values
 
-    def _python_filler(self, function: Function[float], values: Numbers) -> Callable[[int, int], None]:
-        def fill(first: int, end: int) -> None:
-            values[first:end] = list(map(function.python(), self.states(range(first, end))))
-
-        return fill
-
-    def _native_filler(self, function: Function[float], values: Numbers) -> Callable[[int, int], None]:
-        monitor, states = self._context.monitor, self._context["graph"].states
-
-        def compile_both() -> _Batch:
-            assert function.native is not None
-            batch = _Batch(rows=states.rows, stride=states.stride, heuristic=function.native())
-            batch.values, (batch.entry,) = Floats(values.ctypes.data), toolchain.compile_native(_fill)
-            toolchain.link(batch)
-            return batch
-
-        def fill(first: int, end: int) -> None:
-            if (node := call_int(batch.entry, batch, first, end)) < end:
-                raise Mistake(*self.states([node]))
-
-        monitor.phase = "compiling"
-        batch = monitor.wait(compile_both, abandon=True)
-        return fill
+    def _batch(self, function: Function[float], values: Numbers) -> "_Batch":
+        assert function.native is not None
+        states, results = self._context["graph"].states, Floats(values.ctypes.data)
+        return _Batch(
+            fill=Routine(_fill), rows=states.rows, stride=states.stride, heuristic=function.native(), values=results
+        )
 
 
 class _Batch(Record):
-    entry: int
+    fill: Routine
     rows: Ints
     stride: int
     heuristic: Routine

@@ -8,6 +8,7 @@ from functools import partial
 from operator import itemgetter
 from typing import cast
 
+from prodsys.checkpoints import checkpoint
 from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
@@ -55,6 +56,7 @@ class Meter:
         self.loops.clear()
 
     def forecast(self, span: Span) -> None:
+        checkpoint()
         self.next_forecast = self.spent + limits.WORK_BEFORE_FORECAST // 10
         total = self.spent
         for size, current, before in reversed(self.loops.values()):
@@ -199,6 +201,7 @@ class Interpreter:
 
     def code(self, node: Expr) -> Code:
         if (code := self._code.get(node)) is None:
+            checkpoint()
             code = self._code[node] = self._translate(node)
         return code
 

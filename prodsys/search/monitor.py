@@ -1,9 +1,12 @@
 """Limits and progress. A watcher thread looks at the clock and the memory, so that a search need not.
 
 A search only compares its count of expansions with `meter.limit`. To stop it, the watcher lowers that limit.
+Where no thread can be started, as in a browser, the work itself calls `poll` to do the watcher's job.
 """
 
 import math
+import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,8 +14,10 @@ from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple, Protocol, Self, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
+from prodsys.checkpoints import CHECK
+from prodsys.native.cores import Task
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.outcomes import Stopped
 
@@ -20,6 +25,7 @@ T = TypeVar("T")
 
 _TICK = 0.01
 _QUIET = 0.3  # seconds before progress is worth showing, or the machine's memory worth asking about
+_GRACE = 1.0  # seconds that work around a search may go on past a limit, so that what was found can be reported
 _SPARE = 256 << 20
 
 
@@ -68,17 +74,19 @@ class Monitor:
         self._give_up = math.inf
         self._began = perf_counter()
         self._ended = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._ticks, self._next_poll = 0, 0.0
+        self.needs_polling = False  # whether the watcher got no thread
 
     def __enter__(self) -> Self:
         self._outer = CURRENT.set(self)
-        self._watcher.start()
+        self._watcher = Task(self._watch, daemon=True)
+        self.needs_polling = not self._watcher.started
         return self
 
     def __exit__(self, *_: object) -> None:
         CURRENT.reset(self._outer)
         self._ended.set()
-        self._watcher.join()
+        self._watcher.result()
 
     def stop(self, reason: str) -> None:
         self.reason = self.reason or reason
@@ -87,10 +95,26 @@ class Monitor:
         for tell in self.on_stop:
             tell()
 
+    def polling(self, function: Callable[[Any], T]) -> Callable[[Any], T]:
+        """A function of a state that also polls, where that is needed."""
+
+        def polled(state: Any) -> T:
+            self.poll()
+            return function(state)
+
+        return polled if self.needs_polling else function
+
     def check(self) -> None:
         """For long work that is not a search."""
+        self.poll()
         if self.reason:
             raise Stopped
+
+    def poll(self) -> None:
+        """Stand in for a watcher that has no thread."""
+        if self.needs_polling and perf_counter() >= self._next_poll:
+            self._tick()
+            self._next_poll = perf_counter() + _TICK
 
     @contextmanager
     def stoppable(self) -> Iterator[None]:
@@ -104,9 +128,32 @@ class Monitor:
         except Stopped:
             pass
 
+    @contextmanager
+    def covering(self, phase: str | None = None) -> Iterator[None]:
+        """Like `stoppable`, for work that calls `checkpoint`. It is stopped a moment after it meets a limit."""
+        deadline = math.inf
+
+        def check() -> None:
+            nonlocal deadline
+            self.poll()
+            if self.reason:
+                deadline = min(deadline, perf_counter() + _GRACE)
+                if perf_counter() >= deadline:
+                    raise Stopped
+
+        self.phase = phase or self.phase
+        outer = CHECK.set(check)
+        try:
+            with self.stoppable():
+                yield
+        finally:
+            CHECK.reset(outer)
+
     def allows(self, size: int) -> bool:
         """Whether the process may take `size` more bytes."""
         if self.limits.memory is None and 0 < size <= _SPARE // 8:  # asking would take longer than filling them
+            return True
+        if sys.platform == "emscripten":  # a browser does not tell; its own limit shows as a MemoryError
             return True
         import psutil
 
@@ -132,52 +179,61 @@ class Monitor:
             self._meter, self._give_up = None, math.inf
             self.spent += counters_of(meter).expanded
 
-    def wait(self, task: Callable[[], T], abandon: bool) -> T:
-        """Run a task that Ctrl-C cannot interrupt in another thread. At a limit, abandon it or let it stop itself."""
-        results: list[T] = []
-        errors: list[BaseException] = []
-        finished = threading.Event()
-
-        def work() -> None:
-            try:
-                results.append(task())
-            except BaseException as error:
-                errors.append(error)
-            finished.set()
-
+    def wait(self, work: Callable[[], T], abandon: bool) -> T:
+        """Do work that Ctrl-C cannot interrupt in another thread. At a limit, abandon it or let it stop itself."""
         self.check()
-        threading.Thread(target=work).start()
-        while not finished.is_set():
+        task = Task(work)
+        while task.started and not task.finished.is_set():
             try:
-                finished.wait(_TICK)
+                task.finished.wait(_TICK)
+                self.poll()
             except KeyboardInterrupt:
                 self.stop("interrupted")
             if abandon:
                 self.check()
-        if errors:
-            raise errors.pop()
-        return results.pop()
+        with self.deferring_ctrl_c():
+            return task.result()
+
+    @contextmanager
+    def deferring_ctrl_c(self) -> Iterator[None]:
+        """Take Ctrl-C for a reason to stop. As an exception, it would be lost if it struck as a callback began."""
+        is_main = threading.current_thread() is threading.main_thread()
+        if not is_main or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+            yield
+            return
+        signal.signal(signal.SIGINT, lambda *_: self.stop("interrupted"))
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, signal.default_int_handler)
 
     def _progress(self, meter: Meter | None) -> Progress:
         """The counters of a search stand until the next phase: gathering and freeing what it stored may take long."""
         phase = self.phase
-        has_ended = meter is None and self._last.phase == phase
-        counters = self._last.counters if has_ended else counters_of(meter)
+        search_has_ended = meter is None and self._last.phase == phase
+        counters = self._last.counters if search_has_ended else counters_of(meter)
         return Progress(phase, perf_counter() - self._began, counters)
 
     def _watch(self) -> None:
-        ticks = 0
-        while not self._ended.wait(_TICK):
-            ticks += 1
-            seconds, meter = perf_counter() - self._began, self._meter
-            if self.limits.seconds is not None and seconds >= self.limits.seconds:
-                self.stop("time")
-            if meter and (self.reason or perf_counter() >= self._give_up):
-                meter.limit = -1
-            if (self.limits.memory is not None or (seconds > _QUIET and ticks % 5 == 0)) and not self.allows(0):
-                self.stop("memory")
-            if self.report and seconds > _QUIET and ticks % 10 == 0:
-                self.report(self._progress(meter))
+        try:
+            while not self._ended.wait(_TICK):
+                self._tick()
+        except BaseException:  # from `report`, say. The job must not run on unwatched; `__exit__` raises it again.
+            self.stop("interrupted")
+            raise
+
+    def _tick(self) -> None:
+        self._ticks += 1
+        seconds, meter = perf_counter() - self._began, self._meter
+        if self.limits.seconds is not None and seconds >= self.limits.seconds:
+            self.stop("time")
+        if meter and (self.reason or perf_counter() >= self._give_up):
+            meter.limit = -1
+        is_long = seconds > _QUIET
+        if (self.limits.memory is not None or (is_long and self._ticks % 5 == 0)) and not self.allows(0):
+            self.stop("memory")
+        if self.report and is_long and self._ticks % 10 == 0:
+            self.report(self._progress(meter))
 
 
 CURRENT: ContextVar[Monitor | None] = ContextVar("monitor", default=None)  # of the job that is loading a file

@@ -13,14 +13,12 @@ from prodsys.search.catalog import Procedure, Strategy
 from prodsys.search.context import Context
 from prodsys.search.monitor import Counters, Monitor, counters_of
 from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
-from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome, Stopped
+from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.solutions import CheapestPlans, path_to, through
 from prodsys.search.space import Solution, Space
+from prodsys.search.tiers import NativePolicy
 
 ENGINES = ("auto", "python", "native")
-
-# Seconds for which `auto` tries the Python tier: about what it takes to load machine code, and to compile some.
-_BEFORE_LOADING, _BEFORE_COMPILING = 0.02, 0.6
 
 MakeContext = Callable[[str, Space, Options, Monitor, tuple[str, ...]], Context]
 
@@ -32,6 +30,10 @@ class Run(NamedTuple):
     context: Context
     counters: Counters
     seconds: float
+
+    @property
+    def has_begun(self) -> bool:
+        return self.seconds > 0
 
 
 class Findings(NamedTuple):
@@ -94,43 +96,37 @@ def run(
     if engine == "python" or not space.has_native:
         return _attempt(procedure, python(), expansions)
     native = make_context("native", space, options, monitor, names)
-    if engine == "auto":
-        for seconds in (_BEFORE_LOADING, _BEFORE_COMPILING):
-            if seconds == _BEFORE_COMPILING and _is_cached(procedure, native):
-                break
-            trial = _attempt(procedure, python(), expansions, seconds)
-            if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
-                return trial
-            monitor.spent -= trial.counters.expanded
-        again = _attempt(procedure, native, expansions)
-        return again if again.seconds else trial  # a limit met while compiling leaves the trial's work to report
-    return _attempt(procedure, native, expansions)
+    if engine == "native":
+        return _attempt(procedure, native, expansions)
+    policy, is_due = NativePolicy(monitor, partial(_is_cached, procedure, native)), False
+    while not is_due:
+        trial = _attempt(procedure, python(), expansions, policy.allowance)
+        if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
+            return trial
+        monitor.spent -= trial.counters.expanded
+        monitor.phase = "compiling"
+        with monitor.stoppable():
+            is_due = policy.is_due(policy.allowance)
+        if monitor.reason:
+            return trial
+    again = _attempt(procedure, native, expansions)
+    return again if again.has_begun else trial  # a limit met while compiling leaves the trial's work to report
 
 
 def _is_cached(procedure: Procedure, context: Context) -> bool:
     from prodsys.search.native.engine import is_cached
 
-    context.monitor.phase = "compiling"
-    try:
-        return context.monitor.wait(lambda: is_cached(procedure, context), abandon=True)
-    except (Stopped, MemoryError):
-        return False
+    return is_cached(procedure, context)
 
 
 def _attempt(procedure: Procedure, context: Context, expansions: int, seconds: float = math.inf) -> Run:
     monitor, outcome, began, meter = context.monitor, None, None, None
-    try:
+    with monitor.stoppable():
         call = _prepare(procedure, context)
         meter, began = context["meter"], perf_counter()
         monitor.phase = monitor.job
         with monitor.searching(meter, expansions, seconds):
             outcome = _outcome(call(), procedure)
-    except Stopped:
-        pass
-    except MemoryError:
-        monitor.stop("memory")
-    except KeyboardInterrupt:
-        monitor.stop("interrupted")
     return Run(outcome, context, counters_of(meter), 0.0 if began is None else perf_counter() - began)
 
 
@@ -150,28 +146,38 @@ def _outcome(returned: object, procedure: Procedure) -> Outcome:
 
 
 def _gather(run: Run, paired: bool = False) -> Findings:
-    """`paired` says that each state is paired with its depth."""
-    context, solutions, total, trail = run.context, [], None, None
-    if not run.seconds:  # stopped before it began
-        return Findings(run, [], None, None)
+    """What the run found. `paired` says that each state is paired with its depth, as under a bound."""
+    found = Findings(run._replace(outcome=None), [], None, None)  # if a limit comes first
+    if run.has_begun:
+        with run.context.monitor.covering():
+            found = _findings(run, paired)
+    if not paired:
+        return found
+    trail = _unpaired(found.trail) if found.trail else None
+    return found._replace(solutions=list(map(_unpaired, found.solutions)), trail=trail)
+
+
+def _findings(run: Run, paired: bool) -> Findings:
+    context = run.context
     if path := context.made.get("path"):
-        solutions = path.solutions()
         total = None if context.options.wanted == FIRST else path.found
-        trail = path.trail() if run.outcome in (LOOP, STUCK) else None
-    elif meeting := context.made.get("meeting"):
-        solutions = [through(meeting.ends, context)] if meeting.ends else []
-    elif context.options.wanted != FIRST:
+        return Findings(run, path.solutions(), total, path.trail() if run.outcome in (LOOP, STUCK) else None)
+    if meeting := context.made.get("meeting"):
+        return Findings(run, [through(meeting.ends, context)] if meeting.ends else [], None, None)
+    if {"andor", "game"} & context.made.keys():  # their answers are not paths
+        return Findings(run, [], None, None)
+    if context.options.wanted != FIRST:
         if run.outcome:
             with context.monitor.stoppable():
-                solutions, total = _cheapest_plans(run, paired)
-        if total is None:
-            run = run._replace(outcome=None)
-    elif run.outcome == SOLVED and not {"andor", "game"} & context.made.keys():  # their answers are not paths
-        graph = context.made.get("graph") or context["tree"]
-        solutions = [path_to(goal, graph, context.space) for goal in graph.goals()[-1:]]
-    if paired:
-        solutions, trail = list(map(_unpaired, solutions)), _unpaired(trail) if trail else None
-    return Findings(run, solutions, total, trail)
+                return Findings(run, *_cheapest_plans(run, paired), None)
+        run = run._replace(outcome=None)
+    graph = context.made.get("graph") or context["tree"]
+    goals = graph.goals() if run.outcome in (SOLVED, None) else []
+    if not goals:
+        return Findings(run, [], None, None)
+    # A search or a count that was stopped keeps the best plan that it has.
+    goal = min(goals, key=graph.g) if run.outcome is None and "graph" in context.made else goals[-1]
+    return Findings(run, [path_to(goal, graph, context.space)], None, None)
 
 
 def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import Protocol
 
+from prodsys.checkpoints import checkpoint
 from prodsys.errors import InputError
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
@@ -39,26 +40,34 @@ def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dic
 
 def path_to(node: int, graph: Pointers, space: Space) -> Solution:
     """Follow the pointers back to a start."""
-    nodes = {node: None}
-    while parents := graph.parents(node):
+    starts, states = set(space.starts), {node: graph.state(node)}
+    while states[node] not in starts and (parents := graph.parents(node)):  # a free move may tie a start to a parent
+        checkpoint()
         node = parents[0]
-        if node in nodes:
+        if node in states:
             raise InputError("the strategy's parent pointers go round in a circle")
-        nodes[node] = None
-    states = tuple(map(graph.state, reversed(nodes)))
-    moves = [cheapest_moves(space, state, [child])[child] for state, child in pairwise(states)]
-    if not all(moves):
-        raise InputError("the strategy linked a node to a parent from which no move leads to it")
-    return Solution(states, tuple(each[0] for each in moves))
+        states[node] = graph.state(node)
+    moves = []
+    for parent, child in pairwise(reversed(states)):
+        checkpoint()
+        if hasattr(graph, "arcs_between"):  # machine code is at hand, and the Python for many rules would be slow
+            arcs = graph.arcs_between(parent, child)
+        else:
+            successors = space.successors.python()(states[parent])
+            arcs = [(move, cost) for move, state, cost in successors if state == states[child]]
+        if not arcs:
+            raise InputError("the strategy linked a node to a parent from which no move leads to it")
+        moves.append(min(arcs, key=itemgetter(1))[0])
+    return Solution(tuple(reversed(states.values())), tuple(moves))
 
 
 def through(ends: tuple[int, int], context: Context) -> Solution:
     """The path to a forward node, and on from the backward node that it meets."""
-    ahead, behind = (
+    forward, backward = (
         path_to(node, side.made.get("graph") or side["tree"], side.space)
         for node, side in zip(ends, (context, context.opposite), strict=True)
     )
-    return Solution(ahead.states + behind.states[-2::-1], ahead.moves + behind.moves[::-1])
+    return Solution(forward.states + backward.states[-2::-1], forward.moves + backward.moves[::-1])
 
 
 class CheapestPlans:

@@ -3,7 +3,7 @@
 from attrs import evolve
 
 from prodsys.errors import Diagnostic, InputError
-from prodsys.results.answers import Result
+from prodsys.results.answers import Plan, Result
 from prodsys.search.catalog import Cheapest, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import ALL
@@ -20,11 +20,16 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     notes: tuple[str, ...] = ()
     if strategy.own:
         outcome, notes = _vouched(outcome, found, posed, strategy)
+    plans: list[Plan] = []
+    with monitor.covering():
+        plans.extend(map(posed.plan, found.solutions))
+    if len(plans) < len(found.solutions):
+        outcome, notes = None, ("The search found more than there was time or memory to replay and report.",)
     shown = ("visited", "backtracks") if "path" in context.names else ("stored", "reopened")
     result = Result(
         status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
         reason=monitor.reason if outcome is None else _REASONS.get(outcome),
-        plans=tuple(map(posed.plan, found.solutions)),
+        plans=tuple(plans),
         solutions=found.total,
         trail=posed.trail(found.trail) if found.trail else None,
         notes=(*posed.notes, *notes),

@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from os.path import isfile, splitext
 from typing import NamedTuple
 
+from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, Source
 from prodsys.ir.model import Cells
 from prodsys.language.plans import read_plan
@@ -49,13 +50,14 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     states = [start]
     cost: Fraction | float = 0
     for step, move in enumerate(moves):
+        checkpoint()
         made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)
         if not isinstance(made, Diagnostic) and len(made.states) != 1:
             made = Diagnostic("this move leads to several states, so a list of moves cannot follow it")
         if isinstance(made, Diagnostic):
             return Replay(moves[:step], states, cost, made)
         states.append(made.states[0])
-        cost += made.cost
+        cost += Fraction(made.cost) if isinstance(made.cost, float) else made.cost  # exactly, so in any order
     return Replay(moves, states, cost, None)
 
 

@@ -10,7 +10,7 @@ from prodsys.files import PACKAGE
 
 # A package imports only from the layers before its own.
 LAYERS = [
-    {"collector", "display", "errors", "files"},
+    {"checkpoints", "collector", "display", "errors", "files"},
     {"inputs"},
     {"ir"},
     {"language", "native"},

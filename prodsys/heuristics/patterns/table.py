@@ -47,7 +47,8 @@ def _run(job: Job, table: Bytes | Ints32, size: int, monitor: Monitor) -> bool:
         _entry_points[type(table)] = monitor.wait(compilation.address, abandon=True)
     call = partial(call_int, _entry_points[type(table)], job, table, size)
     try:
-        outcome = call() if job.work <= _LEAST_WORK else monitor.wait(call, abandon=True)
+        with monitor.deferring_ctrl_c():
+            outcome = call() if job.work <= _LEAST_WORK else monitor.wait(call, abandon=True)
     except Stopped:
         job.stopped = True
         raise

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from math import inf
 from time import perf_counter
 from types import SimpleNamespace
 from typing import Any
@@ -10,12 +11,13 @@ from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation.operators import Relaxation
 from prodsys.heuristics.relaxation.tables import Tables, contents_of
 from prodsys.ir.model import Cells
+from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Routine
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function
+from prodsys.search.tiers import NativePolicy
 
-_SMALL = 5_000  # operators that Python gets through in a moment
-_BEFORE_LOADING, _BEFORE_COMPILING = 0.02, 1.0  # seconds
+_SMALL = 5_000  # operators; with more, even one estimate in Python takes longer than loading machine code
 
 
 def estimator(
@@ -36,19 +38,14 @@ def estimator(
         lists = SimpleNamespace(
             **{name: each[:] if isinstance(each, list) else each for name, each in contents.items()}
         )
-        spent = 0.0
-        patience = _BEFORE_LOADING if contents["operators"] <= _SMALL else 0.0
+        policy = NativePolicy(monitor, lambda: toolchain.is_cached(native()))
+        spent = 0.0 if contents["operators"] <= _SMALL or monitor.needs_polling else inf
 
         def estimate(state: Cells) -> float:
-            nonlocal spent, patience
-            if spent >= patience and not native():
-                from prodsys.native import toolchain
-
-                if patience == _BEFORE_LOADING and not toolchain.is_cached(native()):
-                    patience = _BEFORE_COMPILING
-                else:
+            nonlocal spent
+            if policy.is_due(spent):
+                if not native():
                     monitor.wait(lambda: toolchain.link(native()), abandon=True)
-            if spent >= patience:
                 return native().measure(Ints.of(layout.pack(state)))
             began = perf_counter()
             h = function(lists, layout.pack(state))

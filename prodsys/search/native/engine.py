@@ -23,6 +23,8 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
         toolchain.link(*containers)
         return _compilation(function, containers).address()
 
+    if context.monitor.needs_polling and context.monitor.limits.seconds is not None:
+        raise InputError("no thread can be started to hold machine code to the time limit; leave out `--engine native`")
     context.monitor.phase = "compiling"
     entry = context.monitor.wait(compile_all, abandon=True)
 
@@ -37,8 +39,8 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
         if meter.culprit.address:
             raise Mistake(meter.unpack(meter.culprit))
         raise InputError(
-            f"`{function.__name__}` raised an exception, took from an empty container or nested two loops over "
-            "successors on the native tier; `--engine python` will show where"
+            f"`{function.__name__}` divided by zero, raised an exception, took from an empty container or nested two "
+            "loops over successors on the native tier; `--engine python` will show where"
         )
 
     def search() -> int:

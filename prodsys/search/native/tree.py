@@ -1,6 +1,9 @@
 """The search tree: each state once, with the node from which it was first reached."""
 
-from prodsys.native.machine import Ints, Ints32, Record, rarely
+from collections.abc import Callable
+from functools import cached_property
+
+from prodsys.native.machine import Ints, Ints32, Record, bits_float, rarely
 from prodsys.native.memory import more
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter
@@ -40,6 +43,23 @@ class Nodes(Record):
 
     def state(self, node: int) -> State:
         return self.meter.unpack(self.states.row(node))
+
+    @cached_property
+    def arcs_between(self) -> Callable[[int, int], list[tuple[int, float]]]:
+        """For Python: a function of two nodes that gives each move from the first to the second, with its cost."""
+        words, size, fill = self.meter.words, CHILD + self.meter.words, self.meter.successors.fill
+        rows, stride, out = self.states.rows, self.states.stride, Ints.zeros((self.meter.capacity + 2) * size)
+
+        def arcs(parent: int, child: int) -> list[tuple[int, float]]:
+            target = rows.at(child * stride).read(words)
+            records = out.read(max(fill(rows.at(parent * stride), out), 0) * size)
+            return [
+                (records[first + MOVE], bits_float(records[first + COST]))
+                for first in range(0, len(records), size)
+                if records[first + CHILD : first + size] == target
+            ]
+
+        return arcs
 
 
 class Tree(Nodes):

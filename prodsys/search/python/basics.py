@@ -18,8 +18,8 @@ class Meter:
     def __init__(self, context: Context) -> None:
         space = context.space
         self.starts = space.starts
-        self.arcs = space.successors.python()
-        self.is_goal = space.is_goal.python()
+        self.arcs = context.monitor.polling(space.successors.python())
+        self.is_goal = context.monitor.polling(space.is_goal.python())
         self.is_deadend = space.is_deadend.python() if space.is_deadend else None
         self.h = space.heuristic.python() if space.heuristic else lambda state: 0
         self.expanded = self.generated = self.stored = self.reopened = self.visited = self.backtracks = 0

@@ -1,0 +1,64 @@
+"""Limits cover the work around a search, hold without threads, and leave the best plan so far."""
+
+import threading
+
+import pytest
+
+from prodsys import check, loads, solve
+from prodsys.search import monitor, run
+from prodsys.solving import replay
+
+FREE_WALK = """
+use "grid.rules"
+type Cell = (row: 1..7, col: 1..7)
+state at: Cell
+rule WALK(d: Dir) when at + step[d] in Cell then at := at + step[d] cost 0
+start at = (1, 1)
+goal at == (7, 7)
+"""
+LINE = "const N = 1000000000\nstate x: 0..N\nrule A when x < N then x := x + 1\nstart x = 0\ngoal x == N\n"
+
+
+@pytest.fixture
+def no_threads(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+
+
+@pytest.mark.parametrize("wanted", ["count", "all"])
+def test_a_count_that_is_stopped_keeps_a_plan(wanted):
+    result = solve(loads(FREE_WALK), engine="python", time_limit=0.5, **{wanted: True})
+    assert (result.status, result.reason, result.cost, result.solutions) == ("incomplete", "time", 0, None)
+
+
+@pytest.mark.parametrize(("module", "name"), [(run, "path_to"), (replay, "replay")])
+def test_a_limit_stops_the_building_and_the_replay_of_a_plan(module, name, monkeypatch):
+    work = getattr(module, name)
+
+    def late(*arguments):
+        monitor.CURRENT.get().stop("time")
+        return work(*arguments)
+
+    monkeypatch.setattr(module, name, late)
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    result = solve(loads(LINE, set="N=50"), engine="python")
+    assert (result.status, result.reason, result.plan, result.expanded) == ("incomplete", "time", None, 50)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "astar", "backtrack1", "aostar"])
+def test_limits_and_progress_need_no_thread(no_threads, strategy):
+    reports = []
+    result = solve(loads(LINE), strategy=strategy, time_limit=0.7, progress=reports.append)
+    assert (result.status, result.reason, result.engine) == ("incomplete", "time", "python")
+    assert reports[-1].counters.expanded > 0
+
+
+def test_check_keeps_its_limit_without_a_thread(no_threads):
+    assert check(loads(LINE), time_limit=0.2).reason == "time"
+
+
+def test_an_exception_in_the_progress_callback_ends_the_job():
+    with pytest.raises(ZeroDivisionError):
+        solve(loads(LINE), engine="python", progress=lambda _: 1 / 0)
