@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from prodsys.cases.case import Box, Case, allowed, intersection, members, set_of
-from prodsys.cases.flatten import MOST_CASES, MOST_STEPS, TooManyCases
+from prodsys.cases.case import Box, Case, TooManyCases, allowed, intersection, members, set_of
+from prodsys.cases.flatten import MOST_CASES, MOST_STEPS
 from prodsys.errors import Diagnostic, Span
 from prodsys.ir.budget import Budget, OverBudget
 

@@ -14,8 +14,8 @@ from attrs import define
 from prodsys.backward.regress import regression_space
 from prodsys.backward.subgoals import Subgoals
 from prodsys.backward.totals import is_conserved
-from prodsys.cases.case import Box, Case
-from prodsys.cases.flatten import Flattener, TooManyCases
+from prodsys.cases.case import Box, Case, TooManyCases
+from prodsys.cases.flatten import Flattener
 from prodsys.cases.partial import Names
 from prodsys.ir.model import Condition, Model
 from prodsys.search.space import Space

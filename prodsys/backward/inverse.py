@@ -18,8 +18,8 @@ from prodsys.backward.invert import TooLossy, inverted
 from prodsys.backward.regress import regression_space
 from prodsys.backward.subgoals import Subgoals
 from prodsys.cases import interpreter
-from prodsys.cases.case import EVERYWHERE, Box, Case, box_of, contains, every, members, set_of, sizes_of
-from prodsys.cases.flatten import MOST_CASES, Flattener, TooManyCases
+from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, box_of, contains, every, members, set_of, sizes_of
+from prodsys.cases.flatten import MOST_CASES, Flattener
 from prodsys.cases.partial import MOST_CODES
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic

@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
+from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 
@@ -16,6 +17,10 @@ Box = Mapping[int, int]
 EVERYWHERE: Box = {}
 
 _DIGITS = bytes.maketrans(b"01", b"\0\1")
+
+
+class TooManyCases(InputError):
+    """Flattening would pass a limit."""
 
 
 class Effect(NamedTuple):

@@ -9,7 +9,7 @@ from functools import partial
 from math import prod
 from typing import NamedTuple
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, allowed, members, sizes_of
+from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, TooManyCases, allowed, members, sizes_of
 from prodsys.cases.ground import GroundModel
 from prodsys.cases.partial import (
     MOST_CODES,
@@ -25,7 +25,7 @@ from prodsys.cases.partial import (
     known,
     spread,
 )
-from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.errors import Diagnostic, Span
 from prodsys.ir import model as typed
 from prodsys.ir.budget import Budget
 from prodsys.ir.effects import assignments
@@ -37,10 +37,6 @@ MOST_STEPS = 2_000_000  # a step is about one operator, evaluated once
 
 Truths = list[tuple[Box, bool | None]]  # None stands for a run-time mistake
 Writes = dict[int, Number | Varying]  # by cell; a value of None leaves the cell as it was
-
-
-class TooManyCases(InputError):
-    """Flattening would pass a limit."""
 
 
 class Cover(NamedTuple):

@@ -7,22 +7,27 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
 from itertools import groupby
 from operator import attrgetter, or_
+from typing import Any
 
 from attrs import evolve, frozen
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, contains, members
+from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, contains, members
+from prodsys.errors import Span
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, When
 from prodsys.ir.terms import Term, Variable
 
 HOLDS = 1 << 1  # the set that asks for a derived cell to be true
+_MOST_REPEATED, _DEEPEST = 50_000, 40  # boxes and levels, where derived cells are written out
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Ground:
     """After the cells of a state come *derived* cells, which are never stored.
 
-    Each is 1 where one of its boxes holds, and 0 elsewhere. Its boxes may test the derived cells before it.
+    Each is 1 where one of its boxes holds, and 0 elsewhere. Its boxes may test the derived cells before it. Cells that
+    are defined by one another form a *cycle*: they are neighbours, only ask for one another to be 1, and are 0 unless
+    that can be shown without going round.
     The cases are in order of move. Those of one move may overlap, and agree where they do.
     """
 
@@ -50,11 +55,40 @@ class Ground:
                 definitions.append(boxes)
         return Ground(sizes, cases, parts, definitions)
 
+    @cached_property
+    def axioms(self) -> list[tuple[int, Box]]:
+        """Each derived cell with each of its boxes, in order."""
+        return [(cell, box) for cell, boxes in enumerate(self.derived, len(self.sizes)) for box in boxes]
+
+    @cached_property
+    def cycles(self) -> dict[int, range]:
+        """For each cell that is in a cycle, the cells of that cycle."""
+        cycles: list[range] = []
+        for cell, box in self.axioms:
+            if (last := max(box, default=-1)) >= cell:
+                known = cycles.pop() if cycles and cell in cycles[-1] else range(cell, cell)
+                cycles.append(range(known.start, max(known.stop, last + 1)))
+        return {cell: cycle for cycle in cycles for cell in cycle}
+
+    @cached_property
+    def waiting(self) -> dict[int, list[int]]:
+        """For each cell in a cycle, the numbers of the cycle's axioms that need it."""
+        waiting: dict[int, list[int]] = {cell: [] for cell in self.cycles}
+        for number, (cell, box) in enumerate(self.axioms):
+            for needed in box:
+                if needed in self.cycles.get(cell, ()):
+                    waiting[needed].append(number)
+        return waiting
+
     def extended(self, state: Cells) -> Cells:
-        """With its derived cells."""
-        cells = list(state)
-        for boxes in self.derived:
-            cells.append(any(contains(box, cells) for box in boxes))  # type: ignore[arg-type]
+        """With its derived cells. The axioms are tried in order, and again when a cell that they wait for is set."""
+        cells, axioms = [*state, *(0 for _ in self.derived)], self.axioms
+        pending = list(reversed(range(len(axioms))))
+        while pending:
+            cell, box = axioms[pending.pop()]
+            if not cells[cell] and contains(box, cells):  # type: ignore[arg-type]
+                cells[cell] = 1
+                pending += self.waiting.get(cell, ())
         return tuple(cells)
 
     def relevant(self, keeping_effects: bool) -> Ground:
@@ -77,23 +111,57 @@ class Ground:
 
 
 class Terms:
-    """Boxes as conditions of the typed model, in which each variable is one cell."""
+    """Boxes as conditions of the typed model, in which each variable is one cell.
+
+    A derived cell is written out as its definition. Raises `TooManyCases` where that grows too large.
+    """
 
     def __init__(self, ground: Ground, variables: Sequence[Variable]) -> None:
         self._ground, self._variables = ground, variables
         self._derived: dict[int, Term] = {}
+        self._spare_boxes = _MOST_REPEATED + len(ground.axioms)
 
-    def any_of(self, boxes: Iterable[Box]) -> Term:
-        return build.connect("or", (build.connect("and", map(self._test, box, box.values())) for box in boxes))
+    def any_of(self, boxes: Iterable[Box], within: tuple[int, ...] = ()) -> Term:
+        """`within` are the derived cells that are being written out."""
+        tests = ((self._test(cell, codes, within) for cell, codes in box.items()) for box in boxes)
+        return build.connect("or", (build.connect("and", each) for each in tests))
 
-    def _test(self, cell: int, codes: int) -> Term:
+    def _test(self, cell: int, codes: int, within: tuple[int, ...]) -> Term:
         if cell < len(self._variables):
             code = build.read(self._variables[cell], build.const(0))
             return build.connect("or", (build.apply("==", code, build.const(each)) for each in members(codes)))
-        if cell not in self._derived:
-            self._derived[cell] = self.any_of(self._ground.derived[cell - len(self._variables)])
-        truths = (build.apply("not", self._derived[cell]), self._derived[cell])
-        return build.connect("or", (truths[each] for each in members(codes)))
+        holds = self._definition(cell, within)
+        return build.connect("or", (holds if each else build.apply("not", holds) for each in members(codes)))
+
+    def _definition(self, cell: int, within: tuple[int, ...]) -> Term:
+        if cell in within:
+            return build.FALSE  # no cell holds because of itself
+        if cell in self._derived and not within:
+            return self._derived[cell]
+        boxes = self._ground.derived[cell - len(self._variables)]
+        self._spare_boxes -= len(boxes)
+        if self._spare_boxes < 0 or len(within) == _DEEPEST:
+            raise TooManyCases("the derived predicates are too large to be written out as plain conditions")
+        term = self.any_of(boxes, (*within, cell))
+        return term if within else self._derived.setdefault(cell, term)
+
+
+class Goal(Sequence[Condition]):
+    """The boxes of a goal as conditions. They are made on first use, since a search forward has no need of them."""
+
+    def __init__(self, ground: Ground, variables: Sequence[Variable], spans: Sequence[Span]) -> None:
+        self._ground, self._variables, self._spans = ground, variables, spans
+
+    @cached_property
+    def _conditions(self) -> list[Condition]:
+        terms, boxes = Terms(self._ground, self._variables), self._ground.goal or [EVERYWHERE]
+        return [Condition(terms.any_of([box]), span) for box, span in zip(boxes, self._spans, strict=True)]
+
+    def __len__(self) -> int:
+        return len(self._spans)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._conditions[index]
 
 
 @frozen(eq=False, slots=False)

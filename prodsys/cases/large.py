@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from prodsys.cases import interpreter
-from prodsys.cases.flatten import Flattener, TooManyCases
+from prodsys.cases.case import TooManyCases
+from prodsys.cases.flatten import Flattener
 from prodsys.compiler.program import Program
 from prodsys.search.space import Arc, Function, Packing
 

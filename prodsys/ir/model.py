@@ -7,7 +7,7 @@ and within a rule its arguments in type order, the last varying fastest.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -106,7 +106,7 @@ class Model:
     variables: tuple[Variable, ...]
     rules: tuple[Rule, ...]
     starts: tuple[Cells, ...]  # distinct, in the order written
-    goal: tuple[Condition, ...]  # all must hold; a game without a goal has the one condition FALSE
+    goal: Sequence[Condition]  # all must hold; a game without a goal has the one condition FALSE
     goal_codes: tuple[int | None, ...]  # for each cell, what `goal.x` reads
     deadends: tuple[Condition, ...]  # any may hold; they are tested before the goal
     invariants: tuple[Condition, ...]

@@ -3,29 +3,16 @@
 from collections.abc import Container, Iterable, Sequence
 from itertools import pairwise
 
-from prodsys.errors import InputError, similar
+from prodsys.errors import InputError
 from prodsys.pddl.forms import Form, Node, Word, error, head, written
 
-REQUIREMENTS = (
-    ":strips",
-    ":typing",
-    ":negative-preconditions",
-    ":negation",
-    ":equality",
-    ":disjunctive-preconditions",
-    ":existential-preconditions",
-    ":universal-preconditions",
-    ":quantified-preconditions",
-    ":conditional-effects",
-    ":adl",
-    ":action-costs",
-)
+# Any other requirement only allows further forms, and those are refused where they are used.
+_CHANGES_OF_MEANING = (":open-world", ":true-negation")
 
 _NUMERIC = "numeric fluents"
 _SECTIONS = {
     ":durative-action": "durative actions",
-    ":derived": "derived predicates",
-    ":axiom": "derived predicates",
+    ":axiom": "the axioms of PDDL 1.2, which `:derived` has replaced",
     ":constraints": "trajectory constraints",
     ":process": "processes",
     ":event": "events",
@@ -47,16 +34,16 @@ _OPERATORS = {
 def refusal(feature: str, node: Node) -> InputError:
     hint = (
         "prodsys reads classical PDDL: STRIPS, types, constants, negation, equality, disjunction, quantifiers, "
-        "conditional effects and action costs"
+        "conditional effects, derived predicates and action costs"
     )
     return error(f"not supported: {feature}", node, hint)
 
 
 def check_requirements(requirements: Iterable[Node]) -> None:
     for each in requirements:
-        if each not in REQUIREMENTS:
-            if not written(each).startswith(":"):
-                raise error("a requirement starts with `:`", each, similar(written(each), REQUIREMENTS))
+        if not written(each).startswith(":"):
+            raise error("a requirement starts with `:`", each, f"write `:{each}`" if isinstance(each, Word) else None)
+        if each in _CHANGES_OF_MEANING:
             raise refusal(f"the requirement `{each}`", each)
 
 

@@ -9,7 +9,8 @@ from prodsys.errors import Diagnostic, InputError, Source, Span
 
 DEEPEST = 100  # the translator recurses on brackets
 
-_TOKEN = re.compile(r";.*|[()]|\??[^\s();?]+|\?")
+# No name starts with `-`, so `-bulb` is the dash before a type, and the type.
+_TOKEN = re.compile(r";.*|[()]|-(?=[A-Za-z])|\??[^\s();?]+|\?")
 _FOREIGN = re.compile(r"""[^!-~]|[,@"'{}\[\]]""")
 
 

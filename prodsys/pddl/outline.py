@@ -5,7 +5,7 @@ Predicates, their arguments and the shape of conditions and effects are left for
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ Atom = tuple[str, ...]  # a predicate, function or action, then its arguments
 
 NUMBER = re.compile(r"-?(\d{1,18}\.?\d{0,18}|\.\d{1,18})")
 _SECTIONS = {
-    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
+    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":derived", ":action"),
     "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
 }
 _FIELDS = (":parameters", ":precondition", ":effect")
@@ -35,6 +35,14 @@ class Action(NamedTuple):
     effects: list[Node]
     costs: list[Node]  # what it adds to `total-cost`
     form: Form
+
+
+class Axiom(NamedTuple):
+    """The derived predicate holds of the parameters wherever the condition does."""
+
+    predicate: Word
+    parameters: list[Typed]
+    condition: Node
 
 
 class Outline:
@@ -55,6 +63,8 @@ class Outline:
         self.predicates = _content(declared[":predicates"])
         self.arities = {head(each): len(typed_list(each[1:])) for each in self.predicates if isinstance(each, Form)}
         self.functions = {"total-cost": 0} | features.functions(_content(declared[":functions"]))
+        self.axioms = list(map(self._axiom, declared[":derived"]))
+        self.derived = {axiom.predicate for axiom in self.axioms}
         self.actions: dict[str, Action] = {}
         for action in map(self._action, declared[":action"]):
             if self.actions.setdefault(action.name, action) is not action:
@@ -70,6 +80,11 @@ class Outline:
         self.goal = conjuncts(self.goal_form[1])
         self._screen(self.goal)
         self.has_metric = any(map(features.check_metric, posed[":metric"]))
+
+    @property
+    def initial_cost(self) -> Fraction:
+        """The value of `total-cost` at the start, if the metric counts it."""
+        return self.numbers.get(("total-cost",), Fraction(0)) if self.has_metric else Fraction(0)
 
     def members(self, types: Sequence[str]) -> list[str]:
         return [name for name in self.objects if self.is_a(name, types)]
@@ -107,6 +122,20 @@ class Outline:
                 raise error(f"`{name}` is already an object of type `{found[name]}`", name)
         return found
 
+    def _axiom(self, form: Form) -> Axiom:
+        match form:
+            case [_, Form([Word() as predicate, *parameters]) as atom, Form() as condition]:
+                if predicate not in self.arities:
+                    hint = similar(predicate, list(self.arities)) or "a derived predicate is declared there too"
+                    raise error(f"`{predicate}` is not one of the `:predicates`", predicate, hint)
+                variables = self.variables(Form(parameters))
+                if len(variables) != (arity := self.arities[predicate]):
+                    raise error(f"`{predicate}` takes {plural(arity, 'argument')}, not {len(variables)}", atom)
+                self._screen([condition])
+                return Axiom(predicate, variables, condition)
+        hint = "write `(:derived (PREDICATE ?x ...) CONDITION)`, and join several conditions with `(and ...)`"
+        raise error("expected a predicate and one condition after `:derived`", form[0], hint)
+
     def _action(self, form: Form) -> Action:
         if len(form) < 2 or not isinstance(name := form[1], Word) or name in _FIELDS:
             raise error("this action has no name", form[0])
@@ -129,6 +158,7 @@ class Outline:
                 case _:
                     effects.append(each)
         self._screen([precondition, *effects])
+        self._check_settable(effects, "an effect")
         return Action(name, variables, conjuncts(precondition), effects, costs, form)
 
     def _amount(self, node: Node, variables: Sequence[str]) -> Node:
@@ -164,13 +194,31 @@ class Outline:
                     self._initial(each)
             case _:
                 features.check_fact(fact, self.arities)
+                self._check_settable([fact], "`:init`")
                 self.init.append(fact)
+
+    def _check_settable(self, nodes: Iterable[Node], setter: str) -> None:
+        for atom in (atom for node in nodes for atom in _atoms_set_by(node)):
+            if head(atom) == "=":
+                hint = "`=` asks whether two objects are the same; to record a value, use a predicate"
+                raise error(f"{setter} cannot set `=`", atom, hint)
+            if head(atom) in self.derived:
+                raise error(f"{setter} cannot set `{head(atom)}`, which is a derived predicate", atom)
 
     def _screen(self, nodes: Iterable[Node]) -> None:
         for node in (each for top in nodes for each in descendants(top) if isinstance(each, Form)):
             features.check_form(node, self.arities)
             if head(node) in ("forall", "exists") and len(node) == 3:
                 self.variables(node[1])
+
+
+def _atoms_set_by(effect: Node) -> Iterator[Node]:
+    match effect:
+        case ["and" | "not", *parts] | ["when" | "forall", _, *parts]:
+            for part in parts:
+                yield from _atoms_set_by(part)
+        case _:
+            yield effect
 
 
 def typed_list(nodes: Sequence[Node]) -> list[Typed]:
@@ -186,7 +234,7 @@ def typed_list(nodes: Sequence[Node]) -> list[Typed]:
             entries += [Typed(name, types) for name in names]
             names.clear()
         elif node.startswith("-"):
-            raise error("a name cannot start with `-`", node, f"for a type, write `- {node[1:]}`")
+            raise error("a name cannot start with `-`", node)
         else:
             names.append(node)
     return entries + [Typed(name, ("object",)) for name in names]
@@ -233,7 +281,7 @@ def _sections(source: Source, kind: str) -> tuple[Word, dict[str, list[Form]]]:
         if (keyword := head(section)) not in _SECTIONS[kind] or not isinstance(section, Form):
             hint = similar(keyword, _SECTIONS[kind]) or f"its sections are {', '.join(_SECTIONS[kind])}"
             raise error(f"this is not a section of a {kind}", section, hint)
-        if by_keyword[keyword] and keyword != ":action":
+        if by_keyword[keyword] and keyword not in (":derived", ":action"):
             raise error(f"there is already a `{keyword}`", section[0])
         by_keyword[keyword].append(section)
     return name, by_keyword

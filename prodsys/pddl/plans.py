@@ -1,28 +1,75 @@
-"""Plans in the competitions' format: one `(move a b)` a line, in any case, with comments after `;`."""
+"""Plans in the competitions' format, and as planners print them.
+
+The format has one `(move a b)` a line, in any case, with comments after `;`. Metric-FF prints `0: MOVE A B`,
+Madagascar `STEP 0: move(a,b)`, and Fast Downward `move a b (1)`, each in the midst of a report.
+"""
 
 import re
 from collections.abc import Iterator
 
-from prodsys.errors import Source, plural, similar
+from prodsys.errors import Source, Span, plural, similar
 from prodsys.language.plans import from_json
 from prodsys.pddl.forms import Form, Node, Word, error, head, read_forms
 from prodsys.pddl.outline import Atom, Outline
 
 # Planners put a step or a time before a move, and a duration after it.
 _LINE = re.compile(
-    r"^[^\S\n]*+(?:(?:step[^\S\n]*+)?[\d.]++[:)]?[^\S\n]*+)?+([^;#\[\n]++(?:\[(?![\d.]++\][^\S\n]*+(?:;|$)).*)?)",
+    r"^[^\S\n]*+(?:(?:step[^\S\n]*+)?[\d.]++[^\S\n]*+[:)]?[^\S\n]*+)?+"
+    r"([^;#\[\n]++(?:\[(?![\d.]++\][^\S\n]*+(?:;|$)).*)?)",
     re.MULTILINE | re.IGNORECASE,
 )
+_BEFORE_PLAN = re.compile(
+    r"^(?:ff: found legal plan as follows|PLAN FOUND: \d+ steps|(?:\[t=.*?\] )?Actual search time: .*)$", re.MULTILINE
+)
+_AFTER_PLAN = re.compile(
+    r"^[^\S\n]*+(?:plan cost:|time spent:|[\d.]++ seconds |\d++ actions in the plan|\[t=|Plan length:).*",
+    re.MULTILINE | re.IGNORECASE,
+)
+_CALL = re.compile(r"([^\s(),]++)\(([^()]*+)\)[\s,]*+")
+_PRICED = re.compile(r"([^()]++)\([\d.]++\)\s*+")
 _FORM = "write a move like `(move a b)`, one to a line; a comment starts with `;`"
 
 
 def read_plan(source: Source, outline: Outline) -> Iterator[Atom]:
-    if re.match(r"\s*[{\[]", source.text):
+    if re.match(r"\s*(?:\{|\[(?!t=))", source.text):
         source = from_json(source)
-    for line in _LINE.finditer(source.text):
-        nodes = read_forms(source, *line.span(1))
-        for move in [nodes] if head(nodes) in outline.actions else nodes:  # typed by hand, it needs no brackets
-            yield _instance(move, outline)
+    for line in _LINE.finditer(source.text, *_extent(source.text)):
+        if not _AFTER_PLAN.match(line[0]):
+            for move in _moves(source, *line.span(1), outline):
+                if move != ["reach-goal"] or "reach-goal" in outline.actions:  # FF's own step, for a goal with `or`
+                    yield _instance(move, outline)
+
+
+def _extent(text: str) -> tuple[int, int]:
+    """Where the last plan lies, if this is a planner's whole report, and otherwise all of the text."""
+    start = max((found.end() for found in _BEFORE_PLAN.finditer(text)), default=0)
+    after = _AFTER_PLAN.search(text, start) if start else None
+    return start, after.start() if after else len(text)
+
+
+def _moves(source: Source, start: int, end: int, outline: Outline) -> list[Node]:
+    """Those of one line."""
+    priced = _PRICED.fullmatch(source.text, start, end)
+    if priced and priced[1][-1].isspace():
+        end = priced.end(1)
+    calls: list[Node] = []
+    place = start
+    while call := _CALL.match(source.text, place, end):
+        calls.append(_called(source, call))
+        place = call.end()
+    if place == end:
+        return calls
+    nodes = read_forms(source, start, end)
+    is_bare = head(nodes) in outline.actions or head(nodes) == "reach-goal" or (priced and head(nodes))
+    return [nodes] if is_bare else nodes  # typed by hand, a move needs no brackets
+
+
+def _called(source: Source, call: re.Match[str]) -> Form:
+    """`move(a,b)` as `(move a b)`."""
+    words = re.compile(r"[^\s(),]+").finditer(source.text, *call.span())
+    form = Form(node for word in words for node in read_forms(source, *word.span()))
+    form.span = Span(source, call.start(), call.end(2) + 1)
+    return form
 
 
 def _instance(move: Node, outline: Outline) -> Atom:

@@ -1,9 +1,9 @@
 """From the translator's finite-domain output, version 3, to cases."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import islice
+from itertools import compress, islice
 from math import lcm
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
 from prodsys.pddl.meaning import cost_of
 from prodsys.pddl.outline import Atom, Outline
-from prodsys.pddl.translator import DONE, GOAL
+from prodsys.pddl.translator import DONE, GOAL, KEEP
 
 _VERSION = "3"
 _FINEST = 10**6  # costs with a larger common denominator are left as floats
@@ -26,6 +26,16 @@ class Translation(NamedTuple):
     moves: list[Atom]  # by action as written, then by arguments as declared
     costs: list[Fraction]
     scale: int
+    derived: Sequence[Atom | None] = ()  # for each derived cell, the atom that is true where it is 1
+
+    def derived_atoms(self, state: Cells) -> list[Atom]:
+        if not any(self.derived):
+            return []
+        return list(filter(None, compress(self.derived, self.ground.extended(state)[len(state) :])))
+
+    @property
+    def has_unit_costs(self) -> bool:
+        return all(cost == 1 for cost in self.costs)
 
 
 def read_sas(text: str, outline: Outline) -> Translation:
@@ -49,7 +59,7 @@ def read_sas(text: str, outline: Outline) -> Translation:
 
     operators: dict[str, list[tuple[Box, tuple[Effect, ...]]]] = defaultdict(list)
     for _ in range(int(lines.after("end_goal"))):
-        if (name := lines.after("begin_operator").strip()) != DONE:
+        if (name := lines.after("begin_operator").strip()) != DONE and not name.startswith(KEEP):
             needed, effects = lines.facts(), []
             for _, *guard, variable, old, new in (map(int, line.split()) for line in lines.counted()):
                 if old >= 0:
@@ -72,9 +82,9 @@ def read_sas(text: str, outline: Outline) -> Translation:
         for needed, effects in operators[" ".join(instance)]
     ]
     ground = Ground.of([len(atoms[number]) for number in basic], cases, goal, definitions)
-    return Translation(
-        ground, [atoms[each] for each in basic], tuple(initial[each] for each in basic), moves, costs, scale
-    )
+    start = tuple(initial[each] for each in basic)
+    named = [atom if (atom := atoms[each][0]) and atom[0] in outline.derived else None for each in derived]
+    return Translation(ground, [atoms[each] for each in basic], start, moves, costs, scale, named)
 
 
 def _priced(instances: list[Atom], outline: Outline) -> tuple[list[Atom], list[Fraction]]:

@@ -2,7 +2,8 @@
 
 Left to itself it serves a planner: it drops what the goal does not need, and replaces a task whose goal is hopeless or
 trivial by a token one. So it is given a goal that means nothing, and each part of the real goal as the precondition
-of an action. Costs and `either` are taken out too, since it reads only some of their forms.
+of an action. Each derived predicate is also a precondition, so that its atoms are kept.
+Costs and `either` are taken out too, since it reads only some of their forms.
 """
 
 import re
@@ -14,14 +15,15 @@ from typing import TYPE_CHECKING
 
 from prodsys.errors import Diagnostic, InputError, missing_extra, similar
 from prodsys.files import cache_entry, read_cached, write_cached
+from prodsys.pddl.derived import negating_themselves, prepared_axioms
 from prodsys.pddl.forms import Form, Node, Word, descendants, head, written
-from prodsys.pddl.outline import Outline, Typed
+from prodsys.pddl.outline import Axiom, Outline, Typed
 from prodsys.search.monitor import Monitor
 
 if TYPE_CHECKING:
     from subprocess import Popen
 
-GOAL, DONE = "@goal", "@done"
+GOAL, DONE, KEEP = "@goal", "@done", "@keep"
 
 _MODULE = "fast_downward.translate"
 _OPTIONS = ("--keep-unimportant-variables", "--keep-no-ops", "--skip-variable-reordering", "--layer-strategy=max")
@@ -97,6 +99,10 @@ class _Writer:
         outline = self._outline
         actions = [self._action(*action[:4]) for action in outline.actions.values()]
         actions += [self._action(f"{GOAL}{number}", [], [part], []) for number, part in enumerate(outline.goal)]
+        actions += [self._keeper(name) for name in sorted(outline.derived)]
+        axioms = prepared_axioms(outline)
+        helpers = [_atom(name, len(parameters)) for name, parameters, _ in axioms[len(outline.axioms) :]]
+        definitions = list(map(self._axiom, axioms))
         links = [(kind, parent) for kind, parents in outline.supertypes.items() for parent in sorted(parents - {kind})]
         links += [(kind, union) for members, union in self._unions.items() for kind in members]
         links += [(union, "object") for union in self._unions.values()]
@@ -104,7 +110,8 @@ class _Writer:
             "(define (domain task)",
             f"(:types {' '.join(f'{_type(kind)} - {_type(parent)}' for kind, parent in links)})",
             f"(:constants {' '.join(f'{name} - {_type(kind)}' for name, kind in outline.objects.items())})",
-            f"(:predicates {' '.join(map(written, outline.predicates))} ({DONE}))",
+            f"(:predicates {' '.join(map(written, [*outline.predicates, *helpers]))} ({DONE}))",
+            *definitions,
             *actions,
             f"(:action {DONE} :effect ({DONE})))",
         ]
@@ -114,10 +121,18 @@ class _Writer:
     def _action(self, name: str, parameters: list[Typed], preconditions: list[Node], effects: list[Node]) -> str:
         precondition, effect = (" ".join(map(self._text, nodes)) for nodes in (preconditions, effects))
         variables = self._variables(parameters)
-        return f"(:action {name} :parameters {variables} :precondition (and {precondition}) :effect (and {effect}))"
+        return f"(:action {name} :parameters ({variables}) :precondition (and {precondition}) :effect (and {effect}))"
+
+    def _keeper(self, predicate: str) -> str:
+        atom = _atom(predicate, self._outline.arities[predicate])
+        parameters = [Typed(Word(variable), ("object",)) for variable in atom[1:]]
+        return self._action(f"{KEEP}-{predicate}", parameters, [atom], [])
+
+    def _axiom(self, axiom: Axiom) -> str:
+        return f"(:derived ({axiom.predicate} {self._variables(axiom.parameters)}) {self._text(axiom.condition)})"
 
     def _variables(self, variables: Iterable[Typed]) -> str:
-        return f"({' '.join(f'{name} - {_type(self._union(types))}' for name, types in variables)})"
+        return " ".join(f"{name} - {_type(self._union(types))}" for name, types in variables)
 
     def _union(self, types: tuple[str, ...]) -> str:
         if len(types) == 1 or "object" in types:
@@ -131,8 +146,12 @@ class _Writer:
             return "(and)"
         if head(node) in ("forall", "exists") and len(node) == 3:
             variables, body = self._outline.variables(node[1]), self._text(node[2])
-            return f"({node[0]} {self._variables(variables)} {body})" if variables else body
+            return f"({node[0]} ({self._variables(variables)}) {body})" if variables else body
         return f"({' '.join(map(self._text, node))})"
+
+
+def _atom(predicate: str, arity: int) -> Form:
+    return Form([Word(predicate), *(Word(f"?x{number}") for number in range(arity))])
 
 
 def _type(name: str) -> str:
@@ -142,6 +161,8 @@ def _type(name: str) -> str:
 
 def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
     """Its complaints say what it was parsing, then what is wrong, then perhaps the syntax and what it got instead."""
+    if "not stratifiable" in log:
+        return _unstratified(outline)
     lines = log.strip().splitlines() or [f"exit code {code}"]
     last = max((number for number, line in enumerate(lines) if re.match(r"\t->|Parsing", line)), default=-1)
     if code != _BAD_INPUT or last + 1 == len(lines):
@@ -156,7 +177,16 @@ def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
     return Diagnostic(message, (culprit or outline.domain_name).span, hint)
 
 
+def _unstratified(outline: Outline) -> Diagnostic:
+    predicate = (next(negating_themselves(outline), None) or outline.axioms[0]).predicate
+    hint = "a recursive definition may negate only predicates that do not depend on it"
+    return Diagnostic(f"`{predicate}` is defined by its own negation", predicate.span, hint)
+
+
 def _scope(log: str, outline: Outline) -> list[Node]:
+    if found := re.search(r"Parsing (\d+)\. axiom", log):
+        axioms = outline.axioms[int(found[1]) - 1 :][:1] or outline.axioms  # a helper may be of any of them
+        return [node for axiom in axioms for node in (axiom.predicate, axiom.condition)]
     if found := re.search(r"Parsing action '(.*)'", log):
         if action := outline.actions.get(found[1]):
             return [action.name, *(action.effects if "Parsing effect" in log else action.preconditions)]

@@ -11,9 +11,8 @@ from prodsys import spaces
 from prodsys.backward import inverse as spaces_back
 from prodsys.backward.inverse import Backward
 from prodsys.backward.regress import converter
-from prodsys.cases.case import contains, is_single
+from prodsys.cases.case import TooManyCases, contains, is_single
 from prodsys.cases.describe import lacking
-from prodsys.cases.flatten import TooManyCases
 from prodsys.cases.interpreter import apply
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells

@@ -6,6 +6,7 @@ from itertools import count, product
 
 MEMBERS = {"object": "a b c", "left": "a b", "inner": "a", "right": "c", ("either", "inner", "right"): "a c"}
 ARITIES = {"p": 0, "q": 1, "r": 1, "fixed": 2}
+DERIVED = {"lower": 1, "upper": 1}  # each may use itself, but not under a negation; `upper` may use `lower` freely
 CHANGING = ("p", "q", "r")
 
 
@@ -16,6 +17,10 @@ def text(node):
 class Task:
     def __init__(self, random):
         self._random, self._fresh = random, count()
+        self._usable, self.axioms = [], {}
+        for name in DERIVED if random.random() < 0.5 else ():
+            self.axioms[name] = [self._axiom(name) for _ in range(random.randint(1, 3))]
+            self._usable += [name] * 3
         self.actions = {f"act{n}": self._action() for n in range(random.randint(2, 4))}
         atoms = [(name, *objects) for name, arity in ARITIES.items() for objects in product("abc", repeat=arity)]
         self.start = frozenset(atom for atom in atoms if random.random() < 0.4)
@@ -26,16 +31,35 @@ class Task:
 
     def _atom(self, variables, names):
         name = self._random.choice(names)
-        return name, *(self._random.choice([*variables * 4, *"abc"]) for _ in range(ARITIES.get(name, 2)))
+        return name, *(self._random.choice([*variables * 4, *"abc"]) for _ in range((ARITIES | DERIVED).get(name, 2)))
 
     def _condition(self, variables, depth):
         kind = self._random.choice(["atom"] * 4 + ["not", "and", "or", "imply", "forall", "exists"] * (depth > 0))
         if kind == "atom":
-            return self._atom(variables, [*CHANGING * 3, "fixed", "="])
+            return self._atom(variables, [*CHANGING * 3, *self._usable, "fixed", "="])
         if kind in ("forall", "exists"):
             variable = self._variable()
             return kind, variable, self._condition([*variables, variable[0]], depth - 1)
         return kind, *(self._condition(variables, depth - 1) for _ in range(1 if kind == "not" else 2))
+
+    def _axiom(self, name):
+        variable, other = self._variable(), self._variable()
+        guard, recursion = self._condition([variable[0], other[0]], 1), (name, other[0])
+        bodies = [
+            self._condition([variable[0]], 2),
+            ("exists", other, ("and", guard, recursion)),
+            ("forall", other, ("imply", guard, recursion)),
+            ("not", ("exists", other, ("and", guard, ("not", recursion)))),
+        ]
+        return variable, self._random.choices(bodies, [3, 3, 1, 1])[0]
+
+    def closure(self, state):
+        """With the derived atoms: the least fixed point of each predicate in turn."""
+        for name, axioms in self.axioms.items():
+            for _ in "abc":
+                for (variable, _, kind), body in axioms:
+                    state |= {(name, each) for each in MEMBERS[kind].split() if holds(body, state, {variable: each})}
+        return state
 
     def _literal(self, variables):
         atom = self._atom(variables, CHANGING)
@@ -63,10 +87,15 @@ class Task:
             f":effect (and {text(effect)} (increase (total-cost) {cost})))"
             for name, (parameters, precondition, effect, cost) in self.actions.items()
         ]
+        actions += [
+            f"(:derived {text((name, *variable))} {text(body)})"
+            for name, axioms in self.axioms.items()
+            for variable, body in axioms
+        ]
         domain = (
             "(define (domain random) (:requirements :adl :action-costs) (:types inner - left right)\n"
-            "(:constants a - inner b - left c - right) (:predicates (p) (q ?x) (r ?x) (fixed ?x ?y))\n"
-            "(:functions (total-cost))\n" + "\n".join(actions) + ")"
+            "(:constants a - inner b - left c - right) (:predicates (p) (q ?x) (r ?x) (fixed ?x ?y)\n"
+            "(lower ?x) (upper ?x)) (:functions (total-cost))\n" + "\n".join(actions) + ")"
         )
         init = " ".join(map(text, sorted(self.start)))
         problem = f"(:init {init}) (:goal {text(self.goal)}) (:metric minimize (total-cost))"
@@ -81,9 +110,9 @@ class Task:
         """The next state and the cost; None if the action cannot be applied."""
         parameters, precondition, effect, cost = self.actions[instance[0]]
         binding = {parameter[0]: name for parameter, name in zip(parameters, instance[1:], strict=True)}
-        if not holds(precondition, state, binding):
+        if not holds(precondition, closure := self.closure(state), binding):
             return None
-        changes = list(_changes(effect, state, binding))
+        changes = list(_changes(effect, closure, binding))
         kept = state - {atom for atom, truth in changes if not truth}
         return kept | {atom for atom, truth in changes if truth}, Fraction(cost)
 

@@ -10,7 +10,7 @@ def compare_with_reference(random):
     task = Task(random)
     domain, problem = task.texts()
     rules, distances = prodsys.loads(domain, problem=problem), task.distances()
-    goals = [state for state in distances if holds(task.goal, state, {})]
+    goals = [state for state in distances if holds(task.goal, task.closure(state), {})]
     cheapest = min(map(distances.get, goals), default=None)
     for engine in ("python", "native"):
         explored = prodsys.explore(rules, engine=engine)
@@ -30,7 +30,10 @@ def compare_with_reference(random):
             assert "precondition" in verdict.diagnostic.message
         else:
             state, plan = made[0], [*plan, text(instance)]
-            assert (verdict.step, verdict.status == "ok") == (None, holds(task.goal, state, {}))
+            assert (verdict.step, verdict.status == "ok") == (None, holds(task.goal, task.closure(state), {}))
+            for name in task.axioms:
+                true = {atom[1] for atom in task.closure(state) if atom[0] == name}
+                assert verdict.replayed.states[-1][name] == true
 
 
 @settings(max_examples=30)

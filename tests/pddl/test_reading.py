@@ -59,6 +59,65 @@ def test_a_trivial_or_hopeless_goal_keeps_its_states(goal, cost):
     assert prodsys.verify(rules, "(a)").step is None
 
 
+def test_requirements_that_are_only_listed():
+    listed = "(:requirements :strips :fluents :durative-actions :timed-initial-literals :duration-inequalities)"
+    assert prodsys.solve(task(sections=listed)).cost == 1
+
+
+def test_a_dash_that_touches_its_type():
+    rules = task("(at ?x)", parameters="?x -bulb", sections="(:types bulb -object)", objects="m -bulb n")
+    assert prodsys.play(rules).moves == ("(a m)",)
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "step    0: A M N\n        1: A N M\nplan cost: 2.000000\n",
+        "ff: parsing domain file\nff: found legal plan as follows\n\nstep    0: A M N\n        1: A N M\n"
+        "        2: REACH-GOAL\n     \n\ntime spent:    0.00 seconds instantiating 4 easy, 0 hard action templates\n",
+        "STEP 0: a(m,n)\nSTEP 1: a(n,m)\n",
+        "Madagascar 0.99999\nPLAN FOUND: 1 steps\nSTEP 0.0: a(m,n) a(n,m)\n2 actions in the plan.\ntotal time 0.00\n",
+        "0 : (a m n)\n1 : (a n m)\n",
+        "a m n (1)\na n m (1)\n[t=0.002s, 10384 KB] Plan length: 2 step(s).\n",
+        "[t=0.001s, 10384 KB] Solution found!\n[t=0.001s, 10384 KB] Actual search time: 0.000s\n"
+        "a m n (1)\na n m (1)\n[t=0.002s, 10384 KB] Plan length: 2 step(s).\nSolution found.\n",
+    ],
+)
+def test_plans_as_planners_print_them(plan):
+    rules = task("(link ?x ?y)", parameters="?x ?y", objects="m n", goal="(link n m)")
+    verdict = prodsys.verify(rules, plan)
+    assert (verdict.status, verdict.replayed.moves) == ("ok", ("(a m n)", "(a n m)"))
+
+
+def ring(size):
+    """Power flows round a ring of closed switches, and must reach the last one."""
+    domain = """(define (domain ring) (:predicates (source ?x) (wire ?x ?y) (closed ?x) (live ?x))
+      (:derived (live ?x) (and (closed ?x) (or (source ?x) (exists (?y) (and (wire ?y ?x) (live ?y))))))
+      (:action close :parameters (?x) :effect (closed ?x)))"""
+    names = [f"s{n}" for n in range(size)]
+    facts = [f"(wire {a} {b}) (wire {b} {a})" for a, b in zip(names, names[1:] + names[:1], strict=True)]
+    facts += [f"(closed {name})" for name in names[1:]]
+    problem = f"(:objects {' '.join(names)}) (:init (source s0) {' '.join(facts)}) (:goal (live s{size // 2}))"
+    return prodsys.loads(domain, problem=f"(define (problem p) (:domain ring) {problem})")
+
+
+def test_a_long_recursion():
+    rules = ring(1500)
+    for options in ({"engine": "python"}, {"engine": "native"}, {"heuristic": "auto"}):
+        result = prodsys.solve(rules, **options)
+        assert (result.plan, len(result.states[0].live), len(result.states[1].live)) == (("(close s0)",), 0, 1500)
+    assert prodsys.check(rules).status == "ok"
+    with pytest.raises(prodsys.InputError, match="too large to be written out"):
+        prodsys.solve(rules, direction="backward")
+
+
+def test_an_initial_total_cost_is_counted():
+    parts = {"sections": COSTS, "init": "(= (total-cost) 10)", "effect": "(and (p) (increase (total-cost) 2))"}
+    rules = task(metric=METRIC, **parts)
+    assert prodsys.solve(rules).cost == prodsys.verify(rules, "(a)").cost == 12
+    assert prodsys.solve(task(**parts)).cost == 1
+
+
 def test_costs_add_up_and_may_be_decimal():
     effect = "(and (p) (increase (total-cost) 0.1) (increase (total-cost) (* 2 (toll ?x))))"
     parts = {"parameters": "?x", "sections": COSTS, "objects": "m n o", "init": "(= (toll m) 4) (= (toll n) 0.1)"}
@@ -71,9 +130,9 @@ def test_costs_add_up_and_may_be_decimal():
 @pytest.mark.parametrize(
     ("parts", "name"),
     [
-        ({"sections": "(:requirements :strips :durative-actions)"}, ":durative-actions"),
+        ({"sections": "(:requirements :strips :open-world)"}, ":open-world"),
         ({"actions": "(:durative-action a :parameters ())"}, "durative actions"),
-        ({"actions": "(:derived (p) (q))"}, "derived predicates"),
+        ({"actions": "(:axiom :context (q) :implies (p))"}, "axioms"),
         ({"sections": COSTS, "precondition": "(> (toll m) 1)"}, "numeric fluents"),
         ({"sections": COSTS, "precondition": "(= (toll m) 1)"}, "numeric fluents"),
         ({"sections": COSTS, "effect": "(increase (toll m) 1)"}, "numeric fluents"),
@@ -105,7 +164,18 @@ def test_refused_by_name(parts, name):
         ({"goal": "(not (p) (q))"}, "exactly one argument", "(not (p) (q))"),
         ({"parameters": "?x - blok"}, "no type `blok`", "blok"),
         ({"parameters": "?x, ?y"}, "cannot stand in PDDL", ","),
-        ({"objects": "m -block"}, "cannot start with `-`", "-block"),
+        ({"objects": "m -block"}, "no type `block`", "block"),
+        ({"objects": "m -1"}, "cannot start with `-`", "-1"),
+        ({"sections": "(:requirements strips)"}, "write `:strips`", "strips"),
+        ({"parameters": "?x ?y", "effect": "(= ?x ?y)"}, "an effect cannot set `=`", "(= ?x ?y)"),
+        ({"effect": "(forall (?x) (when (q) (not (= ?x ?x))))"}, "an effect cannot set `=`", "(= ?x ?x)"),
+        ({"sections": "(:derived (p) (q))"}, "an effect cannot set `p`, which is a derived", "(p)"),
+        ({"sections": "(:derived (q) (p))", "init": "(q)"}, "`:init` cannot set `q`", "(q)"),
+        ({"sections": "(:derived (r) (p))"}, "not one of the `:predicates`", "r"),
+        ({"sections": "(:derived (at) (p))"}, "takes 1 argument, not 0", "(at)"),
+        ({"sections": "(:derived (q) (p) (p))"}, "one condition", ":derived"),
+        ({"sections": "(:derived (q) (and (p) (at ?z)))"}, "undefined variable", "?z"),
+        ({"sections": "(:derived (q) (imply (q) (p)))"}, "`q` is defined by its own negation", "q"),
         ({"effect": "(p) (q)"}, "join several", "(q)"),
         ({"sections": "(:types a"}, "never closed", ":types"),
         ({"sections": "(:types a))"}, "one `.` too many", "(:predicates (p) (q) (at ?x) (link ?x ?x))"),

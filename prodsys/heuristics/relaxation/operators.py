@@ -44,6 +44,7 @@ def relax(ground: Ground, check: Callable[[], None]) -> Relaxation:
     for case in ground.cases:
         builder.add(case)
     builder.free([fact for box in ground.goal for fact in builder.needs(box)], GOAL)
+    builder.define_facts()
     return _simplified(builder)
 
 
@@ -53,6 +54,7 @@ class _Builder:
         self.facts: dict[Hashable, int] = {}  # most keys are a cell and a set
         self.stored = len(ground.sizes)
         self._ground, self._check, self._entries = ground, check, 0
+        self._undefined: list[tuple[int, int]] = []
 
     def add(self, case: Case) -> None:
         """A case that reads the value of just one cell is an action for each of its values."""
@@ -104,9 +106,15 @@ class _Builder:
     def _fact(self, cell: int, codes: int) -> int:
         if (fact := self.facts.get((cell, codes))) is None:
             fact = self._fresh((cell, codes))
-            for needs in self._ways(cell, codes):
-                self.free(needs, fact)
+            self._undefined.append((cell, codes))
         return fact
+
+    def define_facts(self) -> None:
+        """Add the free operators that lead to each fact that is more than one code of a stored cell."""
+        while self._undefined:
+            cell, codes = self._undefined.pop()
+            for needs in self._ways(cell, codes):
+                self.free(needs, self.facts[cell, codes])
 
     def _ways(self, cell: int, codes: int) -> Iterator[list[int]]:
         if not is_single(codes):
@@ -114,7 +122,10 @@ class _Builder:
         elif cell >= self.stored and codes == HOLDS:
             yield from map(self.needs, self._ground.derived[cell - self.stored])
         elif cell >= self.stored:
-            yield list(map(self._any_of, self._outside(self._ground.derived[cell - self.stored])))
+            # The cells of a cycle may all be 0 because of one another, so a box that needs one is taken to fail.
+            cycle = self._ground.cycles.get(cell, ())
+            boxes = [box for box in self._ground.derived[cell - self.stored] if not any(each in cycle for each in box)]
+            yield list(map(self._any_of, self._outside(boxes)))
 
     def _any_of(self, boxes: list[Box]) -> int:
         fact = self._fresh()

@@ -12,7 +12,8 @@ from typing import Any, TypeVar
 
 from attrs import evolve
 
-from prodsys.cases.flatten import MOST_STEPS, TooManyCases
+from prodsys.cases.case import TooManyCases
+from prodsys.cases.flatten import MOST_STEPS
 from prodsys.heuristics.patterns import describe, lookup
 from prodsys.heuristics.patterns.database import BUDGETS, Database, databases
 from prodsys.heuristics.patterns.source import Source, source_of
