@@ -17,6 +17,7 @@ from attrs import evolve
 
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
+from prodsys.cases.case import TooManyCases
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, Mistake
 from prodsys.ir import build
@@ -77,7 +78,10 @@ class Survey:
         self.tier = "python"
         self._program, self._space, self._monitor = program, rules.space, monitor
         self.inspector = Inspector(rules, thorough)
-        goal = self.model.goal
+        try:
+            goal = tuple(self.model.goal)
+        except TooManyCases:  # a goal of large derived predicates is tested only as a whole, by the inspector
+            goal = ()
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
         self.assigned = {each.variable for rule in self.model.rules for each, _ in assignments(rule.effects)}

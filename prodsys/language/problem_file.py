@@ -26,6 +26,8 @@ class ProblemFile(Protocol):
     notation: str  # "rules" or "pddl"
     problem_names: Sequence[str] = ()
     default_heuristic: str | None = None  # for a file that defines none
+    initial_cost: Numeric = 0  # that every plan has before its first move
+    has_unit_costs: bool = False  # whether every move is known to cost 1
     is_ground: bool = False  # the model's rules only name the moves: they hold no terms, and make no mistakes
 
     @abstractmethod

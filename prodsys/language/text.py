@@ -2,6 +2,7 @@
 
 import re
 import sys
+from json import detect_encoding
 from pathlib import Path
 
 from prodsys import inputs
@@ -29,12 +30,14 @@ def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict")
 
 
 def decode(name: str, content: bytes, errors: str = "strict") -> Source:
+    """UTF-8, unless a byte-order mark says UTF-16 or UTF-32, as it does in what Windows PowerShell's `>` writes."""
+    encoding = detect_encoding(content)
     try:
-        text = content.decode(errors=errors)
-    except UnicodeDecodeError as error:
-        raise _not_utf8(name, content, error.start) from None
-    if "\0" in text:  # UTF-16 without a byte-order mark, or not text at all
-        raise _not_utf8(name, content, content.index(0))
+        text = content.decode(encoding, errors)
+    except UnicodeDecodeError:
+        raise _not_text(name, content.decode(encoding, "replace")) from None
+    if "\0" in text:
+        raise _not_text(name, text)
     return make_source(name, text)
 
 
@@ -49,8 +52,9 @@ def make_source(name: str, text: str) -> Source:
     return Source(name, text)
 
 
-def _not_utf8(name: str, content: bytes, offset: int) -> InputError:
-    start = len(make_source(name, content[:offset].decode(errors="replace")).text)
-    source = make_source(name, content.decode(errors="replace").replace("\0", "\ufffd"))
+def _not_text(name: str, text: str) -> InputError:
+    """It points at the first character that could not be read."""
+    source = make_source(name, text.replace("\0", "\ufffd"))
+    start = source.text.index("\ufffd")
     hint = "save it as UTF-8: in most editors, choose Save As and set the encoding"
     return InputError(Diagnostic("this file is not UTF-8 text", Span(source, start, start + 1), hint))

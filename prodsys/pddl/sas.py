@@ -33,10 +33,6 @@ class Translation(NamedTuple):
             return []
         return list(filter(None, compress(self.derived, self.ground.extended(state)[len(state) :])))
 
-    @property
-    def has_unit_costs(self) -> bool:
-        return all(cost == 1 for cost in self.costs)
-
 
 def read_sas(text: str, outline: Outline) -> Translation:
     lines = _Lines(text)

@@ -11,7 +11,7 @@ from typing import Any
 
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, contains, every, is_single, members, only
-from prodsys.cases.ground import GroundModel, Terms
+from prodsys.cases.ground import Goal, GroundModel
 from prodsys.errors import Diagnostic, Source, Span, plural, similar
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
@@ -42,6 +42,8 @@ class TaskFile(ProblemFile):
         self.name, self.outline = outline.domain_name.span.source.name, outline
         self.translation, self._moves = translation, list(translation.moves)
         self.model = _model(outline, translation)
+        self.initial_cost = outline.initial_cost
+        self.has_unit_costs = not self.initial_cost and all(cost == 1 for cost in translation.costs)
 
     @cached_property
     def constant_atoms(self) -> frozenset[Atom]:
@@ -55,7 +57,8 @@ class TaskFile(ProblemFile):
         return sorted(filter(None, held))
 
     def reading(self, state: Cells) -> Reading:
-        return Reading(self.outline, self.constant_atoms.union(self.changing_atoms(state)))
+        derived = self.translation.derived_atoms(state)
+        return Reading(self.outline, self.constant_atoms.union(self.changing_atoms(state), derived))
 
     def declarations_in_force(self) -> list[tuple[Span, str]]:
         """The sections of the domain and of the problem, each with its text, without comments."""
@@ -158,9 +161,11 @@ class TaskFile(ProblemFile):
             return {code: str(atom[1]) if arity == 1 else tuple(map(str, atom[1:])) for code, atom in found}
 
         constant = frozenset(arguments_by_code(self.constant_atoms).values())
-        places = [(cell, table) for cell, table in enumerate(map(arguments_by_code, self.translation.atoms)) if table]
+        atoms = [*self.translation.atoms, *([None, atom] for atom in self.translation.derived)]
+        places = [(cell, table) for cell, table in enumerate(map(arguments_by_code, atoms)) if table]
 
-        def read(cells: Cells) -> Any:
+        def read(state: Cells) -> Any:
+            cells = self.translation.ground.extended(state) if predicate in self.outline.derived else state
             true = constant.union([table[cells[cell]] for cell, table in places if cells[cell] in table])
             return true if arity else bool(true)
 
@@ -169,6 +174,7 @@ class TaskFile(ProblemFile):
     def unused(self) -> list[Diagnostic]:
         outline = self.outline
         parts = [*outline.goal, *(action.form for action in outline.actions.values())]
+        parts += [axiom.condition for axiom in outline.axioms]
         used = {head(node) for part in parts for node in descendants(part)}
         idle = [each for each in outline.predicates if head(each) not in used]
         return [Diagnostic(f"the predicate `{head(each)}` is never used", each.span) for each in idle]
@@ -176,7 +182,7 @@ class TaskFile(ProblemFile):
     def explain_idle(self, name: str, verdict: str, states: Sequence[Cells]) -> Diagnostic:
         from prodsys.pddl.idle import explain_idle
 
-        changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}
+        changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}.union(self.outline.derived)
         message = f"the action `{name}` {verdict}"
         return explain_idle(message, self.outline, self.outline.actions[name], changing, states, self.reading)
 
@@ -194,14 +200,12 @@ def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
 
 def _model(outline: Outline, translation: Translation) -> GroundModel:
     ground, variables = translation.ground, tuple(starmap(_variable, enumerate(translation.atoms)))
-    terms = Terms(ground, variables)
-    goal = [Condition(terms.any_of([box]), node.span) for box, node in zip(ground.goal, outline.goal, strict=True)]
     wanted = {cell: only(codes) for box in ground.goal for cell, codes in box.items() if is_single(codes)}
     return GroundModel(
         variables=variables,
         rules=tuple(_rules(outline, translation)),
         starts=(translation.start,),
-        goal=tuple(goal) or (Condition(build.TRUE, outline.goal_form.span),),
+        goal=Goal(ground, variables, [node.span for node in outline.goal or [outline.goal_form]]),
         goal_codes=tuple(map(wanted.get, range(len(variables)))),
         deadends=(),
         invariants=(),

@@ -55,6 +55,7 @@ class Result:
     visited: int | None = None  # and these for those that keep a path
     backtracks: int | None = None
     notation: str = "rules"  # of the moves: "rules" or "pddl"
+    _has_unit_costs: bool = False  # whether every action of a PDDL task costs 1
     _lists_all: bool = False
     trace: "Trace | None" = field(default=None, eq=False)
     _advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)

@@ -150,7 +150,7 @@ class Solver:
 
 def _with_advice(result: Result, rules: RuleSet) -> Result:
     advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
-    return evolve(result, notation=rules.notation, advise=advise)
+    return evolve(result, notation=rules.notation, has_unit_costs=rules.file.has_unit_costs, advise=advise)
 
 
 def _advice(rules: RuleSet) -> tuple[str, ...]:
