@@ -64,7 +64,12 @@ def test_spans_point_at_what_was_typed():
     assert goal.value.span.text == "a\u200b ≤ b ≠ （c）"
 
 
-@pytest.mark.parametrize("encoding", ["gbk", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
-def test_other_encodings_are_named_as_the_cause(encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_byte_order_mark_gives_the_encoding(encoding):
+    assert decode("plan.txt", "\ufeffCROSS(农夫)\r\n".encode(encoding)).text == "CROSS(农夫)\n"
+
+
+@pytest.mark.parametrize("content", ["const N = 3  # 农夫\n".encode("gbk"), "const".encode("utf-16")[:-1], b"const\0"])
+def test_other_encodings_are_named_as_the_cause(content):
     with pytest.raises(InputError, match="save it as UTF-8"):
-        decode("test.rules", "const N = 3  # 农夫\n".encode(encoding))
+        decode("test.rules", content)
