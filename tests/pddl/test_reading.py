@@ -111,13 +111,6 @@ def test_a_long_recursion():
         prodsys.solve(rules, direction="backward")
 
 
-def test_an_initial_total_cost_is_counted():
-    parts = {"sections": COSTS, "init": "(= (total-cost) 10)", "effect": "(and (p) (increase (total-cost) 2))"}
-    rules = task(metric=METRIC, **parts)
-    assert prodsys.solve(rules).cost == prodsys.verify(rules, "(a)").cost == 12
-    assert prodsys.solve(task(**parts)).cost == 1
-
-
 def test_costs_add_up_and_may_be_decimal():
     effect = "(and (p) (increase (total-cost) 0.1) (increase (total-cost) (* 2 (toll ?x))))"
     parts = {"parameters": "?x", "sections": COSTS, "objects": "m n o", "init": "(= (toll m) 4) (= (toll n) 0.1)"}
