@@ -1,3 +1,4 @@
+from functools import cache
 from random import Random
 from typing import NamedTuple
 
@@ -198,3 +199,30 @@ def test_most_wins_come_first(after, order):
     trace = prodsys.solve("tictactoe", after=after, bound=1, trace=True).trace
     moves = next(event.moves for event in trace if isinstance(event, Expanded))
     assert moves == tuple(f"MARK(({row}, {col}))" for row, col in order.split())
+
+
+LINES = [(0, 1, 2), (3, 4, 5), (6, 7, 8), (0, 3, 6), (1, 4, 7), (2, 5, 8), (0, 4, 8), (2, 4, 6)]
+
+
+@cache
+def tic_tac_toe(own, other):
+    """The value to X and the moves until the end, given the squares of the player to move and of the other."""
+    is_x = len(own) == len(other)
+    if any(other.issuperset(line) for line in LINES):
+        return -10 if is_x else 10, 0
+    plays = [tic_tac_toe(other, own | {square}) for square in set(range(9)) - own - other]
+    value, length = (max if is_x else min)(plays, key=preference, default=(0, -1))
+    return value, length + 1
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_every_move_of_the_line_is_best_under_symmetry(engine):
+    rules = prodsys.load("tictactoe")
+    for seed in range(40):
+        squares = Random(seed).sample(range(9), 2 + seed % 3)
+        after = [f"MARK(({square // 3 + 1}, {square % 3 + 1}))" for square in squares]
+        result = prodsys.solve(rules, after=after, engine=engine, bound=8 if seed % 2 else None)
+        for left, move in zip(range(len(result.plan), 0, -1), result.plan, strict=True):
+            assert tic_tac_toe(frozenset(squares[-2::-2]), frozenset(squares[::-2])) == (result.value, left)
+            row, col = map(int, filter(str.isdigit, move))
+            squares.append(3 * row + col - 4)
