@@ -1,7 +1,8 @@
-"""What a survey found, in words. "Never" is said only of a space that was seen whole."""
+"""What a survey found, in words. "Never" is said only where that is proved."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from prodsys.ruleset import RuleSet
 from operator import eq
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Survey
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.ir import build
-from prodsys.ir.model import Cells, Rule
+from prodsys.ir.model import Cells, Model, Rule
 from prodsys.ir.terms import Read, Term, Variable, Where, subterms
 from prodsys.ir.values import brief
 from prodsys.language.interpret import place_name
@@ -27,7 +28,8 @@ class Found(NamedTuple):
     state: Cells | None = None  # where it shows
 
 
-def findings(survey: Survey) -> Iterator[Found]:
+def findings(survey: Survey, suspects: Container[str] | None = None, is_unsolvable: bool = False) -> Iterator[Found]:
+    """Errors, then the goal, then the rules that never fire: all of them, or only the `suspects`."""
     for kind, diagnostic, state in survey.faults:
         notes = tuple(note for note in diagnostic.notes if not note.startswith("state: "))
         yield Found(kind, "error", diagnostic._replace(notes=notes), state)
@@ -37,8 +39,9 @@ def findings(survey: Survey) -> Iterator[Found]:
                 message = f"{'the' if len(survey.model.starts) == 1 else 'every'} start is a dead end"
                 yield Found("deadend", "warning", why._replace(message=message), start)
     elif survey.seen:
-        yield from _goal(survey)
-        for number, (rule, ladder) in enumerate(survey.idle_rules().items()):
+        yield from _goal(survey, is_unsolvable)
+        idle = (each for each in survey.idle_rules().items() if suspects is None or each[0].name in suspects)
+        for number, (rule, ladder) in enumerate(idle):
             yield _idle(survey, rule, ladder, with_example=number < _MOST_EXAMPLES)
 
 
@@ -76,7 +79,10 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
 def nearest_miss(
     file: ProblemFile, rule: Rule, state: Cells, enough: int | None = None
 ) -> tuple[int, Diagnostic] | None:
-    """The first refused instance among those that pass the most preconditions, or `enough` of them, and why."""
+    """The instance that passes the most preconditions and is still refused, with the reason.
+
+    Given `enough`, it is the first instance that passes just so many, or None.
+    """
     places = {each.span: number for number, each in enumerate(questions.preconditions(rule))}
     best, most = None, -1
     for move in range(rule.first_move, rule.first_move + min(questions.instances(rule), _MOST_TRIED)):
@@ -91,35 +97,56 @@ def nearest_miss(
     return best if enough in (None, most) else None
 
 
-def _goal(survey: Survey) -> Iterator[Found]:
-    model, ladder = survey.model, survey.goal
+def false_goals(rules: RuleSet) -> Iterator[Found]:
+    """The parts of the goal that are false in any state, which takes no survey to find."""
+    for part, (term, span) in enumerate(rules.model.goal):
+        if term == build.FALSE:
+            message = f"{_goal_part(rules.model, part)} is never met"
+            yield Found("goal", "warning", Diagnostic(message, span, rules.file.explain_false()))
+
+
+def _goal_part(model: Model, part: int) -> str:
+    text = _quoted(model.goal[part].span)
+    return f"the goal `{text}`" if len(model.goal) == 1 else f"this part of the goal, `{text}`,"
+
+
+def _goal(survey: Survey, is_unsolvable: bool) -> Iterator[Found]:
+    model, ladder, inspector = survey.model, survey.goal, survey.inspector
     is_optional = model.game is not None or any(rule.kind != "then" for rule in model.rules)
-    if (
-        not ladder.open
-        or survey.inspector.has_gaps
-        or survey.inspector.is_faulty("goal")
-        or (is_optional and build.all_of(model.goal) == build.FALSE)
-    ):
+    is_absent = is_optional and build.all_of(model.goal) == build.FALSE
+    if is_absent or not ladder.open or inspector.has_gaps or inspector.is_faulty("goal"):
         return
-    severity, never = ("warning", "is never met") if survey.whole else ("note", f"is not met{_scope(survey)}")
-    unmet = [n for n, each in enumerate(survey.conjuncts) if each.open]
-    unmet = [n for n in unmet if n == unmet[0] or not model.goal[n].term.may_fail]
-    for n in unmet:
-        term, span = model.goal[n]
-        part = f"the goal `{_quoted(span)}`" if len(model.goal) == 1 else f"this part of the goal, `{_quoted(span)}`,"
-        guarded = " together with the parts before it" if n and term.may_fail else ""
-        notes = (*_miscounts(survey, term), *(_goal_notes(survey, term) if survey.whole else ()))
-        nearest = None if notes or len(model.goal) > 1 or not survey.whole else _nearest(survey)
-        if nearest and (why := survey.file.unmet_goal(nearest)):
-            notes = ("no state comes nearer than the one below, where:", *why.notes)
-        diagnostic = Diagnostic(f"{part} {never}{guarded}", span, _frozen_hint(survey, term), notes)
-        yield Found("goal", severity, diagnostic, nearest)
+    unmet = [part for part, each in enumerate(survey.conjuncts) if each.open]
+    unmet = [part for part in unmet if part == unmet[0] or not model.goal[part].term.may_fail]
+    is_proved = survey.whole or (is_unsolvable and len(model.goal) == 1 and not is_optional)
+    found = [_unmet_part(survey, part, is_proved) for part in unmet]
+    # Where the survey stopped early, many parts may be unmet. Those with a known cause come first.
+    yield from found if survey.whole else sorted(found, key=lambda each: each.diagnostic.hint is None)
     if not unmet and ladder.witness and (why := survey.file.unmet_goal(ladder.witness)):
+        severity, never = _not_met(survey, survey.whole)
         message = f"`{_quoted(model.goal[ladder.height].span)}` {never} together with the parts of the goal before it"
         notes = ("each part is met somewhere; the earlier ones are met in the state below, where:", *why.notes)
         yield Found("goal", severity, why._replace(message=message, notes=notes), ladder.witness)
-    if survey.whole and (state := survey.inspector.dead_goal()) and (why := survey.file.deadend(state)):
+    if survey.whole and (state := inspector.dead_goal()) and (why := survey.file.deadend(state)):
         yield Found("deadend", "warning", why._replace(message="a state meets the goal, but is a dead end"), state)
+
+
+def _not_met(survey: Survey, is_proved: bool) -> tuple[str, str]:
+    """The severity, and the words."""
+    return ("warning", "is never met") if is_proved else ("note", f"is not met{_scope(survey)}")
+
+
+def _unmet_part(survey: Survey, part: int, is_proved: bool) -> Found:
+    model = survey.model
+    term, span = model.goal[part]
+    severity, never = _not_met(survey, is_proved or term == build.FALSE)
+    guarded = " together with the parts before it" if part and term.may_fail else ""
+    notes = (*_miscounts(survey, term), *(_goal_notes(survey, term) if survey.whole else ()))
+    nearest = _nearest(survey) if survey.whole and len(model.goal) == 1 and not notes else None
+    if nearest and (why := survey.file.unmet_goal(nearest)):
+        notes = ("no state comes nearer than the one below, where:", *why.notes)
+    diagnostic = Diagnostic(f"{_goal_part(model, part)} {never}{guarded}", span, _frozen_hint(survey, term), notes)
+    return Found("goal", severity, diagnostic, nearest)
 
 
 def _nearest(survey: Survey) -> Cells | None:

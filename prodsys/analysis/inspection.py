@@ -16,8 +16,9 @@ from prodsys.language.explain import suspects
 from prodsys.ruleset import RuleSet
 from prodsys.search.space import Arc, Solution
 
-_DRAWN, _SQUARES = 30, 20_000  # states and squares on which `show` is tried, and the first goal: it is interpreted
-_MIRRORED = 2_000  # and `symmetry`, for which every child is mapped
+# `show` is interpreted, so it is tried only on the first goal and on the first few states and squares.
+_DRAWN, _SQUARES = 30, 20_000
+_MIRRORED = 2_000  # states on which `symmetry` is tested, which means mapping each of their children
 _MOST_FAULTS = 20
 
 
@@ -35,13 +36,13 @@ class Inspector:
         self._parents: dict[Cells, tuple[Cells, int] | None] = {}
         self._moves: set[int] = set()  # made since `_fired` was brought up to date
         self._fired: set[Rule] = set()
-        self._excused: set[object] = set()  # the parts of the file whose fault has been reported
+        self._reported: set[object] = set()  # the parts of the file whose fault has been reported
         self._inspected = self._squares = 0
         self._met_goal = False
         self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
         self._is_deadend = space.is_deadend.python() if space.is_deadend else None
         self._is_broken = program.condition(questions.broken(self._model.invariants)).python()
-        self._alone = cache(lambda rule: Program(evolve(self._model, rules=(rule,))).successors().python())
+        self._successors_by = cache(lambda rule: Program(evolve(self._model, rules=(rule,))).successors().python())
         self._number = cache(lambda term: program.number(term).python())
         self._risky = {name: term for name, term in self._model.heuristics.items() if thorough and term.may_fail}
         self._mirror = Mirror(program, space)
@@ -56,7 +57,7 @@ class Inspector:
         return self._model.game is not None and self._meets_goal(state)
 
     def is_faulty(self, keyword: str) -> bool:
-        return keyword in self._excused
+        return keyword in self._reported
 
     def dead_goal(self) -> Cells | None:
         """The first dead end that meets the goal, which need not make sense there."""
@@ -69,7 +70,7 @@ class Inspector:
     def unused_rules(self) -> list[Rule]:
         self._fired.update(self._model.instance(move)[0] for move in self._moves)
         self._moves.clear()
-        return [rule for rule in self._model.rules if rule not in self._fired and rule not in self._excused]
+        return [rule for rule in self._model.rules if rule not in self._fired and rule not in self._reported]
 
     def path(self, state: Cells) -> Solution:
         states, moves = [state], []
@@ -127,7 +128,7 @@ class Inspector:
             return self._successors(state)
         except Mistake:
             self.has_gaps = True
-        tried = (self._attempt(each, self._alone(each), state, partial(self._try, each)) for each in self._model.rules)
+        tried = (self._attempt(each, self._successors_by(each), state, partial(self._try, each)) for each in self._model.rules)
         return [arc for arcs in tried for arc in arcs or ()]
 
     def _try(self, rule: Rule, state: Cells) -> None:
@@ -147,19 +148,19 @@ class Inspector:
 
     def _explain(self, part: object, explain: Callable[[Cells], object], state: Cells) -> None:
         """Record the error that `explain` gives or raises, unless this part of the file has one already."""
-        if part not in self._excused:
+        if part not in self._reported:
             try:
                 error = explain(state)
             except InputError as raised:
                 error = raised
             if isinstance(error, InputError):
-                self._excused.add(part)
+                self._reported.add(part)
                 self._record("mistake", error.diagnostics[0], state)
 
     def _note_broken_invariant(self, state: Cells) -> None:
         first = next(each for each in self._model.invariants if not self._number(each.term)(state))
-        if first.span not in self._excused and (why := self._file.broken_invariant(state)):
-            self._excused.add(first.span)
+        if first.span not in self._reported and (why := self._file.broken_invariant(state)):
+            self._reported.add(first.span)
             hint = "mend the rule that breaks it, or the invariant"
             self._record("invariant", why._replace(hint=hint), state)
 

@@ -25,12 +25,12 @@ def preconditions(rule: Rule) -> list[Condition]:
 
 def rule_ladder(rule: Rule) -> list[Term]:
     """A rung for each precondition, which some instance meets along with those before it; then one for firing."""
-    ends = [end for end, step in enumerate(rule.steps, 1) if isinstance(step, Condition)]
-    return [*(_some_instance(rule, end, build.TRUE) for end in ends), fires(rule)]
+    lengths = [length for length, step in enumerate(rule.steps, 1) if isinstance(step, Condition)]
+    return [*(_some_instance(rule, length, build.TRUE) for length in lengths), fires(rule)]
 
 
 def fires(rule: Rule) -> Term:
-    """Some instance changes something; or else it has no branch, and so solves its state."""
+    """Whether some instance is a move: it changes a cell, or it is a `split` or `outcome` that leaves no problem."""
     is_move = _some_effect(rule.effects, _changes)
     if rule.kind != "then":
         has_branch = _some_effect(rule.effects, lambda _: build.TRUE)
@@ -77,7 +77,7 @@ def broken(conditions: Sequence[Condition]) -> Term:
 
 
 def alone(conditions: Sequence[Condition], n: int) -> Term:
-    """One conjunct; if it may fail, behind the earlier ones, which may be what guards it."""
+    """Conjunct n on its own. One that may fail keeps the earlier conjuncts, because they may be what guards it."""
     return build.all_of(conditions[: n + 1]) if conditions[n].term.may_fail else conditions[n].term
 
 

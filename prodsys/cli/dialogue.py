@@ -48,7 +48,7 @@ class Dialogue:
             word = _SYNONYMS.get(word.lower(), word.lower())
         argument = "".join(rest).strip()
         if word not in COMMANDS:
-            yield from self._unmarked(line.strip())
+            yield from self._without_command(line.strip())
             return
         form, has_argument = COMMANDS[word][0], bool(argument.partition("#")[0])
         if not form.startswith("[") and bool(form) != has_argument:
@@ -68,7 +68,7 @@ class Dialogue:
             yield f"{self.opponent} plays {move}."
         yield from position_lines(self.session)
 
-    def _unmarked(self, line: str) -> Answer:
+    def _without_command(self, line: str) -> Answer:
         """A line without a command holds moves, or else an expression."""
         session, rules = self.session, [rule.name for rule in self.session.rules.model.rules]
         try:
@@ -77,10 +77,9 @@ class Dialogue:
             try:
                 yield from self._eval(line)
             except InputError as no_value:
-                word = re.split(
-                    r"[\s(（)]", line.removeprefix("(").lower() if session.rules.notation == "pddl" else line
-                )[0]
-                if word in rules or (line[len(word) :].lstrip()[:1] in ("(", "（") and similar(word, rules)):
+                word = session.rules.file.first_word(line)
+                looks_like_call = line[len(word) :].lstrip().startswith(("(", "（"))
+                if word in rules or (looks_like_call and similar(word, rules)):
                     raise not_moves from None
                 if not word.isidentifier() or not (word == line or similar(word, list(COMMANDS))):
                     raise
@@ -101,7 +100,8 @@ class Dialogue:
 
     def _undo(self, count: str = "") -> Answer:
         made = self.session.depth
-        self.session.undo(_whole(count) if count else made - self._turns[-1] if self._turns else 1)
+        last_turn = made - self._turns[-1] if self._turns else 1
+        self.session.undo(_whole(count) if count else last_turn)
         self._turns = [each for each in self._turns if each < self.session.depth]
         yield from position_lines(self.session)
 

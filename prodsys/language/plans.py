@@ -66,10 +66,10 @@ def _moves(scanner: Scanner, start: int, end: int) -> Iterator[Name | Call]:
     for token in scanner.tokens(start, end):
         kind = token[0]
         depth += (kind == "(") - (kind == ")")
-        ends = kind == END or (depth <= 0 and kind in (",", ")"))
-        if not ends or kind == ")":
+        ends_move = kind == END or (depth <= 0 and kind in (",", ")"))
+        if not ends_move or kind == ")":
             tokens.append(token)
-        if ends and tokens:
+        if ends_move and tokens:
             yield _move(scanner, tokens)
             depth, tokens = 0, []
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
+from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.terms import Read, Term, Where, subterms
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.values import Value, show
 from prodsys.language import syntax
@@ -20,7 +22,7 @@ from prodsys.language.layers import merge
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
-from prodsys.language.problem_file import ProblemFile, Transition
+from prodsys.language.problem_file import Footprint, ProblemFile, Transition
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
 
@@ -309,6 +311,20 @@ class RuleFile(ProblemFile):
             if each.span.source is self._merged.span.source and not self._declares_names_in_use(each)
         ]
 
+    def goal_reads(self, part: int) -> set[str]:
+        return _variables_read([self.model.goal[part].term])
+
+    def footprints(self) -> dict[str, Footprint]:
+        """Whether a move is worth making also depends on what the dead ends read."""
+        deadends = [each.term for each in self.model.deadends]
+        return {
+            rule.name: Footprint(
+                _variables_read([*terms_of(rule.steps), *terms_of(rule.effects), *deadends]),
+                {each.variable.name for each, _ in assignments(rule.effects)},
+            )
+            for rule in self.model.rules
+        }
+
     def declares(self, name: str) -> bool:
         return name in self._interpreter.names.definitions
 
@@ -319,6 +335,10 @@ class RuleFile(ProblemFile):
         fields = {name.name for node in nodes if isinstance(node, syntax.TupleType) for name, _ in node.fields}
         has_used_symbol = any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)
         return has_used_symbol or not fields.isdisjoint(names.fields_used)
+
+
+def _variables_read(terms: list[Term]) -> set[str]:
+    return {each.variable.name for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
 
 
 def _written(state: Cells, writes: Writes) -> Cells:

@@ -1,4 +1,4 @@
-"""The two ends of a problem as cells: the start states, and the values that the goal fixes."""
+"""The start states, and the values that the goal fixes, as the codes of cells."""
 
 from contextlib import suppress
 from functools import partial

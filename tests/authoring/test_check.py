@@ -6,6 +6,7 @@ from hypothesis import assume, given, settings
 import prodsys
 from prodsys.analysis import advice
 from prodsys.errors import InputError, Source
+from prodsys.views.check import check_lines
 from tests.generate import rule_files
 from tests.reference import Reference, Wrong
 
@@ -118,3 +119,44 @@ def test_a_rule_whose_branches_change_nothing_never_fires(keyword):
     """)
     messages = [each.diagnostic.message for each in prodsys.check(rules).warnings]
     assert [each for each in messages if "fire" in each] == ["the rule `IDLE` never fires: its effects change nothing"]
+
+
+def test_advice_names_the_goal_and_only_the_rules_that_could_help():
+    rules = """
+        state x: 0..9999 state key: bool state door: bool state coin: bool
+        rule UP when x < 9999 then x := x + 1
+        rule SPEND when coin then coin := false
+        rule TAKE when x > 5 and key and not key then key := true
+        rule OPEN when key then door := true
+        start x = 0, key = false, door = false, coin = false
+        goal door
+    """
+    first, *others = prodsys.solve(prodsys.loads(rules), engine="python").advice
+    assert "the goal `door` is never met" in first
+    assert [name for name in ("SPEND", "TAKE", "OPEN") if f"`{name}`" in " ".join(others)] == ["TAKE", "OPEN"]
+
+
+@pytest.mark.parametrize("most_work", [0, 50, 300_000])
+def test_advice_for_pddl_names_the_goal_however_little_is_surveyed(monkeypatch, most_work):
+    monkeypatch.setattr(advice, "_MOST_WORK", most_work)
+    domain = """(define (domain d) (:predicates (at ?x) (open ?x) (coin ?x) (rich))
+        (:action jump :parameters (?x ?y) :precondition (and (at ?x) (open ?y)) :effect (and (not (at ?x)) (at ?y)))
+        (:action grab :parameters (?x) :precondition (and (at ?x) (coin ?x)) :effect (rich)))"""
+    problem = """(define (problem p) (:domain d) (:objects a b c d vault)
+        (:init (at a) (open a) (open b) (open c) (open d)) (:goal (at vault)))"""
+    lines = prodsys.solve(prodsys.loads(domain, problem=problem), engine="python").advice
+    assert "the goal `(at vault)` is never met" in lines[0]
+    assert "grab" not in " ".join(lines)
+
+
+@pytest.mark.parametrize(("read", "unused"), [("clue.target", []), ("3", ["Clue"]), ("clue.row", ["Clue"])])
+def test_a_type_is_used_if_one_of_its_fields_is_read(read, unused):
+    rules = "type Clue = (target: 1..9, n: 1..3) const clue = (3, 2) state x: 0..9 start x = 0 goal clue != (0, x) "
+    found = of_kind(prodsys.check(prodsys.loads(f"{rules} rule R then x := {read}")), "unused")
+    assert [each.diagnostic.span.text for each in found] == unused
+
+
+@pytest.mark.parametrize(("h", "last"), [("1 - x", "no mistakes"), ("2 - 2 * x", "1 inadmissible heuristic")])
+def test_the_last_line_counts_heuristics_that_overestimate(h, last):
+    rules = prodsys.loads(f"state x: 0..1 rule R then x := 1 start x = 0 goal x == 1 heuristic h = {h}")
+    assert list(check_lines(prodsys.check(rules)))[-1] == f"Found {last}."

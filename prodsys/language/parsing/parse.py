@@ -24,13 +24,13 @@ _AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, JUNK, "not", "true", "false",
 def parse_file(source: Source) -> s.File:
     scanner = Scanner(source)
     mistakes: list[Diagnostic] = []
-    opening: list[Token] = []
+    lead_in: list[Token] = []  # made-up tokens that are read first, when reading resumes inside a rule
     start = 0
     while len(mistakes) < ERROR_LIMIT:
         try:
-            file: s.File = run("file", source, chain(opening, scanner.tokens(start)), BUILDERS)
+            file: s.File = run("file", source, chain(lead_in, scanner.tokens(start)), BUILDERS)
         except Stuck as stuck:
-            mistake, stop = _explain("file", scanner, opening, start, stuck)
+            mistake, stop = _explain("file", scanner, lead_in, start, stuck)
         except InputError as error:
             mistake, stop = error.diagnostics[0], cast("Span", error.diagnostics[0].span).end
         else:
@@ -44,7 +44,7 @@ def parse_file(source: Source) -> s.File:
         resumed = _resume(scanner, stop, start)
         if resumed is None:
             break
-        start, opening = resumed
+        start, lead_in = resumed
     raise InputError(*mistakes)
 
 
@@ -65,25 +65,25 @@ def parse_tokens(scanner: Scanner, tokens: Iterable[Token], start: int) -> s.Exp
     return expression
 
 
-def _explain(symbol: str, scanner: Scanner, opening: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
+def _explain(symbol: str, scanner: Scanner, lead_in: list[Token], start: int, stuck: Stuck) -> tuple[Diagnostic, int]:
     """The diagnostic, and the offset from which the text is unread."""
     from prodsys.language.parsing.place import Place, swallowed_keyword
     from prodsys.language.parsing.syntax_errors import explain
 
     if stuck.too_deep:
         return nesting(Span(scanner.source, *stuck.token[2:])), stuck.token[3]
-    before = list(deque(chain(opening, scanner.tokens(start, stuck.token[2])), maxlen=_CONTEXT))[:-1]
-    stuck = _stop_before(stuck.token, symbol, scanner, opening, start)
+    before = list(deque(chain(lead_in, scanner.tokens(start, stuck.token[2])), maxlen=_CONTEXT))[:-1]
+    stuck = _stop_before(stuck.token, symbol, scanner, lead_in, start)
     if swallowed_keyword(scanner, before, stuck):
-        stuck = _stop_before(before.pop(), symbol, scanner, opening, start)
+        stuck = _stop_before(before.pop(), symbol, scanner, lead_in, start)
     return explain(Place(scanner, before, stuck)), stuck.token[2]
 
 
-def _stop_before(token: Token, symbol: str, scanner: Scanner, opening: list[Token], start: int) -> Stuck:
+def _stop_before(token: Token, symbol: str, scanner: Scanner, lead_in: list[Token], start: int) -> Stuck:
     """The parser as it was on reaching `token`. An LALR parser may close constructs before it refuses a token."""
     tokens = takewhile(lambda each: each[2] < token[2], scanner.tokens(start))
     try:
-        run(symbol, scanner.source, chain(opening, tokens, [(JUNK, *token[1:])]), BUILDERS)
+        run(symbol, scanner.source, chain(lead_in, tokens, [(JUNK, *token[1:])]), BUILDERS)
     except Stuck as stuck:
         stuck.token = token
         return stuck

@@ -129,9 +129,9 @@ def _foreign_comment(p: Place) -> Diagnostic | None:
     on_line = [*(each for each in p.before if each.start >= line), p.token]
     text = p.scanner.source.text
     last_line = text.rfind("\n", 0, p.previous.start) + 1
-    apart = [at for kind, _, at, _ in p.before if kind == "//" and at >= last_line and text.endswith("  ", 0, at)]
-    if apart:
-        return p.say("`//` does not start a comment", "a comment starts with `#`", p.at(apart[0], 2))
+    slashes = [token.start for token in p.before if token.kind == "//" and token.start >= last_line]
+    if after_a_gap := [start for start in slashes if text.endswith("  ", 0, start)]:
+        return p.say("`//` does not start a comment", "a comment starts with `#`", p.at(after_a_gap[0], 2))
     is_prose = p.kind not in CLOSERS.values() and not p.bracket
     for kind, word, start, end in reversed(on_line):
         if (kind == "//" and (is_prose or p.kind in (NAME, "//"))) or (
@@ -181,11 +181,11 @@ def _reserved(p: Place) -> Diagnostic | None:
     word, span = p.word, p.span
     if p.previous.kind == "goal" and not p.takes(NAME):
         word, span = "goal", p.previous_span
-    elif not (p.kind.isalpha() and p.takes(NAME)) or (p.at_boundary and p.ahead[1:2] not in ([":"], ["="], [","])):
+    elif not (p.kind.isalpha() and p.takes(NAME)) or (p.at_boundary and p.upcoming[1:2] not in ([":"], ["="], [","])):
         return None
-    elif p.takes(NUMBER) and p.ahead[1:2] not in ([","], ["}"], [")"], [":"]):
+    elif p.takes(NUMBER) and p.upcoming[1:2] not in ([","], ["}"], [")"], [":"]):
         return None  # more likely, the value before the word is missing
-    elif p.keyword in _EFFECTS and p.ahead[1:2] not in ([":="], ["["]):
+    elif p.keyword in _EFFECTS and p.upcoming[1:2] not in ([":="], ["["]):
         return None
     return p.say(f"`{word}` is a reserved word, so it cannot be a name", f"try `{word.title()}` or `{word}_`", span)
 
@@ -255,7 +255,7 @@ def _assignment(p: Place) -> Diagnostic | None:
         return p.say(
             "each effect gives one cell a value with `:=`", hint, p.span if p.kind == "not" else p.previous_span
         )
-    if p.kind == "." and p.takes(":=") and p.ahead[2:3] == ["("]:
+    if p.kind == "." and p.takes(":=") and p.upcoming[2:3] == ["("]:
         return p.say("a variable has no methods", f"{_SETS}, then `done[j] := true`")
     if p.kind == "." and p.takes(":="):
         return p.say("an effect sets a whole tuple, not one of its parts", "write `at := (at.row + 1, at.col)`")
@@ -286,7 +286,7 @@ def _choice(p: Place) -> Diagnostic | None:
     if not p.takes("else") or p.takes(NAME) or not (p.at_boundary or p.kind in (",", ":", "for", *CLOSERS.values())):
         return None
     span = p.at(next(offset for word, offset in reversed(p.pending) if word == "if"), 2)
-    if p.kind == ":" and ":=" in p.ahead and p.scanner.begins_line(span.start):
+    if p.kind == ":" and ":=" in p.upcoming and p.scanner.begins_line(span.start):
         return p.say("`then` is missing before this effect", "write `then` in front of it", span)
     if p.keyword in ("when", "let") and p.scanner.begins_line(span.start):
         return p.say("a precondition starts with `when`, not `if`", "write `when`", span)
@@ -305,17 +305,17 @@ def _stray_clause(p: Place) -> Diagnostic | None:
 
 def _missing_keyword(p: Place) -> Diagnostic | None:
     if p.kind == "for" and p.begins_line and p.takes("then") and p.keyword not in _EFFECTS:
-        return p.say("`then` is missing before this effect", "write `then` in front of it") if ":" in p.ahead else None
-    if p.kind != NAME or not p.takes("rule") or p.ahead[1:2] not in (["["], [":="], ["="], [":"]):
+        return p.say("`then` is missing before this effect", "write `then` in front of it") if ":" in p.upcoming else None
+    if p.kind != NAME or not p.takes("rule") or p.upcoming[1:2] not in (["["], [":="], ["="], [":"]):
         return None
-    if (p.keyword == "start" and "=" in p.ahead) or (p.keyword in _EFFECTS and ":=" in p.ahead):
+    if (p.keyword == "start" and "=" in p.upcoming) or (p.keyword in _EFFECTS and ":=" in p.upcoming):
         return p.say(f"a comma is missing before `{p.word}`", "separate assignments with commas")
-    if p.takes("then") and (":=" in p.ahead or "=" in p.ahead):
+    if p.takes("then") and (":=" in p.upcoming or "=" in p.upcoming):
         return p.say("`then` is missing before this effect", "write `then` in front of it")
     if p.begins_line and (
-        p.ahead[1] == "=" or (p.ahead[1] == ":" and p.ahead[2] != END and p.word not in _FOREIGN_WORDS)
+        p.upcoming[1] == "=" or (p.upcoming[1] == ":" and p.upcoming[2] != END and p.word not in _FOREIGN_WORDS)
     ):
-        options = ("const", "type", "def") if p.ahead[1] == "=" else ("state",)
+        options = ("const", "type", "def") if p.upcoming[1] == "=" else ("state",)
         return p.say("a declaration starts with a keyword", "write " + _one_of([f"`{k} {p.word}`" for k in options]))
     return None
 
@@ -335,7 +335,7 @@ def _separator(p: Place) -> Diagnostic | None:
         return p.say("a variable holds one value, so a collection is an array", f"write `state a[1..9]: T`; {_SETS}")
     if p.word in ("is", "to", "mod", "div", "xor") and p.takes("*"):
         sign = {"is": "==", "to": "..", "mod": "%", "div": "//", "xor": "!="}[p.word]
-        sign = "!=" if p.word == "is" and p.ahead[1:2] == ["not"] else sign
+        sign = "!=" if p.word == "is" and p.upcoming[1:2] == ["not"] else sign
         return p.say(f"`{p.word}` is not an operator", f"write `{sign}`")
     if p.bracket and p.takes(",") and p.kind in (NAME, NUMBER, STRING, "true", "false", "{"):
         return p.say(f"a comma or an operator is missing before `{_brief(p.span.text)}`")
