@@ -19,9 +19,6 @@ from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Space
 
-if TYPE_CHECKING:
-    from prodsys.views.drawing import Drawing
-
 
 class Origin(NamedTuple):
     """All that it takes to load a rule set again, on any machine."""
@@ -88,8 +85,8 @@ class RuleSet:
         return self.file.readers()
 
     @cached_property
-    def _draw(self) -> Callable[[Cells], Drawing]:
-        draw: Callable[[Cells], Drawing] = view("artist")(self.file, lambda: self.space)
+    def _draw(self) -> Callable[[Cells], Any]:
+        draw: Callable[[Cells], Any] = view("artist")(self.file, lambda: self.space)
         return draw
 
     def _for_goal(self, is_watched: bool) -> RuleSet:
@@ -171,7 +168,8 @@ class State:
     def _repr_svg_(self) -> str:
         return str(view("state svg")(self))
 
-    def _drawing_(self) -> Drawing:
+    def _drawing_(self) -> Any:
+        """A `Drawing`, as `views` defines it."""
         return self._rules._draw(self._cells)
 
 

@@ -89,7 +89,9 @@ class Session:
             return "deadend"
         if self.rules.kind == GAME:
             return "playing" if self._conflict_set() else "over"
-        return "solved" if self._line[-1].is_solved else "playing" if self._conflict_set() else "stuck"
+        if self._line[-1].is_solved:
+            return "solved"
+        return "playing" if self._conflict_set() else "stuck"
 
     @property
     def to_move(self) -> Literal["MAX", "MIN"] | None:
@@ -124,7 +126,10 @@ class Session:
         del self._line[len(self._line) - count :]
 
     def why(self, move: int | str | None = None) -> Diagnostic | None:
-        """Why a move cannot be made; for a rule's name, its instance that comes nearest; or why this is not a goal."""
+        """Why a move cannot be made, or, without a move, why this state is not a goal.
+
+        For the bare name of a rule, it is about the instance that comes nearest to applying.
+        """
         if move is None:
             return self._file.deadend(self._cells) or self._file.unmet_goal(self._cells)
         named = [rule for rule in self.rules.model.rules if rule.name == str(move).strip() and rule.parameters]
@@ -199,7 +204,7 @@ class Session:
         return legal[moves - 1 : moves]
 
     def _ended(self) -> Diagnostic | None:
-        """Only in a plain puzzle may play go on past a goal."""
+        """Why no move can be made any more. Only in a plain puzzle may play go on past a goal."""
         if self.rules.kind == AND_OR and self._line[-1].is_solved:
             return Diagnostic("every problem is solved")
         return replay.ended(self.rules, self._cells)
@@ -219,7 +224,8 @@ class Session:
         made = self._ended() or self._file.apply(self._cells, move)
         if isinstance(made, Diagnostic):
             return made
-        position = self._settled((*made.states, *self._line[-1].waiting), (self._cells, *made.states)[-1])
+        last = made.states[-1] if made.states else self._cells
+        position = self._settled((*made.states, *self._line[-1].waiting), last)
         return position._replace(move=move, cost=made.cost)
 
     def _settled(self, problems: Sequence[Cells], last: Cells) -> _Position:

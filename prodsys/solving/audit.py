@@ -92,8 +92,8 @@ def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engin
 
     guide = heuristics[0]
     with formulation.forward(rules, guide).explaining():
-        compiles = guide.function is None or guide.function.native
-        engine = engine if compiles or engine != "native" else "auto"
+        if engine == "native" and guide.function and not guide.function.native:
+            engine = "auto"
         return sample(rules.space, guide.function, stated_goals(rules), monitor, engine, size)
 
 
@@ -104,7 +104,7 @@ def stated_goals(rules: RuleSet) -> list[Cells]:
 
 
 def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:
-    """`dominated` is None for a sample."""
+    """`dominated` names the heuristics that `h` dominates. It is None if the graph is only a sample."""
     from prodsys.analysis.audit import faults
 
     def at(node: int) -> Counterexample:

@@ -24,7 +24,10 @@ _BECAUSE = {
 def fitting_strategy(
     named: Strategy | None, rules: RuleSet | None, given: dict[str, Any], options: Options, direction: str
 ) -> Strategy | None:
-    """The named one if it fits, or else the family's default. None leaves the choice among those that find paths."""
+    """The named strategy, which must suit the kind of problem, or else the default for that kind.
+
+    For a path there is no default yet, since it depends on the heuristic, and the answer is None.
+    """
     kind = rules.kind if rules else PATH
 
     def fits(strategy: Strategy) -> bool:
@@ -54,7 +57,7 @@ def fitting_strategy(
 def pose(
     rules: RuleSet, given: heuristics.Given | None, options: Options, engine: str, monitor: Monitor
 ) -> Formulation:
-    """For a strategy that does not look for a path."""
+    """The problem as a game or as an AND/OR graph, for a strategy that does not look for a path."""
     if given in heuristics.DERIVED and given not in rules.heuristics and rules.kind != PATH:
         hint = "use one of " + quoted((*rules.heuristics, "zero"))
         raise InputError(Diagnostic(f"`{given}` estimates the cost of a path, and {_BECAUSE[rules.kind]}", None, hint))

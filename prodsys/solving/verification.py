@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Mistake
 from prodsys.ir.model import Cells
+from prodsys.language.problem_file import Transition
 from prodsys.results.answers import Plan, Verdict
 from prodsys.results.trees import total
 from prodsys.ruleset import RuleSet
@@ -88,15 +89,17 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
         if state in solved or not (unmet := rules.file.unmet_goal(state)):
             stack[-1].costs.append(solved.setdefault(state, 0))
             continue
-        made = rules.file.apply(state, move := moves[len(states)]) if len(states) < len(moves) else unmet
-        is_stuck, began[state] = began.get(state) == len(states), len(states)
+        made: Transition | Diagnostic = unmet
+        if len(states) < len(moves):
+            move = moves[len(states)]
+            made = rules.file.apply(state, move)
+        is_going_round = began.get(state) == len(states)  # it has come up before, with no move made since
+        began[state] = len(states)
         if not isinstance(made, Diagnostic):
             states.append(state)
-        elif (
-            is_stuck
-            or (move := _forced_split(rules, connectors, state)) < 0
-            or isinstance(made := rules.file.apply(state, move), Diagnostic)
-        ):
+        elif is_going_round or (move := _forced_split(rules, connectors, state)) < 0:
+            return verdict(made)
+        elif isinstance(made := rules.file.apply(state, move), Diagnostic):
             return verdict(made)
         stack.append(_Open(state, rules.model.instance(move)[0].kind, made.cost, iter(made.states), []))
     if len(states) < len(moves):

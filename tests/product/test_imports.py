@@ -23,33 +23,31 @@ LAYERS = [
     {"ruleset"},
     {"pddl", "analysis", "results"},
     {"solving"},
-    {"api"},
-    {"experiments", "testing"},
     {"views"},
+    {"api"},
+    {"session", "experiments", "testing"},
     {"cli"},
     {"__init__", "__main__"},
 ]
 LEVELS = {package: level for level, layer in enumerate(LAYERS) for package in layer}
-DISPLAYED = {"ruleset", "api"}
 
 
 def imports():
-    """Each file, its package, a module that it imports, and whether that waits until a function is called."""
+    """Each file, its package, and a module that it imports, even inside a function."""
     for path in sorted(PACKAGE.rglob("*.py")):
         package = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 yield from (
-                    (path, package, (prefix + name.name).split("."), node.col_offset > 0) for name in node.names
+                    (path, package, (prefix + name.name).split(".")) for name in node.names
                 )
 
 
 def test_imports_point_one_way():
-    for path, package, module, is_late in imports():
+    for path, package, module in imports():
         if module[0] == "prodsys" and module[1] != package:
-            displays_itself = module[1] == "views" and package in DISPLAYED and is_late
-            assert LEVELS[module[1]] < LEVELS[package] or displays_itself, (path, module)
+            assert LEVELS[module[1]] < LEVELS[package], (path, module)
             assert (package, module[1]) != ("search", "language"), path
         assert module[0] not in ("numba", "llvmlite") or package == "native", (path, module)
 

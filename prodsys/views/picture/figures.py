@@ -42,7 +42,8 @@ _ITEM = re.compile(r"(?:\([^()]{0,40}\)|: |\S)+")  # a tuple, or an entry of a t
 def drawing_of(state: Any) -> Drawing:
     """A subgoal is its conjuncts. A state of a problem written in Python is its `str`: a board, if that is a table."""
     if isinstance(state, State):
-        return state._drawing_()
+        drawing: Drawing = state._drawing_()
+        return drawing
     texts = _CONJUNCTION.split(str(state)) if isinstance(state, Subgoal) else str(state).splitlines()
     if len(texts) > 1 and not isinstance(state, Subgoal):
         rows = tuple(map(tuple, map(str.split, texts) if " " in str(state) else texts))
