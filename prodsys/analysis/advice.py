@@ -1,13 +1,14 @@
 """The findings of a short survey, as the lines that come with an `unsolvable` result."""
 
-from prodsys.analysis import questions
-from prodsys.analysis.findings import Found, false_goals, findings
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
-from prodsys.search.catalog import PATH
+
+from prodsys.analysis import questions
+from prodsys.analysis.findings import Found, false_goals, findings
 from prodsys.analysis.survey import Reach, Survey
 from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Limits, Monitor
 
 _MOST_STATES = 3_000

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Container, Iterator
-from prodsys.ruleset import RuleSet
 from operator import eq
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from prodsys.ir.terms import Read, Term, Variable, Where, subterms
 from prodsys.ir.values import brief
 from prodsys.language.interpret import place_name
 from prodsys.language.problem_file import ProblemFile
+from prodsys.ruleset import RuleSet
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10

@@ -128,7 +128,10 @@ class Inspector:
             return self._successors(state)
         except Mistake:
             self.has_gaps = True
-        tried = (self._attempt(each, self._successors_by(each), state, partial(self._try, each)) for each in self._model.rules)
+        tried = (
+            self._attempt(each, self._successors_by(each), state, partial(self._try, each))
+            for each in self._model.rules
+        )
         return [arc for arcs in tried for arc in arcs or ()]
 
     def _try(self, rule: Rule, state: Cells) -> None:

@@ -1,5 +1,6 @@
 """What the rest of the package may ask of a loaded file, whether it is a rule file or a PDDL task."""
 
+import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
@@ -13,6 +14,13 @@ from prodsys.language.operations import Numeric
 class Transition(NamedTuple):
     states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
     cost: Numeric  # as written, not scaled
+
+
+class Footprint(NamedTuple):
+    """The variables, or in PDDL the predicates, that a rule depends on and that it changes."""
+
+    reads: set[str]
+    writes: set[str]
 
 
 class ProblemFile(Protocol):
@@ -66,6 +74,18 @@ class ProblemFile(Protocol):
     @abstractmethod
     def unused(self) -> list[Diagnostic]:
         """A warning for each name that is declared and never used."""
+
+    @abstractmethod
+    def goal_reads(self, part: int) -> set[str]:
+        """The names on which one conjunct of the model's goal depends."""
+
+    @abstractmethod
+    def footprints(self) -> dict[str, Footprint]:
+        """By the name of the rule."""
+
+    def first_word(self, move: str) -> str:
+        """What would be the name of the rule, in a move that a user has typed."""
+        return re.split(r"[\s(（)]", move)[0]
 
     def describe_briefly(self, state: Cells) -> str:
         return shortened(self.describe(state), 1000)

@@ -11,8 +11,8 @@ from typing import Any
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
-from prodsys.ir.terms import Read, Term, Where, subterms
 from prodsys.ir.model import Cells, Model
+from prodsys.ir.terms import Read, Term, Where, subterms
 from prodsys.ir.values import Value, show
 from prodsys.language import syntax
 from prodsys.language.check import check, statements

@@ -17,7 +17,7 @@ from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Range, Symbol, Value
-from prodsys.language.problem_file import ProblemFile, Transition
+from prodsys.language.problem_file import Footprint, ProblemFile, Transition
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
 from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
 from prodsys.pddl.outline import Atom, Outline
@@ -185,6 +185,28 @@ class TaskFile(ProblemFile):
         changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}.union(self.outline.derived)
         message = f"the action `{name}` {verdict}"
         return explain_idle(message, self.outline, self.outline.actions[name], changing, states, self.reading)
+
+    def first_word(self, move: str) -> str:
+        return super().first_word(move.removeprefix("(").lower())
+
+    def goal_reads(self, part: int) -> set[str]:
+        return self._predicates(self.outline.goal[part : part + 1])
+
+    def footprints(self) -> dict[str, Footprint]:
+        """The condition of a `when` counts as changed too, which errs on the safe side."""
+        return {
+            name: Footprint(self._predicates([*each.preconditions, *each.effects]), self._predicates(each.effects))
+            for name, each in self.outline.actions.items()
+        }
+
+    def _predicates(self, nodes: Iterable[Node]) -> set[str]:
+        """Those that the nodes mention, and those from which these are derived."""
+        found, pending = set[str](), list(nodes)
+        while pending:
+            new = (self.outline.arities.keys() & map(head, descendants(pending.pop()))) - found
+            found |= new
+            pending += [axiom.condition for axiom in self.outline.axioms if axiom.predicate in new]
+        return found
 
     def explain_false(self) -> str:
         return "no sequence of actions can make it true"

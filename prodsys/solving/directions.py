@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from attrs import evolve
 
 from prodsys import spaces
-from prodsys.backward import inverse as spaces_back
+from prodsys.backward import inverse
 from prodsys.backward.inverse import Backward
 from prodsys.backward.regress import converter
 from prodsys.cases.case import TooManyCases, contains, is_single
@@ -37,24 +37,24 @@ _kept: WeakKeyDictionary[RuleSet, dict[Callable[..., Backward], Backward | Diagn
 
 def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
     """`direction` is "backward" or "both"."""
-    derive: Callable[..., Backward] = spaces_back.backward
+    derive: Callable[..., Backward] = inverse.backward
     if options.wanted != FIRST:
         if direction == "both" or len(rules.model.starts) > 1:
             where = "from both ends" if direction == "both" else "backward from a file with several starts"
             raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
-        derive = spaces_back.for_listing
-    ahead = formulation.forward(rules, heuristic)._replace(direction=direction)
+        derive = inverse.for_listing
+    forward = formulation.forward(rules, heuristic)._replace(direction=direction)
     if (back := _derived(derive, rules, monitor)) is None:
-        return ahead
+        return forward
     estimate, notes = _estimate(rules, back, heuristic)
-    behind = evolve(back.space, heuristic=estimate)
-    posed = ahead._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_unproved(rules, back)))
+    backward_space = evolve(back.space, heuristic=estimate)
+    posed = forward._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_unproved(rules, back)))
     if direction == "both":
-        opposite = Opposite(behind, converter(back.subgoals, rules.program.layout) if back.subgoals else None)
+        opposite = Opposite(backward_space, converter(back.subgoals, rules.program.layout) if back.subgoals else None)
         return posed._replace(
-            space=evolve(ahead.space, opposite=opposite),
+            space=evolve(forward.space, opposite=opposite),
             plan=lambda solution: _plan(rules, back, solution.states[0], solution.moves),
-            notes=(*ahead.notes, *posed.notes),
+            notes=(*forward.notes, *posed.notes),
         )
 
     def plan(solution: Solution) -> Plan:
@@ -62,7 +62,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
         start = next(s for s in back.starts if back.subgoals.holds(last, s)) if back.subgoals else last
         return _plan(rules, back, start, solution.moves[::-1])
 
-    posed = posed._replace(space=behind, plan=plan)
+    posed = posed._replace(space=backward_space, plan=plan)
     return posed if estimate else posed._replace(heuristic=None, admissible=True)
 
 
@@ -72,8 +72,8 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
         raise InputError(Diagnostic("`explore` goes one way at a time", None, "use `forward` or `backward`"))
     if rules.kind != PATH:
         raise InputError(f"`--direction backward` does not apply to {rules.kind}")
-    ahead, back = formulation.forward(rules), _derived(spaces_back.by_states, rules, monitor)
-    return ahead._replace(space=back.space) if back else ahead
+    forward, back = formulation.forward(rules), _derived(inverse.by_states, rules, monitor)
+    return forward._replace(space=back.space) if back else forward
 
 
 def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) -> Strategy:

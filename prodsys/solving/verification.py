@@ -97,9 +97,11 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
         began[state] = len(states)
         if not isinstance(made, Diagnostic):
             states.append(state)
-        elif is_going_round or (move := _forced_split(rules, connectors, state)) < 0:
-            return verdict(made)
-        elif isinstance(made := rules.file.apply(state, move), Diagnostic):
+        elif (
+            is_going_round
+            or (move := _forced_split(rules, connectors, state)) < 0
+            or isinstance(made := rules.file.apply(state, move), Diagnostic)
+        ):
             return verdict(made)
         stack.append(_Open(state, rules.model.instance(move)[0].kind, made.cost, iter(made.states), []))
     if len(states) < len(moves):

@@ -39,9 +39,7 @@ def imports():
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                yield from (
-                    (path, package, (prefix + name.name).split(".")) for name in node.names
-                )
+                yield from ((path, package, (prefix + name.name).split(".")) for name in node.names)
 
 
 def test_imports_point_one_way():

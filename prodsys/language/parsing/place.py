@@ -33,7 +33,9 @@ class Place:
         self.begins_line = scanner.begins_line(self.start)
         line_end = scanner.source.text.find("\n", self.start)
         # The kinds of the tokens on the rest of the line.
-        self.upcoming = [kind for kind, *_ in islice(scanner.tokens(self.start, line_end if line_end >= 0 else None), 200)]
+        self.upcoming = [
+            kind for kind, *_ in islice(scanner.tokens(self.start, line_end if line_end >= 0 else None), 200)
+        ]
         openers = [*table().openers["file"], *table().openers["clause"]]
         self.is_opener = self.word in openers
         self.keyword = ""  # of the unfinished declaration or clause

@@ -305,7 +305,9 @@ def _stray_clause(p: Place) -> Diagnostic | None:
 
 def _missing_keyword(p: Place) -> Diagnostic | None:
     if p.kind == "for" and p.begins_line and p.takes("then") and p.keyword not in _EFFECTS:
-        return p.say("`then` is missing before this effect", "write `then` in front of it") if ":" in p.upcoming else None
+        return (
+            p.say("`then` is missing before this effect", "write `then` in front of it") if ":" in p.upcoming else None
+        )
     if p.kind != NAME or not p.takes("rule") or p.upcoming[1:2] not in (["["], [":="], ["="], [":"]):
         return None
     if (p.keyword == "start" and "=" in p.upcoming) or (p.keyword in _EFFECTS and ":=" in p.upcoming):
