@@ -70,6 +70,7 @@ def _vouched(
         raise InputError(f"`{name}` reads `options.bound`, but reported a plan of more than {bound} moves")
     if outcome == FAIL and strategy.complete != "yes":
         return STUCK, (f"`{name}` returned FAIL, which is a proof only with `@strategy(complete=True)`.",)
-    if outcome == FAIL or (outcome == SOLVED and strategy.cheapest is not Cheapest.NO):
+    promises_cheapest = strategy.cheapest is not Cheapest.NO and strategy.is_provided(found.run.context.options)
+    if outcome == FAIL or (outcome == SOLVED and promises_cheapest):
         return outcome, (f"That rests on what `{name}` declares, which `prodsys.testing.check_strategy` can test.",)
     return outcome, ()
