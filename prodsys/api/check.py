@@ -2,16 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 
+from attrs import evolve
+
+from prodsys.api.limits import finished
 from prodsys.api.loading import File, Overrides, as_rule_set, load
 from prodsys.arguments import Report, choice, monitor_for, whole
 from prodsys.errors import Diagnostic, InputError
-from prodsys.results.answers import Interrupted
+from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
 from prodsys.search.run import ENGINES
 from prodsys.solving.checkup import checkup, unused_names
 from prodsys.solving.heuristics import Given
 from prodsys.solving.replay import Moves, started_after
+
+_NOTHING = Checkup(
+    status="incomplete", warnings=(), whole=False, states=0, goal=None, audit=Audit(), engine="python", seconds=0
+)
 
 
 def check(
@@ -36,12 +43,14 @@ def check(
     choice("engine", engine, ENGINES)
     most = None if max_states is None else whole("max-states", max_states, least=1)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = as_rule_set(rules, problem, set)
-        unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
-        result = checkup(started_after(loaded, after), unused, most, heuristic, audit_states, engine, monitor)
-    if result.reason == "interrupted":
-        raise Interrupted(result)
-    return result
+        start = None
+        with monitor.covering("loading"):
+            loaded = as_rule_set(rules, problem, set)
+            unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
+            start = started_after(loaded, after)
+        if start is None:
+            return finished(evolve(_NOTHING, reason=monitor.reason))
+        return finished(checkup(start, unused, most, heuristic, audit_states, engine, monitor))
 
 
 def _variants(file: File, loaded: RuleSet, problem: str | None, overrides: Overrides) -> Iterator[RuleSet]:

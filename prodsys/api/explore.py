@@ -1,16 +1,24 @@
 """Enumerating the reachable states."""
 
+from functools import partial
 from typing import Any
 
-from prodsys.api.loading import File, Overrides, as_rule_set
+from attrs import evolve
+
+from prodsys.api.limits import drawn_in_time, finished, load_in_time
+from prodsys.api.loading import File, Overrides
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
-from prodsys.results.answers import Exploration, Interrupted
+from prodsys.results.answers import Exploration
 from prodsys.ruleset import RuleSet
 from prodsys.search.options import Options
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
 from prodsys.solving.exploration import explored
-from prodsys.solving.replay import Moves, started_after
+from prodsys.solving.replay import Moves
+
+_NOTHING = Exploration(
+    status="incomplete", states=0, deadends=0, goals=0, layers=(), engine="python", seconds=0, expanded=0, generated=0
+)
 
 
 def explore(
@@ -38,10 +46,10 @@ def explore(
 
         targets.check((rules, problem, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        source = rules if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
+        source = rules if isinstance(rules, Problem) else load_in_time(rules, problem, set, after, monitor)
+        if source is None:
+            return finished(evolve(_NOTHING, reason=monitor.reason))
         posed, result = explored(source, options, direction, symmetry, engine, monitor)
-    if result.reason == "interrupted":
-        raise Interrupted(result)
-    if draw is not None:
-        targets.write_space(posed, result, draw)
-    return result
+        if draw is not None:
+            result = drawn_in_time(result, partial(targets.write_space, posed, result, draw), monitor)
+    return finished(result)

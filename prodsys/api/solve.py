@@ -1,18 +1,20 @@
 """Finding a plan."""
 
+from functools import partial
 from typing import Any
 
-from prodsys.api.loading import File, Overrides, as_rule_set
+from prodsys.api.limits import drawn_in_time, finished, load_in_time
+from prodsys.api.loading import File, Overrides
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.errors import InputError
-from prodsys.results.answers import Interrupted, Result
+from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
 from prodsys.solving import heuristics, request
-from prodsys.solving.replay import Moves, started_after
+from prodsys.solving.replay import Moves
 from prodsys.solving.solver import Solver, Tracing
 
 
@@ -62,7 +64,12 @@ def solve(
 
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = None if isinstance(rules, Problem) else started_after(as_rule_set(rules, problem, set), after)
+        loaded = None if isinstance(rules, Problem) else load_in_time(rules, problem, set, after, monitor)
+        if loaded is None and monitor.reason:
+            name = named.name if named else "no search"
+            return finished(
+                Result(status="incomplete", reason=monitor.reason, strategy=name, engine="python", seconds=0)
+            )
         solver = Solver(
             rules=loaded,
             strategy=named,
@@ -82,8 +89,6 @@ def solve(
         else:
             assert isinstance(rules, Problem)
             result = solver.solve_problem(rules)
-    if result.reason == "interrupted":
-        raise Interrupted(result)
-    if pictured:
-        targets.write_search(result, report, draw)
-    return result
+        if pictured:
+            result = drawn_in_time(result, partial(targets.write_search, result, report, draw), monitor)
+    return finished(result)

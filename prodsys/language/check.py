@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
+from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.ir import build
 from prodsys.ir.build import FALSE, checked, const
@@ -75,6 +76,7 @@ class _Checker:
         self.errors.append(Diagnostic(message, span, hint))
 
     def attempt(self, node: Expr, operation: Callable[[], T]) -> T | None:
+        checkpoint()
         return self.lowerer.attempt(node, Scope(), operation, None)
 
     def each(self, kind: type[T], keyword: str = "rule") -> Iterator[T]:

@@ -7,6 +7,7 @@ from os.path import isfile, splitext
 from typing import NamedTuple
 
 from prodsys.checkpoints import checkpoint
+from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source
 from prodsys.ir.model import Cells
 from prodsys.language.plans import read_plan
@@ -77,6 +78,7 @@ def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
     return replayed.refusal or rules.file.deadend(last) or rules.file.unmet_goal(last)
 
 
+@collector_paused()
 def proven_plan(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Plan:
     """A plan that a search has found, once the rule file has agreed to it."""
     replayed = replay(rules, start, moves)

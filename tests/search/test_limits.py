@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from prodsys import check, loads, solve
+from prodsys import check, explore, loads, solve
 from prodsys.search import monitor, run
 from prodsys.solving import replay
 
@@ -62,3 +62,12 @@ def test_check_keeps_its_limit_without_a_thread(no_threads):
 def test_an_exception_in_the_progress_callback_ends_the_job():
     with pytest.raises(ZeroDivisionError):
         solve(loads(LINE), engine="python", progress=lambda _: 1 / 0)
+
+
+@pytest.mark.parametrize("command", [solve, explore, check])
+def test_a_limit_stops_the_loading_of_a_file(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    file = tmp_path / "slow.rules"
+    file.write_text("const S = sum(i * j % 7 for i in 1..900 for j in 1..900)\n" + LINE)
+    result = command(file, time_limit=0.05)
+    assert (result.status, result.reason, result.seconds) == ("incomplete", "time", 0)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from prodsys import files
+from prodsys.checkpoints import checkpoint
 from prodsys.errors import Source, Span
 from prodsys.language.parsing.spelling import plain_name, respelled
 
@@ -171,7 +172,9 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
     state, final = entries[start]
     states, starts, end = [state], [0], 0
     values: list[Any] = [None]
-    for token in tokens:
+    for count, token in enumerate(tokens):
+        if count % 1024 == 0:
+            checkpoint()
         kind, word, first, last = token
         if kind == NAME and word in actions[state]:
             kind = word
