@@ -10,8 +10,9 @@ from prodsys.analysis.survey import Ladder, Survey
 from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Model, Rule
-from prodsys.ir.terms import Read, Term, Variable, Where, subterms
+from prodsys.ir.terms import Read, Term, Variable, Where
 from prodsys.ir.values import brief
+from prodsys.ir.walk import subterms
 from prodsys.language.interpret import place_name
 from prodsys.language.problem_file import ProblemFile
 from prodsys.ruleset import RuleSet

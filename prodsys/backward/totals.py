@@ -11,7 +11,8 @@ from prodsys.cases.partial import Evaluator, Failure, Names, Split, TooWide, Var
 from prodsys.ir import build
 from prodsys.ir.model import Cells
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Apply, Fold, Read, Term, free_locals, subterms
+from prodsys.ir.terms import Apply, Fold, Read, Term
+from prodsys.ir.walk import free_locals, subterms
 
 
 def is_conserved(

@@ -19,21 +19,8 @@ from prodsys.ir.budget import Budget
 from prodsys.ir.build import OPERATORS
 from prodsys.ir.effects import Walker
 from prodsys.ir.model import Cells
-from prodsys.ir.terms import (
-    Apply,
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Number,
-    Read,
-    Term,
-    Where,
-    free_locals,
-)
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where
+from prodsys.ir.walk import free_locals
 
 Values = frozenset[Number] | None  # None for too many to list
 Frame = tuple[Values, ...]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from prodsys.cases.case import Box
+from prodsys.cases.case import Box, is_single, only
 from prodsys.ir.model import Cells
 
 Test = tuple[int, int]  # a cell and a set
@@ -25,7 +25,8 @@ def decision_tree(boxes: Sequence[Box], sizes: Sequence[int]) -> Node:
     places = {cell: place for place, cell in enumerate(sorted(uses, key=lambda cell: (-sizes[cell], -uses[cell])))}
 
     def later(test: Test) -> tuple[bool, int]:
-        return test[1] & test[1] - 1 == 0, -places[test[0]]
+        cell, codes = test
+        return is_single(codes), -places[cell]
 
     return _node([(number, sorted(box.items(), key=later)) for number, box in enumerate(boxes)], sizes, 0)
 
@@ -36,15 +37,16 @@ def _node(entries: list[Entry], sizes: Sequence[int], depth: int) -> Node:
     by_cell: dict[int, list[Entry]] = defaultdict(list)
     for entry in entries:
         tests = entry[1]
-        switchable = tests and tests[-1][1].bit_count() == 1 and depth < _DEEPEST
+        switchable = tests and is_single(tests[-1][1]) and depth < _DEEPEST
         (by_cell[tests[-1][0]] if switchable else node.entries).append(entry)
     for cell, group in by_cell.items():
         if len(group) < 2 or sizes[cell] > _SPARSEST * len(group):
             node.entries.extend(group)
             continue
         by_code: dict[int, list[Entry]] = defaultdict(list)
-        for entry in group:
-            by_code[entry[1].pop()[1].bit_length() - 1].append(entry)
+        for number, tests in group:
+            _, codes = tests.pop()
+            by_code[only(codes)].append((number, tests))
         node.switches.append((cell, {code: _node(below, sizes, depth + 1) for code, below in by_code.items()}))
     return node
 

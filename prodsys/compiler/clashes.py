@@ -4,7 +4,8 @@ from collections import defaultdict
 
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Each, Effect
-from prodsys.ir.terms import Apply, Const, Local, Term, Variable, free_locals
+from prodsys.ir.terms import Apply, Const, Local, Term, Variable
+from prodsys.ir.walk import free_locals
 
 
 def clash_checks(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:

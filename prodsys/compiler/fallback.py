@@ -4,7 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.ir.terms import Local, Number, Term, free_locals
+from prodsys.ir.terms import Local, Number, Term
+from prodsys.ir.walk import free_locals
 
 
 class _WatchedState:

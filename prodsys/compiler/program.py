@@ -21,7 +21,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import terms_of
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.rewriting import from_start, with_goal
-from prodsys.ir.terms import Term, subterms
+from prodsys.ir.terms import Term
+from prodsys.ir.walk import subterms
 
 PASSES = frozenset(
     {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}

@@ -1,23 +1,12 @@
 """The estimate by which the passes choose between equal terms."""
 
 from prodsys.compiler.bits import Usually
-from prodsys.ir.terms import (
-    Apply,
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Read,
-    Term,
-    Where,
-    most_rounds,
-    parts,
-)
+from prodsys.ir.terms import CORE, Apply, Const, Find, Fold, Local, Read, Term, Where, most_rounds
+from prodsys.ir.walk import parts
 
-UNKNOWN_WORK = 200  # of a kind of term that is not listed here: so much that it is named once and moved out of loops
+UNKNOWN_WORK = (
+    200  # of a kind of term that the passes do not know: so much that it is named once and moved out of loops
+)
 
 
 def work(term: Term) -> float:
@@ -42,8 +31,6 @@ def work(term: Term) -> float:
             own = len(operands)
         case Read(_, index):
             own = 2 if isinstance(index, Const) else 3
-        case Apply() | Lookup() | Checked() | Let():
-            own = 1
         case _:
-            own = UNKNOWN_WORK
+            own = 1 if isinstance(term, Apply) or type(term) in CORE else UNKNOWN_WORK
     return own + sum(map(work, parts(term)))

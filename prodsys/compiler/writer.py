@@ -13,21 +13,8 @@ from typing import ClassVar, NamedTuple
 
 from prodsys.ir import build
 from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
-from prodsys.ir.terms import (
-    Apply,
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    LookupTable,
-    Read,
-    Term,
-    Where,
-    free_locals,
-)
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, LookupTable, Read, Term, Where
+from prodsys.ir.walk import free_locals
 
 # How tightly an expression binds.
 CHOICE, OR, AND, NOT, COMPARE, BIT_OR, BIT_XOR, BIT_AND, SHIFT, SUM, PRODUCT, SIGN, POWER, ATOM = range(14)

@@ -6,7 +6,8 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, When
 from prodsys.ir.rewriting import conjuncts, loop_facts
-from prodsys.ir.terms import Local, Term, fields_with_parts, parts
+from prodsys.ir.terms import Local, Term
+from prodsys.ir.walk import fields_with_parts, parts
 
 Item = TypeVar("Item", bound=tuple[Any, ...])  # a step or an effect
 V = TypeVar("V")

@@ -6,21 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import evolve
 
 from prodsys.ir import build
-from prodsys.ir.terms import (
-    CORE,
-    Apply,
-    Checked,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Read,
-    Term,
-    Where,
-    fields_with_parts,
-    parts,
-)
+from prodsys.ir.terms import CORE, Apply, Checked, Find, Fold, Let, Local, Lookup, Read, Term, Where
+from prodsys.ir.walk import fields_with_parts, parts
 
 
 def rebuild(term: Term, new: Sequence[Term]) -> Term:
@@ -68,7 +55,8 @@ def rewrite(term: Term, change: Callable[[Term], Term], instead: Callable[[Term]
             done[id(top)] = replacement
         else:
             old = parts(top)
-            pending += [(top, old), *((part, None) for part in old)]
+            pending.append((top, old))
+            pending += [(part, None) for part in old]
     return done[id(term)]
 
 

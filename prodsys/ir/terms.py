@@ -5,20 +5,13 @@ A cell holds the *code* of its value: its position in the cell's type. Condition
 
 Every term knows the bounds of its value, and whether evaluating it `may_fail` with a run-time mistake. With each
 local inside its own bounds, a term either fails or gives a value inside its bounds, wherever it is evaluated.
-Terms are made by the functions of `build`, which keep that promise.
-
-A new kind of term is a frozen subclass of `Term`, and is walked and rewritten by its fields alone. Its *parts* are the
-fields that hold a term or a tuple of terms; it may evaluate each any number of times. A field whose name ends in
-`local` is no part, but a name that the term binds. It reads the state only through `Read` and `Where` in its parts.
+Terms are made by the functions of `build`, which keep that promise. `walk` says what a new kind must look like.
 """
 
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from attrs import field, frozen
 
@@ -153,59 +146,6 @@ class Fold(Term):
 
 
 CORE = frozenset({Const, Local, Read, Where, Lookup, Find, Apply, Checked, Let, Fold})  # what every analysis knows
-
-
-@cache
-def _field_names(kind: Any, binding: bool) -> tuple[str, ...]:
-    return tuple(name for name in kind.__match_args__ if name.endswith("local") == binding)
-
-
-def parts(node: Any) -> list[Term]:
-    """The terms that a term, step or effect evaluates itself, in the order of its fields."""
-    found: list[Term] = []
-    for name in _field_names(node.__class__, False):
-        value = getattr(node, name)
-        if isinstance(value, Term):
-            found.append(value)
-        elif type(value) is tuple and value and isinstance(value[0], Term):
-            found += value
-    return found
-
-
-def fields_with_parts(node: Any, new: Iterable[object]) -> dict[str, Any]:
-    """The fields of a node, other than the names that it binds, with `new` in place of its `parts`."""
-    fields, rest = {}, iter(new)
-    for name in _field_names(node.__class__, False):
-        value = getattr(node, name)
-        if isinstance(value, Term):
-            value = next(rest)
-        elif type(value) is tuple and value and isinstance(value[0], Term):
-            value = tuple(islice(rest, len(value)))
-        fields[name] = value
-    return fields
-
-
-def bound_locals(node: Any) -> list[Local]:
-    """The names that a term, step or effect binds itself."""
-    return [getattr(node, name) for name in _field_names(node.__class__, True)]
-
-
-def subterms(term: Term) -> Iterator[Term]:
-    pending = [term]
-    while pending:
-        yield (term := pending.pop())
-        pending += reversed(parts(term))
-
-
-def uses(term: Term, local: Local) -> bool:
-    return any(each is local for each in subterms(term))
-
-
-def free_locals(term: Term) -> list[Local]:
-    """The names that the term uses and does not bind, in order of first use."""
-    inner = list(subterms(term))
-    bound = {local for each in inner for local in bound_locals(each)}
-    return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
 
 
 def range_size(term: Term) -> int:

@@ -12,8 +12,9 @@ from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Read, Term, Where, subterms
+from prodsys.ir.terms import Read, Term, Where
 from prodsys.ir.values import Value, show
+from prodsys.ir.walk import subterms
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault

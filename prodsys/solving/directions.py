@@ -16,7 +16,8 @@ from prodsys.cases.describe import lacking
 from prodsys.cases.interpreter import apply
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells
-from prodsys.ir.terms import Read, Where, subterms
+from prodsys.ir.terms import Read, Where
+from prodsys.ir.walk import subterms
 from prodsys.results.answers import Plan
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet

@@ -6,21 +6,8 @@ from typing import NamedTuple
 
 from prodsys.ir.effects import Path, Walker
 from prodsys.ir.model import Assign, Branch, Effect, Rule
-from prodsys.ir.terms import (
-    Apply,
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Read,
-    Term,
-    Variable,
-    Where,
-    free_locals,
-)
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Term, Variable, Where
+from prodsys.ir.walk import free_locals
 from prodsys.symmetry.forms import ASSOCIATIVE, FALSE, TRUE, Form, Forms, Unprovable, constant, values_of
 
 Scope = Mapping[Local, Form]

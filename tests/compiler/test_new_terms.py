@@ -14,7 +14,8 @@ from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.writer import Writer
 from prodsys.errors import InputError
 from prodsys.ir import build
-from prodsys.ir.terms import CORE, Apply, Fold, Local, Read, Term, Where, free_locals
+from prodsys.ir.terms import CORE, Apply, Fold, Local, Read, Term, Where
+from prodsys.ir.walk import free_locals
 from prodsys.language.text import make_source
 from prodsys.symmetry.forms import Unprovable
 from prodsys.symmetry.proof import Prover

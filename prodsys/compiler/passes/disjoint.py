@@ -9,7 +9,8 @@ from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
 from prodsys.ir import build
 from prodsys.ir.effects import assignments, facts_inside, loops, walk
 from prodsys.ir.model import Assign, Bind, Branch, Each, Effect
-from prodsys.ir.terms import Local, Term, Variable, free_locals
+from prodsys.ir.terms import Local, Term, Variable
+from prodsys.ir.walk import free_locals
 
 MOST_ASSIGNMENTS = 12
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from prodsys.compiler.nests import Bits, Loop, Require, Step
 from prodsys.ir.effects import terms_of
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Const, Term, free_locals
+from prodsys.ir.terms import Const, Term
+from prodsys.ir.walk import free_locals
 
 
 def may_fail(step: Step) -> bool:

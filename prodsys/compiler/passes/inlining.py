@@ -10,7 +10,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import Around, changed, facts_inside, rewrite_effects
 from prodsys.ir.model import Bind, Effect
 from prodsys.ir.rewriting import conjuncts, loop_facts, negation, rebuild, substitute
-from prodsys.ir.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term, free_locals, parts
+from prodsys.ir.terms import Apply, Checked, Const, Fold, Let, Local, Read, Term
+from prodsys.ir.walk import free_locals, parts
 
 SMALL_TERM = 40  # the most work that is repeated by writing out a name's value in its place
 

@@ -11,20 +11,8 @@ from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
 from prodsys.ir import build
 from prodsys.ir.rewriting import conjuncts, loop_facts, negation
-from prodsys.ir.terms import (
-    Apply,
-    Const,
-    Fold,
-    Local,
-    Read,
-    Term,
-    Variable,
-    Where,
-    most_rounds,
-    range_size,
-    subterms,
-    uses,
-)
+from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Variable, Where, most_rounds, range_size
+from prodsys.ir.walk import subterms, uses
 
 WIDEST_LANE = 8
 

@@ -14,21 +14,8 @@ from prodsys.compiler.work import work
 from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import (
-    Apply,
-    Const,
-    Fold,
-    Let,
-    Local,
-    Read,
-    Term,
-    Variable,
-    Where,
-    free_locals,
-    parts,
-    range_size,
-    subterms,
-)
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Variable, Where, range_size
+from prodsys.ir.walk import free_locals, parts, subterms
 
 MOST_CODES = 512
 MOST_WORK = 1000  # of a part that is evaluated whole

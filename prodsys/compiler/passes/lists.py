@@ -13,7 +13,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments, with_terms
 from prodsys.ir.model import Bind, Each, When
 from prodsys.ir.rewriting import conjuncts, loop_facts, substitute
-from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term, range_size, uses
+from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term, range_size
+from prodsys.ir.walk import uses
 
 MOST_ROWS = 1 << 20
 MOST_REPEATS = 4  # needless assignments that cost less than one wrong guess of a branch

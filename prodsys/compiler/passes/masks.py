@@ -11,7 +11,8 @@ from prodsys.compiler.passes.tables import Tabulator
 from prodsys.compiler.work import work
 from prodsys.ir import build
 from prodsys.ir.rewriting import negation, substitute
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, range_size, subterms, uses
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, range_size
+from prodsys.ir.walk import subterms, uses
 
 
 class Masker:

@@ -16,7 +16,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import changed, rewrite_effects
 from prodsys.ir.model import Each, Effect
 from prodsys.ir.rewriting import loop_facts, negation, rebuild
-from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, parts, range_size
+from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, range_size
+from prodsys.ir.walk import parts
 
 BRANCH_WORK = 16  # the work that a branch costs on average, if its outcome is hard to predict
 

@@ -8,7 +8,8 @@ from prodsys.compiler.nests import Loop, Require, Step
 from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.ir import build
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Apply, Const, Local, Term, uses
+from prodsys.ir.terms import Apply, Const, Local, Term
+from prodsys.ir.walk import uses
 
 MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

@@ -7,7 +7,8 @@ from prodsys.compiler.nests import Bits, Loop, Nest, Step
 from prodsys.compiler.passes.tables import Tabulator, position, size
 from prodsys.ir import build
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import range_size, uses
+from prodsys.ir.terms import range_size
+from prodsys.ir.walk import uses
 
 CHUNK = 7
 MOST_ENTRIES = 1 << 13

@@ -12,7 +12,8 @@ from prodsys.compiler.passes.leaves import Entry, Inseparable, Leaf, LeafWriter
 from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, size
 from prodsys.ir import build
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Fold, Local, Term, Variable, free_locals, parts, range_size
+from prodsys.ir.terms import Fold, Local, Term, Variable, range_size
+from prodsys.ir.walk import free_locals, parts
 
 JOIN: dict[str, Callable[[int, int], int]] = {"+": operator.add, "min": min, "max": max, "&": operator.and_}
 NO_PARAMETER = build.local("nothing", 0, 0)

@@ -10,23 +10,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import changed, terms_of, with_terms
 from prodsys.ir.model import Assign, Bind, Each, Effect
 from prodsys.ir.rewriting import rebuild, rewrite, substitute
-from prodsys.ir.terms import (
-    Apply,
-    Checked,
-    Const,
-    Find,
-    Fold,
-    Let,
-    Local,
-    Lookup,
-    Read,
-    Term,
-    Where,
-    bound_locals,
-    fields_with_parts,
-    free_locals,
-    parts,
-)
+from prodsys.ir.terms import CORE, Apply, Const, Fold, Local, Read, Term
+from prodsys.ir.walk import bound_locals, fields_with_parts, free_locals, parts
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6
@@ -110,12 +95,9 @@ class _Namer:
 
 def _parts_always_evaluated(term: Term) -> int:
     """How many of its first parts the term is sure to evaluate."""
-    match term:
-        case Fold() | Apply("and" | "or" | "if"):
-            return 1
-        case Apply() | Read() | Where() | Lookup() | Find() | Checked() | Let():
-            return len(parts(term))
-    return 0
+    if isinstance(term, Fold) or (isinstance(term, Apply) and term.operator in ("and", "or", "if")):
+        return 1
+    return len(parts(term)) if isinstance(term, Apply) or type(term) in CORE else 0
 
 
 def _shape(term: Term, bound: dict[Term, int]) -> Hashable:

@@ -18,22 +18,8 @@ from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.budget import Budget
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import (
-    Checked,
-    Const,
-    Find,
-    Local,
-    Lookup,
-    Number,
-    Read,
-    Term,
-    Where,
-    bound_locals,
-    parts,
-    range_size,
-    subterms,
-    uses,
-)
+from prodsys.ir.terms import Checked, Const, Find, Local, Lookup, Number, Read, Term, Where, range_size
+from prodsys.ir.walk import bound_locals, parts, subterms, uses
 
 Inputs = tuple[Term, ...]
 

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, apply, const, under
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Const, Fold, Let, Local, Term, Variable, Where, subterms
+from prodsys.ir.terms import Const, Fold, Let, Local, Term, Variable, Where
 from prodsys.ir.values import BOOL, Domain, Kind, Range, Value, kind
+from prodsys.ir.walk import subterms
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
 from prodsys.language.lowering import numbers

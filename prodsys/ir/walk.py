@@ -1,0 +1,69 @@
+"""Walking terms, steps and effects by their fields.
+
+A new kind of term is a frozen subclass of `Term`, and is walked and rewritten by its fields alone. Its *parts* are the
+fields that hold a term or a tuple of terms; it may evaluate each any number of times. A field whose name ends in
+`local` is no part, but a name that the term binds. It reads the state only through `Read` and `Where` in its parts.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from prodsys.ir.terms import Const, Local, Term
+
+_LEAVES = (Const, Local)
+
+
+@cache
+def _field_names(kind: Any, binding: bool) -> tuple[str, ...]:
+    return tuple(name for name in kind.__match_args__ if name.endswith("local") == binding)
+
+
+def parts(node: Any) -> list[Term]:
+    """The terms that a term, step or effect evaluates itself, in the order of its fields."""
+    found: list[Term] = []
+    for name in _field_names(node.__class__, False):
+        value = getattr(node, name)
+        if isinstance(value, Term):
+            found.append(value)
+        elif type(value) is tuple and value and isinstance(value[0], Term):
+            found += value
+    return found
+
+
+def fields_with_parts(node: Any, new: Iterable[object]) -> dict[str, Any]:
+    """The fields of a node, other than the names that it binds, with `new` in place of its `parts`."""
+    fields, rest = {}, iter(new)
+    for name in _field_names(node.__class__, False):
+        value = getattr(node, name)
+        if isinstance(value, Term):
+            value = next(rest)
+        elif type(value) is tuple and value and isinstance(value[0], Term):
+            value = tuple(islice(rest, len(value)))
+        fields[name] = value
+    return fields
+
+
+def bound_locals(node: Any) -> list[Local]:
+    """The names that a term, step or effect binds itself."""
+    return [getattr(node, name) for name in _field_names(node.__class__, True)]
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    pending = [term]
+    while pending:
+        yield (term := pending.pop())
+        if not isinstance(term, _LEAVES):
+            pending += reversed(parts(term))
+
+
+def uses(term: Term, local: Local) -> bool:
+    return any(each is local for each in subterms(term))
+
+
+def free_locals(term: Term) -> list[Local]:
+    """The names that the term uses and does not bind, in order of first use."""
+    inner = list(subterms(term))
+    bound = {local for each in inner if not isinstance(each, _LEAVES) for local in bound_locals(each)}
+    return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
