@@ -34,6 +34,7 @@ from prodsys.search.python.tree import Tree
 from prodsys.search.run import run
 from prodsys.search.solutions import path_to
 from prodsys.search.space import Solution
+from prodsys.search.tiers import NativePolicy
 from prodsys.spaces import generated
 
 _ROUND = 256  # states inspected before the ladders are tried on them
@@ -106,9 +107,11 @@ class Survey:
     def faults(self) -> list[tuple[str, Diagnostic, Cells]]:
         return self.inspector.faults
 
-    def explore(self, reach: Reach, patience: float = 1.0) -> None:
-        """`auto` stays in Python for `patience` seconds. At one of the monitor's limits, what was learnt is kept."""
-        began = perf_counter()
+    def explore(self, reach: Reach) -> None:
+        """At one of the monitor's limits, what was learnt is kept."""
+        began, patience = perf_counter(), NativePolicy(self._monitor).allowance
+        if reach.engine == "auto" and patience == inf:
+            reach = reach._replace(engine="python")
         with suppress(Stopped):
             self._walk(reach.states, began + {"python": reach.seconds, "auto": patience, "native": 0}[reach.engine])
             if self.inspector.is_finished(self.seen) or len(self.inspector.states) > reach.states:
