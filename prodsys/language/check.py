@@ -235,6 +235,7 @@ class _Checker:
 
     def _rule(self, rule: syntax.Rule) -> Callable[[Term, Term], Rule]:
         """The rule, once it is given its cost and rank: those are scaled together with all the others."""
+        checkpoint()
         self.lowerer.context = f"in the rule `{rule.name.name}`: "
         first_move, steps = self.moves, list[Bind | Condition]()
         parameters, scope = self._parameters(rule)
