@@ -30,7 +30,7 @@ Key = tuple[str, str]  # a namespace, and a name in it
 
 def read_source(file: str | Path) -> Source:
     """The rule file at a path, or else the bundled one of that name."""
-    return read_file(file if file == "-" else _find(str(file), Path(), None))
+    return read_file(file if file == "-" else find_rule_file(str(file), Path(), None))
 
 
 def merge(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> Merged:
@@ -52,7 +52,8 @@ def merge(source: Source, problem: str | None = None, overrides: Sequence[str] =
 
 
 @snapshotted
-def _find(name: str, folder: Path, span: Span | None) -> Path:
+def find_rule_file(name: str, folder: Path, span: Span | None) -> Path:
+    """The file that a name means: one in `folder`, or else a bundled one."""
     local = folder / name
     if os.path.exists(local) and not os.path.isdir(local):
         return local
@@ -139,7 +140,7 @@ class _Stack:
         self._add_layer(own)
 
     def _use(self, name: str, folder: Path, span: Span) -> None:
-        path = _find(name, folder, span)
+        path = find_rule_file(name, folder, span)
         identity = os.path.realpath(path)
         if identity in self._open:
             names = list(self._open.values())[list(self._open).index(identity) :]

@@ -1,7 +1,10 @@
 """From the bytes of a file to a `Source`."""
 
+import os
 import re
 import sys
+from collections.abc import Mapping
+from contextvars import ContextVar
 from json import detect_encoding
 from pathlib import Path
 
@@ -12,11 +15,16 @@ from prodsys.language.snapshot import snapshotted
 FILE_LIMIT = 8 << 20
 """Bytes in a rule file."""
 
+UNSAVED: ContextVar[Mapping[str, str] | None] = ContextVar("unsaved", default=None)
+"""The texts that are open in an editor, by real path. They are read in place of the files."""
+
 
 @snapshotted
 def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict") -> Source:
     """The text of a file, or of standard input for `-`."""
     name = "<stdin>" if path == "-" else str(path)
+    if (unsaved := UNSAVED.get()) and (text := unsaved.get(os.path.realpath(path))) is not None:
+        return Source(name, text)
     with file_errors("read", name):
         if path == "-":
             content = sys.stdin.buffer.read(limit + 1)
