@@ -52,17 +52,17 @@ class Trace(Sequence[Event]):
 
     @cached_property
     def states(self) -> tuple[Any, ...]:
-        """Of each node."""
+        """The state of each node."""
         return tuple(event.state for event in self if isinstance(event, Generated))
 
     @cached_property
     def sides(self) -> tuple[str, ...]:
-        """Those that have nodes: "forward", "backward" or both."""
+        """The sides of the search that have nodes: "forward", "backward" or both."""
         return tuple(sorted({event.side for event in self if isinstance(event, Generated)}, reverse=True))
 
     @cached_property
     def whole_states(self) -> tuple[Any, ...]:
-        """Each once, and without the subgoals of a backward search."""
+        """The states, each once, and without the subgoals of a backward search."""
         return tuple(state for state in dict.fromkeys(self.states) if not isinstance(state, Subgoal))
 
     @cached_property
@@ -72,7 +72,7 @@ class Trace(Sequence[Event]):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        """Of each node: its state's own name where that is one symbol or number, or else S0, S1, …
+        """The name of each node: its state's own name where that is one symbol or number, or else S0, S1, …
         Subgoals are G0, G1, …
 
         Where nodes are visits, those of one state share a name. Otherwise its later nodes are A', A'', …
@@ -135,7 +135,7 @@ class Trace(Sequence[Event]):
 
 
 def _own_name(state: Any) -> str:
-    """Empty if it has none."""
+    """A short name that the state has by itself, such as `A` or `(1,2)`, or else the empty string."""
     if isinstance(state, State):
         variables = dir(state)
         state = state[variables[0]] if len(variables) == 1 else None

@@ -136,7 +136,7 @@ def _prepare(procedure: Procedure, context: Context) -> Callable[[], object]:
 
         return prepare(procedure, context)
     containers = [context[name] for name in context.names]
-    return lambda: procedure(*containers)
+    return partial(procedure, *containers)
 
 
 def _outcome(returned: object, procedure: Procedure) -> Outcome:

@@ -21,7 +21,7 @@ from prodsys.solving.formulation import Formulation, forward
 from prodsys.solving.heuristics import Heuristic
 from prodsys.solving.replay import as_number
 
-MOST_MOVES = 100_000  # that are listed in order, where shared subtrees make a plan longer than its graph
+MOST_MOVES = 100_000  # listed in order. Shared subtrees can make a plan far longer than its solution graph
 
 Cost = Fraction | float
 

@@ -45,7 +45,9 @@ def by_class(rules: RuleSet, posed: Formulation, heuristic: Given | None, monito
         estimates = _estimates_to_keep(rules, posed, heuristic, orbits, monitor)
         group, is_proved = _group(rules, (*terms, *estimates), monitor)
         least = _representative(group, rules) if group and (is_proved or group.is_whole) else orbits.representative()
-        notes = [_TESTED] if not is_proved else [_PROVED] if group and group.is_whole else [_PROVED, _IN_PART]
+        notes = [_PROVED if is_proved else _TESTED]
+        if is_proved and not (group and group.is_whole):
+            notes.append(_IN_PART)
         safe = space if is_proved else _tested(space, orbits, least, bool(estimates))
         reduced = reduced._replace(notes=(*posed.notes, *notes))
         if isinstance(safe, GameSpace):  # its line of play holds real positions, and only its table holds classes
@@ -86,7 +88,7 @@ def _keep_tokens(permutations: list[Permutation], model: Model) -> bool:
 
 
 def _group(rules: RuleSet, terms: tuple[Term, ...], monitor: Monitor) -> tuple[Group | None, bool]:
-    """If the maps are permutations, their group; and whether it is proved to keep the rules and the terms."""
+    """The group of the maps, or None unless they are permutations, and whether it provably keeps rules and terms."""
     known = _KNOWN.setdefault(rules, {})
     if terms not in known:
         group, is_proved, prover = None, False, Prover(rules.model, monitor.check)
@@ -120,7 +122,10 @@ def _tested(space: Space, orbits: Orbits, least: Function[Cells], h_matters: boo
 
 
 def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
-    """A counterexample. Without one the search begins again on real states, and meets any mistake that is real."""
+    """Why the search of classes failed in this state: a counterexample to a symmetry, if there is one.
+
+    Otherwise the error is `UnusableSymmetry`, and the search that follows on real states meets any real mistake.
+    """
     from prodsys.analysis.mirror import Mirror
 
     mirror, suspects = Mirror(rules.program, rules.space), [state]

@@ -29,10 +29,11 @@ from prodsys.solving.heuristics import ZERO, Heuristic
 
 T = TypeVar("T")
 
-GENERATED = (1 << 17, 1 << 23, 1 << 25)  # by the round with each budget but the last
-_FIRST_BRANCHING = 4  # later rounds know it
+GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
+_FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
 _FEW_STEPS = MOST_STEPS // 8  # of flattening, in the first round and where `auto` was not asked for
-_LEAST_MOVES = 2  # that unasked tables must see ahead: A* takes longer over a state than blind search does
+# A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
+_LEAST_MOVES = 2
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
 
 
@@ -84,7 +85,7 @@ class Auto:
 
 
 def first_tables(rules: RuleSet, monitor: Monitor) -> Heuristic:
-    """For a job that has no rounds."""
+    """`auto` with its smallest tables, for a command that does not search in rounds, such as `check`."""
     auto = Auto(rules, monitor)
     return auto.heuristic(0)._replace(name="auto", notes=tuple(auto.notes))
 

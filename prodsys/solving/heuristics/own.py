@@ -77,7 +77,7 @@ def of_rules(function: Callable[..., Any], rules: RuleSet) -> Heuristic:
 def _confirm(
     function: Callable[..., Any], rules: RuleSet, written: Callable[[Cells], float], staged: Callable[[Cells], float]
 ) -> None:
-    """A function with side effects, which may hide in what it calls, does not mean the same once it is compiled."""
+    """Compare the compiled heuristic with the written one on a random walk. They differ if it has side effects."""
     from random import Random
 
     from prodsys.analysis.sample import walk
