@@ -18,9 +18,9 @@ ARITHMETIC = {
     "-": operator.sub,
     "*": operator.mul,
     "/": lambda left, right: Fraction(left) / right,
-    "//": operator.floordiv,
+    "//": lambda left, right: int(left // right),
     "%": operator.mod,
-    "**": operator.pow,
+    "**": lambda base, exponent: Fraction(base) ** exponent if exponent < 0 else base**exponent,
 }
 ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -262,7 +262,8 @@ class Reference:
             case "abs", [value]:
                 return abs(number(value))
             case "sqrt", [value] if number(value) >= 0:
-                return math.sqrt(value)
+                root = Fraction(math.sqrt(value)).limit_denominator()
+                return root if root * root == value else math.sqrt(value)
             case "min" | "max", _:
                 return aggregate(name, arguments)
             case "distance", [first, second]:
@@ -276,6 +277,12 @@ def number(value):
     if not isinstance(value, int | Fraction | float):
         raise Wrong
     return value
+
+
+def whole(value):
+    if number(value) % 1:
+        raise Wrong
+    return int(value)
 
 
 def spread(value, indices):
@@ -300,7 +307,7 @@ def operate(name, operands):
         case "-", [value]:
             return arithmetic("*", value, -1)
         case "..", [first, last]:
-            return Set(range(number(first), number(last) + 1))
+            return Set(range(whole(first), whole(last) + 1))
         case "|", sets:
             return Set(member for each in sets for member in each)
         case "()" | "[]" | "{}", items:

@@ -8,13 +8,7 @@ from hypothesis import strategies
 import prodsys
 from prodsys.cases.case import every, sizes_of
 from prodsys.cases.describe import condition
-from tests.generate import Switches, _Author
-
-
-class _Prolific(_Author):
-    def rule(self):
-        for _ in range(3):
-            super().rule()
+from tests.generate import rule_file
 
 
 def distances(ends, arcs):
@@ -33,8 +27,8 @@ class Puzzle:
 
     def __init__(self, random):
         self.random, self.overrides = random, []
-        switches = Switches(wide=False, most_states=200, lossy=random.random() < 0.6, costs=random.random() < 0.7)
-        self.text = _Prolific(random, switches).file()
+        lossy, costs = random.random() < 0.6, random.random() < 0.7
+        self.text = rule_file(random, wide=False, most_states=200, lossy=lossy, costs=costs, rule_factor=3)
         rules = prodsys.loads(self.text)
         space, self.variables, self.sizes = rules.space, rules.model.variables, sizes_of(rules.model.variables)
         states = list(product(*map(range, self.sizes)))
