@@ -59,13 +59,13 @@ def fractions(a, depth):
 
 @form("condition", needs="decimals")
 def equal_on_paper(a, depth):
-    """The two sides are equal, or very nearly, so that any rounding shows."""
+    """The two sides are equal, so that any rounding shows."""
     p, q, d, e = a.number(0), a.number(0), divisor(a), divisor(a)
     left, right = a.pick(
         (f"{p} / {d} + {q} / {e}", f"({p} * {e} + {q} * {d}) / ({d} * {e})"),
         (f"{p} / {d} * 100", f"100 * {p} / {d}"),
         (f"{p} / {d} + 0.1 + 0.2", f"0.3 + {p} / {d}"),
-        (f"({p} % 9 + 10 ** 11) / {d}", f"({p} % 9 + 10 ** 11) * 1009 / ({d} * 1009 + {q} % 2 * 0)"),
+        (f"({p} % 9 + 10 ** 11) / {d}", f"({p} % 9 + 10 ** 11) * 1009 / ({d} * 1009)"),
     )
     return f"({left} {a.order()} {right})"
 

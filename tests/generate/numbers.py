@@ -20,7 +20,9 @@ def binary(a, depth):
 
 @form("number", 0.5)
 def signed(a, depth):
-    return f"({a.pick('+', '-')}{a.number(depth - 1)} - {a.number(0)} + {a.pick('1', 'three', 'four()')})"
+    return (
+        f"({a.pick('+', '-')}{a.number(depth - 1)} + {a.number(0)} {a.pick('+', '-')} {a.pick('1', 'three', 'four()')})"
+    )
 
 
 @form("number", 2)
@@ -50,6 +52,12 @@ def function(a, depth):
 def aggregate(a, depth):
     name = a.pick("min", "max") if a.risky() else a.pick("count", "sum")
     return f"{name}({a.quantified(depth, a.condition if name == 'count' else a.number)})"
+
+
+@form("number")
+def extreme(a, depth):
+    index = a.name("i")
+    return f"{a.pick('min', 'max')}({a.number(depth - 1)} * {index} for {index} in Odd)"
 
 
 @form("number", needs="decimals")
@@ -109,7 +117,7 @@ def chosen(a, depth):
     return a.pick(f"({first} if {a.condition(0)} else {second})", f"{a.pick('min', 'max')}({first}, abs({second}))")
 
 
-@form("fraction")
+@form("fraction", 3)
 def gathered(a, depth):
     index = a.name("i")
     body = f"({a.number(0)} + {index}) / ({index} + {a.number(0)} % {a.pick(3, 50)})"

@@ -1,4 +1,4 @@
-"""The random rule files use every production of the grammar, and every built-in function and operator."""
+"""The random rule files use every production of the grammar, and every built-in function."""
 
 from functools import cache
 from random import Random

@@ -1,4 +1,4 @@
-"""Every strategy, direction, tier and output, over the bundled rule sets: a right answer or a clear refusal.
+"""Every strategy, direction, tier and output, over the bundled rule sets: a right answer or the expected refusal.
 
 Each rule set meets every strategy in every direction, and the outputs take turns. The native tier runs on a few.
 With PRODSYS_THOROUGH=1, which takes far longer, every rule set meets every tier and every output.
@@ -6,6 +6,7 @@ With PRODSYS_THOROUGH=1, which takes far longer, every rule set meets every tier
 
 import json
 import os
+from functools import partial
 from itertools import product
 from xml.etree import ElementTree
 
@@ -13,6 +14,7 @@ import pytest
 
 import prodsys
 from prodsys.files import bundled_rule_sets
+from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.views.results import solve_lines
 
 THOROUGH = bool(os.environ.get("PRODSYS_THOROUGH"))
@@ -20,14 +22,35 @@ NAMES = [name for name in bundled_rule_sets() if name != "grid"]  # which is onl
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
+# Rule sets whose rules or goal have too many cases to be inverted.
+ONLY_FORWARD = {"puzzles/cryptarithm", "puzzles/sudoku", "puzzles/twenty_four", "puzzles/water_sort"}
+FROM_BOTH_ENDS = {"bfs", "ucs", "astar"}
+PYTHON_ONLY = {"backjump", "aostar"}
+SOLVES = {"minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}  # the others search for a path
 
 
-def attempt(rules, strategy, direction, **options):
-    try:
-        return prodsys.solve(rules, strategy=strategy, direction=direction, **options)
-    except prodsys.InputError as error:
-        assert "does not work" not in str(error)
+def refusal(name, rules, strategy, direction, engine):
+    """Words from the message with which this search must be refused, or None if it must run."""
+    if rules.kind not in SOLVES.get(strategy, [PATH]):
+        return f"`{strategy}` is for "
+    if strategy in SOLVES and direction != "forward":
+        return f"`--direction {direction}`"
+    if name in ONLY_FORWARD and direction != "forward":
+        return "into cases: that would take more than"
+    if direction == "both" and strategy not in FROM_BOTH_ENDS:
+        return "cannot search from both ends"
+    return "runs on the Python tier only" if engine == "native" and strategy in PYTHON_ONLY else None
+
+
+def attempt(name, rules, strategy, direction, engine, limit):
+    solve = partial(prodsys.solve, rules, strategy=strategy, direction=direction, engine=engine, max_expansions=limit)
+    if words := refusal(name, rules, strategy, direction, engine):
+        with pytest.raises(prodsys.InputError, match=words):
+            solve()
         return None
+    result = solve()
+    assert (result.engine, result.direction) == (engine, direction)
+    return result
 
 
 def work(result):
@@ -35,7 +58,7 @@ def work(result):
 
 
 def check_output(output, rules, way, folder):
-    plain = attempt(rules, *way, engine="python", max_expansions=4)
+    plain = prodsys.solve(rules, strategy=way[0], direction=way[1], engine="python", max_expansions=4)
     files = {"report": folder / "run.html", "draw": folder / "tree.svg"}
     asked = {output: files[output]} if output in files else {"trace": output not in ("text", "json")}
     result = prodsys.solve(rules, strategy=way[0], direction=way[1], engine="python", max_expansions=4, **asked)
@@ -70,10 +93,10 @@ def test_a_rule_set_under_every_strategy(name, tmp_path):
     rules, results = prodsys.load(name), []
     limit = 2000 if THOROUGH or name in NATIVE else 25
     for turn, way in enumerate(WAYS, NAMES.index(name)):
-        if not (result := attempt(rules, *way, engine="python", max_expansions=limit)):
+        if (result := attempt(name, rules, *way, "python", limit)) is None:
             continue
         results.append(result)
-        if name in NATIVE and (native := attempt(rules, *way, engine="native", max_expansions=limit)):
+        if name in NATIVE and (native := attempt(name, rules, *way, "native", limit)):
             assert work(native) == work(result)
         for output in OUTPUTS if THOROUGH else OUTPUTS[turn % 21 :][:1]:
             check_output(output, rules, way, tmp_path)

@@ -1,0 +1,90 @@
+"""Numbers are exact, and ties do not depend on the order in which costs are added."""
+
+from fractions import Fraction
+from math import comb
+from random import Random
+
+import pytest
+
+import prodsys
+from prodsys.ir import build
+from prodsys.language.lowering import numbers
+from tests.language.meaning import Meaning
+
+STEPS = "state a: 1..N  state b: 1..N  rule A when a < N then a := a + 1  rule B when b < N then b := b + 1"
+OCTILE = """
+    state x: 0..9  state y: 0..5  start x = 0, y = 0  goal x == 9 and y == 5
+    rule E when x < 9 then x := x + 1
+    rule NE when x < 9 and y < 5 then x := x + 1, y := y + 1 cost sqrt(2)
+    heuristic octile = max(9 - x, 5 - y) + (sqrt(2) - 1) * min(9 - x, 5 - y)
+"""
+
+
+def solved(text, **options):
+    return prodsys.solve(prodsys.loads(text), **{"engine": "python", "strategy": "ucs"} | options)
+
+
+@pytest.mark.parametrize(
+    ("size", "goal", "cost"),
+    [
+        *((size, "1 / a + 1 / b == 3 / 10", 13) for size in (10, 17, 20, 50, 10**9)),
+        (100, "a / (b + 99) * 100 == 29", 28),
+        (1000, "sum(1 / (a + i * b) for i in 0..2) == 1 / 3 + 1 / 5 + 1 / 7", 3),
+        (1000, "max(i / (a + i * b) for i in 1..3) == 3 / 10 and b == 2", 4),
+        (100, "100 * 1.05 ** a == 115.7625", 2),
+        (100, "100 * 1.05 ** a // 1 == 207", 14),
+        (100, "sqrt(a) * 0.1 == 0.3", 8),
+        (10**17, "a / (b + 1000) == 2 / (a + 999)", 1),
+    ],
+)
+def test_a_goal_with_fractions(size, goal, cost):
+    assert solved(f"const N = {size} {STEPS} start a = 1, b = 1 goal {goal}").cost == cost
+
+
+def test_a_whole_quotient_may_be_stored_and_any_other_is_a_mistake():
+    text = "state x: 0..1000  rule HALVE then x := x / 2  start x = 48  goal x == "
+    assert solved(text + "3").cost == 4
+    with pytest.raises(prodsys.InputError, match=r"`1\.5` is outside"):
+        solved(text + "1")
+
+
+def test_any_two_fractions_of_64_bits_are_compared_exactly():
+    random, top = Random(0), build.LARGEST
+    p, r = (build.local("numerator", -top, top) for _ in range(2))
+    q, s = (build.local("denominator", 1, top) for _ in range(2))
+    tests = {name: numbers.compare(name, numbers.Num(p, q), numbers.Num(r, s)) for name in ("<", "==", ">")}
+    for _ in range(200):
+        above, below = random.randint(-(2**31), 2**31), random.randint(1, 2**31)
+        j, k = (random.randint(1, 2**31) for _ in range(2))
+        values = {p: above * j, q: below * j, r: above * k + random.choice([-1, 0, 1]), s: below * k}
+        left, right = Fraction(values[p], values[q]), Fraction(values[r], values[s])
+        for name, term in tests.items():
+            assert Meaning(None, ()).value(term, values) == build.COMPARISONS[name](left, right)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "engine"), [("ucs", "python"), ("astar", "python"), ("idastar", "python"), ("astar", "native")]
+)
+def test_every_order_of_irrational_costs_is_a_tie(strategy, engine):
+    assert solved(OCTILE, strategy=strategy, engine=engine, count=True).solutions == comb(9, 5)
+
+
+def test_an_exact_irrational_estimate_passes_the_check():
+    assert not prodsys.check(prodsys.loads(OCTILE)).to_json()["warnings"]
+
+
+def test_one_fine_cost_does_not_blur_the_others():
+    arcs = [(0, 1, 0.1), (1, 2, 0.2), (0, 2, 0.3), (0, 2, 5.1234567890123)]
+    rules = "".join(f" rule M{n} when at == {a} then at := {b} cost {c}" for n, (a, b, c) in enumerate(arcs))
+    assert solved(f"state at: 0..2 {rules} start at = 0 goal at == 2", count=True).solutions == 2
+
+
+def test_a_backward_estimate_from_a_start_at_zero():
+    text = """
+        state x: 0..5  state y: 0..6  start x = 0, y = 1  goal x == 5 and y == 6
+        rule BOTH when x < 5 and y < 6 then x := x + 1, y := y + 1
+        rule X when x < 5 then x := x + 1 cost 5
+        rule FERRY when x == 0 and y == 1 then x := 5, y := 6 cost 12
+        heuristic h = 5 * abs((goal.x - x) - (goal.y - y))
+    """
+    assert solved(text, strategy="astar", direction="backward").cost == 5
