@@ -261,6 +261,8 @@ class Reference:
         match name, arguments:
             case "abs", [value]:
                 return abs(number(value))
+            case "round", [value]:
+                return math.floor(number(value) + Fraction(1, 2))
             case "sqrt", [value] if number(value) >= 0:
                 root = Fraction(math.sqrt(value)).limit_denominator()
                 return root if root * root == value else math.sqrt(value)

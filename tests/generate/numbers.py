@@ -65,6 +65,11 @@ def floor(a, depth):
     return f"({a.fraction(1)} // {a.pick('1', '0.3', '(1 / 3)')} % 7)"
 
 
+@form("number", 0.5, needs="decimals")
+def rounded(a, depth):
+    return f"(round({a.fraction(0)}) % 7)"
+
+
 @form("number", 0.3, needs="roots")
 def integer_root(a, depth):
     return f"(sqrt({a.number(0)} % 30) // 1)"
