@@ -52,10 +52,9 @@ def test_the_plan_is_proved_cheapest_and_the_patterns_are_named(name, overrides,
 def test_the_audit_agrees_on_every_small_bundled_puzzle():
     audited = 0
     for bundled in prodsys.rule_sets():
-        try:
-            rules = prodsys.load(bundled.name)
-        except prodsys.InputError:
+        if bundled.name == "grid":  # which is only for `use`
             continue
+        rules = prodsys.load(bundled.name)
         if rules.kind == PATH and prodsys.explore(rules, max_expansions=400, engine="python").status == "ok":
             finding = audit_rules(rules, "auto", Monitor(), "python").heuristics["auto"]
             assert (bundled.name, finding.admissible, finding.monotone) == (bundled.name, True, True)

@@ -18,12 +18,6 @@ from tests.reference import Reference
 seeds = strategies.integers(0, 2**32)
 
 
-def random_file(seed):
-    random = Random(seed)
-    most_states = random.choice([600, 10**9, 10**30])
-    return rule_file(random, mistakes=random.random() < 0.5, branches=random.random() < 0.2, most_states=most_states)
-
-
 def assert_file_agrees(text, tiers, passes=PASSES, steps=6):
     model, reference = prodsys.loads(text).model, Reference(make_source("<rules>", text))
     for tier in tiers:
@@ -31,10 +25,15 @@ def assert_file_agrees(text, tiers, passes=PASSES, steps=6):
 
 
 def assert_random_file_agrees(seed, tiers, passes=PASSES):
-    try:
-        assert_file_agrees(random_file(seed), tiers, passes)
-    except InputError:  # the checker is sure of a mistake
-        assume(False)
+    random = Random(seed)
+    most_states, mistakes = random.choice([600, 10**9, 10**30]), random.random() < 0.5
+    text = rule_file(random, mistakes=mistakes, branches=random.random() < 0.2, most_states=most_states)
+    if mistakes:
+        try:
+            prodsys.loads(text)
+        except InputError:  # the checker is sure of one
+            assume(False)
+    assert_file_agrees(text, tiers, passes)
 
 
 @given(seeds)

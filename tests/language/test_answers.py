@@ -14,7 +14,8 @@ import prodsys
 from prodsys.errors import Diagnostic
 from prodsys.language.interpret import notation
 from prodsys.language.text import make_source
-from tests.generate import rule_file
+from tests.generate import Switches, declarations, rule_file
+from tests.generate.author import FORMS, Author
 from tests.reference import Reference
 
 FILES = 1000 if os.environ.get("PRODSYS_THOROUGH") else 40
@@ -104,3 +105,21 @@ def test_random_files(first):
 
 def test_a_random_file_in_machine_code():
     check_answers(1, "native")
+
+
+EXPRESSIONS = [(sort, each[0]) for sort in ("condition", "number", "fraction") for each in FORMS[sort]]
+
+
+@pytest.mark.parametrize(("sort", "write"), EXPRESSIONS, ids=lambda each: getattr(each, "__name__", each))
+def test_each_form_has_its_value(sort, write):
+    """In a whole file a wrong value may never matter. Here each is read, as a heuristic, in many states."""
+    for seed in range(FILES // 20):
+        random = Random(f"{write.__name__} {seed}")
+        author = Author(random, Switches(large=True, roots=True, wide=False))
+        text, forms = declarations.file(author), filter(None, (write(author, 2) for _ in range(12)))
+        shape = "1 if {} else 0" if sort == "condition" else "abs({})"
+        overrides = [f"heuristic h{number} = {shape.format(each)}" for number, each in enumerate(forms)]
+        print(text, *overrides, sep="\n")
+        rules = prodsys.loads(text, set=overrides)
+        sizes = [variable.codes for variable in rules.model.variables for _ in range(variable.size)]
+        check_heuristics(rules, text, overrides, [tuple(map(random.randrange, sizes)) for _ in range(8)])
