@@ -72,23 +72,24 @@ class Memory(Record):
 
 
 def _allocate(blocks: dict[int, int], allows: Callable[[int], bool], old: int, size: int, how: int) -> int:
-    """0 where there is no room."""
+    """Gives the new address, or 0 where there is no room."""
     if how == _RESIZED:
         return _resized(blocks, old, size)
     if how == _EXTENDED:
-        ahead = size // 32
-        new = old if size + ahead <= blocks.get(old, 0) else _resized(blocks, old, 2 * size)
+        next_part = size // 32
+        new = old if size + next_part <= blocks.get(old, 0) else _resized(blocks, old, 2 * size)
         if new and size >= _LARGE:
-            _fetch_pages(new + size, ahead)
+            _fetch_pages(new + size, next_part)
         return new
     fresh = size // 2 if how == _DOUBLED else size
     if size >= _LARGE and not allows(fresh):
         return 0
     new = _resized(blocks, old, size)
-    if new and size >= _LARGE:
+    if not new:
+        return 0
+    if size >= _LARGE:
         _fetch_pages(new + size - fresh // 2, fresh // 2)
-    if new:
-        ctypes.memset(new + size - fresh, 0, fresh)
+    ctypes.memset(new + size - fresh, 0, fresh)
     return new
 
 

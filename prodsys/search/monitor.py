@@ -158,8 +158,10 @@ class Monitor:
         import psutil
 
         held = psutil.Process().memory_info().rss + size
+        if self.limits.memory is not None:
+            return bool(held <= self.limits.memory)
         free = min(psutil.virtual_memory().available - size, _container_memory() - held)
-        return bool(free > _SPARE + held // 8 if self.limits.memory is None else held <= self.limits.memory)
+        return bool(free > _SPARE + held // 8)
 
     @contextmanager
     def searching(self, meter: Meter, expansions: int = UNBOUNDED, seconds: float = math.inf) -> Iterator[None]:

@@ -61,11 +61,11 @@ def path_to(node: int, graph: Pointers, space: Space) -> Solution:
     return Solution(tuple(reversed(states.values())), tuple(moves))
 
 
-def through(ends: tuple[int, int], context: Context) -> Solution:
+def through(nodes_met: tuple[int, int], context: Context) -> Solution:
     """The path to a forward node, and on from the backward node that it meets."""
     forward, backward = (
         path_to(node, side.made.get("graph") or side["tree"], side.space)
-        for node, side in zip(ends, (context, context.opposite), strict=True)
+        for node, side in zip(nodes_met, (context, context.opposite), strict=True)
     )
     return Solution(forward.states + backward.states[-2::-1], forward.moves + backward.moves[::-1])
 

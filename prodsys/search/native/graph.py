@@ -107,7 +107,7 @@ class Graph(Nodes):
         for position in range(count):
             record = self.records.at(position * size)
             record[MOVE] = self.states.hash(record.at(CHILD))
-            self.prefetch_twin(record[MOVE])
+            self.prefetch_opposite(record[MOVE])
         foresees = self.may_foresee and count <= _FEW and meter.stored > max(meter.generated // 2, _LARGE)
         foresees &= not isnan(self.known_h(node))
         if foresees:

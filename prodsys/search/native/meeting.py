@@ -18,6 +18,8 @@ _LEAF = -1
 
 
 class Subsets(Record):
+    """A binary trie of sets of bits. Each branch holds the bits that are common to all the sets below it."""
+
     memory: Memory
     words: int
     count: int
@@ -42,7 +44,7 @@ class Subsets(Record):
         branch = self.branch(0)
         if self.count:
             while branch[_BIT] != _LEAF:
-                self.share(branch, bits)
+                self.intersect(branch, bits)
                 branch = self.branch(branch[_BELOW] + _has(bits, branch[_BIT]))
             word = 0
             while branch[_COMMON + word] == bits[word]:
@@ -50,18 +52,18 @@ class Subsets(Record):
             bit = word * 64 + trailing_zeros(branch[_COMMON + word] ^ bits[word])
             copy(branch, self.branch(free + 1 - _has(bits, bit)), _COMMON + self.words)
             branch[_BIT], branch[_BELOW] = bit, free
-            self.share(branch, bits)
+            self.intersect(branch, bits)
             branch = self.branch(free + _has(bits, bit))
         branch[_BIT], branch[_BELOW] = _LEAF, self.count
         copy(bits, branch.at(_COMMON), self.words)
         self.count += 1
 
-    def share(self, branch: Ints, bits: Ints) -> None:
+    def intersect(self, branch: Ints, bits: Ints) -> None:
         for word in range(self.words):
             branch[_COMMON + word] &= bits[word]
 
     @rarely
-    def apart_from(self, bits: Ints, found: Stack) -> None:
+    def disjoint_from(self, bits: Ints, found: Stack) -> None:
         if self.count:
             self.pending.push(0)
         while self.pending:
@@ -113,11 +115,11 @@ class Meeting(Record):
         super().__init__(cost=inf, meter=meter, back_meter=back, found=Stack(context))
         back.limit = UNBOUNDED
         kind = "graph" if "graph" in context.names else "tree"
-        ahead, behind, as_subgoal = context[kind], context.opposite[kind], context.space.opposite.as_subgoal
-        self.forward = Side(context, ahead.states, back.words, routine(as_subgoal))
-        self.backward = Side(context.opposite, behind.states, back.words, Routine())
-        ahead.twin, behind.twin = behind.states, ahead.states
-        ahead.has_twin = behind.has_twin = as_subgoal is None
+        forward, backward, as_subgoal = context[kind], context.opposite[kind], context.space.opposite.as_subgoal
+        self.forward = Side(context, forward.states, back.words, routine(as_subgoal))
+        self.backward = Side(context.opposite, backward.states, back.words, Routine())
+        forward.opposite, backward.opposite = backward.states, forward.states
+        forward.has_opposite = backward.has_opposite = as_subgoal is None
 
     @property
     def ends(self) -> tuple[int, int] | None:
@@ -130,7 +132,7 @@ class Meeting(Record):
         if self.forward.as_subgoal:
             while other.keys.count < other.states.count:
                 other.keys.add(other.key(other.keys.count))
-            other.keys.apart_from(own.key(node), self.found)
+            other.keys.disjoint_from(own.key(node), self.found)
         else:
             state = own.states.row(node)
             partner = other.states.find(state, other.states.hash(state))

@@ -7,7 +7,6 @@ is the one that counts. The counters are its own plus those of the others' subtr
 Between passes the workers meet. The next has the least bound that any asks for; one that wants more sits it out.
 """
 
-import math
 import threading
 from bisect import bisect_left
 from collections.abc import Callable
@@ -25,7 +24,7 @@ from prodsys.search.strategies import backtracking
 # What these do below a node depends on nothing but the path to it and the bound of the pass.
 _ONE_PASS = (backtracking.backtrack, backtracking.backtrack1)
 _PASSES = (backtracking.iddfs, backtracking.idastar)
-_RANKED = (SOLVED, CUTOFF, FAIL)  # among workers that searched all their share, the first of these speaks for all
+_RANKED = (SOLVED, CUTOFF, FAIL)  # the pool's outcome is the first of these that any worker has
 _WORTHWHILE, _WIDE = 20_000, 512  # expansions before a pass is shared, and subtrees to aim at for each worker
 _MOST_WORKERS = 16
 _POLL, _CLOSE_POLL = 0.03, 0.001  # seconds; the second while some workers are to stop at a place
@@ -50,7 +49,7 @@ class _Worker:
         self.ending: int | BaseException | None = None
 
     def counts(self) -> list[int]:
-        """Since its pass began."""
+        """What it has added to each counter since its pass began."""
         now = (getattr(self.path if name == "found" else self.meter, name) for name in TALLIED)
         return list(map(sub, now, self.before))
 
@@ -61,7 +60,10 @@ class _Worker:
         share.passed = share.returns = share.log.count = share.successes.count = 0
 
     def ended_in_mid_pass(self) -> bool:
-        return self.ending is not None and self.wants is None and (self.ending not in _RANKED or self.path.depth() >= 0)
+        """Whether it has ended with part of its share unsearched: at a solution, a limit or a mistake."""
+        if self.ending is None or self.wants is not None:
+            return False
+        return self.ending not in _RANKED or self.path.depth() >= 0
 
 
 class WorkerPool:
@@ -110,9 +112,9 @@ class WorkerPool:
     def _direct(self, active: list[_Worker]) -> None:
         """Stop the workers whose work can no longer count, and begin a pass when all wait for one."""
         first = self._first_to_end()
-        furthest = -1 if self._context["meter"].limit < 0 else first.share.place() if first else math.inf
+        is_stopped = self._context["meter"].limit < 0
         for worker in active:
-            if worker.share.place() > furthest:
+            if is_stopped or (first and worker.share.place() > first.share.place()):
                 worker.meter.limit = -1
         in_pass = [worker.counts() for worker in self._workers if worker.in_pass]
         self._publish(list(map(sum, zip(self._earlier, *in_pass, strict=True))))  # roughly, for the progress line
@@ -136,7 +138,7 @@ class WorkerPool:
         return self._first_to_end() or next(worker for worker in self._workers if worker.in_pass)
 
     def _counts(self, leader: _Worker) -> list[int]:
-        """As one worker would have them on coming as far as the leader."""
+        """The counters that a single worker would have on coming as far as the leader."""
         counts, share = list(map(add, self._earlier, leader.counts())), leader.share
         successes: set[int] = set()
         for other in (worker.share for worker in self._workers if worker.in_pass and worker is not leader):
@@ -160,6 +162,7 @@ class WorkerPool:
             leader.path.kept, leader.path.kept_end = earliest.kept, earliest.kept_end
         endings = [worker.ending for worker in self._workers]
         ending = first.ending if first else next(each for each in _RANKED if each in endings)
-        if not isinstance(ending, int):
-            raise ending or AssertionError
+        assert ending is not None
+        if isinstance(ending, BaseException):
+            raise ending
         return ending

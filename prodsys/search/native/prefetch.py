@@ -50,12 +50,15 @@ class Prefetcher(Record):
 
     def span(self, node: int) -> Ints:
         if not self.first <= node < self.last:
-            self.look_ahead(node)
+            self.prepare_batch(node)
         return self.spans.at((node - self.first) * _SPAN)
 
     @rarely
-    def look_ahead(self, node: int) -> None:
-        """Batches double while the order holds. A mistake only ends one: the search may never get that far."""
+    def prepare_batch(self, node: int) -> None:
+        """Generate the successors of `node` and of the nodes after it. Batches double while nodes come in order.
+
+        A mistake in a later node only ends the batch, since the search may never get that far.
+        """
         waiting = self.states.count - node if node == self.last else 1
         length = min(2 * self.length, _LONGEST, waiting)
         parts = self.most_parts if length >= _WORTH_A_THREAD else 1
@@ -73,6 +76,7 @@ class Prefetcher(Record):
             self.repeat_mistake(node)
 
     def repeat_mistake(self, node: int) -> None:
+        """Meet the mistake again through the meter, which raises it with its state."""
         for position in range(self.meter.arcs(self.states.row(node), self.records)):
             self.meter.is_deadend(self.records.at(position * self.size + CHILD))
 

@@ -86,7 +86,7 @@ class Share(Record):
 
     @rarely
     def returned(self, succeeded: bool, found: int) -> None:
-        """From the root of a subtree, or from a node of the crown."""
+        """Note a return from the root of a subtree, or from a node of the crown."""
         if self.depth != IN_CROWN:
             self.tally(1, found)
             self.depth = IN_CROWN

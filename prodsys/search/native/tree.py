@@ -21,15 +21,15 @@ class Nodes(Record):
     meter: Meter
     states: States
     found: Stack
-    has_twin: bool
-    twin: States  # where each child is sought next, by the same key
+    has_opposite: bool
+    opposite: States  # the other side of a bidirectional search, in which each child is looked up next
 
     def __init__(self, context: Context, states: States) -> None:
-        super().__init__(meter=context["meter"], states=states, found=Stack(context), twin=states)
+        super().__init__(meter=context["meter"], states=states, found=Stack(context), opposite=states)
 
-    def prefetch_twin(self, key: int) -> None:
-        if self.has_twin:
-            self.twin.prefetch(key)
+    def prefetch_opposite(self, key: int) -> None:
+        if self.has_opposite:
+            self.opposite.prefetch(key)
 
     def is_goal(self, node: int) -> bool:
         return self.meter.is_goal(self.states.row(node))
@@ -87,14 +87,11 @@ class Tree(Nodes):
         self.meter.count_expansion()
         span, known = self.prefetcher.span(node), self.states.count
         self.meter.generated += span[GENERATED]
-        record, end, size = (
-            self.prefetcher.records.at(span[BEGIN]),
-            self.prefetcher.records.at(span[END]),
-            self.prefetcher.size,
-        )
+        records, size = self.prefetcher.records, self.prefetcher.size
+        record, end = records.at(span[BEGIN]), records.at(span[END])
         while record.address < end.address:
             self.states.prefetch(record[_EARLY * size + COST])
-            self.prefetch_twin(record[_EARLY * size + COST])
+            self.prefetch_opposite(record[_EARLY * size + COST])
             if record[MOVE] == DEAD:
                 self.add_dead(record.at(CHILD))
             else:

@@ -33,7 +33,7 @@ class Meeting:
             return () if partner is None else (partner,)
         while keys.count < len(other._states):
             keys.add(self._key(1 - side, keys.count))
-        return keys.apart_from(self._key(side, node))
+        return keys.disjoint_from(self._key(side, node))
 
     def join(self, side: int, node: int, partner: int, cost: float) -> None:
         self.cost, self.ends = cost, (node, partner) if side == FORWARD else (partner, node)
@@ -92,7 +92,7 @@ class Subsets:
         branch.common &= bits
         branch.sides = (old, new) if bits & branch.bit else (new, old)
 
-    def apart_from(self, bits: int) -> list[int]:
+    def disjoint_from(self, bits: int) -> list[int]:
         """The numbers of the sets that have none of these bits."""
         found, pending = [], [self._root] if self._root else []
         while pending:
