@@ -29,6 +29,7 @@ from prodsys.language.tables import code_of
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
 _MOST_PLAN_ERRORS = 20
+_MOST_REMEMBERED = 10_000  # rule instances
 _AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 
 
@@ -52,6 +53,7 @@ class RuleFile(ProblemFile):
         self.problem_names = tuple(merged.problems)
         self._merged, self._interpreter = merged, interpreter
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
+        self._instances: dict[int, tuple[syntax.Rule, Environment]] = {}
         self._rules = {rule.name: rule for rule in model.rules}
         self._statements = {
             keyword: statements(merged, keyword)
@@ -140,29 +142,45 @@ class RuleFile(ProblemFile):
         try:
             yield {STATE: state}
         except Fault as fault:
-            place = f"in {what if isinstance(what, str) else f'`{self.move_name(what)}`'}: "
-            notes = (f"state: {self.describe_briefly(state)}",)
-            is_unguarded = isinstance(what, int) and fault.culprit is not None
-            hint = fault.hint or (
-                "if the move should not be possible here, rule it out with a `when`" if is_unguarded else None
-            )
-            raise InputError(Diagnostic(place + fault.message, fault.span, hint, notes)) from None
+            raise self._mistake(fault, what, state) from None
+
+    def _mistake(self, fault: Fault, what: str | int, state: Cells) -> InputError:
+        place = what if isinstance(what, str) else f"`{self.move_name(what)}`"
+        hint = fault.hint
+        if not hint and isinstance(what, int) and fault.culprit is not None:
+            hint = "if the move should not be possible here, rule it out with a `when`"
+        notes = (f"state: {self.describe_briefly(state)}",)
+        return InputError(Diagnostic(f"in {place}: {fault.message}", fault.span, hint or None, notes))
 
     def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
-        with self._running(move, state) as environment:
+        self._interpreter.meter.reset()
+        environment: Environment = {STATE: state}
+        try:  # as in `_running`, which would slow the replay of a long plan
             result = self._fire(move, state, environment)
             if isinstance(result, Transition):
                 return result
             if isinstance(result, Span):
                 return Diagnostic(f"`{self.move_name(move)}` changes nothing", result)
             return self._refutation(f"a precondition of `{self.move_name(move)}` is false", result, environment, False)
+        except Fault as fault:
+            raise self._mistake(fault, move, state) from None
+
+    def _instance(self, move: int) -> tuple[syntax.Rule, Environment]:
+        """The rule of a move, and its arguments. A long plan repeats its moves, so some are remembered."""
+        if (found := self._instances.get(move)) is None:
+            rule, codes = self.model.instance(move)
+            arguments = {each.local.name: each.values[code] for each, code in zip(rule.parameters, codes, strict=True)}
+            found = self._written[rule.name], arguments
+            if len(self._instances) < _MOST_REMEMBERED:
+                self._instances[move] = found
+        return found
 
     def _fire(self, move: int, state: Cells, environment: Environment) -> Transition | Expr | Span:
         """The transition; or the false precondition; or the place of effects that change nothing."""
-        interpreter, (rule, codes) = self._interpreter, self.model.instance(move)
-        environment.update((p.local.name, p.values[code]) for p, code in zip(rule.parameters, codes, strict=True))
+        interpreter, (rule, arguments) = self._interpreter, self._instance(move)
+        environment.update(arguments)
         later: list[tuple[Statement | Effects, Environment]] = []
-        for clause in self._written[rule.name].clauses:
+        for clause in rule.clauses:
             if isinstance(clause, Definition):
                 environment[clause.name.name] = interpreter.value(clause.value, environment)
             elif isinstance(clause, Statement) and clause.keyword == "when":
@@ -172,7 +190,7 @@ class RuleFile(ProblemFile):
                 later.append((clause, dict(environment)))
         changes = [(clause, own) for clause, own in later if isinstance(clause, Effects)]
         states = self._changed(state, changes)
-        if states and all(each == state for each in states):
+        if states and states.count(state) == len(states):
             return changes[0][0].span
         cost: Numeric = 1
         for clause, own in later:
@@ -193,7 +211,7 @@ class RuleFile(ProblemFile):
                     branches.append({})
                 for effect in clause.effects:
                     self._interpreter.write(effect, inner, branches[-1])
-        return tuple(_written(state, writes) for writes in branches)
+        return tuple([_written(state, writes) for writes in branches])
 
     def _refutation(self, message: str, node: Expr, environment: Environment, holds: bool) -> Diagnostic:
         from prodsys.language.explain import reasons
@@ -201,6 +219,8 @@ class RuleFile(ProblemFile):
         return Diagnostic(message, node.span, None, reasons(self._interpreter, node, environment, holds))
 
     def _first(self, keyword: str, state: Cells, holds: bool, message: str) -> Diagnostic | None:
+        if not self._statements[keyword]:
+            return None
         with self._running(f"{'the' if keyword == 'goal' else 'this'} `{keyword}`", state) as environment:
             for statement in self._statements[keyword]:
                 for node in [statement.value] if holds else conjuncts(statement.value):

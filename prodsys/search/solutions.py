@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Protocol
 
 from prodsys.checkpoints import checkpoint
+from prodsys.collector import collector_paused
 from prodsys.errors import InputError
 from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
@@ -38,6 +39,7 @@ def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dic
     return moves
 
 
+@collector_paused()
 def path_to(node: int, graph: Pointers, space: Space) -> Solution:
     """Follow the pointers back to a start."""
     starts, states = set(space.starts), {node: graph.state(node)}
