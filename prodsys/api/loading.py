@@ -23,10 +23,16 @@ _PDDL_LIMIT = 32 << 20
 def _keeping_origin(loader: Loader) -> Loader:
     @wraps(loader)
     def keep(*arguments: Any, problem: str | None = None, set: Overrides = (), **named: Any) -> RuleSet:
-        origin = Origin(keep, (*arguments, *named.values()), problem, override_texts(set), {})
+        *given, problem = map(_portable, (*arguments, *named.values(), problem))
+        origin = Origin(keep, tuple(given), problem, override_texts(set), {})
         return reloaded(origin, None)
 
     return cast(Loader, keep)
+
+
+def _portable(argument: Any) -> Any:
+    """A path as text, since one system cannot unpickle another's `Path`."""
+    return fspath(argument) if isinstance(argument, PathLike) else argument
 
 
 @_keeping_origin

@@ -3,6 +3,7 @@
 This module imports next to nothing, so that `main` is in charge of Ctrl-C from the start.
 """
 
+import codecs
 import gc
 import io
 import os
@@ -37,10 +38,22 @@ def _prepare_streams() -> None:
             descriptor = os.open(os.devnull, os.O_RDWR)
             os.set_inheritable(descriptor, True)
             setattr(sys, name, os.fdopen(descriptor, mode))
+    codecs.register_error("prodsys", _spelt_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             is_chosen = stream.isatty() or os.environ.get("PYTHONIOENCODING")  # else it may be read back, as a plan
-            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="backslashreplace")
+            stream.reconfigure(encoding=None if is_chosen else "utf-8", errors="prodsys")
+    if sys.platform == "win32" and (sys.stdout.isatty() or sys.stderr.isatty()):
+        from colorama import just_fix_windows_console
+
+        just_fix_windows_console()
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    """For a character that the code page lacks. The lines of a tree become blanks, which keep its shape."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    return " " if character in "│├└─" else ascii(character)[1:-1], error.start + 1
 
 
 def _start(arguments: list[str]) -> int:

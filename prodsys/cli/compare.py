@@ -1,4 +1,7 @@
+import os
+import sys
 from collections.abc import Callable
+from glob import glob
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -80,14 +83,13 @@ def command(
 
     Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given.
     """
+    files = tuple(match for name in files for match in _matches(name))
     _check_outputs(files, given["results"], csv, plot, overwrite)
     if measure and not plot:
         raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
     measures = checked_measures(measure or PLOTTED) if plot else ()
     if given["scheduler"]:
-        import logging
-
-        logging.disable(logging.ERROR)  # Dask logs tracebacks for what is reported here in a line
+        _report_on_cluster_briefly()
     if files or not given["results"]:
         comparison: Comparison = output.watched(compare, files, **given)
     elif extra := next((name for name in given if name != "results" and _was_given(name)), None):
@@ -99,12 +101,26 @@ def command(
     read_by_runs = {name for row in comparison.rows for name in row.files or ()}
     if csv and not comparison.reason:
         _check_output(csv, overwrite, *read_by_runs)
-        save(csv, comparison.to_csv().encode(errors="replace"))
+        text = comparison.to_csv()  # without a byte-order mark, Excel reads it in a legacy code page
+        save(csv, text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
     if plot and not comparison.reason:
         comparison.plot(measures).savefig(image := BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
         _check_output(plot, overwrite, *read_by_runs)
         save(plot, image.getvalue())
     return output.conclude(comparison.to_json(), as_json, [])
+
+
+def _matches(name: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program. Click would expand them in `--set "N=2*3"` too."""
+    return [name] if os.path.exists(name) else sorted(glob(name, recursive=True)) or [name]
+
+
+def _report_on_cluster_briefly() -> None:
+    import logging
+    import warnings
+
+    logging.disable(logging.ERROR)  # Dask logs tracebacks for what is reported here in a line
+    warnings.showwarning = lambda message, *_: output.explain([Diagnostic(str(message))], "warning", sys.stderr)
 
 
 def _was_given(name: str) -> bool:

@@ -57,7 +57,7 @@ def command(
     result = output.watched(solve, file, **given)
     tree = result.tree if result.notation == "rules" else None
     if plan_file and (lines := [str(tree)] if tree else result.plan) is not None:
-        save(plan_file, plan_file_text(lines, result.cost, result.notation))
+        save(plan_file, plan_file_text(lines, result.notation, result))
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -17,6 +17,7 @@ from typing import Any
 import psutil
 
 from prodsys.experiments.jobs import Job, Message
+from prodsys.native.resources import free_memory
 
 _WORKER = "prodsys.experiments.worker"
 _TICK = 0.01
@@ -49,7 +50,7 @@ class _Process:
                 self._messages.put(pickle.load(stream))
         self._messages.put(None)
 
-    def run(self, job: Job) -> dict[str, Any]:
+    def run(self, job: Job, share: int | None) -> dict[str, Any]:
         """Its `memory` is the most by which the process grew, leaving out what it grew by while compiling."""
         assert self._child.stdin is not None
         self.is_reusable = False
@@ -75,7 +76,7 @@ class _Process:
                 self.is_reusable = not stopped and not job.fresh and resident - self._initial_size < _MOST_GROWTH
                 return answer | {"memory": growth}
             is_late = monotonic() > deadline
-            if is_late or _too_large(job, resident, growth):
+            if is_late or _too_large(job, share, resident, growth):
                 reason = "time" if is_late else "memory"
                 text = f"it did not stop at its {reason} limit, and was killed"
                 return {"status": "incomplete", "reason": reason, "message": text, "memory": growth}
@@ -116,10 +117,10 @@ def _behind_launcher(process: psutil.Process) -> psutil.Process:
     return process
 
 
-def _too_large(job: Job, resident: int, growth: int) -> bool:
+def _too_large(job: Job, share: int | None, resident: int, growth: int) -> bool:
     if limit := job.options["memory_limit"]:
         return bool(resident > limit + _SLACK)
-    return growth > _SLACK and psutil.virtual_memory().available < _SLACK
+    return growth > _SLACK and ((share is not None and resident > share) or free_memory() < _SLACK)
 
 
 class Pool:
@@ -134,7 +135,8 @@ class Pool:
     def __reduce__(self) -> str | tuple[Any, ...]:
         return _shared_pool, ()
 
-    def perform(self, job: Job) -> dict[str, Any]:
+    def perform(self, job: Job, share: int | None = None) -> dict[str, Any]:
+        """A job without a memory limit of its own is held to a `share` of so many bytes."""
         while True:
             with self._lock:
                 if self._closed:
@@ -142,7 +144,7 @@ class Pool:
                 used = bool(self._idle) and not job.fresh
                 process = self._idle.pop() if used else _Process(job.options["engine"])
                 self._all.add(process)
-            answer = process.run(job)
+            answer = process.run(job, share)
             with self._lock:
                 if process.is_reusable:
                     self._idle.append(process)

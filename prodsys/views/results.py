@@ -61,7 +61,7 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
     yield from (f"{comment} {line}" for line in verdict_lines(result))
     yield f"{comment} {work_line(result)}"
     if is_pddl and result.plan is not None and not result._lists_all:
-        yield _pddl_cost(result.plan, result.cost)
+        yield _pddl_cost(result)
 
 
 def method(result: Result) -> str:
@@ -75,14 +75,15 @@ def work_line(result: Result) -> str:
     return f"{method(result)}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
 
 
-def _pddl_cost(moves: Sequence[str], cost: float | None) -> str:
-    return f"; cost = {cost} ({'unit' if cost == len(moves) else 'general'} cost)"
+def _pddl_cost(result: Result) -> str:
+    return f"; cost = {result.cost} ({'unit' if result._has_unit_costs else 'general'} cost)"
 
 
-def plan_file_text(lines: Sequence[str], cost: float | None = None, notation: str = "rules") -> str:
+def plan_file_text(lines: Sequence[str], notation: str, result: Result | None = None) -> str:
+    """The plan of a result ends with its cost."""
     if notation == "pddl":
-        return "".join(f"{line}\n" for line in (*lines, *([] if cost is None else [_pddl_cost(lines, cost)])))
-    ending = [] if cost is None else [f"# cost {cost}"]
+        return "".join(f"{line}\n" for line in (*lines, *([] if result is None else [_pddl_cost(result)])))
+    ending = [] if result is None or result.cost is None else [f"# cost {result.cost}"]
     return "".join(f"{line}\n" for line in ("# prodsys plan, version 1", *lines, *ending))
 
 

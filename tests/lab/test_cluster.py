@@ -20,7 +20,22 @@ from distributed import Worker
 async def main():
     options = dict(host="127.0.0.1", dashboard=False, dashboard_address="127.0.0.1:0", local_directory=".")
     async with Worker(sys.argv[1], nthreads=1, **options) as worker:
+        print(worker.address, flush=True)
         await worker.finished()
+
+asyncio.run(main())
+"""
+SCHEDULER = """
+import asyncio, sys
+from distributed import Scheduler
+
+sys.modules["prodsys"] = None  # as if it were not installed
+
+async def main():
+    options = dict(host="127.0.0.1", port=0, protocol="tcp://", dashboard=False, dashboard_address="127.0.0.1:0")
+    async with Scheduler(**options) as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
 
 asyncio.run(main())
 """
@@ -28,18 +43,21 @@ asyncio.run(main())
 
 @pytest.fixture
 def cluster(tmp_path):
-    from distributed import LocalCluster
+    """The scheduler's address, and a function that starts a worker."""
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    processes = []
 
-    options = {"host": "127.0.0.1", "scheduler_port": 0, "protocol": "tcp://", "dashboard_address": None}
-    scheduler = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}  # its health check is served all the same
-    with LocalCluster(n_workers=0, processes=False, scheduler_kwargs=scheduler, **options) as local:
-        (elsewhere := tmp_path / "elsewhere").mkdir()
-        line = [sys.executable, "-c", WORKER, local.scheduler_address]
-        workers = [subprocess.Popen(line, cwd=elsewhere, stderr=subprocess.DEVNULL) for _ in range(2)]
-        yield local.scheduler_address, {each.pid: each for each in workers}
-        for each in workers:
-            each.kill()
-            each.wait()
+    def start(*arguments):
+        line = [sys.executable, "-c", *arguments]
+        processes.append(subprocess.Popen(line, cwd=elsewhere, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL))
+        with processes[-1].stdout as announcement:
+            return processes[-1], announcement.readline().decode().strip()
+
+    _, address = start(SCHEDULER)
+    yield address, lambda: start(WORKER, address)[0]
+    for each in processes:
+        each.kill()
+        each.wait()
 
 
 def until(condition):
@@ -58,7 +76,8 @@ def has_ended(pid):
 
 
 def test_workers_share_no_folder_and_one_may_be_killed(cluster, tmp_path, monkeypatch):
-    address, workers = cluster
+    address, start_worker = cluster
+    workers = {each.pid: each for each in (start_worker(), start_worker())}
     monkeypatch.chdir(tmp_path)
     Path("base.rules").write_text('use "hanoi" const N = 3')
     Path("top.rules").write_text('use "base.rules"')
@@ -80,3 +99,18 @@ def test_workers_share_no_folder_and_one_may_be_killed(cluster, tmp_path, monkey
     assert [row.cost for row in found.rows] == [7, 7, 7, 7, 3, 3, 6, 6]
     saved = list(map(json.loads, Path("rows.jsonl").read_text().splitlines()))[1:]
     assert sorted(row["run"] for row in saved) == list(range(1, 9))
+
+
+def test_the_loss_of_the_last_worker_is_reported_and_a_new_one_takes_over(cluster, tmp_path, recwarn):
+    address, start_worker = cluster
+    first = start_worker()
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(prodsys.compare, own.Doubling(8, gate=str(tmp_path)), strategy="bfs", scheduler=address)
+        try:
+            until(lambda: list(tmp_path.glob("*.waiting")) or running.done())
+            first.kill()
+            until(lambda: running.done() or any("has no workers" in str(each.message) for each in recwarn))
+        finally:
+            (tmp_path / "open").touch()
+            start_worker()
+        assert [row.cost for row in running.result(120).rows] == [3]

@@ -111,6 +111,20 @@ def test_a_long_recursion():
         prodsys.solve(rules, direction="backward")
 
 
+def test_an_initial_total_cost_is_counted():
+    parts = {"sections": COSTS, "init": "(= (total-cost) 10)", "effect": "(and (p) (increase (total-cost) 2))"}
+    rules = task(metric=METRIC, **parts)
+    assert prodsys.solve(rules).cost == prodsys.verify(rules, "(a)").cost == 12
+    assert prodsys.solve(task(**parts)).cost == 1
+
+
+@pytest.mark.parametrize(("other", "kind"), [(1, "unit"), (5, "general")])
+def test_costs_are_unit_only_if_every_action_costs_1(other, kind):
+    actions = "(:action {} :effect (and ({}) (increase (total-cost) {})))"
+    rules = task(sections=COSTS, actions=actions.format("a", "p", 1) + actions.format("b", "q", other), metric=METRIC)
+    assert str(prodsys.solve(rules)).endswith(f"; cost = 1 ({kind} cost)")
+
+
 def test_costs_add_up_and_may_be_decimal():
     effect = "(and (p) (increase (total-cost) 0.1) (increase (total-cost) (* 2 (toll ?x))))"
     parts = {"parameters": "?x", "sections": COSTS, "objects": "m n o", "init": "(= (toll m) 4) (= (toll n) 0.1)"}

@@ -21,14 +21,14 @@ def table(trace: Trace) -> TextTable:
                 case Expanded(node):
                     cells["Expand"].append(names[node])
                 case Connected(_, move, _, _, cost):
-                    cells["Connectors (cost)"].append(f"{move} → {_children(event, names)} ({number(cost)})")
+                    cells["Connectors (cost)"].append(f"{move} -> {_children(event, names)} ({number(cost)})")
                 case Revised(node, q, None):
                     cells["New nodes (q)"].append(f"{names[node]}({number(q)})")
                 case Revised(node, q, old_q):
-                    cells["Revised q"].append(f"{names[node]}: {number(old_q)} → {number(q)}")
+                    cells["Revised q"].append(f"{names[node]}: {number(old_q)} -> {number(q)}")
                 case Marked(node, int(place)):
                     connector = scene.nodes[node].labels["connectors"][place]
-                    cells["Marked"].append(f"{names[node]} → {_children(connector, names)}")
+                    cells["Marked"].append(f"{names[node]} -> {_children(connector, names)}")
                 case Marked(node):
                     cells["Marked"].append(f"{names[node]}: none")
                 case Labelled(node):
