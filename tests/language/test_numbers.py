@@ -88,3 +88,14 @@ def test_a_backward_estimate_from_a_start_at_zero():
         heuristic h = 5 * abs((goal.x - x) - (goal.y - y))
     """
     assert solved(text, strategy="astar", direction="backward").cost == 5
+
+
+def test_a_comparison_that_cannot_be_exact_is_refused_among_alternatives_too():
+    text = "state x: 1..10 ** 9  state y: 1..3 | {None}  rule R then y := 1  start x = 1, y = 2"
+    with pytest.raises(prodsys.InputError, match="too large to work out exactly"):
+        prodsys.loads(text + " goal (1.05 ** x if y == 1 else None) == 2")
+
+
+def test_tiny_costs_are_not_rounded_away():
+    text = "state x: 0..1  rule R(n: 1..50) then x := 1 cost 0.5 ** n * sqrt(2)  start x = 0  goal x == 1"
+    assert solved(text).plan == ("R(50)",)

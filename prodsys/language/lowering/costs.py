@@ -16,6 +16,7 @@ from prodsys.language.lowering.numbers import Num, formula_of, inexact, scaled, 
 _FINEST_SCALE = 10**9  # a finer unit would leave too few bits for the cost of a long plan
 _USUAL_DENOMINATORS = 3_603_600  # a multiple of 1 to 16, and of 100
 _BITS_KEPT = 38  # of a rounded cost. The other 15 bits of a float are room for sums
+_SPREAD = 2**12  # so a cost that cannot be 0 keeps at least 26 bits, however widely it varies
 _LARGE_COST = 256  # dearer moves are rounded as finely as one of this cost
 
 
@@ -50,6 +51,7 @@ def move_costs(numbers: Sequence[Num], scale: int) -> list[Term]:
     """Each cost in units of `1 / scale`. It fails where it is negative."""
     terms = [checked(in_units(number, scale), 0, math.inf) for number in numbers]
     sizes = [term.high for term in terms if term.is_float and term.high > 0]
+    sizes += [term.low * _SPREAD for term in terms if term.is_float and term.low > 0]
     _, exponent = math.frexp(min([*sizes, _LARGE_COST * scale]))
     step = math.ldexp(1.0, exponent - _BITS_KEPT)
     return [_rounded_down(term, step) if term.is_float else term for term in terms]

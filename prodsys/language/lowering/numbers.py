@@ -238,12 +238,18 @@ def _power(base: Num, exponent: Num) -> Num | None:
     power = exponent.term
 
     def raised(number: Num, times: Term) -> Num:
-        return fraction(apply("**", number.term, times), apply("max", apply("**", number.divisor, times), _ONE))
+        return fraction(_integer_power(number.term, times), _integer_power(number.divisor, times))
 
     if power.low >= 0:
         return Num(apply("**", base.term, power)) if base.is_integer else raised(base, power)
     downward = raised(_reciprocal(base), apply("max", apply("-", _ZERO, power), _ZERO))
     return chosen(apply("<", power, _ZERO), downward, raised(base, apply("max", power, _ZERO)))
+
+
+def _integer_power(base: Term, exponent: Term) -> Term:
+    """With bounds which say that a power of a positive number is positive."""
+    power = apply("**", base, exponent)
+    return apply("max", power, _ONE) if base.low > 0 else power
 
 
 def absolute(number: Num) -> Num:

@@ -19,7 +19,7 @@ from prodsys.ir.terms import Const, Fold, Let, Local, Term, Variable, Where
 from prodsys.ir.values import BOOL, Domain, Kind, Range, Value, kind
 from prodsys.ir.walk import subterms
 from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, Misuse, called, expected, noun, titled, wrong
+from prodsys.language.faults import Excess, Fault, Misuse, Overflow, called, expected, noun, titled, wrong
 from prodsys.language.lowering import numbers
 from prodsys.language.lowering.numbers import Num
 
@@ -233,7 +233,7 @@ def through(shape: Shape, operation: Callable[[Shape], Shape]) -> Shape:
             for branch in yes, no:
                 try:
                     results.append(through(branch, operation))
-                except Excess:
+                except (Excess, Overflow):
                     raise
                 except Fault as fault:
                     results.append(FAILED)
