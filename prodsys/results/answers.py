@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _SUMMARY = (
-    "status reason value move to_move plan cost optimal solutions strategy heuristic direction engine seconds "
-    "expanded generated stored reopened visited backtracks"
+    "status reason value move to_move plan cost optimal solutions counted strategy heuristic direction engine "
+    "seconds expanded generated stored reopened visited backtracks"
 )
 
 
@@ -38,6 +38,7 @@ class Result:
     plans: tuple[Plan, ...] = ()  # one, unless all were asked for
     optimal: Optimal | None = None
     solutions: int | None = None
+    counted: str | None = None  # what those are, such as "cheapest plans"
     tree: "SolutionTree | None" = field(default=None, eq=False)  # of an AND/OR problem
     value: float | None = None  # of a game, to MAX; its plan is the principal line
     to_move: Literal["MAX", "MIN"] | None = None

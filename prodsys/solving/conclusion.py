@@ -31,6 +31,7 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
         reason=monitor.reason if outcome is None else _REASONS.get(outcome),
         plans=tuple(plans),
         solutions=found.total,
+        counted=None if found.total is None else strategy.counted(posed.uniform_costs),
         trail=posed.trail(found.trail) if found.trail else None,
         notes=(*posed.notes, *notes),
         strategy=strategy.name,
