@@ -59,14 +59,16 @@ def search(
         hint = "declare it with `@strategy(native=True)`" if strategy.own else None
         raise InputError(Diagnostic(f"`{strategy.name}` runs on the Python tier only", None, hint))
     engine = engine if strategy.native else "python"
-    if options.bound == UNBOUNDED or ("bound" in strategy.takes and procedure is strategy.procedure):
+    keeps_bound_itself = "bound" in strategy.takes and procedure is strategy.procedure
+    if options.bound == UNBOUNDED or keeps_bound_itself:
         return _gather(run(procedure, space, options, monitor, engine, expansions, make_context))
 
     from prodsys.search.bounded import AtDepth, Bound, bounded
 
     bound = Bound(moves=options.bound)
     try:
-        found = _gather(run(procedure, bounded(space, bound), options, monitor, engine, expansions, make_context), True)
+        ran = run(procedure, bounded(space, bound), options, monitor, engine, expansions, make_context)
+        found = _gather(ran, paired=True)
     except Mistake as mistake:
         raise Mistake(*(each.state if isinstance(each, AtDepth) else each for each in mistake.args)) from None
     if found.run.outcome == FAIL and bound.reached:
@@ -163,7 +165,7 @@ def _findings(run: Run, paired: bool) -> Findings:
         total = None if context.options.wanted == FIRST else path.found
         return Findings(run, path.solutions(), total, path.trail() if run.outcome in (LOOP, STUCK) else None)
     if meeting := context.made.get("meeting"):
-        return Findings(run, [through(meeting.ends, context)] if meeting.ends else [], None, None)
+        return Findings(run, [through(meeting.nodes_met, context)] if meeting.nodes_met else [], None, None)
     if {"andor", "game"} & context.made.keys():  # their answers are not paths
         return Findings(run, [], None, None)
     if context.options.wanted != FIRST:

@@ -122,7 +122,7 @@ class Meeting(Record):
         forward.has_opposite = backward.has_opposite = as_subgoal is None
 
     @property
-    def ends(self) -> tuple[int, int] | None:
+    def nodes_met(self) -> tuple[int, int] | None:
         return (self.forward_end, self.backward_end) if self.cost < inf else None
 
     def partners(self, side: int, node: int) -> Iterable[int]:

@@ -16,7 +16,7 @@ class Meeting:
     def __init__(self, context: Context) -> None:
         assert context.space.opposite is not None
         self.cost = inf  # of the cheapest meeting so far
-        self.ends: tuple[int, int] | None = None  # its forward and its backward node
+        self.nodes_met: tuple[int, int] | None = None  # its forward and its backward node
         self._meter, self._back_meter = context["meter"], context["back_meter"]
         self._back_meter.limit = UNBOUNDED
         kind = "graph" if "graph" in context.names else "tree"
@@ -36,7 +36,7 @@ class Meeting:
         return keys.disjoint_from(self._key(side, node))
 
     def join(self, side: int, node: int, partner: int, cost: float) -> None:
-        self.cost, self.ends = cost, (node, partner) if side == FORWARD else (partner, node)
+        self.cost, self.nodes_met = cost, (node, partner) if side == FORWARD else (partner, node)
 
     def take_turn(self) -> None:
         """Call it before each expansion."""
@@ -46,7 +46,7 @@ class Meeting:
 
     def outcome(self, failure: Outcome) -> Outcome:
         self._merge_counts()
-        return SOLVED if self.ends else failure
+        return SOLVED if self.nodes_met else failure
 
     def _merge_counts(self) -> None:
         meter, back = self._meter, self._back_meter
