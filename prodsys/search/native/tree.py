@@ -1,9 +1,10 @@
 """The search tree: each state once, with the node from which it was first reached."""
 
+from array import array
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
-from prodsys.native.machine import Ints, Ints32, Record, bits_float, rarely
+from prodsys.native.machine import Ints, Ints32, Record, bits_float, call_int, rarely
 from prodsys.native.memory import more
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter
@@ -47,15 +48,16 @@ class Nodes(Record):
     @cached_property
     def arcs_between(self) -> Callable[[int, int], list[tuple[int, float]]]:
         """For Python: a function of two nodes that gives each move from the first to the second, with its cost."""
-        words, size, fill = self.meter.words, CHILD + self.meter.words, self.meter.successors.fill
-        rows, stride, out = self.states.rows, self.states.stride, Ints.zeros((self.meter.capacity + 2) * size)
+        words, size, room = self.meter.words, CHILD + self.meter.words, self.meter.capacity + 2
+        rows, stride, records = self.states.rows, self.states.stride, array("q", bytes(8 * size * room))
+        fill = partial(call_int, self.meter.successors.entry, self.meter.successors.data)
+        address = records.buffer_info()[0]
 
         def arcs(parent: int, child: int) -> list[tuple[int, float]]:
-            target = rows.at(child * stride).read(words)
-            records = out.read(max(fill(rows.at(parent * stride), out), 0) * size)
+            target, count = rows.at(child * stride).read(words), fill(rows.at(parent * stride), address)
             return [
                 (records[first + MOVE], bits_float(records[first + COST]))
-                for first in range(0, len(records), size)
+                for first in range(0, count * size, size)
                 if records[first + CHILD : first + size] == target
             ]
 
