@@ -70,6 +70,12 @@ def equal_on_paper(a, depth):
     return f"({left} {a.order()} {right})"
 
 
+@form("condition", 0.5, needs="decimals")
+def growth(a, depth):
+    """The fraction needs more than 64 bits."""
+    return f"(1.05 ** ({a.number(0)} % 30) {a.order()} {a.pick('1', '1.1025', '1.157625')})"
+
+
 @form("condition", 0.5, needs="roots")
 def root(a, depth):
     return f"(sqrt({a.number(0)} % 10) * 0.1 {a.order()} {a.pick('0.1', '0.15', '0.3')})"

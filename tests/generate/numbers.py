@@ -107,13 +107,13 @@ def combined(a, depth):
 
 @form("fraction")
 def remainder(a, depth):
-    return f"({a.fraction(depth - 1)} % {a.pick('0.75', '(-1 / 3)', f'(2 / {divisor(a)})')})"
+    return f"({a.fraction(0)} % {a.pick('0.75', '(-1 / 3)', f'(2 / {divisor(a)})')})"
 
 
 @form("fraction")
 def power(a, depth):
     base = a.pick("1.05", "2", "0.5", f"(2 + {a.number(0)} % 3)")
-    return f"({base} ** ({a.number(0)} % {a.pick(3, 30) if base == '1.05' else 4} - {a.pick(0, 2)}))"
+    return f"({base} ** ({a.number(0)} % 4 - {a.pick(0, 2)}))"
 
 
 @form("fraction", 2)
