@@ -107,8 +107,8 @@ def _verdict(result: Result) -> Iterator[str]:
         opening = "Best so far:" if result.reason else "Solved in"
         yield f"{opening} {plural(len(result.plan), 'move')}, cost {result.cost}."
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic)
-    if result.solutions is not None:
-        yield f"{plural(result.solutions, 'solution')}{' so far' if result.reason else ''}."
+    if result.solutions is not None and result.counted:
+        yield f"{plural(result.solutions, result.counted.removesuffix('s'))}{' so far' if result.reason else ''}."
 
 
 def _game_verdict(result: Result) -> Iterator[str]:

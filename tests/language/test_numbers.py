@@ -99,3 +99,14 @@ def test_a_comparison_that_cannot_be_exact_is_refused_among_alternatives_too():
 def test_tiny_costs_are_not_rounded_away():
     text = "state x: 0..1  rule R(n: 1..50) then x := 1 cost 0.5 ** n * sqrt(2)  start x = 0  goal x == 1"
     assert solved(text).plan == ("R(50)",)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "said"),
+    [("ucs", "1 cheapest plan."), ("backtrack", "3 loop-free plans."), ("iddfs", "2 shortest plans.")],
+)
+def test_a_count_says_what_it_counted(strategy, said):
+    text = "state x: 0..3  rule ADD(n: 1..2) when x + n <= 3 then x := x + n cost n * n  start x = 0  goal x == 3"
+    result = solved(text, strategy=strategy, count=True)
+    assert said in str(result)
+    assert result.to_json()["counted"].rstrip("s") in said
