@@ -65,6 +65,8 @@ class RuleSet:
     @property
     def uniform_costs(self) -> bool:
         costs = {rule.cost for rule in self.model.rules}
+        if any(rule.cost.high != 0 or rule.cost.low != 0 for rule in self.model.automatic):
+            return False
         return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
 
     @property
@@ -124,6 +126,8 @@ class RuleSet:
         """The Python that is generated for a tier."""
         program = self.program
         codes = [program.successors(native), program.goal(native)]
+        if self.model.automatic:
+            codes.insert(1, program.automatic(native))
         if self.model.deadends:
             codes.append(program.deadend(native))
         for number, term in enumerate(self.model.heuristics.values(), 1):

@@ -41,7 +41,7 @@ class Session:
     def __init__(self, rules: RuleSet, **search: Any) -> None:
         self.rules, self.search, self._file = rules, search, rules.file
         self._advice: dict[State, str] = {}  # the next move, from each state of the solutions found so far
-        self._arcs = rules.program.connectors().python() if rules.kind == AND_OR else rules.space.successors.python()
+        self._arcs = rules.program.function("connectors") if rules.kind == AND_OR else rules.space.successors.python()
         self._number = cache(lambda term: rules.program.number(term).python())
         self.restart()
 

@@ -37,11 +37,9 @@ def forward(program: Program) -> Space:
         return interpreted(program)
 
     def native() -> "Routine":
-        from prodsys.compiler.chain import chained
-
         if (large := as_cases()) and large.successors.native:
             return large.successors.native()
-        return chained(program.pieces, program.layout.words)
+        return program.routine("successors")
 
     def packing() -> Packing:
         if large := as_cases():
@@ -53,8 +51,10 @@ def forward(program: Program) -> Space:
     def analysis(check: Callable[[], None]) -> Callable[[Any], Stage | None]:
         from prodsys.blame.stages import Analysis
 
+        if program.model.automatic:  # what a move writes is then not known, so no failure blames one move alone
+            return lambda start: None
         return Analysis(program.model, check).first_stage
 
     deadend = generated(program.deadend) if program.model.deadends else None
-    successors, goal = Function(lambda: program.successors().python(), native), generated(program.goal)
+    successors, goal = Function(lambda: program.function("successors"), native), generated(program.goal)
     return Space(program.model.starts, successors, goal, deadend, None, packing, analysis=analysis)

@@ -23,7 +23,7 @@ class Mirror:
     @cached_property
     def _maps(self) -> dict[Span, Maps]:
         model = self._program.model
-        return {each.span: Program(evolve(model, symmetries=(each,))).images().python() for each in model.symmetries}
+        return {each.span: Program(evolve(model, symmetries=(each,))).function("images") for each in model.symmetries}
 
     @cached_property
     def _traits(self) -> dict[str, Callable[[Cells], object]]:

@@ -80,6 +80,9 @@ class Flattener:
     def cases(self, ranks: bool = True) -> list[Case]:
         """By move, and with no guarded effects. Dead ends are not left out. Without `ranks`, every rank is 0."""
         model = self.model
+        for rule in model.automatic:
+            with self._blaming(f"the rule `{rule.name}`", rule.span):
+                raise self._refusal("it is automatic, and may fire any number of times after a move")
         cases, rules = model.for_flattening() if isinstance(model, GroundModel) else ([], model.rules)
         for rule in rules:
             with self._blaming(f"the rule `{rule.name}`", rule.span):

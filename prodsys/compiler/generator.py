@@ -6,7 +6,7 @@ once more: the cell can agree with only one of them.
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import assert_never
+from typing import ClassVar, assert_never
 
 from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
@@ -19,6 +19,8 @@ MOST_INDENT = 60
 
 
 class Generator(Writer):
+    result: ClassVar[str]  # the variable that the function returns, which is false until there is a child
+
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.ranked = False
@@ -65,6 +67,9 @@ class Generator(Writer):
         if nest.kind == "then":
             self._child(nest.effects)
             self.emit(nest)
+            if nest.ends_at_first:
+                with self.block(f"if {self.result}"):
+                    self.line(f"return {self.result}")
         else:
             self.start_branches()
             self._effects(nest.effects, self.write)

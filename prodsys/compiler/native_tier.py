@@ -23,6 +23,7 @@ def _scaled(index: Term, factor: int, offset: int) -> Term:
 
 class NativeTier(Generator):
     mistake = "Mistake"
+    result = "records"
 
     def __init__(self, name: str, layout: Layout) -> None:
         super().__init__(name)

@@ -49,6 +49,7 @@ class Nest(NamedTuple):
     cost: Term
     rank: Term
     disjoint: frozenset[Variable] = frozenset()  # variables that are known to get at most one code for each cell
+    ends_at_first: bool = False  # once an instance has given a child, the function returns
 
     @property
     def capacity(self) -> int:
@@ -78,6 +79,17 @@ def of_rule(rule: Rule) -> Nest:
     return Nest(rule.name, tuple(steps), rule.kind, rule.effects, move, rule.cost, rule.rank)
 
 
+def of_automatic(rules: Sequence[Rule]) -> list[Nest]:
+    """Only the first instance that applies is wanted. Where ranks may differ, it takes all of them to tell which."""
+    nests = list(map(of_rule, rules))
+    ends_at_first = not are_ranked(nests)
+    return [
+        nest._replace(ends_at_first=ends_at_first)
+        for nest, rule in zip(nests, rules, strict=True)
+        if all(each.codes for each in rule.parameters)
+    ]
+
+
 def are_ranked(nests: Sequence[Nest]) -> bool:
     return len({nest.rank for nest in nests}) > 1 or not all(isinstance(nest.rank, Const) for nest in nests)
 
@@ -87,7 +99,7 @@ def of_symmetry(symmetry: Symmetry, number: int) -> Nest:
 
 
 def _loop(local: Local, codes: int) -> Step:
-    return Bind(local, build.FALSE) if codes == 1 else Loop(local, build.FALSE, build.const(codes - 1), codes)
+    return Bind(local, build.FALSE) if codes <= 1 else Loop(local, build.FALSE, build.const(codes - 1), codes)
 
 
 def most_branches(effects: tuple[Effect, ...]) -> int:

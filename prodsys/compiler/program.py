@@ -5,11 +5,14 @@ words of `Program.layout`, each function takes its `Code.data` first, and a mist
 
 The native forms of `successors` and `images` are `f(data, state, out) -> int`. They return how many
 records they wrote to `out`: each is a move, `float_bits(cost)` and the words of a child. `out` needs `room` int64s.
+
+Generated code makes one move by itself. `function` and `routine` let the automatic rules follow it.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from math import ceil
+from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler import nests
 from prodsys.compiler.code import Code
@@ -23,6 +26,9 @@ from prodsys.ir.model import Cells, Model
 from prodsys.ir.rewriting import from_start, with_goal
 from prodsys.ir.terms import Term
 from prodsys.ir.walk import subterms
+
+if TYPE_CHECKING:
+    from prodsys.native.machine import Routine
 
 PASSES = frozenset(
     {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}
@@ -41,6 +47,32 @@ class Program:
     @cached_property
     def layout(self) -> Layout:
         return Layout(self.model.variables)
+
+    def function(self, name: str) -> Callable[..., Any]:
+        """`successors`, `connectors` or `images` on the Python tier, with every child at rest."""
+        function: Callable[..., Any] = getattr(self, name)().python()
+        if self.model.automatic:
+            from prodsys.compiler import settling
+
+            function = getattr(settling, name)(function, self.automatic().python())
+        return function
+
+    def routine(self, name: str) -> "Routine":
+        """`successors` or `images` on the native tier, with every child at rest."""
+        from prodsys.compiler.chain import chained
+
+        words = self.layout.words
+        routine = chained(self.pieces if name == "successors" else [self.images(native=True)], words)
+        if self.model.automatic:
+            from prodsys.compiler import native_settling
+
+            automatic = self.automatic(native=True).routine()
+            routine = getattr(native_settling, name)(routine, automatic, words, self._room_for_records)
+        return routine
+
+    def automatic(self, native: bool = False) -> Code:
+        """Like `successors`, for the automatic rules. Only the first that it gives counts."""
+        return self._rules_code("automatic", self._automatic, native)
 
     def successors(self, native: bool = False) -> Code:
         """`[(move, child, cost)]` in the order of the conflict set. Each branch of a rule is a child."""
@@ -104,7 +136,13 @@ class Program:
 
     @cached_property
     def room(self) -> int:
-        """How many int64s `out` must hold: the records, and beyond them two for each while they are sorted."""
+        """How many int64s `out` must hold. The automatic rules need room for a state, and for their own records."""
+        automatic = self.automatic(native=True).capacity + 1 if self.model.automatic else 0
+        return self._room_for_records + automatic * (self.layout.words + 4)
+
+    @property
+    def _room_for_records(self) -> int:
+        """For the records, and beyond them two int64s for each while they are sorted."""
         return max(self.capacity, self.image_capacity, 1) * (self.layout.words + 4)
 
     @cached_property
@@ -116,6 +154,10 @@ class Program:
     @cached_property
     def _rules(self) -> list[Nest]:
         return [nests.of_rule(rule) for rule in self.model.rules if all(each.codes for each in rule.parameters)]
+
+    @cached_property
+    def _automatic(self) -> list[Nest]:
+        return nests.of_automatic(self.model.automatic)
 
     @cached_property
     def _symmetries(self) -> list[Nest]:

@@ -34,6 +34,7 @@ def power(state: Cells, base: float, exponent: float) -> float:
 
 class PythonTier(Generator):
     mistake = "Mistake(state)"
+    result = "found"
 
     def __init__(self, name: str, grouped: bool = False) -> None:
         super().__init__(name)

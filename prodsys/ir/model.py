@@ -1,7 +1,8 @@
 """The typed model: a checked production system over numbered finite cells.
 
 A state is a tuple with one code for each cell. A move is the number of a rule instance: rules count as written,
-and within a rule its arguments in type order, the last varying fastest.
+and within a rule its arguments in type order, the last varying fastest. The instances of automatic rules are
+numbered in the same way, after all the moves.
 """
 
 from __future__ import annotations
@@ -11,13 +12,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from prodsys.errors import Span
 from prodsys.ir.terms import Local, Term, Variable
 from prodsys.ir.values import Domain
 
 Cells = tuple[int, ...]
+
+MOST_FIRINGS = 1_000_000  # of automatic rules in a row. One more is a mistake
 
 
 class Condition(NamedTuple):
@@ -114,10 +117,19 @@ class Model:
     scale: int  # makes decimal costs and payoffs whole numbers, where that is exact
     symmetries: tuple[Symmetry, ...]
     game: Game | None
+    # After each move the first of their instances in conflict-set order fires, again and again, until none applies.
+    # Their costs are added to the move's. The starts are already at rest, and only states at rest exist.
+    automatic: tuple[Rule, ...] = field(default=(), kw_only=True)
+
+    @property
+    def settling(self) -> Model:
+        """The automatic rules as a model of their own. A state is at rest if it has no move there."""
+        return evolve(self, rules=self.automatic, automatic=())
 
     def instance(self, move: int) -> tuple[Rule, tuple[int, ...]]:
         """The rule of a move, and the codes of its arguments."""
-        rule = self.rules[bisect_right(self.rules, move, key=lambda rule: rule.first_move) - 1]
+        rules = self.automatic if self.automatic and move >= self.automatic[0].first_move else self.rules
+        rule = rules[bisect_right(rules, move, key=lambda rule: rule.first_move) - 1]
         rest, codes = move - rule.first_move, []
         for parameter in reversed(rule.parameters):
             rest, code = divmod(rest, parameter.codes)

@@ -96,7 +96,9 @@ class _Checker:
             self.interpreter.goal_is_known = False
         for definition in self.each(Definition, "def"):
             self._def(definition)
-        rules = [self._rule(each) for each in self.each(syntax.Rule)]
+        unscaled = [self._rule(each) for each in self.each(syntax.Rule) if not each.is_automatic]
+        chosen = len(unscaled)
+        unscaled += [self._rule(each) for each in self.each(syntax.Rule) if each.is_automatic]
         maximize = [self.lowerer.condition(each.value, Scope()) for each in self.each(Statement, "maximize")]
         payoff = [self.lowerer.number(each.value, Scope()) for each in self.each(Statement, "payoff")]
         for show in self.each(Statement, "show"):
@@ -104,6 +106,7 @@ class _Checker:
         self._check_kind_of_problem()
         scale = scale_for([*self.costs, *payoff])
         costs, ranks = move_costs(self.costs, scale), _comparable(self.ranks)
+        rules = tuple(rule(cost, rank) for rule, cost, rank in zip(unscaled, costs, ranks, strict=True))
         heuristics = {
             d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
         }
@@ -112,7 +115,8 @@ class _Checker:
         )
         return Model(
             variables=variables,
-            rules=tuple(rule(cost, rank) for rule, cost, rank in zip(rules, costs, ranks, strict=True)),
+            rules=rules[:chosen],
+            automatic=rules[chosen:],
             starts=self._starts(variables),
             goal=goal or (Condition(FALSE, self.merged.span),),
             goal_codes=goal_codes,
@@ -257,7 +261,7 @@ class _Checker:
         effects = tuple(effect for clause, own in changes for effect in self.lowerer.effects(clause, own))
         numbers = {c.keyword: self._number(c, own) for c, own in clauses if isinstance(c, Statement)}
         self._check_clauses(rule, [clause for clause, _ in clauses])
-        self.costs.append(numbers.get("cost", _ONE))
+        self.costs.append(numbers.get("cost", _ZERO if rule.is_automatic else _ONE))
         self.ranks.append(numbers.get("rank", _ZERO))
         self.lowerer.context = ""
         kind = changes[0][0].keyword if changes else "then"
@@ -273,6 +277,9 @@ class _Checker:
         changes = [clause for clause in clauses if isinstance(clause, Effects)]
         if not changes:
             self.error(rule.name.span, f"the rule `{rule.name.name}` has no effect", "add `then x := value`")
+        elif rule.is_automatic and (odd := next((clause for clause in changes if clause.keyword != "then"), None)):
+            hint = "it leads to one state: write its effects with `then`"
+            self.error(odd.span, f"an automatic rule cannot have `{odd.keyword}`", hint)
         elif odd := next((clause for clause in changes if clause.keyword != changes[0].keyword), None):
             hint = f"repeat the shared effects in each `{max(odd.keyword, changes[0].keyword, key=len)}`"
             self.error(odd.span, f"a rule cannot have both `{changes[0].keyword}` and `{odd.keyword}`", hint)

@@ -109,8 +109,11 @@ def _differences(left: Value, right: Value) -> Iterator[str]:
             yield f"`{cell_name(array.name or '', index)}` is {brief(old)}, not {brief(new)}"
 
 
-def suspects(rule: Rule, state: Cells) -> Iterator[int]:
-    """The moves of a rule, in order, less whole ranges of arguments whose bounds rule out any mistake."""
+def suspects(rule: Rule, state: Cells, if_it_fires: bool = False) -> Iterator[int]:
+    """The moves of a rule, in order, less whole ranges of arguments whose bounds rule out any mistake.
+
+    `if_it_fires` keeps every move whose preconditions may hold.
+    """
     writes = assignments(rule.effects)
     may_clash = any(loops for _, loops in writes) or len({each.variable for each, _ in writes}) < len(writes)
     pending = [[range(parameter.codes) for parameter in rule.parameters]]
@@ -121,7 +124,7 @@ def suspects(rule: Rule, state: Cells) -> Iterator[int]:
             for parameter, codes in zip(rule.parameters, box, strict=True):
                 first = first * parameter.codes + codes.start
             yield from range(rule.first_move + first, rule.first_move + first + size)
-        elif _is_suspect(rule, box, state, may_clash):
+        elif _is_suspect(rule, box, state, may_clash or if_it_fires):
             n, codes = next((n, codes) for n, codes in enumerate(box) if len(codes) > 1)
             middle = len(codes) // 2
             pending += [[*box[:n], half, *box[n + 1 :]] for half in (codes[middle:], codes[:middle])]

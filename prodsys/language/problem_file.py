@@ -14,6 +14,15 @@ from prodsys.language.operations import Numeric
 class Transition(NamedTuple):
     states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
     cost: Numeric  # as written, not scaled
+    rank: Numeric = 0
+
+
+class Firing(NamedTuple):
+    """An instance of an automatic rule, and the state that it leads to."""
+
+    move: int
+    state: Cells
+    cost: Numeric
 
 
 class Footprint(NamedTuple):
@@ -93,6 +102,14 @@ class ProblemFile(Protocol):
     def declares(self, name: str) -> bool:
         """Whether the author wrote this name. The variables that a translator makes up mean nothing to users."""
         return False
+
+    def at_rest(self, state: Cells) -> Cells:
+        """Where the automatic rules lead from this state."""
+        return state
+
+    def firings_after(self, state: Cells, move: int) -> list[Firing]:
+        """The automatic rules that follow a move which can be made."""
+        return []
 
     def deadend(self, state: Cells) -> Diagnostic | None:
         return None

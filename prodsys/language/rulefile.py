@@ -6,13 +6,16 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from fractions import Fraction
 from typing import Any
+
+from attrs import evolve
 
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Read, Term, Where
+from prodsys.ir.terms import Const, Read, Term, Where
 from prodsys.ir.values import Value, show
 from prodsys.ir.walk import subterms
 from prodsys.language import syntax
@@ -23,7 +26,7 @@ from prodsys.language.layers import merge
 from prodsys.language.nodes import conjuncts, descendants
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
-from prodsys.language.problem_file import Footprint, ProblemFile, Transition
+from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
 
@@ -38,6 +41,8 @@ def load_source(source: Source, problem: str | None = None, overrides: Sequence[
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     merged = merge(source, problem, overrides)
     rules = RuleFile(merged, *check(merged))
+    if rules.model.automatic:
+        rules.model = evolve(rules.model, starts=tuple(dict.fromkeys(map(rules.at_rest, rules.model.starts))))
     for start in rules.model.starts if rules.model.invariants else ():
         if broken := rules.broken_invariant(start):
             notes = (*broken.notes, f"start: {rules.describe_briefly(start)}")
@@ -98,6 +103,9 @@ class RuleFile(ProblemFile):
 
     def _move(self, node: Expr) -> int:
         name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())
+        if name.span.text in self._written and self._written[name.span.text].is_automatic:
+            hint = "it fires by itself, so leave it out"
+            raise InputError(Diagnostic(f"`{name.span.text}` is an automatic rule, and not a move", name.span, hint))
         if not isinstance(name, Name) or (rule := self._rules.get(name.name)) is None:
             hint = similar(name.span.text, list(self._rules)) or f"the rules are {', '.join(list(self._rules)[:12])}"
             raise InputError(Diagnostic(f"there is no rule `{name.span.text}`", name.span, hint))
@@ -158,12 +166,70 @@ class RuleFile(ProblemFile):
         try:  # as in `_running`, which would slow the replay of a long plan
             result = self._fire(move, state, environment)
             if isinstance(result, Transition):
-                return result
+                return self._settled(state, move, result) if self.model.automatic else result
             if isinstance(result, Span):
                 return Diagnostic(f"`{self.move_name(move)}` changes nothing", result)
             return self._refutation(f"a precondition of `{self.move_name(move)}` is false", result, environment, False)
         except Fault as fault:
             raise self._mistake(fault, move, state) from None
+
+    def _settled(self, state: Cells, move: int, made: Transition) -> Transition | Diagnostic:
+        """The move together with the automatic rules that follow it."""
+        rule, states, costs = self.model.instance(move)[0], list[Cells](), list[Numeric]()
+        for child in made.states:
+            with self._leading_from(f"`{self.move_name(move)}`", state):
+                child, cost = self._come_to_rest(child)
+            states.append(child)
+            costs.append(cost)
+        if states and states.count(state) == len(states):
+            return Diagnostic(f"`{self.move_name(move)}` changes nothing: the automatic rules undo it", rule.span)
+        added = max(costs, default=0) if rule.kind == "outcome" else sum(costs)
+        return Transition(tuple(states), Fraction(made.cost) + added, made.rank)
+
+    @contextmanager
+    def _leading_from(self, what: str, state: Cells) -> Iterator[None]:
+        """Adds to a mistake of the automatic rules what set them off."""
+        try:
+            yield
+        except InputError as error:
+            why = error.diagnostics[0]
+            note = f"that follows {what} in the state: {self.describe_briefly(state)}"
+            raise InputError(why._replace(notes=(*why.notes, note))) from None
+
+    def at_rest(self, state: Cells) -> Cells:
+        return self._come_to_rest(state)[0]
+
+    def firings_after(self, state: Cells, move: int) -> list[Firing]:
+        made = self._attempt(move, state)
+        return [firing for child in (made.states if made else ()) for firing in self._firings(child)]
+
+    def _come_to_rest(self, state: Cells) -> tuple[Cells, Numeric]:
+        cost = Fraction(0)
+        for firing in self._firings(state):
+            state, cost = firing.state, cost + Fraction(firing.cost)
+        return state, cost
+
+    def _firings(self, state: Cells) -> Iterator[Firing]:
+        from prodsys.language.automatic import firings
+
+        return firings(self, self._first_firing, state)
+
+    def _first_firing(self, state: Cells) -> Firing | None:
+        """Unless their ranks may differ, the instances after the first that applies are not looked at."""
+        from prodsys.language.explain import suspects
+
+        rules = self.model.automatic
+        is_ranked = any(not isinstance(rule.rank, Const) or rule.rank != rules[0].rank for rule in rules)
+        moves = (move for rule in rules for move in suspects(rule, state, if_it_fires=True))
+        applying = ((move, made) for move in moves if (made := self._attempt(move, state)))
+        first = min(applying, key=lambda each: each[1].rank, default=None) if is_ranked else next(applying, None)
+        return None if first is None else Firing(first[0], first[1].states[0], first[1].cost)
+
+    def _attempt(self, move: int, state: Cells) -> Transition | None:
+        """What one instance does by itself, if it applies."""
+        with self._running(move, state) as environment:
+            result = self._fire(move, state, environment)
+        return result if isinstance(result, Transition) else None
 
     def _instance(self, move: int) -> tuple[syntax.Rule, Environment]:
         """The rule of a move, and its arguments. A long plan repeats its moves, so some are remembered."""
@@ -192,15 +258,18 @@ class RuleFile(ProblemFile):
         states = self._changed(state, changes)
         if states and states.count(state) == len(states):
             return changes[0][0].span
-        cost: Numeric = 1
+        cost: Numeric = 0 if rule.is_automatic else 1
+        rank: Numeric = 0
         for clause, own in later:
             if isinstance(clause, Statement):
                 number = interpreter.number(clause.value, own)
-                if clause.keyword == "cost":
+                if clause.keyword == "rank":
+                    rank = number
+                else:
                     cost = number
                     if not cost >= 0:
                         raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(clause.value.span)
-        return Transition(states, cost)
+        return Transition(states, cost, rank)
 
     def _changed(self, state: Cells, clauses: list[tuple[Effects, Environment]]) -> tuple[Cells, ...]:
         is_single = clauses[0][0].keyword == "then"
@@ -262,14 +331,17 @@ class RuleFile(ProblemFile):
             with self._running("`maximize`", state) as environment:
                 self._interpreter.holds(statement.value, environment)
         for rule in self.model.rules:
-            for move in suspects(rule, state):
-                with self._running(move, state) as environment:
-                    self._fire(move, state, environment)
+            for move in suspects(rule, state, if_it_fires=bool(self.model.automatic)):
+                if made := self._attempt(move, state):
+                    self._settled(state, move, made)
         self._try_payoff(state)
         for each in self._merged.declarations:
             if isinstance(each, Effects) and each.keyword == "symmetry":
                 with self._running("this `symmetry`", state) as environment:
-                    self._changed(state, [(each, environment)])
+                    images = self._changed(state, [(each, environment)])
+                with self._leading_from("a `symmetry`", state):
+                    for image in images:
+                        self.at_rest(image)
         self.broken_invariant(state)
 
     def _try_payoff(self, state: Cells) -> None:
@@ -338,10 +410,12 @@ class RuleFile(ProblemFile):
     def footprints(self) -> dict[str, Footprint]:
         """Whether a move is worth making also depends on what the dead ends read."""
         deadends = [each.term for each in self.model.deadends]
+        automatic_effects = [effect for rule in self.model.automatic for effect in rule.effects]
+        automatic_terms = [term for rule in self.model.automatic for term in terms_of([*rule.steps, *rule.effects])]
         return {
             rule.name: Footprint(
-                _variables_read([*terms_of(rule.steps), *terms_of(rule.effects), *deadends]),
-                {each.variable.name for each, _ in assignments(rule.effects)},
+                _variables_read([*terms_of(rule.steps), *terms_of(rule.effects), *deadends, *automatic_terms]),
+                {each.variable.name for each, _ in assignments([*rule.effects, *automatic_effects])},
             )
             for rule in self.model.rules
         }

@@ -161,6 +161,7 @@ class Rule:
     name: Name
     parameters: tuple[Parameter, ...]
     clauses: tuple[Definition | Statement | Effects, ...]
+    is_automatic: bool = False
 
 
 Declaration = Definition | Rule | Statement | Effects

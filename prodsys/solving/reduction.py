@@ -30,7 +30,7 @@ def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     posed = forward(rules, heuristic)
     space = and_or_of_paths(posed.space)
     if rules.kind != PATH:
-        connectors = Function(lambda: rules.program.connectors().python())
+        connectors = Function(lambda: rules.program.function("connectors"))
         space = evolve(space, connectors=connectors, kind=lambda move: rules.model.instance(move)[0].kind)
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))
 

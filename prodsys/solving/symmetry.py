@@ -44,6 +44,8 @@ def by_class(rules: RuleSet, posed: Formulation, heuristic: Given | None, monito
         terms = (game.maximize, game.payoff) if game and isinstance(space, GameSpace) else ()
         estimates = _estimates_to_keep(rules, posed, heuristic, orbits, monitor)
         group, is_proved = _group(rules, (*terms, *estimates), monitor)
+        if rules.model.automatic and not is_proved:
+            group = None  # an image need not be at rest, and `orbits` lets it settle
         least = _representative(group, rules) if group and (is_proved or group.is_whole) else orbits.representative()
         notes = [_PROVED if is_proved else _TESTED]
         if is_proved and not (group and group.is_whole):

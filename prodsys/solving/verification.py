@@ -54,7 +54,7 @@ def _tree_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
 
     They may solve every problem anew, or else only the first time that it comes up.
     """
-    connectors = rules.program.connectors().python()
+    connectors = rules.program.function("connectors")
     for start in rules.model.starts:
         for once in (False, True):
             yield _follow(rules, start, moves, connectors, once)

@@ -58,7 +58,7 @@ class Question(Record):
 
 class Orbits:
     def __init__(self, program: Program) -> None:
-        self._program, self.images = program, program.images().python()
+        self._program, self.images = program, program.function("images")
         self._whole = lru_cache(256)(self._whole_class)
 
     def members(self, state: Cells) -> list[Cells]:
@@ -123,7 +123,7 @@ class Orbits:
 
     @cached_property
     def _native_images(self) -> Routine:
-        return self._program.images(native=True).routine()
+        return self._program.routine("images")
 
     def _members(self) -> Members:
         words, out = self._program.layout.words, Ints.zeros(self._program.room)

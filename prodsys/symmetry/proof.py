@@ -6,14 +6,18 @@ from functools import cached_property
 from prodsys.cases.case import sizes_of
 from prodsys.ir import build
 from prodsys.ir.budget import Budget
-from prodsys.ir.model import Model
+from prodsys.ir.model import Model, Rule
 from prodsys.ir.rewriting import with_goal
-from prodsys.ir.terms import Term
+from prodsys.ir.terms import Const, Term
 from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
 from prodsys.symmetry.permutations import Origin, Permutation, origin
 from prodsys.symmetry.reading import Child, Reader, Write
 
 _BUDGET = 12_000_000  # entries of tables: a few seconds
+
+
+def _children(reader: Reader, rules: Sequence[Rule]) -> list[Child]:
+    return [child for rule in rules for child in reader.children(rule)]
 
 
 class Prover:
@@ -57,12 +61,19 @@ class Prover:
             cell, table = targets[write.cell]
             return Write(write.condition, cell, self._renamed(table, write.code))
 
-        mapped = {child._replace(writes=frozenset(map(moved, child.writes))) for child in self._children}
-        return mapped == {child for rule in model.rules for child in image.children(rule)}
+        def mapped(children: list[Child]) -> list[Child]:
+            return [child._replace(writes=frozenset(map(moved, child.writes))) for child in children]
+
+        # Only the first automatic instance fires, so those must keep their order too.
+        if not all(isinstance(rule.rank, Const) for rule in model.automatic):
+            return False
+        if mapped(_children(self._plain, model.automatic)) != _children(image, model.automatic):
+            return False
+        return set(mapped(self._children)) == set(_children(image, model.rules))
 
     @cached_property
     def _children(self) -> list[Child]:
-        return [child for rule in self._model.rules for child in self._plain.children(rule)]
+        return _children(self._plain, self._model.rules)
 
     def _origin(self, write: Write) -> Origin:
         atoms, entries = write.code

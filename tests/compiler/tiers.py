@@ -11,7 +11,6 @@ from functools import cache
 
 import pytest
 
-from prodsys.compiler.chain import chained
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import signed
 from prodsys.compiler.runtime import NAMESPACE
@@ -88,8 +87,8 @@ class Tier:
         self.function = cache(self.function)
 
     def function(self, name, method, *arguments, **keywords):
-        if (self.tier, name) == ("native", "successors"):
-            return compiled(chained(self.program.pieces, self.program.layout.words), method)
+        if name in ("successors", "connectors", "images") and self.tier != "simulated":
+            return compiled(self.program.routine(name), method) if self.native else self.program.function(name)
         code = getattr(self.program, name)(*arguments, **keywords, **({"native": True} if self.native else {}))
         if self.tier == "native":
             return compiled(code.routine(), method)

@@ -161,6 +161,7 @@ BUILDERS: Builders = {
     "heuristic": lambda span, name, value: s.Definition(span, "heuristic", name, value),
     "let": lambda span, keyword, name, _, value: s.Definition(span, keyword, name, value),
     "rule": lambda span, name, parameters, *clauses: s.Rule(span, name, parameters, clauses),
+    "auto_rule": lambda span, name, parameters, *clauses: s.Rule(span, name, parameters, clauses, is_automatic=True),
     "start": lambda span, prefix, *effects: s.Effects(span, "start", prefix, effects),
     "show": lambda span, value, loops: s.Statement(span, "show", value, loops),
     "statement": s.Statement,

@@ -14,7 +14,7 @@ from prodsys.language.parsing.table import JUNK, NAME, NUMBER, PICTURE, STRING, 
 ERROR_LIMIT = 50
 """Syntax errors reported for one text."""
 
-_LEAVES = {s.Name, s.Literal, s.Picture, Span, str, type(None)}
+_LEAVES = {s.Name, s.Literal, s.Picture, Span, str, bool, type(None)}
 _CONTEXT = 200  # tokens before a mistake that its explanation may look at
 _FREE_BEFORE_A_NAME = {"type", "state", "heuristic", "problem"}
 _AFTER_A_KEYWORD = {NAME, NUMBER, STRING, PICTURE, JUNK, "not", "true", "false", "for", "if", "(", "{"}
