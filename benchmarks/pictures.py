@@ -26,7 +26,7 @@ STEPPING = """async () => {
         times.push(performance.now() - began);
         await new Promise(requestAnimationFrame);
     }
-    return [data.names.length, times.slice(1)];
+    return [data.nodes.length, times.slice(1)];
 }"""
 
 

@@ -262,13 +262,15 @@ class Windowed(Event):
 class Valued(Event):
     """A position is done with. Its true value is "=", "≥" or "≤" this one.
 
-    `source` is "payoff", "estimate", "table" or "moves".
+    `source` is "payoff", "estimate", "table" or "moves". The table's value comes from the `earlier` node, which has
+    the same position or a symmetric one.
     """
 
     node: int
     value: float
     relation: str
     source: str
+    earlier: int | None = None
 
     def apply(self, scene: Scene) -> None:
         scene.nodes[self.node].labels.update(value=self.value, relation=self.relation, source=self.source)

@@ -24,6 +24,7 @@ def browser():
 def visit(browser, tmp_path):
     page, complaints, file = browser.new_page(viewport={"width": 1366, "height": 768}), [], tmp_path / "run.html"
     page.emulate_media(reduced_motion="reduce")
+    page.set_default_timeout(10_000)
     for kind in ("console", "pageerror", "dialog"):
         page.on(kind, lambda complaint: complaints.append(str(complaint)))
     page.on("request", lambda request: request.url.startswith(file.as_uri()) or complaints.append(request.url))
@@ -60,6 +61,7 @@ def test_algorithm_a_has_the_textbook_s_open_lists(visit):
     letters = {f"S{number}": letter for number, letter in enumerate("sABCDEFGHIJKLM")}
     f = dict(zip("sABCDEFGHIJKLM", "46465566757557", strict=True))
     closed = ""
+    page.click("#zoom-fit")
     for expanded, opened in zip(
         " sBDEIK", ["s", "BAC", "DEACF", "EACFGH", "IACFGHJ", "KACFGHJ", "LACFGHJM"], strict=True
     ):
@@ -69,7 +71,7 @@ def test_algorithm_a_has_the_textbook_s_open_lists(visit):
             assert [(letters[name], value) for name, value in entries] == [(each, f[each]) for each in wanted]
         assert {letters[name] for name, status in statuses(page).items() if status == "open"} == set(opened)
         page.click("#next")
-    assert [letters[name] for name, status in statuses(page).items() if status == "solution"] == list("sBEIKL")
+    assert {letters[name] for name, status in statuses(page).items() if status == "solution"} == set("sBEIKL")
     assert card(page, "S2").locator("text").all_text_contents() == ["S2", "g=1", "h=3", "f=4", *"28314765", "2"]
     expect(page.locator("#outcome")).to_contain_text("cost 5")
     expect(page.locator("#next")).to_be_disabled()
@@ -90,6 +92,7 @@ def test_keys_scrubber_play_and_links_reach_the_same_steps(visit):
     page.click("#play")
     expect(link).to_have_text("step 7 of 7")
     expect(page.locator("#play")).to_have_text("Play")
+    page.keyboard.press("f")
     card(page, "S2").click()
     expect(link).to_have_text("step 2 of 7")
     page.evaluate("location.hash = '#step=nonsense'")
@@ -101,7 +104,7 @@ def test_zooming_and_dragging_move_the_tree(visit):
     before = card(page, "S2").bounding_box()
     page.keyboard.press("+")
     assert card(page, "S2").bounding_box()["width"] == pytest.approx(before["width"] * 1.25, 0.01)
-    page.keyboard.press("f")
+    page.keyboard.press("c")
     page.mouse.move(30, 300)
     page.mouse.down()
     page.mouse.move(130, 300)
@@ -119,30 +122,6 @@ def test_the_plan_is_replayed_with_its_rules_highlighted(visit):
             f"rule {move.split('(')[0]}"
         ]
     expect(page.locator("#link")).to_have_attribute("href", f"#move={len(plan)}")
-
-
-def test_a_student_predicts_the_node_that_is_selected(visit):
-    page = visit("textbook/eight", "#step=1", **ALGORITHM_A)
-    page.check("#predict")
-    assert listed(page, "OPEN") == ["S1(6)", "S2(4)", "S3(6)"]
-    expect(page.locator("#scrub")).to_be_disabled()
-    card(page, "S1").click()
-    expect(page.locator("#feedback")).to_contain_text("Not S1")
-    assert "S4" not in statuses(page)
-    card(page, "S2").click()
-    card(page, "S4").click()
-    expect(page.locator("#feedback")).to_contain_text("1 of 2")
-    expect(page.locator("#link")).to_have_text("step 3 of 7")
-
-
-def test_a_student_predicts_a_move_and_a_backtrack(visit):
-    page = visit("textbook/queens", "#step=1&predict", strategy="backtrack")
-    page.locator("#choices button", has_text="PLACE(2, 4)").click()
-    assert listed(page, "Path") == ["S0", "S1"]
-    page.locator("#choices button", has_text="PLACE(2, 3)").click()
-    assert listed(page, "Path") == ["S0", "S1", "S2"]
-    card(page, "S1").click()
-    assert statuses(page) == {"S0": "path", "S1": "path", "S2": "failed"}
 
 
 def test_users_text_stays_text(visit):

@@ -81,7 +81,11 @@ def test_any_search_of_any_graph_is_drawn_apart_with_its_plan_marked(arcs, estim
     for a, b in combinations(boxes, 2):
         assert any(a[n] + a[n + 2] < b[n] or b[n] + b[n + 2] < a[n] for n in (0, 1))
     for before, step in pairwise(told.steps):
-        assert not step.question or step.answer in before.nodes or step.answer in step.choices
+        assert step.named <= set(step.nodes)
+        if step.question:
+            assert [choice.verdict for choice in step.question.choices].count("right") == 1
+            assert all(choice.node in (None, *before.nodes) for choice in step.question.choices)
+            assert all(choice.reason for choice in step.question.choices if choice.verdict != "right")
 
 
 def test_no_two_statuses_or_styles_differ_by_colour_alone():

@@ -14,6 +14,7 @@ class GameTree(game.GameTree):
         self._numbers: list[int] = []  # of the calls, in the trace
         self._last = 0  # of the call that the last retreat left
         self._source = "moves"
+        self._valued: dict[tuple[game.Entry, float], int] = {}  # the node that first gave an entry a value
         self._window_is_noted = False
         context.recorder.notation = "game"
 
@@ -34,7 +35,10 @@ class GameTree(game.GameTree):
         super().remember(lower, upper)
         value = self.value()
         relation = "≤" if self.lower() < value else "≥" if self.upper() > value else "="
-        self._note(events.Valued(self._numbers[-1], self._shown(value), relation, self._source))
+        node, key = self._numbers[-1], (self._call.entry, value)
+        earlier = self._valued.get(key) if self._source == "table" else None
+        self._valued.setdefault(key, node)
+        self._note(events.Valued(node, self._shown(value), relation, self._source, earlier))
         self._source = "moves"
 
     def retreat(self) -> float:

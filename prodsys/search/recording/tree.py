@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from prodsys.search.events import Estimated, Expanded, Repeated, Selected, Solved
+from prodsys.search.events import Estimated, Expanded, Generated, Repeated, Selected, Solved
 from prodsys.search.outcomes import Outcome
 from prodsys.search.python import tree
 from prodsys.search.recording.recorder import RecordingContext
@@ -36,16 +36,23 @@ class Nodes(tree.Nodes):
         return h
 
     def solution(self, node: int) -> Outcome:
-        self._note(Solved(self.number(node)))
+        number, step = self.number(node), self._context.recorder.steps[-1]
+        if not any(isinstance(event, Generated | Repeated) and event.node == number for event in step):
+            self._select(number)
+        self._note(Solved(number))
         return super().solution(node)
+
+    def _select(self, number: int) -> None:
+        """A node that came from a list of the strategy's own has no step yet."""
+        if self._context.current != number:
+            self._context.recorder.step()
+            self._note(Selected(number, None))
+            self._context.current = number
 
     def _expand(self, node: int) -> Sequence[Arc]:
         context, number = self._context, self.number(node)
         arcs = self._meter.expand(self._states[node])
-        if context.current != number:  # no list of ours gave it
-            context.recorder.step()
-            self._note(Selected(number, None))
-            context.current = number
+        self._select(number)
         self._note(Expanded(number, tuple(context.terms.move(arc[0]) for arc in arcs)))
         return arcs
 

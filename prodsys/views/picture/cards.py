@@ -11,6 +11,7 @@ from prodsys.views.picture.shapes import (
     GREY,
     INK,
     PAPER,
+    SMALL,
     Box,
     Curve,
     Pen,
@@ -24,10 +25,12 @@ from prodsys.views.picture.shapes import (
     text_width,
 )
 from prodsys.views.picture.story import Arc, Look, Story
+from prodsys.views.picture.wording import priced
 
 _BLUE, _GREEN, _RED, _PURPLE = "#1d5fc2", "#15803d", "#b4372f", "#7a3bc4"
 NODES = {
-    "open": (PAPER, Pen(_BLUE, 1.2)),
+    "generated": (PAPER, Pen(GREY, 0.6)),
+    "open": (PAPER, Pen(_BLUE, 1.4)),
     "closed": ("#e4e8ee", Pen(GREY, 1.2)),
     "path": ("#e6f0ff", Pen(_BLUE, 2.6)),
     "failed": ("#fdf3f2", Pen(_RED, 1.3, "dashed")),
@@ -44,7 +47,7 @@ ARCS = {
     "cut": Pen(_RED, 1.3, "dashed"),
 }
 _ARC_WORDS = {"redirected": "new pointer", "dropped": "old pointer", "cut": "cut off"}
-_PAD, _HEADER, _ROW, _NOTE, _LABEL = 7, 22, 15, 18, 12
+_PAD, _HEADER, _ROW, _NOTE, _TAG = 7, 22, 15, 17, 15
 
 
 class Route(NamedTuple):
@@ -56,11 +59,15 @@ class Route(NamedTuple):
 
 
 class Cards:
-    """A node's card is as large as its largest look needs, so that nothing moves when the look changes."""
+    """A node's card is as large as its largest look needs, so that nothing moves when the look changes.
 
-    def __init__(self, story: Story) -> None:
+    A tag stands inside the card, where it hides no arrowhead. Every card has room for one, or else its size would
+    give the node's fate away. Brief cards leave out the state.
+    """
+
+    def __init__(self, story: Story, brief: bool = False) -> None:
         self._nodes = story.nodes
-        drawings = {id(node.drawing): node.drawing for node in story.nodes if node.drawing}
+        drawings = {id(node.drawing): node.drawing for node in story.nodes if node.drawing and not brief}
         portraits = {key: portrait(drawing) for key, drawing in drawings.items()}
         self._portraits = [portraits.get(id(node.drawing)) for node in story.nodes]
         looks: list[list[Look]] = [[] for _ in story.nodes]
@@ -68,6 +75,7 @@ class Cards:
             for node, look in step.looks.items():
                 looks[node].append(look)
         self._sideways = _is_tall(story)
+        self._footer = _TAG - 4 if any(look.tag for its in looks for look in its) else 0
         self.sizes = [self._size(node, its) for node, its in enumerate(looks)]
 
     def _margin_notes(self, node: int, look: Look) -> list[str]:
@@ -76,30 +84,31 @@ class Cards:
     def _size(self, node: int, looks: list[Look]) -> Point:
         (name, _, _, role), picture = self._nodes[node], self._portraits[node]
         badge = max(_badge_width(look.order) for look in looks)
-        needs = [text_width(look.tag, 10, True) for look in looks]
+        needs = [text_width(look.tag, SMALL, True) for look in looks]
         if picture and self._sideways:
             notes = [self._margin_notes(node, look) for look in looks]
             margin = max(text_width(text, 13, True) for text in chain([name], *notes))
             needs += [margin + _PAD + picture.width + 3]
-            height = max(picture.height, (max(map(len, notes)) + 1) * _NOTE) + 2 * _PAD + 4
+            height = max(picture.height, (max(map(len, notes)) + 1) * _NOTE) + 2 * _PAD
         else:
             rows = max(len(look.values) for look in looks)
-            needs += [text_width(text, 11.5, True) for look in looks for text in look.values]
+            needs += [text_width(text, SMALL, True) for look in looks for text in look.values]
             if picture:
                 needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge - 2]
-                height = _HEADER + picture.height + (rows * _ROW + 8 if rows else _PAD + 3)
+                height = _HEADER + picture.height + rows * _ROW + _PAD
             else:
-                needs += [text_width(name, 16, True) + badge, text_width(role, 11.5, True), 26]
-                height = 34 + (rows + bool(role)) * _ROW
-        return 2 * round(max(needs) / 2 + _PAD), round(height)
+                needs += [text_width(name, 16, True) + badge, text_width(role, SMALL, True), 26]
+                height = 32 + (rows + bool(role)) * _ROW
+        footer = 0 if looks[0].status == "note" else self._footer
+        return 2 * round(max(needs) / 2 + _PAD), round(height + footer)
 
     def _contents(self, node: int, look: Look) -> list[Shape]:
-        (width, height), picture = self.sizes[node], self._portraits[node]
+        (width, _), picture = self.sizes[node], self._portraits[node]
         name, _, _, role = self._nodes[node]
         if picture and self._sideways:
             texts = enumerate([name, *self._margin_notes(node, look)])
-            notes = [Text(_PAD + 1, 17 + row * _NOTE, text, 13, INK, row == 0, "start") for row, text in texts]
-            return [*notes, picture.at(width - _PAD - 2 - picture.width, (height - picture.height) / 2)]
+            notes = [Text(_PAD + 1, 15 + row * _NOTE, text, 13, INK, row == 0, "start") for row, text in texts]
+            return [*notes, picture.at(width - _PAD - 2 - picture.width, _PAD + 1)]
         shapes: list[Shape]
         if picture:
             shapes = [Text(_PAD, 12, f"{name} {role}".strip(), 12, bold=True, anchor="start")]
@@ -107,9 +116,9 @@ class Cards:
             top, rows = _HEADER + picture.height + 10, look.values
         else:
             is_note = look.status == "note"
-            shapes = [Text(width / 2, 17, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
-            top, rows = 35, (role, *look.values) if role else look.values
-        return shapes + [Text(width / 2, top + row * _ROW, text, 11.5, bold=row == 0) for row, text in enumerate(rows)]
+            shapes = [Text(width / 2, 16, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
+            top, rows = 34, (role, *look.values) if role else look.values
+        return shapes + [Text(width / 2, top + row * _ROW, text, SMALL, bold=row == 0) for row, text in enumerate(rows)]
 
     def card(self, node: int, look: Look) -> list[Shape]:
         """Its frame comes first. That of MAX has sharp corners, and that of MIN round ones."""
@@ -119,10 +128,10 @@ class Cards:
         if look.order:
             shapes += _badge(width + 8 - _badge_width(look.order), -9, look.order)
         if look.tag:
-            own = text_width(look.tag, 10, True) + 10
+            own = text_width(look.tag, SMALL, True) + 10
             colour = _PURPLE if look.tag in ("redirected", "reopened") else pen.colour
-            shapes += [Box((width - own) / 2, height - 4, own, 14, colour, radius=7)]
-            shapes += [Text(width / 2, height + 3, look.tag, 10, PAPER, True)]
+            shapes += [Box((width - own) / 2, height - _TAG, own, _TAG, colour, radius=5)]
+            shapes += [Text(width / 2, height - _TAG / 2, look.tag, SMALL, PAPER, True)]
         return shapes
 
 
@@ -137,28 +146,28 @@ def _is_tall(story: Story) -> bool:
 
 
 def _badge_width(text: str) -> float:
-    return max(20, text_width(text, 11, True) + 9) if text else 0
+    return max(20, text_width(text, SMALL, True) + 9) if text else 0
 
 
 def _badge(x: float, y: float, text: str) -> list[Shape]:
     width = _badge_width(text)
-    return [Box(x, y, width, 20, INK, Pen(PAPER, 1.2), 10), Text(x + width / 2, y + 10, text, 11, PAPER, True)]
+    return [Box(x, y, width, 20, INK, Pen(PAPER, 1.2), 10), Text(x + width / 2, y + 10, text, SMALL, PAPER, True)]
 
 
-def _label_lines(arc: Arc) -> list[str]:
-    return [text for text in (arc.label, arc.return_label) if text]
+def label_lines(arc: Arc) -> list[str]:
+    return [text for text in (priced(arc.label, arc.cost), arc.return_label) if text]
 
 
 def label_size(arc: Arc) -> Point:
-    texts = _label_lines(arc)
-    return max((text_width(text, _LABEL) + 6 for text in texts), default=1), len(texts) * 14 + 2
+    texts = label_lines(arc)
+    return max((text_width(text, SMALL) + 6 for text in texts), default=1), len(texts) * 14 + 2
 
 
 def label(arc: Arc, style: str) -> list[Shape]:
     """Around (0, 0)."""
     (width, height), colour = label_size(arc), ARCS[style].colour
     colour = INK if style == "plain" else GREY if style == "dropped" else colour
-    texts = [Text(0, 8 + 14 * row - height / 2, text, _LABEL, colour) for row, text in enumerate(_label_lines(arc))]
+    texts = [Text(0, 8 + 14 * row - height / 2, text, SMALL, colour) for row, text in enumerate(label_lines(arc))]
     return [Box(-width / 2, -height / 2, width, height, PAPER, radius=4), *texts] if texts else []
 
 
@@ -186,4 +195,8 @@ def legend(story: Story, looks: Iterable[Look], styles: Iterable[str]) -> list[S
     for style, words in chain(_ARC_WORDS.items(), [("path", story.legend.get("mark", ""))]):
         if style in styles and words:
             entries.append((Sprite(24, 18, [polyline([(0, 9), (24, 9)], ARCS[style])]), words))
+    if story.shows_costs:
+        entries.append((lines(["+2"]), "cost of the move"))
+    if any(node.name.endswith("←") for node in story.nodes):
+        entries.append((lines(["←"]), "reached backward"))
     return [beside([sample, lines([words], 12, GREY)], 5) for sample, words in entries]

@@ -23,7 +23,7 @@ def dot_lines(story: Story, notice: str) -> Iterator[str]:
         style = f'style="rounded,filled,{pen.dash}", fillcolor="{fill}", color="{pen.colour}", penwidth={pen.width:g}'
         yield f'  n{number} [{style}, label=<<table border="0" cellspacing="0">{table}</table>>]'
     for number, arc in enumerate(story.arcs):
-        pen, text = cards.ARCS[styles[number]], _label(arc.label, arc.return_label)
+        pen, text = cards.ARCS[styles[number]], _label(*cards.label_lines(arc))
         style, tail = f'style={pen.dash}, color="{pen.colour}", penwidth={pen.width:g}', f"n{arc.tail}"
         if len(arc.heads) > 1:
             yield f"  a{number} [shape=plain, label={text}]\n  {tail} -> a{number} [{style}, dir=none]"

@@ -14,6 +14,7 @@ from prodsys.views.picture.shapes import (
     GREY,
     INK,
     PAPER,
+    SMALL,
     Box,
     Pen,
     Shape,
@@ -52,6 +53,13 @@ def drawing_of(state: Any) -> Drawing:
     return Drawing((), tuple(("", text) for text in texts))
 
 
+def size_of(drawing: Drawing | None) -> int:
+    """Roughly, in squares."""
+    figures = drawing.figures if drawing else ()
+    stacks = [pile for each in figures if isinstance(each, Stacks) for base in each.bases for pile in base.piles]
+    return sum(map(len, [*stacks, *(row for each in figures if isinstance(each, Grid) for row in each.rows)]))
+
+
 def portrait(drawing: Drawing) -> Sprite:
     if not drawing.figures:
         text = padded(lines(fact_lines(drawing)), 5)
@@ -59,7 +67,7 @@ def portrait(drawing: Drawing) -> Sprite:
     parts = []
     for figure in drawing.figures:
         body = _grid(figure, drawing.vocabulary) if isinstance(figure, Grid) else _stacks(figure, drawing.vocabulary)
-        parts.append(above([lines([shortened(figure.name, _LINE)], 10, GREY), body], 1) if figure.name else body)
+        parts.append(above([lines([shortened(figure.name, _LINE)], SMALL, GREY), body], 1) if figure.name else body)
     return above([*parts, lines(fact_lines(drawing))] if drawing.facts else parts, 5)
 
 
@@ -99,7 +107,7 @@ def _room(words: Sequence[str], size: float) -> float:
 def _grid(grid: Grid, vocabulary: tuple[str, ...]) -> Sprite:
     columns = max(map(len, grid.rows), default=0)
     height = 24 if max(columns, len(grid.rows)) <= 5 else 18
-    width = max(height, round(_room([word for row in grid.rows for word in row], height * 0.6)))
+    width = max(height, round(_room([word for row in grid.rows for word in row], _word_size(height))))
     shapes = [
         shape
         for y, row in enumerate(grid.rows)
@@ -122,13 +130,17 @@ def _square(x: float, y: float, width: float, height: float, word: str, fill: st
     if word in _MARKS:
         radius, (inside, rim) = height * 0.3, (INK, Pen()) if word == "*" else (PALETTE[2], Pen(INK, 2))
         return square, Box(x + width / 2 - radius, y + height / 2 - radius, 2 * radius, 2 * radius, inside, rim, radius)
-    return square, Text(x + width / 2, y + height / 2, shortened(word, _LONGEST_WORD), height * 0.6, bold=True)
+    return square, Text(x + width / 2, y + height / 2, shortened(word, _LONGEST_WORD), _word_size(height), bold=True)
+
+
+def _word_size(height: float) -> float:
+    return max(height * 0.6, SMALL)
 
 
 def _stacks(stacks: Stacks, vocabulary: tuple[str, ...]) -> Sprite:
     things = [thing for base in stacks.bases for pile in base.piles for thing in pile]
     sizes = {thing: place for place, thing in enumerate(stacks.sizes)}
-    height, size, growth = (13, 10, 6 if len(sizes) < 12 else 2) if sizes else (22, 13, 0)
+    height, size, growth = (14, SMALL, 6 if len(sizes) < 12 else 2) if sizes else (22, 13, 0)
     narrowest = max(_room(things, size), 14 if sizes else height)
     widest = narrowest + growth * max(len(sizes) - 1, 0)
     tallest = max((len(pile) for base in stacks.bases for pile in base.piles), default=0)
@@ -137,15 +149,15 @@ def _stacks(stacks: Stacks, vocabulary: tuple[str, ...]) -> Sprite:
     for name, piles in stacks.bases:
         name = shortened(name, _LONGEST_WORD) if len(stacks.bases) > 1 else ""
         spread = len(things) if len(stacks.bases) == 1 and len(things) <= 4 else len(piles)
-        width = max(max(spread, 1) * (widest + 4), text_width(name, 10))
+        width = max(max(spread, 1) * (widest + 4), text_width(name, SMALL))
         shapes: list[Shape] = [Box(0, floor, width, 3, _DARK)]
         shapes += [Box(width / 2 - 1.5, 0, 3, floor, "#a8b0bd")] if sizes else []
-        shapes += [Text(width / 2, floor + 10, name, 10, GREY)] if name else []
+        shapes += [Text(width / 2, floor + 11, name, SMALL, GREY)] if name else []
         for place, pile in enumerate(piles):
             x = width / 2 + (place - (len(piles) - 1) / 2) * (widest + 4)
             for level, thing in enumerate(pile, 1):
                 own, y = narrowest + growth * sizes.get(thing, 0), floor - level * height
                 shapes.append(Box(x - own / 2, y, own, height, colour(thing, vocabulary), _EDGE, 5 if sizes else 2))
                 shapes.append(Text(x, y + height / 2, shortened(thing, _LONGEST_WORD), size, bold=True))
-        parts.append(Sprite(width, floor + (16 if name else 3), shapes))
+        parts.append(Sprite(width, floor + (18 if name else 3), shapes))
     return beside(parts, 3, level=1)

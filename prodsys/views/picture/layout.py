@@ -4,12 +4,13 @@ A tree's arcs are plain curves. A small graph has its arcs routed around the nod
 arcs that first reached each node, which keeps it quick.
 """
 
+import json
 from collections.abc import Sequence
 from math import atan2, cos, dist, sin, tan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from prodsys.errors import InputError, missing_extra
 from prodsys.views.picture.cards import Route, arrowhead, label_size
+from prodsys.views.picture.graphviz import run_layout
 from prodsys.views.picture.shapes import Point
 from prodsys.views.picture.story import Story
 
@@ -22,14 +23,7 @@ class Layout(NamedTuple):
     height: float
     corners: dict[int, Point]  # of each node, top left
     routes: dict[int, Route]
-
-
-def graphviz() -> Any:
-    try:
-        import pygraphviz
-    except ImportError:
-        raise InputError(missing_extra("pictures of a search need PyGraphviz", "pictures")) from None
-    return pygraphviz
+    is_routed: bool = False  # whether it is a graph whose arcs run around its nodes
 
 
 def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> Layout:
@@ -38,6 +32,7 @@ def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> 
     both = len({story.nodes[node].backward for node in nodes}) > 1
     centres: dict[int, Point] = {}
     routes: dict[int, Route] = {}
+    is_routed = False
     for backward in (False, True):
         if own := [node for node in nodes if story.nodes[node].backward == backward]:
             links = [n for n in arcs if story.nodes[story.arcs[n].tail].backward == backward and n not in meetings]
@@ -48,13 +43,14 @@ def lay_out(story: Story, sizes: Sequence[Point], nodes: range, arcs: range) -> 
                 floor = max(y + sizes[node][1] / 2 for node, (_, y) in centres.items())
                 side.move(centres[upper][0] - side.centres[lower][0], floor + _SIDES_APART)
             centres |= side.centres
+            is_routed |= side.is_routed
             routes |= {arc: side.route(arc) for arc in links}
     for arc in meetings:
         upper, lower = sorted([story.arcs[arc].tail, story.arcs[arc].heads[0]], key=lambda node: centres[node][1])
         (x, y), (to_x, to_y) = centres[upper], centres[lower]
         curve = _swerve((x, y + sizes[upper][1] / 2), (to_x, to_y - sizes[lower][1] / 2))
         routes[arc] = Route([curve], [], _along(curve, 0.5))
-    return _framed(story, sizes, centres, routes)
+    return _framed(story, sizes, centres, routes)._replace(is_routed=is_routed)
 
 
 class _Side:
@@ -68,16 +64,18 @@ class _Side:
                 if head > story.arcs[arc].tail:
                     self._births.setdefault(head, arc)
         links = sum(len(story.arcs[arc].heads) for arc in arcs)
-        self._routed = len(self._births) < links <= _MOST_ROUTED
+        self.is_routed = len(self._births) < links <= _MOST_ROUTED
         self._forks = any(len(story.arcs[arc].heads) > 1 for arc in arcs)
-        self._boxed = self._routed or self._forks
+        self._boxed = self.is_routed or self._forks
         self._rise = 0 if self._boxed else _STEM + max((label_size(story.arcs[arc])[1] for arc in arcs), default=0)
         self._origin: Point = (0, 0)
-        self._graph = graphviz().AGraph(string=self._dot(nodes, arcs, upward))
-        self._graph.layout("neato" if story.web else "dot")
-        self._top = float(self._graph.graph_attr["bb"].split(",")[3])
+        graph = json.loads(run_layout(self._dot(nodes, arcs, upward), "neato" if story.web else "dot"))
+        self._top = float(graph["bb"].split(",")[3])
+        names = {each["_gvid"]: each["name"] for each in graph["objects"]}
+        self._positions = {each["name"]: each.get("pos") for each in graph["objects"]}
+        self._splines = {(names[each["tail"]], names[each["head"]]): each.get("pos") for each in graph.get("edges", ())}
         self.centres = {node: self._centre(f"n{node}") for node in nodes}
-        if not story.web and not self._routed:
+        if not story.web and not self.is_routed:
             self._level()
 
     def _dot(self, nodes: list[int], arcs: list[int], upward: bool) -> str:
@@ -96,13 +94,13 @@ class _Side:
                     continue
                 statements.append(f"{tail}->a{number}")
                 tail = f"a{number}"
-            heads = (head for head in dict.fromkeys(arc.heads) if self._routed or self._births.get(head) == number)
+            heads = (head for head in dict.fromkeys(arc.heads) if self.is_routed or self._births.get(head) == number)
             statements += [f"{tail}->n{head}" for head in heads]
         statements += [f"{{rank=same;{';'.join(f'n{node}' for node in layer)}}}" for layer in story.layers]
         widest = max((max(self._sizes[node]) for node in nodes), default=0)
         apart = (30 if self._boxed else self._rise + 26 + min(len(nodes), 300) / 5) + (12 if self._forks else 0)
         options = f"ranksep={apart / 72:.3f};nodesep=0.24;rankdir={'BT' if upward else 'TB'};"
-        options += "splines=true;" if self._routed else "splines=none;ordering=out;"
+        options += "splines=true;" if self.is_routed else "splines=none;ordering=out;"
         if story.web:
             options += f'overlap=vpsc;sep="+9";esep="+3";edge[len={(widest * 0.5 + 40) / 72:.2f}];'
         return f'digraph{{{options}node[shape=box,fixedsize=true,label=""];edge[dir=none];{";".join(statements)}}}'
@@ -124,12 +122,12 @@ class _Side:
         return float(x) + self._origin[0], self._top - float(y) + self._origin[1]
 
     def _centre(self, name: str) -> Point:
-        return self._point(self._graph.get_node(name).attr["pos"])
+        return self._point(self._positions[name])
 
     def _spline(self, tail: str, head: str) -> tuple[Point, ...]:
-        if not self._graph.has_edge(tail, head):
+        if (tail, head) not in self._splines:
             return self._spline(head, tail)[::-1]
-        return tuple(map(self._point, self._graph.get_edge(tail, head).attr["pos"].split(";")[0].split()))
+        return tuple(map(self._point, self._splines[tail, head].split(";")[0].split()))
 
     def _end(self, node: int, way: int) -> Point:
         """The middle of the edge that faces its children (1) or its parent (-1)."""
@@ -147,7 +145,7 @@ class _Side:
             at = ends[0][0], ends[0][1] - down * _STEM - half
         else:
             at = _along(_swerve(self._end(arc.tail, 1), ends[0], down), 0.5)
-        if self._routed:
+        if self.is_routed:
             stem = self._spline(f"n{arc.tail}", f"a{number}")
             branches = [self._spline(f"a{number}", f"n{head}") for head in heads]
             stem, branches = (*stem, stem[-1], at, at), [(at, at, each[0], *each) for each in branches]
@@ -156,7 +154,7 @@ class _Side:
             branches = [_straight((at[0], at[1] + half), end) for end in ends]
         bows = [_bow(branches, r) for r in ((24, 29) if arc.kind == "outcome" else (24,)) if len(branches) > 1]
         backward = self._story.nodes[arc.tail].backward
-        if backward and not (self._routed or arc.return_label):  # at the parent, the arrows would lie in a heap
+        if backward and not (self.is_routed or arc.return_label):  # at the parent, the arrows would lie in a heap
             plain, pointed = [stem], [branches[0][::-1]]
         elif arc.return_label:
             plain, pointed = [], [stem[::-1], *branches]

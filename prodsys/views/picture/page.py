@@ -1,6 +1,7 @@
 """The page that steps through a search: its template, and the data that its script reads.
 
-All drawing is done here. The script gets pieces of SVG, each once, and lists of their numbers.
+Cards and labels are drawn here. The scripts get pieces of SVG, each once, and lists of their numbers. They place the
+cards themselves only where the whole tree does not fit the screen.
 """
 
 import json
@@ -12,77 +13,123 @@ from string import Template
 from typing import Any
 
 from prodsys.collector import collector_paused
-from prodsys.results.answers import Result
+from prodsys.results.answers import Json, Result
 from prodsys.results.trace import Trace
 from prodsys.views.picture import cards
 from prodsys.views.picture.captions import notice, outcome, title
 from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.narration import story_of
-from prodsys.views.picture.replay import frames
-from prodsys.views.picture.shapes import Point, Shape
+from prodsys.views.picture.replay import Frame, frames
+from prodsys.views.picture.shapes import SMALL, Point, Shape
 from prodsys.views.picture.source import SourceListing
-from prodsys.views.picture.story import Step, Story
+from prodsys.views.picture.story import Look, Step, Story
 from prodsys.views.picture.svg import FONTS, markup, path_data, stroke, svg
 
+_SCRIPTS = ("data.js", "camera.js", "folding.js", "tree.js", "quiz.js", "page.js")
 _MOST_MOVES = 5000
 _FIRST_STAGE, _GROWTH = 24, 4  # nodes in the first layout, and the factor from each layout to the next
 
 
 @collector_paused()
 def page(trace: Trace, result: Result | None = None) -> str:
-    story, pieces = story_of(trace), _Numbering()
-    deck = cards.Cards(story)
+    story = story_of(trace)
     replayed, shortened = frames(result, _MOST_MOVES) if result else ([], "")
     fired = [*(move for step in story.steps for move in step.fired), *(frame.move for frame in replayed)]
     source = SourceListing(trace.rules, fired)
-
-    def drawn(shapes: Iterable[Shape]) -> list[int]:
-        return list(map(pieces.__getitem__, markup(shapes)))
-
-    entries, steps, stages = _Numbering(), [], list[object]()
-    for stage in _stages(story.steps):
-        for step in stage:
-            steps.append(
-                {
-                    "say": step.sentence,
-                    "stage": len(stages),
-                    "nodes": step.nodes.stop,
-                    "arcs": step.arcs.stop,
-                    "focus": step.focus,
-                    "looks": [[node, drawn(deck.card(node, look)), look.status] for node, look in step.looks.items()],
-                    "styles": [
-                        [n, drawn(cards.label(story.arcs[n], style)), style] for n, style in step.styles.items()
-                    ],
-                    "lists": [[name, list(map(entries.__getitem__, own)), *rest] for name, own, *rest in step.listings],
-                    "fired": source.fired(step.fired),
-                    "ask": [step.question, step.answer, step.choices] if step.question else "",
-                }
-            )
-        stages.append(_placed(story, deck.sizes, stage[-1]))
-    plan = [
-        {"say": frame.sentence, "move": frame.move, "fired": source.fired([frame.move] if frame.move else [])}
-        | {"size": whole[:2], "look": drawn(whole.shapes)}
-        for frame in replayed
-        if (whole := frame.whole())
-    ]
-    data = {"steps": steps, "stages": stages, "plan": plan, "pieces": list(pieces), "entries": list(entries)}
-    data |= {"names": [node.name for node in story.nodes], "sizes": deck.sizes}
-    pens = {name: [stroke(pen), pen.colour, pen.width > 2] for name, pen in cards.ARCS.items()}
     looks = (look for step in story.steps for look in step.looks.values())
-    key = cards.legend(story, looks, (style for step in story.steps for style in step.styles.values()))
+    legend = cards.legend(story, looks, (style for step in story.steps for style in step.styles.values()))
     heading, method = title(trace, result)
     return Template(_asset("page.html")).substitute(
         title=escape(heading),
         method=escape(method),
         outcome=escape(" ".join(outcome(result))) if result else "",
         notice=escape(f"{notice(story, result)} {shortened}".strip()),
-        legend="".join(map(svg, key)),
+        legend="".join(map(svg, legend)),
         source=source.html,
         fonts=FONTS,
         style=_asset("page.css"),
-        script="\n".join(map(_asset, ("camera.js", "tree.js", "page.js"))),
-        data=json.dumps(data | {"pens": pens}, separators=(",", ":")).replace("<", r"\u003c"),
+        script="\n".join(map(_asset, _SCRIPTS)),
+        data=json.dumps(_Data(story, source).whole(replayed), separators=(",", ":")).replace("<", r"\u003c"),
     )
+
+
+class _Data:
+    """What the scripts know as `data`."""
+
+    def __init__(self, story: Story, source: SourceListing) -> None:
+        self._story, self._source = story, source
+        self._cards, self._brief_cards = cards.Cards(story), cards.Cards(story, brief=True)
+        self._pieces, self._entries, self._texts, self._choices = (_Numbering() for _ in range(4))
+
+    def whole(self, replayed: Sequence[Frame]) -> Json:
+        story, stages = self._story, list(_stages(self._story.steps))
+        steps = [self._step(step, number) for number, stage in enumerate(stages) for step in stage]
+        plan = list(map(self._frame, replayed))
+        return {
+            "steps": steps,
+            "plan": plan,
+            "stages": [_placed(story, self._cards.sizes, stage[-1]) for stage in stages],
+            "nodes": [
+                {"name": node.name, "backward": node.backward, "size": size, "briefSize": brief_size}
+                for node, size, brief_size in zip(story.nodes, self._cards.sizes, self._brief_cards.sizes, strict=True)
+            ],
+            "arcs": [
+                {"tail": arc.tail, "heads": arc.heads, "kind": arc.kind, "labelSize": _rounded(cards.label_size(arc))}
+                for arc in story.arcs
+            ],
+            "roots": story.roots,
+            "refusals": story.refusals,
+            "smallestText": SMALL,
+            "pens": {
+                style: {"stroke": stroke(pen), "colour": pen.colour, "heavy": pen.width > 2}
+                for style, pen in cards.ARCS.items()
+            },
+            "pieces": list(self._pieces),
+            "entries": list(self._entries),
+            "texts": list(self._texts),
+            "choices": [choice._asdict() for choice in self._choices],
+        }
+
+    def _step(self, step: Step, stage: int) -> Json:
+        question = step.question and {
+            "text": self._texts[step.question.text],
+            "choices": [self._choices[choice] for choice in step.question.choices],
+        }
+        return {
+            "say": step.sentence,
+            "standing": step.standing,
+            "stage": stage,
+            "nodes": step.nodes.stop,
+            "arcs": step.arcs.stop,
+            "focus": step.focus,
+            "named": sorted(step.named),
+            "looks": [self._look(node, look) for node, look in step.looks.items()],
+            "styles": [
+                {"arc": arc, "style": style, "pieces": self._drawn(cards.label(self._story.arcs[arc], style))}
+                for arc, style in step.styles.items()
+            ],
+            "lists": [[name, [self._entries[each] for each in own], *rest] for name, own, *rest in step.listings],
+            "fired": self._source.fired(step.fired),
+            "question": question,
+        }
+
+    def _look(self, node: int, look: Look) -> Json:
+        full = self._drawn(self._cards.card(node, look))
+        brief = self._drawn(self._brief_cards.card(node, look)) if self._story.nodes[node].drawing else None
+        return {"node": node, "status": look.status, "pieces": full, "brief": brief}
+
+    def _frame(self, frame: Frame) -> Json:
+        width, height, shapes = frame.whole()
+        return {
+            "say": frame.sentence,
+            "move": frame.move,
+            "fired": self._source.fired([frame.move] if frame.move else []),
+            "size": (width, height),
+            "look": self._drawn(shapes),
+        }
+
+    def _drawn(self, shapes: Iterable[Shape]) -> list[int]:
+        return list(map(self._pieces.__getitem__, markup(shapes)))
 
 
 class _Numbering(dict[Any, int]):
@@ -107,19 +154,28 @@ def _stages(steps: Sequence[Step]) -> Iterator[list[Step]]:
         yield stage
 
 
-def _placed(story: Story, sizes: Sequence[Point], last: Step) -> dict[str, Any]:
-    _, _, corners, routes = lay_out(story, sizes, last.nodes, last.arcs)
-    arcs = []
-    for number in last.arcs:
-        curves, arrows, (x, y) = routes[number]
-        xs, ys = zip(*(point for curve in curves for point in curve), strict=True)
-        bounds = [round(each) for each in (min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))]
-        arcs.append(
-            [bounds, "".join(map(path_data, curves)), "".join(map(path_data, arrows)), round(x, 1), round(y, 1)]
-        )
+def _placed(story: Story, sizes: Sequence[Point], last: Step) -> Json:
+    layout = lay_out(story, sizes, last.nodes, last.arcs)
     return {
         "firstNode": last.nodes.start,
         "firstArc": last.arcs.start,
-        "corners": [[round(each, 1) for each in corners[node]] for node in last.nodes],
-        "routes": arcs,
+        "corners": [_rounded(layout.corners[node]) for node in last.nodes],
+        "routes": [_route(layout.routes[arc], cards.label_size(story.arcs[arc])) for arc in last.arcs],
+        "isRouted": layout.is_routed,
     }
+
+
+def _route(route: cards.Route, label_size: Point) -> Json:
+    (x, y), (width, height) = route.label, label_size
+    corners = [(x - width / 2, y - height / 2), (x + width / 2, y + height / 2)]
+    xs, ys = zip(*corners, *(point for curve in route.curves for point in curve), strict=True)
+    return {
+        "bounds": _rounded([min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]),
+        "curves": "".join(map(path_data, route.curves)),
+        "arrows": "".join(map(path_data, route.arrows)),
+        "label": _rounded(route.label),
+    }
+
+
+def _rounded(numbers: Iterable[float]) -> list[float]:
+    return [round(number, 1) for number in numbers]

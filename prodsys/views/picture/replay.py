@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from prodsys.errors import plural
 from prodsys.results.answers import Result
 from prodsys.views.picture.cards import ARCS, arrowhead
-from prodsys.views.picture.figures import drawing_of, portrait
-from prodsys.views.picture.narration.narrator import label, size_of
+from prodsys.views.picture.figures import drawing_of, portrait, size_of
 from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline
+from prodsys.views.picture.wording import label
 
 _MOST_PARTS = 6  # subproblems that are drawn side by side
 
@@ -63,7 +63,7 @@ def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:
 
 
 def arrow(move: str) -> Sprite:
-    text, pen = lines([label(move)], 11), ARCS["plain"]
+    text, pen = lines([label(move)]), ARCS["plain"]
     width = max(text.width, 30)
     shaft = [polyline([(0, 6), (width - 4, 6)], pen), Curve(arrowhead((0, 6), (width, 6)), Pen(), pen.colour)]
     return above([text, Sprite(width, 12 + text.height, shaft)], 0)

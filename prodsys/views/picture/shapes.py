@@ -9,6 +9,7 @@ from prodsys.views.text import columns, visible
 Point = tuple[float, float]
 
 INK, GREY, PAPER, NONE = "#1c2330", "#5d6778", "#ffffff", "none"
+SMALL = 12  # the size of the smallest text, by which the page knows how far it may zoom out
 
 
 class Pen(NamedTuple):
@@ -71,13 +72,13 @@ def polyline(points: Sequence[Point], pen: Pen, fill: str = NONE) -> Curve:
 
 @lru_cache(4096)
 def text_width(text: str, size: float = 12, bold: bool = False) -> float:
-    """An estimate that errs on the wide side, since the reader's fonts are unknown."""
+    """The room that a text gets: about its width in Helvetica. In a wider font it is squeezed to fit."""
     return sum(map(_ems, text)) * size * (1.06 if bold else 1)
 
 
 def _ems(character: str) -> float:
     if not character.isascii():
-        return (0, 0.8, 1.0)[columns(character)]
+        return (0, 0.7, 1.0)[columns(character)]
     if character in " !'(),./:;I[]fijlrt|":
         return 0.31
     return 0.95 if character in "%@MWmw" else 0.72 if character.isupper() else 0.57

@@ -26,7 +26,7 @@ def picture(story: Story, title: str, notice: str, format: str) -> bytes:
 
 def sheet(story: Story, notice: str) -> Sprite:
     deck, (looks, styles) = cards.Cards(story), story.last_looks()
-    width, height, corners, routes = lay_out(story, deck.sizes, range(len(story.nodes)), range(len(story.arcs)))
+    width, height, corners, routes, _ = lay_out(story, deck.sizes, range(len(story.nodes)), range(len(story.arcs)))
     ordered = sorted(routes, key=lambda arc: cards.ARCS[styles[arc]].width)
     shapes = [shape for arc in ordered for shape in cards.line(routes[arc], styles[arc])]
     shapes += [Group(*routes[arc].label, cards.label(story.arcs[arc], styles[arc])) for arc in ordered]

@@ -13,7 +13,8 @@ from pygments.lexers import get_lexer_by_name
 from prodsys.errors import Span
 from prodsys.ruleset import RuleSet
 from prodsys.views.lexer import RulesLexer
-from prodsys.views.picture.narration.narrator import MOST_LISTED, label
+from prodsys.views.picture.narration.narrator import MOST_LISTED
+from prodsys.views.picture.wording import label
 from prodsys.views.text import visible
 
 _LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire

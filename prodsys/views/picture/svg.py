@@ -4,7 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from html import escape
 
-from prodsys.views.picture.shapes import NONE, PAPER, Box, Curve, Group, Pen, Point, Shape, Sprite, Text, baseline
+from prodsys.views.picture.shapes import (
+    NONE,
+    PAPER,
+    Box,
+    Curve,
+    Group,
+    Pen,
+    Point,
+    Shape,
+    Sprite,
+    Text,
+    baseline,
+    text_width,
+)
 from prodsys.views.text import visible
 
 FONTS = "Helvetica, Arial, 'Liberation Sans', sans-serif"
@@ -61,6 +74,9 @@ def _element(shape: Box | Curve | Text) -> str:
         style += ' font-weight="bold"'
     if shape.anchor == "middle":
         style += ' text-anchor="middle"'
+    if len(shape.text) > 2:  # the reader's font may be wider than the room that was left for it
+        width = short(text_width(shape.text, shape.size, shape.bold))
+        style += f' textLength="{width}" lengthAdjust="spacingAndGlyphs"'
     return f'<text x="{short(shape.x)}" y="{short(baseline(shape))}" {style}>{_text(shape.text)}</text>'
 
 

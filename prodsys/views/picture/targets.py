@@ -7,7 +7,7 @@ from prodsys.errors import Diagnostic, InputError, plural, quoted
 from prodsys.results.answers import Exploration, Result
 from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.captions import notice, title
-from prodsys.views.picture.layout import graphviz
+from prodsys.views.picture.graphviz import check_installed
 from prodsys.views.picture.narration import story_of
 from prodsys.views.targets import check_target, save
 
@@ -25,7 +25,7 @@ def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
             raise InputError(Diagnostic(f"`--{option}` cannot write `{target}`", None, hint))
         check_target(Path(target), *inputs)
         if _format(target) != "dot":
-            graphviz()
+            check_installed()
 
 
 def write_search(result: Result, report: Target | None, draw: Target | None) -> None:

@@ -1,15 +1,15 @@
-const at = { search: 0, plan: 0 }, score = { right: 0, asked: 0, missed: false };
-const tree = new Tree(pick);
+/* global $, data, assembled, element, shuffled, Quiz, Tree */
+
+const at = { search: 0, plan: 0 };
+const tree = new Tree(pick), quiz = new Quiz();
 let view = "search", timer = 0;
 
 const steps = () => (view === "plan" ? data.plan : data.steps);
-const predicting = () => $("predict").checked && view === "search";
-const question = () => predicting() && data.steps[at.search + 1]?.ask;
+const predicting = () => $("predict").checked;
+const question = () => predicting() && quiz.question(at.search + 1);
+const isSecondClick = event => event.detail > 1;
 
-/** Users' text only ever goes in as text. */
-function element(tag, text, className = "", onclick = null) {
-  return Object.assign(document.createElement(tag), { textContent: text, className, onclick });
-}
+// Showing a step
 
 function listing(title, chips, before = 0, after = 0) {
   const section = element("section", ""), row = element("div", "", "chips");
@@ -20,14 +20,11 @@ function listing(title, chips, before = 0, after = 0) {
 }
 
 function showLists({ lists, focus }) {
-  $("lists").replaceChildren(...lists.map(([title, numbers, before, after]) => {
-    const entries = numbers.map(number => data.entries[number]);
-    if (predicting() && /^(OPEN|NEST|NPS)/.test(title)) { // its order would give the answer away
-      entries.sort((a, b) => a[1] - b[1]);
-      title = `${title.replace(/, by .*?(?= \(|$)/, "")}, unsorted`;
-    }
-    const chips = entries.map(([text, node]) =>
-      node === null ? element("span", text) : element("button", text, node === focus ? "now" : "", () => pick(node)));
+  const chip = ([text, node]) =>
+    node === null ? element("span", text) : element("button", text, node === focus ? "now" : "", event => pick(node, event));
+  $("lists").replaceChildren(...lists.map(([title, entries, before, after, unsortedTitle]) => {
+    const chips = entries.map(entry => chip(data.entries[entry]));
+    if (predicting() && unsortedTitle) return listing(unsortedTitle, shuffled(chips, at.search), before, after);
     return listing(title, chips, before, after);
   }));
 }
@@ -44,113 +41,155 @@ function showPlan({ size: [width, height], look }) {
 
 function showRules({ fired }) {
   const rules = [...document.querySelectorAll(".rule")];
-  const reveal = rule => rule && ($("source").scrollTop = rule.offsetTop - 24);
+  const scrollTo = rule => rule && ($("source").scrollTop = rule.offsetTop - 24);
   const find = number => rules.find(rule => +rule.dataset.rule === number);
-  const chips = fired.map(([move, number]) => element("button", move, "", () => reveal(find(number))));
+  const chips = fired.map(([move, number]) => element("button", move, "", () => scrollTo(find(number))));
   $("fired").replaceChildren(...(chips.length ? chips : [element("span", "none in this step", "more")]));
   for (const rule of rules) rule.classList.toggle("now", fired.some(([, number]) => number === +rule.dataset.rule));
-  reveal(find(fired[0]?.[1]));
+  scrollTo(find(fired[0]?.[1]));
 }
 
-function show(smoothly = false) {
-  const number = at[view], step = steps()[number], last = steps().length - 1, asked = question();
-  document.body.classList.toggle("plan", view === "plan");
-  document.body.classList.toggle("predicting", predicting());
-  for (const name in at) $(`view-${name}`).setAttribute("aria-pressed", name === view);
-  $("say").textContent = step.say;
-  $("outcome").hidden = number < last;
-  $("question").textContent = asked ? asked[0] : "";
-  $("choices").replaceChildren(...(asked ? asked[2] : []).map(move => element("button", move, "", () => guess(move))));
+function showQuestion() {
+  const asked = question(), hadFocus = $("choices").contains(document.activeElement);
+  const buttons = asked ? asked.choices.map(choice => element("button", choice.text, "", event => guess(choice, event))) : [];
+  $("question").textContent = asked ? asked.text : "";
+  $("choices").replaceChildren(...buttons);
   $("next").textContent = asked ? "Reveal" : "Next";
+  if (hadFocus) (buttons[0] ?? $("next")).focus();
+}
+
+function showFeedback(text) {
+  $("feedback").textContent = text;
+  $("score").textContent = quiz.score;
+  $("words").scrollTop = text ? $("words").scrollHeight : 0;
+}
+
+function showControls(number, last) {
+  for (const name in at) $(`view-${name}`).setAttribute("aria-pressed", name === view);
+  $("view-plan").disabled = !data.plan.length || predicting();
   $("first").disabled = $("back").disabled = number === 0;
   $("next").disabled = number === last;
   $("last").disabled = number === last || predicting();
   $("play").disabled = $("scrub").disabled = predicting();
   Object.assign($("scrub"), { max: last, value: number });
-  $("link").textContent = `${view === "plan" ? "move" : "step"} ${number} of ${last}`;
-  $("link").href = `#${view === "plan" ? "move" : "step"}=${number}${predicting() ? "&predict" : ""}`;
+  const unit = view === "plan" ? "move" : "step";
+  $("link").textContent = `${unit} ${number} of ${last}`;
+  $("link").href = `#${unit}=${number}${predicting() ? "&predict" : ""}`;
+  clearTimeout(showControls.timer); // browsers limit how often the address may change
+  if (window === top) showControls.timer = setTimeout(() => history.replaceState(null, "", $("link").hash), 150);
+}
+
+function go(wanted, feedback = "") {
+  const last = steps().length - 1, number = Math.max(0, Math.min(wanted, last)), step = steps()[number];
+  const isNeighbour = Boolean(tree.snapshot) && Math.abs(number - at[view]) === 1;
+  at[view] = number;
+  document.body.classList.toggle("plan", view === "plan");
+  document.body.classList.toggle("predicting", predicting());
+  $("say").textContent = step.say;
+  $("standing").textContent = step.standing ?? "";
+  $("outcome").hidden = number < last;
+  $("notice").hidden = number > 0 && number < last;
+  showControls(number, last);
+  showQuestion();
+  showFeedback(feedback);
   if (view === "plan") showPlan(step);
   else showLists(step);
   showRules(step);
-  if (view === "search") tree.show(number, smoothly);
-  clearTimeout(show.linking); // browsers limit how often the address may change
-  if (window === top) show.linking = setTimeout(() => history.replaceState(null, "", $("link").hash), 150);
+  if (view === "search") tree.show(number, isNeighbour); // last, since the words above decide its room
 }
 
-function go(number, feedback = "") {
-  const from = tree.step ? at[view] : NaN;
-  at[view] = Math.max(0, Math.min(number, steps().length - 1));
-  [$("feedback").textContent, score.missed] = [feedback, false];
-  show(Math.abs(at[view] - from) === 1);
-}
+// What the reader does
 
 function play(on = !timer) {
   clearInterval(timer);
-  const ended = () => at[view] === steps().length - 1;
-  if (on && !predicting() && ended()) go(0);
-  timer = on && !predicting() && setInterval(() => (go(at[view] + 1), ended() && play(false)), +$("speed").value);
+  timer = 0;
+  const hasEnded = () => at[view] === steps().length - 1;
+  if (on) {
+    if (hasEnded()) go(0);
+    timer = setInterval(() => {
+      go(at[view] + 1);
+      if (hasEnded()) play(false);
+    }, +$("speed").value);
+  }
   $("play").textContent = timer ? "Pause" : "Play";
 }
 
-function guess(answer) {
-  const right = answer === question()[1], name = data.names[answer] ?? answer;
-  score.asked += !score.missed;
-  score.right += right && !score.missed;
-  score.missed = true;
-  if (right) go(at.search + 1, `✓ Yes, ${name}. ${score.right} of ${score.asked} right at the first try.`);
-  else $("feedback").textContent = `✗ Not ${name}. Try again.`;
+function stopAt(number, feedback = "") {
+  play(false);
+  go(number, feedback);
+}
+
+function next(event) {
+  if (predicting() && isSecondClick(event)) return;
+  stopAt(at[view] + 1, question() ? quiz.reveal(at.search + 1) : "");
+}
+
+function guess(choice, event) {
+  if (isSecondClick(event)) return;
+  const feedback = quiz.answer(at.search + 1, choice);
+  if (choice.verdict === "right" || choice.verdict === "tie") go(at.search + 1, feedback);
+  else showFeedback(feedback);
 }
 
 /** A click on a node is a guess, or else it leads to the next step that is about that node. */
-function pick(node) {
-  if (predicting()) return question() && guess(node);
+function pick(node, event) {
+  if (question()) guess(quiz.choiceOf(at.search + 1, tree.snapshot.looks[node]), event);
+  if (predicting()) return;
   const about = data.steps.flatMap((step, n) => (step.focus === node ? [n] : []));
   go(about.find(n => n > at.search) ?? about[0] ?? data.steps.findIndex(step => step.nodes > node));
 }
 
 function turnTo(name) {
-  if (name === "plan" && !data.plan.length) return;
-  play(false);
   view = name;
-  go(at[view]);
+  stopAt(at[view]);
 }
 
 function followLink() {
   const asked = new URLSearchParams(location.hash.slice(1));
-  view = asked.has("move") && data.plan.length ? "plan" : "search";
   $("predict").checked = asked.has("predict");
-  go(parseInt(asked.get(view === "plan" ? "move" : "step")) || 0);
+  view = asked.has("move") && data.plan.length && !predicting() ? "plan" : "search";
+  stopAt(parseInt(asked.get(view === "plan" ? "move" : "step")) || 0);
 }
 
-const byHand = number => (play(false), go(number));
+/** What each control does, and the keys that stand for it. */
 const actions = {
-  first: [() => byHand(0), "Home"],
-  back: [() => byHand(at[view] - 1), "ArrowLeft", "PageUp"],
-  next: [() => byHand(at[view] + 1), "ArrowRight", "PageDown"],
-  last: [() => byHand(Infinity), "End"],
+  first: [() => stopAt(0), "home"],
+  back: [() => stopAt(at[view] - 1), "arrowleft", "pageup"],
+  next: [next, "arrowright", "pagedown"],
+  last: [() => stopAt(Infinity), "end"],
   play: [() => play(), " "],
   predict: [() => turnTo("search"), "p"],
   "zoom-in": [() => tree.camera.zoom(1.25), "+", "="],
-  "zoom-out": [() => tree.camera.zoom(0.8), "-"],
-  "zoom-fit": [() => tree.toggleFit(), "f"],
+  "zoom-out": [() => tree.camera.zoom(0.8), "-", "−"],
+  "zoom-fit": [() => tree.fit(at.search), "f"],
+  "zoom-current": [() => tree.follow(at.search), "c"],
   "view-search": [() => turnTo("search")],
   "view-plan": [() => turnTo("plan")],
 };
-for (const id in actions) $(id).onclick = actions[id][0];
-addEventListener("keydown", event => {
-  const ownsKey = event.target.matches("select") || (event.key === " " && event.target.matches(":is(button, input)"));
-  if (event.ctrlKey || event.metaKey || event.altKey || ownsKey) return;
-  const other = view === "plan" ? "view-search" : "view-plan";
-  const id = event.key === "v" ? other : Object.keys(actions).find(each => actions[each].includes(event.key));
+
+/** A control keeps its own keys only if it was reached with Tab. One that was clicked gives them up. */
+let isTabbing = false;
+
+function onKey(event) {
+  const key = event.key.toLowerCase();
+  isTabbing ||= key === "tab";
+  if (key === "enter" && event.repeat) event.preventDefault(); // or a held key would answer every question
+  const isForControl = event.target.matches(key === " " ? "button, input, select" : "select");
+  if (event.ctrlKey || event.metaKey || event.altKey || (isTabbing && isForControl)) return;
+  const otherView = view === "plan" ? "view-search" : "view-plan";
+  const id = key === "v" ? otherView : Object.keys(actions).find(each => actions[each].includes(key));
   if (!id) return;
   event.preventDefault();
+  if (!isTabbing) event.target.blur();
   $(id).click();
-});
-addEventListener("click", event => event.detail && event.target.closest("button")?.blur()); // so that Space plays
-$("scrub").oninput = () => byHand(+$("scrub").value);
+}
+
+for (const id in actions) $(id).onclick = actions[id][0];
+$("scrub").oninput = () => stopAt(+$("scrub").value);
 $("speed").onchange = () => play(Boolean(timer));
-$("view-plan").disabled = !data.plan.length;
 $("link").onclick = event => window === top || event.preventDefault();
+addEventListener("keydown", onKey);
+addEventListener("pointerdown", () => (isTabbing = false));
 addEventListener("hashchange", followLink);
 followLink();
-new ResizeObserver(() => view === "search" && tree.show(at.search, false)).observe($("canvas"));
+new ResizeObserver(() => view === "search" && tree.hasBeenResized && tree.show(at.search, false)).observe($("canvas"));

@@ -1,99 +1,133 @@
-const $ = id => document.getElementById(id);
-const data = JSON.parse($("data").textContent);
-const assembled = pieces => pieces.map(piece => data.pieces[piece]).join("");
+/* global $, data, assembled, around, Camera, Snapshot */
+/* exported Tree */
+
+const LEGIBLE = 11.05 / data.smallestText; // the scale at which every text has 11 pixels
+const MARGIN = 12;
+const SMALL_GRAPH = 20; // nodes of a graph that keeps the layout in which its arcs run around them
+const WIDEST = 1.5; // screens; a tree that is wider is folded further
+
+const boxOf = (picture, nodes, margin = MARGIN) =>
+  around(nodes.filter(node => picture.boxes.has(node)).map(node => picture.boxes.get(node)), margin);
+const worldOf = ({ boxes, routes }) => around([...boxes.values(), ...[...routes.values()].map(each => each.bounds)], MARGIN);
 
 /** The search tree at one step. Only what is in view has elements, and from afar a node is only its frame. */
 class Tree {
   constructor(onPick) {
-    const pick = target => {
+    const pick = (target, event) => {
       const card = target.closest("[data-node]");
-      if (card) onPick(+card.dataset.node);
+      if (card) onPick(+card.dataset.node, event);
     };
     this.camera = new Camera($("canvas"), () => this.paint(), pick);
-    $("canvas").onkeydown = event => event.key === "Enter" && pick(event.target);
+    $("canvas").addEventListener("keydown", event => {
+      if (event.key === "Enter") pick(event.target, event);
+    });
     this.elements = new Map();
+    this.showsWhole = false; // since Fit was pressed
   }
 
   show(number, smoothly) {
-    const before = this.step;
-    [this.step, this.looks, this.styles] = [data.steps[number], [], []];
-    for (const step of data.steps.slice(0, number + 1)) {
-      for (const look of step.looks) this.looks[look[0]] = look;
-      for (const style of step.styles) this.styles[style[0]] = style;
+    const before = this.snapshot, wasWhole = this.picture?.isWhole;
+    this.snapshot = new Snapshot(number);
+    this.old = (smoothly ? before : this.snapshot).step;
+    this.picture = this.showsWhole ? this.snapshot.whole() : this.fullestLegiblePicture();
+    const isSameLayout = wasWhole ? this.picture.isWhole && before.stage === this.snapshot.stage : !this.picture.isWhole;
+    this.frame(smoothly && isSameLayout);
+    this.sizeShown = String(this.camera.size);
+  }
+
+  get hasBeenResized() {
+    return this.sizeShown !== String(this.camera.size);
+  }
+
+  /** Shows the whole tree, at every step from now on. */
+  fit(number) {
+    [this.showsWhole, this.camera.isZoomed] = [true, false];
+    this.show(number, false);
+  }
+
+  /** Shows what the step is about, at every step from now on. */
+  follow(number) {
+    [this.showsWhole, this.camera.isZoomed] = [false, false];
+    this.show(number, false);
+  }
+
+  /** The picture with the most in it, of those in which the named nodes can all be read at once. */
+  fullestLegiblePicture() {
+    const { camera, snapshot } = this, scale = camera.isZoomed ? Math.min(camera.scale, LEGIBLE) : LEGIBLE;
+    const fits = box => camera.scaleFor(box) >= scale;
+    const whole = snapshot.whole(), isSmallGraph = snapshot.stage.isRouted && whole.boxes.size <= SMALL_GRAPH;
+    if (fits(worldOf(whole)) || (isSmallGraph && fits(boxOf(whole, snapshot.named)))) return whole;
+    const trees = [...snapshot.foldedTrees()].filter(tree => fits(boxOf(tree, snapshot.named)));
+    const isNarrow = tree => worldOf(tree)[2] * scale <= WIDEST * camera.size[0];
+    let picture = trees.find(isNarrow) ?? trees.at(-1);
+    if (picture) return picture;
+    for (picture of snapshot.closeUps(camera.size[0] / scale - 2 * MARGIN)) if (fits(worldOf(picture))) break;
+    return picture;
+  }
+
+  frame(smoothly) {
+    const { camera, picture, snapshot } = this, { named, step: { focus } } = snapshot, world = worldOf(picture);
+    const family = [...named, ...snapshot.childrenOf([focus])], parents = named.map(node => snapshot.parent(node));
+    const boxes = [boxOf(picture, [...family, ...parents]), boxOf(picture, family), boxOf(picture, named, 44), boxOf(picture, named)];
+    let scale = camera.scaleFor(world);
+    if (camera.isZoomed) scale = camera.scale;
+    else if (!this.showsWhole && scale < LEGIBLE) {
+      const wide = boxes.map(box => camera.scaleFor(box)).find(each => each >= LEGIBLE) ?? LEGIBLE;
+      scale = Math.max(LEGIBLE, Math.min(wide, 0.85 * camera.naturalScale));
     }
-    this.stage = data.stages[this.step.stage];
-    this.old = smoothly ? before : this.step;
-    const { focus, looks } = this.step, world = this.grown();
-    const changed = looks.map(([node]) => node).filter(node => node >= this.stage.firstNode);
-    const heart = focus === null ? world : around([this.box(focus)]);
-    const action = changed.length ? around([...changed, focus ?? changed[0]].map(node => this.box(node))) : heart;
-    const smallest = number === data.steps.length - 1 ? 0.35 : 0.52; // at the end, the whole matters more
-    this.camera.follow(world, action, heart, smoothly && before.stage === this.step.stage, smallest);
-  }
-
-  box(node) {
-    return [...this.stage.corners[node - this.stage.firstNode], ...data.sizes[node]];
-  }
-
-  /** The box around what there is so far. */
-  grown() {
-    const { stage, step } = this, nodes = stage.corners.slice(0, step.nodes - stage.firstNode);
-    const arcs = stage.routes.slice(0, step.arcs - stage.firstArc).map(([bounds]) => bounds);
-    return nodes.length ? around([...nodes.map((_, n) => this.box(stage.firstNode + n)), ...arcs], 22) : [0, 0, 1, 1];
-  }
-
-  toggleFit() {
-    const world = this.grown();
-    this.camera.chosen = !this.camera.chosen || this.camera.scale !== this.camera.scaleFor(world);
-    if (this.camera.chosen) this.camera.fit(world);
-    else this.show(data.steps.indexOf(this.step), false);
+    camera.frame(world, focus === null ? boxes : [...boxes, boxOf(picture, [focus])], scale, smoothly);
   }
 
   paint() {
-    const { stage, step, camera } = this, [left, top, width, height] = camera.view, wanted = new Set();
-    const inView = ([x, y, w, h]) => x < left + width + 150 && x + w > left - 150 && y < top + height + 30 && y + h > top - 30;
-    const place = (layer, id, look, isNew, markup) => {
-      const key = `${layer} ${id} ${step.stage} ${detailed}`;
-      let element = this.elements.get(key);
-      if (!element) {
-        element = $(layer).appendChild(document.createElementNS($("canvas").namespaceURI, "g"));
-        element.classList.toggle("fresh", isNew);
-        this.elements.set(key, element);
-      }
-      if (element.look !== look) element.innerHTML = markup(element);
-      element.look = look;
-      wanted.add(key);
-    };
-    const nodes = [];
-    for (let node = stage.firstNode; node < step.nodes; node++) if (inView(this.box(node))) nodes.push(node);
-    const detailed = camera.scale > 0.3 || nodes.length < 120;
+    const { picture, camera } = this, [left, top, width, height] = camera.view;
+    const isInView = ([x, y, w, h]) => x < left + width + 150 && x + w > left - 150 && y < top + height + 30 && y + h > top - 30;
+    const boxes = [...picture.boxes].filter(([, box]) => isInView(box));
+    const isDetailed = camera.scale > 0.3 || boxes.length < 120;
     $("world").setAttribute("transform", `scale(${camera.scale}) translate(${-left} ${-top})`);
-    for (let arc = stage.firstArc; arc < step.arcs; arc++) {
-      const [bounds, curves, arrows, x, y] = stage.routes[arc - stage.firstArc], style = this.styles[arc];
-      const [stroke, colour, heavy] = data.pens[style[2]], isNew = arc >= this.old.arcs;
-      if (!inView(bounds)) continue;
-      place(heavy ? "heavy-lines" : "lines", arc, style, isNew, () => detailed
-        ? `<path d="${curves}" fill="none"${stroke}/><path d="${arrows}" fill="${colour}"/>`
-        : `<path d="${curves}" fill="none" stroke="${colour}" stroke-width="${heavy ? 2.5 : 0.6}" vector-effect="non-scaling-stroke"/>`);
-      if (detailed) place("labels", arc, style, isNew, () => `<g transform="translate(${x} ${y})">${assembled(style[1])}</g>`);
+    this.unused = new Set(this.elements.keys());
+    for (const [arc, route] of picture.routes) if (isInView(route.bounds)) this.paintArc(arc, route, isDetailed);
+    for (const [node, box] of boxes) this.paintCard(node, box, isDetailed);
+    for (const key of this.unused) {
+      this.elements.get(key).remove();
+      this.elements.delete(key);
     }
-    for (const node of nodes) {
-      const [, pieces, status] = this.looks[node], [x, y] = this.box(node);
-      place("cards", node, this.looks[node], node >= this.old.nodes, element => {
-        Object.assign(element.dataset, { node, status, name: data.names[node] });
-        element.setAttribute("transform", `translate(${x} ${y})`);
-        element.setAttribute("tabindex", detailed ? 0 : -1);
-        return assembled(detailed ? pieces : pieces.slice(0, 1));
-      });
-    }
-    for (const [key, element] of this.elements) if (!wanted.has(key) && this.elements.delete(key)) element.remove();
-    const halo = step.focus === null ? [0, 0, 0, 0] : around([this.box(step.focus)], 7);
+    const focus = picture.boxes.get(this.snapshot.step.focus);
+    const halo = focus ? around([focus], Math.max(7, 7 / camera.scale)) : [0, 0, 0, 0];
     ["x", "y", "width", "height"].forEach((name, n) => $("halo").setAttribute(name, halo[n]));
   }
-}
 
-function around(boxes, margin = 45) {
-  const [left, top] = [0, 1].map(n => Math.min(...boxes.map(box => box[n])) - margin);
-  const [right, bottom] = [0, 1].map(n => Math.max(...boxes.map(box => box[n] + box[n + 2])) + margin);
-  return [left, top, right - left, bottom - top];
+  paintArc(arc, { curves, arrows, label }, isDetailed) {
+    const { style, pieces } = this.snapshot.styles[arc], { stroke, colour, heavy } = data.pens[style];
+    const isNew = arc >= this.old.arcs;
+    this.place(heavy ? "heavy-lines" : "lines", arc, isNew, isDetailed
+      ? `<path d="${curves}" fill="none"${stroke}/><path d="${arrows}" fill="${colour}"/>`
+      : `<path d="${curves}" fill="none" stroke="${colour}" stroke-width="${heavy ? 2.5 : 0.6}" vector-effect="non-scaling-stroke"/>`);
+    if (isDetailed) this.place("labels", arc, isNew, `<g transform="translate(${label})">${assembled(pieces)}</g>`);
+  }
+
+  paintCard(node, [x, y, width, height], isDetailed) {
+    const { folded, detached, brief } = this.picture, look = this.snapshot.looks[node], count = folded.get(node);
+    const pieces = (brief.has(node) && look.brief) || look.pieces;
+    let markup = assembled(isDetailed ? pieces : pieces.slice(0, 1));
+    if (count) markup += `<text class="folded" x="${width - 2}" y="${height + 12}">▸${count.toLocaleString("en")}</text>`;
+    if (detached.has(node)) markup += `<path class="detached" d="M${width / 2},-2v-10"/>`;
+    const card = this.place("cards", node, node >= this.old.nodes, markup);
+    Object.assign(card.dataset, { node, status: look.status, name: data.nodes[node].name });
+    card.setAttribute("transform", `translate(${x} ${y})`);
+    card.setAttribute("tabindex", this.snapshot.named.includes(node) ? 0 : -1);
+  }
+
+  /** An element of a layer, which is rewritten only if its markup has changed. */
+  place(layer, number, isNew, markup) {
+    const key = `${layer} ${number}`;
+    let element = this.elements.get(key);
+    if (!element) {
+      element = $(layer).appendChild(document.createElementNS($("canvas").namespaceURI, "g"));
+      element.classList.toggle("fresh", isNew);
+      this.elements.set(key, element);
+    }
+    if (element.markup !== markup) element.innerHTML = element.markup = markup;
+    this.unused.delete(key);
+    return element;
+  }
 }

@@ -7,6 +7,8 @@ from prodsys.results.trace import Trace
 from prodsys.views.picture.narration.andor import AndOrNarrator
 from prodsys.views.picture.narration.game import GameNarrator
 from prodsys.views.picture.narration.graph import GraphNarrator
+from prodsys.views.picture.narration.irrevocable import IrrevocableNarrator
+from prodsys.views.picture.narration.lists import ListsNarrator
 from prodsys.views.picture.narration.narrator import Narrator
 from prodsys.views.picture.narration.path import PathNarrator
 from prodsys.views.picture.story import Story
@@ -14,8 +16,8 @@ from prodsys.views.picture.story import Story
 _NARRATORS: dict[str, type[Narrator]] = {
     "graph": GraphNarrator,
     "path": PathNarrator,
-    "cycle": PathNarrator,
-    "lists": PathNarrator,
+    "cycle": IrrevocableNarrator,
+    "lists": ListsNarrator,
     "andor": AndOrNarrator,
     "game": GameNarrator,
 }

@@ -1,7 +1,8 @@
 """The story of minimax and alpha-beta: values that are backed up, and moves that are cut off."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from prodsys.errors import plural
 from prodsys.results.trace import Trace
@@ -18,33 +19,38 @@ from prodsys.search.events import (
     Valued,
     Windowed,
 )
-from prodsys.search.scene import Scene
-from prodsys.views.picture.narration.narrator import Narrator, equations, figure, label
-from prodsys.views.picture.story import Look
+from prodsys.search.scene import Node, Scene
+from prodsys.views.picture.narration.narrator import Narrator
+from prodsys.views.picture.story import Choice
+from prodsys.views.picture.wording import equations, figure, is_or_are, label
 
-_SOURCES = {
-    "payoff": "the game is over, with a payoff of",
-    "estimate": "it lies at the bound, where the estimate is",
-    "table": "this position was met before, so the table gives",
-}
 _TAGS = {"payoff": "game over", "table": "from the table"}
 
 
 class GameNarrator(Narrator):
     legend: ClassVar = {"path": "on the line", "closed": "valued", "solution": "best line"}
+    refusals: ClassVar = {"closed": "has its value already"}
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self._untried: dict[int, list[Any]] = {}
         self._moves: dict[int, Sequence[str]] = {}  # their labels
+        self._children: defaultdict[int, list[int]] = defaultdict(list)
+        self._best: dict[int, float] = {}  # the best value that each position has been passed so far
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
         clauses = [self._draw(event, scene) for event in events]
         self.look_at(node := scene.path[-1] if scene.path else None)
         self.list_nodes("Line of play", scene.path, from_end=True)
-        if node in self._untried:
-            self.list_moves(f"Moves left for {self.names[node]}", self._untried[node])
+        if node is not None and node in self._moves:
+            is_cut_off = "pruned" in scene.nodes[node].labels
+            self.list_moves(f"Moves left for {self.names[node]}", () if is_cut_off else self._untried(node))
         return clauses
+
+    def begins_conclusion(self, event: Event) -> bool:
+        return event == Ended("solved")
+
+    def _untried(self, node: int) -> Sequence[str]:
+        return self._moves[node][len(self._children[node]) :]
 
     def _draw(self, event: Event, scene: Scene) -> str:
         """Gives the words for it."""
@@ -52,52 +58,125 @@ class GameNarrator(Narrator):
             case Generated():
                 self.add_child(event)
             case Entered(node):
-                self.highlight([node], "path", "path")
-                if (parent := scene.nodes[node].parent) is None:
-                    return f"The search starts from {self.names[node]}"
-                self.step.fired.append(str(move := self._untried[parent].pop(0)))
-                self.ask_for_move(label(move), self._moves[parent])
-                return f"{self._player(parent, scene)} tries {label(move)}, which leads to {self.names[node]}"
+                return self._enter(node, scene)
             case Expanded(node, moves):
-                self._moves[node], self._untried[node] = tuple(map(label, moves)), list(moves)
+                self._moves[node] = tuple(map(label, moves))
             case Turn(node, player):
                 self.story.nodes[self.shown[node]] = self.story.nodes[self.shown[node]]._replace(role=player)
-                self._value(node, scene)
+                self._show_values(node, scene)
                 return f"there {player} has {plural(len(self._moves[node]), 'move')}"
             case Windowed(node):
-                self._value(node, scene)
-            case Valued(node, value, relation, source):
-                self._value(node, scene)
-                if source in _TAGS:
-                    self.mark(node, tag=_TAGS[source])
-                worth = f"{relation} {figure(value)}".removeprefix("= ")
-                return f"{_SOURCES.get(source, f'{self.names[node]} is done, with a value of')} {worth}"
+                self._show_values(node, scene)
+            case Valued(node, source=source):
+                self._show_values(node, scene)
+                self.mark(node, tag=_TAGS.get(source, ""))
+                return self._valuation(event, scene)
             case BackedUp(node, value):
-                self.highlight([node], "closed", "plain")
-                self.ask_for_move(parent := scene.nodes[node].parent or 0, self._moves.get(node, ()))
-                better = "" if scene.nodes[parent].labels.get("best") == node else ", which has as good a move already"
-                return f"{self.names[node]} passes {figure(value)} up to {self.names[parent]}{better}"
-            case Preferred(node):
-                self._value(node, scene)
-                return f"that is the best for {self._player(node, scene)} so far"
-            case Pruned(node, moves, by, limit) if moves:
-                self._untried[node] = []
-                sign, other = ("α", "MAX") if by == "alpha" else ("β", "MIN")
-                self.add_stub(node, plural(len(moves), "move"), f"{sign} cut-off", "cut", Look("note"))
-                why = f"{other} is sure of {sign} = {figure(limit)} elsewhere"
-                return f"{why}, so {plural(len(moves), 'other move')} {'is' if len(moves) == 1 else 'are'} cut off"
+                return self._back_up(node, value, scene)
+            case Preferred(node, value=value):
+                self._best[node] = value
+                self._show_values(node, scene)
+                return f"that is the best for {_player(scene.nodes[node])} so far"
+            case Pruned(moves=moves) if moves:
+                return self._cut_off(event, scene)
             case Ended("solved") if scene.nodes:
-                line = [0]
-                while (best := scene.nodes[line[-1]].labels.get("best")) is not None:
-                    line.append(best)
-                self.highlight(line, "solution", "solution")
+                return self._show_best_line(scene)
         return ""
 
-    def _player(self, node: int, scene: Scene) -> str:
-        return str(scene.nodes[node].labels["player"])
-
-    def _value(self, node: int, scene: Scene) -> None:
+    def _show_values(self, node: int, scene: Scene) -> None:
         labels = scene.nodes[node].labels
         value = f"v {labels['relation']} {figure(labels['value'])}" if "value" in labels else "v = ?"
-        window = equations(α=labels.get("alpha"), β=labels.get("beta")) if "player" in labels else ""
-        self.mark(node, values=(value, window) if window else (value,))
+        if "player" not in labels or "alpha" not in labels:
+            self.mark(node, values=(value,))
+            return
+        alpha, beta = labels["alpha"], labels["beta"]
+        if node in self._best and labels["player"] == "MAX":
+            alpha = max(alpha, self._best[node])
+        elif node in self._best:
+            beta = min(beta, self._best[node])
+        self.mark(node, values=(value, equations(α=alpha, β=beta)))
+
+    def _enter(self, node: int, scene: Scene) -> str:
+        self.highlight([node], "path", "path")
+        known = scene.nodes[node]
+        if (parent := known.parent) is None:
+            return f"The search starts from {self.name(node)}"
+        player = _player(scene.nodes[parent])
+        if len(self._untried(parent)) > 1:
+            choices = self.move_choices(self._moves[parent], self._children[parent])
+            self.ask(f"Which move does {player} try next at {self.names[parent]}? ({self.order_of_moves()})", choices)
+        self._children[parent].append(node)
+        self.step.fired.append(str(known.move))
+        return f"At {self.name(parent)}, {player} tries {label(known.move)}, which leads to {self.name(node)}"
+
+    def _valuation(self, event: Valued, scene: Scene) -> str:
+        worth = f"{event.relation} {figure(event.value)}".removeprefix("= ")
+        if event.source == "payoff":
+            return f"the game is over, with a payoff of {worth}"
+        if event.source == "estimate":
+            return f"it lies at the bound, where the estimate is {worth}"
+        if event.source != "table" or event.earlier is None:
+            return f"{self.name(event.node)} is done, with a value of {worth}"
+        earlier = self.name(event.earlier)
+        if scene.nodes[event.earlier].state == scene.nodes[event.node].state:
+            return f"{earlier} has been valued before, after other moves, so the table gives {worth}"
+        return f"it is symmetric to {earlier}, which has been valued, so the table gives {worth}"
+
+    def _back_up(self, node: int, value: float, scene: Scene) -> str:
+        self.highlight([node], "closed", "plain")
+        parent = scene.nodes[node].parent
+        assert parent is not None
+        labels = scene.nodes[parent].labels
+        passing = f"{self.name(node)} passes {figure(value)} up to {self.name(parent)}"
+        if "alpha" in labels and self._untried(parent):
+            self._ask_about_cut_off(passing, parent, scene.nodes[parent], value)
+        elif parent in self._best:
+            self._ask_for_value(passing, parent, scene.nodes[parent], value)
+        return passing if labels.get("best") == node else f"{passing}, which has as good a move already"
+
+    def _ask_about_cut_off(self, passing: str, node: int, known: Node, passed: float) -> None:
+        is_max, is_cut_off = _player(known) == "MAX", "pruned" in known.labels
+        value = (max if is_max else min)(passed, self._best.get(node, passed))
+        test = f"≥ β = {figure(known.labels['beta'])}" if is_max else f"≤ α = {figure(known.labels['alpha'])}"
+        reason = f"{_player(known)} now has v = {figure(value)}, which is {'' if is_cut_off else 'not '}{test}."
+        answers = ("cut-off", "no cut-off") if is_cut_off else ("no cut-off", "cut-off")
+        choices = [Choice(answers[0], "right"), Choice(answers[1], "wrong", reason)]
+        self.ask(f"{passing}. Are the other moves of {self.names[node]} cut off?", choices)
+
+    def _ask_for_value(self, passing: str, node: int, known: Node, passed: float) -> None:
+        is_max = _player(known) == "MAX"
+        kept, other = map(figure, sorted([passed, self._best[node]], reverse=is_max))
+        reason = f"{_player(known)} keeps the {'greater' if is_max else 'lesser'} of the two."
+        choices = [Choice(kept, "right"), Choice(other, "wrong", reason)]
+        self.ask(f"{passing}. Which value does {self.names[node]} keep?", choices)
+
+    def _cut_off(self, event: Pruned, scene: Scene) -> str:
+        sign, relation, opponent = ("α", "≤", "MAX") if event.by == "alpha" else ("β", "≥", "MIN")
+        limit, value = figure(event.limit), figure(self._best.get(event.node, event.limit))
+        self.step.named.add(len(self.story.nodes))
+        comparison = f"{sign} cut-off: {value} {relation} {limit}"
+        self.add_note(event.node, plural(len(event.moves), "move"), comparison, kind="cut")
+        above = (node for node in reversed(scene.path) if _player(scene.nodes[node]) == opponent)
+        source = next((node for node in above if self._best.get(node) == event.limit), None)
+        if source is None:
+            origin = f"the {'least' if event.by == 'alpha' else 'most'} that any position is worth"
+        else:
+            origin = f"which {opponent} is sure of at {self.name(source)}"
+        skipped = f"{plural(len(event.moves), 'other move')} {is_or_are(len(event.moves))} cut off"
+        return f"v = {value} {relation} {sign} = {limit}, {origin}, so {skipped}"
+
+    def _show_best_line(self, scene: Scene) -> str:
+        line = [0]
+        while (best := scene.nodes[line[-1]].labels.get("best")) is not None:
+            line.append(best)
+        self.highlight(line, "solution", "solution")
+        root = scene.nodes[0]
+        value = f"The value of {self.name(0)} is {figure(root.labels['value'])}"
+        if len(line) == 1:
+            return value
+        move = label(scene.nodes[line[1]].move)
+        return f"{value}; the first move that gives {_player(root)} that value is {move}, to {self.name(line[1])}"
+
+
+def _player(node: Node) -> str:
+    return str(node.labels["player"])

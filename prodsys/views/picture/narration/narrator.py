@@ -1,22 +1,26 @@
 """What the narrators of all families of strategies share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, ClassVar
 
+from prodsys.checkpoints import checkpoint
+from prodsys.errors import plural
+from prodsys.ir.terms import Const
 from prodsys.results.subgoal import Subgoal
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Event, Generated
+from prodsys.search.options import BY_SPECIFICITY
+from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.solving.tracing import DRAWN_NODES
-from prodsys.views.drawing import Drawing, Grid, Stacks
-from prodsys.views.picture.figures import drawing_of
-from prodsys.views.picture.shapes import shortened
-from prodsys.views.picture.story import Arc, Listing, Look, Node, Step, Story
-from prodsys.views.trace.words import number
+from prodsys.views.drawing import Drawing
+from prodsys.views.picture.figures import drawing_of, size_of
+from prodsys.views.picture.story import Arc, Choice, Listing, Look, Node, Question, Step, Story
+from prodsys.views.picture.wording import label, series
 
+MOST_LISTED, MOST_CHOICES = 16, 8
 _MOST_ARCS, _MOST_SQUARES = 5000, 200_000
-
-MOST_LISTED, _MOST_CHOICES = 16, 12
+_MOST_NAMED = 6  # past this many nodes a sentence counts them, so that those which it names fit on a phone
 _ENDINGS = {
     "fail": "nothing is left to try, so the search fails",
     "cutoff": "the search ends, with part of the space left out",
@@ -27,75 +31,112 @@ _ENDINGS = {
 
 
 class Narrator:
-    """Nodes are the story's own numbers, except where a method says that they are the trace's."""
+    """Its methods take the trace's numbers for nodes. The story has numbers of its own, which are in `shown`."""
 
     legend: ClassVar[dict[str, str]] = {}
+    refusals: ClassVar[dict[str, str]] = {}
 
     def __init__(self, trace: Trace) -> None:
-        self.trace, self.names = trace, trace.names
-        self.story, self.step = Story(legend=dict(self.legend), cut=trace.cut), Step()
-        self.shown: dict[int, int] = {}  # the story's number for each node of the trace
-        self.pointers: dict[int, int] = {}  # the arc into each node of the trace
+        self.trace, self.names = trace, _names(trace)
+        self.story, self.step = Story(legend=dict(self.legend), refusals=self.refusals, cut=trace.cut), Step()
+        self.shown: dict[int, int] = {}
+        self.pointers: dict[int, int] = {}  # the arc into each node
+        self.g: dict[int, float] = {}  # of each node, as of the event in hand
         self.looks: dict[int, Look] = {}
         self.styles: dict[int, str] = {}
-        self.firsts = 0, 0  # the first node and arc of this pass
+        self.first_node = self.first_arc = 0  # of this pass
         self._drawings: dict[Any, Drawing] = {}
+        self._squares = 0  # in all the drawings
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
         """Fill in the step, given the scene after it. Gives the clauses of its sentence."""
         raise NotImplementedError
 
     def narrate(self) -> Story:
-        story, squares, words = self.story, 0, ""
-        for events, scene in self.trace.replay():
-            nodes, arcs = len(story.nodes), len(story.arcs)
-            if nodes + sum(isinstance(event, Generated) for event in events) > DRAWN_NODES:
-                story.cut = True
-                break
-            self.step = step = Step()
-            clauses = self.follow(events, scene)
-            squares += sum(size_of(node.drawing) for node in story.nodes[nodes:])
-            if len(story.arcs) > _MOST_ARCS or squares > _MOST_SQUARES:
-                del story.nodes[nodes:], story.arcs[arcs:]
+        story, words = self.story, ""
+        for events, scene in self._steps():
+            self.step = step = Step(standing=self.step.standing)
+            clauses = self._follow_within_limits(events, scene)
+            if clauses is None:
                 story.cut = True
                 break
             clauses += [_ENDINGS[e.outcome] for e in events if isinstance(e, Ended) and e.outcome in _ENDINGS]
             if any(clauses):
                 words += "; ".join(filter(None, clauses)) + ". "
-            step.nodes, step.arcs = range(self.firsts[0], len(story.nodes)), range(self.firsts[1], len(story.arcs))
+            step.nodes, step.arcs = range(self.first_node, len(story.nodes)), range(self.first_arc, len(story.arcs))
             if step.nodes:  # or else there is nothing to see yet, and its words wait for the next
                 step.sentence, words = words.strip(), ""
                 story.steps.append(step)
         story.steps = story.steps or [Step("The search has no node that can be drawn.")]
+        story.shows_costs = self.trace.notation == "andor" or any(arc.cost not in (None, 1) for arc in story.arcs)
+        if not story.shows_costs:
+            story.arcs = [arc._replace(cost=None) for arc in story.arcs]
         return story
 
-    # These take nodes of the trace.
+    def _steps(self) -> Iterator[tuple[Sequence[Event], Scene]]:
+        for events, scene in self.trace.replay():
+            end = next((n for n, event in enumerate(events) if n and self.begins_conclusion(event)), len(events))
+            yield events[:end], scene
+            if events[end:]:
+                yield events[end:], scene
+
+    def begins_conclusion(self, event: Event) -> bool:
+        """Whether the last step is split here, so that the answer has a step and a picture of its own."""
+        return False
+
+    def _follow_within_limits(self, events: Sequence[Event], scene: Scene) -> list[str] | None:
+        """None if the step would make the picture too large, or a limit on time or memory has been reached."""
+        story = self.story
+        nodes, arcs = len(story.nodes), len(story.arcs)
+        if nodes + sum(isinstance(event, Generated) for event in events) > DRAWN_NODES:
+            return None
+        try:
+            checkpoint()
+        except Stopped:
+            return None
+        clauses = self.follow(events, scene)
+        self._squares += sum(size_of(node.drawing) for node in story.nodes[nodes:])
+        if len(story.arcs) > _MOST_ARCS or self._squares > _MOST_SQUARES:
+            del story.nodes[nodes:], story.arcs[arcs:]
+            return None
+        return clauses
+
+    # Drawing
 
     def add_node(self, event: Generated) -> None:
         if (isinstance(event.state, Subgoal) or not self.trace.has_own_names) and event.state not in self._drawings:
             self._drawings[event.state] = drawing_of(event.state)
-        self.shown[event.node] = len(self.story.nodes)
+        self.shown[event.node], self.g[event.node] = len(self.story.nodes), event.g
+        if event.parent is None:
+            self.story.roots.append(len(self.story.nodes))
         self.story.nodes.append(Node(self.names[event.node], self._drawings.get(event.state), event.side == BACKWARD))
         self.mark(event.node, **({"status": "failed", "tag": "dead end"} if event.deadend else {}))
 
     def add_child(self, event: Generated) -> None:
         self.add_node(event)
         if event.parent is not None:
-            self.pointers[event.node] = self.add_arc(event.parent, [event.node], event.move)
+            cost = round(event.g - self.g[event.parent], 9)
+            self.pointers[event.node] = self.add_arc(event.parent, [event.node], event.move, cost)
         elif event.side == BACKWARD:
             self.mark(event.node, tag="goal")
 
-    def add_arc(self, tail: int, heads: Iterable[int], move: Any, kind: str = "then", style: str = "plain") -> int:
-        self.story.arcs.append(Arc(self.shown[tail], tuple(map(self.shown.__getitem__, heads)), label(move), kind))
-        self.restyle(len(self.story.arcs) - 1, style)
-        return len(self.story.arcs) - 1
+    def add_arc(
+        self, tail: int, heads: Iterable[int], move: Any, cost: float | None, kind: str = "then", style: str = "plain"
+    ) -> int:
+        ends = tuple(self.shown[head] for head in heads)
+        return self._add(Arc(self.shown[tail], ends, label(move), kind, cost=cost), style)
 
-    def add_stub(self, tail: int, text: str, move: str, kind: str, look: Look) -> int:
+    def add_note(self, tail: int, text: str, move: Any, cost: float | None = None, kind: str = "then") -> int:
         """An arc to a note in place of a node."""
-        self.step.looks[stub := len(self.story.nodes)] = look
+        note = len(self.story.nodes)
         self.story.nodes.append(Node(text, None))
-        self.story.arcs.append(Arc(self.shown[tail], (stub,), label(move), kind))
-        self.restyle(len(self.story.arcs) - 1, "cut" if kind == "cut" else "plain")
+        self.step.looks[note] = Look("note")
+        arc = Arc(self.shown[tail], (note,), label(move), kind, cost=cost)
+        return self._add(arc, "cut" if kind == "cut" else "plain")
+
+    def _add(self, arc: Arc, style: str) -> int:
+        self.story.arcs.append(arc)
+        self.restyle(len(self.story.arcs) - 1, style)
         return len(self.story.arcs) - 1
 
     def mark(self, node: int, **changes: Any) -> None:
@@ -119,61 +160,106 @@ class Narrator:
     def look_at(self, node: int | None) -> None:
         self.step.focus = None if node is None else self.shown[node]
 
-    def ask(self, question: str, answer: int | str, choices: Iterable[Any] = ()) -> None:
-        self.step.question, self.step.choices = question, [str(choice) for choice in choices]
-        self.step.answer = answer if isinstance(answer, str) else self.shown[answer]
-
-    def ask_for_move(self, answer: int | str, choices: Sequence[str]) -> None:
-        """Where the next node is not there to be clicked, its move stands for it."""
-        first = max(choices.index(answer) - _MOST_CHOICES // 2, 0) if answer in choices else 0
-        way_back = "" if self.trace.notation == "cycle" else " To go back instead, click the node to go back to."
-        self.ask(f"Which move comes next?{way_back}", answer, choices[first : first + _MOST_CHOICES])
+    # Lists
 
     def list_nodes(
-        self, title: str, nodes: Sequence[int], text: Callable[[int], str] | None = None, from_end: bool = False
+        self,
+        title: str,
+        nodes: Sequence[int],
+        text: Callable[[int], str] | None = None,
+        from_end: bool = False,
+        unsorted_title: str = "",
     ) -> None:
         kept = nodes[-MOST_LISTED:] if from_end else nodes[:MOST_LISTED]
         entries = [(text(node) if text else self.names[node], self.shown[node]) for node in kept]
         more = len(nodes) - len(kept)
         before, after = (more, 0) if from_end else (0, more)
-        self.step.listings.append(Listing(title, entries, before, after))
+        self.step.listings.append(Listing(title, entries, before, after, unsorted_title))
 
     def list_moves(self, title: str, moves: Sequence[Any]) -> None:
         entries = [(label(move), None) for move in moves[:MOST_LISTED]]
-        self.step.listings.append(Listing(title, entries, after=len(moves) - len(entries)))
+        self.step.listings.append(Listing(title, entries, 0, len(moves) - len(entries), f"{title}, unsorted"))
+
+    # Questions
+
+    def ask(self, text: str, choices: Iterable[Choice]) -> None:
+        """Nothing is asked where there is only one answer to give."""
+        distinct: dict[str, Choice] = {}
+        for choice in sorted(choices, key=lambda each: each.verdict != "right"):
+            node = None if choice.node is None else self.shown[choice.node]
+            distinct.setdefault(choice.text, choice._replace(node=node))
+        if len(distinct) > 1:
+            self.step.question = Question(text, list(distinct.values()))
+
+    def move_choices(self, moves: Sequence[str], tried: Sequence[int], objection: str = "") -> list[Choice]:
+        """The last few moves that were tried, given their nodes, and the next few.
+
+        The next is the right answer, unless there is an objection to making any move.
+        """
+        done = [
+            Choice(move, "wrong", f"{move} has been tried already.", child)
+            for move, child in zip(moves, tried, strict=False)
+        ]
+        untried = moves[len(tried) : len(tried) + MOST_CHOICES - 2]
+        choices = [
+            Choice(move, "wrong", objection or f"{move} applies, but another move comes before it.") for move in untried
+        ]
+        if choices and not objection:
+            choices[0] = Choice(untried[0], "right")
+        return [*choices, *done[len(choices) - MOST_CHOICES :]]
+
+    def order_of_moves(self) -> str:
+        """What a student needs to know in order to tell which move is tried next."""
+        rules = self.trace.rules
+        if rules is None:
+            return "Moves go in the order in which the problem gives them."
+        if self.trace.options.resolve == BY_SPECIFICITY:
+            return "The most specific rule goes first."
+        ranks = {rule.rank for rule in rules.model.rules}
+        is_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+        return f"Moves go {'by least rank, then ' if is_ranked else ''}in the order of the rules and their arguments."
+
+    # Sentences
+
+    def name(self, node: int) -> str:
+        """For a sentence. The page keeps in view each node that is named in this way."""
+        self.step.named.add(self.shown[node])
+        return self.names[node]
+
+    def keep_in_view(self, nodes: Iterable[int]) -> None:
+        """As many as there is room for, though the sentence does not name them."""
+        self.name_all(nodes)
+
+    def name_all(self, nodes: Iterable[int]) -> str:
+        """As many as the sentence has room for, and a count of the others."""
+        distinct = list(dict.fromkeys(nodes))
+        names = [
+            self.name(node)
+            for node in distinct
+            if len(self.step.named) < _MOST_NAMED or self.shown[node] in self.step.named
+        ]
+        if others := len(distinct) - len(names):
+            names.append(f"{others:,} more" if names else plural(others, "other node"))
+        return series(names, len(names))
 
     def introduction(self, roots: Sequence[Generated]) -> str:
         ways = []
+        goals = [root.node for root in roots if root.side == BACKWARD]
+        if goals:
+            self.name(goals[0])  # however many starts there are
         if starts := [root.node for root in roots if root.side != BACKWARD]:
-            ways.append(f"starts from {self.naming(starts)}")
-        if goals := [root.node for root in roots if root.side == BACKWARD]:
-            ways.append(f"works back from the goal, {self.naming(goals)}")
+            ways.append(f"starts from {self.name_all(starts)}")
+        if goals:
+            ways.append(f"works back from the goal, {self.name_all(goals)}")
         return "The search " + " and ".join(ways)
 
-    def naming(self, nodes: Iterable[int]) -> str:
-        return series([self.names[node] for node in dict.fromkeys(nodes)])
 
-
-def label(move: Any) -> str:
-    return "" if move is None else shortened(str(move), 48)
-
-
-def series(words: Sequence[str], most: int = 5) -> str:
-    """As in "A, B and C"."""
-    words = words if len(words) <= most else [*words[: most - 1], f"{len(words) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def equations(**values: float | None) -> str:
-    return "  ".join(f"{name}={figure(value)}" for name, value in values.items() if value is not None)
-
-
-def figure(value: float) -> str:
-    return number(round(value, 3)).replace("inf", "∞")
-
-
-def size_of(drawing: Drawing | None) -> int:
-    """Roughly, in squares."""
-    figures = drawing.figures if drawing else ()
-    stacks = [pile for each in figures if isinstance(each, Stacks) for base in each.bases for pile in base.piles]
-    return sum(map(len, [*stacks, *(row for each in figures if isinstance(each, Grid) for row in each.rows)]))
+def _names(trace: Trace) -> Sequence[str]:
+    """Both sides of a search may reach one state, so the states of the backward side have an arrow."""
+    if len(trace.sides) == 1:
+        return trace.names
+    births = (event for event in trace if isinstance(event, Generated))
+    return [
+        f"{name}←" if birth.side == BACKWARD and not isinstance(birth.state, Subgoal) else name
+        for name, birth in zip(trace.names, births, strict=True)
+    ]
