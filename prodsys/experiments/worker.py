@@ -19,6 +19,7 @@ from prodsys.errors import InputError
 from prodsys.experiments.jobs import Job, Message
 from prodsys.experiments.shipping import unpacked
 from prodsys.ir.model import Cells
+from prodsys.native.resources import why_no_native_tier
 from prodsys.results.answers import present
 from prodsys.ruleset import RuleSet
 from prodsys.search.faults import is_library, raised
@@ -75,7 +76,7 @@ def main() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a strategy prints goes to standard error
-    if sys.argv[1] != "python":
+    if sys.argv[1] != "python" and not why_no_native_tier():
         from prodsys.native import toolchain
 
         toolchain.load_llvm()  # not to be counted as the memory of the first long run

@@ -30,7 +30,7 @@ Key = tuple[str, str]  # a namespace, and a name in it
 
 def read_source(file: str | Path) -> Source:
     """The rule file at a path, or else the bundled one of that name."""
-    return read_file(file if file == "-" else find_rule_file(str(file), Path(), None))
+    return read_file(file if file == "-" else _locate(str(file), "", None))
 
 
 def merge(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> Merged:
@@ -52,6 +52,17 @@ def merge(source: Source, problem: str | None = None, overrides: Sequence[str] =
 
 
 @snapshotted
+def _locate(name: str, user: str, span: Span | None) -> str:
+    """The file that the file `user` means. Paths are only texts here, so that any system can replay a snapshot."""
+    path = find_rule_file(name, Path(user).parent, span)
+    return os.path.join(os.curdir, path) if path == Path("-") else str(path)  # `-` alone is standard input
+
+
+@snapshotted
+def _identity(path: str) -> str:
+    return os.path.realpath(path)
+
+
 def find_rule_file(name: str, folder: Path, span: Span | None) -> Path:
     """The file that a name means: one in `folder`, or else a bundled one."""
     local = folder / name
@@ -123,7 +134,7 @@ class _Stack:
         self._open: dict[str, str] = {}  # the chain of files being added: real path and name
 
     def add_file(self, source: Source, declarations: Sequence[Declaration]) -> None:
-        identity = os.path.realpath(source.name)
+        identity = _identity(source.name)
         self._added.add(identity)
         self._open[identity] = Path(source.name).name
         own = []
@@ -131,7 +142,7 @@ class _Stack:
             match each:
                 case Statement(keyword="use", value=Literal(value=str(name))):
                     try:
-                        self._use(name, Path(source.name).parent, each.value.span)
+                        self._use(name, source.name, each.value.span)
                     except InputError as error:
                         self.mistakes += [d._replace(span=d.span or each.value.span) for d in error.diagnostics]
                 case _:
@@ -139,9 +150,9 @@ class _Stack:
         del self._open[identity]
         self._add_layer(own)
 
-    def _use(self, name: str, folder: Path, span: Span) -> None:
-        path = find_rule_file(name, folder, span)
-        identity = os.path.realpath(path)
+    def _use(self, name: str, user: str, span: Span) -> None:
+        path = _locate(name, user, span)
+        identity = _identity(path)
         if identity in self._open:
             names = list(self._open.values())[list(self._open).index(identity) :]
             circle = " uses ".join(f"`{each}`" for each in [*names, names[0]])

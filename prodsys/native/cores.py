@@ -7,14 +7,16 @@ from functools import partial
 from threading import Event, Thread
 from typing import Generic, TypeVar
 
+from prodsys.native.resources import usable_cores, visible_cores
+
 T = TypeVar("T")
 
 
-def cores() -> int:
-    """Those that this process may use, or `PRODSYS_THREADS`."""
+def cores(within_quota: bool = True) -> int:
+    """Those that this process may use, or `PRODSYS_THREADS`. Reading a container's quota takes some milliseconds."""
     if (asked := os.environ.get("PRODSYS_THREADS", "")).isdecimal():
         return max(int(asked), 1)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable_cores() if within_quota else visible_cores()
 
 
 class Task(Generic[T]):
@@ -51,9 +53,15 @@ class Task(Generic[T]):
 
 
 def side_by_side(work: Callable[[int], object], parts: int) -> int:
-    """`work(0)`, `work(1)` and so on, each in a thread of its own where one can be had."""
+    """`work(0)`, `work(1)` and so on, shared among as many threads as there are cores and can be had."""
+    threads = min(parts, cores())
+
+    def share(first: int) -> None:
+        for part in range(first, parts, threads):
+            work(part)
+
     with ExitStack() as others:
-        for part in range(1, parts):
-            others.callback(Task(partial(work, part)).result)
-        work(0)
+        for first in range(1, threads):
+            others.callback(Task(partial(share, first)).result)
+        share(0)
     return parts

@@ -13,9 +13,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, cast
 
+from prodsys.errors import Diagnostic, InputError
 from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.native.machine import Record, Routine
 from prodsys.native.reach import fingerprint, reach
+from prodsys.native.resources import why_no_native_tier
 
 _loaded: dict[Path, Any] = {}  # an engine owns its code
 _compiled: list[tuple[Any, list[object]]] = []  # keeps new code alive, with the arrays that it may point to
@@ -25,6 +27,8 @@ class Compilation:
     """A function, and the types of its parameters: by default, their annotations."""
 
     def __init__(self, function: Callable[..., Any], parameters: Sequence[type] | None = None) -> None:
+        if why := why_no_native_tier():
+            raise InputError(Diagnostic(f"there is no native tier here: {why}", None, "leave out `--engine native`"))
         if parameters is None:
             parameters = [kind for name, kind in get_annotations(function, eval_str=True).items() if name != "return"]
         self.function, self.parameters = cast(FunctionType, function), parameters

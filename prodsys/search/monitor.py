@@ -9,15 +9,14 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
-from pathlib import Path
 from time import perf_counter
 from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 from prodsys.checkpoints import CHECK
 from prodsys.native.cores import Task
+from prodsys.native.resources import free_memory
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.outcomes import Stopped
 
@@ -160,8 +159,7 @@ class Monitor:
         held = psutil.Process().memory_info().rss + size
         if self.limits.memory is not None:
             return bool(held <= self.limits.memory)
-        free = min(psutil.virtual_memory().available - size, _container_memory() - held)
-        return bool(free > _SPARE + held // 8)
+        return bool(free_memory() - size > _SPARE + held // 8)
 
     @contextmanager
     def searching(self, meter: Meter, expansions: int = UNBOUNDED, seconds: float = math.inf) -> Iterator[None]:
@@ -239,12 +237,3 @@ class Monitor:
 
 
 CURRENT: ContextVar[Monitor | None] = ContextVar("monitor", default=None)  # of the job that is loading a file
-
-
-@cache
-def _container_memory() -> float:
-    """A Linux container may have far less memory than its machine reports."""
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            return int(Path("/sys/fs/cgroup", name).read_text())
-    return math.inf

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from prodsys.errors import InputError
+from prodsys.native.resources import why_no_native_tier
 from prodsys.search.catalog import AND_OR, PATH, Cheapest, Procedure, Strategy
 from prodsys.search.faults import blaming
 from prodsys.search.monitor import Limits, Monitor
@@ -115,7 +116,7 @@ def _fault(strategy: Strategy, graph: Digraph, variation: dict[str, Any]) -> _Fa
         except InputError as error:
             return _Fault(str(error), given)
         text = _broken_promise(strategy, graph, plans, options, found)
-        if not text and strategy.own and strategy.native and found.run.outcome:
+        if not text and strategy.own and strategy.native and found.run.outcome and not why_no_native_tier():
             text = _difference(found, _search(strategy, graph, options, patience, "native"))
         if text:
             setting = " and ".join(f"the {name} {value}" for name, value in given.items())

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given, settings, strategies
 
 from prodsys.errors import Mistake
-from prodsys.heuristics.patterns import lookup, table, task
+from prodsys.heuristics.patterns import lookup, native_table, table, task
 from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.projection import Pattern
@@ -132,8 +132,8 @@ def test_so_are_tables_that_meet_every_limit(random):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(task, "_MOST_PARTS", 1)
         patch.setattr(task, "_MOST_COST_UNITS", 2)
-        patch.setattr(table, "_WORK_PER_ENTRY", 1)
-        patch.setattr(table, "_LEAST_WORK", random.randrange(200))
+        patch.setattr(native_table, "_WORK_PER_ENTRY", 1)
+        patch.setattr(native_table, "_LEAST_WORK", random.randrange(200))
         verify(shuffling(random), random)
 
 

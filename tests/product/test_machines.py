@@ -2,17 +2,26 @@
 
 import json
 import os
+import pickle
 import subprocess
 import sys
+from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
 import proclimits
+import pytest
 
 import prodsys
 from prodsys import cli
+from prodsys.cases.flatten import MOST_STEPS
 from prodsys.experiments import executors
+from prodsys.heuristics.patterns import native_table, python_table
+from prodsys.heuristics.patterns.projection import Pattern, project
+from prodsys.heuristics.patterns.source import source_of
+from prodsys.heuristics.patterns.task import Task
 from prodsys.native import resources
+from prodsys.search.monitor import Monitor
 
 COUNTER = "state x: 0..9 rule UP when x < 9 then x := x + 1 start x = 0 goal x == 2"
 
@@ -59,3 +68,54 @@ def test_a_run_that_outgrows_its_share_of_memory_is_done_again_alone(tmp_path, m
     found = prodsys.compare(prodsys.loads(COUNTER), strategy="astar", heuristic=[large, "zero"], jobs=2)
     assert [row.cost for row in found.rows] == [2, 2]
     assert Path(log).read_text() == "xx"
+
+
+WITHOUT_COMPILER = """
+import sys
+sys.modules.update(dict.fromkeys(sys.argv[1:]))
+import prodsys
+from prodsys.search import tiers
+
+tiers._LOADING = tiers._COMPILING = 0  # so that any search would go native if it could
+results = [prodsys.solve("hanoi", heuristic=name) for name in ("zero", "auto", "lmcut")]
+print({(each.cost, each.engine) for each in results}, prodsys.explore("jugs").engine)
+print(prodsys.check("jugs", heuristic="auto").heuristics["auto"].overestimates)
+try:
+    prodsys.solve("jugs", engine="native")
+except prodsys.InputError as error:
+    print(error.diagnostics[0].message)
+"""
+
+
+@pytest.mark.parametrize(
+    ("missing", "environment", "cause"),
+    [
+        (["numba", "llvmlite"], {}, "Numba is not installed"),
+        ([], {"NUMBA_DISABLE_JIT": "1"}, "`NUMBA_DISABLE_JIT` is set"),
+    ],
+)
+def test_without_a_compiler_all_runs_on_the_python_tier(missing, environment, cause):
+    command = [sys.executable, "-c", WITHOUT_COMPILER, *missing]
+    printed = subprocess.check_output(command, env=os.environ | environment, text=True).splitlines()
+    cost = prodsys.solve("hanoi").cost
+    assert printed == [f"{{({cost}, 'python')}} python", "0", f"there is no native tier here: {cause}"]
+
+
+@pytest.mark.parametrize("name", ["tiles", "bridge", "jugs"])
+def test_python_fills_the_same_tables_as_machine_code(name):
+    monitor = Monitor()
+    task = Task(source_of(prodsys.load(name).model, MOST_STEPS, monitor.check), monitor.check)
+    for features in combinations(range(min(len(task.features), 5)), 2):
+        for pattern in (Pattern(features), Pattern(features, frozenset(features[:1]))):
+            given = project(task, pattern), task.size(features), monitor
+            assert python_table.distances(*given) == native_table.distances(*given)
+
+
+def test_a_pickled_rule_set_holds_no_path_of_this_system(tmp_path):
+    (tmp_path / "base.rules").write_text('use "hanoi" const N = 3')
+    (tmp_path / "top.rules").write_text('use "base.rules"')
+    pickled = pickle.dumps(prodsys.load(tmp_path / "top.rules"))
+    assert b"pathlib" not in pickled
+    for path in tmp_path.iterdir():
+        path.unlink()
+    assert prodsys.solve(pickle.loads(pickled)).cost == 7

@@ -5,7 +5,8 @@ source      the cases, goal and features, which are all that the tables depend o
 task        the rules as labels, each of which acts on every feature separately
 affinity    which features belong together
 choice      the patterns, and which table pays for which move
-table       the distances of one pattern: `projection` poses the search, and `dijkstra` makes it
+table       the distances of one pattern: `projection` poses the search; `native_table` makes it with `dijkstra`,
+            or else `python_table` does
 database    the tables of one budget, and their place in the cache
 lookup      the heuristic, on both tiers
 describe    the patterns in the language's own terms

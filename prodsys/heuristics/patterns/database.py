@@ -14,6 +14,7 @@ from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
+from prodsys.search.tiers import can_go_native
 
 BUDGETS = (
     SizeLimits(entries=1 << 16, total=6 << 16, sums=2),
@@ -21,6 +22,7 @@ BUDGETS = (
     SizeLimits(entries=1 << 24, total=4 << 24, sums=2),
     SizeLimits(entries=1 << 27, total=2 << 27, sums=1),
 )
+_PYTHON_DIVISOR = 32  # how many times smaller the tables are where no machine code can fill them
 
 
 class Database(NamedTuple):
@@ -46,11 +48,14 @@ def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
     code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     chooser = cache(lambda: Chooser(Task(source, monitor.check), monitor))
 
+    divisor = 1 if can_go_native(monitor) else _PYTHON_DIVISOR
+    budgets = [SizeLimits(entries // divisor, total // divisor, sums) for entries, total, sums in BUDGETS]
+
     def database(level: int) -> Database:
-        entry = cache_entry("tables", *code, sys.byteorder, repr(BUDGETS[level]), pickle.dumps(source))
+        entry = cache_entry("tables", *code, sys.byteorder, repr(budgets[level]), pickle.dumps(source))
         if content := read_cached(entry):
             return _from_bytes(content)
-        sums, is_final = chooser().tables(BUDGETS[level], BUDGETS[-1])
+        sums, is_final = chooser().tables(budgets[level], budgets[-1])
         built = Database(sums, chooser().task.unit, chooser().task.usual_cost, is_final)
         write_cached(entry, _to_bytes(built))
         return built

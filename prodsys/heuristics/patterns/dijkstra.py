@@ -7,11 +7,11 @@ For each *group* of neighbouring fields, and each value of those bits, there is 
 Those that apply to a state are an intersection. An entry is 0 until its state is reached, then the distance plus one.
 """
 
+from prodsys.heuristics.patterns.projection import INDEX_BITS
 from prodsys.native.machine import Bytes, Ints, Record, load_shared, rarely, trailing_zeros
 from prodsys.native.memory import Memory
 from prodsys.search.outcomes import Stopped
 
-INDEX_BITS = 27  # fields take at most a third more than the index does, so they fit above it
 BATCH = 256  # children whose entries are fetched together
 _INDEX = (1 << INDEX_BITS) - 1
 _UNREACHED = 2**31 - 1

@@ -20,8 +20,9 @@ from typing import NamedTuple
 from prodsys.compiler.layout import Layout
 from prodsys.compiler.runtime import read_cell
 from prodsys.heuristics.patterns.database import Database
+from prodsys.heuristics.patterns.projection import NO_WAY
 from prodsys.heuristics.patterns.source import Source
-from prodsys.heuristics.patterns.table import NO_WAY, PatternTable
+from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.ir.model import Cells
 from prodsys.native.machine import Bytes, Ints, Ints32, Record, Routine
 from prodsys.search.space import Function

@@ -1,18 +1,18 @@
-"""The task without all but a pattern's features, laid out for the native search."""
+"""The task without all but a pattern's features, laid out for a search."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, islice, product, repeat
-from math import ceil
+from itertools import chain, islice, product, repeat
 from typing import NamedTuple
 
 from prodsys.cases.case import every, members, set_of
-from prodsys.heuristics.patterns.dijkstra import BATCH, BUCKET, INDEX_BITS, Job
 from prodsys.heuristics.patterns.task import Task
-from prodsys.native.machine import Ints
 
 Operator = tuple[int, ...]  # a cost, then for each feature the number of a function
+Distances = tuple[bytes, int, float]  # the entries of a table, the bytes of each, and their mean
 
+NO_WAY = {1: 2**8 - 1, 4: 2**31 - 1}  # by the bytes of an entry
+INDEX_BITS = 27  # fields take at most a third more than the index does, so they fit above it
 _MOST_OPERATORS = 1 << 17
 _GROUP_VALUES = 256
 _FEW_FIELDS = 3  # so few fields are not worth grouping
@@ -30,38 +30,26 @@ class _Field(NamedTuple):
     weight: int  # what a digit of 1 adds to a state
 
 
-def job_for(task: Task, pattern: Pattern, work: int) -> Job:
-    """With too many operators, the job is cut short at once."""
+class Projection(NamedTuple):
+    """An abstract state is one number, as `dijkstra` describes."""
+
+    features: int
+    goals: list[list[list[int]]]  # for each region and feature, what each of its digits there adds to a state
+    groups: list[tuple[int, list[int]]]  # for each its shift, and by its value the set of the operators that allow it
+    steps: list[list[int]]  # by operator: its cost, how many fields change, and for each (shift, mask, differences)
+    differences: list[int]
+    is_whole: bool  # with too many operators it has none, and says nothing
+
+
+def project(task: Task, pattern: Pattern) -> Projection:
     fields = list(_fields(task, pattern))
     each_way = (product([cost], *map(task.functions, row)) for row, cost in _projected(task, pattern).items())
     operators = list(islice(chain.from_iterable(each_way), _MOST_OPERATORS))
-    if len(operators) == _MOST_OPERATORS:
-        operators, work = [], -1
-    words = ceil(len(operators) / 64)
-    ring = every(max((operator[0] for operator in operators), default=0).bit_length())
-    allowed, steps, differences = _effects(task, fields, operators)
-    groups, sets = list[int](), list[bytes]()
-    for shift, by_value in _grouped(fields, allowed):
-        groups += shift, len(by_value) - 1, len(sets) * words
-        sets += [bits.to_bytes(8 * words, "little") for bits in by_value]
+    is_whole = len(operators) < _MOST_OPERATORS
+    allowed, steps, differences = _effects(task, fields, operators if is_whole else [])
     regions = dict.fromkeys(tuple(map(region.get, pattern.features)) for region in task.goals)
-    return Job(
-        work=work,
-        features=len(fields),
-        goals=Ints.of(chain.from_iterable(_choices(*each) for r in regions for each in zip(fields, r, strict=True))),
-        goal_count=len(regions),
-        groups=Ints.of(groups),
-        group_count=len(groups) // 3,
-        sets=Ints.of(b"".join(sets)),
-        words=words,
-        applicable=Ints.zeros(len(groups)),
-        operators=Ints.of(accumulate(map(len, steps), initial=0)),
-        steps=Ints.of(chain.from_iterable(steps)),
-        differences=Ints.of(differences),
-        children=Ints.zeros(2 * (BATCH + len(operators))),
-        buckets=Ints.zeros((ring + 1) * BUCKET),
-        ring=ring,
-    )
+    goals = [list(map(_choices, fields, region)) for region in regions]
+    return Projection(len(fields), goals, _grouped(fields, allowed), steps, differences, is_whole)
 
 
 def _fields(task: Task, pattern: Pattern) -> Iterator[_Field]:
@@ -118,4 +106,4 @@ def _grouped(fields: Sequence[_Field], allowed: Sequence[list[int]]) -> list[tup
 
 def _choices(field: _Field, digits: int | None) -> list[int]:
     chosen = range(field.digits) if digits is None else members(digits)
-    return [len(chosen), *(digit * field.weight for digit in chosen)]
+    return [digit * field.weight for digit in chosen]

@@ -15,7 +15,7 @@ from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Routine
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function
-from prodsys.search.tiers import NativePolicy
+from prodsys.search.tiers import NativePolicy, can_go_native
 
 _SMALL = 5_000  # operators; with more, even one estimate in Python takes longer than loading machine code
 
@@ -39,7 +39,7 @@ def estimator(
             **{name: each[:] if isinstance(each, list) else each for name, each in contents.items()}
         )
         policy = NativePolicy(monitor, lambda: toolchain.is_cached(native()))
-        spent = 0.0 if contents["operators"] <= _SMALL or monitor.needs_polling else inf
+        spent = 0.0 if contents["operators"] <= _SMALL or not can_go_native(monitor) else inf
 
         def estimate(state: Cells) -> float:
             nonlocal spent

@@ -39,7 +39,7 @@ class Prefetcher(Record):
 
     def __init__(self, meter: Meter, states: States, keeps_dead: bool) -> None:
         super().__init__(meter=meter, states=states, keeps_dead=keeps_dead, size=CHILD + meter.words, length=1)
-        self.most_parts = min(cores(), _MOST_PARTS) if meter.is_pure() else 1
+        self.most_parts = min(cores(within_quota=False), _MOST_PARTS) if meter.is_pure() else 1
         self.region = _REGION + (meter.capacity + 2 * _TOGETHER) * self.size  # the tree reads a little past the end
         self.records = meter.memory.resized(self.records, self.most_parts * self.region)
         self.spans = meter.memory.resized(self.spans, self.most_parts * _LONGEST * _SPAN)

@@ -1,0 +1,44 @@
+"""Filling a table where there is no native tier: Dijkstra's algorithm from the goal, in plain Python."""
+
+from array import array
+from collections.abc import Iterator
+from heapq import heappop, heappush
+from itertools import product
+
+from prodsys.cases.case import every, members
+from prodsys.heuristics.patterns.projection import INDEX_BITS, NO_WAY, Distances, Projection
+from prodsys.search.monitor import Monitor
+
+_INDEX = every(INDEX_BITS)
+
+
+def distances(projection: Projection, size: int, monitor: Monitor) -> Distances:
+    if not projection.is_whole:
+        return bytes(size), 1, 0
+    best = {sum(parts): 0 for region in projection.goals for parts in product(*region)}
+    queue = [(0, state) for state in sorted(best)]
+    while queue:
+        distance, state = heappop(queue)
+        if distance == best[state]:
+            monitor.check()
+            for child, cost in _children(projection, state):
+                if child not in best or distance + cost < best[child]:
+                    best[child] = distance + cost
+                    heappush(queue, (distance + cost, child))
+    width = 1 if max(best.values(), default=0) < NO_WAY[1] else 4
+    entries = array("B" if width == 1 else "i", [NO_WAY[width]]) * size
+    for state, distance in best.items():
+        entries[state & _INDEX] = min(distance, NO_WAY[width] - 1)
+    return entries.tobytes(), width, sum(best.values()) / max(len(best), 1)
+
+
+def _children(projection: Projection, state: int) -> Iterator[tuple[int, int]]:
+    applicable = every(len(projection.steps))
+    for shift, by_value in projection.groups:
+        applicable &= by_value[state >> shift & len(by_value) - 1]
+    for operator in members(applicable):
+        step, child = projection.steps[operator], state
+        for place in range(2, len(step), 3):
+            shift, mask, first = step[place : place + 3]
+            child += projection.differences[first + (state >> shift & mask)]
+        yield child, step[0]
