@@ -2,6 +2,7 @@
 
 import linecache
 import math
+import weakref
 import zlib
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ class Code:
         namespace: dict[str, Any] = {"__name__": "prodsys.generated", "inf": math.inf, **self._namespace}
         exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
         function: Callable[..., Any] = namespace[self.name]
+        weakref.finalize(function, linecache.cache.pop, filename, None).atexit = False
         return function
 
     def routine(self) -> "Routine":

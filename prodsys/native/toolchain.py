@@ -11,7 +11,7 @@ from functools import cache
 from inspect import get_annotations
 from pathlib import Path
 from types import FunctionType
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from prodsys.errors import Diagnostic, InputError
 from prodsys.files import cache_entry, read_cached, write_cached
@@ -19,8 +19,19 @@ from prodsys.native.machine import Record, Routine
 from prodsys.native.reach import fingerprint, reach
 from prodsys.native.resources import why_no_native_tier
 
-_loaded: dict[Path, Any] = {}  # an engine owns its code
-_compiled: list[tuple[Any, list[object]]] = []  # keeps new code alive, with the arrays that it may point to
+_MOST_LOADED = 128
+
+
+class _Loaded(NamedTuple):
+    """Machine code, which lives as long as this does."""
+
+    address: int
+    engine: Any
+    reached: list[object]  # new code may point to arrays among these
+
+
+_loaded: dict[Path, _Loaded] = {}  # the latest to be used is last
+_permanent: dict[int, _Loaded] = {}  # by address
 
 
 class Compilation:
@@ -39,29 +50,37 @@ class Compilation:
         return self.entry in _loaded or os.path.exists(self.entry)
 
     def address(self) -> int:
-        """Of a C function that gives -1 (NaN for a float) where the Python function would raise."""
-        if self.entry in _loaded:
-            engine = _loaded[self.entry]
-        elif code := read_cached(self.entry):
-            engine = _loaded.setdefault(self.entry, _load(code))
-        else:
-            engine = self._compile()
-        return int(engine.get_function_address("entry"))
+        """Of a C function that gives -1 (NaN for a float) where the Python function would raise. It is never freed."""
+        loaded = self.load()
+        return _permanent.setdefault(loaded.address, loaded).address
 
-    def _compile(self) -> Any:
+    def load(self) -> _Loaded:
+        if loaded := _loaded.get(self.entry):
+            return self._remember(loaded)
+        if code := read_cached(self.entry):
+            return self._remember(_load(code, []))
+        return self._compile()
+
+    def _remember(self, loaded: _Loaded) -> _Loaded:
+        _loaded.pop(self.entry, None)
+        _loaded[self.entry] = loaded
+        for entry in list(_loaded)[:-_MOST_LOADED]:
+            _loaded.pop(entry, None)
+        return loaded
+
+    def _compile(self) -> _Loaded:
         from prodsys.native.translate import translate
 
         machine = _target_machine()
         module, is_portable = translate(self.function, self.parameters, self.reached, machine)
         code: bytes = machine.emit_object(module)
-        engine = _load(code)
-        _compiled.append((engine, self.reached))
+        loaded = _load(code, [] if is_portable else self.reached)
         # A compilation that was abandoned at a limit goes on, and meanwhile its caller may change a global.
         if Compilation(self.function, self.parameters).entry == self.entry:
-            _loaded.setdefault(self.entry, engine)
+            self._remember(loaded)
             if is_portable:
                 write_cached(self.entry, code)
-        return engine
+        return loaded
 
 
 def compile_native(*functions: Callable[..., Any]) -> list[int]:
@@ -71,7 +90,8 @@ def compile_native(*functions: Callable[..., Any]) -> list[int]:
 def link(*records: Record) -> None:
     """Compile every routine that the records hold, directly or not."""
     for routine, compilation in _unlinked(records):
-        routine.entry = compilation.address()
+        vars(routine)["(code)"] = loaded = compilation.load()  # keeps it alive
+        routine.entry = loaded.address
 
 
 def is_cached(*records: Record) -> bool:
@@ -116,9 +136,9 @@ def _target_machine() -> Any:
     return target.create_target_machine(opt=3, reloc=relocation, codemodel="jitdefault", jit=True, **_processor())
 
 
-def _load(code: bytes) -> Any:
+def _load(code: bytes, reached: list[object]) -> _Loaded:
     llvm = load_llvm()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
-    return engine
+    return _Loaded(int(engine.get_function_address("entry")), engine, reached)

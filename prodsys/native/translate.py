@@ -8,13 +8,15 @@ import dis
 import inspect
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
 from llvmlite import binding as llvm
 from llvmlite import ir
+from llvmlite.binding.newpassmanagers import NewPassManager
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -32,6 +34,7 @@ from prodsys.native.reach import SPECIAL_METHODS, dependencies
 
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
 _NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
+_translations: dict[tuple[FunctionType, tuple[Any, ...]], Any] = {}
 _dependencies: dict[Any, list[object]] = {}  # of each function and record class, as they were last translated
 
 
@@ -61,9 +64,10 @@ class _Unoptimised(JITCodeLibrary):
 
 
 def translate(function: FunctionType, parameters: Sequence[type], reached: list[object], machine: Any) -> Translation:
-    with global_compiler_lock, target_override("cpu"):
+    with global_compiler_lock, target_override("cpu"), _keeping_only_our_own():
         _forget_if_changed(reached)
-        for each in reached:
+        called = reached[1:]  # Numba never forgets what is declared to it
+        for each in called:
             if isinstance(each, FunctionType) and each not in INSTRUCTIONS:
                 _declare(each)
         _TYPING.refresh()
@@ -85,11 +89,27 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: list[
     return Translation(module, not (uses_runtime or calls_jitted or library.has_dynamic_globals))
 
 
+@contextmanager
+def _keeping_only_our_own() -> Iterator[None]:
+    """The containers' methods serve every strategy. Generated code and users' code would only pile up."""
+    try:
+        yield
+    finally:
+        for key in [key for key in _translations if not _is_in_package(key[0])]:
+            del _translations[key]
+        for each in [each for each in _dependencies if isinstance(each, FunctionType) and not _is_in_package(each)]:
+            del _dependencies[each]
+
+
+def _is_in_package(function: FunctionType) -> bool:
+    return function.__code__.co_filename.startswith(f"{PACKAGE}{os.sep}")
+
+
 def _forget_if_changed(reached: list[object]) -> None:
     """A translation holds the values of the globals that it reads, and the translations of the functions it calls."""
     now = {each: dependencies(each) for each in reached if isinstance(each, FunctionType | type)}
     if any(_dependencies.get(each, current) != current for each, current in now.items()):
-        _translated.cache_clear()
+        _translations.clear()
     _dependencies.update(now)
 
 
@@ -100,21 +120,25 @@ def _optimise(module: Any, machine: Any) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
     passes = llvm.create_pass_builder(machine, options)
-    passes.getModulePassManager().run(module, passes)
+    manager = passes.getModulePassManager()
+    manager.run(module, passes)
+    NewPassManager._dispose(manager)  # llvmlite's own `close` finds another `_dispose`, which frees nothing
+    manager.detach()
 
 
-@cache
 def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
+    if (function, argument_types) in _translations:
+        return _translations[function, argument_types]
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
-    is_ours = function.__code__.co_filename.startswith((f"{PACKAGE}{os.sep}", "<prodsys"))
+    is_ours = _is_in_package(function) or function.__code__.co_filename.startswith("<prodsys")
     flags.error_model = "numpy" if is_ours else "python"  # only users' code has its divisors checked
     flags.forceinline = not hasattr(function, "rarely")
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
     returns = numba_type(function.__annotations__.get("return"))
     result = compiler.compile_extra(_TYPING, _TARGET, function, argument_types, returns, flags, {}, library=library)
     library.finalize()
-    return result
+    return _translations.setdefault((function, argument_types), result)
 
 
 def _entry(result: Any, library: Any) -> Any:

@@ -1,9 +1,13 @@
+import gc
 import math
+import weakref
+from array import array
 
 import pytest
 
+from prodsys.compiler.code import Code
 from prodsys.errors import InputError, Mistake
-from prodsys.native import machine
+from prodsys.native import machine, toolchain
 from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Record, Routine, call_float, call_int, items
 from prodsys.native.memory import Memory
 from prodsys.native.toolchain import Compilation, compile_native, link
@@ -117,3 +121,18 @@ def test_a_function_that_cannot_be_compiled_is_reported_at_its_line():
     with pytest.raises(InputError) as raised:
         compile_native(untypable)
     assert raised.value.diagnostics[0].span.text == "return count.nothing"
+
+
+def test_generated_code_is_freed_with_its_last_user(monkeypatch, tmp_path):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    monkeypatch.setattr(toolchain, "_loaded", {})
+    monkeypatch.setattr(toolchain, "_MOST_LOADED", 1)
+    source = "def f(data: Ints, state: Ints) -> int:\n    return state[0] + {}"
+    routines = [Code("f", source.format(n), {"Ints": Ints}, array("q")).routine() for n in range(3)]
+    link(*routines)
+    assert [routine.test(Ints.of([10])) for routine in routines] == [10, 11, 12]
+    functions = [weakref.ref(routine.function) for routine in routines]
+    engines = [weakref.ref(vars(routine)["(code)"].engine) for routine in routines]
+    del routines
+    gc.collect()
+    assert [each() for each in (*functions[:2], *engines[:2])] == [None] * 4
