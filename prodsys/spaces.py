@@ -57,4 +57,13 @@ def forward(program: Program) -> Space:
 
     deadend = generated(program.deadend) if program.model.deadends else None
     successors, goal = Function(lambda: program.function("successors"), native), generated(program.goal)
-    return Space(program.model.starts, successors, goal, deadend, None, packing, analysis=analysis)
+    return Space(
+        program.model.starts,
+        successors,
+        goal,
+        deadend,
+        None,
+        packing,
+        analysis=analysis,
+        has_gains=program.model.has_gains,
+    )

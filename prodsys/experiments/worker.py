@@ -25,7 +25,9 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.faults import is_library, raised
 
 _IDLE_SECONDS = 60  # without a job for so long, the process ends
-_FIELDS = "status reason cost value optimal expanded generated stored reopened visited backtracks seconds engine notes"
+_FIELDS = (
+    "status reason cost gain value optimal expanded generated stored reopened visited backtracks seconds engine notes"
+)
 
 
 @lru_cache(2)

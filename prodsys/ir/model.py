@@ -83,7 +83,7 @@ class Rule:
     steps: tuple[Bind | Condition, ...]
     kind: str  # "then"; or "split" or "outcome", and then every Assign lies inside a Branch
     effects: tuple[Effect, ...]
-    cost: Term  # in units of 1 / Model.scale; fails where it would be negative
+    cost: Term  # in units of 1 / Model.scale; fails where it would be negative, unless it is minus a gain
     rank: Term  # comparable between rules
     span: Span
 
@@ -113,13 +113,16 @@ class Model:
     goal_codes: tuple[int | None, ...]  # for each cell, what `goal.x` reads
     deadends: tuple[Condition, ...]  # any may hold; they are tested before the goal
     invariants: tuple[Condition, ...]
-    heuristics: Mapping[str, Term]  # in units of 1 / scale, and may be floats; outside games, fail where negative
+    heuristics: Mapping[str, Term]  # in units of 1 / scale, and may be floats; an estimate of cost fails where negative
     scale: int  # makes decimal costs and payoffs whole numbers, where that is exact
     symmetries: tuple[Symmetry, ...]
     game: Game | None
     # After each move the first of their instances in conflict-set order fires, again and again, until none applies.
     # Their costs are added to the move's. The starts are already at rest, and only states at rest exist.
     automatic: tuple[Rule, ...] = field(default=(), kw_only=True)
+    # Then each rule's cost is minus its gain, and each heuristic minus its estimate. So the best plan is still the
+    # cheapest, but costs and estimates may have either sign, and a plan may pass through goals.
+    has_gains: bool = field(default=False, kw_only=True)
 
     @property
     def settling(self) -> Model:

@@ -13,7 +13,7 @@ from prodsys.language.operations import Numeric
 
 class Transition(NamedTuple):
     states: tuple[Cells, ...]  # one for `then`, and one for each branch of `split` or `outcome`
-    cost: Numeric  # as written, not scaled
+    cost: Numeric  # as written, not scaled; or minus the gain
     rank: Numeric = 0
 
 
@@ -45,6 +45,7 @@ class ProblemFile(Protocol):
     default_heuristic: str | None = None  # for a file that defines none
     initial_cost: Numeric = 0  # that every plan has before its first move
     has_unit_costs: bool = False  # whether every move is known to cost 1
+    has_sayings: bool = False  # whether some rule has `say`
     is_ground: bool = False  # the model's rules only name the moves: they hold no terms, and make no mistakes
 
     @abstractmethod
@@ -102,6 +103,10 @@ class ProblemFile(Protocol):
     def declares(self, name: str) -> bool:
         """Whether the author wrote this name. The variables that a translator makes up mean nothing to users."""
         return False
+
+    def said(self, state: Cells, move: int) -> str | None:
+        """What a move, or an automatic instance, says in a state in which it applies."""
+        return None
 
     def at_rest(self, state: Cells) -> Cells:
         """Where the automatic rules lead from this state."""

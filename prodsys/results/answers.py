@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _SUMMARY = (
-    "status reason value move to_move plan cost optimal solutions counted strategy heuristic direction engine "
-    "seconds expanded generated stored reopened visited backtracks"
+    "status reason value move to_move plan said cost gain optimal solutions counted strategy heuristic direction "
+    "engine seconds expanded generated stored reopened visited backtracks"
 )
 
 
@@ -26,7 +26,9 @@ class Plan(NamedTuple):
 
     moves: tuple[Any, ...]
     states: tuple[Any, ...]
-    cost: float | None  # None for a path that is not a solution
+    cost: float | None  # None for a path that is not a solution, and in a file with gains
+    gain: float | None = None
+    said: tuple[str | None, ...] | None = None  # for each move, in a file with `say`
 
 
 @frozen(kw_only=True, repr=False)
@@ -81,6 +83,15 @@ class Result:
     @property
     def cost(self) -> float | None:
         return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
+
+    @property
+    def gain(self) -> float | None:
+        return self.plans[0].gain if self.plans else None
+
+    @property
+    def said(self) -> tuple[str | None, ...] | None:
+        """In a file with `say`, what each move of the plan says."""
+        return self.plans[0].said if self.plans else None
 
     @property
     def move(self) -> Any:
@@ -147,6 +158,14 @@ class Verdict:
         return self.replayed.cost
 
     @property
+    def gain(self) -> float | None:
+        return self.replayed.gain
+
+    @property
+    def said(self) -> tuple[str | None, ...] | None:
+        return self.replayed.said
+
+    @property
     def moves(self) -> int:
         return len(self.replayed.moves)
 
@@ -155,7 +174,7 @@ class Verdict:
 
     def to_json(self) -> Json:
         why = diagnostic_json(self.diagnostic) if self.diagnostic else {}
-        return present(self, "status cost step move moves") | why
+        return present(self, "status cost gain said step move moves") | why
 
 
 class Interrupted(KeyboardInterrupt):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 K = TypeVar("K", bound=Hashable)
 
 COUNTERS = Counters._fields
-MEASURES = ("cost", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
+MEASURES = ("cost", "gain", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
 PLOTTED = ("expanded", "seconds")
 
 
@@ -59,13 +59,15 @@ class Disagreement(NamedTuple):
         where = row.instance + (f" #{row.sample}" if row.sample else "")
         if row.value is not None:
             return f"{where}: `{row.method}` gives the value {row.value}, but `{witness.method}` {witness.value}."
-        claim = "there is no plan" if row.cost is None else f"{row.cost} is the least cost"
+        if witness.gain is None:
+            claim, found = f"{row.cost} is the least cost", f"cost {witness.cost}"
+        else:
+            claim, found = f"{row.gain} is the greatest gain", f"gain {witness.gain}"
+        claim = "there is no plan" if row.status == "unsolvable" else claim
         cause = (
             " The heuristic is not admissible, or the strategy is at fault." if row.optimal == "if-admissible" else ""
         )
-        return (
-            f"{where}: `{row.method}` says {claim}, but `{witness.method}` found a plan of cost {witness.cost}.{cause}"
-        )
+        return f"{where}: `{row.method}` says {claim}, but `{witness.method}` found a plan of {found}.{cause}"
 
 
 @frozen(kw_only=True, repr=False)
@@ -146,12 +148,19 @@ def _refuted(rows: list[Row]) -> list[Disagreement]:
     """Every plan has been replayed, so any plan is a witness, whoever found it."""
     exact = [row for row in rows if row.value is not None and row.optimal == "yes"]
     found = [Disagreement(row, exact[0]) for row in exact if row.value != exact[0].value]
-    if best := min((row for row in rows if row.cost is not None), key=lambda row: row.cost or 0, default=None):
+    if best := min((row for row in rows if row.cost is not None or row.gain is not None), key=_loss, default=None):
         claims = [row for row in rows if row.status == "unsolvable" or row.optimal in ("yes", "if-admissible")]
-        found += [Disagreement(row, best) for row in claims if row.cost is None or _dearer(row.cost, best.cost or 0)]
+        found += [
+            Disagreement(row, best) for row in claims if row.status == "unsolvable" or _dearer(_loss(row), _loss(best))
+        ]
     return found
+
+
+def _loss(row: Row) -> float:
+    """What the best plan has least of."""
+    return (row.cost or 0) - (row.gain or 0)
 
 
 def _dearer(cost: float, least: float) -> bool:
     """Costs with roots in them may differ in the last place when added in another order."""
-    return cost > least if isinstance(cost, int) and isinstance(least, int) else cost > least * (1 + 1e-12)
+    return cost > least if isinstance(cost, int) and isinstance(least, int) else cost > least + abs(least) * 1e-12

@@ -41,6 +41,7 @@ class Row:
     reason: str | None = _maybe(str)
     message: str | None = _maybe(str)
     cost: float | None = _maybe(int, float)
+    gain: float | None = _maybe(int, float)
     moves: int | None = _maybe(int)
     value: float | None = _maybe(int, float)  # of a game
     optimal: str | None = _maybe(str)

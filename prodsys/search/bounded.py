@@ -63,6 +63,7 @@ def bounded(space: Space, bound: Bound) -> Space:
         _of_pairs(space.is_deadend) if space.is_deadend else None,
         _of_pairs(space.heuristic) if space.heuristic else None,
         packing if space.packing else None,
+        has_gains=space.has_gains,
     )
 
 

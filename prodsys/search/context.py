@@ -23,6 +23,7 @@ CONTAINERS = {
     "ps": ("lists", "Stack"),
     "nps": ("lists", "Stack"),
     "nss": ("lists", "Stack"),
+    "marks": ("lists", "Marks"),
     "path": ("path", "Path"),
     "blame": ("blame", "Blame"),
     "meeting": ("meeting", "Meeting"),

@@ -14,7 +14,7 @@ from prodsys.search.context import Context
 from prodsys.search.monitor import Counters, Monitor, counters_of
 from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
-from prodsys.search.solutions import CheapestPlans, path_to, through
+from prodsys.search.solutions import CheapestPlans, circle_behind, path_to, through
 from prodsys.search.space import Solution, Space
 from prodsys.search.tiers import NativePolicy
 
@@ -168,6 +168,8 @@ def _findings(run: Run, paired: bool) -> Findings:
         return Findings(run, [through(meeting.nodes_met, context)] if meeting.nodes_met else [], None, None)
     if {"andor", "game"} & context.made.keys():  # their answers are not paths
         return Findings(run, [], None, None)
+    if context.space.has_gains and (circle := _circle(run)):
+        return Findings(run._replace(outcome=LOOP), [], None, circle)
     if context.options.wanted != FIRST:
         if run.outcome:
             with context.monitor.stoppable():
@@ -178,8 +180,17 @@ def _findings(run: Run, paired: bool) -> Findings:
     if not goals:
         return Findings(run, [], None, None)
     # A search or a count that was stopped keeps the best plan that it has.
-    goal = min(goals, key=graph.g) if run.outcome is None and "graph" in context.made else goals[-1]
+    may_have_improved = run.outcome is None or context.space.has_gains
+    goal = min(goals, key=graph.g) if may_have_improved and "graph" in context.made else goals[-1]
     return Findings(run, [path_to(goal, graph, context.space)], None, None)
+
+
+def _circle(run: Run) -> Solution | None:
+    """A circle of pointers, which gains. The search may have ended before it noticed one behind its best goal."""
+    if (graph := run.context.made.get("graph")) is None:
+        return None
+    node = graph.improved if run.outcome == LOOP else min(graph.goals(), key=graph.g, default=None)
+    return None if node is None else circle_behind(node, graph, run.context.space)
 
 
 def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:

@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Reversible
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
+from math import inf
 from operator import itemgetter
-from typing import Protocol
+from typing import Protocol, cast
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
@@ -26,6 +27,7 @@ class Pointers(Protocol):
 
 class Costed(Pointers, Protocol):
     def g(self, node: int) -> float: ...
+    def parent(self, node: int) -> int: ...
 
 
 def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dict[State, list[Move]]:
@@ -41,16 +43,36 @@ def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dic
 
 @collector_paused()
 def path_to(node: int, graph: Pointers, space: Space) -> Solution:
-    """Follow the pointers back to a start."""
+    """Follow the pointers back to a start. A free move may tie a start to a parent, and a gain may link it to one."""
     starts, states = set(space.starts), {node: graph.state(node)}
-    while states[node] not in starts and (parents := graph.parents(node)):  # a free move may tie a start to a parent
+    may_pass_starts = space.has_gains and hasattr(graph, "g")
+
+    def is_first(node: int) -> bool:
+        return states[node] in starts and not (may_pass_starts and cast(Costed, graph).g(node) < 0)
+
+    while not is_first(node) and (parents := graph.parents(node)):
         checkpoint()
         node = parents[0]
         if node in states:
             raise InputError("the strategy's parent pointers go round in a circle")
         states[node] = graph.state(node)
+    return _with_moves(list(reversed(states)), states, graph, space)
+
+
+def circle_behind(node: int, graph: Costed, space: Space) -> Solution | None:
+    """The circle in which the pointers from a node end, if they do. Its last state is its first."""
+    seen: dict[int, None] = {}
+    while node not in seen:
+        if node < 0:
+            return None
+        seen[node], node = None, graph.parent(node)
+    nodes = [*list(seen)[list(seen).index(node) :], node][::-1]
+    return _with_moves(nodes, {each: graph.state(each) for each in nodes}, graph, space)
+
+
+def _with_moves(nodes: list[int], states: dict[int, State], graph: Pointers, space: Space) -> Solution:
     moves = []
-    for parent, child in pairwise(reversed(states)):
+    for parent, child in pairwise(nodes):
         checkpoint()
         if hasattr(graph, "arcs_between"):  # machine code is at hand, and the Python for many rules would be slow
             arcs = graph.arcs_between(parent, child)
@@ -60,7 +82,7 @@ def path_to(node: int, graph: Pointers, space: Space) -> Solution:
         if not arcs:
             raise InputError("the strategy linked a node to a parent from which no move leads to it")
         moves.append(min(arcs, key=itemgetter(1))[0])
-    return Solution(tuple(reversed(states.values())), tuple(moves))
+    return Solution(tuple(map(states.__getitem__, nodes)), tuple(moves))
 
 
 def through(nodes_met: tuple[int, int], context: Context) -> Solution:
@@ -78,7 +100,7 @@ class CheapestPlans:
     def __init__(
         self, graph: Costed, goals: list[int], space: Space, monitor: Monitor, place: Callable[[State], State]
     ) -> None:
-        self._goals, self._monitor, self._starts = goals, monitor, set(space.starts)
+        self._goals, self._monitor, self._has_gains = goals, monitor, space.has_gains
         self._states = states = {goal: graph.state(goal) for goal in goals}
         children = defaultdict(list)
         for node in (nodes := list(goals)):
@@ -94,6 +116,8 @@ class CheapestPlans:
             moves[parent] = cheapest_moves(space, states[parent], reached)
         self._places = {node: place(state) for node, state in states.items()}
         self._g = {node: graph.g(node) for node in states}
+        starts = set(space.starts)
+        self._starts = {node for node, state in states.items() if state in starts and self._g[node] == 0}
         self._arcs_into = {
             node: [(parent, move) for parent in dict.fromkeys(graph.parents(node)) for move in moves[parent][state]]
             for node, state in states.items()
@@ -107,10 +131,10 @@ class CheapestPlans:
         try:
             ranks = {place: rank for rank, place in enumerate(order.static_order())}
         except CycleError:
-            return self._count_with_cycles()
+            return sum(1 for _ in self) if self._has_gains else self._count_with_cycles()
         paths: dict[int, int] = {}
         for node in sorted(places, key=lambda node: ranks[places[node]]):
-            paths[node] = (self._states[node] in self._starts) + sum(paths[each] for each, _ in self._arcs_into[node])
+            paths[node] = (node in self._starts) + sum(paths[each] for each, _ in self._arcs_into[node])
         return sum(paths[goal] for goal in self._goals)
 
     def _count_with_cycles(self) -> int:
@@ -119,13 +143,13 @@ class CheapestPlans:
         for node in sorted(self._g, key=self._g.__getitem__):
             paths[node], g = 0, self._g[node]
             for first, _ in self._back_from([node], g):
-                paths[node] += self._states[first] in self._starts
+                paths[node] += first in self._starts
                 paths[node] += sum(paths[parent] for parent, _ in self._arcs_into[first] if self._g[parent] < g)
         return sum(paths[goal] for goal in self._goals)
 
     def __iter__(self) -> Iterator[Solution]:
-        for first, steps in self._back_from(self._goals, 0):
-            if self._states[first] in self._starts:
+        for first, steps in self._back_from(self._goals, -inf):
+            if first in self._starts:
                 states, moves = zip(*reversed(steps), strict=True)
                 yield Solution(states, moves[:-1])
 

@@ -79,7 +79,11 @@ class Opposite(NamedTuple):
 
 @frozen
 class Space:
-    """Costs are at least 0. A heuristic of infinity proves that no goal can be reached."""
+    """Costs are at least 0. A heuristic of infinity proves that no goal can be reached.
+
+    But in a space that `has_gains`, each cost is minus a gain, and the heuristic minus an estimate of the gain to come.
+    Both may have either sign, and no heuristic means that there is no estimate.
+    """
 
     starts: Sequence[Hashable]
     successors: Function[Sequence[Arc]]
@@ -89,6 +93,7 @@ class Space:
     packing: Callable[[], Packing] | None = None
     analysis: Analysis | None = field(default=None, kw_only=True)
     opposite: Opposite | None = field(default=None, kw_only=True)
+    has_gains: bool = field(default=False, kw_only=True)
 
     @property
     def has_native(self) -> bool:

@@ -26,12 +26,13 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     if len(plans) < len(found.solutions):
         outcome, notes = None, ("The search found more than there was time or memory to replay and report.",)
     shown = ("visited", "backtracks") if "path" in context.names else ("stored", "reopened")
+    counted = "best plans" if posed.space.has_gains else strategy.counted(posed.uniform_costs)
     result = Result(
         status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
         reason=monitor.reason if outcome is None else _REASONS.get(outcome),
         plans=tuple(plans),
         solutions=found.total,
-        counted=None if found.total is None else strategy.counted(posed.uniform_costs),
+        counted=None if found.total is None else counted,
         trail=posed.trail(found.trail) if found.trail else None,
         notes=(*posed.notes, *notes),
         strategy=strategy.name,
@@ -43,11 +44,11 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     )
     if posed.conclude:
         return posed.conclude(result, found)
-    if result.cost is None:
+    if (total := result.gain if posed.space.has_gains else result.cost) is None:
         if outcome == SOLVED:
             raise InputError(f"`{strategy.name}` returned SOLVED without reporting a solution")
         return result
-    proved = outcome == SOLVED and result.cost * posed.scale < EXACT
+    proved = outcome == SOLVED and abs(total) * posed.scale < EXACT
     claim = strategy.claim(context.options, posed.uniform_costs, posed.admissible) if proved else "unknown"
     return evolve(result, optimal=claim)
 

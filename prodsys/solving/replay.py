@@ -27,9 +27,11 @@ class Replay(NamedTuple):
 
     def plan(self, rules: RuleSet) -> Plan:
         names = {move: rules.file.move_name(move) for move in set(self.moves)}
-        return Plan(
-            tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states)), as_number(self.cost)
-        )
+        moves, states = tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states))
+        said = tuple(map(rules.file.said, self.states, self.moves)) if rules.file.has_sayings else None
+        if rules.model.has_gains:
+            return Plan(moves, states, None, as_number(-self.cost), said)
+        return Plan(moves, states, as_number(self.cost), None, said)
 
 
 def as_number(number: Fraction | float) -> float:

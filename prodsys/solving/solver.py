@@ -12,6 +12,7 @@ from prodsys.search.catalog import PATH, STRATEGIES, Strategy
 from prodsys.search.faults import blaming
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import BY_SPECIFICITY, FIRST, UNBOUNDED, Options
+from prodsys.search.outcomes import LOOP
 from prodsys.search.problem import Problem
 from prodsys.search.run import run, search
 from prodsys.search.strategies.uninformed import enumerate_states
@@ -49,6 +50,10 @@ class Solver:
 
     def __attrs_post_init__(self) -> None:
         self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
+        if self.strategy and self.rules and self.rules.model.has_gains:
+            from prodsys.solving.gains import check_strategy
+
+            check_strategy(self.strategy)
         if self.strategy and not self.strategy.uses_heuristic(self.options):
             if self.heuristic not in (None, "zero"):
                 informed = [each for each in STRATEGIES.values() if each.informed and PATH in each.solves]
@@ -95,6 +100,13 @@ class Solver:
                     trace.rules = self.rules
                 else:
                     found = run_on(engine=self.engine)
+                if self.rules and reduced.space.has_gains and found.run.outcome == LOOP and found.trail:
+                    from prodsys.solving.gains import gaining_cycle
+
+                    if reduced.space is not posed.space:  # the cycle is one of classes, and real states must be shown
+                        return self._search(posed, expansions, use_symmetry=False)
+                    if error := gaining_cycle(self.rules, posed, found.trail):
+                        raise error
                 result = conclude(found, reduced, strategy, self.monitor)
         except UnusableSymmetry as why:
             return self._search(why.noted_on(posed), expansions, use_symmetry=False)
@@ -113,7 +125,12 @@ class Solver:
     def _strategy_for(self, posed: Formulation) -> Strategy:
         given, options = self.given, self.options
         is_informed = posed.heuristic is not None
-        chosen = self.strategy or request.default_strategy(given, options, is_informed, posed.uniform_costs)
+        if posed.space.has_gains:
+            from prodsys.solving.gains import strategy_for
+
+            chosen = strategy_for(self.strategy, given, options, posed)
+        else:
+            chosen = self.strategy or request.default_strategy(given, options, is_informed, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)
         if not posed.space.opposite:
             return chosen
@@ -139,7 +156,7 @@ class Solver:
     def _may_derive_heuristic(self, rules: RuleSet) -> bool:
         if self.heuristic is not None or "bound" in self.given or (self.strategy and self.strategy.own):
             return False
-        return not rules.heuristics and heuristics.default_name(rules) == "zero"
+        return not rules.heuristics and heuristics.default_name(rules) == "zero" and not rules.model.has_gains
 
     def _is_watched(self, rules: RuleSet) -> bool:
         """Whether states are shown as they are searched, or read by the user's code."""

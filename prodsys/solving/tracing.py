@@ -29,7 +29,8 @@ def traced(
         recorder = Recorder(whole("trace-limit", limit, least=1))
     else:
         recorder = Recorder(DRAWN_STEPS, DRAWN_NODES) if only_drawn else Recorder(STEPS)
-    terms = Terms(posed.state, posed.move, posed.scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
+    scale = -posed.scale if posed.space.has_gains else posed.scale  # so that gains are shown as users know them
+    terms = Terms(posed.state, posed.move, scale, BACKWARD if posed.direction == BACKWARD else FORWARD)
     found = recorded(lambda tier, make: search(engine=tier, make_context=make), recorder, terms, monitor, engine)
     notation = "cycle" if strategy.family == "irrevocable" else recorder.notation
     return found, Trace(recorder.steps, notation, recorder.cut, found.run.context.options)

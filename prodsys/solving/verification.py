@@ -44,7 +44,9 @@ def _path_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
         plan, made = replayed.plan(rules), len(replayed.moves)
         if why := fault(rules, replayed):
             step, move = (made + 1, rules.file.move_name(moves[made])) if replayed.refusal else (None, None)
-            yield Verdict(status="failed", replayed=plan._replace(cost=None), step=step, move=move, diagnostic=why)
+            yield Verdict(
+                status="failed", replayed=plan._replace(cost=None, gain=None), step=step, move=move, diagnostic=why
+            )
         else:
             yield Verdict(status="ok", replayed=plan)
 

@@ -356,7 +356,10 @@ _parsed = cache(ast.parse)
 
 
 def term_of(function: Callable[..., Any], arguments: Sequence[Any], scale: int) -> Term:
-    """The estimate, in the units of a space's costs. One of the arguments is an `UnknownState`."""
+    """The estimate, in the units of a space's costs. One of the arguments is an `UnknownState`.
+
+    For gains the scale is negative, and the estimate may have either sign.
+    """
     interpreter = _SymbolicInterpreter()
     try:
         h = interpreter.call(function, list(arguments), {})
@@ -366,9 +369,9 @@ def term_of(function: Callable[..., Any], arguments: Sequence[Any], scale: int) 
         if h.is_float and scale != 1:  # rounded as on the Python tier
             whole = interpreter.named(build.apply("//", build.apply("+", h, build.const(0.5)), build.const(1.0)))
             distance = build.apply("abs", build.apply("-", h, whole))
-            near = build.apply("<=", distance, build.apply("*", h, build.const(1e-14)))
+            near = build.apply("<=", distance, build.apply("*", build.apply("abs", h), build.const(1e-14)))
             h = build.choose(near, whole, h)
-        return interpreter.finished(build.checked(h, 0, math.inf))
+        return interpreter.finished(h if scale < 0 else build.checked(h, 0, math.inf))
     except AlwaysRaises:
         return build.FAIL
     except (Unsupported, build.TooLarge, RecursionError) as error:

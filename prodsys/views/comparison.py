@@ -54,7 +54,7 @@ def _columns(comparison: Comparison) -> dict[str, list[str]]:
         "instance": [name if name != above else "" for name, above in zip(names, ["", *names], strict=False)],
         "method": [each.method for each in summaries],
         "solved": [f"{each.solved}/{len(each.rows)}" for each in summaries],
-        **{name: means(name, 2, trimmed=True) for name in ("cost", "value")},
+        **{name: means(name, 2, trimmed=True) for name in ("cost", "gain", "value")},
         **{name: means(name, 2, trimmed=True) for name in COUNTERS if any(each.mean(name) for each in summaries)},
         "b*": means("branching", 3),
         "seconds": means("seconds", 4),

@@ -24,11 +24,24 @@ STOPPED = {
 _MOST_LAYERS = 60
 
 
+def worth(plan: Plan) -> str:
+    return f"cost {plan.cost}" if plan.gain is None else f"gain {plan.gain}"
+
+
+def with_saying(move: str, said: str | None) -> str:
+    """What a move says is a comment, so that the line can still be read as a move."""
+    return move if said is None else f"{move}  # {' '.join(said.split())}"
+
+
+def moves_said(plan: Plan) -> list[str]:
+    return list(map(with_saying, plan.moves, plan.said)) if plan.said else list(plan.moves)
+
+
 def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
-    margin = len(str(len(plan.moves))) + 2
+    margin, moves = len(str(len(plan.moves))) + 2, moves_said(plan)
     for step, state in enumerate(plan.states):
         if step:
-            yield f"{step:>{margin - 1}}. {plan.moves[step - 1]}"
+            yield f"{step:>{margin - 1}}. {moves[step - 1]}"
         if states:
             yield from behind(" " * margin + " | ", str(state))
 
@@ -48,7 +61,7 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
     states = not is_pddl if states is None else states
     if result._lists_all:
         for number, plan in enumerate(result.plans, 1):
-            yield f"{comment} Plan {number}, cost {plan.cost}"
+            yield f"{comment} Plan {number}, {worth(plan)}"
             yield from lines(plan, False)
     elif result.tree and not is_pddl:
         from prodsys.views.solution_tree import solution_lines
@@ -84,6 +97,7 @@ def plan_file_text(lines: Sequence[str], notation: str, result: Result | None = 
     if notation == "pddl":
         return "".join(f"{line}\n" for line in (*lines, *([] if result is None else [_pddl_cost(result)])))
     ending = [] if result is None or result.cost is None else [f"# cost {result.cost}"]
+    ending += [] if result is None or result.gain is None else [f"# gain {result.gain}"]
     return "".join(f"{line}\n" for line in ("# prodsys plan, version 1", *lines, *ending))
 
 
@@ -105,8 +119,9 @@ def _verdict(result: Result) -> Iterator[str]:
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic).replace("plan", "solution", 1)
     elif result.plan is not None:
         opening = "Best so far:" if result.reason else "Solved in"
-        yield f"{opening} {plural(len(result.plan), 'move')}, cost {result.cost}."
-        yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic)
+        yield f"{opening} {plural(len(result.plan), 'move')}, {worth(result.plans[0])}."
+        claim = _OPTIMAL[result.optimal or "unknown"]
+        yield (claim if result.gain is None else claim.replace("cheapest", "best")).format(heuristic=result.heuristic)
     if result.solutions is not None and result.counted:
         yield f"{plural(result.solutions, result.counted.removesuffix('s'))}{' so far' if result.reason else ''}."
 
@@ -157,7 +172,7 @@ def explore_lines(result: Exploration) -> Iterator[str]:
 def verify_lines(verdict: Verdict) -> Iterator[str]:
     made = plural(len(verdict.replayed.moves), "move")
     if verdict.status == "ok":
-        yield f"The plan works: {made}, cost {verdict.cost}."
+        yield f"The plan works: {made}, {worth(verdict.replayed)}."
         return
     yield f"Step {verdict.step}, {verdict.move}, fails here:" if verdict.step else f"After {made} the goal is not met:"
     yield from behind("  | ", str(verdict.replayed.states[-1]))

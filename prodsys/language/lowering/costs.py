@@ -50,7 +50,20 @@ def in_units(number: Num, scale: int) -> Term:
 def move_costs(numbers: Sequence[Num], scale: int) -> list[Term]:
     """Each cost in units of `1 / scale`. It fails where it is negative."""
     terms = [checked(in_units(number, scale), 0, math.inf) for number in numbers]
-    sizes = [term.high for term in terms if term.is_float and term.high > 0]
+    return _rounded(terms, scale)
+
+
+def gains_as_costs(numbers: Sequence[Num], scale: int) -> list[Term]:
+    """Minus each gain, in units of `1 / scale`. Gains too are rounded down, so that no cycle gains by rounding."""
+    return list(map(negated, _rounded([in_units(number, scale) for number in numbers], scale)))
+
+
+def negated(term: Term) -> Term:
+    return apply("-", const(0.0 if term.is_float else 0), term)
+
+
+def _rounded(terms: list[Term], scale: int) -> list[Term]:
+    sizes = [size for term in terms if term.is_float and (size := max(term.high, -term.low)) > 0]
     sizes += [term.low * _SPREAD for term in terms if term.is_float and term.low > 0]
     _, exponent = math.frexp(min([*sizes, _LARGE_COST * scale]))
     step = math.ldexp(1.0, exponent - _BITS_KEPT)

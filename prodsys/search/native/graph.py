@@ -10,6 +10,7 @@ from prodsys.search.native.lists import Stack
 from prodsys.search.native.states import States
 from prodsys.search.native.tree import Nodes
 from prodsys.search.options import FIRST
+from prodsys.search.python.graph import FREE_STEPS
 
 # The second holds the parent plus one, and above it h if the low half of that float is zero, as for a whole number.
 # The third, only where every plan is wanted, says where the node's list of ties ends.
@@ -24,6 +25,8 @@ class Graph(Nodes):
     stamp: int
     may_foresee: bool
     foreseen: Floats  # the h of each record, or NaN
+    steps_owed: int
+    improved: int
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
@@ -61,6 +64,19 @@ class Graph(Nodes):
         facts[_G], facts[_PARENT_AND_H] = float_bits(g), facts[_PARENT_AND_H] & ~_LOW_HALF | parent + 1
         if self.keeps_ties():
             facts[_TIES] = 0
+
+    def improve(self, child: int, parent: int, g: float) -> bool:
+        is_new = self.g(child) == inf
+        self.link(child, parent, g)
+        self.steps_owed -= self.steps_owed > 0
+        if is_new or self.steps_owed > FREE_STEPS:
+            return True
+        node, steps = child, 0
+        while node >= 0 and steps <= self.states.count:
+            node, steps = self.parent(node), steps + 1
+        self.steps_owed += steps
+        self.improved = child
+        return node < 0
 
     def tie(self, child: int, parent: int) -> None:
         if self.keeps_ties():

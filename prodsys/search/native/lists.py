@@ -80,3 +80,18 @@ class Queue(List):
     def head(self) -> int:
         self.require_node()
         return self.nodes[self.first]
+
+
+class Marks(List):
+    """The list holds a mark for each node, up to the last that has been given one."""
+
+    def of(self, node: int) -> int:
+        return self.nodes[node] if node < self.count else 0
+
+    def put(self, node: int, mark: int) -> None:
+        while self.count <= node:
+            if self.count == self.room:
+                self.grow()
+            self.nodes[self.count] = 0
+            self.count += 1
+        self.nodes[node] = mark

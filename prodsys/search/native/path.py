@@ -113,11 +113,19 @@ class Path(Record):
         return self.fresh and self.dead
 
     def loops(self) -> bool:
+        return self.earlier_height() != 0
+
+    def cost_of_loop(self) -> float:
+        frame = self.frame(self.earlier_height())
+        return self.g() - bits_float(frame[_G]) - bits_float(self.records[frame[_RECORD] + COST])
+
+    def earlier_height(self) -> int:
+        """Of the frame that holds the last state, or 0."""
         state = self.last()
         height = self.heads[self.slot(state)]
         while height != 0 and not same(self.state(self.frame(height)[_RECORD]), state, self.meter.words):
             height = self.frame(height)[_CHAIN]
-        return height != 0
+        return height
 
     def depth(self) -> int:
         return self.height + self.fresh - 1

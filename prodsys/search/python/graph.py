@@ -7,6 +7,8 @@ from prodsys.search.context import Context
 from prodsys.search.python.tree import NO_PARENT, Nodes
 from prodsys.search.space import Arc
 
+FREE_STEPS = 4096  # along pointers, in search of a circle
+
 
 class Graph(Nodes):
     """Each node has a pointer to its best known parent, and g, the cost of that path: infinite until it is linked."""
@@ -16,6 +18,8 @@ class Graph(Nodes):
         self._g: dict[int, float] = {}
         self._h: dict[int, float] = {}
         self._ties: dict[int, list[int]] = {}
+        self._steps_owed = 0
+        self.improved = NO_PARENT  # the node whose pointers were last followed in search of a circle
 
     def starts(self) -> range:
         nodes = super().starts()
@@ -42,6 +46,25 @@ class Graph(Nodes):
         """Point `child` at `parent`, by a path that costs `g`."""
         self._parents[child], self._g[child] = parent, g
         self._ties.pop(child, None)
+
+    def improve(self, child: int, parent: int, g: float) -> bool:
+        """`link`, where costs may be negative. False if the pointers then go round a circle, which must gain.
+
+        A large search follows only about one pointer for each call, so it may notice a circle some calls later.
+        """
+        is_new = self.g(child) == inf
+        self.link(child, parent, g)
+        self._steps_owed -= self._steps_owed > 0
+        if is_new or self._steps_owed > FREE_STEPS:
+            return True
+        node, steps = child, 0
+        while node != NO_PARENT and steps <= len(self._states):
+            node, steps = self._parents[node], steps + 1
+        self._steps_owed, self.improved = self._steps_owed + steps, child
+        return node == NO_PARENT
+
+    def parent(self, node: int) -> int:
+        return self._parents[node]
 
     def tie(self, child: int, parent: int) -> None:
         """Note another parent, through which `child` costs the same."""

@@ -35,3 +35,16 @@ class Stack(Queue):
         """Push them so that the first comes out first."""
         for node in reversed(nodes):
             self.push(node)
+
+
+class Marks:
+    """A small whole number for each node, which is 0 at first."""
+
+    def __init__(self, context: Context) -> None:
+        self._marks: dict[int, int] = {}
+
+    def of(self, node: int) -> int:
+        return self._marks.get(node, 0)
+
+    def put(self, node: int, mark: int) -> None:
+        self._marks[node] = mark

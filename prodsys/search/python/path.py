@@ -77,6 +77,11 @@ class Path:
         """Whether the state just reached stands earlier on the path."""
         return self._calls[-1].state in self._expanded
 
+    def cost_of_loop(self) -> float:
+        """If the path `loops`: what the moves since the state's earlier place cost."""
+        last = self._calls[-1]
+        return last.g - next(call.g for call in reversed(self._calls[:-1]) if call.state == last.state)
+
     def depth(self) -> int:
         return len(self._calls) - 2
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from prodsys.native.machine import Routine
 
 
-def guarded(function: Callable[..., Any]) -> Callable[..., float]:
+def guarded(function: Callable[..., Any], of_gains: bool = False) -> Callable[..., float]:
     """The same function, whose exceptions and bad values are errors in the user's file."""
     who = f"the heuristic `{name_of(function)}`"
 
@@ -31,21 +31,22 @@ def guarded(function: Callable[..., Any]) -> Callable[..., float]:
         except (Exception, SystemExit) as error:
             raise raised(error, function, who, f"in the state {states[0]!r}") from error
         is_number: bool = isinstance(h, int | float | Real)
-        if not (is_number and h >= 0):  # NaN fails too
-            message = f"{who} gives {h!r}, but an estimate must be a number of at least 0"
+        if not (is_number and h >= (-inf if of_gains else 0)):  # NaN fails too
+            message = f"{who} gives {h!r}, but an estimate must be a number{'' if of_gains else ' of at least 0'}"
             raise InputError(Diagnostic(message, definition(function), None, (f"in the state {states[0]!r}",)))
-        return float(h) if h < 1e308 else inf
+        return float(h) if abs(h) < 1e308 else inf if h > 0 else -inf
 
     return estimate
 
 
 def of_rules(function: Callable[..., Any], rules: RuleSet) -> Heuristic:
-    estimate, state, scale = guarded(function), rules.state, rules.model.scale
+    estimate, state = guarded(function, rules.model.has_gains), rules.state
+    scale = -rules.model.scale if rules.model.has_gains else rules.model.scale
 
     def scaled(h: float) -> float:
         """0.07 * 100 must be 7, or the estimate would pass a cost that it equals."""
         h *= scale
-        return float(round(h)) if h < inf and isclose(h, round(h), rel_tol=1e-14) else h
+        return float(round(h)) if abs(h) < inf and isclose(h, round(h), rel_tol=1e-14) else h
 
     def both_tiers(arguments: Callable[[Any], tuple[Any, ...]]) -> Function[float]:
         """`arguments` gives those of the function, from the state that varies."""
