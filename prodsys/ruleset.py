@@ -14,6 +14,7 @@ from prodsys.compiler.program import Program
 from prodsys.display import view
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Const
+from prodsys.language.given import Override
 from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
@@ -26,7 +27,7 @@ class Origin(NamedTuple):
     loader: Callable[..., RuleSet]
     arguments: tuple[Any, ...]
     problem: str | None
-    overrides: tuple[str, ...]
+    overrides: tuple[Override, ...]
     snapshot: Snapshot
 
 

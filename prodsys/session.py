@@ -7,7 +7,7 @@ from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 from prodsys.analysis.findings import nearest_miss
-from prodsys.api.loading import File, Overrides, as_rule_set
+from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.api.solve import solve
 from prodsys.arguments import positive
 from prodsys.errors import Diagnostic, InputError, Mistake, plural
@@ -241,11 +241,12 @@ def play(
     *,
     problem: str | None = None,
     set: Overrides = (),
+    input: File | None = None,
     after: replay.Moves | None = None,
     **search: Any,
 ) -> Session:
     """Begin a session, with the moves of `after` made, from the first start that allows them."""
-    session = Session(as_rule_set(rules, problem, set), **search)
+    session = Session(as_rule_set(rules, problem, layered(input, set)), **search)
     moves = [] if after is None else list(map(session.rules.file.move_name, replay.read_moves(session.rules, after)))
     refusals = []
     for start in range(len(session.rules.model.starts)):

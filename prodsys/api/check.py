@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve
 
 from prodsys.api.limits import finished
-from prodsys.api.loading import File, Overrides, as_rule_set, load
+from prodsys.api.loading import File, Overrides, as_rule_set, layered, load
 from prodsys.arguments import Report, choice, monitor_for, whole
 from prodsys.errors import Diagnostic, InputError
 from prodsys.results.audit import Audit
@@ -26,6 +26,7 @@ def check(
     *,
     problem: str | None = None,
     set: Overrides = (),
+    input: File | None = None,
     after: Moves | None = None,
     max_states: int | None = None,
     heuristic: Given | Iterable[Given] = (),
@@ -45,6 +46,7 @@ def check(
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         start = None
         with monitor.covering("loading"):
+            set = layered(input, set)
             loaded = as_rule_set(rules, problem, set)
             unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
             start = started_after(loaded, after)

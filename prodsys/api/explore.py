@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
-from prodsys.api.loading import File, Overrides
+from prodsys.api.loading import File, Overrides, layered
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.results.answers import Exploration
 from prodsys.ruleset import RuleSet
@@ -26,6 +26,7 @@ def explore(
     *,
     problem: str | None = None,
     set: Overrides = (),
+    input: File | None = None,
     after: Moves | None = None,
     direction: str = "forward",
     bound: int | None = None,
@@ -44,9 +45,11 @@ def explore(
     if draw is not None:
         from prodsys.views.picture import targets
 
-        targets.check((rules, problem, after), draw=draw)
+        targets.check((rules, problem, input, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        source = rules if isinstance(rules, Problem) else load_in_time(rules, problem, set, after, monitor)
+        source = (
+            rules if isinstance(rules, Problem) else load_in_time(rules, problem, layered(input, set), after, monitor)
+        )
         if source is None:
             return finished(evolve(_NOTHING, reason=monitor.reason))
         posed, result = explored(source, options, direction, symmetry, engine, monitor)

@@ -1,19 +1,20 @@
 """From a file or a text to a rule set."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from os import PathLike, fspath
 from typing import Any, TypeVar, cast
 
 from prodsys.errors import InputError, Source
+from prodsys.language.given import Input, Override, override
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import make_source, read_file
 from prodsys.ruleset import Origin, RuleSet, reloaded
 
 File = str | PathLike[str]
-Overrides = str | Iterable[str] | Mapping[str, object]
+Overrides = str | Iterable[Override] | Mapping[str, object]
 Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
 
 _PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
@@ -22,9 +23,11 @@ _PDDL_LIMIT = 32 << 20
 
 def _keeping_origin(loader: Loader) -> Loader:
     @wraps(loader)
-    def keep(*arguments: Any, problem: str | None = None, set: Overrides = (), **named: Any) -> RuleSet:
+    def keep(
+        *arguments: Any, problem: str | None = None, set: Overrides = (), input: File | None = None, **named: Any
+    ) -> RuleSet:
         *given, problem = map(_portable, (*arguments, *named.values(), problem))
-        origin = Origin(keep, tuple(given), problem, override_texts(set), {})
+        origin = Origin(keep, tuple(given), problem, layered(input, set), {})
         return reloaded(origin, None)
 
     return cast(Loader, keep)
@@ -36,25 +39,26 @@ def _portable(argument: Any) -> Any:
 
 
 @_keeping_origin
-def load(file: File, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+def load(file: File, *, problem: str | None = None, set: Overrides = (), input: File | None = None) -> RuleSet:
     """Read and check a rule file: a path, or the name of a bundled one.
 
-    `set` holds overrides, as texts (`"N=8"`, `"start at = B"`) or as a mapping (`{"N": 8}`).
+    `set` holds overrides, as texts (`"N=8"`, `"start at = B"`) or as a mapping (`{"N": 8}`), which may hold data.
+    `input` is the file whose text the constant `input` gets, or that text itself if it has a line break.
     For a PDDL domain, `problem` is the path of the problem file.
     """
     is_pddl = fspath(file).lower().endswith(".pddl")
     source = _read_pddl(file) if is_pddl else read_source(fspath(file))
     if is_pddl or _PDDL.match(source.text):
-        return _task(source, None if problem is None else _read_pddl(problem), set)
-    return _checked(source, problem, set)
+        return _task(source, None if problem is None else _read_pddl(problem), layered(input, set))
+    return _checked(source, problem, layered(input, set))
 
 
 @_keeping_origin
-def loads(text: str, *, problem: str | None = None, set: Overrides = ()) -> RuleSet:
+def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: File | None = None) -> RuleSet:
     """Like `load`, for the text of a rule file; or of a PDDL domain, with the text of its `problem`."""
     if _PDDL.match((source := make_source("<domain>", text)).text):
-        return _task(source, None if problem is None else make_source("<problem>", problem), set)
-    return _checked(make_source("<rules>", text), problem, set)
+        return _task(source, None if problem is None else make_source("<problem>", problem), layered(input, set))
+    return _checked(make_source("<rules>", text), problem, layered(input, set))
 
 
 def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> RuleSet:
@@ -63,7 +67,7 @@ def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> R
     if not isinstance(rules, RuleSet):
         raise InputError(f"expected a rule file or a rule set, not {rules!r}")
     if problem is not None or set:
-        raise InputError("`problem` and `set` apply when a file is loaded: give them to `load`")
+        raise InputError("`problem`, `input` and `set` apply when a file is loaded: give them to `load`")
     return rules
 
 
@@ -72,17 +76,25 @@ def _read_pddl(file: File) -> Source:
     return read_file(fspath(file), _PDDL_LIMIT, errors="replace")
 
 
-def _task(domain: Source, problem: Source | None, overrides: Overrides) -> RuleSet:
+def _task(domain: Source, problem: Source | None, overrides: Sequence[Override]) -> RuleSet:
     from prodsys.pddl.task import load_task
 
-    return load_task(domain, problem, override_texts(overrides))
+    return load_task(domain, problem, overrides)
 
 
-def _checked(source: Source, problem: str | None, overrides: Overrides) -> RuleSet:
-    return RuleSet(load_source(source, problem, override_texts(overrides)))
+def _checked(source: Source, problem: str | None, overrides: Sequence[Override]) -> RuleSet:
+    return RuleSet(load_source(source, problem, overrides))
 
 
-def override_texts(overrides: Overrides) -> tuple[str, ...]:
+def layered(input: File | None, overrides: Overrides) -> tuple[Override, ...]:
+    """The layers above a rule file and its problem, from the lowest. The input is read here, once."""
     if isinstance(overrides, Mapping):
-        overrides = [f"{name} = {str(v).lower() if isinstance(v, bool) else v}" for name, v in overrides.items()]
-    return (overrides,) if isinstance(overrides, str) else tuple(overrides)
+        overrides = [override(name, value) for name, value in overrides.items()]
+    layers = (overrides,) if isinstance(overrides, str) else tuple(overrides)
+    return layers if input is None else (Input(_input_source(input)), *layers)
+
+
+def _input_source(input: File) -> Source:
+    if not isinstance(input, str | PathLike):
+        raise InputError(f"`input` takes the path of a file or a text with a line break, not a {type(input).__name__}")
+    return make_source("<input>", input) if isinstance(input, str) and "\n" in input else read_file(fspath(input))

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
-from prodsys.api.loading import File, Overrides
+from prodsys.api.loading import File, Overrides, layered
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.errors import InputError
 from prodsys.results.answers import Result
@@ -23,6 +23,7 @@ def solve(
     *,
     problem: str | None = None,
     set: Overrides = (),
+    input: File | None = None,
     after: Moves | None = None,
     strategy: str | Procedure | None = None,
     heuristic: heuristics.Given | None = None,
@@ -60,11 +61,13 @@ def solve(
     if pictured := report is not None or draw is not None:
         from prodsys.views.picture import targets
 
-        targets.check((rules, problem, after), report=report, draw=draw)
+        targets.check((rules, problem, input, after), report=report, draw=draw)
 
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = None if isinstance(rules, Problem) else load_in_time(rules, problem, set, after, monitor)
+        loaded = (
+            None if isinstance(rules, Problem) else load_in_time(rules, problem, layered(input, set), after, monitor)
+        )
         if loaded is None and monitor.reason:
             name = named.name if named else "no search"
             return finished(
@@ -84,8 +87,8 @@ def solve(
         )
         if loaded:
             result = solver.solve_rules(loaded)
-        elif problem or set or after or options.resolve == BY_SPECIFICITY:
-            raise InputError("`problem`, `set`, `after` and resolution by specificity need a rule file")
+        elif problem or set or input or after or options.resolve == BY_SPECIFICITY:
+            raise InputError("`problem`, `set`, `input`, `after` and resolution by specificity need a rule file")
         else:
             assert isinstance(rules, Problem)
             result = solver.solve_problem(rules)

@@ -54,6 +54,8 @@ def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
     as_json = "--json" in arguments
     try:
+        if "--input" in arguments and arguments.count("-") > 1:
+            raise InputError("standard input can be read only once, so only one file may be given as `-`")
         with inputs.recording():
             return int(commands.main(arguments, "prodsys", standalone_mode=False) or 0)
     except InputError as error:

@@ -45,6 +45,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @_listed("--problem", "NAMES", "Named instances of each file.")
 @click.option("--all-problems", is_flag=True, help="Every named instance of each file.")
 @click.option("--set", metavar="TEXT", multiple=True, help="An override. N=4..10 or N=4,8 gives an instance for each.")
+@click.option("--input", metavar="FILE", multiple=True, help="The text of the constant `input`. Each is an instance.")
 @options.after
 @click.option("--depth", metavar="LIST", multiple=True, callback=_depths, help="Starts exactly this far from a goal.")
 @click.option("--instances", type=int, metavar="N", help=f"Starts for each depth (default: {INSTANCES}).")
@@ -84,7 +85,8 @@ def command(
     Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given.
     """
     files = tuple(match for name in files for match in _matches(name))
-    _check_outputs(files, given["results"], csv, plot, overwrite)
+    given["input"] = [match for name in given["input"] for match in _matches(name)]
+    _check_outputs((*files, *given["input"]), given["results"], csv, plot, overwrite)
     if measure and not plot:
         raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
     measures = checked_measures(measure or PLOTTED) if plot else ()

@@ -42,6 +42,7 @@ rule_file = together(
     click.argument("file"),
     click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
+    click.option("--input", metavar="FILE", help="The text of the constant `input`; - is standard input."),
     after,
 )
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")

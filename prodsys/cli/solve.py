@@ -45,13 +45,14 @@ def command(
 ) -> int:
     """Find a plan, a solution tree, or the best move of a game."""
     if show_code:
-        code = load(file, problem=given["problem"], set=given["set"]).code(native=given["engine"] == "native")
+        rules = load(file, problem=given["problem"], set=given["set"], input=given["input"])
+        code = rules.code(native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
     cuts_table = given["trace_limit"] is not None and not (given["report"] or given["draw"])
     traced = given["trace"] = bool(given["trace"] or trace_format or cuts_table)
     if plan_file:
-        check_target(plan_file, file, given["problem"], given["after"])
+        check_target(plan_file, file, given["problem"], given["input"], given["after"])
         if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):
             raise InputError("`--plan-file`, `--draw` and `--report` must name different files")
     result = output.watched(solve, file, **given)

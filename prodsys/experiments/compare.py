@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.api.loading import Overrides
+from prodsys.api.loading import File, Overrides
 from prodsys.arguments import Report, choice, monitor_for, several, whole
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
@@ -40,6 +40,7 @@ def compare(
     problem: str | Iterable[str] = (),
     all_problems: bool = False,
     set: Overrides = (),
+    input: File | Iterable[File] = (),
     after: Moves | None = None,
     depth: int | Iterable[int] = (),
     instances: int | None = None,
@@ -92,7 +93,9 @@ def compare(
         limits=roomy,
     )
     subjects = (rules,) if isinstance(rules, Problem) else several(rules)
-    found = sources.instances(subjects, several(problem), all_problems, set, after, choose if depths else None)
+    found = sources.instances(
+        subjects, several(problem), all_problems, several(input), set, after, choose if depths else None
+    )
     if not (listed := _distinct(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}

@@ -10,10 +10,11 @@ from numbers import Number
 from os import fspath
 from typing import Any, NamedTuple
 
-from prodsys.api.loading import File, Overrides, as_rule_set, load, loads, override_texts
+from prodsys.api.loading import File, Overrides, as_rule_set, layered, load, loads
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.ir.model import Cells
+from prodsys.language.given import Input, Override, content, label
 from prodsys.language.layers import read_source
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
@@ -61,45 +62,55 @@ def instances(
     subjects: Iterable[Subject],
     problems: Sequence[str],
     every: bool,
+    inputs: Sequence[File],
     overrides: Overrides,
     after: Moves | None,
     starts: Starts | None,
 ) -> Iterator[Instance]:
     texts = _texts(overrides)
+    layers = [layered(each, texts) for each in inputs] or [texts]
     for subject in subjects:
         if isinstance(subject, Problem):
-            if problems or every or texts or after or starts:
-                raise InputError("`problem`, `set`, `after` and `depth` need a rule file")
+            if problems or every or texts or inputs or after or starts:
+                raise InputError("`problem`, `set`, `input`, `after` and `depth` need a rule file")
             parcel = pack(subject, f"the problem `{type(subject).__name__}`")
             own = ("heuristic",) if hasattr(subject, "heuristic") else ()
             yield Instance(type(subject).__name__, {}, parcel, parcel.digest, heuristics=own)
             continue
-        for name, parameters, rules in _variants(subject, problems, every, texts):
-            yield from _with_starts(name, parameters, started_after(rules, after), starts)
+        loader = _loader(subject, every)
+        for each in layers:
+            for name, parameters, rules in _variants(subject, loader, problems, every, each):
+                yield from _with_starts(name, parameters, started_after(rules, after), starts)
 
 
-def _texts(overrides: Overrides) -> tuple[str, ...]:
+def _texts(overrides: Overrides) -> tuple[Override, ...]:
     def written(value: object) -> object:
         if isinstance(value, range):
             check_size(len(value))
             return ",".join(f"{number}..{number}" for number in value) or "1..0"
         return value
 
-    return override_texts(
-        {k: written(v) for k, v in overrides.items()} if isinstance(overrides, Mapping) else overrides
-    )
+    return layered(None, {k: written(v) for k, v in overrides.items()} if isinstance(overrides, Mapping) else overrides)
+
+
+def _loader(subject: RuleSet | File, every: bool) -> Callable[..., RuleSet]:
+    if subject == "-":  # it can be read only once
+        return partial(loads, read_source("-").text)
+    if isinstance(subject, RuleSet) and every:
+        raise InputError("`all_problems` applies when a file is loaded: give the file")
+    return partial(as_rule_set, subject)
 
 
 def _variants(
-    subject: RuleSet | File, problems: Sequence[str], every: bool, texts: tuple[str, ...]
+    subject: RuleSet | File,
+    loader: Callable[..., RuleSet],
+    problems: Sequence[str],
+    every: bool,
+    texts: tuple[Override, ...],
 ) -> Iterator[tuple[str, dict[str, int], RuleSet]]:
-    loader: Callable[..., RuleSet] = partial(as_rule_set, subject)
-    if subject == "-":  # it can be read only once
-        loader = partial(loads, read_source("-").text)
-    elif isinstance(subject, RuleSet) and every:
-        raise InputError("`all_problems` applies when a file is loaded: give the file")
-    lists = {text: listed for text in texts if (listed := _listed(text))}
-    fixed = [text for text in texts if text not in lists]
+    lists = {text: listed for text in texts if isinstance(text, str) and (listed := _listed(text))}
+    fixed = [text for text in texts if not (isinstance(text, str) and text in lists)]
+    given = [label(each) for each in texts if isinstance(each, Input)]
     chosen: list[str | None] = [*problems, *(loader(problem=None, set=fixed).problems if every else ())]
     for problem in dict.fromkeys(chosen or [None]):
         base = loader(problem=problem, set=fixed) if lists else None
@@ -110,9 +121,11 @@ def _variants(
         for values in product(*(values for _, values in varied.values())):
             parameters = {name: value for (name, _), value in zip(varied.values(), values, strict=True)}
             settings = {text: f"{name}={parameters[name]}" for text, (name, _) in varied.items()}
-            name = " ".join([_name(subject), *filter(None, [problem]), *settings.values()])
+            name = " ".join([_name(subject), *filter(None, [problem]), *given, *settings.values()])
             try:
-                rules = loader(problem=problem, set=[settings.get(text, text) for text in texts])
+                rules = loader(
+                    problem=problem, set=[settings.get(text, text) if isinstance(text, str) else text for text in texts]
+                )
             except InputError as error:
                 where = (f"in the instance `{name}`",) if settings else ()
                 raise InputError(*(d._replace(notes=(*d.notes, *where)) for d in error.diagnostics)) from None
@@ -137,7 +150,7 @@ def _name(subject: RuleSet | File) -> str:
         return fspath(subject).removesuffix(".rules")
     assert subject._origin is not None
     loader, (file, *_), problem, overrides, _ = subject._origin
-    return " ".join([_name(file) if loader is load else "rules", *filter(None, [problem]), *overrides])
+    return " ".join([_name(file) if loader is load else "rules", *filter(None, [problem]), *map(label, overrides)])
 
 
 def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: Starts | None) -> Iterator[Instance]:
@@ -146,7 +159,7 @@ def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: 
     texts = [each.text for each in origin.snapshot.values() if isinstance(each, Source)]
     texts += origin.arguments if origin.loader is not load else []
     moved = False if rules.model is rules.file.model else list(map(rules.file.describe, rules.model.starts))
-    task = digest(texts, origin.problem, origin.overrides, moved)
+    task = digest(texts, origin.problem, tuple(map(content, origin.overrides)), moved)
     offered = rules.heuristics or tuple(filter(None, [rules.file.default_heuristic]))
     plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)
     if starts is None:

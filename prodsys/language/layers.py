@@ -13,6 +13,8 @@ from attrs import evolve
 
 from prodsys import files
 from prodsys.errors import Diagnostic, InputError, Source, Span, similar
+from prodsys.language.given import INPUT, Data, Input, Override, data_definition, text_constant
+from prodsys.language.names import Names
 from prodsys.language.parsing.parse import parse_expression, parse_file
 from prodsys.language.parsing.spelling import plain_name
 from prodsys.language.parsing.table import NAME, Scanner, table
@@ -23,7 +25,7 @@ from prodsys.language.text import make_source, read_file
 USE_DEPTH_LIMIT = 100
 """Files in a chain of `use`s."""
 
-_ACCUMULATING = ("deadend", "invariant", "symmetry")
+_ACCUMULATING = ("deadend", "invariant", "assert", "symmetry")
 
 Key = tuple[str, str]  # a namespace, and a name in it
 
@@ -33,7 +35,7 @@ def read_source(file: str | Path) -> Source:
     return read_file(file if file == "-" else _locate(str(file), "", None))
 
 
-def merge(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> Merged:
+def merge(source: Source, problem: str | None = None, overrides: Sequence[Override] = ()) -> Merged:
     """The declarations of `source`, over those that it uses, under those of `problem` and then of each override."""
     main = parse_file(source)
     stack = _Stack()
@@ -43,12 +45,12 @@ def merge(source: Source, problem: str | None = None, overrides: Sequence[str] =
         if plain_name(problem) not in problems:
             raise InputError(*stack.mistakes, _no_such_problem(problem, source, list(problems)))
         stack.add_file(source, problems[plain_name(problem)])
-    for text in overrides:
-        stack.add_override(make_source("--set", text))
+    for each in overrides:
+        stack.add_override(each)
+    stack.write_data()
     if stack.mistakes:
         raise InputError(*stack.mistakes)
-    declarations = tuple(each for group in stack.merged.values() for each in group)
-    return Merged(declarations, tuple(problems), Span(source, 0, 0))
+    return Merged(stack.declarations(), tuple(problems), Span(source, 0, 0))
 
 
 @snapshotted
@@ -132,6 +134,10 @@ class _Stack:
         self.mistakes: list[Diagnostic] = []
         self._added: set[str] = set()
         self._open: dict[str, str] = {}  # the chain of files being added: real path and name
+        self._data: dict[Definition, Data] = {}  # by the declaration that holds its place
+
+    def declarations(self) -> tuple[Declaration, ...]:
+        return tuple(each for group in self.merged.values() for each in group)
 
     def add_file(self, source: Source, declarations: Sequence[Declaration]) -> None:
         identity = _identity(source.name)
@@ -185,11 +191,32 @@ class _Stack:
                 return evolve(constant, indices=indices)
         return new
 
-    def add_override(self, source: Source) -> None:
+    def add_override(self, given: Override) -> None:
         try:
-            self.add_file(source, self._override(source))
+            if isinstance(given, Input):
+                self._add_input(given.source)
+            elif isinstance(given, Data):
+                source = Source("--set", f"{given.name} = ...")
+                self._data[self._settable(Name(Span(source, 0, len(given.name)), plain_name(given.name)))] = given
+            else:
+                source = make_source("--set", given)
+                self.add_file(source, self._override(source))
         except InputError as error:
             self.mistakes += error.diagnostics
+
+    def _add_input(self, source: Source) -> None:
+        match self.merged.get(("value", INPUT)):
+            case [Definition(keyword="state" | "type") as old]:
+                message = f"`--input` gives a text to the constant `input`, but here that name is a `{old.keyword}`"
+                raise InputError(Diagnostic(message, old.name.span, "rename it"))
+        self.merged["value", INPUT] = [text_constant(INPUT, source)]
+
+    def write_data(self) -> None:
+        """Which strings stand for symbols is known only once all the types are, so this comes last, types first."""
+        for old in sorted(self._data, key=lambda each: each.keyword != "type"):
+            if self.merged[_key(old)] == [old]:
+                names = Names(self.declarations())
+                self.merged[_key(old)] = [data_definition(self._data[old], old, names.definitions, names.symbols)]
 
     def _override(self, source: Source) -> Sequence[Declaration]:
         match list(islice(Scanner(source).tokens(), 2)):

@@ -21,6 +21,7 @@ from prodsys.ir.walk import subterms
 from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault
+from prodsys.language.given import INPUT, Input, Override
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation
 from prodsys.language.layers import merge
 from prodsys.language.nodes import conjuncts, descendants
@@ -29,18 +30,25 @@ from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
 from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
 from prodsys.language.tables import code_of
+from prodsys.language.uses import names_needed
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
 _MOST_PLAN_ERRORS = 20
 _MOST_REMEMBERED = 10_000  # rule instances
 _AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
+_INPUT_UNUSED = Diagnostic(
+    "nothing in these rules depends on the constant `input`, so `--input` would be ignored",
+    hint="the rules must use it, as in `const map = picture(input)`, and no `problem` or `--set` may replace that",
+)
 
 
 @collector_paused()
-def load_source(source: Source, problem: str | None = None, overrides: Sequence[str] = ()) -> RuleFile:
+def load_source(source: Source, problem: str | None = None, overrides: Sequence[Override] = ()) -> RuleFile:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     merged = merge(source, problem, overrides)
     rules = RuleFile(merged, *check(merged))
+    if any(isinstance(each, Input) for each in overrides) and not rules.needs(INPUT):
+        raise InputError(_INPUT_UNUSED)
     if rules.model.automatic:
         rules.model = evolve(rules.model, starts=tuple(dict.fromkeys(map(rules.at_rest, rules.model.starts))))
     for start in rules.model.starts if rules.model.invariants else ():
@@ -370,14 +378,13 @@ class RuleFile(ProblemFile):
 
     def shown_names(self) -> set[str]:
         """The names that `show` reads, itself or through definitions."""
-        names = self._interpreter.names
-        found: set[str] = set()
-        pending = [name for statement in self._statements["show"] for name in names.mentions[statement]]
-        while pending:
-            if (name := pending.pop().name) not in found and name in names.definitions:
-                found.add(name)
-                pending += names.mentions[names.definitions[name]]
-        return found
+        return names_needed(self._interpreter.names, self._statements["show"])
+
+    def needs(self, name: str) -> bool:
+        """Whether the state, a rule, the start, the goal or the like depends on a definition."""
+        idle = ("const", "type", "def", "assert")
+        roots = (each for each in self._merged.declarations if getattr(each, "keyword", "rule") not in idle)
+        return name in names_needed(self._interpreter.names, roots)
 
     def shown(self, state: Cells) -> dict[Value, Value] | None:
         """What `show` draws, by the value of its loop variable, or the tuple of their values if it has not just one."""

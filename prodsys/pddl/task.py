@@ -59,9 +59,11 @@ class _Untranslated(TaskFile):
 
 
 @collector_paused()
-def load_task(domain: Source, problem: Source | None, overrides: Sequence[str]) -> Task:
+def load_task(domain: Source, problem: Source | None, overrides: Sequence[object]) -> Task:
     if overrides:
-        raise InputError(Diagnostic("`--set` does not apply to PDDL", None, "edit the problem file instead"))
+        raise InputError(
+            Diagnostic("`--set` does not apply to PDDL, nor does `--input`", None, "edit the problem file instead")
+        )
     outline, monitor = Outline(domain, problem), CURRENT.get()
     with monitor.stoppable() if monitor else nullcontext():
         return Task(TaskFile(outline, read_sas(translate(outline, monitor), outline)))

@@ -1,0 +1,56 @@
+"""Lowering a function of constants, by working it out for every value that its arguments can have."""
+
+from collections.abc import Callable
+from itertools import product
+from math import prod
+
+from prodsys.checkpoints import checkpoint
+from prodsys.ir.values import Product, Value
+from prodsys.language import limits
+from prodsys.language.data import texts
+from prodsys.language.faults import Excess, Fault
+from prodsys.language.lowering import scalars
+from prodsys.language.lowering.codes import locate, selector
+from prodsys.language.lowering.numbers import Num
+from prodsys.language.lowering.shapes import Known, Parts, Shape, choice, holding
+
+
+def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape) -> Shape:
+    """Arguments for which the function fails are mistakes if they are reached, unless it fails for all."""
+
+    def look_up(*shapes: Shape) -> Shape:
+        varying = [shape for shape in shapes if not isinstance(shape, Known)]
+        domains = [scalars.hull([shape]) for shape in varying]
+        if prod(domain.size for domain in domains) > limits.LISTED:
+            message = f"the arguments of `{name}` can have more than {limits.LISTED:,} values, which is the limit"
+            raise Excess(message, "it is worked out for each of them in advance: narrow the types involved")
+        results: list[Value | None] = []
+        first_fault = None
+        for values in map(iter, product(*domains)):
+            checkpoint()
+            try:
+                results.append(function(*[each.value if isinstance(each, Known) else next(values) for each in shapes]))
+            except Excess:
+                raise
+            except Fault as fault:
+                results.append(None)
+                first_fault = first_fault or fault
+        if first_fault and all(each is None for each in results):
+            raise first_fault
+        place = locate(domains[0], varying[0]) if len(varying) == 1 else locate(Product(domains), Parts(tuple(varying)))
+        return selector(name, results)(place.code)
+
+    return holding(arguments, look_up)
+
+
+def whole_number(shape: Shape) -> Shape:
+    """`int` of a number needs no table, however large its type."""
+    if not isinstance(shape, Num):
+        return tabulated_call("int", texts.whole_number, shape)
+
+    def toward_zero(number: Shape) -> Shape:
+        down = scalars.arithmetic("//", number, Known(1))
+        up = scalars.negative(scalars.arithmetic("//", scalars.negative(number), Known(1)))
+        return choice(scalars.compare(">=", number, Known(0)), down, up)
+
+    return shape if shape.is_integer else holding([shape], toward_zero)
