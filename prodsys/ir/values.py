@@ -207,6 +207,45 @@ class Union(Domain):
         return hash(self.parts)
 
 
+class Lists(Domain):
+    """The lists of up to `most` members of `items`. Shorter ones come first, and the last member varies fastest."""
+
+    def __init__(self, items: Domain, most: int) -> None:
+        self.items, self.most = items, most if items.size else 0
+        self.size, self.kinds, self.is_grid = self.first_code(self.most + 1), ("list",), False
+
+    def first_code(self, length: int) -> int:
+        """The code of the first list of a length, which is how many are shorter."""
+        base = self.items.size
+        return length if base <= 1 else int(base**length - 1) // (base - 1)
+
+    def __getitem__(self, code: int) -> Value:
+        members = []
+        while code:
+            code, digit = divmod(code - 1, self.items.size)
+            members.append(self.items[digit])
+        return members[::-1]
+
+    def __iter__(self) -> Iterator[Value]:
+        return map(self.__getitem__, range(self.size))
+
+    def code(self, value: Value) -> int | None:
+        if not isinstance(value, str | list) or len(value) > self.most:
+            return None
+        code = 0
+        for member in value:
+            if (digit := self.items.code(member)) is None:
+                return None
+            code = code * self.items.size + digit + 1
+        return code
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lists) and (self.items, self.most) == (other.items, other.most)
+
+    def __hash__(self) -> int:
+        return hash((self.items, self.most))
+
+
 BOOL = Listed((False, True))
 BOOL.name = "bool"
 EMPTY = Range(1, 0)
@@ -276,6 +315,16 @@ def kind(value: Value) -> Kind:
     return _KINDS.get(type(value)) or ("set" if isinstance(value, Domain) else "table")
 
 
+def may_be_equal(ours: Iterable[Kind], theirs: Iterable[Kind]) -> bool:
+    """Whether a value of one of some kinds can equal a value of one of some others. A string may equal a list."""
+    left, right = ({"list" if each == "string" else each for each in kinds} for kinds in (ours, theirs))
+    return not left.isdisjoint(right)
+
+
+def is_character(value: object) -> bool:
+    return type(value) is str and len(value) == 1
+
+
 def key(value: Value | None) -> Hashable:
     """Equal for two values exactly if the language holds them equal."""
     if type(value) is tuple:
@@ -288,7 +337,8 @@ def key(value: Value | None) -> Hashable:
     if isinstance(value, bool):
         return bool, value
     if isinstance(value, list):
-        return list, *map(key, value)
+        keys = list(map(key, value))
+        return "".join(cast(list[str], keys)) if all(map(is_character, keys)) else (list, *keys)
     return value.content if isinstance(value, Domain | Table) else cast(Hashable, value)
 
 
@@ -332,6 +382,8 @@ def show(value: Value, most: int | None = None) -> str:
             return "[" + some((show(item, inner) for item in value), len(value)) + "]"
         case Range():
             return "{}" if value is EMPTY else f"{value.low}..{value.high}"
+        case Lists():
+            return f"list({value.items.name or show(value.items, most)}, {value.most})"
         case Product() if most is not None or value.size > MOST_LISTED:
             return show(value.factors, most)
         case Union():

@@ -1,6 +1,6 @@
 """Why a condition has the value it has, and which instances of a rule could have made a mistake."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice
 from math import prod
 
@@ -10,11 +10,11 @@ from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Bind, Cells, Rule
 from prodsys.ir.rewriting import rewrite
 from prodsys.ir.terms import Const, Let, Local, Read, Term, Where
-from prodsys.ir.values import Array, Value, brief, same
+from prodsys.ir.values import Array, Value, brief, key, same
 from prodsys.language.interpret import Environment, Interpreter, cell_name
 from prodsys.language.nodes import children
 from prodsys.language.operations import COMPARISONS
-from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Name, Operation
+from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Loops, Name, Operation
 from prodsys.language.tables import cell_values
 
 _MOST_NOTES = 8
@@ -57,7 +57,7 @@ class _Explainer:
             case Operation(_, "if", (condition, yes, no)):
                 yield from self.why(condition, environment, chosen := value(condition, environment))
                 yield from self.why(yes if chosen else no, environment, holds)
-            case Comprehension(_, Name(_, name), _, body, loops) if holds == (name == "any"):
+            case Comprehension(_, Name(_, "all" | "any" as name), _, body, loops) if holds == (name == "any"):
                 witness = next(
                     each for each in self.interpreter.bindings(loops, environment) if value(body, each) == holds
                 )
@@ -71,10 +71,23 @@ class _Explainer:
                 yield from self.why(definition.value, inner, holds)
             case Comparison():
                 yield from self._comparison(node, environment)
+            case Comprehension(_, Name(_, "distinct"), _, body, loops):
+                yield from () if holds else self._repeat(body, loops, environment)
             case Comprehension():
                 yield f"{_quoted(node.value)} is {brief(holds)} every time"
             case _:
                 yield from self._values(node, environment)
+
+    def _repeat(self, body: Expr, loops: Loops, environment: Environment) -> Iterator[str]:
+        """The first two bindings that give one value."""
+        seen: dict[Hashable, str] = {}
+        for each in self.interpreter.bindings(loops, environment):
+            value = self.interpreter.value(body, each)
+            where = self._naming((loop.name.name for loop in loops if isinstance(loop, For)), each)
+            if key(value) in seen:
+                yield f"{_quoted(body)} is {brief(value)} for {seen[key(value)]} and for {where}"
+                return
+            seen[key(value)] = where
 
     def _comparison(self, node: Comparison, environment: Environment) -> Iterator[str]:
         for name, left, right in zip(node.operators, node.operands, node.operands[1:], strict=False):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind
+from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind, may_be_equal
 
 
 class Fault(Exception):
@@ -69,15 +69,15 @@ _HINTS = {
     ("a number", "bool"): "`count(...)` counts what is true, and `1 if c else 0` makes a number of a condition",
     ("a number", "array"): "name one cell, as in `a[i]`",
     ("a number", "symbol"): "rule a symbol out first with `!=`, or number symbols in a table such as `{A: 1, B: 2}`",
-    ("a table", "string"): 'to index characters, write a picture: `const word = """ABC"""`, then `word[1, i]`',
-    ("a set", "list"): "write a set in braces: `{1, 2, 3}`",
+    ("a set", "list"): "write a set in braces: `{1, 2, 3}`, or `{x for x in s}`",
+    ("a list", "set"): "make a list of its members: `[x for x in S]`",
+    ("a list", "array"): "make a list of its cells: `[a[i] for i in T]`",
+    ("a position", 2): "a list in a list takes two pairs of brackets: `s[i][j]`",
     ("a set", "number"): "write a range such as `1..N`, or a set such as `{1, 2}`",
     ("a set", "symbol"): "put it in braces to make a set of one",
     ("a set", "array"): "go through its index type, as in `any(a[i] == x for i in T)`",
-    ("a table", "list"): "give the list a name and an index type: `const t[1..3] = [...]`",
     ("a table", "number"): "two indices go in one pair of brackets: `a[row, col]`",
     ("a table", "set"): "`x in S` tests whether `x` is a member",
-    ("a table", 2): "read the parts of a tuple by name, as in `c.row`",
 }
 
 
@@ -94,7 +94,7 @@ def wrong(wanted: str, value: Value) -> Misuse:
 
 def outside(value: Value, domain: Domain, role: str) -> Fault:
     """`role` says what the domain is, such as "the type of `x`"."""
-    fault = Fault if kind(value) in domain.kinds or not domain.size else Misuse
+    fault = Fault if may_be_equal([kind(value)], domain.kinds) or not domain.size else Misuse
     hint = None
     if isinstance(value, str | Symbol):
         twin = next((each for each in _some(domain) if str(each) == str(value)), None)

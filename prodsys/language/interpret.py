@@ -13,11 +13,12 @@ from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Array, Domain, Listed, Product, Range, Table, Value, brief, show
-from prodsys.language import limits, operations, tables
+from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
+from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, is_goal
-from prodsys.language.operations import COMPARISONS, STRICT, number, tidy
+from prodsys.language.operations import COMPARISONS, number, tidy
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -33,6 +34,7 @@ from prodsys.language.syntax import (
     Mapping,
     Name,
     Operation,
+    Pattern,
     Picture,
     TupleType,
 )
@@ -74,7 +76,7 @@ def strict_name(node: Expr) -> str:
             return "negative"
         case Operation(_, name) | Call(_, Name(_, name)):
             return name
-    return {Index: "index", TupleType: "product", Mapping: "mapping"}[type(node)]
+    return {Index: "index", TupleType: "tuple type", Mapping: "mapping"}[type(node)]
 
 
 def literal(node: Literal | Picture) -> Value:
@@ -113,14 +115,30 @@ def place_name(variable: Variable, position: int) -> str:
     return variable.name if variable.indices is None else cell_name(variable.name, variable.indices[position])
 
 
+def bind(name: Name, value: Value, environment: Environment) -> None:
+    """Give a value to the name of a `let` or `for`, or take it apart."""
+    environment[name.name] = value
+    if isinstance(name, Pattern):
+        try:
+            parts = sequences.unpacked(value, len(name.parts))
+        except Fault as fault:
+            raise fault.at(name.span) from None
+        for part, each in zip(name.parts, parts, strict=True):
+            bind(part, each, environment)
+
+
 def not_an_array(variable: Variable) -> Misuse:
     name, is_tuple = variable.name, all(isinstance(kind, int) for kind in variable.values.kinds)
     hint = (
-        f"a tuple's parts are read by name: `{name}.row`"
+        f"an effect sets a whole tuple, as in `{name} := ({name}[1] + 1, {name}[2])`"
         if is_tuple
         else f"an array is declared as `state {name}[I]: T`"
     )
     return Misuse(f"`{name}` is not an array", hint)
+
+
+def one_pair_of_brackets() -> Misuse:
+    return Misuse("a cell is named with one pair of square brackets", "write `on[b]` or `board[row, col]`")
 
 
 class Interpreter:
@@ -219,7 +237,7 @@ class Interpreter:
                 return self._comparison(node)
             case Call() if definition := self.names.function(node):
                 return self._call(definition, node.arguments)
-            case Index(_, Name() as base) if self.names.definition(base, "state") and base.name in self.variables:
+            case Index(_, Name() as base) if self.array(base):
                 return self._cell(self.variables[base.name], node)
             case Field(_, base, field) if is_goal(base):
                 return _located(node, partial(self.goal_value, field.name), [])
@@ -232,6 +250,11 @@ class Interpreter:
                 code = _located(node, STRICT[strict_name(node)], [self.code(child) for child in children(node)])
         needs = self.names.needs(node)
         return code if needs.locals or needs.state else _once(code)
+
+    def array(self, name: Name) -> Variable | None:
+        """The state array that a name refers to, if it does."""
+        variable = self.variables.get(name.name) if self.names.definition(name, "state") else None
+        return variable if variable and variable.indices is not None else None
 
     def goal_value(self, name: str) -> Value:
         if name not in self.goal:
@@ -257,11 +280,10 @@ class Interpreter:
 
     def _cell(self, variable: Variable, node: Index) -> Code:
         index, role = self.code(node.index), f"the index type of `{variable.name}`"
+        indices = cast(Domain, variable.indices)
 
         def cell(environment: Environment) -> Value:
-            if variable.indices is None:
-                raise not_an_array(variable).at(node.base.span)
-            position = self._code_of(index(environment), variable.indices, role, node.index)
+            position = self._code_of(index(environment), indices, role, node.index)
             return variable.values[cast(Cells, environment[STATE])[variable.first + position]]
 
         return cell
@@ -314,8 +336,9 @@ class Interpreter:
         return comparison
 
     def _comprehension(self, node: Comprehension) -> Code:
-        name = node.function.name if node.function else None
-        bindings = self._loops(node.loops, self.names.needs(node).size + (0 if name else limits.WORK_PER_MEMBER))
+        name = node.function.name if node.function else "{}"
+        storing = limits.WORK_PER_MEMBER if name in ("{}", "[]", "distinct") else 0
+        bindings = self._loops(node.loops, self.names.needs(node).size + storing)
         body = self._condition(node.value) if name in ("all", "any", "count") else self.code(node.value)
         if node.key:
             key, selective = self.code(node.key), not all(isinstance(loop, For) for loop in node.loops)
@@ -337,18 +360,20 @@ class Interpreter:
         end = next((n for n, loop in enumerate(loops) if n and isinstance(loop, For)), len(loops))
         conditions = [self._condition(cast(Expr, loop)) for loop in loops[1:end]]
         deeper = self._loops(loops[end:], weight) if loops[end:] else None
-        members = _located(head.members, tables.members, [self.code(head.members)])
-        name, meter = head.name.name, self.meter
+        members = _located(head.members, sequences.members, [self.code(head.members)])
+        name, meter, is_pattern = head.name.name, self.meter, isinstance(head.name, Pattern)
 
         def bindings(environment: Environment) -> Iterator[Environment]:
-            domain, inner = cast(Domain, members(environment)), dict(environment)
-            progress = [domain.size, 0, meter.spent]
+            domain, inner = cast(Domain | list[Value], members(environment)), dict(environment)
+            progress = [sequences.length(domain), 0, meter.spent]
             meter.loops[id(progress)] = progress
             try:
                 for progress[1], inner[name] in enumerate(domain, 1):
                     meter.spent += weight
                     if meter.spent > meter.next_forecast:
                         meter.forecast(head.members.span)
+                    if is_pattern:
+                        bind(head.name, inner[name], inner)
                     for condition in conditions:
                         if not condition(inner):
                             break
@@ -364,21 +389,10 @@ def parameter_role(name: Name, owner: Definition) -> str:
     return f"the type of `{name.name}` in `{owner.name.name}`"
 
 
-def _sum(values: Iterable[Value]) -> Value:
-    total: Value = 0
-    for value in values:
-        total = operations.arithmetic("+", total, number(value))
-    return total
-
-
-_GATHER: dict[str | None, Callable[[Iterable[Value]], Value]] = {
-    None: tables.make_set,
-    "all": all,
-    "any": any,
-    "count": lambda values: sum(map(bool, values)),
-    "sum": _sum,
-    "min": partial(operations.extreme, "min"),
-    "max": partial(operations.extreme, "max"),
+_GATHER: dict[str, Callable[[Iterable[Value]], Value]] = {
+    "{}": tables.make_set,
+    "[]": tables.make_list,
+    **AGGREGATES,
 }
 
 

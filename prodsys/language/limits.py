@@ -8,6 +8,7 @@ STARTS = 100_000
 START_CELLS = 10_000_000  # starts times cells
 INSTANCES = 100_000_000  # of all rules together
 NUMBER_BITS = 4096
+JOINED_TEXT = 100_000_000  # characters in a string that `+` makes
 TUPLE_PARTS = 200  # nested tuples included
 
 # Work is counted in steps: one for each operator, name or literal that is evaluated.

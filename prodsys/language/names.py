@@ -8,7 +8,8 @@ from prodsys.errors import Diagnostic, Span, plural, similar
 from prodsys.ir.values import Symbol
 from prodsys.language import limits
 from prodsys.language.faults import DIGITS_HINT
-from prodsys.language.nodes import children, descendants, is_goal, types_in
+from prodsys.language.functions import AGGREGATES, FUNCTIONS, Function
+from prodsys.language.nodes import children, descendants, introduced, is_goal, loop_names, types_in
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -27,9 +28,6 @@ from prodsys.language.syntax import (
     TupleType,
 )
 
-QUANTIFIERS = ("all", "any", "count", "sum", "min", "max")
-# How many arguments each takes.
-FUNCTIONS = {"abs": 1, "round": 1, "sqrt": 1, "distance": 2, "where": 2, "min": None, "max": None}
 _ELSEWHERE = {
     "True": "write `true`",
     "False": "write `false`",
@@ -38,9 +36,10 @@ _ELSEWHERE = {
     **dict.fromkeys(("str", "string", "String"), 'types are finite: list the strings, as in `{"a", "b"}`'),
     **dict.fromkeys(("None", "null"), "declare it as a symbol of your own, as in `type T = 1..9 | {None}`"),
     **dict.fromkeys(("set", "Set"), "hold a set as an array of truth values: `state chosen[T]: bool`"),
-    **dict.fromkeys(("list", "List"), "hold a list as an array: `state queue[1..N]: T | {Empty}`"),
+    **dict.fromkeys(("list", "List"), "write `list(T, N)` for the lists of up to `N` members of `T`"),
     "range": "write a range as `1..N`, with both ends included",
-    "len": "write `count(true for x in S)`",
+    **dict.fromkeys(("length", "size"), "write `len(s)`"),
+    "reversed": "write `reverse(s)`",
     "forall": "write `all(... for x in S)`",
     "exists": "write `any(... for x in S)`",
 }
@@ -125,8 +124,7 @@ class Names:
     def needs(self, node: Expr) -> Needs:
         if node not in self._needs:
             inside = list(descendants(node))
-            loops = (loop for each in inside if isinstance(each, Comprehension) for loop in each.loops)
-            own = {loop.name for loop in loops if isinstance(loop, For)}
+            own = {name for each in inside if isinstance(each, Comprehension) for name in loop_names(each.loops)}
             names = [each for each in inside if isinstance(each, Name)]
             used = [each.name for each in names if each not in self.binders]
             used += [each.function.name for each in inside if isinstance(each, Call) and self.function(each)]
@@ -139,7 +137,7 @@ class Names:
 
     def _declare_symbols(self, node: Expr, bound: frozenset[str] = frozenset()) -> None:
         if isinstance(node, Comprehension):
-            bound |= {loop.name.name for loop in node.loops if isinstance(loop, For)}
+            bound |= {name.name for name in loop_names(node.loops)}
         is_set = isinstance(node, Operation) and node.operator == "{}"
         for child in children(node):
             if not isinstance(child, Name):
@@ -263,7 +261,7 @@ class _Resolver:
                 for node in [*clause.indices, clause.value]:
                     self.expression(node, scope)
                 if clause.keyword == "let":
-                    scope[clause.name.name] = clause.name
+                    scope.update(self._introduced(clause.name))
             case Statement():
                 self.expression(clause.value, self._loops(clause.loops, scope, 0), len(clause.loops))
             case Effects():
@@ -271,7 +269,7 @@ class _Resolver:
                 for effect in clause.effects:
                     inner = self._loops(effect.loops, outer, len(clause.prefix))
                     self._target(effect.target, inner, counts=clause.keyword != "start")
-                    for node in filter(None, [effect.subscript, effect.value]):
+                    for node in filter(None, [effect.subscript, effect.position, effect.value]):
                         self.expression(node, inner, len(clause.prefix) + len(effect.loops))
 
     def _target(self, target: Name, scope: Binders, counts: bool) -> None:
@@ -294,8 +292,16 @@ class _Resolver:
         for extra, loop in enumerate(loops):
             self.expression(loop.members if isinstance(loop, For) else loop, scope, depth + extra)
             if isinstance(loop, For):
-                scope = {**scope, loop.name.name: loop.name}
+                scope = {**scope, **self._introduced(loop.name)}
         return scope
+
+    def _introduced(self, pattern: Name) -> Binders:
+        found: dict[str, Name] = {}
+        for name in introduced(pattern):
+            if name.name in found and name.name != "_":
+                self.names.error(name, f"there are two parts called `{name.name}`", "call a part `_` to ignore it")
+            found[name.name] = name
+        return found
 
     def expression(self, node: Expr, scope: Binders, depth: int = 0) -> None:
         self.size += 1
@@ -305,8 +311,8 @@ class _Resolver:
             case Name():
                 return self._name(node, scope, depth)
             case Comprehension(_, function, key, value, loops):
-                if function and function.name not in QUANTIFIERS:
-                    hint = self.names.suggest(function.name, QUANTIFIERS) or f"these can: {', '.join(QUANTIFIERS)}"
+                if function and function.name not in (*AGGREGATES, "[]"):
+                    hint = self.names.suggest(function.name, AGGREGATES) or f"these can: {', '.join(AGGREGATES)}"
                     self.names.error(node, f"`{function.name}` cannot take a `for`", hint, function.span)
                 inner = self._loops(loops, scope, depth)
                 for each in filter(None, [key, value]):
@@ -344,8 +350,10 @@ class _Resolver:
         elif name in self._parameters:
             message = f"the type of one parameter cannot depend on another, such as `{name}`"
             names.error(node, message, _CONSTANT_HINTS["the type of a parameter"])
-        elif name in FUNCTIONS or name in QUANTIFIERS:
-            names.error(node, f"`{name}` is a function, and needs arguments", f"write `{name}(...)`")
+        elif name in FUNCTIONS or name in AGGREGATES:
+            names.error(
+                node, f"`{name}` is a function, and needs arguments", _ELSEWHERE.get(name, f"write `{name}(...)`")
+            )
         else:
             hint = names.suggest(name, (each for known in (scope, names.definitions, names.symbols) for each in known))
             text, start, end = node.span.source.text, node.span.start, node.span.end
@@ -364,18 +372,18 @@ class _Resolver:
             if given != len(found.parameters):
                 message = f"`{name}` takes {plural(len(found.parameters), 'argument')}, not {given}"
                 names.error(node, message, _signature(found))
-        elif name in QUANTIFIERS and (name not in FUNCTIONS or given < 2):
-            several = " or several values" if name in FUNCTIONS else ""
+        elif name in AGGREGATES and (name not in FUNCTIONS or not given):
+            several = ", a list or several values" if name in FUNCTIONS else ""
             names.error(node, f"`{name}` needs a `for`{several}", f"write `{name}(... for x in S)`")
-        elif name in FUNCTIONS:
-            if (wanted := FUNCTIONS[name]) and wanted != given:
-                names.error(node, f"`{name}` takes {plural(wanted, 'argument')}, not {given}")
+        elif function := FUNCTIONS.get(name):
+            if given < function.least or (function.most is not None and given > function.most):
+                names.error(node, f"`{name}` takes {_how_many(function)}, not {given}")
         elif found or name in scope or name in names.symbols:
             hint = f"tables and arrays take square brackets: `{name}[...]`"
             names.error(node, f"`{name}` is not a function", hint, node.function.span)
         else:
             defs = (each for each, known in names.definitions.items() if known.keyword == "def")
-            close = names.suggest(name, (each for known in (defs, FUNCTIONS, QUANTIFIERS) for each in known))
+            close = names.suggest(name, (each for known in (defs, FUNCTIONS, AGGREGATES) for each in known))
             names.error(node, f"unknown function `{name}`", DIGITS_HINT if name == "int" else close, node.function.span)
 
     def _tuple_type(self, node: TupleType) -> None:
@@ -386,6 +394,13 @@ class _Resolver:
                 self.names.error(
                     node, message, f"rename it: a field name has one position in a file{always}", name.span
                 )
+
+
+def _how_many(function: Function) -> str:
+    if function.most is None:
+        return f"at least {plural(function.least, 'argument')}"
+    fewest = "" if function.least == function.most else f"{function.least} to "
+    return fewest + plural(function.most, "argument")
 
 
 def _signature(definition: Definition) -> str:

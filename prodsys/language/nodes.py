@@ -13,9 +13,11 @@ from prodsys.language.syntax import (
     Field,
     For,
     Index,
+    Loops,
     Mapping,
     Name,
     Operation,
+    Pattern,
     Statement,
     TupleType,
 )
@@ -46,6 +48,15 @@ def descendants(node: Expr) -> Iterator[Expr]:
     while pending:
         yield (node := pending.pop())
         pending += reversed(children(node))
+
+
+def introduced(name: Name) -> list[Name]:
+    """The names that a `let` or `for` gives values to."""
+    return [each for part in name.parts for each in introduced(part)] if isinstance(name, Pattern) else [name]
+
+
+def loop_names(loops: Loops) -> list[Name]:
+    return [name for loop in loops if isinstance(loop, For) for name in introduced(loop.name)]
 
 
 def is_goal(node: Expr) -> bool:

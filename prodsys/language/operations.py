@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
 from functools import partial
 from typing import cast
@@ -10,28 +10,18 @@ from typing import cast
 from prodsys.ir.values import (
     Array,
     Domain,
-    Range,
+    Kind,
     Symbol,
     Table,
     Value,
     brief,
     kind,
+    may_be_equal,
     same,
 )
-from prodsys.language import limits
+from prodsys.language import limits, sequences
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
-from prodsys.language.tables import (
-    cell_values,
-    contains,
-    entry,
-    fitted,
-    make_product,
-    make_set,
-    make_table,
-    make_tuple,
-    union,
-    where,
-)
+from prodsys.language.tables import cell_values, contains, difference, fitted
 
 Numeric = int | Fraction | float
 
@@ -81,6 +71,27 @@ def arithmetic(name: str, left: Value, right: Value) -> Value:
         raise Fault("division by zero") from None
     except (OverflowError, ValueError):
         raise Fault("this number is too large for a decimal") from None
+
+
+def plus(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left + right
+    if is_joining([kind(left)], [kind(right)]):
+        return sequences.joined(left, right)
+    return arithmetic("+", left, right)
+
+
+def is_joining(left: Collection[Kind], right: Collection[Kind]) -> bool:
+    """Whether `+` joins values of these kinds. A string and a number are taken for a mistake in arithmetic."""
+    return "list" in left or "list" in right or ("string" in left and "string" in right)
+
+
+def minus(left: Value, right: Value) -> Value:
+    if type(left) is int and type(right) is int:
+        return left - right
+    if isinstance(left, Domain) or isinstance(right, Domain):
+        return difference(left, right)
+    return arithmetic("-", left, right)
 
 
 def _power(base: Numeric, exponent: Numeric) -> Numeric:
@@ -143,10 +154,12 @@ def unordered(left: str, right: str, culprit: Value | None = None) -> Misuse:
 
 def order(left: Value, right: Value) -> int:
     """Negative, zero or positive as `left` comes before, with or after `right`."""
-    if kind(left) != kind(right) or isinstance(left, Domain | Table | list):
+    if not may_be_equal([kind(left)], [kind(right)]) or isinstance(left, Domain | Table):
         raise unordered(called(left), called(right), left if isinstance(left, Symbol | str) else right)
-    if isinstance(left, tuple) and isinstance(right, tuple):
-        return next((order(a, b) for a, b in zip(left, right, strict=True) if not same(a, b)), 0)
+    if isinstance(left, tuple | list) or isinstance(right, list):
+        ours, theirs = cast(list[Value], left), cast(list[Value], right)
+        orders = (order(a, b) for a, b in zip(ours, theirs, strict=False) if not same(a, b))
+        return next(orders, len(ours) - len(theirs))
     return -1 if cast(int, left) < cast(int, right) else int(left != right)
 
 
@@ -197,25 +210,4 @@ COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {
     ">=": lambda a, b: order(a, b) >= 0,
     "in": contains,
     "not in": lambda a, b: not contains(a, b),
-}
-
-# The operators and functions that evaluate all their operands. Minus with one operand is "negative".
-STRICT: dict[str, Callable[..., Value]] = {
-    **{name: partial(arithmetic, name) for name in [*_ARITHMETIC, "**"]},
-    "negative": negative,
-    "..": lambda low, high: Range(integer(low), integer(high)),
-    "|": union,
-    "()": make_tuple,
-    "[]": lambda *items: list(items),
-    "{}": lambda *values: make_set(values),
-    "abs": lambda value: abs(number(value)),
-    "round": lambda value: arithmetic("//", arithmetic("+", number(value), Fraction(1, 2)), 1),
-    "sqrt": sqrt,
-    "min": lambda *values: extreme("min", values),
-    "max": lambda *values: extreme("max", values),
-    "distance": distance,
-    "where": where,
-    "index": entry,
-    "product": make_product,
-    "mapping": lambda *flat: make_table(zip(flat[::2], flat[1::2], strict=False), flat[-1] if len(flat) % 2 else None),
 }

@@ -29,8 +29,15 @@ class Name:
 
 
 @frozen(eq=False, repr=False)
+class Pattern(Name):
+    """`(a, b)` after `let` or `for`. Its text is a name for the whole value, which no expression can use."""
+
+    parts: tuple[Name, ...]
+
+
+@frozen(eq=False, repr=False)
 class Operation:
-    """`and`, `or`, `|` (two or more operands); `not`, `-` (one); `if` (condition, yes, no);
+    """`and`, `or`, `|`, `&` (two or more operands); `not`, `-` (one); `if` (condition, yes, no);
     `+ - * / // % ** ..` (two); `()`, `[]` and `{}` (a tuple, list or set of the operands)."""
 
     span: Span
@@ -87,7 +94,10 @@ class Mapping:
 
 @frozen(eq=False, repr=False)
 class Comprehension:
-    """`f(value for …)`; without a function, `{value for …}` or `{key: value for …}`."""
+    """`f(value for …)`; without a function, `{value for …}` or `{key: value for …}`.
+
+    `[value for …]` has the function `[]`.
+    """
 
     span: Span
     function: Name | None
@@ -120,6 +130,7 @@ class Effect(NamedTuple):
     subscript: Expr | None
     value: Expr
     loops: Loops
+    position: Expr | None = None  # the second subscript, in `a[i][position] := value`
 
 
 @frozen(eq=False, repr=False)

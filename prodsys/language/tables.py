@@ -3,6 +3,8 @@
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import reduce
 from itertools import repeat
 from typing import TypeVar, cast
 
@@ -22,12 +24,14 @@ from prodsys.ir.values import (
     key,
     kind,
     listed,
+    may_be_equal,
     same,
 )
 from prodsys.language import limits
-from prodsys.language.faults import Excess, Fault, Misuse, outside, wrong
+from prodsys.language.faults import Excess, Fault, Misuse, called, outside, wrong
 
 T = TypeVar("T")
+Listable = TypeVar("Listable", bound=Domain | Sequence[Value])
 
 
 def derive(owner: Domain | Table, purpose: Hashable, make: Callable[[], T]) -> T:
@@ -41,7 +45,7 @@ def derive(owner: Domain | Table, purpose: Hashable, make: Callable[[], T]) -> T
 
 def single(value: Value) -> Value:
     """Something that may be a member of a set, a part of a tuple or an entry of a table."""
-    if isinstance(value, list | Array):
+    if isinstance(value, Array):
         raise wrong("a single value", value)
     return value
 
@@ -71,8 +75,8 @@ def too_many() -> Excess:
     return Excess(f"this would list more than {limits.LISTED:,} members, which is the limit", hint)
 
 
-def listable(domain: Domain) -> Domain:
-    if domain.size > limits.LISTED:
+def listable(domain: Listable) -> Listable:
+    if isinstance(domain, Domain) and domain.size > limits.LISTED:
         raise too_many()
     return domain
 
@@ -86,6 +90,10 @@ def _limited(items: Iterable[T]) -> Iterator[T]:
 
 def make_set(values: Iterable[Value]) -> Domain:
     return listed(map(single, _limited(values)))
+
+
+def make_list(values: Iterable[Value]) -> list[Value]:
+    return list(map(single, _limited(values)))
 
 
 def make_table(pairs: Iterable[tuple[Value, Value]], default: Value | None = None, selective: bool = False) -> Table:
@@ -111,13 +119,15 @@ def members(value: Value) -> Domain:
 
 def searched(value: Value) -> Domain:
     """What `in` looks through."""
-    return listed(value) if isinstance(value, str) else members(value)
+    return listed(value) if isinstance(value, str | list) else members(value)
 
 
 def contains(value: Value, within: Value) -> bool:
     single(value)
     if isinstance(within, str):
-        return isinstance(value, str) and len(value) == 1 and value in within
+        return isinstance(character := key(value), str) and len(character) == 1 and character in within
+    if isinstance(within, list):
+        return key(value) in map(key, within)
     return members(within).code(value) is not None
 
 
@@ -133,6 +143,38 @@ def union(*sets: Value) -> Domain:
             if len(parts) > _MOST_PARTS:
                 parts = _gathered(parts)
     return Union(parts) if len(parts) > 1 else parts[0] if parts else EMPTY
+
+
+def operand_set(operator: str, value: Value) -> Domain:
+    """The set on one side of `&` or `-`."""
+    if isinstance(value, int | Fraction):
+        raise operand_misuse(operator, called(value))
+    return members(value)
+
+
+def operand_misuse(operator: str, found: str) -> Misuse:
+    hint = "join conditions with `and`" if operator == "&" else "put a range in parentheses, as in `(1..9) - {5}`"
+    return Misuse(f"`{operator}` needs a set on each side here, and found {found}", hint)
+
+
+def intersection(*sets: Value) -> Domain:
+    """The members of the first set, in its order, that are in all the others."""
+    return reduce(_common, [operand_set("&", each) for each in sets])
+
+
+def _common(ours: Domain, theirs: Domain) -> Domain:
+    if isinstance(ours, Range) and isinstance(theirs, Range):
+        return Range(max(ours.low, theirs.low), min(ours.high, theirs.high))
+    if isinstance(ours, Product) and isinstance(theirs, Product) and ours.kinds == theirs.kinds != ():
+        return Product(map(_common, ours.factors, theirs.factors))
+    if ours.size <= theirs.size:
+        return Listed([member for member in listable(ours) if member in theirs])
+    codes = sorted(code for member in listable(theirs) if (code := ours.code(member)) is not None)
+    return Listed([ours[code] for code in codes])
+
+
+def difference(left: Value, right: Value) -> Domain:
+    return union(*_difference(operand_set("-", left), operand_set("-", right)))
 
 
 _MOST_PARTS = 32  # finding a code takes time for each part
@@ -158,7 +200,7 @@ def _gathered(parts: list[Domain]) -> list[Domain]:
 
 
 def _without(part: Domain, other: Domain) -> list[Domain]:
-    if not set(part.kinds) & set(other.kinds):
+    if not may_be_equal(part.kinds, other.kinds):
         return [part]
     if isinstance(part, Range) and isinstance(other, Range):
         if other.high < part.low or part.high < other.low:
@@ -207,7 +249,7 @@ def entry(table: Value, index: Value) -> Value:
         raise wrong("a table", table)
     if (found := table.get(index)) is not None:
         return found
-    if isinstance(table, Array) or (table.indices.size and kind(index) not in table.indices.kinds):
+    if isinstance(table, Array) or (table.indices.size and not may_be_equal([kind(index)], table.indices.kinds)):
         raise outside(index, table.indices, f"the index type of {table_name(table)}")
     hint = None if "." in (table.name or "") else f"test for it first, as in `i in {table.name or 't'}`"
     raise Fault(f"{table_name(table)} has no entry for `{brief(index)}`", hint)
@@ -238,11 +280,17 @@ def where(table: Value, value: Value) -> Value:
     return found
 
 
-def flattened(items: Sequence[T], indices: Domain, owner: str, inner: Callable[[T], Sequence[T] | None]) -> list[T]:
-    """The items of a list, flat or nested by dimension, in type order. `inner` opens an item that is a list."""
+def flattened(
+    items: Sequence[T], indices: Domain, owner: str, inner: Callable[[T], Sequence[T] | None], holds_lists: bool
+) -> list[T]:
+    """The items of a list, flat or nested by dimension, in type order. `inner` opens an item that is a list.
+
+    If the cells may hold lists, those are what is left once each dimension has had its level of nesting.
+    """
 
     def flatten(items: Sequence[T], dimensions: list[Domain], what: str) -> list[T]:
-        rows = [row for item in items if (row := inner(item)) is not None]
+        is_innermost = holds_lists and len(dimensions) == 1 and not isinstance(dimensions[0], Product)
+        rows = [] if is_innermost else [row for item in items if (row := inner(item)) is not None]
         size = math.prod(dimension.size for dimension in dimensions)
         if not rows:
             if len(items) != size:
@@ -261,11 +309,15 @@ def flattened(items: Sequence[T], indices: Domain, owner: str, inner: Callable[[
     return flatten(items, [indices], "this list")
 
 
-def fitted(value: Value, indices: Domain, owner: str) -> Table:
+def holds_lists(values: Domain) -> bool:
+    return "list" in values.kinds
+
+
+def fitted(value: Value, indices: Domain, owner: str, may_hold_lists: bool = True) -> Table:
     """An array value as a table over some or all of `indices`, in their order."""
     if isinstance(value, list):
-        items = flattened(value, indices, owner, lambda item: item if isinstance(item, list) else None)
-        return Table(indices, list(map(single, items)))
+        items = flattened(value, indices, owner, lambda item: item if isinstance(item, list) else None, may_hold_lists)
+        return Table(indices, items)
     if isinstance(value, Domain):
         if value == indices:
             return Table(EMPTY, [], True, indices)
@@ -299,7 +351,7 @@ def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> Se
     """What an array value gives to each cell of a state array: None where a selective table leaves it out."""
     if isinstance(value, Domain) and "bool" not in values.kinds and indices.size:
         raise set_misuse(owner)
-    table = fitted(value, indices, owner)
+    table = fitted(value, indices, owner, holds_lists(values))
     if table.keys == indices:
         return table.entries
     cells = [table.default] * indices.size

@@ -7,7 +7,7 @@ from lark import Lark
 
 import prodsys
 from prodsys.errors import Source
-from prodsys.language.names import FUNCTIONS, QUANTIFIERS
+from prodsys.language.functions import AGGREGATES, FUNCTIONS
 from prodsys.language.parsing.table import END, GRAMMAR, NAME, Scanner, table
 from tests.generate import rule_file
 
@@ -64,7 +64,7 @@ def calls(text):
 
 
 def test_every_built_in_is_called():
-    wanted = {(name, False) for name in FUNCTIONS} | {(name, True) for name in QUANTIFIERS}
+    wanted = {(name, False) for name in FUNCTIONS} | {(name, True) for name in AGGREGATES}
     assert wanted - {call for text in files() for call in calls(text)} == set()
 
 

@@ -3,8 +3,11 @@
 shapes      what is known of an expression before the search: a constant, or terms and how to read them
 walks       loops whose bodies have yet to be combined
 codes       between values and their codes
+items       the ways in which a list can be known
 scalars     operations on numbers, symbols and tuples
 sets        on sets
 arrays      on tables and state arrays
+lists       on lists and strings
+operators   the table of all those operations
 lower       the walk over the syntax, which calls on all of those
 """

@@ -1,4 +1,4 @@
-"""The sum, the least and the greatest of the numbers that a walk meets."""
+"""The sum, the product, the least and the greatest of the numbers that a walk meets."""
 
 import math
 from collections.abc import Callable
@@ -10,12 +10,14 @@ from prodsys.ir.build import apply, checked, choose, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.rewriting import substitute
 from prodsys.ir.terms import Term
+from prodsys.language import limits
+from prodsys.language.faults import Excess
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Formula, Num, formula_of, inexact
 from prodsys.language.lowering.walks import Leaf, Over, Walk
 
 _MOST_WRITTEN_OUT = 64  # numbers without a common denominator
-_ZERO = Num(const(0))
+_ZERO, _ONE = Num(const(0)), Num(const(1))
 
 
 def combined(name: str, walk: Walk[Num]) -> Num:
@@ -97,19 +99,34 @@ def _written_out(walk: Walk[Num]) -> Num:
     """The sum without loops, since a loop cannot carry both a numerator and a denominator."""
     total = _ZERO
     for each in walk:
-        for number in [each.value] if isinstance(each, Leaf) else _rounds(each.step, _written_out(each.inner)):
+        for number in [each.value] if isinstance(each, Leaf) else _rounds(each.step, _written_out(each.inner), _ZERO):
             total = number if total is _ZERO else numbers.arithmetic("+", total, number)
     return total
 
 
-def _rounds(step: Over | Bind | Term, body: Num) -> list[Num]:
+def multiplied(walk: Walk[Num]) -> Num:
+    """The product, written out without loops: few factors other than 0, 1 and -1 fit in 64 bits in any case."""
+    if _size(walk) > limits.COPIES:
+        raise Excess(f"this product may have more than {limits.COPIES:,} factors, which is the limit")
+    factors: list[Num] = []
+    for each in walk:
+        factors += [each.value] if isinstance(each, Leaf) else _rounds(each.step, multiplied(each.inner), _ONE)
+    return _product(factors or [_ONE])
+
+
+def _product(factors: list[Num]) -> Num:
+    half = len(factors) // 2
+    return numbers.arithmetic("*", _product(factors[:half]), _product(factors[half:])) if half else factors[0]
+
+
+def _rounds(step: Over | Bind | Term, body: Num, neutral: Num) -> list[Num]:
     if isinstance(step, Bind):
         return [body.mapped(partial(under, [step]))]
     if not isinstance(step, Over):
-        return [numbers.chosen(step, body, _ZERO)]
+        return [numbers.chosen(step, body, neutral)]
     rounds = []
     for value in map(const, range(int(step.local.low), int(step.local.high) + 1)):
         is_reached = apply("min", apply("<=", step.first, value), apply("<=", value, step.last))
         this_round = body.mapped(partial(substitute, replacements={step.local: value}))
-        rounds.append(numbers.chosen(is_reached, this_round, _ZERO))
+        rounds.append(numbers.chosen(is_reached, this_round, neutral))
     return rounds

@@ -8,27 +8,30 @@ from typing import NamedTuple
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Term, Variable
-from prodsys.ir.values import Domain, Range, Table, Value
+from prodsys.ir.terms import Const, Term, Variable
+from prodsys.ir.values import Domain, Lists, Product, Range, Table, Value
 from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
 from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.lowering.items import Row, as_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, extreme, hull, picked
 from prodsys.language.lowering.shapes import (
     FAILED,
+    Bound,
     Choice,
     Entries,
+    Items,
     Known,
     Member,
     Parts,
-    Row,
     Shape,
     Truth,
     Whole,
     bound,
     choice,
+    clamped,
     evaluation,
     held,
     holding,
@@ -146,10 +149,6 @@ def _inverse(table: Value) -> Value | None:
     return tables.inverse(table) if isinstance(table, Table) else None
 
 
-def row(*items: Shape) -> Shape:
-    return holding(items, lambda *each: Row(each), "item")
-
-
 def mapping(*flat: Shape) -> Shape:
     """Keys and entries in turn, and then the default if there is one."""
 
@@ -211,12 +210,11 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
             walk = _known_cells(tables.cell_values(value, indices, variable.values, owner), variable)
         case Choice(condition, yes, no):
             walk = [*_cells_if(condition, yes, variable), *_cells_if(apply("not", condition), no, variable)]
-        case Row(items):
-            flat = tables.flattened(items, indices, owner, _items)
-            walk = walks.of(*(Cell(const(position), sets.single(item)) for position, item in enumerate(flat)))
+        case Items(is_text=False) | Member(Lists()):
+            walk = _list_cells(as_items(shape, binds), variable, binds)
         case Entries():
             walk = _entry_cells(shape, variable, binds)
-        case Member(domain) if "table" in domain.kinds:
+        case Member(domain) if "table" in domain.kinds or "list" in domain.kinds:
             walk = _stored_cells(shape, variable, binds)
         case Whole(other):
             _check_indices(other, variable)
@@ -241,10 +239,33 @@ def _cells_if(condition: Term, shape: Shape, variable: Variable) -> Walk[Cell]:
         return walks.given(condition, cells(FAILED, variable))
 
 
-def _items(shape: Shape) -> Sequence[Shape] | None:
-    if isinstance(shape, Known) and isinstance(shape.value, list):
-        return list(map(Known, shape.value))
-    return shape.items if isinstance(shape, Row) else None
+def _list_cells(items: Items, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
+    indices, owner, holds_lists = indices_of(variable), f"`{variable.name}`", tables.holds_lists(variable.values)
+    numbered = items.numbered("cell")
+    has_rows = any("list" in kinds(each.member) for each in walks.leaves(numbered))
+    if isinstance(items, Row) or (has_rows and (isinstance(indices, Product) or not holds_lists)):
+        if (rows := _members(items)) is None:
+            raise Misuse(f"a list of rows for {owner} must have a fixed length", "write `{index: value for ...}`")
+        flat = tables.flattened(rows, indices, owner, _members, holds_lists)
+        return walks.of(*(Cell(const(position), sets.single(item)) for position, item in enumerate(flat)))
+    if not items.length.low <= variable.size <= items.most:
+        raise Misuse(f"this list never has the {variable.size:,} values that {owner} needs")
+    require(choose(apply("==", items.length, const(variable.size)), FALSE, FAIL), binds)
+    return walks.expanded(
+        numbered, lambda each: walks.of(Cell(clamped(each.offset, 0, variable.size - 1), each.member))
+    )
+
+
+def _members(shape: Shape) -> Sequence[Shape] | None:
+    """The members of a list whose length is fixed."""
+    match shape:
+        case Known(list(values)):
+            return list(map(Known, values))
+        case Items(is_text=False, length=Const()):
+            return [shape.at(const(offset)) for offset in range(shape.most)]
+        case Bound(binds, inner) if (members := _members(inner)) is not None:
+            return [bound(binds, each) for each in members]
+    return None
 
 
 def _stray(variable: Variable, index: Shape) -> Term:

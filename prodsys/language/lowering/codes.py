@@ -13,7 +13,22 @@ from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Number, Term
-from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Union, Value, kind, listed
+from prodsys.ir.values import (
+    BOOL,
+    Domain,
+    Kind,
+    Listed,
+    Lists,
+    Product,
+    Range,
+    Symbol,
+    Union,
+    Value,
+    key,
+    kind,
+    listed,
+    may_be_equal,
+)
 from prodsys.language.faults import Fault, Misuse, outside, titled
 from prodsys.language.lowering import numbers
 from prodsys.language.lowering.numbers import Num, scaled
@@ -22,6 +37,7 @@ from prodsys.language.lowering.shapes import (
     Bound,
     Choice,
     Failed,
+    Items,
     Known,
     Member,
     Parts,
@@ -29,6 +45,7 @@ from prodsys.language.lowering.shapes import (
     Truth,
     bound,
     choice,
+    clamped,
     described,
     evaluation,
     has_collections,
@@ -68,11 +85,6 @@ def between(term: Term, low: Number, high: Number) -> Term:
     binds: list[Bind] = []
     term = named("value", term, binds)
     return under(binds, apply("and", apply(">=", term, const(low)), apply("<=", term, const(high))))
-
-
-def clamped(term: Term, low: int, high: int) -> Term:
-    term = apply("max", term, const(low)) if term.low < low else term
-    return apply("min", term, const(high)) if term.high > high else term
 
 
 def shifted(term: Term, offset: int) -> Term:
@@ -161,7 +173,7 @@ def opened(shape: Shape, wanted: Callable[[Kind], bool]) -> Shape:
 
 def _opened(shape: Member, wanted: Callable[[Kind], bool]) -> Shape:
     domain, usable = shape.domain, list(filter(wanted, shape.domain.kinds))
-    if not usable or domain.kinds in [("symbol",), ("string",), ("set",), ("table",)]:
+    if not usable or domain.kinds in [("symbol",), ("string",), ("list",), ("set",), ("table",)]:
         return shape
     binds: list[Bind] = []
     if isinstance(domain, Product):
@@ -223,7 +235,7 @@ def code_in(domain: Domain, shape: Shape, role: str) -> Term:
     """The code of a value that must be a member. `role` says what the domain is, for errors."""
     if isinstance(shape, Known) and shape.value not in domain:
         raise outside(shape.value, domain, role)
-    if domain.size and kinds(shape) and not set(kinds(shape)) & set(domain.kinds):
+    if domain.size and kinds(shape) and not may_be_equal(kinds(shape), domain.kinds):
         raise Misuse(f"expected a member of {titled(domain)}, {role}, but found {described(shape)}")
     located = locate(domain, shape)
     if domain.size and isinstance(shape, Member) and shape.domain.name and located.inside == FALSE:
@@ -242,7 +254,7 @@ def locate(domain: Domain, shape: Shape) -> Located:
             return _under(binds, locate(domain, inner))
         case Choice(condition, yes, no):
             return Located(*map(partial(choose, condition), locate(domain, yes), locate(domain, no)))
-        case _ if not set(kinds(shape)) & set(domain.kinds):
+        case _ if not may_be_equal(kinds(shape), domain.kinds):
             return _nowhere(shape)
         case Truth(term):
             return _locate_member(domain, Member(BOOL, term))
@@ -252,6 +264,8 @@ def locate(domain: Domain, shape: Shape) -> Located:
             return _locate_decimal(domain, shape)
         case Num() | Parts():
             return _locate_plain(domain, shape)
+        case Items():
+            return _locate_in_union(domain, shape) if isinstance(domain, Union) else _locate_list(domain, shape)
     raise Misuse(f"{described(shape)} that depends on the state or a parameter cannot be a member or an index")
 
 
@@ -308,7 +322,9 @@ def _mixed_radix(factors: Iterable[Domain], digits: Iterable[Term]) -> Term:
 
 
 def _locate_in_union(domain: Union, shape: Shape) -> Located:
-    parts = [pair for pair in zip(domain.parts, domain.offsets, strict=True) if {*pair[0].kinds} & {*kinds(shape)}]
+    parts = [
+        pair for pair in zip(domain.parts, domain.offsets, strict=True) if may_be_equal(pair[0].kinds, kinds(shape))
+    ]
     binds: list[Bind] = []
     shape = held("value", shape, binds) if len(parts) > 1 else shape
     result = _nowhere(Known(0))
@@ -321,6 +337,53 @@ def _locate_in_union(domain: Union, shape: Shape) -> Located:
             code if code == loose else choose(place.inside, loose, result.loose),
         )
     return _under(binds, result)
+
+
+class _Trie:
+    """The lists and strings of a domain. A node is the code of the edge `(parent, member)` that leads to it."""
+
+    def __init__(self, domain: Domain) -> None:
+        edges: dict[Hashable, tuple[int, Value]] = {}
+        ends: dict[int, int] = {}
+        self.most = 0
+        for code, each in enumerate(listable(domain)):
+            if isinstance(each, str | list):
+                node, self.most = 0, max(self.most, len(each))
+                for item in each:
+                    node = edges.setdefault((node, key(item)), (len(edges) + 1, (node, item)))[0]
+                ends[node] = code
+        self._edges = Listed([edge for _, edge in edges.values()])
+        self._codes = build.table("list_code", (ends.get(node, -1) for node in range(-1, len(edges) + 1)))
+
+    def step(self, node: Term, item: Shape) -> Term:
+        place = locate(self._edges, tuple_of([Num(node), item]))
+        return choose(place.inside, shifted(clamped(place.loose, 0, self._edges.size - 1), 1), const(-1))
+
+    def code(self, node: Term) -> Term:
+        return build.lookup(self._codes, shifted(node, 1))
+
+
+def _next_digit(digits: Domain, code: Term, item: Shape) -> Term:
+    """From the code of a list in a `Lists` to that of the list with one more member. Both are -1 if there is none."""
+    place = locate(digits, item)
+    longer = apply("+", scaled(apply("max", code, FALSE), digits.size), clamped(place.loose, 0, digits.size - 1))
+    return choose(apply("and", apply(">=", code, FALSE), place.inside), shifted(longer, 1), const(-1))
+
+
+def _locate_list(domain: Domain, items: Items) -> Located:
+    """Read the members one by one, as an automaton does."""
+    step: Callable[[Term, Shape], Term]
+    if isinstance(domain, Lists):
+        most, step, trie = domain.most, partial(_next_digit, domain.items), None
+    else:
+        trie = derive(domain, "trie", partial(_Trie, domain))
+        most, step = trie.most, trie.step
+    binds: list[Bind] = []
+    node: Term = const(0)
+    for offset in map(const, range(min(most, items.most))):
+        node = named("node", choose(apply("<", offset, items.length), step(node, items.at(offset)), node), binds, True)
+    loose = choose(apply("<=", items.length, const(most)), under(binds, trie.code(node) if trie else node), const(-1))
+    return Located(apply(">=", loose, const(0)), checked(loose, 0, domain.size - 1), loose)
 
 
 def _locate_member(domain: Domain, shape: Member) -> Located:
@@ -336,6 +399,8 @@ def _locate_member(domain: Domain, shape: Member) -> Located:
         return _converter(source, domain)(shape.code)
     if isinstance(domain, Union):
         return _locate_in_union(domain, shape)
+    if isinstance(source, Lists):
+        return _converter(listable(source), domain)(shape.code)
     if isinstance(source, Product):
         return locate(domain, _opened(shape, lambda each: True))
     binds: list[Bind] = []

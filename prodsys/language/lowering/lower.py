@@ -15,17 +15,24 @@ from prodsys.ir.model import Assign, Bind, Branch
 from prodsys.ir.model import Effect as ModelEffect
 from prodsys.ir.terms import Const, Term, Variable
 from prodsys.ir.values import Symbol, Table
-from prodsys.language import limits, operations, tables
+from prodsys.language import functions, limits, operations, tables
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
-from prodsys.language.interpret import Interpreter, literal, not_an_array, parameter_role, strict_name
-from prodsys.language.lowering import arrays, scalars, sets, walks
+from prodsys.language.interpret import (
+    Interpreter,
+    literal,
+    not_an_array,
+    one_pair_of_brackets,
+    parameter_role,
+    strict_name,
+)
+from prodsys.language.lowering import arrays, lists, operators, scalars, sets, walks
 from prodsys.language.lowering.codes import code_in, locate
+from prodsys.language.lowering.items import Row
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
     Known,
     Parts,
-    Row,
     Shape,
     Truth,
     Whole,
@@ -36,7 +43,6 @@ from prodsys.language.lowering.shapes import (
     held,
     kinds,
     member,
-    tuple_of,
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.nodes import children, is_goal
@@ -55,6 +61,7 @@ from prodsys.language.syntax import (
     Loops,
     Name,
     Operation,
+    Pattern,
     Picture,
 )
 
@@ -62,33 +69,6 @@ T = TypeVar("T")
 U = TypeVar("U")
 NEVER, MAYBE, ALWAYS = range(3)
 _MISTAKE: ModelEffect = Bind(build.local("checked", 0, 0), FAIL)
-
-_STRICT: dict[str, Callable[..., Shape]] = {
-    **{name: partial(scalars.arithmetic, name) for name in ["+", "-", "*", "/", "//", "%", "**"]},
-    "negative": scalars.negative,
-    "..": sets.span,
-    "|": sets.union,
-    "()": lambda *parts: tuple_of(map(sets.single, parts)),
-    "[]": arrays.row,
-    "{}": sets.enumerated,
-    "abs": scalars.absolute,
-    "round": scalars.rounded,
-    "sqrt": scalars.sqrt,
-    "min": lambda *shapes: scalars.extreme("min", walks.of(*shapes)),
-    "max": lambda *shapes: scalars.extreme("max", walks.of(*shapes)),
-    "distance": scalars.distance,
-    "where": arrays.where,
-    "index": arrays.entry,
-    "product": sets.product,
-    "mapping": arrays.mapping,
-}
-_COMPARISONS: dict[str, Callable[[Shape, Shape], Term]] = {
-    **{name: partial(scalars.compare, name) for name in ["<", "<=", ">", ">="]},
-    "==": arrays.equal,
-    "!=": lambda a, b: apply("not", arrays.equal(a, b)),
-    "in": sets.contains,
-    "not in": lambda a, b: apply("not", sets.contains(a, b)),
-}
 
 
 class Refusal(Exception):
@@ -197,15 +177,15 @@ class Lowerer:
                 return scalars.part(field.name, self.names.fields[field.name], self.shape(base, scope))
             case Comprehension():
                 return self._comprehension(node, scope)
-            case Index(_, Name() as base) if self.names.definition(base, "state"):
+            case Index(_, Name() as base) if self.names.definition(base, "state") and not self._has_positions(base):
                 return self._cell(node, self.interpreter.variables.get(base.name), scope)
         operands = [self.shape(child, scope) for child in children(node)]
         values = [operand.value for operand in operands if isinstance(operand, Known)]
         if len(values) == len(operands):
-            return Known(operations.STRICT[strict_name(node)](*values))
+            return Known(functions.STRICT[strict_name(node)](*values))
         if any(operand is FAILED for operand in operands):
             return FAILED
-        return _few(_STRICT[strict_name(node)](*operands))
+        return _few(operators.STRICT[strict_name(node)](*operands))
 
     def _name(self, node: Name, scope: Scope) -> Shape:
         if node in self.names.binders:
@@ -223,6 +203,13 @@ class Lowerer:
         value = self.interpreter.goal_value(name)
         is_partial = isinstance(value, Table) and value.keys.size < variable.size
         return Known(value) if is_partial else _whole(variable, True)
+
+    def _has_positions(self, name: Name) -> bool:
+        """Whether a state variable is one tuple, string or list, and no array."""
+        variable = self.interpreter.variables.get(name.name)
+        return (
+            variable is not None and variable.indices is None and any(map(lists.has_positions, variable.values.kinds))
+        )
 
     def _cell(self, node: Index, variable: Variable | None, scope: Scope) -> Shape:
         if variable is None:
@@ -256,7 +243,7 @@ class Lowerer:
         if isinstance(left, Known) and isinstance(right, Known):
             term: Term = build.const(operations.COMPARISONS[name](left.value, right.value))
         else:
-            term = FAIL if left is FAILED or right is FAILED else _COMPARISONS[name](left, right)
+            term = FAIL if left is FAILED or right is FAILED else operators.COMPARISONS[name](left, right)
         if is_last:
             return term
         scope = scope.given(term)
@@ -283,22 +270,39 @@ class Lowerer:
             return shape
         return held("argument", member(domain, code), binds)
 
-    def loops(self, loops: Loops, scope: Scope, body: Callable[[Scope], Walk[T]], distinct: bool = True) -> Walk[T]:
+    def binding(self, name: Name, shape: Shape, scope: Scope, binds: list[Bind]) -> Scope:
+        """The scope after a `let` or `for` has named a shape that was held, or has taken it apart."""
+        if not isinstance(name, Pattern):
+            return scope.naming(name.name, shape)
+        count = len(name.parts)
+        parts = self.attempt(name, scope, partial(lists.unpacked, shape, count, binds), [FAILED] * count)
+        for part, each in zip(name.parts, parts, strict=True):
+            scope = self.binding(part, held(part.name, each, binds), scope, binds)
+        return scope
+
+    def loops(
+        self, loops: Loops, scope: Scope, body: Callable[[Scope], Walk[T]], distinct: bool = True, once: bool = False
+    ) -> Walk[T]:
+        """A set's member may be met again unless `distinct`. With `once`, not even a list's member is met again."""
         if not loops:
             return body(scope)
         head, rest = loops[0], loops[1:]
         if not isinstance(head, For):
             condition = self.condition(head, scope)
-            return walks.given(condition, self.loops(rest, scope.given(condition), body, distinct))
-        members = partial(sets.walk, distinct=distinct, name=head.name.name)
+            return walks.given(condition, self.loops(rest, scope.given(condition), body, distinct, once))
+
+        def members(shape: Shape) -> Walk[Shape]:
+            return sets.walk(sets.without_repeats(shape) if once else shape, distinct, head.name.name, with_lists=True)
+
         shape = self.shape(head.members, scope)
         items = self.attempt(head.members, scope, partial(members, shape), None)
         items = members(FAILED) if items is None else items
         self._copy(head.members, sum(1 for _ in walks.leaves(items)) - 1)
 
         def each(item: Shape) -> Walk[T]:
-            inner = scope.naming(head.name.name, item).at_most(NEVER if item is FAILED else MAYBE)
-            return self.loops(rest, inner, body, distinct)
+            binds: list[Bind] = []
+            inner = self.binding(head.name, item, scope.at_most(NEVER if item is FAILED else MAYBE), binds)
+            return walks.after(binds, self.loops(rest, inner, body, distinct, once))
 
         return walks.expanded(items, each)
 
@@ -320,13 +324,29 @@ class Lowerer:
                 walk = self.loops(node.loops, scope, lambda s: walks.of(self.condition(node.value, s)), name == "count")
                 term = walks.folded({"all": "and", "any": "or", "count": "+"}[name], walk, lambda leaf: leaf)
                 return Num(term) if name == "count" else _truth(term)
-            case "sum":
-                return scalars.total(self.loops(node.loops, scope, lambda s: walks.of(self.number(node.value, s))))
+            case "sum" | "product" as name:
+                numbers = self.loops(node.loops, scope, lambda s: walks.of(self.number(node.value, s)))
+                return lists.combined(name, lambda: numbers)
+            case "distinct":
+                return lists.combined("distinct", partial(self._members, node, scope))
+            case "[]":
+                return lists.computed(partial(self._members, node, scope))
             case "min" | "max" as name:
                 return scalars.extreme(
                     name, self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
                 )
         return self._collection(node, scope)
+
+    def _members(self, node: Comprehension, scope: Scope) -> Walk[Shape]:
+        """The values of a comprehension, in order and held."""
+
+        def each(scope: Scope) -> Walk[Shape]:
+            self._copy(node, 1)
+            binds: list[Bind] = []
+            shape = held("member", self.demand(node.value, scope, sets.single), binds)
+            return walks.after(binds, walks.of(shape))
+
+        return self.loops(node.loops, scope, each)
 
     def _collection(self, node: Comprehension, scope: Scope) -> Shape:
         variables = [loop.name for loop in node.loops if isinstance(loop, For)]
@@ -341,7 +361,7 @@ class Lowerer:
             return walks.after(binds, walks.of(Parts(tuple([held("member", shape, binds) for shape in shapes]))))
 
         def pairs() -> Walk[Parts]:
-            return self.loops(node.loops, scope, held_parts, is_distinct)
+            return self.loops(node.loops, scope, held_parts, is_distinct, once=is_distinct)
 
         def items() -> Walk[Shape]:
             return walks.expanded(pairs(), lambda pair: walks.of(pair.parts[0]))
@@ -364,6 +384,10 @@ class Lowerer:
         variable = None if effect.target in self.names.broken else self.interpreter.variables.get(effect.target.name)
         if variable is None:
             self.shape(effect.value, scope)
+            return []
+
+        if effect.position:
+            self.report(one_pair_of_brackets(), effect.position, scope)
             return []
 
         def code(shape: Shape) -> Term:

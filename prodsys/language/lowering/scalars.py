@@ -8,18 +8,20 @@ from itertools import pairwise
 from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term
-from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed
+from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed, may_be_equal
 from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.aggregates import combined
 from prodsys.language.lowering.codes import ROUNDED_HINT, is_of_kind, locate, opened, tabulated
+from prodsys.language.lowering.items import as_items, is_sequence
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
     Choice,
     Failed,
+    Items,
     Known,
     Member,
     Parts,
@@ -35,6 +37,7 @@ from prodsys.language.lowering.shapes import (
     is_decimal,
     kinds,
     member,
+    named,
     parts_of,
     plain_number,
     plain_truth,
@@ -153,10 +156,12 @@ def equal(left: Shape, right: Shape) -> Term:
 def _equal(left: Shape, right: Shape) -> Term:
     if isinstance(left, Known) and isinstance(right, Known):
         return const(operations.equal(left.value, right.value))
-    if "list" in kinds(left) + kinds(right):
-        raise Misuse("only a state array can be compared with this list")
-    if not set(kinds(left)) & set(kinds(right)):
+    if {kinds(left), kinds(right)} == {("list",), ("table",)}:
+        raise Misuse("a table can only be compared with a list if both are constant", "compare their members")
+    if not may_be_equal(kinds(left), kinds(right)):
         return evaluation(left, evaluation(right))
+    if isinstance(left, Items) or isinstance(right, Items):
+        return _equal_lists(left, right)
     if (a := plain_number(left)) and (b := plain_number(right)):
         return numbers.compare("==", a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
@@ -168,6 +173,32 @@ def _equal(left: Shape, right: Shape) -> Term:
     if not isinstance(left, Member):
         raise Misuse(f"cannot compare {described(right)} with {described(left)} here", "compare their members")
     return _equal_member(left, right)
+
+
+def _equal_lists(left: Shape, right: Shape) -> Term:
+    if isinstance(left, Member) and len(left.domain.kinds) > 1:
+        return _equal_member(left, right)
+    if isinstance(right, Member) and len(right.domain.kinds) > 1:
+        return _equal_member(right, left)
+    binds: list[Bind] = []
+    ours, theirs = sorted([as_items(left, binds), as_items(right, binds)], key=lambda each: -each.length.low)
+    pairs = walks.folded("and", ours.numbered(), lambda each: equal(each.member, theirs.at(each.offset)))
+    return under(binds, apply("and", apply("==", ours.length, theirs.length), pairs))
+
+
+def _compare_lists(name: str, left: Shape, right: Shape) -> Term:
+    """The first members that differ decide, or else the lengths."""
+    binds: list[Bind] = []
+    ours, theirs = as_items(left, binds), as_items(right, binds)
+    shared = named("shared", apply("min", ours.length, theirs.length), binds)
+
+    def if_different(offset: Term) -> Walk[Term]:
+        return walks.given(apply("not", equal(ours.at(offset), theirs.at(offset))), walks.of(offset))
+
+    differences = walks.over(const(0), apply("-", shared, const(1)), if_different)
+    first = named("first", walks.folded("min", differences, lambda offset: offset, const(shared.high)), binds)
+    by_member = compare(name, ours.at(first), theirs.at(first)) if shared.high else FAIL
+    return under(binds, choose(apply("<", first, shared), by_member, apply(name, ours.length, theirs.length)))
 
 
 def _equal_member(left: Member, right: Shape) -> Term:
@@ -194,7 +225,10 @@ def compare(name: str, left: Shape, right: Shape) -> Term:
     match left, right:
         case Member(domain, ours), Member(other, theirs) if domain == other and _is_ascending(domain):
             return apply(name, ours, theirs)
-    shared = (set(kinds(left)) & set(kinds(right))).__contains__
+
+    def shared(kind: Kind) -> bool:
+        return may_be_equal([kind], kinds(left)) and may_be_equal([kind], kinds(right))
+
     result = through_both(opened(left, shared), opened(right, shared), lambda a, b: Truth(_compare(name, a, b)))
     return as_condition(result)
 
@@ -213,6 +247,9 @@ def _compare(name: str, left: Shape, right: Shape) -> Term:
         return result
     if kinds(left) == kinds(right) == ("symbol",):
         return apply(name, _declared(left), _declared(right))
+    has_items = isinstance(left, Items) or isinstance(right, Items) or "list" in kinds(left) + kinds(right)
+    if has_items and all(map(is_sequence, kinds(left) + kinds(right))):
+        return _compare_lists(name, left, right)
     if kinds(left) == kinds(right) == ("string",):
         strings = hull([left, right], ascending=True)
         return apply(name, locate(strings, left).code, locate(strings, right).code)

@@ -12,6 +12,7 @@ from prodsys.language import tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
+from prodsys.language.lowering.items import as_items, is_sequence
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, equal
 from prodsys.language.lowering.shapes import (
@@ -27,6 +28,7 @@ from prodsys.language.lowering.shapes import (
     Truth,
     Whole,
     bound,
+    described,
     evaluation,
     holding,
     is_decimal,
@@ -47,24 +49,47 @@ def _is_collection(kind: Kind) -> bool:
     return kind in ("set", "table") or isinstance(kind, int)
 
 
+def _has_members(kind: Kind) -> bool:
+    return _is_collection(kind) or is_sequence(kind)
+
+
 def single(shape: Shape) -> Shape:
-    if {"list", "array"} & set(kinds(shape)):
+    if "array" in kinds(shape):
         raise unfit("a single value", shape)
     return shape
 
 
-def walk(shape: Shape, distinct: bool = True, name: str = "i") -> Walk[Shape]:
-    """The members of a set, or the indices of a table. The leaves cannot fail."""
-    match shape := opened(shape, _is_collection):
+def walk(shape: Shape, distinct: bool = True, name: str = "i", with_lists: bool = False) -> Walk[Shape]:
+    """The members of a set, the indices of a table or, if wanted, the members of a list. The leaves cannot fail."""
+    match shape := opened(shape, _has_members if with_lists else _is_collection):
         case Bound(binds, inner):
-            return walks.after(binds, walk(inner, distinct, name))
+            return walks.after(binds, walk(inner, distinct, name, with_lists))
         case Choice(condition, yes, no):
-            return _walk_either(condition, [yes, no], partial(walk, distinct=distinct, name=name))
+            return _walk_either(
+                condition, [yes, no], partial(walk, distinct=distinct, name=name, with_lists=with_lists)
+            )
+        case _ if with_lists and any(map(is_sequence, kinds(shape))):
+            return _walk_list(shape, name)
         case Known(value):
             return _walk_domain(tables.members(value), name)
     if shape is FAILED:
         return walks.given(FAIL, walks.of(FAILED))
     return _as_members(shape, name).walk(distinct)
+
+
+def _walk_list(shape: Shape, name: str) -> Walk[Shape]:
+    binds: list[Bind] = []
+    members = as_items(shape, binds).walk(name)
+    return walks.after(binds, members)
+
+
+def without_repeats(shape: Shape) -> Shape:
+    """A list as the set of its members. Anything else stays as it is."""
+    if not any(map(is_sequence, kinds(shape))):
+        return shape
+    if isinstance(shape, Known):
+        return Known(tables.searched(shape.value))
+    return holding([shape], lambda whole: gathered(lambda: walk(whole, with_lists=True)))
 
 
 def _walk_either(condition: Term, branches: Sequence[Shape], each: Callable[[Shape], Walk[Shape]]) -> Walk[Shape]:
@@ -73,7 +98,7 @@ def _walk_either(condition: Term, branches: Sequence[Shape], each: Callable[[Sha
         try:
             both.append(each(branch))
         except Misuse:
-            if not any(any(map(_is_collection, kinds(other))) for other in branches):
+            if not any(any(map(_has_members, kinds(other))) for other in branches):
                 raise
             both.append(each(FAILED))
     binds: list[Bind] = []
@@ -115,11 +140,13 @@ def contains(item: Shape, within: Shape) -> Term:
             return Truth(locate(domain, item).inside)
         if isinstance(within, Member) and within.domain.kinds == ("string",):
             members = partial(_stored, view=tables.searched, name="i")
+        elif any(map(is_sequence, kinds(within))):
+            return holding([item], lambda each: Truth(_meets(_walk_list(within, "i"), each)))
         else:
             members = partial(_as_members)
         return holding([item, within], lambda each, rest: Truth(members(rest).has(each)))
 
-    within = opened(within, lambda kind: kind == "string" or _is_collection(kind))
+    within = opened(within, _has_members)
     return as_condition(through_both(single(item), within, test))
 
 
@@ -163,19 +190,24 @@ def span(low: Shape, high: Shape) -> Shape:
     def members(distinct: bool) -> Walk[Shape]:
         return walks.over(first, last, lambda counter: walks.of(Num(counter)))
 
-    return bound(binds, Members(members, has))
+    return bound(binds, Members(members, has, (first, last)))
+
+
+def is_repeat(items: Callable[[], Walk[Shape]], item: Shape, place: Place) -> Term:
+    """Whether a walk meets a leaf that equals `item` before it comes to `place`."""
+
+    def repeats(other: Shape, before: Place) -> Walk[Term]:
+        is_earlier = walks.earlier(before, place)
+        return [] if is_earlier == FALSE else walks.of(apply("and", is_earlier, same(other, item)))
+
+    return walks.folded("or", walks.placed(items(), repeats), lambda term: term)
 
 
 def gathered(items: Callable[[], Walk[Shape]], is_distinct: bool = False) -> Members:
     """The set of the leaves of a walk. Each call of `items` gives a copy with counters of its own."""
 
     def first_time(item: Shape, place: Place) -> Walk[Shape]:
-        def repeats(other: Shape, before: Place) -> Walk[Term]:
-            is_earlier = walks.earlier(before, place)
-            return [] if is_earlier == FALSE else walks.of(apply("and", is_earlier, same(other, item)))
-
-        is_repeat = walks.folded("or", walks.placed(items(), repeats), lambda term: term)
-        return walks.given(apply("not", is_repeat), walks.of(item))
+        return walks.given(apply("not", is_repeat(items, item, place)), walks.of(item))
 
     def members(distinct: bool) -> Walk[Shape]:
         return walks.placed(items(), first_time) if distinct and not is_distinct else items()
@@ -211,6 +243,36 @@ def union(*sets: Shape) -> Shape:
     return holding(sets, make)
 
 
+def intersection(*sets: Shape) -> Shape:
+    return _narrowed("&", sets, lambda is_member: is_member)
+
+
+def difference(left: Shape, right: Shape) -> Shape:
+    return _narrowed("-", [left, right], partial(apply, "not"))
+
+
+def _narrowed(operator: str, sets: Sequence[Shape], keeps: Callable[[Term], Term]) -> Shape:
+    """The members of the first set that each of the others lets through."""
+
+    def make(first: Shape, *others: Shape) -> Shape:
+        def is_kept(item: Shape) -> Term:
+            return connect("and", (keeps(contains(item, other)) for other in others))
+
+        def members(distinct: bool) -> Walk[Shape]:
+            return walks.expanded(walk(first, distinct), lambda item: walks.given(is_kept(item), walks.of(item)))
+
+        result: Shape = Members(members, lambda item: apply("and", contains(item, first), is_kept(item)))
+        for each in first, *others:
+            if kinds(each) in [("number",), ("bool",)]:
+                raise tables.operand_misuse(operator, described(each))
+            walk(each, False)  # refuses what cannot be a set
+            if kinds(each) != ("set",):
+                result = evaluated(walk(each, False), result)
+        return result
+
+    return holding(sets, make)
+
+
 def _walk_part(part: Shape, distinct: bool) -> Walk[Shape]:
     """The few symbols that join a set of another kind are met one by one, so that a test can tell each apart."""
     if isinstance(part, Known) and isinstance(domain := part.value, Listed) and 0 < domain.size <= 4:
@@ -240,10 +302,7 @@ def _stored(shape: Member, view: Callable[[Value], Domain], name: str) -> Member
     """One of many constant sets, such as `neighbours[at]`. Their members are laid end to end."""
     owner, label = shape.domain, shape.domain.name or "sets"
     sets = derive(owner, "sets", lambda: [view(each) for each in listable(owner)])
-    if derive(owner, "ranges", lambda: all(isinstance(each, Range) for each in sets)):
-        lows = tabulated(shape, "low", lambda each: _ends(view(each))[0], f"{label}_first")
-        highs = tabulated(shape, "high", lambda each: _ends(view(each))[1], f"{label}_last")
-        whole = span(lows, highs)
+    if view is tables.members and (whole := stored_span(shape, label)):
         return Members(lambda distinct: walk(whole, distinct), lambda item: contains(item, whole))
 
     def laid_out() -> tuple[Callable[[Term], Term], Callable[[Term], Shape]]:
@@ -270,6 +329,16 @@ def _stored(shape: Member, view: Callable[[Value], Domain], name: str) -> Member
         return locate(derive(owner, "pairs", pairs), Parts((Num(shape.code), item))).inside
 
     return Members(members, has)
+
+
+def stored_span(shape: Member, label: str) -> Shape | None:
+    """One of many constant sets, as a range, if they are all ranges."""
+    owner = shape.domain
+    if not derive(owner, "ranges", lambda: all(isinstance(tables.members(each), Range) for each in listable(owner))):
+        return None
+    lows = tabulated(shape, "low", lambda each: _ends(tables.members(each))[0], f"{label}_first")
+    highs = tabulated(shape, "high", lambda each: _ends(tables.members(each))[1], f"{label}_last")
+    return span(lows, highs)
 
 
 def _ends(domain: Domain) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, apply, const, under
@@ -20,11 +20,9 @@ from prodsys.ir.values import BOOL, Domain, Kind, Range, Value, kind
 from prodsys.ir.walk import subterms
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, Overflow, called, expected, noun, titled, wrong
-from prodsys.language.lowering import numbers
+from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Num
-
-if TYPE_CHECKING:
-    from prodsys.language.lowering.walks import Walk
+from prodsys.language.lowering.walks import Walk
 
 
 class Known(NamedTuple):
@@ -46,10 +44,50 @@ class Parts(NamedTuple):
     parts: tuple[Shape, ...]
 
 
-class Row(NamedTuple):
-    """A list."""
+class Numbered(NamedTuple):
+    offset: Term
+    member: Shape
 
-    items: tuple[Shape, ...]
+
+class Items:
+    """A list or a string. An *offset* is a position counted from 0. `length` is cheap to repeat, and cannot fail."""
+
+    def __init__(self, length: Term, is_text: bool = False) -> None:
+        self.length, self.is_text, self.most = length, is_text, int(length.high)
+
+    def _at(self, offset: Term) -> Shape:
+        """`at`, for an offset that has been held and whose bounds lie below `most`."""
+        raise NotImplementedError
+
+    def at(self, offset: Term) -> Shape:
+        """The member at an offset. The result may only be evaluated where the offset is inside the list."""
+        if offset is FAIL or offset.high < 0 or offset.low >= self.most or not self.most:
+            return FAILED
+        binds: list[Bind] = []
+        shape = self._at(named("offset", clamped(offset, 0, self.most - 1), binds))
+        return bound(binds, shape)
+
+    def entry(self, offset: Term) -> Shape:
+        """The member at an offset, which is a mistake outside the list."""
+        binds: list[Bind] = []
+        offset = named("offset", build.checked(offset, 0, self.most - 1), binds)
+        require(build.choose(apply("<", offset, self.length), build.FALSE, FAIL), binds)
+        return bound(binds, self.at(offset))
+
+    def numbered(self, name: str = "i") -> Walk[Numbered]:
+        """The members in order, held, and each with its offset."""
+
+        def each(offset: Term) -> Walk[Numbered]:
+            binds: list[Bind] = []
+            shape = held(name, self.at(offset), binds)
+            return walks.after(binds, walks.of(Numbered(offset, shape)))
+
+        if not self.most:
+            return walks.given(build.FALSE, walks.of(Numbered(const(0), FAILED)))
+        return walks.over(const(0), apply("-", self.length, const(1)), each, name)
+
+    def walk(self, name: str = "i") -> Walk[Shape]:
+        return walks.expanded(self.numbered(name), lambda each: walks.of(each.member))
 
 
 class Members(NamedTuple):
@@ -57,6 +95,7 @@ class Members(NamedTuple):
 
     walk: Callable[[bool], Walk[Shape]]
     has: Callable[[Shape], Term]
+    ends: tuple[Term, Term] | None = None  # of a range
 
 
 class Entries(NamedTuple):
@@ -90,9 +129,9 @@ class Failed:
     """A mistake if it is reached. It also stands in for what has an error, or cannot be known, and fits anywhere."""
 
 
-Shape: TypeAlias = Known | Num | Truth | Member | Parts | Row | Members | Entries | Whole | Choice | Bound | Failed
+Shape: TypeAlias = Known | Num | Truth | Member | Parts | Items | Members | Entries | Whole | Choice | Bound | Failed
 FAILED: Shape = Failed()
-_KINDS: dict[type, Kind] = {Num: "number", Truth: "bool", Row: "list", Members: "set", Entries: "table", Whole: "array"}
+_KINDS: dict[type, Kind] = {Num: "number", Truth: "bool", Members: "set", Entries: "table", Whole: "array"}
 
 
 def member(domain: Domain, code: Term) -> Shape:
@@ -117,6 +156,8 @@ def kinds(shape: Shape) -> tuple[Kind, ...]:
             return tuple(dict.fromkeys(kinds(yes) + kinds(no)))
         case Bound(_, inner):
             return kinds(inner)
+        case Items():
+            return ("string" if shape.is_text else "list",)
         case Failed():
             return ()
     return (_KINDS[type(shape)],)
@@ -251,6 +292,11 @@ def through_both(left: Shape, right: Shape, operation: Callable[[Shape, Shape], 
 def term_through(shape: Shape, operation: Callable[[Shape], Term]) -> Term:
     result = through(shape, lambda each: Num(operation(each)))
     return result.term if isinstance(result, Num) else FAIL
+
+
+def clamped(term: Term, low: int, high: int) -> Term:
+    term = apply("max", term, const(low)) if term.low < low else term
+    return apply("min", term, const(high)) if term.high > high else term
 
 
 def named(name: str, term: Term, binds: list[Bind], always: bool = False) -> Term:

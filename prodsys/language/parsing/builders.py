@@ -135,7 +135,15 @@ def _mapping_comprehension(span: Span, entry: Entry, *loops: s.For | s.Expr) -> 
 
 def _effect(span: Span, target: s.Name, *rest: Any) -> s.Effect:
     *subscript, value, loops = rest
-    return s.Effect(span, target, subscript[0] if subscript else None, value, loops)
+    return s.Effect(span, target, subscript[0] if subscript else None, value, loops, *subscript[1:])
+
+
+def _pattern(span: Span, *parts: s.Name) -> s.Pattern:
+    return s.Pattern(span, f"({', '.join(part.name for part in parts)})", parts)
+
+
+def _list_comprehension(span: Span, value: s.Expr, *loops: s.For | s.Expr) -> s.Comprehension:
+    return s.Comprehension(span, s.Name(span, "[]"), None, value, loops)
 
 
 def _goal_field(span: Span, field: s.Name) -> s.Field:
@@ -170,6 +178,7 @@ BUILDERS: Builders = {
     "initial": _effect,
     "typed": lambda _, name, members: s.Parameter(name, members),
     "untyped": lambda _, name: s.Parameter(name, None),
+    "unpacking": _pattern,
     "for": lambda _, name, members: s.For(name, members),
     **dict.fromkeys(("declarations", "indices", "parameters", "typed_parameters"), _parts),
     **dict.fromkeys(("effects", "prefix", "loops", "entry"), _parts),
@@ -180,6 +189,7 @@ BUILDERS: Builders = {
     "comparison": lambda span, *parts: s.Comparison(span, parts[1::2], parts[::2]),
     "comparator": lambda _, *words: " ".join(words),
     "union": _operation("|"),
+    "overlap": _operation("&"),
     "range": _operation(".."),
     "sum": _sum,
     "product": lambda span, left, sign, right: _chained(s.Operation(span, sign, (left, right))),
@@ -196,6 +206,7 @@ BUILDERS: Builders = {
     "tuple": _operation("()"),
     "tuple_type": lambda span, *fields: s.TupleType(span, fields),
     "list": _operation("[]"),
+    "list_comprehension": _list_comprehension,
     "set": _operation("{}"),
     "mapping": _mapping,
     "default": lambda span, value: (span, value),

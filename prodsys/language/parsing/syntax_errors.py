@@ -44,7 +44,8 @@ _FOREIGN_SIGNS = {
     "->": "write `not a or b` for an implication, or `then` before effects",
     "<-": "write `:=`",
     **dict.fromkeys(("/*", "--"), "a comment starts with `#`"),
-    **dict.fromkeys("&∧", "write `and`"),
+    "∧": "write `and`",
+    "∩": "write `&`",
     **dict.fromkeys("!~¬", "write `not`"),
     "∨": "write `or`",
     "∈": "write `in`",
@@ -146,7 +147,7 @@ def _foreign_comment(p: Place) -> Diagnostic | None:
 def _bad_word(p: Place) -> Diagnostic | None:
     if span := p.sign([f".{digit}" for digit in range(10)]):
         if p.previous.kind == "." and len(p.before) > 1 and p.before[-2].kind in (NAME, ")", "]"):
-            return p.say("the parts of a tuple are read by name", "write `c.row` or `c.col`", span)
+            return p.say("the parts of a tuple are read by name or position", "write `c.row` or `c[1]`", span)
         return p.say("a decimal needs a digit on each side of its point", "write `0.5` or `1.0`", span)
     if p.previous.kind == "." and len(p.before) > 1 and p.before[-2].kind == NUMBER:
         return p.say("a decimal needs a digit on each side of its point", "write `0.5` or `1.0`", p.previous_span)
@@ -345,9 +346,9 @@ def _separator(p: Place) -> Diagnostic | None:
 
 
 def _loop(p: Place) -> Diagnostic | None:
-    if (p.inner[-1:] == ["for"] and p.takes("in")) or (p.previous.kind == "for" and p.kind == "("):
-        hint = "for pairs, write `for a in S for b in T if (a, b) in pairs`, or read `p.row` and `p.col`"
-        return p.say("a loop is written `for x in S`, with one name", hint if p.kind in (",", "(") else None)
+    if p.inner[-1:] == ["for"] and p.takes("in"):
+        hint = "to take a tuple apart, write `for (a, b) in S`"
+        return p.say("a loop is written `for x in S`", hint if p.kind in (",", "(") else None)
     if p.previous.word in ("forall", "exists", "all", "any") and p.kind == NAME:
         return p.say(
             "a quantifier is written as a call",
@@ -356,8 +357,6 @@ def _loop(p: Place) -> Diagnostic | None:
         )
     if p.kind != "for" or p.takes(NAME):
         return None
-    if p.bracket and p.bracket[0] == "[":
-        return p.say("a list cannot be made with `for`", "write a table, as in `{i: 2 * i for i in 1..9}`")
     return p.say(
         "`for` cannot go here", "loop inside `all`, `any`, `count`, `sum`, `min` or `max`: `all(p[x] for x in S)`"
     )

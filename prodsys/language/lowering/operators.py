@@ -1,0 +1,55 @@
+"""How each operator and built-in function is lowered, when an operand is not constant."""
+
+from collections.abc import Callable
+from functools import partial
+
+from prodsys.ir.build import apply
+from prodsys.ir.terms import Term
+from prodsys.language.functions import OF_VALUES
+from prodsys.language.lowering import arrays, lists, scalars, sets
+from prodsys.language.lowering.shapes import Shape, kinds, tuple_of
+from prodsys.language.operations import is_joining
+
+
+def _plus(left: Shape, right: Shape) -> Shape:
+    return lists.plus(left, right) if is_joining(kinds(left), kinds(right)) else scalars.arithmetic("+", left, right)
+
+
+def _minus(left: Shape, right: Shape) -> Shape:
+    return sets.difference(left, right) if "set" in kinds(left) + kinds(right) else scalars.arithmetic("-", left, right)
+
+
+# The keys are those of `functions.STRICT`.
+STRICT: dict[str, Callable[..., Shape]] = {
+    **{name: partial(scalars.arithmetic, name) for name in ["*", "/", "//", "%", "**"]},
+    **{name: partial(lists.aggregate, name) for name in OF_VALUES},
+    "+": _plus,
+    "-": _minus,
+    "negative": scalars.negative,
+    "..": sets.span,
+    "|": sets.union,
+    "&": sets.intersection,
+    "()": lambda *parts: tuple_of(map(sets.single, parts)),
+    "[]": lists.written,
+    "{}": sets.enumerated,
+    "abs": scalars.absolute,
+    "round": scalars.rounded,
+    "sqrt": scalars.sqrt,
+    "distance": scalars.distance,
+    "where": lists.where,
+    "len": lists.length,
+    "last": lists.last,
+    "reverse": lists.reverse,
+    "list": lists.list_type,
+    "index": lists.indexed,
+    "tuple type": sets.product,
+    "mapping": arrays.mapping,
+}
+
+COMPARISONS: dict[str, Callable[[Shape, Shape], Term]] = {
+    **{name: partial(scalars.compare, name) for name in ["<", "<=", ">", ">="]},
+    "==": arrays.equal,
+    "!=": lambda a, b: apply("not", arrays.equal(a, b)),
+    "in": sets.contains,
+    "not in": lambda a, b: apply("not", sets.contains(a, b)),
+}
