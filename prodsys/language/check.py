@@ -167,10 +167,8 @@ class _Checker:
     def _define(self, name: str, value: Value, indices: Domain | None) -> None:
         if indices:
             value = tables.fitted(value, indices, f"`{name}`")
-        elif isinstance(value, list) or (isinstance(value, Table) and value.is_open):
-            what, size = ("a list", f"1..{len(value)}") if isinstance(value, list) else ("a table with `else`", "T")
-            other = ", or a set in braces if the order does not matter" if isinstance(value, list) else ""
-            raise Misuse(f"{what} needs an index type", f"write `const {name}[{size}] = ...`{other}")
+        elif isinstance(value, Table) and value.is_open:
+            raise Misuse("a table with `else` needs an index type", f"write `const {name}[T] = ...`")
         if isinstance(value, Domain | Table) and value.name is None and value is not EMPTY:
             value.name = name
         self.interpreter.constants[name] = value
@@ -248,7 +246,7 @@ class _Checker:
             if isinstance(clause, Definition):
                 binds: list[Bind] = []
                 shape = held(clause.name.name, self.lowerer.shape(clause.value, scope), binds, always=True)
-                scope = scope.naming(clause.name.name, shape)
+                scope = self.lowerer.binding(clause.name, shape, scope, binds)
                 steps += binds
             elif isinstance(clause, Statement) and clause.keyword == "when":
                 for node in conjuncts(clause.value):

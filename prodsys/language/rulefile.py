@@ -22,9 +22,9 @@ from prodsys.language import syntax
 from prodsys.language.check import check, statements
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Input, Override
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, notation
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind, notation
 from prodsys.language.layers import merge
-from prodsys.language.nodes import conjuncts, descendants
+from prodsys.language.nodes import conjuncts, descendants, introduced
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
@@ -256,7 +256,7 @@ class RuleFile(ProblemFile):
         later: list[tuple[Statement | Effects, Environment]] = []
         for clause in rule.clauses:
             if isinstance(clause, Definition):
-                environment[clause.name.name] = interpreter.value(clause.value, environment)
+                bind(clause.name, interpreter.value(clause.value, environment), environment)
             elif isinstance(clause, Statement) and clause.keyword == "when":
                 if not interpreter.holds(clause.value, environment):
                     return next(node for node in conjuncts(clause.value) if not interpreter.holds(node, environment))
@@ -404,7 +404,8 @@ class RuleFile(ProblemFile):
         read_locals = set(names.binders.values())
         found = [each for each in names.definitions.values() if each.name.name not in used]
         for rule in self._written.values():
-            found += [each for each in rule.clauses if isinstance(each, Definition) and each.name not in read_locals]
+            lets = (each for each in rule.clauses if isinstance(each, Definition))
+            found += [each for each in lets if read_locals.isdisjoint(introduced(each.name))]
         return [
             Diagnostic(f"the `{each.keyword}` `{each.name.name}` is never used", each.name.span)
             for each in found
