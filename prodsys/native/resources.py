@@ -1,6 +1,7 @@
 """What this process may use: a compiler, cores and memory. A container may allow far less than its machine has."""
 
 import os
+import sys
 from functools import cache
 from importlib.util import find_spec
 from math import ceil
@@ -21,6 +22,8 @@ def visible_cores() -> int:
 
 @cache
 def usable_cores() -> int:
+    if sys.platform != "linux":
+        return visible_cores()
     from proclimits import get_cpu_limit
 
     return min(visible_cores(), ceil(get_cpu_limit() or visible_cores()))
@@ -29,7 +32,11 @@ def usable_cores() -> int:
 def free_memory() -> int:
     """In bytes. What the other processes of the same container hold is not free."""
     import psutil
+
+    free = psutil.virtual_memory().available
+    if sys.platform != "linux":
+        return free
     from proclimits import get_memory_budget
 
-    free, budget = psutil.virtual_memory().available, get_memory_budget()
+    budget = get_memory_budget()
     return free if budget is None else min(free, budget.available)

@@ -9,7 +9,6 @@ from itertools import combinations
 from pathlib import Path
 from types import SimpleNamespace
 
-import proclimits
 import pytest
 
 import prodsys
@@ -44,9 +43,10 @@ def test_a_table_and_a_tree_keep_their_shape_in_a_legacy_code_page():
     assert prodsys.verify("textbook/andor", printed).status == "ok"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has cgroups")
 def test_a_container_has_less_than_its_machine(monkeypatch):
-    monkeypatch.setattr(proclimits, "get_cpu_limit", lambda: 0.5)
-    monkeypatch.setattr(proclimits, "get_memory_budget", lambda: SimpleNamespace(available=1000))
+    monkeypatch.setattr("proclimits.get_cpu_limit", lambda: 0.5)
+    monkeypatch.setattr("proclimits.get_memory_budget", lambda: SimpleNamespace(available=1000))
     assert (resources.usable_cores.__wrapped__(), resources.free_memory()) == (1, 1000)
 
 
