@@ -2,6 +2,7 @@
 
 Whole numbers are compared exactly, and decimal costs are whole in a space's units. Only where a value has a fraction,
 from a root or a division, is a difference too small to be more than rounding let pass.
+Gains and their estimates are negated in a space, so the same comparisons serve for them.
 """
 
 from typing import NamedTuple
@@ -31,7 +32,7 @@ class Faults(NamedTuple):
 def exceeds(left: Numbers, right: Numbers) -> Flags:
     flags = left > right
     more, less = left[flags], right[flags]
-    flags[flags] = ((more == np.floor(more)) & (less == np.floor(less))) | (more - less > _ROUNDING * less)
+    flags[flags] = ((more == np.floor(more)) & (less == np.floor(less))) | (more - less > _ROUNDING * abs(less))
     return flags
 
 
@@ -43,7 +44,7 @@ def faults(graph: StateGraph, h: Numbers) -> Faults:
         broken[part] = exceeds(h[graph.tails[part]], graph.costs[part] + h[graph.heads[part]])
     sources = np.flatnonzero(np.bincount(graph.tails[broken]))
     source = _nearest(graph, sources)
-    measured = (graph.distances > 0) & np.isfinite(graph.distances)
+    measured = (graph.distances != 0) & np.isfinite(graph.distances)
     return Faults(
         len(over),
         int(broken.sum()),
@@ -59,7 +60,7 @@ def _nearest(graph: StateGraph, nodes: NDArray[np.intp]) -> int | None:
     """Of equally near states, the first in the order of their values."""
     if not len(nodes):
         return None
-    distances = graph.distances[nodes]
+    distances = abs(graph.distances[nodes])  # with gains, the nearest has the least still to gain or lose
     tied = nodes[distances == distances.min()][:_MOST_TIES].tolist()
     return int(min(zip(graph.states(tied), tied, strict=True))[1])
 

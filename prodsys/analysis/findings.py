@@ -44,10 +44,21 @@ def findings(survey: Survey, suspects: Container[str] | None = None, is_unsolvab
         idle = (each for each in survey.idle_rules().items() if suspects is None or each[0].name in suspects)
         for number, (rule, ladder) in enumerate(idle):
             yield _idle(survey, rule, ladder, with_example=number < _MOST_EXAMPLES)
+        yield from _idle_automatic(survey)
 
 
 def _scope(survey: Survey) -> str:
     return "" if survey.whole else f" in the first {plural(survey.seen, 'state')}"
+
+
+def _idle_automatic(survey: Survey) -> Iterator[Found]:
+    """Only the states that were inspected in Python are known to have set off no such rule."""
+    if survey.tier == "python" and not survey.inspector.has_gaps:
+        verdict = "never fires" if survey.whole else f"does not fire{_scope(survey)}"
+        hint = "it fires only where it changes something, and where no earlier automatic rule does"
+        for rule in survey.inspector.idle_automatic:
+            message = f"the automatic rule `{rule.name}` {verdict}"
+            yield Found("rule", "warning", Diagnostic(message, _first_line(rule.span), hint))
 
 
 def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool) -> Found:

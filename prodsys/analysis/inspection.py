@@ -38,6 +38,9 @@ class Inspector:
         self._fired: set[Rule] = set()
         self._reported: set[object] = set()  # the parts of the file whose fault has been reported
         self._inspected = self._squares = 0
+        self._said: set[int] = set()
+        self.idle_automatic = {rule: None for rule in self._model.automatic if not rules.file.fires_at_start(rule.name)}
+        self._single_steps = cache(lambda: (program.successors().python(), program.automatic().python()))
         self._met_goal = False
         self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
         self._is_deadend = space.is_deadend.python() if space.is_deadend else None
@@ -93,8 +96,12 @@ class Inspector:
         arcs = [] if game and is_goal else self._arcs(state)
         for move, child, _ in arcs:
             self._moves.add(move)
+            if self._thorough and file.has_sayings:
+                self._try_saying(state, move)
             if child not in self._parents:
                 self._add(child, (state, move))
+        if arcs and self.idle_automatic and not self.has_gaps:
+            self._note_firings(state)
         for name, term in self._risky.items():
             self._attempt(term, self._number(term), state, partial(file.explain_mistake, heuristic=name))
         if game and (arcs or not self.has_gaps):
@@ -108,6 +115,19 @@ class Inspector:
             self.mirrored += 1
             self._attempt("symmetry", self._test_symmetries, state, file.explain_mistake)
         self._met_goal |= is_goal
+
+    def _try_saying(self, state: Cells, move: int) -> None:
+        """`say` is interpreted too, so it is tried in the first few states, and wherever a move is first made."""
+        if self._inspected < _DRAWN or (move not in self._said and len(self._said) < _SQUARES):
+            self._said.add(move)
+            self._explain(("say", self._model.instance(move)[0]), partial(self._file.said, move=move), state)
+
+    def _note_firings(self, state: Cells) -> None:
+        unsettled, automatic = self._single_steps()
+        for _, child, _ in unsettled(state):
+            while found := automatic(child):
+                move, child, _ = found[0]
+                self.idle_automatic.pop(self._model.instance(move)[0], None)
 
     def _draw(self, state: Cells) -> None:
         self._squares += len(self._file.shown(state) or ())
@@ -135,7 +155,7 @@ class Inspector:
         return [arc for arcs in tried for arc in arcs or ()]
 
     def _try(self, rule: Rule, state: Cells) -> None:
-        for move in suspects(rule, state):
+        for move in suspects(rule, state, if_it_fires=bool(self._model.automatic)):
             self._file.apply(state, move)
 
     def _attempt(

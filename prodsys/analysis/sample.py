@@ -37,9 +37,8 @@ def sample(
     An overestimate shows only beside a path to a goal, so a greedy search, led by `guide`, looks for one. `goals` are
     those known without a search, which can be reached if the problem can be solved at all.
     """
-    found = search(
-        STRATEGIES["greedy"], evolve(space, heuristic=guide), Options(), monitor, engine, expansions=size // 4
-    )
+    strategy = STRATEGIES["dfs" if space.has_gains else "greedy"]  # an estimate of gain does not lead to a goal
+    found = search(strategy, evolve(space, heuristic=guide), Options(), monitor, engine, expansions=size // 4)
     plan = [state for solution in found.solutions for state in solution.states]
     goals, chance = plan[-1:] or goals, Random(0)
     near = _around(space, goals, monitor, engine, size // 10)

@@ -3,6 +3,9 @@
 One procedure serves both tiers. It lists the arcs going forward, then runs Dijkstra's algorithm along them backward
 from the goals. Where only a part of the space is listed, a distance is that of the best path within the part, and so
 an upper bound on the true one. Dead ends have no node.
+
+With gains, a distance is minus the greatest gain to come, and Bellman and Ford's sweeps take the place of Dijkstra's
+algorithm. They would never end at a cycle that gains, so they are limited, and the distances are then upper bounds too.
 """
 
 from array import array
@@ -32,6 +35,7 @@ Numbers = NDArray[np.float64]
 
 ARCS_PER_STATE = 12  # a limit on states also limits arcs, to this many times as many
 _NONE = -1
+_MOST_SWEEPS = 200  # with gains: how often a node may be taken, on average
 _BATCH = 1 << 12  # the most states between two looks at the limits
 
 
@@ -40,6 +44,7 @@ class NativeArcs(Record):
     most: int  # states
     partial: bool  # whether distances are wanted even if the space has more
     in_moves: bool  # whether every arc counts as 1
+    has_gains: bool
     count: int
     room: int
     tails: Ints32
@@ -72,8 +77,8 @@ class NativeArcs(Record):
 
 
 class Arcs:
-    def __init__(self, most: int, partial: bool, in_moves: bool) -> None:
-        self.most, self.partial, self.in_moves, self.count = most, partial, in_moves, 0
+    def __init__(self, most: int, partial: bool, in_moves: bool, has_gains: bool) -> None:
+        self.most, self.partial, self.in_moves, self.has_gains, self.count = most, partial, in_moves, has_gains, 0
         self.tails, self.heads, self.costs = array("i"), array("i"), array("d")
 
     def add(self, tail: int, head: int, cost: float) -> None:
@@ -95,28 +100,34 @@ def _list_and_measure(graph: Graph, frontier: Frontier, arcs: Arcs, meter: Meter
             arcs.add(node, child, 1.0 if arcs.in_moves else cost)
         node += 1
     outcome = SOLVED if node == meter.stored else CUTOFF
-    if outcome == SOLVED or arcs.partial:
-        _measure_backward(graph, frontier, arcs, meter.stored)
+    if (outcome == SOLVED or arcs.partial) and not _measure_backward(graph, frontier, arcs, meter.stored):
+        return CUTOFF
     return outcome
 
 
-def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int) -> None:
+def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int) -> bool:
+    """False if it gave up. With gains, each sweep goes from the last node to the first."""
     arcs.close(nodes)
     for node in range(nodes):
         arcs.last[node], arcs.goals[node] = _NONE, graph.is_goal(node)
         arcs.distances[node] = 0.0 if arcs.goals[node] else inf
-        frontier.push(node, arcs.distances[node])
+        frontier.push(node, arcs.distances[node] - (node if arcs.has_gains else 0))
     for arc in range(arcs.count):
         arcs.before[arc], arcs.last[arcs.heads[arc]] = arcs.last[arcs.heads[arc]], arc
-    while frontier:
+    for _ in range(_MOST_SWEEPS * nodes + 1):
+        if not frontier:
+            return True
+        priority = frontier.least()
         node = frontier.pop()
         arc = arcs.last[node]
         while arc != _NONE:
             tail, distance = arcs.tails[arc], arcs.distances[node] + arcs.costs[arc]
             if distance < arcs.distances[tail]:
                 arcs.distances[tail] = distance
-                frontier.push(tail, distance)
+                turn = priority + node - tail + (0 if tail < node else nodes)  # in this sweep, or in the next
+                frontier.push(tail, turn if arcs.has_gains else distance)
             arc = arcs.before[arc]
+    return False
 
 
 class _Charting(Context):
@@ -206,7 +217,7 @@ def state_graph(
     space: Space, monitor: Monitor, engine: str, most: int, partly: bool = False, in_moves: bool = False
 ) -> StateGraph | None:
     """None if the space has more than `most` states, unless a part will do. Raises `Stopped` at a limit."""
-    settings = {"most": most, "partial": partly, "in_moves": in_moves}
+    settings = {"most": most, "partial": partly, "in_moves": in_moves, "has_gains": space.has_gains and not in_moves}
     monitor.job = "measuring distances"
     outcome, context, *_ = run(
         _list_and_measure, space, Options(), monitor, engine, make_context=partial(_Charting, settings)

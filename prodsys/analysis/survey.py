@@ -85,7 +85,8 @@ class Survey:
             goal = ()
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
-        self.assigned = {each.variable for rule in self.model.rules for each, _ in assignments(rule.effects)}
+        every_rule = (*self.model.rules, *self.model.automatic)
+        self.assigned = {each.variable for rule in every_rule for each, _ in assignments(rule.effects)}
         self._rules: dict[Rule, Ladder] = {}
         self._most = inf if monitor.limits.expansions is None else monitor.limits.expansions
 

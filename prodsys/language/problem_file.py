@@ -112,6 +112,10 @@ class ProblemFile(Protocol):
         """Where the automatic rules lead from this state."""
         return state
 
+    def fires_at_start(self, name: str) -> bool:
+        """Whether this automatic rule helped to bring a start to rest."""
+        return False
+
     def firings_after(self, state: Cells, move: int) -> list[Firing]:
         """The automatic rules that follow a move which can be made."""
         return []

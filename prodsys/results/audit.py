@@ -11,7 +11,10 @@ from prodsys.ruleset import State
 
 
 class Counterexample(NamedTuple):
-    """A state whose estimate is too high: for its distance or, given a move, for that move's cost and result."""
+    """A state whose estimate is too high: for its distance or, given a move, for that move's cost and result.
+
+    With gains the estimate is too low, and `distance` is the greatest gain still to come.
+    """
 
     state: State
     h: float
@@ -20,6 +23,7 @@ class Counterexample(NamedTuple):
     cost: float | None = None
     child: State | None = None
     child_h: float | None = None
+    gain: float | None = None  # of the move, in place of its cost
 
     def to_json(self) -> Json:
         return {name: _json(value) for name, value in self._asdict().items() if value is not None}
@@ -51,6 +55,7 @@ class Audit:
     reason: str | None = None
     heuristics: Mapping[str, Finding] = field(factory=dict)
     sampled: bool = False
+    has_gains: bool = False
     states: int = 0
     moves: int = 0
     hopeless: int = 0  # states from which no goal can be reached, or in a sample none was
@@ -66,4 +71,4 @@ class Audit:
 
 def _json(value: object) -> object:
     """JSON has no infinity."""
-    return repr(value) if isinstance(value, State) else "inf" if value == inf else value
+    return repr(value) if isinstance(value, State) else str(value) if value in (inf, -inf) else value

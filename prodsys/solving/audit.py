@@ -64,10 +64,11 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
     graph = state_graph(rules.space, monitor, engine, most)
     is_whole = graph is not None
     graph = graph or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
-    values = {}
+    values, has_gains = {}, rules.model.has_gains
+    no_estimate = -inf if has_gains else 0.0
     for name, each in heuristics.items():
         with formulation.forward(rules, each).explaining():
-            values[name] = graph.values(each.function) if each.function else np.zeros(graph.size)
+            values[name] = graph.values(each.function) if each.function else np.full(graph.size, no_estimate)
     findings = {}
     for name, h in values.items():
         monitor.check()
@@ -80,7 +81,8 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
         states=graph.size,
         moves=len(graph.tails),
         hopeless=graph.size - len(finite),
-        farthest=_unscaled(rules, finite.max()) if is_whole and len(finite) else None,
+        farthest=_unscaled(rules, finite.max()) if is_whole and len(finite) and not has_gains else None,
+        has_gains=has_gains,
         notes=tuple(note for each in heuristics.values() for note in each.notes),
         engine=graph.tier,
         seconds=round(perf_counter() - began, 6),
@@ -116,7 +118,9 @@ def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str
         cells, child = graph.states([tail, head])
         move = next(move for move, *rest in rules.space.successors.python()(cells) if rest == [child, cost])
         after = at(head)
-        return Counterexample(*at(tail)[:3], rules.file.move_name(move), _unscaled(rules, cost), after.state, after.h)
+        example = at(tail)._replace(move=rules.file.move_name(move), child=after.state, child_h=after.h)
+        amount = _unscaled(rules, cost)
+        return example._replace(gain=amount) if rules.model.has_gains else example._replace(cost=amount)
 
     found = faults(graph, h)
     unrefuted = None if dominated is None else True
@@ -138,4 +142,5 @@ def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str
 
 
 def _unscaled(rules: RuleSet, value: Any) -> float:
-    return as_number(float(value) / rules.model.scale) if value < inf else inf
+    amount = float(value) / (-rules.model.scale if rules.model.has_gains else rules.model.scale)
+    return as_number(amount) if abs(amount) < inf else amount

@@ -12,6 +12,7 @@ from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup, Remark
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
+from prodsys.search.options import UNBOUNDED
 from prodsys.solving.audit import audit_rules
 from prodsys.solving.heuristics import Given
 
@@ -36,12 +37,15 @@ def checkup(
     except KeyboardInterrupt:
         monitor.stop("interrupted")
     remarks = [_remark(rules, survey, each) for each in (*findings(survey), *unused)]
+    if rules.model.has_gains and not survey.faults and not monitor.reason:
+        remarks[:0] = _gaining_cycles(rules, survey, monitor)
+    has_errors = any(each.kind in ("mistake", "cycle") for each in remarks)
     seconds = perf_counter() - began
-    can_audit = not monitor.reason and not any(each.kind == "mistake" for each in remarks)
+    can_audit = not monitor.reason and not has_errors
     audit = audit_rules(rules, heuristics, monitor, engine, audit_states) if can_audit else Audit()
     goal = None if survey.goal.open else survey.goal.witness
     return Checkup(
-        status="failed" if survey.faults else "incomplete" if monitor.reason else "ok",
+        status="failed" if survey.faults or has_errors else "incomplete" if monitor.reason else "ok",
         reason=monitor.reason,
         warnings=tuple(remarks),
         whole=survey.whole,
@@ -52,6 +56,14 @@ def checkup(
         engine=survey.tier,
         seconds=round(seconds, 6),
     )
+
+
+def _gaining_cycles(rules: RuleSet, survey: Survey, monitor: Monitor) -> list[Remark]:
+    """The first that a search for the best plan meets, in all the space or else in as much as was surveyed."""
+    from prodsys.solving.gains import first_gaining_cycle
+
+    error = first_gaining_cycle(rules, monitor, survey.tier, UNBOUNDED if survey.whole else survey.seen)
+    return [Remark(kind="cycle", severity="error", diagnostic=error.diagnostics[0], path=None)] if error else []
 
 
 def unused_names(rules: RuleSet, variants: Iterable[RuleSet]) -> list[Found]:

@@ -8,9 +8,12 @@ from attrs import evolve
 from prodsys.errors import Diagnostic, InputError, plural, quoted
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH, STRATEGIES, Cheapest, Procedure, Strategy
+from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, Options
+from prodsys.search.run import search
 from prodsys.search.space import Solution
 from prodsys.search.strategies import gains
+from prodsys.solving import formulation
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.replay import as_number
 
@@ -67,9 +70,14 @@ def gaining_cycle(rules: RuleSet, posed: Formulation, trail: Solution) -> InputE
     names = [rules.file.move_name(move) for move in (moves[::-1] if posed.direction == "backward" else moves)]
     shown = ", ".join(names[:_MOST_SHOWN]) + (", ..." if len(names) > _MOST_SHOWN else "")
     gain = as_number(-Fraction(sum(costs)) / posed.scale)
-    message = (
-        f"no plan is best, because a cycle of {plural(len(moves), 'move')} gains {gain:g} each time round: {shown}"
-    )
+    message = f"no plan is best, because a cycle of {plural(len(moves), 'move')} gains {gain} each time round: {shown}"
     hint = "let the state record what has been gained from, or how much time is left, so that it cannot come back"
     rule = rules.model.instance(moves[costs.index(min(costs))])[0]
     return InputError(Diagnostic(message, rule.span, hint, (f"it begins and ends in: {posed.state(states[0])!r}",)))
+
+
+def first_gaining_cycle(rules: RuleSet, monitor: Monitor, engine: str, expansions: int) -> InputError | None:
+    posed, strategy = formulation.forward(rules), evolve(STRATEGIES["astar"], procedure=gains.bellman_ford)
+    with posed.explaining():
+        trail = search(strategy, posed.space, Options(), monitor, engine, expansions).trail
+    return gaining_cycle(rules, posed, trail) if trail else None

@@ -16,20 +16,28 @@ def audit_lines(audit: Audit) -> Iterator[str]:
     for name, finding in audit.heuristics.items():
         yield ""
         yield f"{name}: {_verdict(finding)}"
-        yield from (f"  {line}".rstrip() for line in _details(finding, audit.sampled))
+        details = _details_of_gains if audit.has_gains else _details
+        yield from (f"  {line}".rstrip() for line in details(finding, audit.sampled))
     yield from audit.notes
 
 
 def _scope(audit: Audit) -> str:
     size = f"{plural(audit.states, 'state')} and {plural(audit.moves, 'move')}"
     if audit.sampled:
-        blind = " It reached no goal, so it cannot show an overestimate." if audit.hopeless == audit.states else ""
+        blind = (
+            f" It reached no goal, so it cannot show {'an underestimate' if audit.has_gains else 'an overestimate'}."
+            if audit.hopeless == audit.states
+            else ""
+        )
         return (
             f"The space is too large to list (see --audit-states), so the heuristics were tried on a sample of {size}."
             f"\nA sample can refute, never prove.{blind}"
         )
+    if audit.has_gains and audit.hopeless < audit.states:
+        return f"Heuristics, over all {size}:"
     if audit.farthest is None:
-        return f"Heuristics, over all {size}. No goal can be reached, so no estimate can be too high."
+        wrong = "low" if audit.has_gains else "high"
+        return f"Heuristics, over all {size}. No goal can be reached, so no estimate can be too {wrong}."
     hopeless = f"; {audit.hopeless:,} cannot reach one" if audit.hopeless else ""
     return f"Heuristics, over all {size} (the farthest is {audit.farthest} from a goal{hopeless}):"
 
@@ -56,6 +64,20 @@ def _details(finding: Finding, sampled: bool) -> Iterator[str]:
         where = "" if bad.distance == inf else f", {distance} from a goal"
         yield f"It drops by more than the cost on {moves} from {states}. The nearest{where}:"
         yield f"{bad.move} costs {bad.cost} and takes h from {bad.h} to {bad.child_h}."
+        yield from _drawn(bad)
+
+
+def _details_of_gains(finding: Finding, sampled: bool) -> Iterator[str]:
+    if under := finding.overestimate:
+        truth = f"{'a' if sampled else 'the best'} plan from it gains {under.distance}"
+        yield f"It is too low in {plural(finding.overestimates, 'state')}. In one, h is {under.h} and {truth}:"
+        yield from _drawn(under)
+    if (bad := finding.violation) and bad.move is None:
+        yield f"It is {bad.h}, which is below 0, in a goal state."
+    elif bad:
+        moves, states = plural(finding.violations, "move"), plural(finding.violating_states, "state")
+        yield f"It drops by less than the gain on {moves} from {states}. For example:"
+        yield f"{bad.move} gains {bad.gain} and takes h from {bad.h} to {bad.child_h}."
         yield from _drawn(bad)
 
 
