@@ -19,6 +19,7 @@ COMMANDS = {
     "compare": "compare",
     "list": "listing",
     "cache": "cache",
+    "lsp": "lsp",
 }
 
 

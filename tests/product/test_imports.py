@@ -26,6 +26,7 @@ LAYERS = [
     {"views"},
     {"api"},
     {"session", "experiments", "testing"},
+    {"editor"},
     {"cli"},
     {"__init__", "__main__"},
 ]

@@ -1,0 +1,148 @@
+"""Playing by hand. The page keeps the moves, and sends them with each question."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from prodsys.arguments import Report
+from prodsys.editor.playground.project import Json, Project
+from prodsys.errors import InputError, plural
+from prodsys.ir.values import show
+from prodsys.results.answers import Result
+from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import GAME
+from prodsys.session import Session
+from prodsys.solving import heuristics
+from prodsys.views.results import verdict_lines
+
+_MOST_MOVES, _MOST_IDLE_RULES, _MOST_MEMBERS = 200, 40, 200
+_THINKING_SECONDS = 2.0
+_DIRECTIONS = {
+    "ArrowLeft": ("left", "west", "l", "w", "左", "西", "<", "←"),
+    "ArrowUp": ("up", "north", "u", "n", "上", "北", "^", "↑"),
+    "ArrowRight": ("right", "east", "r", "e", "右", "东", "東", ">", "→"),
+    "ArrowDown": ("down", "south", "d", "s", "下", "南", "v", "↓"),
+}
+_KEYS = {word: key for key, words in _DIRECTIONS.items() for word in words}
+
+
+class Line:
+    """A session, which is kept so that one more move does not replay those before it."""
+
+    def __init__(self, rules: RuleSet, start: int) -> None:
+        self.session, self.made = Session(rules), list[str]()
+        self.session.restart(min(start, len(rules.model.starts)))
+
+    def follow(self, moves: Sequence[str]) -> Session:
+        """Make as many of the moves as can be made. The rules may have been edited since."""
+        differing = (n for n, (made, wanted) in enumerate(zip(self.made, moves, strict=False)) if made != wanted)
+        shared = next(differing, min(len(self.made), len(moves)))
+        self.session.undo(len(self.made) - shared)
+        del self.made[shared:]
+        for move in moves[shared:]:
+            try:
+                self.session.apply(move)
+            except InputError:
+                break
+            self.made.append(move)
+        return self.session
+
+
+_line = lru_cache(1)(Line)
+
+
+def _session(project: Project, file: str, problem: str | None, start: int, moves: Sequence[str]) -> Session:
+    return _line(project.rules(file, problem), start).follow(moves)
+
+
+def problems(project: Project, file: str) -> list[str] | None:
+    """None while a syntax error may hide some."""
+    document = project.document(file)
+    return [each.name.name for each in document.syntax.problems] if document.is_well_formed else None
+
+
+def position(project: Project, **line: Any) -> Json:
+    session = _session(project, **line)
+    rules, moves = session.rules, session.moves
+    firing = {move.partition("(")[0] for move in moves}
+    keys = _arrow_keys(moves, rules)
+    return {
+        "picture": session.state._repr_svg_(),
+        "text": repr(session.state)[:1000],
+        "status": session.status,
+        "sentence": _sentence(session),
+        "depth": session.depth,
+        "side": session.to_move,
+        "moves": [{"name": move, "key": keys.get(move)} for move in moves[:_MOST_MOVES]],
+        "unlisted": max(len(moves) - _MOST_MOVES, 0),
+        "idle": [rule.name for rule in rules.model.rules if rule.name not in firing][:_MOST_IDLE_RULES],
+        "starts": len(rules.model.starts),
+        "kind": rules.kind,
+        "heuristics": heuristics.names(rules),
+    }
+
+
+def _sentence(session: Session) -> str:
+    made = plural(session.depth, "move")
+    match session.status:
+        case "solved":
+            has_outcomes = any(rule.kind == "outcome" for rule in session.rules.model.rules)
+            return f"Solved in {made}{'' if has_outcomes else f', cost {session.plan.cost}'}."
+        case "over":
+            return f"The game is over. The payoff to MAX is {session.payoff}."
+        case "deadend":
+            return "This is a dead end."
+        case "stuck":
+            return "No move can be made."
+    turn = f" {session.to_move} to move." if session.to_move else ""
+    waiting = f" {plural(session.waiting, 'more problem')} after this one." if session.waiting else ""
+    return (f"{made} made." if session.depth else "This is the start.") + turn + waiting
+
+
+def _arrow_keys(moves: Sequence[str], rules: RuleSet) -> dict[str, str]:
+    """A key makes a move if that alone names its direction. Letters count only where the rules name all four."""
+    written = [rule.name for rule in rules.model.rules]
+    for parameter in (each for rule in rules.model.rules for each in rule.parameters if each.codes <= 8):
+        written += map(show, parameter.values)
+    letters = {word for text in written for word in _words(text) if len(word) == 1}
+    has_letters = any(letters >= set(four) for four in ("lurd", "wnes", "<^>v"))
+    by_key = defaultdict(list)
+    for move in moves:
+        words = (word for word in _words(move) if has_letters or len(word) > 1 or not word.isascii())
+        if len(named := {_KEYS[word] for word in words if word in _KEYS}) == 1:
+            by_key[named.pop()].append(move)
+    return {found[0]: key for key, found in by_key.items() if len(found) == 1}
+
+
+def _words(move: str) -> list[str]:
+    return re.findall(r"[^\W_]+|[<>^←↑→↓]", move.casefold())
+
+
+def why(project: Project, move: str | None, **line: Any) -> Json:
+    """Why a move or a rule does not fire; or, without one, why this is not a goal."""
+    if reason := _session(project, **line).why(move):
+        return {"reason": project.message(reason, "note")}
+    return {"words": [f"Nothing stops `{move}`." if move else "This is a goal."]}
+
+
+def try_text(project: Project, text: str, **line: Any) -> Json:
+    """What was typed is a move to make, a rule to ask about, or else an expression."""
+    session = _session(project, **line)
+    if re.split(r"[\s(（]", text.strip())[0] not in (rule.name for rule in session.rules.model.rules):
+        return {"words": [f"`{text}` is `{show(session.value(text), _MOST_MEMBERS)}`"]}
+    if session.why(text) or text.strip() in (rule.name for rule in session.rules.model.rules if rule.parameters):
+        return why(project, text, **line)
+    session.apply(text)
+    move = session.plan.moves[-1]
+    session.undo()
+    return {"move": move}
+
+
+def hint(project: Project, progress: Report, **line: Any) -> Json:
+    session = _session(project, **line)
+    session.search = {"progress": progress, "time_limit": _THINKING_SECONDS if session.rules.kind == GAME else None}
+    if session.status in ("solved", "over"):
+        return {"words": ["Nothing is left to do."]}
+    return {"words": list(verdict_lines(move))} if isinstance(move := session.hint(), Result) else {"move": move}
