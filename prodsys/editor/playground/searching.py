@@ -33,7 +33,7 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
         "moves": path.moves if path else [],
         "pictures": _pictures(path.states) if path and not tree else [],
         "start": _start_of(path),
-        "planFile": None if written is None else plan_file_text(written, result.cost),
+        "planFile": None if written is None else plan_file_text(written, result.notation, result),
     }
 
 
