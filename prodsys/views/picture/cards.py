@@ -47,7 +47,7 @@ ARCS = {
     "cut": Pen(_RED, 1.3, "dashed"),
 }
 _ARC_WORDS = {"redirected": "new pointer", "dropped": "old pointer", "cut": "cut off"}
-_PAD, _HEADER, _ROW, _NOTE, _TAG = 7, 22, 15, 17, 15
+_PAD, _HEADER, _ROW, _NOTE, _TAG = 7, 24, 15, 17, 15
 
 
 class Route(NamedTuple):
@@ -75,6 +75,7 @@ class Cards:
             for node, look in step.looks.items():
                 looks[node].append(look)
         self._sideways = _is_tall(story)
+        self._is_tree = sum(len(arc.heads) for arc in story.arcs) <= len(story.nodes) - len(story.roots)
         self._footer = _TAG - 4 if any(look.tag for its in looks for look in its) else 0
         self.sizes = [self._size(node, its) for node, its in enumerate(looks)]
 
@@ -87,17 +88,18 @@ class Cards:
         needs = [text_width(look.tag, SMALL, True) for look in looks]
         if picture and self._sideways:
             notes = [self._margin_notes(node, look) for look in looks]
-            margin = max(text_width(text, 13, True) for text in chain([name], *notes))
+            heading = text_width(name, 13, True) + (0 if self._is_tree else badge + 2)
+            margin = max([heading, *(text_width(text, 13, True) for text in chain(*notes))])
             needs += [margin + _PAD + picture.width + 3]
             height = max(picture.height, (max(map(len, notes)) + 1) * _NOTE) + 2 * _PAD
         else:
             rows = max(len(look.values) for look in looks)
             needs += [text_width(text, SMALL, True) for look in looks for text in look.values]
             if picture:
-                needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge - 2]
+                needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge]
                 height = _HEADER + picture.height + rows * _ROW + _PAD
             else:
-                needs += [text_width(name, 16, True) + badge, text_width(role, SMALL, True), 26]
+                needs += [text_width(name, 16, True) + badge + 2, text_width(role, SMALL, True), 26]
                 height = 32 + (rows + bool(role)) * _ROW
         footer = 0 if looks[0].status == "note" else self._footer
         return 2 * round(max(needs) / 2 + _PAD), round(height + footer)
@@ -116,9 +118,17 @@ class Cards:
             top, rows = _HEADER + picture.height + 10, look.values
         else:
             is_note = look.status == "note"
-            shapes = [Text(width / 2, 16, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
+            middle = (width - _badge_width(look.order)) / 2
+            shapes = [Text(middle, 16, name, 14 if is_note else 16, GREY if is_note else INK, not is_note)]
             top, rows = 34, (role, *look.values) if role else look.values
         return shapes + [Text(width / 2, top + row * _ROW, text, SMALL, bold=row == 0) for row, text in enumerate(rows)]
+
+    def _badge_corner(self, node: int, own_width: float) -> Point:
+        """Inside the card, where it hides no arrowhead. In a tree, arrows never come to a corner."""
+        width, picture = self.sizes[node][0], self._portraits[node]
+        if not (picture and self._sideways):
+            return width - own_width - 3, 2
+        return (width + 8 - own_width, -9) if self._is_tree else (width - picture.width - _PAD - 4 - own_width, 4)
 
     def card(self, node: int, look: Look) -> list[Shape]:
         """Its frame comes first. That of MAX has sharp corners, and that of MIN round ones."""
@@ -126,7 +136,7 @@ class Cards:
         radius = {"MAX": 1, "MIN": 13}.get(self._nodes[node].role, 7)
         shapes = [Box(0, 0, width, height, fill, pen, radius), *self._contents(node, look)]
         if look.order:
-            shapes += _badge(width + 8 - _badge_width(look.order), -9, look.order)
+            shapes += _badge(*self._badge_corner(node, _badge_width(look.order)), look.order)
         if look.tag:
             own = text_width(look.tag, SMALL, True) + 10
             colour = _PURPLE if look.tag in ("redirected", "reopened") else pen.colour

@@ -81,7 +81,7 @@ def _ems(character: str) -> float:
         return (0, 0.7, 1.0)[columns(character)]
     if character in " !'(),./:;I[]fijlrt|":
         return 0.31
-    return 0.95 if character in "%@MWmw" else 0.72 if character.isupper() else 0.57
+    return 0.95 if character in "%@MWmw" else 0.72 if character.isupper() or character in "#+<=>" else 0.57
 
 
 def shortened(text: str, most: int) -> str:

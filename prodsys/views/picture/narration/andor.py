@@ -1,6 +1,6 @@
 """The story of AO*: connectors, their marks, and estimates that are revised from the bottom up."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import inf
 from typing import ClassVar
@@ -50,7 +50,7 @@ class AndOrNarrator(Narrator):
         for event in events:
             if getattr(event, "node", None) in self.shown:
                 self._draw(event, scene)
-        revised = list(dict.fromkeys(_revised_nodes(events)))
+        revised = _bottom_up(events, scene)
         clauses = list(self._clauses(events, revised, scene))
         self._show_lists(revised, scene)
         return clauses
@@ -170,11 +170,22 @@ class AndOrNarrator(Narrator):
         return f"q({self.name(node)}) = {_sum(connector, scene)}{new_mark}"
 
 
-def _revised_nodes(events: Sequence[Event]) -> Iterator[int]:
-    """Those whose mark or estimate changes, from the bottom up. A new node's first estimate is no revision."""
-    for event in events:
-        if isinstance(event, Marked) or (isinstance(event, Revised) and event.old_q is not None):
-            yield event.node
+def _bottom_up(events: Sequence[Event], scene: Scene) -> list[int]:
+    """The nodes whose mark or estimate changes, from the tips upward.
+
+    The search settles the cheapest first, which may be a parent whose mark turns away from its child.
+    """
+    changes = (e for e in events if isinstance(e, Marked) or (isinstance(e, Revised) and e.old_q is not None))
+    revised = dict.fromkeys(event.node for event in changes)
+    parents = defaultdict(list)
+    for node in revised:
+        for connector in scene.nodes[node].labels.get("connectors", ()):
+            for child in connector.children:
+                parents[child].append(node)
+    order = [event.node for event in events if isinstance(event, Selected)][::-1]
+    for node in order:
+        order += parents.pop(node, ())
+    return [node for node in dict.fromkeys([*order, *revised]) if node in revised]
 
 
 def _q(node: int, scene: Scene) -> float:

@@ -182,7 +182,7 @@ class PathNarrator(Narrator):
             self.highlight(self._solution.difference(path), "failed", "failed")
             self._solution = set()
             if not self._pass and Solved(node) not in self.trace.steps[-1]:
-                self.step.standing = f"the best plan so far costs {figure(known.g)}"
+                self.step.standing = f"best so far: {figure(known.g)}"
         self._best_cost = known.g
         self._solution.update(path)
         self.highlight(path, "solution", "solution")
