@@ -10,12 +10,14 @@ from typing import TypeVar
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.ir import build
-from prodsys.ir.build import FALSE, checked, const
+from prodsys.ir.build import FALSE, TRUE, checked, const
 from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry
 from prodsys.ir.terms import Term, Variable
 from prodsys.ir.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
 from prodsys.language import limits, syntax, tables
+from prodsys.language.data import places
 from prodsys.language.faults import Fault, Misuse, called
+from prodsys.language.given import texts_given
 from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.costs import in_units, move_costs, scale_for
@@ -32,6 +34,7 @@ from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
+from prodsys.language.uses import names_needed
 
 T = TypeVar("T")
 _ONE, _ZERO = Num(const(1)), Num(const(0))
@@ -40,7 +43,7 @@ _ONE, _ZERO = Num(const(1)), Num(const(0))
 def check(merged: Merged) -> tuple[Model, Interpreter]:
     checker = _Checker(merged)
     result = None
-    with suppress(Refusal):
+    with suppress(Refusal), places.keeping_trail(texts_given(merged.declarations)):
         result = None if checker.names.is_too_large else checker.model()
     errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
     if errors or result is None:
@@ -69,6 +72,8 @@ class _Checker:
         self.interpreter = Interpreter(self.names)
         self.lowerer = Lowerer(self.interpreter)
         self.cells = self.moves = 0
+        self.defined: set[Definition] = set()
+        self.state_types: dict[Definition, tuple[Domain | None, Domain]] = {}  # of the indices and the values
         self.costs: list[Num] = []
         self.ranks: list[Num] = []
 
@@ -88,8 +93,9 @@ class _Checker:
                     yield declaration
 
     def model(self) -> Model:
-        types = self._definitions()
-        variables = tuple(filter(None, (self._variable(each, types) for each in self.each(Definition, "state"))))
+        self._assertions()
+        self._definitions(self.names.order)
+        variables = tuple(filter(None, map(self._variable, self.each(Definition, "state"))))
         goal = self._conditions("goal")
         goal_codes = fix_goal(self.interpreter, [each.value for each in self.each(Statement, "goal")])
         if self.names.errors or self.lowerer.errors:  # what the goal fails to give may only follow from those
@@ -143,13 +149,33 @@ class _Checker:
         domains = [domain for domain in map(self._type, nodes) if domain]
         return None if len(domains) < len(nodes) else domains[0] if len(domains) == 1 else Product(domains)
 
-    def _definitions(self) -> dict[Definition, tuple[Domain | None, Domain]]:
-        """Work out the constants and types. Returns the index and value types of the state variables."""
-        states = {}
-        for each in self.names.order:
-            self.lowerer.copies = 0
-            if each in self.names.broken:
+    def _assertions(self) -> None:
+        """Each is tested as soon as what it needs is known. Other errors may only follow from a false one."""
+        refusal = None
+        for assertion in self.each(Statement, "assert"):
+            needed = names_needed(self.names, [assertion])
+            try:
+                self._definitions([each for each in self.names.order if each.name.name in needed])
+                holds = self.lowerer.condition(assertion.value, Scope())
+            except Refusal as error:
+                refusal = error
                 continue
+            if holds == FALSE:
+                from prodsys.language.assertions import failure
+
+                raise InputError(failure(self.interpreter, assertion), *self.names.errors)
+            if holds != TRUE and not (self.names.errors or self.lowerer.errors):  # a mistake lies in a branch of it
+                self.attempt(assertion.value, partial(self.interpreter.holds, assertion.value, {}))
+        if refusal:
+            raise refusal
+
+    def _definitions(self, definitions: list[Definition]) -> None:
+        """Work out the constants and types, those of the state variables included."""
+        for each in definitions:
+            self.lowerer.copies = 0
+            if each in self.names.broken or each in self.defined:
+                continue
+            self.defined.add(each)
             indices = self._indices(each.indices) if each.indices else None
             is_sound = bool(indices or not each.indices)
             if each.keyword == "def":
@@ -157,12 +183,11 @@ class _Checker:
                 self.interpreter.types.update((node, domain) for node, domain in types if domain)
             elif each.keyword == "state":
                 if (domain := self._type(each.value)) and is_sound:
-                    states[each] = indices, domain
+                    self.state_types[each] = indices, domain
             else:
                 value = self._type(each.value) if each.keyword == "type" else self._constant(each.value)
                 if value is not None and is_sound:
                     self.attempt(each.value, partial(self._define, each.name.name, value, indices))
-        return states
 
     def _define(self, name: str, value: Value, indices: Domain | None) -> None:
         if indices:
@@ -173,10 +198,10 @@ class _Checker:
             value.name = name
         self.interpreter.constants[name] = value
 
-    def _variable(self, node: Definition, types: dict[Definition, tuple[Domain | None, Domain]]) -> Variable | None:
-        if node not in types:
+    def _variable(self, node: Definition) -> Variable | None:
+        if node not in self.state_types:
             return None
-        (indices, values), name = types[node], node.name.name
+        (indices, values), name = self.state_types[node], node.name.name
         size = indices.size if indices else 1
         if self.cells + size > limits.CELLS:
             message = f"with `{name}`, the state has more than {limits.CELLS:,} cells, which is the limit"

@@ -61,12 +61,14 @@ def titled(domain: Domain) -> str:
     )
 
 
-DIGITS_HINT = 'a picture holds strings: look its digits up in a table such as `{"1": 1, "2": 2}`'
+DIGITS_HINT = "texts and pictures hold strings: `int(c)` makes a number of a digit"
 _HINTS = {
     ("a condition", "number"): "compare it with something, as in `x != 0`",
     ("a condition", "symbol"): "compare it with something, using `==`",
     ("a condition", "array"): "test one cell, as in `a[i]`, or all of them, as in `a == true`",
     ("a number", "bool"): "`count(...)` counts what is true, and `1 if c else 0` makes a number of a condition",
+    ("a number", "string"): "`int(t)` reads a number from a text; `columns` does if the whole column is numbers",
+    ("a text", "list"): "take its members one by one, as in `[numbers(line) for line in lines(t)]`",
     ("a number", "array"): "name one cell, as in `a[i]`",
     ("a number", "symbol"): "rule a symbol out first with `!=`, or number symbols in a table such as `{A: 1, B: 2}`",
     ("a set", "list"): "write a set in braces: `{1, 2, 3}`, or `{x for x in s}`",

@@ -1,6 +1,6 @@
 """Data that is given from outside a rule file, with `--input` or from Python, as declarations."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -12,7 +12,18 @@ from prodsys.language.data.reading import as_data
 from prodsys.language.nodes import descendants
 from prodsys.language.parsing.builders import WORD_LIMIT
 from prodsys.language.parsing.parse import parse_expression
-from prodsys.language.syntax import Call, Comprehension, Definition, Expr, Index, Literal, Name, Operation, Picture
+from prodsys.language.syntax import (
+    Call,
+    Comprehension,
+    Declaration,
+    Definition,
+    Expr,
+    Index,
+    Literal,
+    Name,
+    Operation,
+    Picture,
+)
 from prodsys.language.text import make_source
 
 INPUT = "input"
@@ -126,6 +137,13 @@ def text_constant(name: str, source: Source) -> Definition:
     literal = Literal(Span(source, 0, len(source.text)), source.text)
     own = Name(Span(stand_in, len("const "), len("const ") + len(name)), name)
     return Definition(Span(stand_in, 0, len(stand_in.text)), "const", own, literal)
+
+
+def texts_given(declarations: Iterable[Declaration]) -> list[Source]:
+    """The texts of `text_constant`, each of which is one literal."""
+    values = (each.value for each in declarations if isinstance(each, Definition))
+    nodes = (value.arguments[0] if isinstance(value, Call) and value.arguments else value for value in values)
+    return [node.span.source for node in nodes if isinstance(node, Literal) and node.value is node.span.source.text]
 
 
 def data_definition(

@@ -152,6 +152,7 @@ class Statement:
     keyword: str
     value: Expr
     loops: Loops = ()
+    text: str | None = None  # the message of an `assert`
 
 
 @frozen(eq=False, repr=False)

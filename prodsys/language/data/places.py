@@ -22,8 +22,8 @@ class _Cut(NamedTuple):
 
 
 class Trail:
-    def __init__(self) -> None:
-        self.sources: list[Source] = []
+    def __init__(self, sources: list[Source]) -> None:
+        self.sources = sources
         self.cuts: list[_Cut] = []
         self.pictures: list[tuple[Table, Sequence[str], Span | Sequence[str]]] = []  # its rows, and what drew them
         self.picture_texts: list[tuple[str, Table]] = []
@@ -38,8 +38,9 @@ _TRAIL: ContextVar[Trail | None] = ContextVar("trail", default=None)
 
 
 @contextmanager
-def keeping_trail() -> Iterator[None]:
-    token = _TRAIL.set(Trail())
+def keeping_trail(given: list[Source]) -> Iterator[None]:
+    """`given` are the texts that were read before the check began."""
+    token = _TRAIL.set(Trail(given))
     try:
         yield
     finally:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Callable
 from fractions import Fraction
-from os.path import commonprefix
 from typing import Any
 
 from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.language import syntax as s
+from prodsys.language.data.pictures import TabInPicture, picture_rows
+from prodsys.language.faults import Excess
 from prodsys.language.parsing.spelling import as_seen
 from prodsys.language.parsing.table import NAME, NUMBER, PICTURE, STRING, Builders
 
@@ -16,9 +17,6 @@ NESTING_LIMIT = 100
 
 WORD_LIMIT = 1000
 """Characters in a name, a number or a string."""
-
-PICTURE_LIMIT = 4_000_000
-"""Cells in a picture, once its lines are padded."""
 
 _LONGEST_PLAIN_SUM = 16
 _CLOSERS = re.compile(r"(\s*[)）])*")
@@ -68,27 +66,17 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def _picture(span: Span, _: str) -> s.Picture:
-    lines = [line.rstrip(" \t\r") for line in as_seen(span.text)[3:-3].split("\n")]
-    drawn = [number for number, line in enumerate(lines) if line.strip()]
-    if not drawn:
-        return s.Picture(span, ())
-    margin = len(commonprefix([lines[n].removesuffix(lines[n].lstrip()) for n in drawn]))  # noqa: RUF071
-    rows = [line[margin:] for line in lines[drawn[0] : drawn[-1] + 1]]
-    for number, row in enumerate(rows, drawn[0]):
-        if "\t" in row:
-            raise _tab_in_picture(span, number)
-    width = max(map(len, rows))
-    if width * len(rows) > PICTURE_LIMIT:
-        size = f"{len(rows):,} rows of {width:,} cells"
-        raise InputError(Diagnostic(f"this picture has {size}, more than the limit of {PICTURE_LIMIT:,} cells", span))
-    return s.Picture(span, tuple(row.ljust(width) for row in rows))
+    try:
+        return s.Picture(span, picture_rows(as_seen(span.text)[3:-3].split("\n")))
+    except TabInPicture as fault:
+        tab = span.start + "\n".join(span.text.split("\n")[: fault.line + 1]).rstrip().rindex("\t")
+        raise InputError(fault.at(Span(span.source, tab, tab + 1)).diagnostic()) from None
+    except Excess as fault:
+        raise InputError(fault.at(span).diagnostic()) from None
 
 
-def _tab_in_picture(picture: Span, line: int) -> InputError:
-    tab = picture.start + "\n".join(picture.text.split("\n")[: line + 1]).rstrip().rindex("\t")
-    message = "a tab inside a picture could stand for any number of cells"
-    hint = "draw with spaces; tabs may only indent every line of the picture alike"
-    return InputError(Diagnostic(message, Span(picture.source, tab, tab + 1), hint))
+def _assertion(span: Span, condition: s.Expr, message: s.Literal | None = None) -> s.Statement:
+    return s.Statement(span, "assert", condition, text=str(message.value) if message else None)
 
 
 def _leftwards(span: Span, first: s.Expr, *rest: Any) -> s.Expr:
@@ -172,6 +160,7 @@ BUILDERS: Builders = {
     "auto_rule": lambda span, name, parameters, *clauses: s.Rule(span, name, parameters, clauses, is_automatic=True),
     "start": lambda span, prefix, *effects: s.Effects(span, "start", prefix, effects),
     "show": lambda span, value, loops: s.Statement(span, "show", value, loops),
+    "assert": _assertion,
     "statement": s.Statement,
     "effects_clause": s.Effects,
     "effect": _effect,
