@@ -72,10 +72,21 @@ class Session:
 
     @property
     def plan(self) -> Plan:
-        """The moves made so far. Its cost is their sum."""
-        moves = tuple(self._file.move_name(each.move) for each in self._line[1:])
-        states = tuple(self.rules.state(each.state) for each in self._line)
-        return Plan(moves, states, replay.as_number(sum(each.cost for each in self._line)))
+        """The moves made so far. Its cost, or its gain, is their sum."""
+        moves, states = [each.move for each in self._line[1:]], [each.state for each in self._line]
+        return replay.Replay(moves, states, sum(each.cost for each in self._line), None).plan(self.rules)
+
+    @property
+    def firings(self) -> tuple[tuple[str, State], ...]:
+        """The automatic rules that followed the last move, each with the state that it led to."""
+        if not self.depth:
+            return ()
+        firings = self._file.firings_after(self._line[-2].state, self._line[-1].move)
+        return tuple((self._file.move_name(each.move), self.rules.state(each.state)) for each in firings)
+
+    def said(self, most: int | None = None) -> tuple[str | None, ...]:
+        """What each of `moves` would say, or each of the first so many."""
+        return tuple(self._file.said(self._cells, move) for move in self._conflict_set()[:most])
 
     @property
     def moves(self) -> tuple[str, ...]:

@@ -5,14 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from prodsys.cli.position import numbered, position_lines
+from prodsys.cli.position import numbered, offered, position_lines
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.ir.values import show
 from prodsys.results.answers import Result
 from prodsys.session import Session
 from prodsys.solving.replay import read_moves
-from prodsys.views.results import plan_file_text, verdict_lines
+from prodsys.views.results import in_a_row, moves_said, plan_file_text, verdict_lines
 from prodsys.views.targets import check_target, save
+from prodsys.views.text import behind
 
 Answer = Iterator[str | Diagnostic]
 
@@ -24,6 +25,7 @@ COMMANDS = {
     "why": ("[MOVE]", "show what stops a move, or a rule, or else what the goal lacks"),
     "eval": ("EXPRESSION", "give its value in this state; the word `eval` may be left out"),
     "state": ("", "draw the state again"),
+    "auto": ("", "draw each step of the automatic rules that followed the last move"),
     "moves": ("", "list every move that can be made"),
     "plan": ("", "list the moves made so far"),
     "save": ("FILE", "write those as a plan file"),
@@ -91,11 +93,12 @@ class Dialogue:
 
     def _apply(self, moves: str) -> Answer:
         made, number = self.session.depth, _number(moves)
-        offered = self.session.moves if number else ()
         self.session.apply(moves if number is None else number)
         self._turns.append(made)
-        if number:
-            yield offered[number - 1]
+        if number or self.session.rules.file.has_sayings:
+            yield from moves_said(self.session.plan)[made:]
+        if firings := self.session.firings:
+            yield f"Then, automatically: {in_a_row([name for name, _ in firings])}."
         yield from self.position()
 
     def _undo(self, count: str = "") -> Answer:
@@ -122,7 +125,7 @@ class Dialogue:
         else:
             if made < self.session.depth:
                 self._turns.append(made)
-            yield from (f"{step:3}. {move}" for step, move in enumerate(self.session.plan.moves[made:], made + 1))
+            yield from (f"{step:3}. {move}" for step, move in enumerate(moves_said(self.session.plan)[made:], made + 1))
             yield from position_lines(self.session)
 
     def _why(self, move: str = "") -> Answer:
@@ -137,11 +140,18 @@ class Dialogue:
     def _state(self) -> Answer:
         yield from position_lines(self.session)
 
+    def _auto(self) -> Answer:
+        if not (firings := self.session.firings):
+            yield "No automatic rule followed the last move." if self.session.depth else "No move has been made."
+        for name, state in firings:
+            yield name
+            yield from behind("  | ", str(state))
+
     def _moves(self) -> Answer:
-        yield from numbered(self.session.moves) if self.session.moves else ["No move can be made."]
+        yield from offered(self.session) if self.session.moves else ["No move can be made."]
 
     def _plan(self) -> Answer:
-        yield from numbered(self.session.plan.moves) if self.session.depth else ["No move has been made."]
+        yield from numbered(moves_said(self.session.plan)) if self.session.depth else ["No move has been made."]
 
     def _save(self, name: str) -> Answer:
         path = Path(name.strip("\"'"))

@@ -11,7 +11,7 @@ from prodsys.cli import options, output
 from prodsys.cli.dialogue import Answer, Dialogue
 from prodsys.errors import InputError
 from prodsys.language.text import decode
-from prodsys.results.answers import Json, diagnostic_json
+from prodsys.results.answers import Json, diagnostic_json, present
 from prodsys.session import play
 
 SIDES = ("max", "min", "both")
@@ -44,7 +44,7 @@ def command(file: str, side: str | None, as_json: bool, **given: Any) -> int:
         if not dialogue.is_open:
             break
     plan, failed = session.plan, not is_typed and any("error" in each for each in log)
-    fields = {"status": "failed" if failed else "ok", "plan": plan.moves, "cost": plan.cost}
+    fields = {"status": "failed" if failed else "ok", "plan": plan.moves, **present(plan, "said cost gain")}
     return output.conclude(fields | {"state": repr(session.state), "log": log}, as_json, [])
 
 

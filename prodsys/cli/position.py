@@ -1,9 +1,11 @@
 """A position of `play` in words."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from prodsys.errors import plural
 from prodsys.session import Session
+from prodsys.views.results import with_saying, worth
 from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40
@@ -18,14 +20,19 @@ def position_lines(session: Session) -> Iterator[str]:
             yield f"{side} to move."
         if session.waiting:
             yield f"{plural(session.waiting, 'more problem')} after this one."
-        yield from numbered(session.moves, MOST_LISTED)
+        yield from offered(session, MOST_LISTED)
     elif status == "solved":
         plan, has_outcomes = session.plan, any(rule.kind == "outcome" for rule in session.rules.model.rules)
-        yield f"Solved in {plural(len(plan.moves), 'move')}{'' if has_outcomes else f', cost {plan.cost}'}."
+        yield f"Solved in {plural(len(plan.moves), 'move')}{'' if has_outcomes else f', {worth(plan)}'}."
     elif status == "over":
         yield f"The game is over. The payoff to MAX is {session.payoff}."
     else:
         yield f"{'A dead end' if status == 'deadend' else 'No move can be made'}: try `why` or `undo`."
+
+
+def offered(session: Session, most: int | None = None) -> Iterator[str]:
+    """The conflict set, with what each move would say."""
+    return numbered([with_saying(*each) for each in zip_longest(session.moves, session.said(most))], most)
 
 
 def numbered(moves: Sequence[str], most: int | None = None) -> Iterator[str]:

@@ -9,11 +9,13 @@ from typing import Any, overload
 
 from prodsys.arguments import TRACE_FORMATS, choice
 from prodsys.display import view
+from prodsys.ir.model import Cells
+from prodsys.language.text import make_source
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.events import Estimated, Event, Generated, Queued
 from prodsys.search.options import Options
-from prodsys.search.scene import Scene
+from prodsys.search.scene import FORWARD, Scene
 
 _LONGEST_NAME = 16
 
@@ -105,6 +107,33 @@ class Trace(Sequence[Event]):
         if informed:
             return "h" if fitting == ["h"] else "f"
         return "g" if any_priority and fitting else None
+
+    @property
+    def has_gains(self) -> bool:
+        """Then g, h and f are gains, and the greatest is best."""
+        return self.rules is not None and self.rules.model.has_gains
+
+    def said(self, parent: int | None, move: Any) -> str | None:
+        """What a move from a node says."""
+        if self.rules and self.rules.file.has_sayings and (made := self._made(self.rules, parent, move)):
+            return self.rules.file.said(*made)
+        return None
+
+    def firings(self, parent: int | None, move: Any) -> list[str]:
+        """The automatic rules that follow a move from a node."""
+        if self.rules and self.rules.model.automatic and (made := self._made(self.rules, parent, move)):
+            return [self.rules.file.move_name(each.move) for each in self.rules.file.firings_after(*made)]
+        return []
+
+    def _made(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:
+        """The state and the number of a move. Backward, the state in which it is made need not be a whole one."""
+        if parent is None or self._sides_of_nodes[parent] != FORWARD:
+            return None
+        return self.states[parent]._cells, rules.file.read_plan(make_source("<trace>", move))[0]
+
+    @cached_property
+    def _sides_of_nodes(self) -> tuple[str, ...]:
+        return tuple(event.side for event in self if isinstance(event, Generated))
 
     def format(self, format: str = "text") -> str:
         """As a table for the terminal, as Markdown, or as JSON Lines."""

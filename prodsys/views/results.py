@@ -1,6 +1,7 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from math import ceil
 
 from prodsys.errors import plural
@@ -22,6 +23,7 @@ STOPPED = {
     "interrupted": "interrupted",
 }
 _MOST_LAYERS = 60
+_MOST_RUNS = 8
 
 
 def worth(plan: Plan) -> str:
@@ -35,6 +37,13 @@ def with_saying(move: str, said: str | None) -> str:
 
 def moves_said(plan: Plan) -> list[str]:
     return list(map(with_saying, plan.moves, plan.said)) if plan.said else list(plan.moves)
+
+
+def in_a_row(names: Sequence[str]) -> str:
+    """Such as `FALL ×3, VANISH`."""
+    runs = [(name, len(list(run))) for name, run in groupby(names)]
+    shown = [name if times == 1 else f"{name} ×{times:,}" for name, times in runs[:_MOST_RUNS]]
+    return ", ".join([*shown, "..."] if runs[_MOST_RUNS:] else shown)
 
 
 def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:

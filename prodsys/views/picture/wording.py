@@ -12,7 +12,7 @@ def label(move: Any) -> str:
 
 
 def priced(move: str, cost: float | None) -> str:
-    return move if cost is None else f"{move} +{figure(cost)}"
+    return move if cost is None else f"{move} {'+' if cost >= 0 else ''}{figure(cost)}"
 
 
 def series(words: Sequence[str], most: int = 5) -> str:

@@ -47,6 +47,8 @@ def events_json(trace: Trace) -> Iterator[Json]:
             kind = re.sub("(?<=.)(?=[A-Z])", "-", type(event).__name__).lower()
             fields = {name: _plain(value) for name, value in asdict(event, recurse=False).items()}
             name = {"name": trace.names[event.node]} if isinstance(event, Generated) else {}
+            if isinstance(event, Generated) and (said := trace.said(event.parent, event.move)) is not None:
+                name["said"] = said
             yield {"step": number, "event": kind} | fields | name
     if trace.cut:
         yield {"step": len(trace.steps), "event": "cut"}

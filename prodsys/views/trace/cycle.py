@@ -3,7 +3,7 @@
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
 from prodsys.views.tables import TextTable
-from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, subgoal
+from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, saying, subgoal
 
 _ENDS = {"loop": "(loop: this state came before)", "cutoff": "(at the bound)", "stopped": "(stopped)"}
 
@@ -25,7 +25,7 @@ def table(trace: Trace) -> TextTable:
             match event:
                 case Entered(entered):
                     if rows:
-                        rows[-1][-1] = str(node.move)
+                        rows[-1][-1] = str(saying(trace, node.parent, node.move))
                     conflict_set = "" if moves is None else listing(offers or moves, gap="\n" if offers else " ")
                     conflict_set = "(empty)" if moves == () else conflict_set
                     rows.append([str(len(rows) + 1), names[entered], subgoal(node), number(node.h), conflict_set, ""])

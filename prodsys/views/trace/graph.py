@@ -17,7 +17,7 @@ from prodsys.search.events import (
 )
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.views.tables import TextTable
-from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, origin, remarks, subgoal
+from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, origin, remarks, saying, subgoal
 
 
 def table(trace: Trace) -> TextTable:
@@ -90,7 +90,7 @@ class _Writer:
                     verdict = self._redirection(better, scene) + (", reopened" if event.node in reopened else "")
                 else:
                     verdict = f"{self.names[event.node]}: {dead_end(node) if node.deadend else 'known'}"
-                yield f"{arc(event.move, node)} {verdict}"
+                yield f"{arc(saying(self.trace, event.parent, event.move), node)} {verdict}"
             elif isinstance(event, Expanded) and not event.moves:
                 yield "at the bound" if self._at_bound(event.node, scene) else "none"
         yield from (f"then {self.names[e.parent]} -> {self._redirection(e, scene)}" for e in redirections)
@@ -101,7 +101,8 @@ class _Writer:
 
     def _generation(self, event: Generated, scene: Scene, solved: bool) -> str:
         node = scene.nodes[event.node]
-        text = f"{origin(node) if event.parent is None else arc(event.move, node)} {self._valued(event, scene)}"
+        move = saying(self.trace, event.parent, event.move)
+        text = f"{origin(node) if event.parent is None else arc(move, node)} {self._valued(event, scene)}"
         verdict = dead_end(node) if event.deadend else arrival(node) if solved else ""
         if subgoal(node):
             return f"{text}: {subgoal(node)}" + (f"\n  ({verdict})" if verdict else "")

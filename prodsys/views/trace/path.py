@@ -13,6 +13,7 @@ from prodsys.views.trace.words import (
     origin,
     remarks,
     rule_heading,
+    saying,
     subgoal,
 )
 
@@ -31,22 +32,22 @@ def table(trace: Trace) -> TextTable:
                     rows.append({"Result": f"new pass: {'f' if on == 'f' else 'depth'} up to {number(bound)}"})
                 case Entered(node):
                     calls, called = calls + 1, node
-                    rows.append({"Call": str(calls)} | _call(scene, node, names, weighted))
+                    rows.append({"Call": str(calls)} | _call(trace, scene, node, weighted))
                 case Expanded(_, moves):
                     rows[-1]["Conflict set"] = listing(moves) or "(empty)"
                 case Backtracked(node) if node != called:
                     rows.append({"Path": listing([*scene.path, node], names.__getitem__, from_end=True)})
-            results = [_result(event, scene, names, called), *remarks([event], names)]
+            results = [_result(trace, event, scene, called), *remarks([event], names)]
             if any(results) and rows:
                 rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
     header = [rule_heading(trace.sides) if name == "Rule" else name for name in _HEADER]
     return TextTable(header, [[row.get(name, "") for name in _HEADER] for row in rows])
 
 
-def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) -> dict[str, str]:
-    node = scene.nodes[entered]
+def _call(trace: Trace, scene: Scene, entered: int, weighted: bool) -> dict[str, str]:
+    node, names = scene.nodes[entered], trace.names
     row = {
-        "Rule": f"({origin(node)})" if node.parent is None else str(node.move),
+        "Rule": f"({origin(node)})" if node.parent is None else str(saying(trace, node.parent, node.move)),
         "Path": listing(scene.path, names.__getitem__, from_end=True),
         "Subgoal": subgoal(node),
     }
@@ -55,7 +56,8 @@ def _call(scene: Scene, entered: int, names: tuple[str, ...], weighted: bool) ->
     return row | ({"g": number(node.g)} if weighted else {})
 
 
-def _result(event: Event, scene: Scene, names: tuple[str, ...], called: int | None) -> str:
+def _result(trace: Trace, event: Event, scene: Scene, called: int | None) -> str:
+    names = trace.names
     match event:
         case Solved(node):
             return arrival(scene.nodes[node])
@@ -63,6 +65,7 @@ def _result(event: Event, scene: Scene, names: tuple[str, ...], called: int | No
             return "loop: it would never end"
         case Backtracked(node, why):
             reason = "no rules left" if why == "no rules" and node != called else _REASONS.get(why, why)
+            reason = "f too low" if why == "too dear" and trace.has_gains else reason
             reason = dead_end(scene.nodes[node]) if why == "dead end" else reason
             return f"{reason}: back to {names[scene.path[-1]]}" if scene.path else reason
     return ""

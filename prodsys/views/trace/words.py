@@ -35,6 +35,12 @@ def origin(node: Node) -> str:
     return "start" if node.side == FORWARD else "goal"
 
 
+def saying(trace: Trace, parent: int | None, move: object) -> object:
+    """The move, with what it says."""
+    said = trace.said(parent, move)
+    return move if said is None else f"{move} [{' '.join(said.split())}]"
+
+
 def arc(move: object, node: Node) -> str:
     """What stands before the name of the node that a move gives."""
     return f"{move} {'->' if node.side == FORWARD else 'needs' if isinstance(node.state, Subgoal) else 'from'}"

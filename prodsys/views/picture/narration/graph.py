@@ -25,6 +25,7 @@ from prodsys.views.picture.narration.narrator import MOST_CHOICES, Narrator
 from prodsys.views.picture.narration.selection import Candidate, Selection
 from prodsys.views.picture.story import Choice
 from prodsys.views.picture.wording import equations, figure, is_or_are, label
+from prodsys.views.trace.words import saying
 
 
 class GraphNarrator(Narrator):
@@ -131,7 +132,8 @@ class GraphNarrator(Narrator):
             self.mark(node, tag="redirected")
         elif (arc := self.pointers.get(node)) is not None and arc >= self._first_arc_of_step():
             cost = round(event.g - self.g[parent], 9)  # the cheaper of two moves to one new state
-            self.story.arcs[arc] = self.story.arcs[arc]._replace(label=label(event.move), cost=cost)
+            text = label(saying(self.trace, parent, event.move))
+            self.story.arcs[arc] = self.story.arcs[arc]._replace(label=text, cost=cost)
         self._show_values(node, scene)
 
     def _first_arc_of_step(self) -> int:
@@ -195,7 +197,7 @@ class GraphNarrator(Narrator):
                     yield from self._improvements(events)
                 case Solved(node):
                     found = "holds at the start" if scene.nodes[node].side == BACKWARD else "is a goal"
-                    yield f"{self.name(node)} {found}, which gives a plan of cost {figure(scene.nodes[node].g)}"
+                    yield f"{self.name(node)} {found}, which gives a plan of {self.worth} {figure(scene.nodes[node].g)}"
                 case Met(node, partner, cost) if event is last_meeting:
                     yield f"{self.name(node)} meets {self.name(partner)} of the other side, at cost {figure(cost)}"
                 case Ended("solved") if len(self.trace.sides) > 1:
@@ -213,10 +215,11 @@ class GraphNarrator(Narrator):
         priority = selection.winner.priority
         if event.source == "NEST":
             where = f"NEST, the nodes whose f is below {figure(scene.f_m)}"
-        is_least = priority is not None and all(priority <= (rival.priority or 0) for rival in selection.rivals)
-        if not selection.order or priority is None or not is_least:
+        extreme, word = (max, "greatest") if self.trace.has_gains else (min, "least")
+        priorities = [each.priority or 0 for each in (selection.winner, *selection.rivals)]
+        if not selection.order or priority != extreme(priorities):
             return f"{selected} because it is first in {where}"
-        reason = f"{selected} because {selection.order} = {figure(priority)} is the least in {where}"
+        reason = f"{selected} because {selection.order} = {figure(priority)} is the {word} in {where}"
         if tied := selection.tied:
             return f"{reason} ({self.name(tied[0].node)} ties with it, but {selection.tie_rule})"
         return reason
@@ -242,7 +245,9 @@ class GraphNarrator(Narrator):
         if not (better := [event for event in events if isinstance(event, Redirected)]):
             return
         first = better[0]
-        clause = f"the path to {self.name(first.node)} now costs {figure(first.g)} instead of {figure(first.old_g)}"
+        clause = (
+            f"the path to {self.name(first.node)} now {self.worth}s {figure(first.g)} instead of {figure(first.old_g)}"
+        )
         if first.old_parent is not None and first.old_parent != first.parent:
             clause += f", so its pointer turns from {self.name(first.old_parent)} to {self.name(first.parent)}"
         yield f"{clause}, and it goes back to OPEN" if Reopened(first.node) in events else clause

@@ -8,7 +8,7 @@ from prodsys.errors import plural
 from prodsys.ir.terms import Const
 from prodsys.results.subgoal import Subgoal
 from prodsys.results.trace import Trace
-from prodsys.search.events import Ended, Event, Generated
+from prodsys.search.events import Ended, Entered, Event, Generated, Selected
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, Scene
@@ -17,6 +17,8 @@ from prodsys.views.drawing import Drawing
 from prodsys.views.picture.figures import drawing_of, size_of
 from prodsys.views.picture.story import Arc, Choice, Listing, Look, Node, Question, Step, Story
 from prodsys.views.picture.wording import label, series
+from prodsys.views.results import in_a_row
+from prodsys.views.trace.words import saying
 
 MOST_LISTED, MOST_CHOICES = 16, 8
 _MOST_ARCS, _MOST_SQUARES = 5000, 200_000
@@ -39,6 +41,7 @@ class Narrator:
     def __init__(self, trace: Trace) -> None:
         self.trace, self.names = trace, _names(trace)
         self.story, self.step = Story(legend=dict(self.legend), refusals=self.refusals, cut=trace.cut), Step()
+        self.worth = "gain" if trace.has_gains else "cost"
         self.shown: dict[int, int] = {}
         self.pointers: dict[int, int] = {}  # the arc into each node
         self.g: dict[int, float] = {}  # of each node, as of the event in hand
@@ -60,6 +63,7 @@ class Narrator:
             if clauses is None:
                 story.cut = True
                 break
+            clauses += self._automatic(events, scene)
             clauses += [_ENDINGS[e.outcome] for e in events if isinstance(e, Ended) and e.outcome in _ENDINGS]
             if any(clauses):
                 words += "; ".join(filter(None, clauses)) + ". "
@@ -68,10 +72,19 @@ class Narrator:
                 step.sentence, words = words.strip(), ""
                 story.steps.append(step)
         story.steps = story.steps or [Step("The search has no node that can be drawn.")]
-        story.shows_costs = self.trace.notation == "andor" or any(arc.cost not in (None, 1) for arc in story.arcs)
+        story.shows_costs = self.trace.notation == "andor" or self.trace.has_gains
+        story.shows_costs |= any(arc.cost not in (None, 1) for arc in story.arcs)
         if not story.shows_costs:
             story.arcs = [arc._replace(cost=None) for arc in story.arcs]
         return story
+
+    def _automatic(self, events: Sequence[Event], scene: Scene) -> Iterator[str]:
+        """What fired by itself on the way to the node that this step is about."""
+        for event in events:
+            if isinstance(event, Selected | Entered):
+                node = scene.nodes[event.node]
+                if fired := self.trace.firings(node.parent, node.move):
+                    yield f"on the way to {self.name(event.node)}, {in_a_row(fired)} followed automatically"
 
     def _steps(self) -> Iterator[tuple[Sequence[Event], Scene]]:
         for events, scene in self.trace.replay():
@@ -124,7 +137,7 @@ class Narrator:
         self, tail: int, heads: Iterable[int], move: Any, cost: float | None, kind: str = "then", style: str = "plain"
     ) -> int:
         ends = tuple(self.shown[head] for head in heads)
-        return self._add(Arc(self.shown[tail], ends, label(move), kind, cost=cost), style)
+        return self._add(Arc(self.shown[tail], ends, label(saying(self.trace, tail, move)), kind, cost=cost), style)
 
     def add_note(self, tail: int, text: str, move: Any, cost: float | None = None, kind: str = "then") -> int:
         """An arc to a note in place of a node."""

@@ -162,8 +162,10 @@ class PathNarrator(Narrator):
             tag = f"{f} > {figure(self._pass.bound)}"
             words = f"is cut off, since f = {tag}"
         elif why == "too dear" and self._best_cost is not None:
-            tag = f"{f} ≥ {figure(self._best_cost)}"
-            words = f"is cut off, since {'g' if known.h is None else 'f'} = {tag}, the cost of the best plan so far"
+            tag = f"{f} {'≤' if self.trace.has_gains else '≥'} {figure(self._best_cost)}"
+            words = (
+                f"is cut off, since {'g' if known.h is None else 'f'} = {tag}, the {self.worth} of the best plan so far"
+            )
         elif why == "bound":
             depth = len(scene.path)
             words += f" (one more move would make the depth {depth + 1} > {depth})"
@@ -188,7 +190,7 @@ class PathNarrator(Narrator):
         self.highlight(path, "solution", "solution")
         self.mark(node, tag="start" if known.side == BACKWARD else "goal")
         found = "it holds at the start" if known.side == BACKWARD else "it is a goal"
-        return f"{found}, so the path is a plan of cost {figure(known.g)}"
+        return f"{found}, so the path is a plan of {self.worth} {figure(known.g)}"
 
     def _no_way_down(self, node: int, scene: Scene) -> str:
         own, others = scene.nodes[node].h, [scene.nodes[child].h for child in self._children[node]]
