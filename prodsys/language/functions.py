@@ -67,6 +67,9 @@ FUNCTIONS: dict[str, Function] = {
     "list": Function(2, 2, sequences.list_type),
 }
 
+# These take the name of a `def` as their second argument. `reachability.py` says what they mean.
+SEARCHES = ("reachable", "distances")
+
 # The operators and functions that evaluate all their operands. Minus with one operand is "negative".
 STRICT: dict[str, Callable[..., Value]] = {
     **{name: function.meaning for name, function in FUNCTIONS.items()},

@@ -3,10 +3,12 @@
 Each syntax node becomes, once, a function of an environment: the local names and, under `STATE`, the cells.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from operator import itemgetter
 from typing import cast
+
+from attrs import evolve
 
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import Span
@@ -19,6 +21,7 @@ from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, is_goal
 from prodsys.language.operations import COMPARISONS, number, tidy
+from prodsys.language.reachability import Searcher
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -155,6 +158,7 @@ class Interpreter:
         self.goal_is_known = True
         self.meter = Meter()
         self._code: dict[Expr, Code] = {}
+        self._searchers: dict[Definition, Searcher] = {}
 
     def value(self, node: Expr, environment: Environment) -> Value:
         return self.code(node)(environment)
@@ -246,6 +250,8 @@ class Interpreter:
                 return _located(node, part, [self.code(base)])
             case Comprehension():
                 code = self._comprehension(node)
+            case Call() if self.names.is_search(node):
+                code = self._search(node)
             case _:
                 code = _located(node, STRICT[strict_name(node)], [self.code(child) for child in children(node)])
         needs = self.names.needs(node)
@@ -277,6 +283,40 @@ class Interpreter:
             return _echo
         body = self.code(definition.value)
         return lambda environment: body(self.arguments(definition, arguments, environment))
+
+    def _search(self, node: Call) -> Code:
+        definition, (source, _, *further) = self.names.steps_of(node), node.arguments
+        if definition in self.names.broken:
+            return _echo
+        start, reads_state = self.code(source), definition.name.name in self.names.stateful
+        passing = evolve(definition, parameters=definition.parameters[1:])
+
+        def search(environment: Environment) -> Value:
+            first, inner = start(environment), self.arguments(passing, further, environment)
+            arguments = [inner[name.name] for name, _ in passing.parameters]
+            state = cast(Cells, inner[STATE]) if reads_state else ()
+            try:
+                return self.searcher(definition).answer(node.function.name, first, arguments, state)
+            except Fault as fault:
+                raise fault.at(source.span) from None
+
+        return search
+
+    def searcher(self, definition: Definition) -> Searcher:
+        """What searches over the steps that a def gives."""
+        if definition not in self._searchers:
+            if (typed := definition.parameters[0].type) is None or typed not in self.types:
+                raise Echo
+            body, names = self.code(definition.value), [name.name for name, _ in definition.parameters]
+
+            def evaluate(member: Value, arguments: Sequence[Value], state: Cells) -> Value:
+                self.meter.spent += limits.WORK_PER_MEMBER
+                if self.meter.spent > self.meter.next_forecast:
+                    self.meter.forecast(definition.name.span)
+                return body({STATE: state, **dict(zip(names, (member, *arguments), strict=True))})
+
+            self._searchers[definition] = Searcher(definition, self.types[typed], evaluate)
+        return self._searchers[definition]
 
     def _cell(self, variable: Variable, node: Index) -> Code:
         index, role = self.code(node.index), f"the index type of `{variable.name}`"

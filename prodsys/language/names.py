@@ -8,7 +8,7 @@ from prodsys.errors import Diagnostic, Span, plural, similar
 from prodsys.ir.values import Symbol
 from prodsys.language import limits
 from prodsys.language.faults import DIGITS_HINT
-from prodsys.language.functions import AGGREGATES, FUNCTIONS, Function
+from prodsys.language.functions import AGGREGATES, FUNCTIONS, SEARCHES, Function
 from prodsys.language.nodes import children, descendants, introduced, is_goal, loop_names, types_in
 from prodsys.language.syntax import (
     Call,
@@ -120,6 +120,16 @@ class Names:
         found = self.definitions.get(call.function.name)
         hides = found and found.keyword == "def" and (found.parameters or not call.arguments)
         return found if hides else None
+
+    def is_search(self, call: Call) -> bool:
+        """Whether a call is one of the built-in `reachable` and `distances`."""
+        return call.function.name in SEARCHES and not self.function(call)
+
+    def steps_of(self, search: Call) -> Definition:
+        """The def that gives the steps of a search that is not broken."""
+        name = search.arguments[1]
+        assert isinstance(name, Name)
+        return self.definitions[name.name]
 
     def needs(self, node: Expr) -> Needs:
         if node not in self._needs:
@@ -318,6 +328,8 @@ class _Resolver:
                 for each in filter(None, [key, value]):
                     self.expression(each, inner, depth + len(loops))
                 return
+            case Call() if self.names.is_search(node):
+                return self._search(node, scope, depth)
             case Call():
                 self._call(node, scope, depth)
             case Field(_, base, field) if is_goal(base):
@@ -350,7 +362,7 @@ class _Resolver:
         elif name in self._parameters:
             message = f"the type of one parameter cannot depend on another, such as `{name}`"
             names.error(node, message, _CONSTANT_HINTS["the type of a parameter"])
-        elif name in FUNCTIONS or name in AGGREGATES:
+        elif name in FUNCTIONS or name in AGGREGATES or name in SEARCHES:
             names.error(
                 node, f"`{name}` is a function, and needs arguments", _ELSEWHERE.get(name, f"write `{name}(...)`")
             )
@@ -383,8 +395,31 @@ class _Resolver:
             names.error(node, f"`{name}` is not a function", hint, node.function.span)
         else:
             defs = (each for each, known in names.definitions.items() if known.keyword == "def")
-            close = names.suggest(name, (each for known in (defs, FUNCTIONS, AGGREGATES) for each in known))
+            close = names.suggest(name, (each for known in (defs, FUNCTIONS, AGGREGATES, SEARCHES) for each in known))
             names.error(node, f"unknown function `{name}`", DIGITS_HINT if name == "int" else close, node.function.span)
+
+    def _search(self, node: Call, scope: Binders, depth: int) -> None:
+        names, function = self.names, node.function.name
+        for argument in (*node.arguments[:1], *node.arguments[2:]):
+            self.expression(argument, scope, depth)
+        example = f"write `{function}(from, next)`, with a `def next(x: T) = ...` that gives the members one step away"
+        if len(node.arguments) < 2:
+            return names.error(node, f"`{function}` takes at least 2 arguments, not {len(node.arguments)}", example)
+        name = node.arguments[1]
+        if not isinstance(name, Name) or name.name in scope or not (found := names.definition(name, "def")):
+            defs = [each for each, known in names.definitions.items() if known.keyword == "def"]
+            close = names.suggest(name.name, defs) if isinstance(name, Name) and name.name not in scope else None
+            message = f"the second argument of `{function}` must be the name of a `def`"
+            return names.error(node, message, close or example, name.span)
+        self._mention(name, depth)
+        further, given = len(found.parameters) - 1, len(node.arguments) - 2
+        if not found.parameters or not found.parameters[0].type:
+            hint = f"write `def {name.name}(x: T) = ...`, where `T` holds all that may be reached"
+            names.error(node, f"`{function}` needs a first parameter of `{name.name}` that has a type", hint, name.span)
+        elif given != further:
+            message = f"`{name.name}` takes {plural(further, 'argument')} after the first, but is passed {given}"
+            passed = ", ".join(["from", name.name, *(each.name.name for each in found.parameters[1:])])
+            names.error(node, message, f"write `{function}({passed})`")
 
     def _tuple_type(self, node: TupleType) -> None:
         for position, (name, _) in enumerate(node.fields):

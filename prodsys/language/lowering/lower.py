@@ -4,7 +4,7 @@ A fault is reported where it arises and its expression becomes `FAILED`, which f
 all independent errors. Whether a mistake is an error now or only once it is reached depends on the scope's `reach`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -171,6 +171,8 @@ class Lowerer:
                 return _truth(self._chain(node, 0, self.shape(node.operands[0], scope), scope))
             case Call() if definition := self.names.function(node):
                 return self._inlined(definition, node.function, node.arguments, scope)
+            case Call() if self.names.is_search(node):
+                return self._search(node, scope)
             case Field(_, base, field) if is_goal(base):
                 return self._goal(field.name)
             case Field(_, base, field):
@@ -252,15 +254,38 @@ class Lowerer:
 
     def _inlined(self, definition: Definition, call: Name, arguments: tuple[Expr, ...], scope: Scope) -> Shape:
         binds: list[Bind] = []
+        if (inner := self._passed(definition, arguments, scope, binds)) is None:
+            return FAILED
+        return bound(binds, self.shape(definition.value, Scope(inner, scope.reach, scope.caller or call)))
+
+    def _search(self, node: Call, scope: Scope) -> Shape:
+        definition, (source, _, *further) = self.names.steps_of(node), node.arguments
+        binds: list[Bind] = []
+        start = held("source", self.shape(source, scope), binds)
+        inner = self._passed(definition, further, scope, binds)
+        if inner is None or start is FAILED or scope.reach == NEVER:
+            return FAILED
+        searcher, function = self.interpreter.searcher(definition), node.function.name
+        values = [each.value for each in (start, *inner.values()) if isinstance(each, Known)]
+        if len(values) > len(inner) and definition.name.name not in self.names.stateful:
+            try:
+                return bound(binds, Known(searcher.answer(function, values[0], values[1:], ())))
+            except Fault as fault:
+                raise fault.at(source.span) from None
+        raise Misuse(f"`{function}` needs constants")
+
+    def _passed(
+        self, definition: Definition, arguments: Sequence[Expr], scope: Scope, binds: list[Bind]
+    ) -> dict[str, Shape] | None:
+        """The values of the last parameters of a def, one for each argument, unless there is an error."""
         inner: dict[str, Shape] = {}
-        for (name, typed), node in zip(definition.parameters, arguments, strict=True):
+        parameters = definition.parameters[len(definition.parameters) - len(arguments) :]
+        for (name, typed), node in zip(parameters, arguments, strict=True):
             inner[name.name] = shape = held(name.name, self.shape(node, scope), binds)
             if typed and shape is not FAILED:
                 narrow = partial(self._narrowed, shape, typed, parameter_role(name, definition), binds)
                 inner[name.name] = self.attempt(node, scope, narrow, FAILED)
-        if definition in self.names.broken or any(shape is FAILED for shape in inner.values()):
-            return FAILED
-        return bound(binds, self.shape(definition.value, Scope(inner, scope.reach, scope.caller or call)))
+        return None if definition in self.names.broken or any(shape is FAILED for shape in inner.values()) else inner
 
     def _narrowed(self, shape: Shape, typed: Expr, role: str, binds: list[Bind]) -> Shape:
         if (domain := self.interpreter.types.get(typed)) is None:
