@@ -66,7 +66,7 @@ class RuleSet:
     @property
     def uniform_costs(self) -> bool:
         costs = {rule.cost for rule in self.model.rules}
-        if any(rule.cost.high != 0 or rule.cost.low != 0 for rule in self.model.automatic):
+        if self.model.has_gains or any(rule.cost.high != 0 or rule.cost.low != 0 for rule in self.model.automatic):
             return False
         return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
 

@@ -1,54 +1,109 @@
 """The plain meaning of automatic rules: the first instance that applies fires, until the state is at rest."""
 
 from collections.abc import Callable, Iterator
-from itertools import count, islice
+from contextlib import contextmanager
+from fractions import Fraction
+from itertools import count
 
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, plural
 from prodsys.ir.model import MOST_FIRINGS, Cells
-from prodsys.language.problem_file import Firing, ProblemFile
-
-FirstFiring = Callable[[Cells], Firing | None]  # None in a state at rest
+from prodsys.ir.terms import Const
+from prodsys.language.problem_file import Firing, ProblemFile, Transition
 
 _MOST_SHOWN = 8  # firings of a cycle
 
 
-def firings(file: ProblemFile, first_firing: FirstFiring, state: Cells) -> Iterator[Firing]:
-    """All that fire from this state on. A sequence that does not end raises `InputError`.
+class AutomaticRules:
+    def __init__(self, file: ProblemFile, attempt: Callable[[int, Cells], Transition | None]) -> None:
+        """`attempt` gives what one instance does by itself in a state, if it applies."""
+        self._file, self._attempt, self._rules = file, attempt, file.model.automatic
+        ranks = {rule.rank for rule in self._rules}
+        self._are_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+        self.fired_at_start: set[str] = set()
 
-    A cycle is found by Brent's method: each state is compared with the one after the last power of two of firings.
-    """
-    marked, marked_at = state, 0
-    for number in count(1):
-        checkpoint()
-        if (firing := first_firing(state)) is None:
-            return
-        state = firing.state
-        if state == marked:
-            raise _cycle(file, first_firing, state, number - marked_at)
-        if number > MOST_FIRINGS:
-            message = f"the automatic rules fire more than {MOST_FIRINGS:,} times in a row, which is the limit"
-            notes = (f"`{file.move_name(firing.move)}` has just led to: {file.describe_briefly(state)}",)
-            raise InputError(Diagnostic(message, file.model.instance(firing.move)[0].span, None, notes))
-        if number.bit_count() == 1:
-            marked, marked_at = state, number
-        yield firing
+    def starts_at_rest(self) -> tuple[Cells, ...]:
+        starts: dict[Cells, None] = {}
+        for start in self._file.model.starts:
+            state = start
+            with self.set_off_by("`start`", start):
+                for move, state, _ in self.firings(start):  # noqa: B007
+                    self.fired_at_start.add(self._file.model.instance(move)[0].name)
+            starts[state] = None
+        return tuple(starts)
 
+    def following(self, state: Cells, move: int, made: Transition) -> Transition | Diagnostic:
+        """A move together with what follows it. Of what follows several outcomes, only the dearest is paid for."""
+        rule, name = self._file.model.instance(move)[0], self._file.move_name(move)
+        with self.set_off_by(f"`{name}`", state):
+            settled = list(map(self.at_rest, made.states))
+        states, costs = tuple(child for child, _ in settled), [cost for _, cost in settled]
+        if states and states.count(state) == len(states):
+            return Diagnostic(f"`{name}` changes nothing: the automatic rules undo it", rule.span)
+        added = max(costs, default=0) if rule.kind == "outcome" else sum(costs)
+        return Transition(states, Fraction(made.cost) + added, made.rank)
 
-def _cycle(file: ProblemFile, first_firing: FirstFiring, state: Cells, length: int) -> InputError:
-    def going_round(state: Cells) -> Iterator[Firing]:
-        while firing := first_firing(state):
-            yield firing
+    def at_rest(self, state: Cells) -> tuple[Cells, Fraction]:
+        """Where they lead, and what that costs."""
+        cost = Fraction(0)
+        for firing in self.firings(state):
+            state, cost = firing.state, cost + Fraction(firing.cost)
+        return state, cost
+
+    @contextmanager
+    def set_off_by(self, what: str, state: Cells) -> Iterator[None]:
+        """Adds to a mistake of the automatic rules what came before them."""
+        try:
+            yield
+        except InputError as error:
+            why = error.diagnostics[0]
+            note = f"that follows {what}, with: {self._file.describe_briefly(state)}"
+            raise InputError(why._replace(notes=(*why.notes, note))) from None
+
+    def firings(self, state: Cells) -> Iterator[Firing]:
+        """All that fire from this state on. A sequence that does not end raises `InputError`.
+
+        Brent's method finds a cycle: each state is compared with the one after the last power of two of firings.
+        """
+        marked, marked_at = state, 0
+        for number in count(1):
+            checkpoint()
+            if (firing := self._first(state)) is None:
+                return
             state = firing.state
+            if state == marked:
+                raise self._cycle(state, number - marked_at)
+            if number > MOST_FIRINGS:
+                raise self._too_many(firing)
+            if number.bit_count() == 1:
+                marked, marked_at = state, number
+            yield firing
 
-    shown = list(islice(going_round(state), min(length, _MOST_SHOWN)))
-    notes = [f"state: {file.describe_briefly(state)}"]
-    notes += [f"`{file.move_name(each.move)}` leads to: {file.describe_briefly(each.state)}" for each in shown]
-    if length > len(shown):
-        notes.append(f"and {plural(length - len(shown), 'more firing')} lead back to the first state")
-    rule = file.model.instance(shown[0].move)[0]
-    message = f"the automatic rules never come to rest: `{rule.name}` fires in a cycle of {plural(length, 'state')}"
-    hint = (
-        "an automatic rule fires for as long as it changes something, so give it a `when` that its effects make false"
-    )
-    return InputError(Diagnostic(message, rule.span, hint, tuple(notes)))
+    def _first(self, state: Cells) -> Firing | None:
+        """Unless their ranks may differ, the instances after the first that applies are not looked at."""
+        from prodsys.language.explain import suspects
+
+        moves = (move for rule in self._rules for move in suspects(rule, state, if_it_fires=True))
+        applying = ((move, made) for move in moves if (made := self._attempt(move, state)))
+        first = min(applying, key=lambda each: each[1].rank, default=None) if self._are_ranked else next(applying, None)
+        return None if first is None else Firing(first[0], first[1].states[0], first[1].cost)
+
+    def _too_many(self, last: Firing) -> InputError:
+        message = f"the automatic rules fire more than {MOST_FIRINGS:,} times in a row, which is the limit"
+        return InputError(Diagnostic(message, self._file.model.instance(last.move)[0].span, None, (self._told(last),)))
+
+    def _cycle(self, state: Cells, length: int) -> InputError:
+        notes, shown = [f"from: {self._file.describe_briefly(state)}"], list[Firing]()
+        while len(shown) < min(length, _MOST_SHOWN) and (firing := self._first(state)):
+            shown.append(firing)
+            state = firing.state
+        notes += map(self._told, shown)
+        if length > len(shown):
+            notes.append(f"and after {plural(length - len(shown), 'more firing')} the first state is back")
+        rule = self._file.model.instance(shown[0].move)[0]
+        message = f"the automatic rules never come to rest: `{rule.name}` fires in a cycle of {plural(length, 'state')}"
+        hint = "an automatic rule fires as long as it changes something, so give it a `when` that it makes false"
+        return InputError(Diagnostic(message, rule.span, hint, tuple(notes)))
+
+    def _told(self, firing: Firing) -> str:
+        return f"`{self._file.move_name(firing.move)}` leads to: {self._file.describe_briefly(firing.state)}"

@@ -20,7 +20,7 @@ from prodsys.language.faults import Fault, Misuse, called
 from prodsys.language.given import texts_given
 from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
-from prodsys.language.lowering.costs import in_units, move_costs, scale_for
+from prodsys.language.lowering.costs import gains_as_costs, in_units, move_costs, negated, scale_for
 from prodsys.language.lowering.lower import MAYBE, Lowerer, Refusal, Scope
 from prodsys.language.lowering.numbers import Num, common_denominator, inexact
 from prodsys.language.lowering.shapes import (
@@ -31,7 +31,7 @@ from prodsys.language.lowering.shapes import (
     member,
 )
 from prodsys.language.names import Names
-from prodsys.language.nodes import conjuncts
+from prodsys.language.nodes import children, conjuncts
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.uses import names_needed
@@ -65,6 +65,11 @@ def statements(merged: Merged, keyword: str) -> list[Statement]:
     return [each for each in merged.declarations if isinstance(each, Statement) and each.keyword == keyword]
 
 
+def clauses_with(merged: Merged, *keywords: str) -> list[Definition | Statement | Effects]:
+    rules = (each for each in merged.declarations if isinstance(each, syntax.Rule))
+    return [clause for rule in rules for clause in rule.clauses if clause.keyword in keywords]
+
+
 class _Checker:
     def __init__(self, merged: Merged) -> None:
         self.merged, self.errors = merged, list[Diagnostic]()
@@ -74,7 +79,8 @@ class _Checker:
         self.cells = self.moves = 0
         self.defined: set[Definition] = set()
         self.state_types: dict[Definition, tuple[Domain | None, Domain]] = {}  # of the indices and the values
-        self.costs: list[Num] = []
+        self.gains = clauses_with(merged, "gain")
+        self.costs: list[Num] = []  # or gains
         self.ranks: list[Num] = []
 
     def error(self, span: Span, message: str, hint: str | None = None) -> None:
@@ -110,8 +116,9 @@ class _Checker:
         for show in self.each(Statement, "show"):
             self.attempt(show.value, partial(self._show, show))
         self._check_kind_of_problem()
+        self._check_gains()
         scale = scale_for([*self.costs, *payoff])
-        costs, ranks = move_costs(self.costs, scale), _comparable(self.ranks)
+        costs, ranks = (gains_as_costs if self.gains else move_costs)(self.costs, scale), _comparable(self.ranks)
         rules = tuple(rule(cost, rank) for rule, cost, rank in zip(unscaled, costs, ranks, strict=True))
         heuristics = {
             d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
@@ -123,6 +130,7 @@ class _Checker:
             variables=variables,
             rules=rules[:chosen],
             automatic=rules[chosen:],
+            has_gains=bool(self.gains),
             starts=self._starts(variables),
             goal=goal or (Condition(FALSE, self.merged.span),),
             goal_codes=goal_codes,
@@ -243,7 +251,7 @@ class _Checker:
         self.lowerer.context = f"in the heuristic `{definition.name.name}`: "
         term = in_units(self.lowerer.number(definition.value, Scope()), scale)
         self.lowerer.context = ""
-        return term if is_game else checked(term, 0, math.inf)
+        return negated(term) if self.gains else term if is_game else checked(term, 0, math.inf)
 
     def _check_kind_of_problem(self) -> None:
         goal, maximize, payoff = (statements(self.merged, keyword) for keyword in ("goal", "maximize", "payoff"))
@@ -259,6 +267,17 @@ class _Checker:
             for clause in rule.clauses:
                 if clause.keyword in ("split", "outcome"):
                     self.error(clause.span, f"a game cannot have `{clause.keyword}`", "write each move with `then`")
+
+    def _check_gains(self) -> None:
+        if not self.gains:
+            return
+        note = f"the first `gain` is at {self.gains[0].span!r}"
+        for each in [*clauses_with(self.merged, "cost", "split", "outcome"), *statements(self.merged, "maximize")]:
+            hint = {
+                "cost": "write a cost as a negative gain, such as `gain -3`",
+                "maximize": "in a game, keep the score in the state and give it as the `payoff`",
+            }.get(each.keyword, "a gain belongs to one path: write each move with `then`")
+            self.errors.append(Diagnostic(f"a file with `gain` cannot have `{each.keyword}`", each.span, hint, (note,)))
 
     def _rule(self, rule: syntax.Rule) -> Callable[[Term, Term], Rule]:
         """The rule, once it is given its cost and rank: those are scaled together with all the others."""
@@ -282,9 +301,14 @@ class _Checker:
         clauses = [(clause, own._replace(reach=scope.reach)) for clause, own in later]
         changes = [(clause, own) for clause, own in clauses if isinstance(clause, Effects)]
         effects = tuple(effect for clause, own in changes for effect in self.lowerer.effects(clause, own))
-        numbers = {c.keyword: self._number(c, own) for c, own in clauses if isinstance(c, Statement)}
+        others = [(clause, own) for clause, own in clauses if isinstance(clause, Statement)]
+        numbers = {clause.keyword: self._number(clause, own) for clause, own in others if clause.keyword != "say"}
+        for clause, own in others:
+            for node in children(clause.value) if clause.keyword == "say" else ():
+                self.lowerer.shape(node, own._replace(reach=MAYBE))  # only for its errors: it is interpreted
         self._check_clauses(rule, [clause for clause, _ in clauses])
-        self.costs.append(numbers.get("cost", _ZERO if rule.is_automatic else _ONE))
+        usual_cost = _ZERO if rule.is_automatic else _ONE
+        self.costs.append(numbers.get("gain", _ZERO) if self.gains else numbers.get("cost", usual_cost))
         self.ranks.append(numbers.get("rank", _ZERO))
         self.lowerer.context = ""
         kind = changes[0][0].keyword if changes else "then"
@@ -306,7 +330,7 @@ class _Checker:
         elif odd := next((clause for clause in changes if clause.keyword != changes[0].keyword), None):
             hint = f"repeat the shared effects in each `{max(odd.keyword, changes[0].keyword, key=len)}`"
             self.error(odd.span, f"a rule cannot have both `{changes[0].keyword}` and `{odd.keyword}`", hint)
-        for keyword in "cost", "rank":
+        for keyword in "cost", "gain", "rank", "say":
             for extra in [clause for clause in clauses if clause.keyword == keyword][1:]:
                 self.error(extra.span, f"the rule `{rule.name.name}` already has a `{keyword}`")
 

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from attrs import evolve
@@ -15,16 +15,17 @@ from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Const, Read, Term, Where
+from prodsys.ir.terms import Read, Term, Where
 from prodsys.ir.values import Value, show
 from prodsys.ir.walk import subterms
 from prodsys.language import syntax
-from prodsys.language.check import check, statements
+from prodsys.language.automatic import AutomaticRules
+from prodsys.language.check import check, clauses_with, statements
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Input, Override
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind, notation
 from prodsys.language.layers import merge
-from prodsys.language.nodes import conjuncts, descendants, introduced
+from prodsys.language.nodes import children, conjuncts, descendants, introduced
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
@@ -50,7 +51,7 @@ def load_source(source: Source, problem: str | None = None, overrides: Sequence[
     if any(isinstance(each, Input) for each in overrides) and not rules.needs(INPUT):
         raise InputError(_INPUT_UNUSED)
     if rules.model.automatic:
-        rules.model = evolve(rules.model, starts=tuple(dict.fromkeys(map(rules.at_rest, rules.model.starts))))
+        rules.model = evolve(rules.model, starts=rules._automatic.starts_at_rest())
     for start in rules.model.starts if rules.model.invariants else ():
         if broken := rules.broken_invariant(start):
             notes = (*broken.notes, f"start: {rules.describe_briefly(start)}")
@@ -67,6 +68,7 @@ class RuleFile(ProblemFile):
         self._merged, self._interpreter = merged, interpreter
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
         self._instances: dict[int, tuple[syntax.Rule, Environment]] = {}
+        self.has_sayings = bool(clauses_with(merged, "say"))
         self._rules = {rule.name: rule for rule in model.rules}
         self._statements = {
             keyword: statements(merged, keyword)
@@ -174,64 +176,40 @@ class RuleFile(ProblemFile):
         try:  # as in `_running`, which would slow the replay of a long plan
             result = self._fire(move, state, environment)
             if isinstance(result, Transition):
-                return self._settled(state, move, result) if self.model.automatic else result
+                return self._automatic.following(state, move, result) if self.model.automatic else result
             if isinstance(result, Span):
                 return Diagnostic(f"`{self.move_name(move)}` changes nothing", result)
             return self._refutation(f"a precondition of `{self.move_name(move)}` is false", result, environment, False)
         except Fault as fault:
             raise self._mistake(fault, move, state) from None
 
-    def _settled(self, state: Cells, move: int, made: Transition) -> Transition | Diagnostic:
-        """The move together with the automatic rules that follow it."""
-        rule, states, costs = self.model.instance(move)[0], list[Cells](), list[Numeric]()
-        for child in made.states:
-            with self._leading_from(f"`{self.move_name(move)}`", state):
-                child, cost = self._come_to_rest(child)
-            states.append(child)
-            costs.append(cost)
-        if states and states.count(state) == len(states):
-            return Diagnostic(f"`{self.move_name(move)}` changes nothing: the automatic rules undo it", rule.span)
-        added = max(costs, default=0) if rule.kind == "outcome" else sum(costs)
-        return Transition(tuple(states), Fraction(made.cost) + added, made.rank)
-
-    @contextmanager
-    def _leading_from(self, what: str, state: Cells) -> Iterator[None]:
-        """Adds to a mistake of the automatic rules what set them off."""
-        try:
-            yield
-        except InputError as error:
-            why = error.diagnostics[0]
-            note = f"that follows {what} in the state: {self.describe_briefly(state)}"
-            raise InputError(why._replace(notes=(*why.notes, note))) from None
+    @cached_property
+    def _automatic(self) -> AutomaticRules:
+        return AutomaticRules(self, self._attempt)
 
     def at_rest(self, state: Cells) -> Cells:
-        return self._come_to_rest(state)[0]
+        return self._automatic.at_rest(state)[0]
 
     def firings_after(self, state: Cells, move: int) -> list[Firing]:
         made = self._attempt(move, state)
-        return [firing for child in (made.states if made else ()) for firing in self._firings(child)]
+        return [firing for child in (made.states if made else ()) for firing in self._automatic.firings(child)]
 
-    def _come_to_rest(self, state: Cells) -> tuple[Cells, Numeric]:
-        cost = Fraction(0)
-        for firing in self._firings(state):
-            state, cost = firing.state, cost + Fraction(firing.cost)
-        return state, cost
+    def fires_at_start(self, name: str) -> bool:
+        return name in self._automatic.fired_at_start
 
-    def _firings(self, state: Cells) -> Iterator[Firing]:
-        from prodsys.language.automatic import firings
-
-        return firings(self, self._first_firing, state)
-
-    def _first_firing(self, state: Cells) -> Firing | None:
-        """Unless their ranks may differ, the instances after the first that applies are not looked at."""
-        from prodsys.language.explain import suspects
-
-        rules = self.model.automatic
-        is_ranked = any(not isinstance(rule.rank, Const) or rule.rank != rules[0].rank for rule in rules)
-        moves = (move for rule in rules for move in suspects(rule, state, if_it_fires=True))
-        applying = ((move, made) for move in moves if (made := self._attempt(move, state)))
-        first = min(applying, key=lambda each: each[1].rank, default=None) if is_ranked else next(applying, None)
-        return None if first is None else Firing(first[0], first[1].states[0], first[1].cost)
+    def said(self, state: Cells, move: int) -> str | None:
+        interpreter, (rule, arguments) = self._interpreter, self._instance(move)
+        if not any(clause.keyword == "say" for clause in rule.clauses):
+            return None
+        with self._running(move, state) as environment:
+            environment.update(arguments)
+            for clause in rule.clauses:
+                if isinstance(clause, Definition):
+                    bind(clause.name, interpreter.value(clause.value, environment), environment)
+                elif isinstance(clause, Statement) and clause.keyword == "say":
+                    values = [interpreter.value(node, environment) for node in children(clause.value)]
+                    return " ".join(value if isinstance(value, str) else show(value) for value in values)
+        return None
 
     def _attempt(self, move: int, state: Cells) -> Transition | None:
         """What one instance does by itself, if it applies."""
@@ -266,13 +244,15 @@ class RuleFile(ProblemFile):
         states = self._changed(state, changes)
         if states and states.count(state) == len(states):
             return changes[0][0].span
-        cost: Numeric = 0 if rule.is_automatic else 1
+        cost: Numeric = 0 if rule.is_automatic or self.model.has_gains else 1
         rank: Numeric = 0
         for clause, own in later:
-            if isinstance(clause, Statement):
+            if isinstance(clause, Statement) and clause.keyword != "say":
                 number = interpreter.number(clause.value, own)
                 if clause.keyword == "rank":
                     rank = number
+                elif clause.keyword == "gain":
+                    cost = -number
                 else:
                     cost = number
                     if not cost >= 0:
@@ -341,13 +321,13 @@ class RuleFile(ProblemFile):
         for rule in self.model.rules:
             for move in suspects(rule, state, if_it_fires=bool(self.model.automatic)):
                 if made := self._attempt(move, state):
-                    self._settled(state, move, made)
+                    self._automatic.following(state, move, made)
         self._try_payoff(state)
         for each in self._merged.declarations:
             if isinstance(each, Effects) and each.keyword == "symmetry":
                 with self._running("this `symmetry`", state) as environment:
                     images = self._changed(state, [(each, environment)])
-                with self._leading_from("a `symmetry`", state):
+                with self._automatic.set_off_by("a `symmetry`", state):
                     for image in images:
                         self.at_rest(image)
         self.broken_invariant(state)
@@ -362,7 +342,7 @@ class RuleFile(ProblemFile):
             if isinstance(each, Definition) and (each.keyword, each.name.name) == ("heuristic", name):
                 with self._running(f"the heuristic `{name}`", state) as environment:
                     estimate = self._interpreter.number(each.value, environment)
-                    if not (estimate >= 0 or self.model.game):
+                    if not (estimate >= 0 or self.model.game or self.model.has_gains):
                         fault = Fault(f"the estimate is `{show(estimate)}`", "an estimate is at least 0")
                         raise fault.at(each.value.span)
 

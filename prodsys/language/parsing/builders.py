@@ -163,6 +163,7 @@ BUILDERS: Builders = {
     "assert": _assertion,
     "statement": s.Statement,
     "effects_clause": s.Effects,
+    "sayings": _operation("()"),
     "effect": _effect,
     "initial": _effect,
     "typed": lambda _, name, members: s.Parameter(name, members),
