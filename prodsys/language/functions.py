@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from prodsys.ir.values import Range, Value, key
 from prodsys.language import operations, sequences, tables
+from prodsys.language.data import sheets, texts
 from prodsys.language.faults import Misuse
 from prodsys.language.operations import arithmetic, integer, number
 
@@ -53,6 +54,24 @@ def _aggregate(name: str, *values: Value) -> Value:
     return AGGREGATES[name](values if len(values) > 1 else tables.listable(sequences.members(values[0])))
 
 
+# Where their arguments depend on the state, these are worked out in advance for every value.
+TABULATED = {
+    "lines": Function(1, 1, texts.lines),
+    "blocks": Function(1, 1, texts.blocks),
+    "words": Function(1, 1, texts.words),
+    "split": Function(2, 2, texts.split),
+    "numbers": Function(1, 1, texts.numbers),
+    "columns": Function(2, None, sheets.columns),
+    "picture": Function(1, 1, texts.picture),
+    "int": Function(1, 1, texts.whole_number),
+    "decimal": Function(1, 1, texts.decimal),
+    "ord": Function(1, 1, texts.code_point),
+    "chr": Function(1, 1, texts.character),
+    "upper": Function(1, 1, texts.upper),
+    "lower": Function(1, 1, texts.lower),
+    **{name: Function(1, 1, partial(operations.trigonometric, name)) for name in ("sin", "cos", "acos")},
+}
+
 # A new function is a line here. If it can read the state, it is also a line in `lowering/operators.py`.
 FUNCTIONS: dict[str, Function] = {
     **{name: Function(1, None, partial(_aggregate, name)) for name in OF_VALUES},
@@ -65,6 +84,7 @@ FUNCTIONS: dict[str, Function] = {
     "last": Function(1, 1, sequences.last),
     "reverse": Function(1, 1, sequences.reverse),
     "list": Function(2, 2, sequences.list_type),
+    **TABULATED,
 }
 
 # These take the name of a `def` as their second argument. `reachability.py` says what they mean.

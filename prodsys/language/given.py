@@ -121,6 +121,10 @@ def _written(value: object, write_string: Callable[[str], str]) -> str:
     return str(value)
 
 
+def gives_input(given: Override) -> bool:
+    return isinstance(given, Input) or (isinstance(given, Data) and given.name == INPUT)
+
+
 def label(given: Override) -> str:
     """A few words for the name of an experiment's instance."""
     return given if isinstance(given, str) else given.source.name if isinstance(given, Input) else f"{given.name}=..."

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from prodsys.errors import Diagnostic, Span, plural, similar
 from prodsys.ir.values import Symbol
 from prodsys.language import limits
-from prodsys.language.faults import DIGITS_HINT
 from prodsys.language.functions import AGGREGATES, FUNCTIONS, SEARCHES, Function
 from prodsys.language.nodes import children, descendants, introduced, is_goal, loop_names, types_in
 from prodsys.language.syntax import (
@@ -40,6 +39,7 @@ _ELSEWHERE = {
     "range": "write a range as `1..N`, with both ends included",
     **dict.fromkeys(("length", "size"), "write `len(s)`"),
     "reversed": "write `reverse(s)`",
+    "input": 'give it a text with `--input FILE`, or declare it: `const input = read("data.txt")`',
     "forall": "write `all(... for x in S)`",
     "exists": "write `any(... for x in S)`",
 }
@@ -232,6 +232,7 @@ class Names:
 
 
 _CONSTANT_HINTS = {
+    "an `assert`": "an `invariant` says what holds in every state",
     "a `const`": "a `def` may read the state",
     "the type of a parameter": "give it a constant type, and narrow that with `when`",
 }
@@ -264,7 +265,13 @@ class _Resolver:
             self._clause(clause, scope)
 
     def _clause(self, clause: Definition | Statement | Effects, scope: dict[str, Name]) -> None:
-        constants = {"const": "a `const`", "type": "a type", "state": "a type", "start": "a `start`"}
+        constants = {
+            "const": "a `const`",
+            "type": "a type",
+            "state": "a type",
+            "start": "a `start`",
+            "assert": "an `assert`",
+        }
         self._constant = constants.get(clause.keyword)
         match clause:
             case Definition():
@@ -396,7 +403,7 @@ class _Resolver:
         else:
             defs = (each for each, known in names.definitions.items() if known.keyword == "def")
             close = names.suggest(name, (each for known in (defs, FUNCTIONS, AGGREGATES, SEARCHES) for each in known))
-            names.error(node, f"unknown function `{name}`", DIGITS_HINT if name == "int" else close, node.function.span)
+            names.error(node, f"unknown function `{name}`", close, node.function.span)
 
     def _search(self, node: Call, scope: Binders, depth: int) -> None:
         names, function = self.names, node.function.name

@@ -136,6 +136,15 @@ def sqrt(value: Value) -> Value:
         raise Fault("this number is too large for a decimal") from None
 
 
+def trigonometric(name: str, value: Value) -> Value:
+    """`sin`, `cos` or `acos`, in radians. A result that is whole, such as `cos(0)`, stays exact."""
+    try:
+        result: float = getattr(math, name)(number(value))
+    except (OverflowError, ValueError):
+        raise Fault(f"`{name}` has no value at {brief(value)}") from None
+    return int(result) if result.is_integer() else result
+
+
 def distance(left: Value, right: Value) -> Value:
     difference = arithmetic("-", left, right)
     return _sum_of_sizes(difference if isinstance(difference, tuple) else [difference])

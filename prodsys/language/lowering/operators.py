@@ -5,8 +5,8 @@ from functools import partial
 
 from prodsys.ir.build import apply
 from prodsys.ir.terms import Term
-from prodsys.language.functions import OF_VALUES
-from prodsys.language.lowering import arrays, lists, scalars, sets
+from prodsys.language.functions import OF_VALUES, TABULATED
+from prodsys.language.lowering import arrays, lists, scalars, sets, tabulate
 from prodsys.language.lowering.shapes import Shape, kinds, tuple_of
 from prodsys.language.operations import is_joining
 
@@ -23,6 +23,8 @@ def _minus(left: Shape, right: Shape) -> Shape:
 STRICT: dict[str, Callable[..., Shape]] = {
     **{name: partial(scalars.arithmetic, name) for name in ["*", "/", "//", "%", "**"]},
     **{name: partial(lists.aggregate, name) for name in OF_VALUES},
+    **{name: partial(tabulate.tabulated_call, name, each.meaning) for name, each in TABULATED.items()},
+    "int": tabulate.whole_number,
     "+": _plus,
     "-": _minus,
     "negative": scalars.negative,
