@@ -155,6 +155,11 @@ def test_a_wrong_answer_has_its_own_reason(rules, options, reason):
     assert reason in reasons(story(rules, **options))
 
 
+@pytest.mark.parametrize("rules", ["textbook/eight", "textbook/queens", "textbook/andor", "puzzles/hexapawn"])
+def test_every_step_has_a_sentence(rules):
+    assert all(step.sentence.endswith(".") and step.named for step in story(rules).steps)
+
+
 def test_a_box_on_a_target_looks_unlike_any_other():
     states = prodsys.solve("sokoban", problem="corridor").states
     assert ["$" in str(state) for state in states] == [True, True, False]

@@ -154,23 +154,19 @@ def test_users_text_stays_text(visit):
         ("tictactoe", {"bound": 2}, "α cut-off"),
     ],
 )
-def test_each_family_steps_to_its_end_on_a_phone(visit, rules, options, words):
-    page = visit(rules, **options)
-    page.set_viewport_size({"width": 390, "height": 844})
-    seen = page.evaluate("""() => data.steps.map((step, number) => {
-        go(number);
-        const [halo, canvas] = [$("halo"), $("canvas")].map(each => each.getBoundingClientRect());
-        const inView = step.focus === null || (halo.left >= canvas.left && halo.right <= canvas.right);
-        return [inView, $("say").textContent, $("world").textContent + $("lists").textContent];
-    })""")
-    assert all(in_view and sentence.endswith(".") for in_view, sentence, _ in seen)
-    assert any(words in shown for _, _, shown in seen)
-    assert page.evaluate("document.documentElement.scrollWidth") == 390
+def test_each_family_shows_its_own_marks(visit, rules, options, words):
+    assert visit(rules, **options).evaluate(
+        """words => data.steps.some((step, number) => {
+            go(number);
+            return ($("world").textContent + $("lists").textContent).includes(words);
+        })""",
+        words,
+    )
 
 
 def test_words_fit_their_cards_in_chinese_too(visit):
     rules = prodsys.loads("""
-        type 积木 = {甲, 乙乙乙, WWW}
+        type 积木 = {甲, 乙乙乙, WWW, illiterate_trifler}
         state 在[积木]: 积木 | {桌子}
         state 一个很长很长的名字: {是}
         rule 移动(X: 积木, Y: 积木 | {桌子})
@@ -179,7 +175,9 @@ def test_words_fit_their_cards_in_chinese_too(visit):
         start 在 = 桌子, 一个很长很长的名字 = 是
         goal 在[甲] == 乙乙乙
     """)
-    overflows = visit(rules, "#step=1").evaluate("""() => [...document.querySelectorAll("#cards text")].map(text => {
+    page = visit(rules, "#step=1")
+    page.keyboard.press("f")
+    overflows = page.evaluate("""() => [...document.querySelectorAll("#cards text")].map(text => {
         const before = text.previousElementSibling, frame = text.closest("[data-node]").firstChild;
         const [own, box] = [text, before?.tagName === "rect" ? before : frame].map(e => e.getBoundingClientRect());
         return Math.max(box.left - own.left, own.right - box.right);

@@ -3,6 +3,7 @@
 import json
 import shlex
 import sys
+from io import BytesIO
 from itertools import combinations, pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -11,7 +12,7 @@ import pygraphviz
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 import prodsys
 from prodsys import cli
@@ -20,6 +21,8 @@ from prodsys.search.outcomes import FAIL
 from prodsys.views.picture.cards import ARCS, NODES, Cards
 from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.narration import story_of
+from prodsys.views.picture.painting import paint
+from prodsys.views.picture.shapes import Box, lines, padded
 
 ROOT = Path(__file__).parents[2]
 SVG = "{http://www.w3.org/2000/svg}"
@@ -93,8 +96,8 @@ def test_no_two_statuses_or_styles_differ_by_colour_alone():
         return int(fill[3:5], 16) > 240, pen.width, pen.dash
 
     assert len({greyed(*look) for look in NODES.values()}) == len(NODES)
-    lines = [pen[1:] for name, pen in ARCS.items() if name != "cut"]  # which ends in a note, and has no arrow
-    assert len(set(lines)) == len(lines)
+    pens = [pen[1:] for name, pen in ARCS.items() if name != "cut"]  # which ends in a note, and has no arrow
+    assert len(set(pens)) == len(pens)
 
 
 def test_pointers_are_redirected_and_expansions_numbered():
@@ -204,6 +207,33 @@ def test_explore_draws_each_state_that_it_counts(tmp_path, rules, options):
     assert len(names) == found.states + found.deadends
     prodsys.explore(rules, draw=tmp_path / "a.dot", **options)
     assert (tmp_path / "a.dot").read_text("utf-8").count(">dead end<") == found.deadends
+
+
+@pytest.mark.parametrize("bold", [False, True])
+@pytest.mark.parametrize("word", ["Internationalisation_Ministry", "rrrrttttffffrrrr", "W = <W> & W"])
+def test_a_long_name_keeps_to_its_room_in_whatever_font_is_installed(word, bold):
+    text = lines([word], 16, bold=bold)
+    with Image.open(BytesIO(paint(padded(text, 60), "png"))) as image:
+        left, _, right, _ = ImageOps.invert(image.convert("L")).getbbox()
+    assert 0.8 * text.width < (right - left) / 2 <= text.width + 2
+
+
+@pytest.mark.parametrize("rules", ["textbook/andor", "hanoi_reduction", "textbook/reexpansion"])
+def test_tags_and_numbers_lie_inside_the_cards_of_a_graph_and_hide_no_arrowhead(rules):
+    told = story(rules)
+    cards = Cards(told)
+    for node, look in told.last_looks()[0].items():
+        width, height = cards.sizes[node]
+        for box in (shape for shape in cards.card(node, look) if isinstance(shape, Box)):
+            assert 0 <= box.x <= width - box.width
+            assert 0 <= box.y <= height - box.height
+
+
+def test_a_large_picture_is_made_in_silence(tmp_path, capfd):
+    rules = prodsys.loads("state x: 0..1100 rule R(v: 1..1100) when x == 0 then x := v start x = 0 goal x == 1100")
+    prodsys.solve(rules, strategy="bfs", draw=tmp_path / "a.svg", engine="python")
+    assert len(texts(tmp_path / "a.svg")) > 1000
+    assert not capfd.readouterr().err
 
 
 def test_explore_draws_each_move(tmp_path):

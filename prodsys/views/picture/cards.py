@@ -96,7 +96,7 @@ class Cards:
             rows = max(len(look.values) for look in looks)
             needs += [text_width(text, SMALL, True) for look in looks for text in look.values]
             if picture:
-                needs += [picture.width, text_width(f"{name} {role}", 12, True) + badge]
+                needs += [picture.width, text_width(f"{name} {role}", SMALL, True) + badge]
                 height = _HEADER + picture.height + rows * _ROW + _PAD
             else:
                 needs += [text_width(name, 16, True) + badge + 2, text_width(role, SMALL, True), 26]
@@ -113,7 +113,7 @@ class Cards:
             return [*notes, picture.at(width - _PAD - 2 - picture.width, _PAD + 1)]
         shapes: list[Shape]
         if picture:
-            shapes = [Text(_PAD, 12, f"{name} {role}".strip(), 12, bold=True, anchor="start")]
+            shapes = [Text(_PAD, 12, f"{name} {role}".strip(), SMALL, bold=True, anchor="start")]
             shapes += [picture.at((width - picture.width) / 2, _HEADER)]
             top, rows = _HEADER + picture.height + 10, look.values
         else:

@@ -1,6 +1,8 @@
 """The one way in to Graphviz. Where PyGraphviz cannot run, as in a browser, another build of it can lay graphs out."""
 
 from collections.abc import Callable
+from contextlib import redirect_stderr
+from io import StringIO
 from typing import Any
 
 from prodsys.errors import InputError, missing_extra
@@ -32,5 +34,6 @@ def check_installed() -> None:
 def run_layout(dot: str, program: str) -> str:
     if _replacement is not None:
         return _replacement(dot, program)
-    output: bytes = pygraphviz().AGraph(string=dot).draw(format="json0", prog=program)
+    with redirect_stderr(StringIO()):  # it warns that a graph of over 1,000 nodes may be slow
+        output: bytes = pygraphviz().AGraph(string=dot).draw(format="json0", prog=program)
     return output.decode()

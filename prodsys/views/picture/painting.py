@@ -60,7 +60,7 @@ def _fitting_sizes(texts: Collection[Text]) -> dict[Text, float]:
     sizes = {}
     for number, text in enumerate(texts):
         ems = float(graph.get_node(number).attr["width"]) * 72 / _MEASURED_SIZE - _SPACE
-        room = text_width(text.text, text.size, text.bold)
+        room = 0.97 * text_width(text.text, text.size, text.bold)  # letters are drawn at rounded widths
         sizes[text] = min(text.size, room / ems) if len(text.text) > 2 and ems > 0 else text.size
     return sizes
 

@@ -4,11 +4,14 @@
 const MOST_ARRANGED = 300; // nodes of a folded picture
 const GAP = 16, STEM = 17, DROP = 50, FORK = 34; // between cards; under a label; between rows; more for a connector
 
+const ALL_ARCS_FROM = data.nodes.map(() => []);
+data.arcs.forEach(({ tail }, arc) => ALL_ARCS_FROM[tail].push(arc));
+
 /**
  * The search after one step, and the pictures that can be made of it.
  *
- * A picture has `boxes` by node and `routes` by arc. One that leaves nodes out also says how many are `folded` under
- * each node, which nodes are `detached` from their parents, and which have a `brief` card, without their state.
+ * A picture has `boxes` by node and `routes` by arc. It also says which nodes are `detached` from their parents, and
+ * which have a `brief` card, without their state.
  */
 class Snapshot {
   constructor(number) {
@@ -22,8 +25,11 @@ class Snapshot {
     this.nodes = range(stage.firstNode, step.nodes);
     this.arcs = range(stage.firstArc, step.arcs);
     this.named = step.named.length ? step.named : this.nodes.slice(0, 1);
-    this.arcsFrom = grouped(this.arcs, arc => data.arcs[arc].tail);
     this.pointers = this.spanningTree();
+  }
+
+  arcsFrom(node) {
+    return ALL_ARCS_FROM[node].filter(arc => arc < this.step.arcs);
   }
 
   isHeavy(arc) {
@@ -32,11 +38,11 @@ class Snapshot {
 
   /** The arc into each node, or null for a root, with parents before children. Heavy arcs are preferred. */
   spanningTree() {
-    const pointers = new Map(data.roots.filter(root => this.nodes.includes(root)).map(root => [root, null]));
+    const pointers = new Map(data.roots.filter(root => root >= this.stage.firstNode && root < this.step.nodes).map(root => [root, null]));
     const isPointer = arc => this.styles[arc].style !== "dropped" && data.arcs[arc].kind !== "meeting";
     for (const accepts of [arc => isPointer(arc) && this.isHeavy(arc), isPointer]) {
       for (const node of pointers.keys()) {
-        for (const arc of this.arcsFrom.get(node)?.filter(accepts) ?? []) {
+        for (const arc of this.arcsFrom(node).filter(accepts)) {
           for (const head of data.arcs[arc].heads) if (!pointers.has(head)) pointers.set(head, arc);
         }
       }
@@ -45,12 +51,13 @@ class Snapshot {
   }
 
   parent(node) {
-    return data.arcs[this.pointers.get(node)]?.tail;
+    const arc = this.pointers.get(node) ?? null;
+    return arc === null ? undefined : data.arcs[arc].tail;
   }
 
   childrenOf(nodes) {
-    const parents = new Set(nodes);
-    return this.nodes.filter(node => parents.has(this.parent(node)));
+    const arcs = nodes.flatMap(node => (node === null ? [] : this.arcsFrom(node)));
+    return arcs.flatMap(arc => data.arcs[arc].heads.filter(head => this.pointers.get(head) === arc));
   }
 
   withAncestors(nodes) {
@@ -69,7 +76,7 @@ class Snapshot {
     return {
       boxes: new Map(this.nodes.map((node, n) => [node, [...corners[n], ...data.nodes[node].size]])),
       routes: new Map(this.arcs.map((arc, n) => [arc, routes[n]])),
-      folded: new Map(), detached: new Set(), brief: new Set(), isWhole: true,
+      detached: new Set(), brief: new Set(), isWhole: true,
     };
   }
 
@@ -79,6 +86,7 @@ class Snapshot {
     const unfinished = this.withAncestors([...line, ...this.withStatus("open", "generated")]);
     const foldings = [[unfinished, unfinished], [line, line], [line, this.named], [line, [this.step.focus]], [line, []]];
     for (const [trunk, parents] of foldings) {
+      if (trunk.length > MOST_ARRANGED) continue;
       const shown = new Set([...trunk, ...this.childrenOf(parents)]);
       if (shown.size <= MOST_ARRANGED) yield this.arranged(shown);
     }
@@ -97,7 +105,7 @@ class Snapshot {
 
   /** Each row holds the children of the row above, and the labels of its other arcs. */
   arranged(shown, width = Infinity, brief = [], hasArcs = true) {
-    const picture = { boxes: new Map(), routes: new Map(), folded: this.foldedCounts(shown), brief: new Set(brief) };
+    const picture = { boxes: new Map(), routes: new Map(), brief: new Set(brief) };
     const isLinked = node => hasArcs && shown.has(this.parent(node));
     const tops = [...shown].filter(node => !isLinked(node));
     tops.sort((a, b) => data.nodes[a].backward - data.nodes[b].backward || a - b);
@@ -113,7 +121,7 @@ class Snapshot {
         }
         top += Math.max(...line.map(slot => slot.size[1]));
       }
-      row = row.flatMap(({ node }) => (hasArcs && this.arcsFrom.get(node)) || []).flatMap(arc => this.slots(arc, shown, picture));
+      row = row.flatMap(({ node }) => (hasArcs && node !== undefined ? this.arcsFrom(node) : [])).flatMap(arc => this.slots(arc, shown, picture));
     }
     for (const [arc, places] of labels) picture.routes.set(arc, route(data.arcs[arc], places, picture.boxes));
     return picture;
@@ -130,21 +138,15 @@ class Snapshot {
     return ends.length && (isTold || kind === "meeting") ? [{ ...slot, size: [0, 0] }] : [];
   }
 
-  /** How many nodes are left out under each that is shown. */
-  foldedCounts(shown) {
+  /** How many nodes are left out under each node of a picture. */
+  foldedCounts({ boxes }) {
     const counts = new Map();
     for (const node of [...this.pointers.keys()].reverse()) {
       const parent = this.parent(node), own = this.looks[node].status === "note" ? 0 : 1;
-      if (!shown.has(node)) counts.set(parent, (counts.get(parent) ?? 0) + own + (counts.get(node) ?? 0));
+      if (!boxes.has(node)) counts.set(parent, (counts.get(parent) ?? 0) + own + (counts.get(node) ?? 0));
     }
     return counts;
   }
-}
-
-function grouped(items, keyOf) {
-  const groups = new Map(items.map(item => [keyOf(item), []]));
-  for (const item of items) groups.get(keyOf(item)).push(item);
-  return groups;
 }
 
 const sizeOf = (node, { brief }) => (brief.has(node) ? data.nodes[node].briefSize : data.nodes[node].size);

@@ -61,7 +61,7 @@ function showQuestion() {
 function showFeedback(text) {
   $("feedback").textContent = text;
   $("score").textContent = quiz.score;
-  $("words").scrollTop = text ? $("words").scrollHeight : 0;
+  if (predicting()) $("words").scrollTop = $("words").scrollHeight;
 }
 
 function showControls(number, last) {

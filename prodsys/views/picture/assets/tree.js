@@ -30,6 +30,7 @@ class Tree {
     this.snapshot = new Snapshot(number);
     this.old = (smoothly ? before : this.snapshot).step;
     this.picture = this.showsWhole ? this.snapshot.whole() : this.fullestLegiblePicture();
+    this.folded = this.snapshot.foldedCounts(this.picture);
     const isSameLayout = wasWhole ? this.picture.isWhole && before.stage === this.snapshot.stage : !this.picture.isWhole;
     this.frame(smoothly && isSameLayout);
     this.sizeShown = String(this.camera.size);
@@ -56,10 +57,13 @@ class Tree {
     const { camera, snapshot } = this, scale = camera.isZoomed ? Math.min(camera.scale, LEGIBLE) : LEGIBLE;
     const fits = box => camera.scaleFor(box) >= scale;
     const whole = snapshot.whole(), isSmallGraph = snapshot.stage.isRouted && whole.boxes.size <= SMALL_GRAPH;
-    if (fits(worldOf(whole)) || (isSmallGraph && fits(boxOf(whole, snapshot.named)))) return whole;
-    const trees = [...snapshot.foldedTrees()].filter(tree => fits(boxOf(tree, snapshot.named)));
-    const isNarrow = tree => worldOf(tree)[2] * scale <= WIDEST * camera.size[0];
-    let picture = trees.find(isNarrow) ?? trees.at(-1);
+    if (fits(boxOf(whole, snapshot.named)) && (isSmallGraph || fits(worldOf(whole)))) return whole;
+    let picture = null;
+    for (const tree of snapshot.foldedTrees()) {
+      if (!fits(boxOf(tree, snapshot.named))) continue;
+      picture = tree;
+      if (worldOf(tree)[2] * scale <= WIDEST * camera.size[0]) break;
+    }
     if (picture) return picture;
     for (picture of snapshot.closeUps(camera.size[0] / scale - 2 * MARGIN)) if (fits(worldOf(picture))) break;
     return picture;
@@ -106,7 +110,7 @@ class Tree {
   }
 
   paintCard(node, [x, y, width, height], isDetailed) {
-    const { folded, detached, brief } = this.picture, look = this.snapshot.looks[node], count = folded.get(node);
+    const { detached, brief } = this.picture, look = this.snapshot.looks[node], count = this.folded.get(node);
     const pieces = (brief.has(node) && look.brief) || look.pieces;
     let markup = assembled(isDetailed ? pieces : pieces.slice(0, 1));
     if (count) markup += `<text class="folded" x="${width - 2}" y="${height + 12}">▸${count.toLocaleString("en")}</text>`;
