@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from copy import copy
+from functools import cache, cached_property, partial
 from inspect import unwrap
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from prodsys.language.given import Override
 from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
-from prodsys.search.space import Space
+from prodsys.search.space import Function, Space
 
 
 class Origin(NamedTuple):
@@ -38,6 +39,7 @@ class RuleSet:
     """
 
     _origin: Origin | None = None
+    _base: RuleSet | None = None  # the one with other starts, whose generated code this one shares
 
     def __init__(self, file: ProblemFile, model: Model | None = None) -> None:
         self.file = file
@@ -77,11 +79,20 @@ class RuleSet:
 
     @cached_property
     def program(self) -> Program:
-        return Program(self.model)
+        if self._base is None:
+            return Program(self.model)
+        program = copy(self._base.program)  # no code depends on the starts
+        program.model = self.model
+        return program
 
     @cached_property
     def space(self) -> Space:
-        return spaces.forward(self.program)
+        return evolve(self._base.space, starts=self.model.starts) if self._base else spaces.forward(self.program)
+
+    @cached_property
+    def _heuristic(self) -> Callable[[str], Function[float]]:
+        """The file's heuristic of a name."""
+        return self._base._heuristic if self._base else cache(partial(spaces.heuristic, self.program))
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[Cells], Any]]:
@@ -116,7 +127,7 @@ class RuleSet:
 
     def starting_at(self, starts: Iterable[Cells]) -> RuleSet:
         moved = type(self)(self.file, evolve(self.model, starts=tuple(starts)))
-        moved._origin = self._origin
+        moved._origin, moved._base = self._origin, self._base or self
         return moved
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -6,8 +6,8 @@ from functools import wraps
 from os import PathLike, fspath
 from typing import Any, TypeVar, cast
 
-from prodsys.errors import InputError, Source
-from prodsys.language.given import Input, Override, override
+from prodsys.errors import Diagnostic, InputError, Source, quoted
+from prodsys.language.given import INPUT, Input, Override, override
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import make_source, read_file
@@ -18,6 +18,7 @@ Overrides = str | Iterable[Override] | Mapping[str, object]
 Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
 
 _PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
+_DECLARATION = re.compile(r"\b(?:rule|state|use|const|start)\s+[\w\"'“]|\(\s*+(?i:define)\b")
 _PDDL_LIMIT = 32 << 20
 
 
@@ -48,6 +49,8 @@ def load(file: File, *, problem: str | None = None, set: Overrides = (), input: 
     """
     is_pddl = fspath(file).lower().endswith(".pddl")
     source = _read_pddl(file) if is_pddl else read_source(fspath(file))
+    if not is_pddl and _is_data(source):
+        raise InputError(_data_for_rules(source))
     if is_pddl or _PDDL.match(source.text):
         return _task(source, None if problem is None else _read_pddl(problem), layered(input, set))
     return _checked(source, problem, layered(input, set))
@@ -69,6 +72,21 @@ def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> R
     if problem is not None or set:
         raise InputError("`problem`, `input` and `set` apply when a file is loaded: give them to `load`")
     return rules
+
+
+def _is_data(source: Source) -> bool:
+    """Whether a file is neither named like a rule file nor has a declaration in it."""
+    return not source.name.lower().endswith(".rules") and not _DECLARATION.search(source.text)
+
+
+def _data_for_rules(source: Source) -> Diagnostic:
+    from prodsys.api.listing import rule_sets
+
+    readers = [each.name.rpartition("/")[2] for each in rule_sets() if INPUT in each.problems]
+    path = "-" if source.name == "<stdin>" else source.name
+    hint = f"give a puzzle's data to a rule set that reads it: `prodsys solve RULES --input {path}`"
+    offer = f"the bundled rule sets that read an input are {quoted(readers)}"
+    return Diagnostic(f"`{source.name}` holds no rules", None, hint, (offer,))
 
 
 def _read_pddl(file: File) -> Source:

@@ -369,7 +369,7 @@ class _Resolver:
         elif name in self._parameters:
             message = f"the type of one parameter cannot depend on another, such as `{name}`"
             names.error(node, message, _CONSTANT_HINTS["the type of a parameter"])
-        elif name in FUNCTIONS or name in AGGREGATES or name in SEARCHES:
+        elif (name in FUNCTIONS and name not in _ELSEWHERE) or name in AGGREGATES or name in SEARCHES:
             names.error(
                 node, f"`{name}` is a function, and needs arguments", _ELSEWHERE.get(name, f"write `{name}(...)`")
             )

@@ -2,12 +2,12 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from prodsys.errors import Diagnostic, InputError, Source, Span, shortened
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.values import Value
+from prodsys.ir.values import Symbol, Value
 from prodsys.language.operations import Numeric
 
 
@@ -107,6 +107,9 @@ class ProblemFile(Protocol):
     def said(self, state: Cells, move: int) -> str | None:
         """What a move, or an automatic instance, says in a state in which it applies."""
         return None
+
+    def symbols(self) -> Mapping[str, Symbol]:
+        return {}
 
     def at_rest(self, state: Cells) -> Cells:
         """Where the automatic rules lead from this state."""

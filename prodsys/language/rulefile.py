@@ -16,13 +16,13 @@ from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Read, Term, Where
-from prodsys.ir.values import Value, show
+from prodsys.ir.values import Symbol, Value, show
 from prodsys.ir.walk import subterms
 from prodsys.language import syntax
 from prodsys.language.automatic import AutomaticRules
 from prodsys.language.check import check, clauses_with, statements
 from prodsys.language.faults import Fault
-from prodsys.language.given import INPUT, Input, Override
+from prodsys.language.given import INPUT, Override, gives_input
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind, notation
 from prodsys.language.layers import merge
 from prodsys.language.nodes import children, conjuncts, descendants, introduced
@@ -48,7 +48,7 @@ def load_source(source: Source, problem: str | None = None, overrides: Sequence[
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     merged = merge(source, problem, overrides)
     rules = RuleFile(merged, *check(merged))
-    if any(isinstance(each, Input) for each in overrides) and not rules.needs(INPUT):
+    if any(map(gives_input, overrides)) and not rules.needs(INPUT):
         raise InputError(_INPUT_UNUSED)
     if rules.model.automatic:
         rules.model = evolve(rules.model, starts=rules._automatic.starts_at_rest())
@@ -407,6 +407,9 @@ class RuleFile(ProblemFile):
             )
             for rule in self.model.rules
         }
+
+    def symbols(self) -> dict[str, Symbol]:
+        return self._interpreter.names.symbols
 
     def declares(self, name: str) -> bool:
         return name in self._interpreter.names.definitions

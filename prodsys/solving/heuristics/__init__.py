@@ -4,7 +4,6 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from prodsys import spaces
 from prodsys.arguments import choice
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
@@ -49,7 +48,7 @@ def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
         return of_rules(function, rules)
     assert isinstance(given, str)
     if given in rules.heuristics:
-        return Heuristic(given, spaces.heuristic(rules.program, given), in_file=True)
+        return Heuristic(given, rules._heuristic(given), in_file=True)
     if given == "zero":
         return ZERO
     module, name = DERIVED[given].maker.split(":")
