@@ -1,6 +1,6 @@
 """A PDDL task as a rule set."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
 
@@ -37,6 +37,15 @@ class Task(RuleSet):
 
     def _for_goal(self, is_watched: bool) -> RuleSet:
         return Task(self.file, evolve(self.model, ground=self.model.ground.relevant(keeping_effects=is_watched)))
+
+    def pruned(self, check: Callable[[], None]) -> "Task":
+        """Without actions that are in no plan from its starts."""
+        from prodsys.cases.mutexes import without_useless_cases
+
+        ground = without_useless_cases(self.model.ground, self.model.starts, check)
+        if len(ground.cases) == len(self.model.ground.cases):
+            return self
+        return Task(self.file, evolve(self.model, ground=ground.relevant(keeping_effects=False)))
 
     def _by_specificity(self) -> RuleSet:
         raise InputError("resolution by specificity needs a rule file, not PDDL")

@@ -59,6 +59,7 @@ class Result:
     backtracks: int | None = None
     notation: str = "rules"  # of the moves: "rules" or "pddl"
     _has_unit_costs: bool = False  # whether every action of a PDDL task costs 1
+    _least_f: float = 0  # in OPEN, where a search has used up its own allowance
     _lists_all: bool = False
     trace: "Trace | None" = field(default=None, eq=False)
     _advise: Callable[[], tuple[str, ...]] = field(default=tuple, eq=False)

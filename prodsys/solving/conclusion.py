@@ -42,6 +42,8 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
         lists_all=context.options.wanted == ALL,
         **{name: getattr(counters, name) for name in ("expanded", "generated", *shown)},
     )
+    if is_unfinished(result) and "frontier" in context.names and not posed.space.opposite:
+        result = evolve(result, least_f=context["frontier"].least())
     if posed.conclude:
         return posed.conclude(result, found)
     if (total := result.gain if posed.space.has_gains else result.cost) is None:

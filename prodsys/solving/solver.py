@@ -1,7 +1,7 @@
 """One call of `solve`: posing the problem, choosing what was left open, and searching until there is an answer."""
 
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from attrs import define, evolve, field
 
@@ -21,6 +21,7 @@ from prodsys.solving.conclusion import conclude, is_unfinished
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
 
 if TYPE_CHECKING:
+    from prodsys.pddl.task import Task
     from prodsys.results.trace import Trace
 
 BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
@@ -74,7 +75,11 @@ class Solver:
             return _with_advice(self._search(posed), rules)
         searched = rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
         result = None
-        if self.heuristic != "auto" or "auto" in rules.heuristics:
+        if self._may_choose_heuristic(rules):
+            from prodsys.solving.heuristics.portfolio import Portfolio
+
+            result = Portfolio(cast("Task", searched), self._pose, self._search, self.monitor).solve()
+        elif self.heuristic != "auto" or "auto" in rules.heuristics:
             posed = self._pose(searched, heuristics.resolve(searched, self.heuristic, self.monitor))
             result = self._search(posed, BLIND_EXPANSIONS if self._may_derive_heuristic(rules) else UNBOUNDED)
         if result is None or is_unfinished(result):
@@ -152,6 +157,12 @@ class Solver:
         if not rules.file.is_ground and (self.direction != "forward" or result.heuristic):
             with formulation.forward(rules).explaining():
                 run(enumerate_states, rules.space, Options(), self.monitor, "python", _PROBED)
+
+    def _may_choose_heuristic(self, rules: RuleSet) -> bool:
+        """Whether this is a plain A* for one plan of a PDDL task, with the heuristic left open."""
+        is_astar = self.strategy in (None, STRATEGIES["astar"]) and not self.given and self.direction == "forward"
+        is_plain = is_astar and self.options.wanted == FIRST and not self.tracing
+        return is_plain and self.heuristic is None and rules.file.is_ground
 
     def _may_derive_heuristic(self, rules: RuleSet) -> bool:
         if self.heuristic is not None or "bound" in self.given or (self.strategy and self.strategy.own):
