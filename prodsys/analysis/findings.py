@@ -13,7 +13,7 @@ from prodsys.ir.model import Cells, Model, Rule
 from prodsys.ir.terms import Read, Term, Variable, Where
 from prodsys.ir.values import brief
 from prodsys.ir.walk import subterms
-from prodsys.language.interpret import place_name
+from prodsys.language.cells import place_name
 from prodsys.language.problem_file import ProblemFile
 from prodsys.ruleset import RuleSet
 
@@ -172,7 +172,7 @@ def _nearest(survey: Survey) -> Cells | None:
 def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
     """Where the moves seem only to rearrange an array, a value of which the goal wants more than there are."""
     states = survey.inspector.states[:_MOST_RECOUNTED]
-    for variable in _variables(survey, term):
+    for variable in (each for each in _variables(survey, term) if not each.lists):
         cells = slice(variable.first, variable.first + variable.size)
         held, wanted = Counter(states[0][cells]), Counter(survey.model.goal_codes[cells])
         extra = next((code for code in wanted if code is not None and wanted[code] > held[code]), None)

@@ -15,6 +15,7 @@ from prodsys.backward.confine import Confiner, Constraint
 from prodsys.backward.fallbacks import true_on_mistake
 from prodsys.backward.induction import STEPS, Proofs
 from prodsys.backward.invert import TooLossy, inverted
+from prodsys.backward.lists import WellFormed
 from prodsys.backward.regress import regression_space
 from prodsys.backward.subgoals import Subgoals
 from prodsys.cases import interpreter
@@ -48,7 +49,8 @@ class Backward(NamedTuple):
 def backward(program: Program, check: Callable[[], None]) -> Backward:
     model = program.model
     flattener = Flattener(model, overlap=True, check=check)
-    goal, sizes = flattener.goal().boxes, flattener.sizes
+    well_formed = WellFormed(model.variables)
+    goal, sizes = well_formed.boxes(flattener.goal().boxes), flattener.sizes
     flattener.overlapped = False
     cases, is_wide = _sound(flattener), max(sizes, default=0) > _WIDE
     if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
@@ -62,7 +64,7 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     _require_room(model, len(goal) + len(model.starts))
     subgoals, living = Subgoals(sizes), [each.boxes for each in alive]
     proofs = Proofs(model, subgoals, cases, lambda: [[_attainable(model, cases, sizes)], *living], check)
-    invariants = subgoals.facts(proofs.covers())
+    invariants = subgoals.facts([*proofs.covers(), *well_formed.covers()])
     is_refuted = subgoals.refuter(invariants)
     confined = Confiner(sizes, check, lambda box: is_refuted(subgoals.of_box(box))).preserving(cases, alive)
     _require_room(model, len(confined) + len(goal) + len(model.starts))
@@ -79,6 +81,7 @@ def by_states(program: Program, check: Callable[[], None], *, for_plans: bool = 
     model = program.model
     flattener = Flattener(model, check=check)
     sizes, goal = flattener.sizes, Flattener(model, overlap=True, check=check).goal().boxes
+    goal = WellFormed(model.variables).boxes(goal)
     goals, cases = _states(goal, sizes, model), _sound(flattener)
     invariants = _proved(model, cases, check) if for_plans else model.invariants
     if for_plans and len(goals) > 1:
@@ -113,6 +116,7 @@ def _over_states(
 ) -> Backward:
     model, layout, sizes = program.model, program.layout, sizes_of(program.model.variables)
     barred = [each.term for each in model.deadends] + [build.apply("not", each.term) for each in invariants]
+    barred += WellFormed(model.variables).breaches()
     is_barred = generated(lambda native: program.condition(build.connect("or", barred), "barred", native))
     space = Space(
         goals,
@@ -148,7 +152,8 @@ def _sound(flattener: Flattener) -> list[Case]:
         term = flattener.model.instance(case.move)[0].rank
         return term.value if isinstance(term, Const) else 0
 
-    return sorted((case for case in flattener.cases(ranks=False) if not case.mistake), key=rank)
+    cases = (case for case in flattener.cases(ranks=False) if not case.mistake)
+    return sorted(WellFormed(flattener.model.variables).cases(cases), key=rank)
 
 
 def _volume(box: Box, sizes: Sequence[int]) -> int:
@@ -167,7 +172,8 @@ def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model) -> list[Cel
         message = f"this needs a list of the goal states, and there are more than {most:,}, which is the limit"
         raise TooManyCases(Diagnostic(message, model.goal[0].span))
     choices = ([members(box.get(cell, every(size))) for cell, size in enumerate(sizes)] for box in goal)
-    return list(dict.fromkeys(state for each in choices for state in product(*each)))
+    states = dict.fromkeys(state for each in choices for state in product(*each))
+    return list(filter(WellFormed(model.variables).holds, states))
 
 
 def _alive(flattener: Flattener) -> list[Constraint]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from prodsys.cases.case import Box, every, is_single, members, only
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Range, show
-from prodsys.language.interpret import notation, place_name
+from prodsys.language.cells import member_cells, notation, place_name, value_at, value_name
 
 _FEW_CELLS = 4  # an array of more is written whole, if all of it is known
 
@@ -25,6 +25,9 @@ def lacking(sets: Sequence[int], attainable: Box, variables: Sequence[Variable])
 
 
 def _conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:
+    if variable.lists or variable.holds_members:
+        yield from _list_conjuncts(sets, variable)
+        return
     own = sets[variable.first : variable.first + variable.size]
     if variable.size > _FEW_CELLS and variable.codes > 1 and all(map(is_single, own)):
         yield f"{variable.name} == {notation(variable, tuple(map(only, sets)))}"
@@ -32,6 +35,24 @@ def _conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:
     for position, codes in enumerate(own):
         if codes != every(variable.codes):
             yield _test(place_name(variable, position), codes, variable)
+
+
+def _list_conjuncts(sets: Sequence[int], variable: Variable) -> Iterator[str]:
+    """A list that is known is written whole. Of any other, what the length implies is left out."""
+    if not (members := variable.members):
+        return
+    nothing = 1 << members.codes - 1
+    for position in range(variable.size):
+        lengths, cells = sets[variable.first + position], member_cells(variable, position)
+        if is_single(lengths) and all(is_single(sets[cell] & ~nothing) for cell in cells[: only(lengths)]):
+            codes = [max((each & -each).bit_length() - 1, 0) for each in sets]
+            yield f"{value_name(variable, position)} == {show(value_at(variable, position, codes))}"
+            continue
+        if lengths != every(variable.codes):
+            yield _test(place_name(variable, position), lengths, variable)
+        for cell in cells[: lengths.bit_length() - 1]:
+            if sets[cell] & nothing - 1 not in (0, nothing - 1):
+                yield _test(place_name(members, cell - members.first), sets[cell], members)
 
 
 def _test(name: str, codes: int, variable: Variable) -> str:
@@ -46,6 +67,8 @@ def _test(name: str, codes: int, variable: Variable) -> str:
         if low == values.low:
             return f"{name} <= {high}"
         return f"{name} >= {low}" if high == values.high else f"{low} <= {name} <= {high}"
+    if variable.holds_members and variable.codes - 1 in others:  # a position that is read is inside the list
+        others = others[:-1] or others
     if len(others) == 1:
         return f"{name} != {show(values[others[0]])}"
     relation, listed = ("in", allowed) if len(allowed) <= len(others) else ("not in", others)

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 
-from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.effects import assignments, is_one_to_one, terms_of
 from prodsys.ir.model import Assign, Bind, Each, Effect
-from prodsys.ir.terms import Apply, Const, Local, Term, Variable
+from prodsys.ir.terms import Const, Local, Variable
 from prodsys.ir.walk import free_locals
 
 
@@ -12,7 +12,7 @@ def clash_checks(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> 
     """The effects, cut down to the assignments that a later one might overwrite with another code."""
     by_variable: dict[Variable, list[tuple[Assign, tuple[Each, ...]]]] = defaultdict(list)
     for assign, loops in assignments(effects):
-        if assign.variable not in disjoint:
+        if assign.variable not in disjoint and not assign.is_alone:
             by_variable[assign.variable].append((assign, loops))
     kept = {id(assign) for group in by_variable.values() for assign in _overwritable(group)}
     return _only(effects, kept) if kept else ()
@@ -22,20 +22,13 @@ def _overwritable(group: list[tuple[Assign, tuple[Each, ...]]]) -> list[Assign]:
     first, loops = group[0]
     if all(isinstance(assign.code, Const) and assign.code == first.code for assign, _ in group):
         return []
-    if len(group) == 1 and len(loops) == 1 and _one_to_one(first.position, loops[0].local):
+    if len(group) == 1 and len(loops) == 1 and is_one_to_one(first.position, loops[0].local):
         return []
     fixed = {assign.position for assign, loops in group if isinstance(assign.position, Const) and not loops}
     if len(fixed) == len(group):
         return []
     _, last_loops = group[-1]  # outside a loop, nothing can overwrite the last assignment
     return [assign for assign, _ in (group if last_loops else group[:-1])]
-
-
-def _one_to_one(position: Term, counter: Local) -> bool:
-    match position:
-        case Apply("+", (inner, Const())):
-            return _one_to_one(inner, counter)
-    return position is counter
 
 
 def _only(effects: tuple[Effect, ...], kept: set[int]) -> tuple[Effect, ...]:

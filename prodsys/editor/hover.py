@@ -83,7 +83,11 @@ def _facts(found: Occurrence, rules: RuleFile) -> Iterator[str]:
         elif found.kind == "state":
             if variable := next((each for each in rules.model.variables if each.name == name), None):
                 cells = f"{plural(variable.size, 'cell')}, each with " if variable.indices else "One cell, with "
-                yield f"{cells}{plural(variable.values.size, 'value')}: {_shown(variable.values)}"
+                if variable.lists:
+                    lists = plural(variable.size, "list") if variable.indices else "A list"
+                    yield f"{lists} of up to {variable.lists.most:,} members of {_shown(variable.lists.items)}"
+                else:
+                    yield f"{cells}{plural(variable.values.size, 'value')}: {_shown(variable.values)}"
                 yield f"At the start: {_shown(value_of(name))}"
         elif found.kind == "def" and not parent.parameters:
             yield f"At the start: {_shown(value_of(name))}"

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, When
 from prodsys.ir.rewriting import conjuncts, loop_facts
-from prodsys.ir.terms import Local, Term
+from prodsys.ir.terms import Apply, Const, Local, Term
 from prodsys.ir.walk import fields_with_parts, parts
 
 Item = TypeVar("Item", bound=tuple[Any, ...])  # a step or an effect
@@ -26,6 +26,14 @@ def walk(items: Iterable[Item], around: Around = ()) -> Iterator[tuple[Item, Aro
 
 def loops(around: Around) -> tuple[Each, ...]:
     return tuple(block for block in around if isinstance(block, Each))
+
+
+def is_one_to_one(position: Term, counter: Local) -> bool:
+    """Whether a position is plainly another in each round of a loop."""
+    match position:
+        case Apply("+", (inner, Const())):
+            return is_one_to_one(inner, counter)
+    return position is counter
 
 
 def facts_inside(around: Around) -> list[Term]:

@@ -44,6 +44,7 @@ class Assign(NamedTuple):
     position: Term
     code: Term
     span: Span
+    is_alone: bool = False  # it is known that no other assignment of the move has the same cell
 
 
 class When(NamedTuple):
@@ -128,6 +129,11 @@ class Model:
     def settling(self) -> Model:
         """The automatic rules as a model of their own. A state is at rest if it has no move there."""
         return evolve(self, rules=self.automatic, automatic=())
+
+    @property
+    def declared(self) -> list[Variable]:
+        """The variables that the file declares, without those that hold the members of their lists."""
+        return [each for each in self.variables if not each.holds_members]
 
     def instance(self, move: int) -> tuple[Rule, tuple[int, ...]]:
         """The rule of a move, and the codes of its arguments."""

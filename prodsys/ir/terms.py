@@ -15,7 +15,7 @@ from typing import ClassVar
 
 from attrs import field, frozen
 
-from prodsys.ir.values import Domain
+from prodsys.ir.values import Domain, Lists
 
 Number = int | float
 
@@ -29,7 +29,16 @@ class Variable:
     size: int = field(repr=False)
     codes: int = field(repr=False)
     indices: Domain | None = field(repr=False)  # None for a variable that is not an array
-    values: Domain = field(repr=False)
+    values: Domain = field(repr=False)  # what the codes stand for
+    # The cells of a variable of lists hold their lengths. Their members are in a second variable of the same name.
+    lists: Lists | None = field(default=None, repr=False)
+    members: Variable | None = field(default=None, repr=False)
+    holds_members: bool = field(default=False, repr=False)
+
+    @property
+    def type(self) -> Domain:
+        """As it was declared."""
+        return self.lists or self.values
 
 
 @frozen(cache_hash=True)

@@ -207,6 +207,10 @@ class Union(Domain):
         return hash(self.parts)
 
 
+class Characters(list["Value"]):
+    """A list whose type has only characters. It is like any other list, but is shown as a string."""
+
+
 class Lists(Domain):
     """The lists of up to `most` members of `items`. Shorter ones come first, and the last member varies fastest."""
 
@@ -224,7 +228,14 @@ class Lists(Domain):
         while code:
             code, digit = divmod(code - 1, self.items.size)
             members.append(self.items[digit])
-        return members[::-1]
+        return self.of(reversed(members))
+
+    def of(self, members: Iterable[Value]) -> list[Value]:
+        return Characters(members) if self.is_text else list(members)
+
+    @cached_property
+    def is_text(self) -> bool:
+        return self.items.kinds == ("string",) and all(map(is_character, self.items))
 
     def __iter__(self) -> Iterator[Value]:
         return map(self.__getitem__, range(self.size))
@@ -291,8 +302,8 @@ class Table:
 class Array(Table):
     """The cells of a state array."""
 
-    def __init__(self, name: str, indices: Domain, values: Domain, codes: Iterable[int]) -> None:
-        super().__init__(indices, [values[code] for code in codes])
+    def __init__(self, name: str, indices: Domain, values: Domain, entries: Sequence[Value]) -> None:
+        super().__init__(indices, entries)
         self.name, self.values = name, values
 
 
@@ -306,6 +317,7 @@ _KINDS: dict[type, Kind] = {
     str: "string",
     Symbol: "symbol",
     list: "list",
+    Characters: "list",
 }
 
 
@@ -342,6 +354,11 @@ def key(value: Value | None) -> Hashable:
     return value.content if isinstance(value, Domain | Table) else cast(Hashable, value)
 
 
+def as_shown(value: Value) -> Value:
+    """A state's list of characters as a string, and anything else as it is."""
+    return "".join(cast(list[str], value)) if isinstance(value, Characters) else value
+
+
 def same(left: Value, right: Value) -> bool:
     """Sets with too many members to list are the same only if they are made in the same way."""
     if isinstance(left, Domain) and isinstance(right, Domain):
@@ -369,7 +386,7 @@ def show(value: Value, most: int | None = None) -> str:
     def some(texts: Iterable[str], size: int, separator: str = ", ") -> str:
         return separator.join([*islice(texts, most), *(["..."] if most is not None and size > most else [])])
 
-    match value:
+    match value := as_shown(value):
         case bool():
             return "true" if value else "false"
         case str():

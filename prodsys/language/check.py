@@ -13,14 +13,15 @@ from prodsys.ir import build
 from prodsys.ir.build import FALSE, TRUE, checked, const
 from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry
 from prodsys.ir.terms import Term, Variable
-from prodsys.ir.values import EMPTY, Domain, Product, Range, Symbol, Table, Union, Value, brief
+from prodsys.ir.values import EMPTY, Domain, Lists, Product, Table, Value, brief
 from prodsys.language import limits, syntax, tables
 from prodsys.language.data import places
-from prodsys.language.faults import Fault, Misuse, called
+from prodsys.language.faults import Fault, Misuse
 from prodsys.language.given import texts_given
 from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.costs import gains_as_costs, in_units, move_costs, negated, scale_for
+from prodsys.language.lowering.effects import lowered
 from prodsys.language.lowering.lower import MAYBE, Lowerer, Refusal, Scope
 from prodsys.language.lowering.numbers import Num, common_denominator, inexact
 from prodsys.language.lowering.shapes import (
@@ -35,6 +36,7 @@ from prodsys.language.nodes import children, conjuncts
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.uses import names_needed
+from prodsys.language.variables import declared
 
 T = TypeVar("T")
 _ONE, _ZERO = Num(const(1)), Num(const(0))
@@ -76,7 +78,7 @@ class _Checker:
         self.names = Names(merged.declarations)
         self.interpreter = Interpreter(self.names)
         self.lowerer = Lowerer(self.interpreter)
-        self.cells = self.moves = 0
+        self.moves = 0
         self.defined: set[Definition] = set()
         self.state_types: dict[Definition, tuple[Domain | None, Domain]] = {}  # of the indices and the values
         self.gains = clauses_with(merged, "gain")
@@ -101,7 +103,7 @@ class _Checker:
     def model(self) -> Model:
         self._assertions()
         self._definitions(self.names.order)
-        variables = tuple(filter(None, map(self._variable, self.each(Definition, "state"))))
+        variables = self._variables()
         goal = self._conditions("goal")
         goal_codes = fix_goal(self.interpreter, [each.value for each in self.each(Statement, "goal")])
         if self.names.errors or self.lowerer.errors:  # what the goal fails to give may only follow from those
@@ -139,7 +141,7 @@ class _Checker:
             heuristics=heuristics,
             scale=scale,
             symmetries=tuple(
-                Symmetry(self.lowerer.effects(s, Scope()), s.span) for s in self.each(Effects, "symmetry")
+                Symmetry(lowered(self.lowerer, [(s, Scope())]), s.span) for s in self.each(Effects, "symmetry")
             ),
             game=Game(maximize[0], in_units(payoff[0], scale)) if maximize and payoff else None,
         )
@@ -206,32 +208,21 @@ class _Checker:
             value.name = name
         self.interpreter.constants[name] = value
 
-    def _variable(self, node: Definition) -> Variable | None:
-        if node not in self.state_types:
-            return None
-        (indices, values), name = self.state_types[node], node.name.name
-        size = indices.size if indices else 1
-        if self.cells + size > limits.CELLS:
-            message = f"with `{name}`, the state has more than {limits.CELLS:,} cells, which is the limit"
-            self.error(node.name.span, message, "an array has one cell for each member of its index type")
-        elif size and not values.size:
-            self.error(node.value.span, f"the type of `{name}` is empty, so no state could exist")
-        elif values.size > 2**62:
-            self.error(node.value.span, f"the type of `{name}` has more than 2 ** 62 members, which is the limit")
-        elif (odd := _unstorable(values)) is not None:
-            hint = "cells hold whole numbers, truth values, symbols, strings and tuples; for a set, use `bool` cells"
-            self.error(node.value.span, f"the state cannot hold {called(odd)}", hint)
-        else:
-            self.interpreter.variables[name] = Variable(name, self.cells, size, max(1, values.size), indices, values)
-            self.cells += size
-        return self.interpreter.variables.get(name)
+    def _variables(self) -> tuple[Variable, ...]:
+        found = self.interpreter.variables
+        for node in self.each(Definition, "state"):
+            types = self.state_types.get(node)
+            if types and (variable := self.attempt(node.value, partial(declared, node, *types, list(found.values())))):
+                found[variable.name] = variable
+        return tuple(part for each in found.values() for part in (each, each.members) if part)
 
     def _def(self, definition: Definition) -> None:
         """Check a def for any arguments, whether or not anything calls it."""
         scope = Scope(reach=MAYBE)
         for name, typed in definition.parameters:
             domain = self.interpreter.types.get(typed) if typed else None
-            argument = self.attempt(name, partial(_argument, name.name, domain)) if domain else None
+            is_coded = domain and not isinstance(domain, Lists)
+            argument = self.attempt(name, partial(_argument, name.name, domain)) if domain and is_coded else None
             scope = scope.naming(name.name, argument[1] if argument else FAILED)
         self.lowerer.shape(definition.value, scope)
 
@@ -300,7 +291,7 @@ class _Checker:
                 later.append((clause, scope))
         clauses = [(clause, own._replace(reach=scope.reach)) for clause, own in later]
         changes = [(clause, own) for clause, own in clauses if isinstance(clause, Effects)]
-        effects = tuple(effect for clause, own in changes for effect in self.lowerer.effects(clause, own))
+        effects = lowered(self.lowerer, changes, [step.term for step in steps if isinstance(step, Condition)])
         others = [(clause, own) for clause, own in clauses if isinstance(clause, Statement)]
         numbers = {clause.keyword: self._number(clause, own) for clause, own in others if clause.keyword != "say"}
         for clause, own in others:
@@ -355,7 +346,8 @@ class _Checker:
     def _starts(self, variables: tuple[Variable, ...]) -> tuple[Cells, ...]:
         written = [each for each in self.merged.declarations if isinstance(each, Effects) and each.keyword == "start"]
         if not written:
-            example = ", ".join(f"{each.name} = {brief(each.values[0])}" for each in variables[:3] if each.values.size)
+            some = list(self.interpreter.variables.values())[:3]
+            example = ", ".join(f"{each.name} = {_example(each)}" for each in some if each.values.size)
             self.error(
                 self.merged.span, "there is no `start`", f"give each variable a value: `start {example or 'x = 0'}`"
             )
@@ -364,6 +356,10 @@ class _Checker:
         if written and not starts.states and is_sound == [True] * len(written):
             self.error(written[0].span, "this `start` gives no state", "its `for` and `if` let nothing through")
         return tuple(starts.states)
+
+
+def _example(variable: Variable) -> str:
+    return "{else: []}" if variable.lists and variable.indices else brief(variable.type[0])
 
 
 def _comparable(ranks: list[Num]) -> list[Term]:
@@ -376,23 +372,3 @@ def _comparable(ranks: list[Num]) -> list[Term]:
 def _argument(name: str, domain: Domain) -> tuple[Parameter, Shape]:
     local = build.local(name, 0, build.fitting(domain.size) - 1)
     return Parameter(local, domain.size, domain), member(domain, local)
-
-
-def _unstorable(domain: Domain) -> Value | None:
-    """A member that no cell can hold, if there is one."""
-    if isinstance(domain, Product | Union):
-        parts = domain.factors if isinstance(domain, Product) else domain.parts
-        return next((odd for part in parts if (odd := _unstorable(part)) is not None), None)
-    if isinstance(domain, Range):
-        return None
-
-    def search() -> list[Value]:
-        pending = list(domain)
-        for value in pending:
-            if isinstance(value, tuple):
-                pending += value
-            elif not isinstance(value, int | str | Symbol):
-                return [value]
-        return []
-
-    return next(iter(tables.derive(domain, "unstorable", search)), None)

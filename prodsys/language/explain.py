@@ -11,7 +11,8 @@ from prodsys.ir.model import Bind, Cells, Rule
 from prodsys.ir.rewriting import rewrite
 from prodsys.ir.terms import Const, Let, Local, Read, Term, Where
 from prodsys.ir.values import Array, Value, brief, key, same
-from prodsys.language.interpret import Environment, Interpreter, cell_name
+from prodsys.language.cells import cell_name
+from prodsys.language.interpret import Environment, Interpreter
 from prodsys.language.nodes import children
 from prodsys.language.operations import COMPARISONS
 from prodsys.language.syntax import Call, Comparison, Comprehension, Expr, For, Loops, Name, Operation

@@ -14,8 +14,9 @@ from prodsys.checkpoints import checkpoint
 from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Array, Domain, Listed, Product, Range, Table, Value, brief, show
+from prodsys.ir.values import BOOL, Domain, Product, Range, Table, Value, brief
 from prodsys.language import limits, operations, sequences, tables
+from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, read, value_at
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.names import Names
@@ -89,35 +90,6 @@ def literal(node: Literal | Picture) -> Value:
     return node.value if isinstance(node.value, bool | str) else tidy(node.value)
 
 
-def read(variable: Variable, cells: Cells, first: int | None = None) -> Value:
-    first = variable.first if first is None else first
-    if variable.indices is None:
-        return variable.values[cells[first]]
-    return Array(variable.name, variable.indices, variable.values, cells[first : first + variable.size])
-
-
-def notation(variable: Variable, state: Cells) -> str:
-    """A variable's value, as it would be written in a `start`."""
-    value = read(variable, state)
-    if not isinstance(value, Table):
-        return show(value)
-    indices, entries = value.keys, list(value.entries)
-    if variable.values is BOOL:
-        return show(Listed([index for index, entry in zip(indices, entries, strict=True) if entry]))
-    if isinstance(indices, Product) and variable.size:
-        for factor in reversed(indices.factors[1:]):
-            entries = [entries[n : n + factor.size] for n in range(0, len(entries), factor.size)]
-    return show(entries if isinstance(indices, Range | Product) or not entries else value)
-
-
-def cell_name(array: str, index: Value) -> str:
-    return f"{array}[{brief(index)[1:-1] if isinstance(index, tuple) else brief(index)}]"
-
-
-def place_name(variable: Variable, position: int) -> str:
-    return variable.name if variable.indices is None else cell_name(variable.name, variable.indices[position])
-
-
 def bind(name: Name, value: Value, environment: Environment) -> None:
     """Give a value to the name of a `let` or `for`, or take it apart."""
     environment[name.name] = value
@@ -140,8 +112,22 @@ def not_an_array(variable: Variable) -> Misuse:
     return Misuse(f"`{name}` is not an array", hint)
 
 
-def one_pair_of_brackets() -> Misuse:
-    return Misuse("a cell is named with one pair of square brackets", "write `on[b]` or `board[row, col]`")
+def subscripts(effect: Effect, variable: Variable) -> tuple[Expr | None, Expr | None]:
+    """The index of the array's cell that an effect sets, and the position of the list's member, if it has them."""
+    given = list(filter(None, [effect.subscript, effect.position]))
+    index = given.pop(0) if given and variable.indices is not None else None
+    position = given.pop(0) if given and variable.lists else None
+    if not given:
+        return index, position
+    if position or "list" in variable.type.kinds or "string" in variable.type.kinds:
+        hint = "give it a whole new value, as in `s[1..i - 1] + [x] + s[i + 1..len(s)]`"
+        raise Misuse("only a variable or cell of the type `list(T, N)` can have one member replaced", hint).at(
+            given[0].span
+        )
+    if index:
+        hint = "write `on[b]` or `board[row, col]`"
+        raise Misuse("a cell is named with one pair of square brackets", hint).at(given[0].span)
+    raise not_an_array(variable).at(effect.target.span)
 
 
 class Interpreter:
@@ -193,27 +179,33 @@ class Interpreter:
             raise Echo
         weight = self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
         for inner in self.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
-            for position, code in self._assigned(effect, variable, inner).items():
-                if (earlier := writes.setdefault(variable.first + position, code)) != code:
-                    both = f"`{brief(variable.values[earlier])}` and `{brief(variable.values[code])}`"
-                    hint = "effects are simultaneous, so a later one does not replace an earlier one"
-                    raise Fault(f"`{place_name(variable, position)}` gets two values, {both}", hint).at(effect.span)
+            for cell, code in self._assigned(effect, variable, inner).items():
+                if (earlier := writes.setdefault(cell, code)) != code:
+                    raise _clash(variable, cell, earlier, code).at(effect.span)
 
-    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> dict[int, int]:
-        """The codes that an effect assigns, by position in the variable."""
-        value, position, name = self.value(effect.value, environment), 0, f"`{variable.name}`"
-        if effect.subscript:
-            if variable.indices is None:
-                raise not_an_array(variable).at(effect.target.span)
-            index = self.value(effect.subscript, environment)
-            position = self._code_of(index, variable.indices, f"the index type of {name}", effect.subscript)
-        elif variable.indices is not None:
-            self.meter.spent += variable.size
-            try:
-                return tables.cell_codes(value, variable.indices, variable.values, name)
-            except Fault as fault:
-                raise fault.at(effect.value.span) from None
-        return {position: self._code_of(value, variable.values, f"the type of {name}", effect.value)}
+    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> Codes:
+        value, position, (index, member) = self.value(effect.value, environment), 0, subscripts(effect, variable)
+        if index and variable.indices is not None:
+            role = f"the index type of `{variable.name}`"
+            position = self._code_of(self.value(index, environment), variable.indices, role, index)
+        try:
+            if member:
+                return {self._member_cell(variable, position, member, environment): member_code(variable, value)}
+            if index or variable.indices is None:
+                return codes_at(variable, position, value)
+            self.meter.spent += (variable.members or variable).size
+            return array_codes(variable, value)
+        except Fault as fault:
+            raise fault.at(effect.value.span) from None
+
+    def _member_cell(self, variable: Variable, position: int, member: Expr, environment: Environment) -> int:
+        try:
+            if STATE not in environment:
+                raise Misuse("a `start` gives a list its whole value", f"write `{variable.name} = [...]`")
+            old = sequences.sequence(value_at(variable, position, cast(Cells, environment[STATE])))
+            return member_cells(variable, position)[sequences.offset(old, self.value(member, environment))]
+        except Fault as fault:
+            raise fault.at(member.span) from None
 
     def _code_of(self, value: Value, domain: Domain, role: str, node: Expr) -> int:
         try:
@@ -324,7 +316,7 @@ class Interpreter:
 
         def cell(environment: Environment) -> Value:
             position = self._code_of(index(environment), indices, role, node.index)
-            return variable.values[cast(Cells, environment[STATE])[variable.first + position]]
+            return value_at(variable, position, cast(Cells, environment[STATE]))
 
         return cell
 
@@ -423,6 +415,13 @@ class Interpreter:
                 meter.loops.pop(id(progress), None)
 
         return bindings
+
+
+def _clash(variable: Variable, cell: int, first: int, second: int) -> Fault:
+    owner = variable.members if variable.members and cell >= variable.members.first else variable
+    both = f"`{brief(owner.values[first])}` and `{brief(owner.values[second])}`"
+    hint = "effects are simultaneous, so a later one does not replace an earlier one"
+    return Fault(f"`{place_name(owner, cell - owner.first)}` gets two values, {both}", hint)
 
 
 def parameter_role(name: Name, owner: Definition) -> str:

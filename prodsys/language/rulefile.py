@@ -16,14 +16,15 @@ from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Read, Term, Where
-from prodsys.ir.values import Symbol, Value, show
+from prodsys.ir.values import Symbol, Value, as_shown, show
 from prodsys.ir.walk import subterms
 from prodsys.language import syntax
 from prodsys.language.automatic import AutomaticRules
+from prodsys.language.cells import notation
 from prodsys.language.check import check, clauses_with, statements
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Override, gives_input
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind, notation
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
 from prodsys.language.layers import merge
 from prodsys.language.nodes import children, conjuncts, descendants, introduced
 from prodsys.language.operations import Numeric
@@ -207,7 +208,7 @@ class RuleFile(ProblemFile):
                 if isinstance(clause, Definition):
                     bind(clause.name, interpreter.value(clause.value, environment), environment)
                 elif isinstance(clause, Statement) and clause.keyword == "say":
-                    values = [interpreter.value(node, environment) for node in children(clause.value)]
+                    values = [as_shown(interpreter.value(node, environment)) for node in children(clause.value)]
                     return " ".join(value if isinstance(value, str) else show(value) for value in values)
         return None
 
@@ -347,10 +348,10 @@ class RuleFile(ProblemFile):
                         raise fault.at(each.value.span)
 
     def readers(self) -> dict[str, Callable[[Cells], Any]]:
-        return {variable.name: reader(variable) for variable in self.model.variables}
+        return {variable.name: reader(variable) for variable in self.model.declared}
 
     def facts(self, state: Cells) -> list[str]:
-        return [f"{each.name} = {notation(each, state)}" for each in self.model.variables]
+        return [f"{each.name} = {notation(each, state)}" for each in self.model.declared]
 
     def describe(self, state: Cells) -> str:
         """The state on one line, as it would follow `start`."""

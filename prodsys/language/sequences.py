@@ -3,7 +3,7 @@
 from typing import TypeAlias
 
 from prodsys.errors import plural
-from prodsys.ir.values import Domain, Lists, Range, Table, Value, brief, key
+from prodsys.ir.values import Characters, Domain, Lists, Range, Table, Value, brief, is_character, key
 from prodsys.language import limits, tables
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
 
@@ -32,8 +32,13 @@ def indexed(base: Value, index: Value) -> Value:
     if not isinstance(base, str | list | tuple):
         return tables.entry(base, index)
     if isinstance(index, Range) and not isinstance(base, tuple):
-        return base[max(index.low - 1, 0) : max(index.high, 0)]
+        return _like(base, base[max(index.low - 1, 0) : max(index.high, 0)])
     return base[offset(base, index)]
+
+
+def _like(whole: Value, part: Sequence) -> Sequence:
+    """What is made of a list that is shown as a string is shown as one too."""
+    return Characters(part) if isinstance(whole, Characters) else part
 
 
 def offset(base: Sequence | tuple[Value, ...], position: Value) -> int:
@@ -58,11 +63,12 @@ def joined(left: Value, right: Value) -> Sequence:
         if len(left) + len(right) > limits.JOINED_TEXT:
             raise Excess(f"this string would have more than {limits.JOINED_TEXT:,} characters, which is the limit")
         return left + right
-    return tables.make_list([*left, *right])
+    both = tables.make_list([*left, *right])
+    return Characters(both) if Characters in (type(left), type(right)) and all(map(is_character, both)) else both
 
 
 def reverse(value: Value) -> Sequence:
-    return sequence(value)[::-1]
+    return _like(value, sequence(value)[::-1])
 
 
 def last(value: Value) -> Value:

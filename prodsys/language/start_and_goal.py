@@ -3,14 +3,16 @@
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from typing import cast
 
 from prodsys.errors import plural
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Table
 from prodsys.language import limits
+from prodsys.language.cells import read, value_at, value_name
 from prodsys.language.faults import Excess, Fault
-from prodsys.language.interpret import Environment, Interpreter, Writes, place_name, read
+from prodsys.language.interpret import Environment, Interpreter, Writes
 from prodsys.language.lowering.lower import Lowerer, Scope
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
@@ -48,9 +50,9 @@ class Starts:
 
     def _incomplete(self, writes: Writes) -> Fault:
         missing = []
-        for variable in self.variables:
+        for variable in self.interpreter.variables.values():
             if gaps := [n for n in range(variable.size) if variable.first + n not in writes]:
-                missing.append(f"`{variable.name if len(gaps) == variable.size else place_name(variable, gaps[0])}`")
+                missing.append(f"`{variable.name if len(gaps) == variable.size else value_name(variable, gaps[0])}`")
         hint = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
         return Fault(f"this `start` gives no value to {', '.join(missing)}", hint)
 
@@ -65,13 +67,15 @@ def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, .
         elif effect := _as_effect(names, node):
             with suppress(Fault):  # such a goal is never met, or has had its error
                 interpreter.write(effect, {}, writes)
-    codes = tuple(map(writes.get, range(sum(variable.size for variable in interpreter.variables.values()))))
+    cells = sum(each.size + (each.members.size if each.members else 0) for each in interpreter.variables.values())
+    codes = tuple(map(writes.get, range(cells)))
+    known = cast(Cells, codes)  # only the cells that have a code are read
     for name, variable in interpreter.variables.items():
-        given = {n: code for n in range(variable.size) if (code := codes[variable.first + n]) is not None}
+        given = [n for n in range(variable.size) if codes[variable.first + n] is not None]
         if len(given) == variable.size:
-            interpreter.goal[name] = read(variable, tuple(given.values()), first=0)
+            interpreter.goal[name] = read(variable, known)
         elif given and variable.indices:
-            keys, entries = [variable.indices[n] for n in given], [variable.values[n] for n in given.values()]
+            keys, entries = [variable.indices[n] for n in given], [value_at(variable, n, known) for n in given]
             interpreter.goal[name] = table = Table(Listed(keys), entries, selective=True)
             table.name = f"goal.{name}"
     return codes

@@ -33,7 +33,7 @@ class GuardedDict(Unknown):
 
 class UnknownState(Unknown):
     def __init__(self, variables: tuple[Variable, ...]) -> None:
-        self.variables = {each.name: each for each in variables}
+        self.variables = {each.name: each for each in variables if not each.holds_members}
 
 
 class StateArray(dict[Any, Any]):
@@ -44,6 +44,8 @@ class Collections(Recorder):
     def variable(self, state: UnknownState, name: str) -> Any:
         if (variable := state.variables.get(name)) is None:
             raise Unsupported(f"the state has no variable called {name!r}")
+        if "list" in variable.type.kinds:
+            raise Unsupported(f"{name!r} holds lists")
         if variable.indices is None:
             return self._cell(variable, 0)
         array = StateArray({plain(index): self._cell(variable, place) for place, index in enumerate(variable.indices)})

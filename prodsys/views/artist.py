@@ -5,15 +5,17 @@ from contextlib import suppress
 from functools import cache, cached_property
 from itertools import compress, islice
 from math import prod
+from typing import cast
 
 from prodsys.errors import Mistake
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, brief
+from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, as_shown, brief
+from prodsys.language.cells import value_at
 from prodsys.language.problem_file import ProblemFile
 from prodsys.language.rulefile import RuleFile
 from prodsys.search.space import Space
-from prodsys.views.drawing import BLANK, HOLE, Drawing, Grid, Stacks
+from prodsys.views.drawing import BLANK, HOLE, Base, Drawing, Grid, Stacks
 from prodsys.views.stacks import Sample, stacker
 from prodsys.views.text import visible
 
@@ -38,10 +40,11 @@ class Artist:
         first = file.shown(model.starts[0]) if model.starts else None
         self._shows = first is not None and len(first) <= MOST_SQUARES and _arranged(list(first)) is not None
         shown = file.shown_names() if self._shows else ()
-        self._variables = [each for each in model.variables if each.name not in shown]
+        self._variables = [each for each in model.declared if each.name not in shown]
         self._painters = [self._painter(each) for each in self._variables]
         self._named = self._shows + sum(map(bool, self._painters)) > 1
-        values = [value for each in model.variables for value in islice(each.values, MOST_LISTED)]
+        types = (each.lists.items if each.lists else each.values for each in model.declared)
+        values = [value for each in types for value in islice(each, MOST_LISTED)]
         self._vocabulary = tuple(dict.fromkeys(map(word, [*islice((first or {}).values(), MOST_SQUARES), *values])))
         self._layout: tuple[list[Value], list[list[int]] | None] = ([], None)
 
@@ -69,8 +72,10 @@ class Artist:
 
     def _painter(self, variable: Variable) -> Painter | None:
         indices, values, model = variable.indices, variable.values, self._file.model
+        if variable.lists:
+            return _lists_painter(variable)
         if indices is None:
-            alone = not self._shows and all(each is variable or not _is_spatial(each) for each in model.variables)
+            alone = not self._shows and all(each is variable or not _is_spatial(each) for each in model.declared)
             return _map(variable) if alone and values.size <= _LARGEST_MAP and values.is_grid else None
         if 0 < indices.size <= MOST_SQUARES and indices.is_grid:
             return _board(variable, model, "", _arranged(list(indices)))
@@ -97,7 +102,7 @@ class Artist:
 
 def word(value: Value) -> str:
     """A value as it stands in a square: a string has no quotes."""
-    return (visible(value) or HOLE) if isinstance(value, str) else _text(value)
+    return (visible(text) or HOLE) if isinstance(text := as_shown(value), str) else _text(value)
 
 
 def _text(value: Value) -> str:
@@ -108,15 +113,19 @@ def written(variable: Variable, cells: Cells) -> str:
     """In the language's notation, but with no more than the first entries of a large array."""
     indices, values = variable.indices, variable.values
     if indices is None:
-        return _text(values[cells[variable.first]])
+        return _entry(value_at(variable, 0, cells))
     codes = cells[variable.first : variable.first + variable.size]
     if values is BOOL:
         true = islice(compress(range(len(codes)), codes), MOST_LISTED)
         return "{" + _some([_text(indices[place]) for place in true], sum(codes)) + "}"
-    entries = [_text(values[code]) for code in codes[:MOST_LISTED]]
+    entries = [_entry(value_at(variable, place, cells)) for place in range(min(len(codes), MOST_LISTED))]
     if isinstance(indices, Range):
         return "[" + _some(entries, len(codes)) + "]"
     return "{" + _some([f"{_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], len(codes)) + "}"
+
+
+def _entry(value: Value) -> str:
+    return "[" + _some(list(map(_text, value[:MOST_LISTED])), len(value)) + "]" if type(value) is list else _text(value)
 
 
 def _some(texts: Sequence[str], total: int) -> str:
@@ -182,6 +191,29 @@ def _blank(variable: Variable, model: Model) -> int | None:
     if len(filling) == 1 and values.size > 2 and isinstance(values[code := filling.pop()], Symbol):
         return code if indices and indices.is_grid else None
     return None
+
+
+def _lists_painter(variable: Variable) -> Painter | None:
+    """An array of lists is drawn as stacks, each with its last member on top, or as a board if it is one."""
+    indices = variable.indices
+    if indices is None or not variable.members or not 0 < variable.members.size <= MOST_SQUARES:
+        return None
+
+    def piles(cells: Cells) -> list[tuple[str, ...]]:
+        return [tuple(map(word, cast(list[Value], value_at(variable, place, cells)))) for place in range(variable.size)]
+
+    if indices.is_grid and (places := _arranged(list(indices))):
+        separator = "" if variable.lists and variable.lists.is_text else ","
+
+        def board(cells: Cells) -> Grid:
+            squares = [*(separator.join(pile) or BLANK for pile in piles(cells)), HOLE]
+            return Grid("", tuple(tuple(squares[place] for place in row) for row in places))
+
+        return board
+    if indices.size > _LONGEST_ROW:
+        return None
+    names = list(map(word, indices))
+    return lambda cells: Stacks("", tuple(Base(name, (pile,)) for name, pile in zip(names, piles(cells), strict=True)))
 
 
 def _map(variable: Variable) -> Painter | None:

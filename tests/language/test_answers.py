@@ -12,7 +12,7 @@ import pytest
 
 import prodsys
 from prodsys.errors import Diagnostic
-from prodsys.language.interpret import notation
+from prodsys.language.cells import notation
 from prodsys.language.text import make_source
 from tests.generate import Switches, declarations, rule_file
 from tests.generate.author import FORMS, Author

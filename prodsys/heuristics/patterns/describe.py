@@ -8,7 +8,7 @@ from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.ir.model import Model
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import show
-from prodsys.language.interpret import place_name
+from prodsys.language.cells import place_name
 
 
 def summary(database: Database, source: Source, model: Model) -> str:

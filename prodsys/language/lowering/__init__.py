@@ -8,6 +8,9 @@ scalars     operations on numbers, symbols and tuples
 sets        on sets
 arrays      on tables and state arrays
 lists       on lists and strings
+stored      reading the state
+stores      writing lists into it
 operators   the table of all those operations
 lower       the walk over the syntax, which calls on all of those
+effects     the same for effects
 """

@@ -16,7 +16,7 @@ from prodsys.language.lowering import sets, walks
 from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
 from prodsys.language.lowering.items import Row, as_items
 from prodsys.language.lowering.numbers import Num
-from prodsys.language.lowering.scalars import as_condition, extreme, hull, picked
+from prodsys.language.lowering.scalars import as_condition, as_integer, extreme, hull, picked
 from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
@@ -42,6 +42,7 @@ from prodsys.language.lowering.shapes import (
     through_both,
     unfit,
 )
+from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.walks import Leaf, Walk
 from prodsys.language.tables import derive, listable, table_name
 
@@ -64,7 +65,7 @@ def entry(table: Shape, index: Shape) -> Shape:
     def read(leaf: Shape) -> Shape:
         match leaf:
             case Whole(variable, in_goal):
-                return member(variable.values, build.read(variable, position_in(variable, index), in_goal))
+                return value_at(variable, position_in(variable, index), in_goal)
             case Known(Table() as known):
                 return _known_entry(known, index)
             case Member(domain) if domain.kinds == ("table",):
@@ -132,6 +133,8 @@ def _computed_entry(table: Entries, index: Shape) -> Shape:
 def where(table: Shape, value: Shape) -> Shape:
     def search(leaf: Shape) -> Shape:
         match leaf:
+            case Whole(variable) if variable.lists:
+                return holding([value], partial(_where_list, leaf), "wanted")
             case Whole(variable, in_goal):
                 code = code_in(variable.values, value, f"the type of `{variable.name}`")
                 return member(indices_of(variable), checked(build.where(variable, code, in_goal), 0, variable.size - 1))
@@ -143,6 +146,15 @@ def where(table: Shape, value: Shape) -> Shape:
         raise unfit("a state array or a constant table", leaf)
 
     return through(opened(table, lambda kind: kind == "table"), search)
+
+
+def _where_list(array: Whole, wanted: Shape) -> Shape:
+    def match(position: Term) -> Walk[Shape]:
+        is_there = sets.same(value_at(array.variable, position, array.in_goal), wanted)
+        return walks.given(is_there, walks.of(Num(position)))
+
+    first = extreme("min", walks.upto(array.variable.size, match, "cell"))
+    return member(indices_of(array.variable), as_integer(first))
 
 
 def _inverse(table: Value) -> Value | None:
@@ -192,7 +204,7 @@ def equal(left: Shape, right: Shape) -> Term:
         array = a.variable
 
         def matches(cell: Cell) -> Term:
-            return sets.same(member(array.values, build.read(array, cell.position, a.in_goal)), cell.value)
+            return sets.same(value_at(array, cell.position, a.in_goal), cell.value)
 
         return Truth(walks.folded("and", cells(b, array), matches))
 
@@ -207,7 +219,7 @@ def cells(shape: Shape, variable: Variable) -> Walk[Cell]:
     binds: list[Bind] = []
     match shape := held("value", shape, binds):
         case Known(value):
-            walk = _known_cells(tables.cell_values(value, indices, variable.values, owner), variable)
+            walk = _known_cells(tables.cell_values(value, indices, variable.type, owner), variable)
         case Choice(condition, yes, no):
             walk = [*_cells_if(condition, yes, variable), *_cells_if(apply("not", condition), no, variable)]
         case Items(is_text=False) | Member(Lists()):
@@ -240,7 +252,7 @@ def _cells_if(condition: Term, shape: Shape, variable: Variable) -> Walk[Cell]:
 
 
 def _list_cells(items: Items, variable: Variable, binds: list[Bind]) -> Walk[Cell]:
-    indices, owner, holds_lists = indices_of(variable), f"`{variable.name}`", tables.holds_lists(variable.values)
+    indices, owner, holds_lists = indices_of(variable), f"`{variable.name}`", tables.holds_lists(variable.type)
     numbered = items.numbered("cell")
     has_rows = any("list" in kinds(each.member) for each in walks.leaves(numbered))
     if isinstance(items, Row) or (has_rows and (isinstance(indices, Product) or not holds_lists)):
@@ -287,7 +299,7 @@ def _every_cell(variable: Variable, value: Callable[[Shape], Shape]) -> Walk[Cel
 def _known_cells(values: Sequence[Value | None], variable: Variable) -> Walk[Cell]:
     positions = [position for position, value in enumerate(values) if value is not None]
     given = [value for value in values if value is not None]
-    codes = [variable.values.code(value) for value in given]
+    codes = [None] if variable.lists else [variable.values.code(value) for value in given]
     position = column(f"{variable.name}_cells", positions)
     if None in codes:
         value = selector(f"{variable.name}_values", given)
@@ -351,7 +363,7 @@ def _stored_cells(shape: Member, variable: Variable, binds: list[Bind]) -> Walk[
     listable(Range(1, shape.domain.size * variable.size))
     for each in shape.domain:
         try:
-            flat += tables.cell_values(each, indices, variable.values, f"`{variable.name}`")
+            flat += tables.cell_values(each, indices, variable.type, f"`{variable.name}`")
             fits.append(0)
         except Fault:
             flat += [None] * variable.size

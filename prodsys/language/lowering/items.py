@@ -149,7 +149,10 @@ class Sliced(Items):
         super().__init__(named("length", length, binds), whole.is_text)
 
     def _at(self, offset: Term) -> Shape:
-        return self.whole.at(apply("+", self.start, offset))
+        return self.whole.at(self.in_whole(offset))
+
+    def in_whole(self, offset: Term) -> Term:
+        return apply("+", self.start, offset)
 
 
 class Reversed(Items):
@@ -158,7 +161,10 @@ class Reversed(Items):
         self.whole = whole
 
     def _at(self, offset: Term) -> Shape:
-        return self.whole.at(apply("-", apply("-", self.length, offset), const(1)))
+        return self.whole.at(self.in_whole(offset))
+
+    def in_whole(self, offset: Term) -> Term:
+        return apply("-", apply("-", self.length, offset), const(1))
 
 
 def is_sequence(kind: Kind) -> bool:

@@ -1,4 +1,4 @@
-"""Type checking, and lowering from syntax to shapes and effects.
+"""Type checking, and lowering from syntax to shapes.
 
 A fault is reported where it arises and its expression becomes `FAILED`, which fits anywhere, so that one run finds
 all independent errors. Whether a mistake is an error now or only once it is reached depends on the scope's `reach`.
@@ -11,23 +11,20 @@ from typing import NamedTuple, TypeVar
 from prodsys.errors import Diagnostic
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, connect, under
-from prodsys.ir.model import Assign, Bind, Branch
-from prodsys.ir.model import Effect as ModelEffect
+from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Term, Variable
-from prodsys.ir.values import Symbol, Table
-from prodsys.language import functions, limits, operations, tables
+from prodsys.ir.values import Lists, Symbol, Table
+from prodsys.language import functions, limits, operations
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import (
     Interpreter,
     literal,
     not_an_array,
-    one_pair_of_brackets,
     parameter_role,
     strict_name,
 )
 from prodsys.language.lowering import arrays, lists, operators, scalars, sets, walks
 from prodsys.language.lowering.codes import code_in, locate
-from prodsys.language.lowering.items import Row
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -43,7 +40,9 @@ from prodsys.language.lowering.shapes import (
     held,
     kinds,
     member,
+    require,
 )
+from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.nodes import children, is_goal
 from prodsys.language.syntax import (
@@ -51,8 +50,6 @@ from prodsys.language.syntax import (
     Comparison,
     Comprehension,
     Definition,
-    Effect,
-    Effects,
     Expr,
     Field,
     For,
@@ -68,7 +65,6 @@ from prodsys.language.syntax import (
 T = TypeVar("T")
 U = TypeVar("U")
 NEVER, MAYBE, ALWAYS = range(3)
-_MISTAKE: ModelEffect = Bind(build.local("checked", 0, 0), FAIL)
 
 
 class Refusal(Exception):
@@ -209,15 +205,13 @@ class Lowerer:
     def _has_positions(self, name: Name) -> bool:
         """Whether a state variable is one tuple, string or list, and no array."""
         variable = self.interpreter.variables.get(name.name)
-        return (
-            variable is not None and variable.indices is None and any(map(lists.has_positions, variable.values.kinds))
-        )
+        return variable is not None and variable.indices is None and any(map(lists.has_positions, variable.type.kinds))
 
     def _cell(self, node: Index, variable: Variable | None, scope: Scope) -> Shape:
         if variable is None:
             self.shape(node.index, scope)
             return FAILED
-        return member(variable.values, build.read(variable, self._position(variable, node.index, scope)))
+        return value_at(variable, self._position(variable, node.index, scope))
 
     def _position(self, variable: Variable, node: Expr, scope: Scope) -> Term:
         if variable.indices is None:
@@ -290,6 +284,9 @@ class Lowerer:
     def _narrowed(self, shape: Shape, typed: Expr, role: str, binds: list[Bind]) -> Shape:
         if (domain := self.interpreter.types.get(typed)) is None:
             return FAILED
+        if isinstance(domain, Lists) and not isinstance(shape, Known) and "list" in kinds(shape):
+            require(build.choose(sets.contains(shape, Known(domain)), FALSE, FAIL), binds)
+            return shape
         code = code_in(domain, shape, role)
         if isinstance(shape, Known) or locate(domain, shape).inside == TRUE:
             return shape
@@ -395,52 +392,6 @@ class Lowerer:
             return arrays.computed(pairs, len(variables) < len(node.loops), is_distinct)
         return sets.evaluated(items(), sets.gathered(items, is_distinct))
 
-    def effects(self, clause: Effects, scope: Scope) -> tuple[ModelEffect, ...]:
-        def body(scope: Scope) -> Walk[ModelEffect]:
-            walk = [
-                node for each in clause.effects for node in self.loops(each.loops, scope, partial(self._effect, each))
-            ]
-            return walk if clause.keyword == "then" else walks.of(Branch(walks.effects(walk)))
-
-        first = clause.effects[0].target
-        return self.attempt(first, scope, lambda: walks.effects(self.loops(clause.prefix, scope, body)), ())
-
-    def _effect(self, effect: Effect, scope: Scope) -> Walk[ModelEffect]:
-        variable = None if effect.target in self.names.broken else self.interpreter.variables.get(effect.target.name)
-        if variable is None:
-            self.shape(effect.value, scope)
-            return []
-
-        if effect.position:
-            self.report(one_pair_of_brackets(), effect.position, scope)
-            return []
-
-        def code(shape: Shape) -> Term:
-            return code_in(variable.values, shape, f"the type of `{variable.name}`")
-
-        def whole(shape: Shape) -> Walk[ModelEffect]:
-            if isinstance(shape, Known) and variable.indices:
-                tables.cell_codes(shape.value, variable.indices, variable.values, f"`{variable.name}`")
-            inner = scope if isinstance(shape, Row) else scope.at_most(MAYBE)
-
-            def assign(cell: arrays.Cell) -> Walk[ModelEffect]:
-                value = self.attempt(effect.value, inner, partial(code, cell.value), FAIL)
-                return walks.of(Assign(variable, cell.position, value, effect.span))
-
-            return walks.expanded(arrays.cells(shape, variable), assign)
-
-        if effect.subscript:
-            position = self.attempt(
-                effect.target, scope, partial(self._position, variable, effect.subscript, scope), FAIL
-            )
-        elif variable.indices is None:
-            position = build.const(0)
-        else:
-            return self.attempt(
-                effect.value, scope, partial(whole, self.shape(effect.value, scope)), walks.of(_MISTAKE)
-            )
-        return walks.of(Assign(variable, position, self.term(effect.value, scope, code), effect.span))
-
 
 def _truth(term: Term) -> Shape:
     return FAILED if term is FAIL else Known(bool(term.value)) if isinstance(term, Const) else Truth(term)
@@ -449,7 +400,7 @@ def _truth(term: Term) -> Shape:
 def _whole(variable: Variable, in_goal: bool) -> Shape:
     if variable.indices is not None:
         return Whole(variable, in_goal)
-    return member(variable.values, build.read(variable, build.const(0), in_goal))
+    return value_at(variable, build.const(0), in_goal)
 
 
 def _few(shape: Shape) -> Shape:

@@ -7,12 +7,12 @@ from itertools import accumulate
 from prodsys.ir.build import FAIL, FALSE, apply, connect, const
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term
-from prodsys.ir.values import Domain, Kind, Listed, Range, Value
+from prodsys.ir.values import Domain, Kind, Listed, Lists, Range, Value
 from prodsys.language import tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
-from prodsys.language.lowering.items import as_items, is_sequence
+from prodsys.language.lowering.items import as_items, is_sequence, with_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, equal
 from prodsys.language.lowering.shapes import (
@@ -20,6 +20,7 @@ from prodsys.language.lowering.shapes import (
     Bound,
     Choice,
     Entries,
+    Items,
     Known,
     Member,
     Members,
@@ -135,6 +136,8 @@ def contains(item: Shape, within: Shape) -> Term:
             raise unfit("a set", within)
         if isinstance(within, Known):
             domain = tables.searched(within.value)
+            if isinstance(domain, Lists) and all(map(is_sequence, kinds(item))):
+                return with_items(item, lambda items, binds: Truth(_fits(items, domain)))
             if isinstance(item, Members) or is_decimal(item):
                 return holding([item], lambda each: Truth(_meets(_walk_domain(domain, "i"), each)))
             return Truth(locate(domain, item).inside)
@@ -148,6 +151,11 @@ def contains(item: Shape, within: Shape) -> Term:
 
     within = opened(within, _has_members)
     return as_condition(through_both(single(item), within, test))
+
+
+def _fits(items: Items, lists: Lists) -> Term:
+    are_members = walks.folded("and", items.walk(), lambda each: contains(each, Known(lists.items)))
+    return apply("and", apply("<=", items.length, const(lists.most)), are_members)
 
 
 def _meets(members: Walk[Shape], item: Shape) -> Term:
