@@ -29,4 +29,5 @@ def chained(pieces: Sequence[Code], words: int) -> Routine:
         return routines[0]
     held = {f"piece {number}": routine for number, routine in enumerate(routines)}  # so that they are linked too
     addresses = Ints.of(routine.address for routine in routines)
-    return Routine(_successors, Chain(routines=addresses, count=len(routines), stride=words + 2, **held), pure=True)
+    chain = Chain(routines=addresses, count=len(routines), stride=words + 2, **held)
+    return Routine(_successors, chain, pure=all(routine.pure for routine in routines))

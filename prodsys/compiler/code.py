@@ -17,12 +17,19 @@ class Code:
     """The function `name` of `source`. It finds what it does not define in `namespace`; a native one takes `data`."""
 
     def __init__(
-        self, name: str, source: str, namespace: Mapping[str, object], data: "array[int]", capacity: int = 0
+        self,
+        name: str,
+        source: str,
+        namespace: Mapping[str, object],
+        data: "array[int]",
+        capacity: int = 0,
+        is_pure: bool = True,
     ) -> None:
         self.name = name
         self.source = source
         self.data = data
         self.capacity = capacity  # the most records that it writes
+        self.is_pure = is_pure  # whether it only reads its data
         self._namespace = namespace
 
     def python(self) -> Callable[..., Any]:
@@ -38,4 +45,4 @@ class Code:
         """The native function with its data, not yet linked."""
         from prodsys.native.machine import Ints, Routine
 
-        return Routine(self.python(), Ints.of(self.data), pure=True)
+        return Routine(self.python(), Ints.of(self.data), pure=self.is_pure)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from prodsys.compiler.python_tier import PythonTier
+from prodsys.ir.searches import has_search
 from prodsys.ir.terms import Local, Number, Term
 from prodsys.ir.walk import free_locals
 
@@ -27,4 +28,10 @@ def run_term(term: Term, read: Callable[[int], int], value_of: Callable[[Local],
 @lru_cache(256)
 def _compiled(term: Term) -> tuple[Callable[..., Number], list[Local]]:
     parameters = free_locals(term)
-    return PythonTier("term").term_code(term, "number", parameters).python(), parameters
+    tier = PythonTier("term")
+    if has_search([term]):
+        from prodsys.compiler.searches.python_tier import PythonSearches
+        from prodsys.compiler.searches.search import Searches
+
+        term, tier.searches = Searches().term(term), PythonSearches(tier)  # with no graph, it reads only what matters
+    return tier.term_code(term, "number", parameters).python(), parameters

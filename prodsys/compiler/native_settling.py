@@ -13,11 +13,13 @@ class Settling(Record):
 
 
 def successors(moves: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
-    return Routine(_successors, Settling(moves=moves, automatic=automatic, words=words, scratch=scratch), pure=True)
+    settling = Settling(moves=moves, automatic=automatic, words=words, scratch=scratch)
+    return Routine(_successors, settling, pure=moves.pure and automatic.pure)
 
 
 def images(maps: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
-    return Routine(_images, Settling(moves=maps, automatic=automatic, words=words, scratch=scratch), pure=True)
+    settling = Settling(moves=maps, automatic=automatic, words=words, scratch=scratch)
+    return Routine(_images, settling, pure=maps.pure and automatic.pure)
 
 
 def _come_to_rest(settling: Settling, record: Ints, marked: Ints) -> bool:

@@ -31,6 +31,8 @@ class NativeTier(Generator):
         self.stride = 2 + layout.words
         self.data = array("q")
         self.offsets: dict[str, int] = {}
+        self.prologue: list[str] = []  # what the main function does before all else
+        self.is_pure = True
         self.used: dict[str, int] = {}  # the offsets of the tables that the current function reads
 
     def term_code(self, term: Term, result: str) -> Code:
@@ -48,12 +50,12 @@ class NativeTier(Generator):
         return self._code(self._define(self.name, ["out: Ints"], "int"), capacity)
 
     def _code(self, main: list[str], capacity: int = 0) -> Code:
-        source = self.source(main)
-        return Code(self.name, source, NAMESPACE, self.data or array("q", [0]), capacity)
+        source = self.source([main[0], *(f"    {line}" for line in self.prologue), *main[1:]])
+        return Code(self.name, source, NAMESPACE, self.data or array("q", [0]), capacity, self.is_pure)
 
-    def define(self, name: str, parameters: list[Local], result: str) -> list[str]:
+    def define(self, name: str, parameters: list[Local], result: str, pointers: Sequence[str] = ()) -> list[str]:
         typed = [f"{self.names[each]}: {'float' if each.is_float else 'int'}" for each in parameters]
-        return self._define(name, typed, result)
+        return self._define(name, [*(f"{each}: Ints" for each in pointers), *typed], result)
 
     def _define(self, name: str, parameters: list[str], result: str) -> list[str]:
         head = [f"def {name}({', '.join(['data: Ints', 'state: Ints', *parameters])}) -> {result}:"]
@@ -80,13 +82,19 @@ class NativeTier(Generator):
         return text
 
     def lookup(self, term: Lookup) -> Text:
-        entry = f"{self._table(term.table)}[{self.value(term.index)}]"
+        entry = f"{self.table(term.table)}[{self.value(term.index)}]"
         return Text(f"bits_float({entry})" if term.is_float else entry)
 
     def find(self, term: Find) -> Text:
-        return Text(f"position({self._table(term.table)}, {len(term.table.entries)}, {self.value(term.key)})")
+        return Text(f"position({self.table(term.table)}, {len(term.table.entries)}, {self.value(term.key)})")
 
-    def _table(self, table: LookupTable) -> str:
+    def reserve(self, length: int, initial: int = 0) -> int:
+        """The offset of some room in `data` that the function may write to."""
+        self.is_pure = False
+        self.data += array("q", [initial]) * length
+        return len(self.data) - length
+
+    def table(self, table: LookupTable) -> str:
         if (table, False) not in self.tables:
             name = self.tables[table, False] = self.global_name(table.name)
             self.offsets[name] = len(self.data)

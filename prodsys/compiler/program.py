@@ -12,7 +12,7 @@ Generated code makes one move by itself. `function` and `routine` let the automa
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from math import ceil
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from prodsys.compiler import nests
 from prodsys.compiler.code import Code
@@ -24,18 +24,29 @@ from prodsys.ir import build
 from prodsys.ir.effects import terms_of
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.rewriting import from_start, with_goal
+from prodsys.ir.searches import has_search
 from prodsys.ir.terms import Term
 from prodsys.ir.walk import subterms
 
 if TYPE_CHECKING:
+    from prodsys.compiler.searches.search import Searches
     from prodsys.native.machine import Routine
+
+Subject = TypeVar("Subject", list[Nest], Term)  # what a function is generated from
 
 PASSES = frozenset(
     {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}
+    | {"graphs"}
 )
 
 LONG = 250  # a `Program.size` that takes Numba about half a second
 MOST_PIECES = 12
+
+
+def _has_search(subject: list[Nest] | Term) -> bool:
+    if isinstance(subject, Term):
+        return has_search([subject])
+    return any(has_search([*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]) for nest in subject)
 
 
 class Program:
@@ -80,9 +91,9 @@ class Program:
 
     @cached_property
     def pieces(self) -> list[Code]:
-        """Native `successors`, cut into a few runs of rules if it is long and no ranks mix their records."""
+        """Native `successors`, cut into a few runs of rules if it is long and they share neither ranks nor a search."""
         rules = self._rules
-        if self.size < LONG or nests.are_ranked(rules):
+        if self.size < LONG or nests.are_ranked(rules) or sum(_has_search([each]) for each in rules) > 1:
             return [self.successors(native=True)]
         length = ceil(len(rules) / min(self.size * 2 // LONG, MOST_PIECES))
         return [self._native("successors", rules[start : start + length]) for start in range(0, len(rules), length)]
@@ -168,14 +179,36 @@ class Program:
             if native:
                 code = self._native(name, rules)
             else:
-                code = PythonTier(name, grouped=name == "connectors").rules_code(Optimiser(self.passes).nests(rules))
+                tier = PythonTier(name, grouped=name == "connectors")
+                code = tier.rules_code(Optimiser(self.passes).nests(self._with_python_searches(tier, rules)))
             self._written[name, native] = code
         return self._written[name, native]
 
     def _term_code(self, name: str, term: Term, result: str, native: bool) -> Code:
-        return self._native(name, term, result) if native else PythonTier(name).term_code(term, result)
+        if native:
+            return self._native(name, term, result)
+        tier = PythonTier(name)
+        return tier.term_code(self._with_python_searches(tier, term), result)
 
-    def _native(self, name: str, subject: list[Nest] | Term, result: str = "int") -> Code:
+    @cached_property
+    def _searches(self) -> "Searches":
+        from prodsys.compiler.searches.graphs import tabulated
+        from prodsys.compiler.searches.search import Searches
+
+        return Searches(tabulated) if "graphs" in self.passes else Searches()
+
+    def _with_questions(self, subject: Subject) -> Subject:
+        return self._searches.term(subject) if isinstance(subject, Term) else self._searches.nests(subject)
+
+    def _with_python_searches(self, tier: PythonTier, subject: Subject) -> Subject:
+        if not _has_search(subject):
+            return subject
+        from prodsys.compiler.searches.python_tier import PythonSearches
+
+        tier.searches = PythonSearches(tier)
+        return self._with_questions(subject)
+
+    def _native(self, name: str, subject: Subject, result: str = "int") -> Code:
         from prodsys.compiler.store import stored
 
         def make() -> Code:
@@ -184,8 +217,13 @@ class Program:
 
             tier = NativeTier(name, self.layout)
             optimiser = NativeOptimiser(self.passes, self.layout)
-            if isinstance(subject, Term):
-                return tier.term_code(optimiser.term(subject), result)
-            return tier.rules_code(optimiser.nests(subject))
+            asking = subject
+            if _has_search(subject):
+                from prodsys.compiler.searches.native_tier import NativeSearches
+
+                asking, tier.searches = self._with_questions(subject), NativeSearches(tier, optimiser.term)
+            if isinstance(asking, Term):
+                return tier.term_code(optimiser.term(asking), result)
+            return tier.rules_code(optimiser.nests(asking))
 
         return stored(make, name, subject, result, self.model.variables, sorted(self.passes))

@@ -2,8 +2,9 @@
 
 from math import sqrt
 
+from prodsys.compiler.searches.runtime import CALLED
 from prodsys.errors import Mistake
-from prodsys.native.machine import Ints, bits_float, float_bits, popcount, trailing_zeros
+from prodsys.native.machine import Ints, bits_float, float_bits, popcount, rarely, trailing_zeros
 
 
 def read_cell(place: Ints, state: Ints) -> int:
@@ -46,4 +47,4 @@ def _swap(left: Ints, right: Ints, length: int) -> None:
 
 
 _CALLED = (Mistake, Ints, sqrt, popcount, trailing_zeros, float_bits, bits_float, position, sort_records)
-NAMESPACE = {each.__name__: each for each in _CALLED}
+NAMESPACE = {each.__name__: each for each in (*_CALLED, *CALLED, rarely)}

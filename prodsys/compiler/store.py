@@ -22,10 +22,10 @@ def stored(make: Callable[[], Code], *inputs: object) -> Code:
     except RecursionError:
         return make()
     if content := read_cached(entry):
-        name, source, data, capacity = marshal.loads(content)
-        return Code(name, source, NAMESPACE, array("q", data), capacity)
+        name, source, data, capacity, is_pure = marshal.loads(content)
+        return Code(name, source, NAMESPACE, array("q", data), capacity, is_pure)
     code = make()
-    write_cached(entry, marshal.dumps((code.name, code.source, code.data.tobytes(), code.capacity)))
+    write_cached(entry, marshal.dumps((code.name, code.source, code.data.tobytes(), code.capacity, code.is_pure)))
     return code
 
 

@@ -21,6 +21,8 @@ def work(term: Term) -> float:
             return work(first) + work(last) + work(initial) + rounds
         case Usually(_, (condition, yes, _)):
             return 1 + work(condition) + work(yes)
+        case Apply("distance" | "first" | "count"):  # a question to a search that has mostly been made already
+            own = 8
         case Where(variable):
             own = 4 * variable.size
         case Find(keys):

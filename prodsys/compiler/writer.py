@@ -9,7 +9,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, Protocol
 
 from prodsys.ir import build
 from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
@@ -32,7 +32,8 @@ RESERVED = {
     *("abs", "float", "inf", "int", "len", "list", "max", "min", "range", "sqrt", "tuple", "Ints", "Mistake"),
     *("state", "child", "children", "found", "ranks", "data", "out", "record", "records", "before", "changed", "word"),
     *("popcount", "trailing_zeros", "float_bits", "bits_float", "position", "power", "by_rank", "sort_records"),
-    "difference",
+    *("difference", "once_per_state", "rarely", "enqueue", "breadth_first", "relax", "nearest", "dijkstra"),
+    *("fill", "fill_word", "first_bit", "count_bits", "first_reached", "count_reached"),
 }
 
 
@@ -49,6 +50,14 @@ def identifier(name: str) -> str:
     name = unicodedata.normalize("NFKC", name[:40])
     name = "".join(each if f"x{each}".isidentifier() else "_" for each in name).strip("_")
     return unicodedata.normalize("NFKC", name if name.isidentifier() else f"v{name}")
+
+
+class Searches(Protocol):
+    """What writes the searches behind `reachable` and `distances`."""
+
+    def ask(self, question: Apply) -> Text: ...
+
+    def next_function(self) -> list[str] | None: ...
 
 
 class Writer(ABC):
@@ -68,6 +77,7 @@ class Writer(ABC):
         self.loops = 0
         self.nesting = 0
         self.postponed: list[tuple[str, list[Local], Term]] = []
+        self.searches: Searches | None = None
 
     @abstractmethod
     def read(self, term: Read) -> Text: ...
@@ -104,10 +114,16 @@ class Writer(ABC):
 
     def source(self, main: list[str]) -> str:
         functions = [main]
-        while self.postponed:
-            name, parameters, term = self.postponed.pop()
-            functions.append(self.function(term, parameters, "float" if term.is_float else "int", name))
+        while function := self._next_function():
+            functions.append(function)
         return "\n\n\n".join(map("\n".join, reversed(functions))) + "\n"
+
+    def _next_function(self) -> list[str] | None:
+        """One that is called, and has not been written yet."""
+        if not self.postponed:
+            return self.searches.next_function() if self.searches else None
+        name, parameters, term = self.postponed.pop()
+        return self.function(term, parameters, "float" if term.is_float else "int", name)
 
     def line(self, text: str) -> None:
         self.lines.append("    " * self.indent + text)
@@ -219,6 +235,8 @@ class Writer(ABC):
                 return self._connect(term)
             case Apply("if"):
                 return self._choose(*term.operands)
+            case Apply("distance" | "first" | "count") if self.searches:
+                return self.searches.ask(term)
             case Apply():
                 return self.apply(term)
             case Read():

@@ -5,7 +5,7 @@ fields that hold a term or a tuple of terms; it may evaluate each any number of 
 `local` is no part, but a name that the term binds. It reads the state only through `Read` and `Where` in its parts.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -67,3 +67,17 @@ def free_locals(term: Term) -> list[Local]:
     inner = list(subterms(term))
     bound = {local for each in inner if not isinstance(each, _LEAVES) for local in bound_locals(each)}
     return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
+
+
+def skeleton(term: Term, parameters: Iterable[Local] = ()) -> Hashable:
+    """The same for terms that differ only in their parameters and in what they bind, as two uses of a `def` do."""
+    return _skeleton(term, {local: number for number, local in enumerate(parameters, 1)})
+
+
+def _skeleton(term: Term, bound: dict[Term, int]) -> Hashable:
+    if isinstance(term, _LEAVES):
+        return bound.get(term, term)
+    for local in bound_locals(term):
+        bound = {**bound, local: max(bound.values(), default=0) + 1}
+    fields = fields_with_parts(term, [_skeleton(part, bound) for part in parts(term)])
+    return type(term).__qualname__, repr(term.low), term.high, *fields.values()

@@ -10,8 +10,8 @@ from prodsys.ir import build
 from prodsys.ir.effects import changed, terms_of, with_terms
 from prodsys.ir.model import Assign, Bind, Each, Effect
 from prodsys.ir.rewriting import rebuild, rewrite, substitute
-from prodsys.ir.terms import CORE, Apply, Const, Fold, Local, Read, Term
-from prodsys.ir.walk import bound_locals, fields_with_parts, free_locals, parts
+from prodsys.ir.terms import CORE, Apply, Fold, Local, Read, Term
+from prodsys.ir.walk import bound_locals, free_locals, parts, skeleton
 
 WORTH_A_NAME = 3
 WORTH_HOISTING = 6
@@ -100,22 +100,12 @@ def _parts_always_evaluated(term: Term) -> int:
     return len(parts(term)) if isinstance(term, Apply) or type(term) in CORE else 0
 
 
-def _shape(term: Term, bound: dict[Term, int]) -> Hashable:
-    """The same for terms that differ only in the locals that they bind, as two uses of one `def` do."""
-    if isinstance(term, Const | Local):
-        return bound.get(term, term)
-    for local in bound_locals(term):
-        bound = {**bound, local: max(bound.values(), default=0) + 1}
-    fields = fields_with_parts(term, [_shape(part, bound) for part in parts(term)])
-    return type(term).__qualname__, repr(term.low), term.high, *fields.values()
-
-
 def _with_equals_alike(nest: Nest) -> Nest:
-    """With one term for all those of one shape, so that they count as repeats."""
+    """With one term for all those of one skeleton, so that they count as repeats."""
     first: dict[Hashable, Term] = {}
 
     def alike(term: Term) -> Term:
-        return rewrite(term, lambda each: first.setdefault(_shape(each, {}), each) if bound_locals(each) else each)
+        return rewrite(term, lambda each: first.setdefault(skeleton(each), each) if bound_locals(each) else each)
 
     steps, effects = tuple(changed(step, alike) for step in nest.steps), with_terms(nest.effects, alike)
     return nest._replace(steps=steps, effects=effects, cost=alike(nest.cost), rank=alike(nest.rank))

@@ -104,6 +104,8 @@ class Entries(NamedTuple):
     walk: Callable[[], Walk[Parts]]
     default: Shape | None
     selective: bool
+    keys: Members | None = None  # these two are given where they are quicker than a walk
+    entry: Callable[[Shape], Shape] | None = None
 
 
 class Whole(NamedTuple):

@@ -1,0 +1,163 @@
+"""The searches that generated code calls. They run on lists in CPython, and on pointers as native code.
+
+`least` holds the least cost found for each node, or -1. `frontier` holds its length, and then its nodes. Natively a
+float is kept as its bits, which order as it does. A listed graph is `first`, which says where the arcs of each node
+begin in `arcs`, and `arcs`, which holds a target, a guard and a cost for each.
+"""
+
+from prodsys.native.machine import Ints, popcount, trailing_zeros
+
+BITS = 63  # in a word of a board
+
+
+# Breadth first, for arcs that all cost the same
+
+
+def enqueue(least: Ints, frontier: Ints, node: int, cost: int) -> int:
+    if least[node] < 0:
+        least[node] = cost
+        frontier[0] += 1
+        frontier[frontier[0]] = node
+    return 0
+
+
+def breadth_first(least: Ints, frontier: Ints, first: Ints, arcs: Ints, is_open: Ints, cost: int) -> int:
+    taken, length = 0, frontier[0]
+    while taken < length:
+        taken += 1
+        node = frontier[taken]
+        further = least[node] + cost
+        for arc in range(first[node], first[node + 1], 3):
+            target = arcs[arc]
+            if least[target] < 0 and is_open[arcs[arc + 1]]:
+                least[target] = further
+                length += 1
+                frontier[length] = target
+    return 0
+
+
+# Dijkstra's algorithm. The frontier is a binary heap, and `places` says where each node lies in it
+
+
+def relax(least: Ints, frontier: Ints, places: Ints, node: int, cost: int) -> int:
+    if least[node] < 0:
+        frontier[0] += 1
+        place = frontier[0]
+    elif cost < least[node]:
+        place = places[node]
+    else:
+        return 0
+    least[node] = cost
+    while place > 1 and least[frontier[place >> 1]] > cost:
+        frontier[place] = frontier[place >> 1]
+        places[frontier[place]] = place
+        place >>= 1
+    frontier[place] = node
+    places[node] = place
+    return 0
+
+
+def nearest(least: Ints, frontier: Ints, places: Ints) -> int:
+    """Takes the node of least cost from the frontier."""
+    node, length = frontier[1], frontier[0] - 1
+    last, place = frontier[length + 1], 1
+    frontier[0] = length
+    while 2 * place <= length:
+        child = 2 * place
+        if child < length and least[frontier[child + 1]] < least[frontier[child]]:
+            child += 1
+        if least[frontier[child]] >= least[last]:
+            break
+        frontier[place] = frontier[child]
+        places[frontier[place]] = place
+        place = child
+    frontier[place] = last
+    places[last] = place
+    return node
+
+
+def dijkstra(least: Ints, frontier: Ints, places: Ints, first: Ints, arcs: Ints, is_open: Ints) -> int:
+    while frontier[0]:
+        node = nearest(least, frontier, places)
+        for arc in range(first[node], first[node + 1], 3):
+            target, cost = arcs[arc], least[node] + arcs[arc + 2]
+            if (least[target] < 0 or cost < least[target]) and is_open[arcs[arc + 1]]:
+                relax(least, frontier, places, target, cost)
+    return 0
+
+
+# Bitboards, for native code. `shifts` holds a target word, two distances to shift by and a mask for each
+
+
+def fill_word(reached: int, free: int, neighbours: Ints) -> int:
+    """A flood fill within one word. `neighbours` holds a mask for each bit."""
+    frontier, free = reached, free & ~reached
+    while frontier:
+        new = neighbours[trailing_zeros(frontier)] & free
+        frontier = frontier & (frontier - 1) | new
+        reached |= new
+        free ^= new
+    return reached
+
+
+def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, first: Ints, shifts: Ints) -> int:
+    """A flood fill of several words. A word is `pending` while it has bits that have not been `spread`.
+
+    For each word, `first` says where its shifts within the word begin, and where those to other words do.
+    """
+    count = 0
+    for word in range(words):
+        spread[word] = 0
+        pending[count] = word
+        count += int(reached[word] != 0)
+    while count:
+        count -= 1
+        word = pending[count]
+        bits, before = reached[word], 0
+        while bits != before:
+            before = bits
+            for at in range(first[2 * word], first[2 * word + 1], 4):
+                bits |= bits >> shifts[at + 1] << shifts[at + 2] & (shifts[at + 3] & free[word])
+        reached[word] = spread[word] = bits
+        for at in range(first[2 * word + 1], first[2 * word + 2], 4):
+            other = shifts[at]
+            new = bits >> shifts[at + 1] << shifts[at + 2] & shifts[at + 3] & free[other] & ~reached[other]
+            pending[count] = other
+            count += int(new != 0) & int(reached[other] == spread[other])
+            reached[other] |= new
+    return 0
+
+
+def first_bit(reached: Ints, words: int, nodes: Ints) -> int:
+    """The first node that is reached, or -1. `nodes` holds the node of each bit."""
+    for word in range(words):
+        if reached[word]:
+            return nodes[word * BITS + trailing_zeros(reached[word])]
+    return -1
+
+
+def count_bits(reached: Ints, words: int) -> int:
+    count = 0
+    for word in range(words):
+        count += popcount(reached[word])
+    return count
+
+
+def first_reached(least: Ints, size: int) -> int:
+    for node in range(size):
+        if least[node] >= 0:
+            return node
+    return -1
+
+
+def count_reached(least: Ints, size: int) -> int:
+    count = 0
+    for node in range(size):
+        count += int(least[node] >= 0)
+    return count
+
+
+CALLED = (
+    *(enqueue, breadth_first, relax, nearest, dijkstra),
+    *(fill_word, fill, first_bit, count_bits, first_reached, count_reached),
+)
