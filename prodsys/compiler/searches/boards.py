@@ -75,7 +75,7 @@ def _layouts(search: Search) -> Iterable[list[Place]]:
 
 
 def blockers(board: Board, graph: Graph, layout: Layout) -> list[tuple[Shift, int]] | None:
-    """Where each guard asks only that some one-bit cells be set or clear: shifts from the state to the nodes they block.
+    """Shifts from the cells of the state to the nodes that they block, if the guards only test cells of one bit.
 
     Each comes with a word to flip the bits of the state by, so that those that block are set.
     """

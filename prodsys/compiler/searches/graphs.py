@@ -6,7 +6,7 @@ the other conditions, with the values of their given parts written in, become th
 """
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 from prodsys.checkpoints import checkpoint
@@ -61,7 +61,7 @@ def _trial(term: Term, known: Known) -> Term:
     )
     if not fails_in_parts:
         return build.FAIL
-    return reduce(lambda total, part: build.apply("+", total, _trial(part, known)), parts(term), build.FALSE)
+    return reduce(partial(build.apply, "+"), (_trial(part, known) for part in parts(term)))
 
 
 def _without_names(term: Term, known: Known) -> Term:
@@ -127,8 +127,10 @@ class _ArcWriter(PythonTier):
             raise _NotFixed
         condition: Term = build.TRUE
         for head in reversed(around):
-            is_name = isinstance(head, Bind)
-            condition = build.bind(*head, condition) if is_name else build.connect("and", (*head, condition))  # type: ignore
+            if isinstance(head, Bind):
+                condition = build.bind(head.local, head.value, condition)
+            else:
+                condition = build.connect("and", (head.condition, condition))
         condition = _without_names(condition, known)
         blanks = tuple(dict.fromkeys(_given_parts(condition, known)))
         values = "".join(f"{self._blank(each)}, " for each in blanks)

@@ -125,6 +125,7 @@ class NativeSearches(SearchWriter):
             tier.line(f"{free}[_] = {_ALL_BITS}")
         if not board.gates:
             return free
+        rows: list[tuple[int, ...]]
         if (found := blockers(board, graph, tier.layout)) is not None:
             rows = [(*shift, flip) for shift, flip in found]
             blocked = "(state[{0}[0]] ^ {0}[5]) >> {0}[2] << {0}[3] & {0}[4]"

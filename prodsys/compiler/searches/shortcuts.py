@@ -1,8 +1,8 @@
 """Replacing the corridors of a graph with single arcs, where only a few nodes are ever asked about.
 
-A *landmark* is a node that is asked about, or that a guarded arc leads to. Each landmark gets an arc to every other that
-it can reach without passing a third. The other nodes keep their arcs, in case a search begins at one. So the distances
-of the landmarks stay as they were, and a search soon visits nothing else.
+A *landmark* is a node that is asked about, or that a guarded arc leads to. Each landmark gets an arc to every other
+that it can reach without passing a third. The other nodes keep their arcs, in case a search begins at one. So the
+distances of the landmarks stay as they were, and a search soon visits nothing else.
 """
 
 from heapq import heappop, heappush
