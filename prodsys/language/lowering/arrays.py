@@ -72,7 +72,7 @@ def entry(table: Shape, index: Shape) -> Shape:
                 merged = derive(domain, "merged", partial(_merged, domain))
                 return holding([Num(leaf.code), index], lambda *key: _known_entry(merged, Parts(key)))
             case Entries():
-                return holding([index], partial(_computed_entry, leaf), "index")
+                return holding([index], leaf.entry or partial(_computed_entry, leaf), "index")
         raise unfit("a table", leaf)
 
     return through(opened(table, lambda kind: kind == "table"), read)

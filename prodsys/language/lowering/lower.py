@@ -6,7 +6,7 @@ all independent errors. Whether a mistake is an error now or only once it is rea
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from prodsys.errors import Diagnostic
 from prodsys.ir import build
@@ -23,7 +23,7 @@ from prodsys.language.interpret import (
     parameter_role,
     strict_name,
 )
-from prodsys.language.lowering import arrays, lists, operators, scalars, sets, walks
+from prodsys.language.lowering import arrays, lists, operators, scalars, searches, sets, walks
 from prodsys.language.lowering.codes import code_in, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
@@ -266,7 +266,12 @@ class Lowerer:
                 return bound(binds, Known(searcher.answer(function, values[0], values[1:], ())))
             except Fault as fault:
                 raise fault.at(source.span) from None
-        raise Misuse(f"`{function}` needs constants")
+        first, typed = definition.parameters[0]
+        graph = searches.Graph(definition, self.interpreter.types[cast(Expr, typed)])
+        sources = self.attempt(source, scope, partial(graph.sources, start), FAIL)
+        body = Scope(inner, min(scope.reach, MAYBE), scope.caller or node.function).naming(first.name, graph.node)
+        arcs = self.attempt(definition.value, body, partial(graph.arcs, self.shape(definition.value, body)), None)
+        return FAILED if arcs is None else bound(binds, searches.searched(function, graph, sources, arcs))
 
     def _passed(
         self, definition: Definition, arguments: Sequence[Expr], scope: Scope, binds: list[Bind]

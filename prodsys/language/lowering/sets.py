@@ -121,6 +121,8 @@ def _as_members(shape: Shape, name: str = "i") -> Members:
     match shape:
         case Members():
             return shape
+        case Entries(keys=Members() as keys):
+            return keys
         case Entries(pairs):
             return gathered(lambda: walks.expanded(pairs(), lambda pair: walks.of(pair.parts[0])))
         case Member(domain) if domain.kinds in [("set",), ("table",)]:
