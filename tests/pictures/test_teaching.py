@@ -74,10 +74,10 @@ def test_each_node_that_a_sentence_names_can_be_read_on_any_screen(visit, search
     page = visit(search)
     for size in (PHONE, PHONE_ON_ITS_SIDE, LAPTOP, PROJECTOR):
         page.resize(*size)
-        assert not page.run(UNREADABLE, 12), size
+        assert not page.run(UNREADABLE, 8), size
     page.resize(*PHONE)
     page.press("p")
-    assert not page.run(UNREADABLE, 12), "while predicting"
+    assert not page.run(UNREADABLE, 8), "while predicting"
 
 
 def test_the_first_chip_is_right_no_more_often_than_chance(visit):

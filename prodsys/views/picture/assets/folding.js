@@ -24,7 +24,7 @@ class Snapshot {
     const range = (first, end) => Array.from({ length: end - first }, (_, n) => first + n);
     this.nodes = range(stage.firstNode, step.nodes);
     this.arcs = range(stage.firstArc, step.arcs);
-    this.named = step.named.length ? step.named : this.nodes.slice(0, 1);
+    this.named = [...new Set(step.focus === null ? step.named : [step.focus, ...step.named])];
     this.pointers = this.spanningTree();
   }
 
@@ -188,7 +188,7 @@ function route({ tail, heads, kind, labelSize }, places, boxes) {
     places.reduce((sum, [x]) => sum + x, 0) / places.length,
     places[0][1] - STEM - half - (heads.length > 1 ? FORK : 0),
   ];
-  const fork = [label[0], label[1] + half], waist = (start[1] + label[1] - half) / 2;
+  const fork = kind === "meeting" ? label : [label[0], label[1] + half], waist = (start[1] + label[1] - half) / 2;
   const tips = [...new Set(heads)].filter(head => boxes.has(head)).map(head => entrance(boxes.get(head), fork));
   const stem = `M${start}C${start[0]},${waist} ${label[0]},${waist} ${label[0]},${label[1] - half}`;
   const arrow = tip => (data.nodes[tail].backward ? arrowhead(tip, fork) : arrowhead(fork, tip));

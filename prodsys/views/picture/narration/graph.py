@@ -90,7 +90,7 @@ class GraphNarrator(Narrator):
                 self.add_child(event)
                 self._depths[node] = 0 if parent is None else self._depths[parent] + 1
                 self._show_values(node, scene)
-                if parent is None and (self.step.focus is None or event.side != BACKWARD):
+                if parent is None and (self.step.focus is None or self._is_first_start(event)):
                     self.look_at(node)
             case Estimated(node):
                 self._show_values(node, scene)
@@ -121,6 +121,10 @@ class GraphNarrator(Narrator):
                 self.restyle(self._meeting, "solution")
                 for end in scene.solutions:
                     self.highlight(scene.path_to(end), "solution", "solution")
+
+    def _is_first_start(self, root: Generated) -> bool:
+        """In a search from both ends, the goals are generated before it."""
+        return root.side != BACKWARD and self.story.nodes[-2].backward
 
     def _redirect(self, event: Redirected, scene: Scene) -> None:
         node, parent = event.node, event.parent
