@@ -13,17 +13,28 @@ from prodsys.solving.replay import Moves, started_after
 
 if TYPE_CHECKING:
     from prodsys.results.checkup import Checkup
+    from prodsys.solving.starts import Start
 
 Pictured = TypeVar("Pictured", Result, Exploration)
 Answer = TypeVar("Answer", Result, Exploration, "Checkup")
 
 
 def load_in_time(
-    rules: RuleSet | File, problem: str | None, overrides: Overrides, after: Moves | None, monitor: Monitor
+    rules: RuleSet | File,
+    problem: str | None,
+    overrides: Overrides,
+    after: Moves | None,
+    monitor: Monitor,
+    start: "Start | None" = None,
 ) -> RuleSet | None:
     """None if a limit came first."""
     with monitor.covering("loading"):
-        return started_after(as_rule_set(rules, problem, overrides), after)
+        loaded = as_rule_set(rules, problem, overrides)
+        if start is not None:
+            from prodsys.solving.starts import started_at
+
+            loaded = started_at(loaded, start)
+        return started_after(loaded, after)
     return None
 
 

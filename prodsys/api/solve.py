@@ -1,5 +1,6 @@
 """Finding a plan."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from prodsys.api.loading import File, Overrides, layered
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.errors import InputError
 from prodsys.results.answers import Result
-from prodsys.ruleset import RuleSet
+from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.problem import Problem
@@ -24,6 +25,7 @@ def solve(
     problem: str | None = None,
     set: Overrides = (),
     input: File | None = None,
+    start: State | Mapping[str, object] | None = None,
     after: Moves | None = None,
     strategy: str | Procedure | None = None,
     heuristic: heuristics.Given | None = None,
@@ -50,6 +52,7 @@ def solve(
 ) -> Result:
     """Search a rule file, a loaded rule set or a problem written in Python. The options are those of the command.
 
+    `start` takes the place of the file's starts: a `State`, or new values for some variables.
     Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
     """
     tuning = {"bound": bound, "weight": weight, "width": width, "ties": ties, "order": order}
@@ -65,9 +68,8 @@ def solve(
 
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        loaded = (
-            None if isinstance(rules, Problem) else load_in_time(rules, problem, layered(input, set), after, monitor)
-        )
+        layers = layered(input, set)
+        loaded = None if isinstance(rules, Problem) else load_in_time(rules, problem, layers, after, monitor, start)
         if loaded is None and monitor.reason:
             name = named.name if named else "no search"
             return finished(
@@ -87,8 +89,10 @@ def solve(
         )
         if loaded:
             result = solver.solve_rules(loaded)
-        elif problem or set or input or after or options.resolve == BY_SPECIFICITY:
-            raise InputError("`problem`, `set`, `input`, `after` and resolution by specificity need a rule file")
+        elif problem or layers or start or after or options.resolve == BY_SPECIFICITY:
+            raise InputError(
+                "`problem`, `set`, `input`, `start`, `after` and resolution by specificity need a rule file"
+            )
         else:
             assert isinstance(rules, Problem)
             result = solver.solve_problem(rules)

@@ -47,6 +47,7 @@ def check(merged: Merged) -> tuple[Model, Interpreter]:
     result = None
     with suppress(Refusal), places.keeping_trail(texts_given(merged.declarations)):
         result = None if checker.names.is_too_large else checker.model()
+    checker.interpreter.files.is_loading = False
     errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
     if errors or result is None:
         errors.sort(key=lambda each: (each.span.source.name, each.span.start) if each.span else ())

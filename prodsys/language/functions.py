@@ -85,6 +85,7 @@ FUNCTIONS: dict[str, Function] = {
     "reverse": Function(1, 1, sequences.reverse),
     "list": Function(2, 2, sequences.list_type),
     **TABULATED,
+    "read": Function(1, 1, texts.text),  # this gives the name; the interpreter knows the folder, and reads the file
 }
 
 # These take the name of a `def` as their second argument. `reachability.py` says what they mean.

@@ -14,9 +14,11 @@ from prodsys.checkpoints import checkpoint
 from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Product, Range, Table, Value, brief
+from prodsys.ir.values import BOOL, Domain, Value, brief
 from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, read, value_at
+from prodsys.language.data.pictures import picture_of_rows
+from prodsys.language.data.reading import DataFiles
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.names import Names
@@ -85,8 +87,7 @@ def strict_name(node: Expr) -> str:
 
 def literal(node: Literal | Picture) -> Value:
     if isinstance(node, Picture):
-        width = len(node.rows[0]) if node.rows else 0
-        return Table(Product([Range(1, len(node.rows)), Range(1, width)]), "".join(node.rows))
+        return picture_of_rows(node.rows, node.span)
     return node.value if isinstance(node.value, bool | str) else tidy(node.value)
 
 
@@ -143,6 +144,7 @@ class Interpreter:
         self.goal: dict[str, Value] = {}
         self.goal_is_known = True
         self.meter = Meter()
+        self.files = DataFiles()
         self._code: dict[Expr, Code] = {}
         self._searchers: dict[Definition, Searcher] = {}
 
@@ -233,6 +235,8 @@ class Interpreter:
                 return self._comparison(node)
             case Call() if definition := self.names.function(node):
                 return self._call(definition, node.arguments)
+            case Call(_, Name(_, "read"), (name,)):
+                return _located(node, partial(self.files.read, node.span.source), [self.code(name)])
             case Index(_, Name() as base) if self.array(base):
                 return self._cell(self.variables[base.name], node)
             case Field(_, base, field) if is_goal(base):

@@ -13,7 +13,7 @@ from attrs import evolve
 
 from prodsys import files
 from prodsys.errors import Diagnostic, InputError, Source, Span, similar
-from prodsys.language.given import INPUT, Data, Input, Override, data_definition, text_constant
+from prodsys.language.given import INPUT, Data, Input, Override, data_definition, gives_input, text_constant
 from prodsys.language.names import Names
 from prodsys.language.parsing.parse import parse_expression, parse_file
 from prodsys.language.parsing.spelling import plain_name
@@ -38,13 +38,14 @@ def read_source(file: str | Path) -> Source:
 def merge(source: Source, problem: str | None = None, overrides: Sequence[Override] = ()) -> Merged:
     """The declarations of `source`, over those that it uses, under those of `problem` and then of each override."""
     main = parse_file(source)
-    stack = _Stack()
-    stack.add_file(source, main.declarations)
+    stack = _Stack(has_input=any(map(gives_input, overrides)))
+    stack.add_whole_file(source, main)
     problems = _problems(main, stack.mistakes)
     if problem is not None:
         if plain_name(problem) not in problems:
             raise InputError(*stack.mistakes, _no_such_problem(problem, source, list(problems)))
-        stack.add_file(source, problems[plain_name(problem)])
+        if not (stack.has_input and plain_name(problem) == INPUT):
+            stack.add_file(source, problems[plain_name(problem)])
     for each in overrides:
         stack.add_override(each)
     stack.write_data()
@@ -129,7 +130,8 @@ def _duplicate(second: Declaration, first: Declaration) -> Diagnostic:
 
 
 class _Stack:
-    def __init__(self) -> None:
+    def __init__(self, has_input: bool) -> None:
+        self.has_input = has_input
         self.merged: dict[Key, list[Declaration]] = {}
         self.mistakes: list[Diagnostic] = []
         self._added: set[str] = set()
@@ -138,6 +140,13 @@ class _Stack:
 
     def declarations(self) -> tuple[Declaration, ...]:
         return tuple(each for group in self.merged.values() for each in group)
+
+    def add_whole_file(self, source: Source, file: File) -> None:
+        """Its own declarations and, if there is an input, the problem that says how to read one."""
+        self.add_file(source, file.declarations)
+        for name, declarations in file.problems:
+            if self.has_input and name.name == INPUT:
+                self.add_file(source, declarations)
 
     def add_file(self, source: Source, declarations: Sequence[Declaration]) -> None:
         identity = _identity(source.name)
@@ -171,7 +180,7 @@ class _Stack:
         if identity not in self._added:
             self._added.add(identity)
             source = read_file(path)
-            self.add_file(source, parse_file(source).declarations)
+            self.add_whole_file(source, parse_file(source))
 
     def _add_layer(self, declarations: list[Declaration]) -> None:
         layer: dict[Key, list[Declaration]] = {}

@@ -12,6 +12,7 @@ from prodsys.heuristics.patterns import database
 from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Monitor
 from prodsys.solving.audit import audit_rules
+from tests.libraries import LIBRARIES
 
 pytestmark = pytest.mark.usefixtures("table_cache")
 
@@ -52,7 +53,7 @@ def test_the_plan_is_proved_cheapest_and_the_patterns_are_named(name, overrides,
 def test_the_audit_agrees_on_every_small_bundled_puzzle():
     audited = 0
     for bundled in prodsys.rule_sets():
-        if bundled.name == "grid":  # which is only for `use`
+        if bundled.name in LIBRARIES:
             continue
         rules = prodsys.load(bundled.name)
         if rules.kind == PATH and prodsys.explore(rules, max_expansions=400, engine="python").status == "ok":

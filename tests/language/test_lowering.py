@@ -14,6 +14,7 @@ from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
 from tests.language import expressions
 from tests.language.meaning import Meaning, load
+from tests.libraries import LIBRARIES
 
 
 def agreed_successors(rules, state, moves):
@@ -72,7 +73,7 @@ def test_branches_that_all_change_nothing_are_no_move(keyword):
     assert [move for move, *_ in Program(rules.model).connectors().python()((0,))] == [0, 2]
 
 
-@pytest.mark.parametrize("name", [name for name in bundled_rule_sets() if name != "grid" and "/" not in name])
+@pytest.mark.parametrize("name", [name for name in bundled_rule_sets() if name not in LIBRARIES and "/" not in name])
 def test_bundled_rule_sets_along_a_walk(name):
     rules, random = load_source(read_source(name)), Random(0)
     model, state = rules.model, rules.model.starts[0]

@@ -16,9 +16,10 @@ import prodsys
 from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.views.results import solve_lines
+from tests.libraries import LIBRARIES
 
 THOROUGH = bool(os.environ.get("PRODSYS_THOROUGH"))
-NAMES = [name for name in bundled_rule_sets() if name != "grid"]  # which is only for `use`
+NAMES = [name for name in bundled_rule_sets() if name not in LIBRARIES]
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]

@@ -167,6 +167,8 @@ class Lowerer:
                 return _truth(self._chain(node, 0, self.shape(node.operands[0], scope), scope))
             case Call() if definition := self.names.function(node):
                 return self._inlined(definition, node.function, node.arguments, scope)
+            case Call(_, Name(_, "read"), (name,)):
+                return self._read(node, self.shape(name, scope), scope)
             case Call() if self.names.is_search(node):
                 return self._search(node, scope)
             case Field(_, base, field) if is_goal(base):
@@ -194,6 +196,13 @@ class Lowerer:
             return self.attempt(node, scope, partial(_whole, variable, False), FAILED)
         definition = self.names.definition(node, "def")
         return self._inlined(definition, node, (), scope) if definition else FAILED
+
+    def _read(self, call: Call, name: Shape, scope: Scope) -> Shape:
+        if name is FAILED or scope.reach == NEVER:
+            return FAILED
+        if not isinstance(name, Known):
+            raise Misuse("the name of a file must be constant", "read each one in a `const`, and look its text up")
+        return Known(self.interpreter.files.read(call.span.source, name.value))
 
     def _goal(self, name: str) -> Shape:
         if (variable := self.interpreter.variables.get(name)) is None:
