@@ -95,14 +95,19 @@ class Session:
 
     @property
     def status(self) -> Literal["playing", "solved", "deadend", "stuck", "over"]:
-        """A game ends `over`, and anything else `solved`."""
+        """A game ends `over`, and anything else `solved`. With gains, play goes on for as long as there is a move."""
         if self._file.deadend(self._cells):
             return "deadend"
         if self.rules.kind == GAME:
             return "playing" if self._conflict_set() else "over"
-        if self._line[-1].is_solved:
+        if self.is_goal and not (self.rules.model.has_gains and self._conflict_set()):
             return "solved"
         return "playing" if self._conflict_set() else "stuck"
+
+    @property
+    def is_goal(self) -> bool:
+        """Whether the moves made so far are a plan."""
+        return self._line[-1].is_solved
 
     @property
     def to_move(self) -> Literal["MAX", "MIN"] | None:
@@ -196,6 +201,8 @@ class Session:
         try:
             while self.status != "solved":
                 if isinstance(hint := self.hint(), Result):
+                    if hint.plan == ():  # a goal, with nothing more to gain
+                        break
                     del self._line[made:]
                     return hint
                 if len(self._line) - made == most:

@@ -61,6 +61,8 @@ class Reference:
         definitions = [each for each in self.declarations if isinstance(each, syntax.Definition)]
         self.defined = {each.name.name: each for each in definitions if each.keyword != "heuristic"}
         self.heuristics = {each.name.name: each.value for each in definitions if each.keyword == "heuristic"}
+        self.rules = [each for each in self.declarations if isinstance(each, syntax.Rule)]
+        self.has_gains = any(clause.keyword == "gain" for rule in self.rules for clause in rule.clauses)
         self.known = {}
         self.fields = {"row": 0, "col": 1}
         self.state = self.goal_state = {}
@@ -109,38 +111,74 @@ class Reference:
 
     def heuristic(self, name, cells, goal):
         estimate = number(self.evaluate(self.heuristics[name], cells, goal))
+        if self.has_gains:
+            return -estimate
         if estimate < 0 and not self.statements("maximize"):
             raise Wrong
         return estimate
 
     def connectors(self, cells):
-        """The conflict set."""
+        """The conflict set, with each child at rest. A gain is a negative cost."""
+        found = []
+        for move, kind, children, cost in self.conflict_set(cells):
+            settled = [self.at_rest(child) for child in children]
+            added = [each for _, each in settled] or [0]
+            if not children or {child for child, _ in settled} != {cells}:
+                cost += max(added) if kind == "outcome" else sum(added)
+                found.append(Connector(move, kind, [child for child, _ in settled], cost))
+        return found
+
+    def at_rest(self, cells):
+        """The state to which the automatic rules lead, and their cost."""
+        seen, total = {cells}, 0
+        while firings := self.conflict_set(cells, automatic=True):
+            _, _, (cells,), cost = firings[0]
+            if cells in seen:
+                raise Wrong
+            seen.add(cells)
+            total += cost
+        return cells, total
+
+    def conflict_set(self, cells, automatic=False):
+        """Without ranks, the automatic rules are tried only until one applies."""
         self.state = self.decode(cells)
         found = []
-        for move, (rule, scope) in enumerate(self.instances()):
+        are_ranked = any(self.statements("rank", rule.clauses) for rule in self.rules if rule.is_automatic)
+        for move, (rule, scope) in enumerate(self.instances(automatic)):
+            if found and automatic and not are_ranked:
+                break
             if self.applies(rule, scope):
                 clauses = [each for each in rule.clauses if isinstance(each, syntax.Effects)]
                 kind = clauses[0].keyword if clauses else "then"
                 bound = [(each, inner) for each in clauses for inner in self.bindings(each.prefix, scope)]
                 children = [self.child(bound)] if kind == "then" else [self.child([each]) for each in bound]
                 if not children or set(children) != {cells}:
-                    cost, rank = self.amount(rule, "cost", 1, scope), self.amount(rule, "rank", 0, scope)
+                    cost, rank = self.amount(rule, "cost", 1 - automatic, scope), self.amount(rule, "rank", 0, scope)
                     if cost < 0:
                         raise Wrong
+                    if self.has_gains:
+                        cost = -self.amount(rule, "gain", 0, scope)
                     found.append((rank, Connector(move, kind, children, cost)))
         return [connector for _, connector in sorted(found)]
 
     def successors(self, cells):
-        return [(move, child, cost) for move, _, children, cost in self.connectors(cells) for child in children]
+        """Each branch is an arc, which costs its move and what follows that branch."""
+        kept = {connector.move for connector in self.connectors(cells)}
+        return [
+            (move, child, cost + added)
+            for move, _, children, cost in self.conflict_set(cells)
+            if move in kept
+            for child, added in map(self.at_rest, children)
+        ]
 
     def images(self, cells):
         self.state = self.decode(cells)
         maps = [(each, scope) for each in self.statements("symmetry") for scope in self.bindings(each.prefix, {})]
-        return [self.child([each]) for each in maps]
+        return [self.at_rest(image)[0] for image in [self.child([each]) for each in maps]]
 
-    def instances(self):
-        for rule in self.declarations:
-            if isinstance(rule, syntax.Rule):
+    def instances(self, automatic=False):
+        for rule in self.rules:
+            if rule.is_automatic == automatic:
                 for arguments in product(*(self.value(each.type, {}) for each in rule.parameters)):
                     yield rule, {each.name.name: value for each, value in zip(rule.parameters, arguments, strict=True)}
 

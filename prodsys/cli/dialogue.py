@@ -25,7 +25,7 @@ COMMANDS = {
     "why": ("[MOVE]", "show what stops a move, or a rule, or else what the goal lacks"),
     "eval": ("EXPRESSION", "give its value in this state; the word `eval` may be left out"),
     "state": ("", "draw the state again"),
-    "auto": ("", "draw each step of the automatic rules that followed the last move"),
+    "firings": ("", "draw each step of the automatic rules that followed the last move"),
     "moves": ("", "list every move that can be made"),
     "plan": ("", "list the moves made so far"),
     "save": ("FILE", "write those as a plan file"),
@@ -112,7 +112,7 @@ class Dialogue:
         if self.session.status in ("solved", "over"):
             yield "Nothing is left to do."
         elif isinstance(move := self.session.hint(), Result):
-            yield from verdict_lines(move)
+            yield from ["Stop here: there is nothing more to gain."] if move.plan == () else verdict_lines(move)
         else:
             yield f"Try {self.session.moves.index(move) + 1}. {move}"
 
@@ -140,7 +140,7 @@ class Dialogue:
     def _state(self) -> Answer:
         yield from position_lines(self.session)
 
-    def _auto(self) -> Answer:
+    def _firings(self) -> Answer:
         if not (firings := self.session.firings):
             yield "No automatic rule followed the last move." if self.session.depth else "No move has been made."
         for name, state in firings:

@@ -18,6 +18,8 @@ def position_lines(session: Session) -> Iterator[str]:
     if status == "playing":
         if side := session.to_move:
             yield f"{side} to move."
+        if session.rules.model.has_gains:
+            yield f"Gained so far: {session.plan.gain}." + (" This is a goal." if session.is_goal else "")
         if session.waiting:
             yield f"{plural(session.waiting, 'more problem')} after this one."
         yield from offered(session, MOST_LISTED)

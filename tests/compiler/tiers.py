@@ -82,6 +82,8 @@ class Tier:
     """`tier` is "python", "simulated" or "native"."""
 
     def __init__(self, program, tier):
+        if tier == "simulated" and program.model.automatic:  # what lets them follow a move is not generated
+            tier = "python"
         self.program, self.tier, self.native = program, tier, tier != "python"
         self.pointer = Ints.of if tier == "native" else Memory
         self.function = cache(self.function)

@@ -25,6 +25,8 @@ class Switches:
     goal_reads: bool = False  # a heuristic `between` that reads `goal.x`, if the goal names one state
     branches: bool = False  # `split` and `outcome`, and a `symmetry` that need not be a true one
     games: bool = False  # `maximize` and `payoff`; not together with `branches`
+    automatic: bool = False  # rules that come to rest, unless there may be `mistakes`
+    gains: bool = False  # in place of costs; a cycle may gain. Not together with `branches` or `games`
     most_states: int = 600
     rule_factor: int = 1  # a file has one to three times this many rules
 

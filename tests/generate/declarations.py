@@ -13,7 +13,11 @@ def file(a):
         declare(a)
     _variables(a)
     for _ in range(a.random.randint(1, 3) * a.switches.rule_factor):
+        if a.switches.automatic and a.maybe():
+            rules.rule(a, is_automatic=True)
         rules.rule(a)
+    if a.switches.automatic:
+        rules.rule(a, is_automatic=True)
     for _ in range(a.random.randint(1, 3) if a.switches.several_starts and a.maybe(0.3) else 1):
         _start(a)
     _goal(a)

@@ -5,25 +5,42 @@ from math import prod
 from tests.generate.author import form
 
 
-def rule(a):
+def rule(a, is_automatic=False):
     a.scope = [(a.name("p"), a.pick(a.node, *a.types)) for _ in range(a.pick(0, 1, 1, 2, 2, 3))]
     while prod(len(type_.members) for _, type_ in a.scope) > 200:
         a.scope.pop()
     parameters = a.items(f"{name}: {type_.name}" for name, type_ in a.scope)
-    a.lines.append(f"rule {a.name('RULE')}" + (f"({parameters})" if parameters or a.maybe(0.2) else ""))
+    heading = f"{'auto ' * is_automatic}rule {a.name('RULE')}"
+    a.lines.append(heading + (f"({parameters})" if parameters or a.maybe(0.2) else ""))
     for _ in range(a.pick(0, 1, 1, 2, 3)):
         a.lines.append(f"  {_step(a)}")
-    keyword = a.pick("then", "split", "outcome") if a.switches.branches else "then"
+    keyword = a.pick("then", "split", "outcome") if a.switches.branches and not is_automatic else "then"
     targets = a.random.sample(a.variables, a.random.randint(1, min(2, len(a.variables))))
     for variable in targets + [each for each in targets if a.risky()]:
-        a.lines.append(f"  {keyword} {a.write('effect', variable) if a.switches.lossy else reversible(a, variable)}")
-    if a.switches.costs and a.maybe():
+        if is_automatic and not a.risky():
+            effect = _lowering(a, variable)
+        else:
+            effect = a.write("effect", variable) if a.switches.lossy else reversible(a, variable)
+        a.lines.append(f"  {keyword} {effect}")
+    if a.switches.gains:
+        amount = a.write("cost")
+        a.lines.append(f"  gain {a.pick(amount, f'-({amount})', f'-({amount})', f'1 - ({amount})')}")
+    elif a.switches.costs and a.maybe():
         a.lines.append(f"  cost {a.write('cost')}")
+    if a.maybe(0.15):
+        a.lines.append("  say " + ", ".join(a.value(a.pick(*a.types), 1) for _ in range(a.pick(1, 2, 3))))
     if a.switches.ranks and a.maybe(0.3):
         with a.reading(a.pick([], a.readable)):
             scaling = a.pick("", "", " / 4", " * 0.5", f" / (1 + {a.number(0)} % 50)") if a.switches.decimals else ""
             a.lines.append(f"  rank {a.number(2)}{scaling}")
     a.scope = []
+
+
+def _lowering(a, variable):
+    """An effect that gives a cell an earlier member of its type, which cannot go on for ever."""
+    members, cell = variable.values.members, a.read(variable, 1)
+    earlier, later = sorted(a.random.sample(range(len(members)), 2)) if len(members) > 1 else (0, 0)
+    return f"if {cell} == {members[later]}: {cell} := {members[earlier]}"
 
 
 def _step(a):

@@ -12,13 +12,14 @@ from prodsys.language.parsing.table import END, GRAMMAR, NAME, Scanner, table
 from tests.generate import rule_file
 
 # What the grammar takes only so that the checker can explain what is wrong with it.
-NEVER_VALID = {"declaration: RULE NAME typed_parameters"}  # a rule without an effect
+NEVER_VALID = {f"declaration: {each}RULE NAME typed_parameters" for each in ("", "AUTO ")}  # a rule without an effect
 
 
 @cache
 def files():
     every = {"roots": True, "large": True, "goal_reads": True, "rule_factor": 2}
     kinds = [{"partial_goals": False}, {"branches": True}, {"games": True}]
+    kinds[0] |= {"automatic": True, "gains": True}
     return [rule_file(Random(seed), **every, **kinds[seed % 3]) for seed in range(150)]
 
 
