@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
 
-from prodsys.errors import Source, Span
+from prodsys.errors import Diagnostic, Source, Span
 from prodsys.ir.values import Table, Value
 
 _MOST_NOTED = 2_000_000  # pieces; the trail keeps them all in memory
@@ -27,22 +27,28 @@ class Trail:
         self.cuts: list[_Cut] = []
         self.pictures: list[tuple[Table, Sequence[str], Span | Sequence[str]]] = []  # its rows, and what drew them
         self.picture_texts: list[tuple[str, Table]] = []
+        self.mixed_columns: dict[str, None] = {}  # why each holds strings, though some of its fields are numbers
         self.noted = 0
 
     def has_room(self, pieces: int) -> bool:
         self.noted += pieces + 1
         return self.noted <= _MOST_NOTED
 
+    def explained(self, error: Diagnostic) -> Diagnostic:
+        """An error about a string may come from one stray field in a column of numbers."""
+        is_about_string = "string" in error.message or '`"' in error.message
+        return error._replace(notes=(*error.notes, *self.mixed_columns)) if is_about_string else error
+
 
 _TRAIL: ContextVar[Trail | None] = ContextVar("trail", default=None)
 
 
 @contextmanager
-def keeping_trail(given: list[Source]) -> Iterator[None]:
+def keeping_trail(given: list[Source]) -> Iterator[Trail]:
     """`given` are the texts that were read before the check began."""
-    token = _TRAIL.set(Trail(given))
+    token = _TRAIL.set(trail := Trail(given))
     try:
-        yield
+        yield trail
     finally:
         _TRAIL.reset(token)
 
@@ -55,6 +61,11 @@ def note_source(source: Source) -> None:
 def note_cut(whole: str, pieces: Sequence[str], values: Sequence[Value]) -> None:
     if (trail := _TRAIL.get()) and trail.has_room(len(pieces) + len(whole) // 100):
         trail.cuts.append(_Cut(whole, pieces, values))
+
+
+def note_mixed_column(why: str) -> None:
+    if (trail := _TRAIL.get()) and len(trail.mixed_columns) < 3:
+        trail.mixed_columns[why] = None
 
 
 def note_picture(picture: Table, rows: Sequence[str], drawn: Span | Sequence[str]) -> None:

@@ -4,7 +4,8 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
+from unicodedata import normalize
 
 from prodsys.errors import plural, quoted, shortened, similar
 from prodsys.ir.values import Value
@@ -17,6 +18,7 @@ _SEPARATORS = ";\t,"  # a sheet of one column is read with the first, so that it
 _LOOKS_NUMERIC = re.compile(
     rf"{texts.DECIMAL.pattern}|[-+−]?(?:\d*,\d+(?:[eE][-+]?\d+)?|\d+(?:[.,' ’]\d{{3}})+(?:[.,]\d+)?)"
 )
+_TOTAL = re.compile(r"(grand )?(totals?|sum)\b", re.IGNORECASE)
 _MAY_BE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -72,16 +74,37 @@ def columns(value: Value, *wanted: Value) -> list[Value]:
             raise too_many()
         _check_row(sheet, row, len(header.fields), names, positions)
         rows.append(row)
-    fields = [[row.fields[position] for row in rows] for position in positions]
-    numeric = [column for column in fields if all(map(_LOOKS_NUMERIC.fullmatch, column))]
-    has_points = _has_decimal_points(sheet, [field for column in numeric for field in column])
-    values: list[Sequence[Value]] = [
-        [_number(sheet, *pair, has_points) for pair in zip(rows, column, strict=True)] if column in numeric else column
-        for column in fields
-    ]
-    result: list[Value] = list(zip(*values, strict=True))
+    result: list[Value] = list(zip(*_typed(sheet, rows, names, positions), strict=True))
+    _refuse_total(sheet, rows, result)
     places.note_cut(text, [text[row.start : row.end] for row in rows], result)
     return result
+
+
+def _typed(sheet: _Sheet, rows: list[_Row], names: list[str], positions: list[int]) -> list[Sequence[Value]]:
+    """The wanted columns. One whose fields all look like numbers gives numbers."""
+    written = [[row.fields[position] for row in rows] for position in positions]
+    plain = [[field if field.isascii() else normalize("NFKC", field) for field in column] for column in written]
+    are_numeric = [list(map(bool, map(_LOOKS_NUMERIC.fullmatch, column))) for column in plain]
+    numbers = [field for column, each in zip(plain, are_numeric, strict=True) if all(each) for field in column]
+    has_points = _has_decimal_points(sheet, numbers)
+    typed: list[Sequence[Value]] = list(written)
+    for n, is_numeric in enumerate(are_numeric):
+        if all(is_numeric):
+            typed[n] = [_number(sheet, row, field, has_points) for row, field in zip(rows, plain[n], strict=True)]
+        elif any(is_numeric):
+            odd = is_numeric.index(False)
+            why = sheet.fault(rows[odd], f"`{shortened(written[n][odd], 40)}` is no number", None, written[n][odd])
+            where = f" ({why.span!r})" if why.span else ""
+            places.note_mixed_column(f"the column `{names[n]}` holds strings, because {why.message}{where}")
+    return typed
+
+
+def _refuse_total(sheet: _Sheet, rows: list[_Row], values: list[Value]) -> None:
+    """A last row that is called a total, and is one, would be taken for one more item."""
+    if len(rows) > 2 and any(map(_TOTAL.match, rows[-1].fields)):
+        for *above, last in zip(*cast(list[tuple[Any, ...]], values), strict=True):
+            if not isinstance(last, str) and abs(sum(above) - last) <= abs(last) / 1000:
+                raise sheet.fault(rows[-1], "this row is the total of those above it", "remove it, or rename it")
 
 
 def _folded(name: str) -> str:
