@@ -9,6 +9,7 @@ from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import PATH
 
 FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "twenty_four", "water_sort"}  # too many cases to invert
+FORWARD_ONLY |= {"falling_blocks", "job_shop", "knapsack"}
 SLOW_BACKWARD = {"dominoes", "fifteen", "klotski", "knight", "rush_hour", "zebra"}
 
 
@@ -37,6 +38,7 @@ def test_the_answer(name, problem, answer):
     engine = "native" if name == "fifteen" or (problem == "hard" and name != "peg_solitaire") else "python"
     result = prodsys.solve(rules, count="solution" in answer, engine=engine, **options)
     found = {"no plan"} if result.status == "unsolvable" else {f"cost {result.cost}", f"value {result.value}"}
+    found |= {f"gain {result.gain}"}
     found |= {f"{result.solutions} solution{'s' * (result.solutions != 1)}"}
     found |= set() if result.plan is None else {f"{len(result.plan)} moves"}
     assert set(answer.partition(", with")[0].split(", ")) <= found

@@ -25,6 +25,8 @@ WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "b
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
 # Rule sets whose rules or goal have too many cases to be inverted.
 ONLY_FORWARD = {"puzzles/cryptarithm", "puzzles/sudoku", "puzzles/twenty_four", "puzzles/water_sort"}
+ONLY_FORWARD |= {"puzzles/job_shop"}
+NOT_FOR_GAINS = {"hill-climbing", "idastar", "graphsearch", "ucs", "greedy", "modified-a", "aostar"}
 FROM_BOTH_ENDS = {"bfs", "ucs", "astar"}
 PYTHON_ONLY = {"backjump", "aostar"}
 SOLVES = {"minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}  # the others search for a path
@@ -36,6 +38,10 @@ def refusal(name, rules, strategy, direction, engine):
         return f"`{strategy}` is for "
     if strategy in SOLVES and direction != "forward":
         return f"`--direction {direction}`"
+    if rules.model.has_gains and strategy in NOT_FOR_GAINS:
+        return "this file has `gain`"
+    if (rules.model.has_gains or rules.model.automatic) and direction != "forward":
+        return "into cases"
     if name in ONLY_FORWARD and direction != "forward":
         return "into cases: that would take more than"
     if direction == "both" and strategy not in FROM_BOTH_ENDS:
@@ -78,12 +84,16 @@ def check_output(output, rules, way, folder):
         assert result.trace.format("text" if output == "trace" else output)
 
 
+def loss(result):
+    return result.cost if result.gain is None else -result.gain
+
+
 def check_claims(rules, results):
     """Every plan works, and no result contradicts another's proof."""
-    costs = [result.cost for result in results if result.cost is not None and result.value is None]
+    costs = [loss(result) for result in results if loss(result) is not None and result.value is None]
     for result in results:
         assert result.status != "unsolvable" or not costs, result
-        assert result.optimal != "yes" or result.value is not None or result.cost == min(costs), result
+        assert result.optimal != "yes" or result.value is not None or loss(result) == min(costs), result
     for plan in {result.plan for result in results if result.plan is not None and not result.tree}:
         assert prodsys.verify(rules, plan).status == "ok"
     assert len({result.value for result in results if result.optimal == "yes"}) <= 1
