@@ -63,7 +63,8 @@ class Strict(ast.NodeTransformer):
 def simulated(code):
     source = ast.unparse(Strict().visit(ast.parse(code.source)))
     function = Code(code.name, source, NAMESPACE | {"machine_operation": machine_operation}, code.data).python()
-    return lambda *pointers: function(Memory(tuple(code.data)), *pointers)
+    data = Memory(tuple(code.data) if code.is_pure else list(code.data))
+    return lambda *pointers: function(data, *pointers)
 
 
 def compiled(routine, method):

@@ -1,8 +1,9 @@
 """Replacing the corridors of a graph with single arcs, where only a few nodes are ever asked about.
 
-A *landmark* is a node that is asked about, or that a guarded arc leads to. Each landmark gets an arc to every other
-that it can reach without passing a third. The other nodes keep their arcs, in case a search begins at one. So the
-distances of the landmarks stay as they were, and a search soon visits nothing else.
+The *landmarks* are the nodes that are asked about, and either the starts or the ends of all the guarded arcs. Each gets
+an arc to every other that it can reach without passing a third, and so through at most one guard. The other nodes keep
+their arcs, in case a search begins at one. The distances of the landmarks stay as they were, and a search soon visits
+nothing else.
 """
 
 from heapq import heappop, heappush
@@ -15,7 +16,8 @@ _VISITS_PER_NODE = 40  # the work that may go into the shortcuts
 
 def shortened(graph: Graph, asked: frozenset[int]) -> Graph:
     """The costs must be integers, so that the order of adding them makes no difference."""
-    landmarks = asked | {arc.target for leaving in graph.arcs for arc in leaving if arc.guard}
+    guarded = [(node, arc.target) for node, leaving in enumerate(graph.arcs) for arc in leaving if arc.guard]
+    landmarks = min(asked | {start for start, _ in guarded}, asked | {end for _, end in guarded}, key=len)
     if len(landmarks) * _NODES_PER_LANDMARK > len(graph.arcs):
         return graph
     arcs, visits = list(graph.arcs), 0
@@ -28,19 +30,19 @@ def shortened(graph: Graph, asked: frozenset[int]) -> Graph:
 
 
 def _shortcuts(graph: Graph, start: int, landmarks: frozenset[int]) -> tuple[list[Arc], int]:
-    """Dijkstra's algorithm, which stops at landmarks. Also gives how many nodes it visited."""
-    found: dict[tuple[int, int], float] = {}  # the least cost for each landmark and guard
-    visited: set[int] = set()
-    frontier: list[tuple[float, int]] = [(0, start)]
+    """Dijkstra's algorithm over pairs of a node and the guard on the way to it. Also gives how many it visited."""
+    found: list[Arc] = []
+    visited: set[tuple[int, int]] = set()
+    frontier: list[tuple[float, int, int]] = [(0, start, 0)]
     while frontier:
-        so_far, node = heappop(frontier)
-        if node in visited:
+        so_far, node, passed = heappop(frontier)
+        if (node, passed) in visited:
             continue
-        visited.add(node)
+        visited.add((node, passed))
+        if node in landmarks and node != start:
+            found.append(Arc(node, so_far, passed))
+            continue
         for target, cost, guard in graph.arcs[node]:
-            if target not in landmarks:
-                if target not in visited:
-                    heappush(frontier, (so_far + cost, target))
-            elif target != start:
-                found[target, guard] = min(so_far + cost, found.get((target, guard), so_far + cost))
-    return [Arc(target, cost, guard) for (target, guard), cost in sorted(found.items())], len(visited)
+            if target != start and (target, passed or guard) not in visited:
+                heappush(frontier, (so_far + cost, target, passed or guard))
+    return found, len(visited)
