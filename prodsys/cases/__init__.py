@@ -3,6 +3,7 @@
 case         boxes and cases; `describe` writes a box as a condition
 flatten      cases from rules, by `partial` evaluation in a box
 ground       cases that are given, as those of PDDL are; `ground_space` searches them
+mutexes      ground cases that are in no plan; `stubborn` leaves out needless orders of the others
 interpreter  cases run forward, found by an `index`; `large` uses it in place of generated code
 packed*      the native tier of the interpreter and of derived cells
 """

@@ -11,7 +11,7 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, contains, members
+from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, contains, is_single, members
 from prodsys.errors import Span
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, When
@@ -54,6 +54,16 @@ class Ground:
                 parts.append({len(sizes) + len(definitions): HOLDS})
                 definitions.append(boxes)
         return Ground(sizes, cases, parts, definitions)
+
+    @cached_property
+    def is_strips(self) -> bool:
+        """Whether every condition asks for one code of a stored cell, and every effect gives a fixed code."""
+        boxes = [*self.goal, *(case.box for case in self.cases)]
+        return (
+            not self.derived
+            and all(is_single(codes) for box in boxes for codes in box.values())
+            and not any(effect.guard or effect.source is not None for case in self.cases for effect in case.effects)
+        )
 
     @cached_property
     def axioms(self) -> list[tuple[int, Box]]:

@@ -30,14 +30,7 @@ class _Step(NamedTuple):
 
 def without_useless_cases(ground: Ground, starts: Sequence[Cells], check: Callable[[], None]) -> Ground:
     """Every plan from the starts is kept. A large task, or one that is not plain STRIPS, is left as it is."""
-    boxes = [*ground.goal, *(case.box for case in ground.cases)]
-    if (
-        ground.derived
-        or sum(ground.sizes) > _MOST_FACTS
-        or len(ground.cases) * len(ground.sizes) > _MOST_WORK
-        or not all(is_single(codes) for box in boxes for codes in box.values())
-        or any(effect.guard or effect.source is not None for case in ground.cases for effect in case.effects)
-    ):
+    if not ground.is_strips or sum(ground.sizes) > _MOST_FACTS or len(ground.cases) * len(ground.sizes) > _MOST_WORK:
         return ground
     pairs, cases = _Pairs(ground.sizes, check), list(ground.cases)
     for _ in range(_MOST_ROUNDS):

@@ -39,13 +39,18 @@ class Task(RuleSet):
         return Task(self.file, evolve(self.model, ground=self.model.ground.relevant(keeping_effects=is_watched)))
 
     def pruned(self, check: Callable[[], None]) -> "Task":
-        """Without actions that are in no plan from its starts."""
+        """For a search for one cheapest plan: without actions that are in no plan, or needless orders of actions."""
+        from prodsys.cases import stubborn
         from prodsys.cases.mutexes import without_useless_cases
 
-        ground = without_useless_cases(self.model.ground, self.model.starts, check)
-        if len(ground.cases) == len(self.model.ground.cases):
-            return self
-        return Task(self.file, evolve(self.model, ground=ground.relevant(keeping_effects=False)))
+        task, ground = self, without_useless_cases(self.model.ground, self.model.starts, check)
+        if len(ground.cases) < len(self.model.ground.cases):
+            task = Task(self.file, evolve(self.model, ground=ground.relevant(keeping_effects=False)))
+        given = task.space.successors, task.model.ground, task.program.layout
+        if task.model.ground.is_strips and stubborn.is_worthwhile(*given, self.model.starts[0]):
+            space, task = task.space, Task(self.file, task.model)
+            task.space = evolve(space, successors=stubborn.reduced(*given))
+        return task
 
     def _by_specificity(self) -> RuleSet:
         raise InputError("resolution by specificity needs a rule file, not PDDL")

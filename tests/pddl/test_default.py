@@ -1,19 +1,25 @@
 """The default search of a PDDL task: its turns, and the actions that it drops."""
 
+from heapq import heappop, heappush
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings, strategies
 
 import prodsys
+from prodsys.cases import stubborn
 from prodsys.cases.case import Case, Effect, contains
 from prodsys.cases.ground import Ground
+from prodsys.cases.ground_space import space_of
 from prodsys.cases.interpreter import apply
 from prodsys.cases.mutexes import without_useless_cases
+from prodsys.compiler.layout import Layout
+from prodsys.ir.terms import Variable
 from prodsys.solving.heuristics import auto, portfolio
 
 TASKS = Path(__file__).parent / "tasks"
 CELLS, CODES = 5, 3
+LAYOUT = Layout([Variable("cell", 0, CELLS, CODES, None, None)])
 
 
 def random_ground(random):
@@ -47,6 +53,38 @@ def test_no_move_of_any_plan_is_dropped(random):
     ground, start = random_ground(random), (0,) * CELLS
     kept = without_useless_cases(ground, [start], lambda: None).cases
     assert moves_in_plans(ground, start) <= {case.move for case in kept}
+
+
+def least_cost(successors, ground, start):
+    settled, queue = set(), [(0, start)]
+    while queue:
+        cost, state = heappop(queue)
+        if contains(ground.goal[0], state):
+            return cost
+        if state not in settled:
+            settled.add(state)
+            for _, child, price in successors(state):
+                heappush(queue, (cost + price, child))
+    return None
+
+
+@settings(max_examples=300)
+@given(strategies.randoms(use_true_random=True))
+def test_stubborn_sets_keep_a_cheapest_plan(random):
+    ground, start = random_ground(random), (0,) * CELLS
+    every_arc = space_of(ground, [start], LAYOUT).successors
+    fewer = stubborn.reduced(every_arc, ground, LAYOUT)
+    assert least_cost(fewer.python(), ground, start) == least_cost(every_arc.python(), ground, start)
+
+
+def test_independent_actions_are_tried_in_one_order_on_both_tiers():
+    lamps = [f"l{n}" for n in range(8)]
+    domain = "(define (domain d) (:predicates (lit ?x)) (:action light :parameters (?x) :effect (lit ?x)))"
+    facts = f"(:objects {' '.join(lamps)}) (:init) (:goal (and {' '.join(f'(lit {each})' for each in lamps)}))"
+    task = prodsys.loads(domain, problem=f"(define (problem p) (:domain d) {facts})")
+    assert prodsys.explore(task).states == 256
+    for engine in ("python", "native"):
+        assert prodsys.explore(task.pruned(lambda: None), engine=engine).states == 9
 
 
 def test_a_move_that_walls_off_the_goal_is_dropped():

@@ -29,7 +29,6 @@ Search = Callable[[Formulation, int], Result]  # for at most so many expansions
 _SHORT_TURN, _LONG_TURN = 1 << 22, 1 << 25
 _TABLES_TURN = 1 << 23  # states generated, which takes about as long as a long turn
 _CLEAR_LEAD = 1.2  # the ratio of two f at which the search that is behind is not expected to catch up
-_WORTH_ANOTHER_TURN = 0.9  # the share of the cases that is left after pruning
 _COUNTERS = ("expanded", "generated", "reopened", "seconds")
 
 
@@ -52,13 +51,13 @@ class Portfolio:
         return self._in_all(result)
 
     def _prune(self) -> bool:
-        """Drop the actions that no plan can use. Gives whether they were so many that `lmcut` should try again."""
-        cases, self._monitor.phase = len(self._task.model.ground.cases), "pruning actions"
+        """Gives whether anything could be left out, so that `lmcut` should try again."""
+        whole, self._monitor.phase = self._task, "pruning actions"
         with self._monitor.stoppable():
-            self._task = self._task.pruned(self._monitor.check)
-            if len(self._task.model.ground.cases) < cases:
+            self._task = whole.pruned(self._monitor.check)
+            if self._task is not whole:
                 self._lmcut = self._pose(self._task, resolve(self._task, "lmcut", self._monitor))
-        return len(self._task.model.ground.cases) < _WORTH_ANOTHER_TURN * cases
+        return self._task is not whole
 
     def _tables_turn(self, posed: Formulation, expansions: int) -> Result:
         """A round of `auto`. If it does not finish, `lmcut` may have a turn and give the result in its place."""
