@@ -93,6 +93,8 @@ def unpack_misuse(count: int, found: str, culprit: Value | None = None) -> Misus
 
 def unpacked(value: Value, count: int) -> Sequence | tuple[Value, ...]:
     """The parts of a tuple, or the members of a list, for `count` names."""
+    if isinstance(value, str | list) and len(value) != count:
+        raise Fault(f"{called(value)} has {plural(len(value), 'member')}, and there are {count} names for them")
     if not isinstance(value, str | list | tuple) or len(value) != count:
         raise unpack_misuse(count, called(value), value)
     return value

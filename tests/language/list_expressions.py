@@ -73,7 +73,11 @@ FORMS = {
 def expression(random, sort, depth, has_x=False):
     forms = FORMS[sort] if depth > 0 else [each for each in FORMS[sort] if "<" not in each]
     text = random.choice([*forms, *["x"] * (len(forms) // 2 if has_x and sort == "N" else 0)])
-    return re.sub(r"(\|x\|)?<([A-Z])>", lambda hole: expression(random, hole[2], depth - random.choice([1, 2]), has_x or bool(hole[1])), text)
+    return re.sub(
+        r"(\|x\|)?<([A-Z])>",
+        lambda hole: expression(random, hole[2], depth - random.choice([1, 2]), has_x or bool(hole[1])),
+        text,
+    )
 
 
 def rule(random):

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
-from prodsys.ir.terms import Term
+from prodsys.ir.terms import Term, range_size
 from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed, may_be_equal
 from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
@@ -181,9 +181,14 @@ def _equal_lists(left: Shape, right: Shape) -> Term:
     if isinstance(right, Member) and len(right.domain.kinds) > 1:
         return _equal_member(right, left)
     binds: list[Bind] = []
-    ours, theirs = sorted([as_items(left, binds), as_items(right, binds)], key=lambda each: -each.length.low)
-    pairs = walks.folded("and", ours.numbered(), lambda each: equal(each.member, theirs.at(each.offset)))
+    ours, theirs = sorted([as_items(left, binds), as_items(right, binds)], key=_length_range)
+    members = ours.numbered() if ours.most and theirs.most else []
+    pairs = walks.folded("and", members, lambda each: equal(each.member, theirs.at(each.offset)))
     return under(binds, apply("and", apply("==", ours.length, theirs.length), pairs))
+
+
+def _length_range(items: Items) -> int:
+    return range_size(items.length)
 
 
 def _compare_lists(name: str, left: Shape, right: Shape) -> Term:

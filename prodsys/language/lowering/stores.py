@@ -62,7 +62,10 @@ class _Writer:
         effects: Walk[Effect]
         match shape := held("list", opened(shape, is_sequence), binds):
             case Choice(condition, yes, no):
-                effects = [*self._branch(condition, yes), *self._branch(apply("not", condition), no)]
+                effects = [
+                    *walks.given(condition, self.whole(yes)),
+                    *walks.given(apply("not", condition), self.whole(no)),
+                ]
             case _ if not any(map(is_sequence, kinds(shape))):
                 effects = walks.of(MISTAKE)
             case Stored() if shape.type == self.target.type:
@@ -70,9 +73,6 @@ class _Writer:
             case _:
                 effects = self._list(as_items(shape, binds), binds)
         return walks.after(binds, effects)
-
-    def _branch(self, condition: Term, shape: Shape) -> Walk[Effect]:
-        return walks.given(condition, self.whole(shape))
 
     def _length(self, length: Term) -> Walk[Effect]:
         return walks.of(Assign(self.target.variable, self.target.held_position, length, self.span, self.is_alone))
@@ -91,11 +91,11 @@ class _Writer:
     def _list(self, items: Items, binds: list[Bind]) -> Walk[Effect]:
         target = self.target
         length = named("length", checked(items.length, 0, target.most), binds)
+        effects = [*self._length(length), *self._members(items, const(0))]
+        if length.low >= target.most or any(map(self._is_target, _pieces(items))):  # then it cannot have shrunk
+            return effects
         nothing, last = const(target.type.items.size), apply("-", target.length, const(1))
-        rest = (
-            [] if length.low >= target.most else walks.over(length, last, lambda at: self.member(at, nothing), "offset")
-        )
-        return [*self._length(length), *self._members(items, const(0)), *rest]
+        return [*effects, *walks.over(length, last, lambda offset: self.member(offset, nothing), "offset")]
 
     def _members(self, items: Items, start: Term) -> Walk[Effect]:
         if isinstance(items, Joined):
@@ -116,12 +116,12 @@ class _Writer:
         """Whether a list is the one that is being replaced, or a part from its start."""
         if isinstance(items, Sliced):
             return items.start == const(0) and self._is_in_place(items.whole)
-        target = self.target
-        return isinstance(items, Stored) and (items.variable, items.position, items.in_goal) == (
-            target.variable,
-            target.position,
-            False,
-        )
+        return self._is_target(items)
+
+    def _is_target(self, items: Items) -> bool:
+        if not isinstance(items, Stored) or items.in_goal:
+            return False
+        return items.variable is self.target.variable and items.position == self.target.position
 
     def _codes(self, items: Items) -> Callable[[Term], Term] | None:
         """The code at each offset, for a part of a stored list whose codes can be copied as they are."""
@@ -130,6 +130,10 @@ class _Writer:
         if isinstance(items, Sliced | Reversed) and (code := self._codes(items.whole)):
             return lambda offset: code(items.in_whole(offset))
         return None
+
+
+def _pieces(items: Items) -> list[Items]:
+    return [*_pieces(items.left), *_pieces(items.right)] if isinstance(items, Joined) else [items]
 
 
 def _store(
