@@ -1,13 +1,13 @@
 """A slow, obvious evaluator of rule files. It walks the syntax tree with real values, and shares only the parser.
 
-A set is a `Set`, in the order written, and an array or table is a dict. A state maps each variable to a value or a
-dict. Decimals are fractions. The file is assumed to be well typed.
+A set is a `Set`, in the order written, a list is a `List`, and an array or table is a dict. A state maps each
+variable to a value or a dict. Decimals are fractions. The file is assumed to be well typed.
 """
 
 import math
 import operator
 from fractions import Fraction
-from itertools import pairwise, product
+from itertools import islice, pairwise, product
 from typing import NamedTuple
 
 from prodsys.language import syntax
@@ -48,6 +48,32 @@ class Set(list):
         super().__init__(dict.fromkeys(members))
 
 
+class List(tuple):
+    """It equals the string of its characters."""
+
+    def plain(self):
+        return "".join(self) if all(isinstance(each, str) and len(each) == 1 for each in self) else (List, *self)
+
+    def __eq__(self, other):
+        return self.plain() == (other.plain() if isinstance(other, List) else other)
+
+    def __ne__(self, other):
+        return not self == other
+
+    def __hash__(self):
+        return hash(self.plain())
+
+
+class Lists(NamedTuple("Lists", [("items", Set), ("most", int)])):
+    """The type `list(T, N)`."""
+
+    def __contains__(self, value):
+        return isinstance(value, str | List) and len(value) <= self.most and all(each in self.items for each in value)
+
+    def __iter__(self):
+        return (List(each) for length in range(self.most + 1) for each in product(self.items, repeat=length))
+
+
 class Connector(NamedTuple):
     move: int
     kind: str
@@ -84,17 +110,27 @@ class Reference:
         def member(values):
             return None if (code := next(codes)) is None else values[code]
 
-        return {
-            name: member(values) if indices is None else {index: member(values) for index in indices}
-            for name, (indices, values) in self.variables.items()
-        }
+        def lists(values, count):
+            """First all the lengths, and then room for the members of each list."""
+            lengths, rows = list(islice(codes, count)), [list(islice(codes, values.most)) for _ in range(count)]
+            pairs = zip(lengths, rows, strict=True)
+            return [None if n is None else List(values.items[code] for code in row[:n]) for n, row in pairs]
+
+        state = {}
+        for name, (indices, values) in self.variables.items():
+            count = 1 if indices is None else len(indices)
+            held = lists(values, count) if isinstance(values, Lists) else [member(values) for _ in range(count)]
+            state[name] = held[0] if indices is None else dict(zip(indices, held, strict=True))
+        return state
 
     def encode(self, state):
-        return tuple(
-            values.index(value)
-            for name, (indices, values) in self.variables.items()
-            for value in ([state[name]] if indices is None else state[name].values())
-        )
+        codes = []
+        for name, (indices, values) in self.variables.items():
+            held = [state[name]] if indices is None else state[name].values()
+            codes += map(len if isinstance(values, Lists) else values.index, held)
+            for each in held if isinstance(values, Lists) else ():
+                codes += [*map(values.items.index, each), *[len(values.items)] * (values.most - len(each))]
+        return tuple(codes)
 
     def statements(self, keyword, among=None):
         return [each for each in among or self.declarations if getattr(each, "keyword", None) == keyword]
@@ -185,7 +221,7 @@ class Reference:
     def applies(self, rule, scope):
         for clause in rule.clauses:
             if clause.keyword == "let":
-                scope[clause.name.name] = self.value(clause.value, scope)
+                scope.update(named_by(clause.name, self.value(clause.value, scope)))
             elif clause.keyword == "when" and not self.value(clause.value, scope):
                 return False
         return True
@@ -215,8 +251,15 @@ class Reference:
 
     def writes(self, effect, scope):
         name, value = effect.target.name, self.value(effect.value, scope)
-        if effect.subscript:
-            return [((name, self.value(effect.subscript, scope)), value)]
+        subscripts = [self.value(each, scope) for each in (effect.subscript, effect.position) if each]
+        if len(subscripts) > (self.variables[name][0] is not None):
+            *index, position = subscripts
+            members = list(entry(self.state[name], *index) if index else self.state[name])
+            entry(members, position)
+            members[whole(position) - 1] = value
+            return [((name, index[0] if index else None), List(members))]
+        if subscripts:
+            return [((name, subscripts[0]), value)]
         if (indices := self.variables[name][0]) is None:
             return [((name, None), value)]
         return [((name, index), each) for index, each in spread(value, indices).items()]
@@ -232,7 +275,7 @@ class Reference:
             yield scope
         elif isinstance(loops[0], syntax.For):
             for member in self.value(loops[0].members, scope):
-                yield from self.bindings(loops[1:], scope | {loops[0].name.name: member})
+                yield from self.bindings(loops[1:], scope | named_by(loops[0].name, member))
         elif self.value(loops[0], scope):
             yield from self.bindings(loops[1:], scope)
 
@@ -268,9 +311,7 @@ class Reference:
             case syntax.Call(_, function, arguments):
                 return self.call(function.name, [self.value(each, scope) for each in arguments])
             case syntax.Index(_, base, index):
-                if (entry := self.value(base, scope).get(self.value(index, scope))) is None:
-                    raise Wrong
-                return entry
+                return entry(self.value(base, scope), self.value(index, scope))
             case syntax.Field(_, syntax.Name(_, "goal"), field):
                 return self.goal_state[field.name]
             case syntax.Field(_, base, field):
@@ -304,8 +345,18 @@ class Reference:
             case "sqrt", [value] if number(value) >= 0:
                 root = Fraction(math.sqrt(value)).limit_denominator()
                 return root if root * root == value else math.sqrt(value)
-            case "min" | "max", _:
-                return aggregate(name, arguments)
+            case "min" | "max" | "sum" | "product" | "distinct", _:
+                return aggregate(name, arguments if len(arguments) > 1 else arguments[0])
+            case "len", [members]:
+                return len(members)
+            case "last", [members]:
+                return entry(members, len(members))
+            case "reverse", [members]:
+                return type(members)(members[::-1])
+            case "list", [items, most]:
+                return Lists(items, most)
+            case "where", [str() | List() as members, value]:
+                return self.call("where", [dict(enumerate(members, 1)), value])
             case "distance", [first, second]:
                 return sum(map(abs, arithmetic("-", first, second)))
             case "where", [array, value] if value in array.values():
@@ -325,14 +376,31 @@ def whole(value):
     return int(value)
 
 
+def named_by(name, value):
+    if not isinstance(name, syntax.Pattern):
+        return {name.name: value}
+    if len(value) != len(name.parts):
+        raise Wrong
+    return {key: each for pair in zip(name.parts, value, strict=True) for key, each in named_by(*pair).items()}
+
+
+def entry(base, index):
+    if isinstance(index, Set):
+        members = [each for position, each in enumerate(base, 1) if position in index]
+        return "".join(members) if isinstance(base, str) else List(members)
+    if (found := (base if isinstance(base, dict) else dict(enumerate(base, 1))).get(index)) is None:
+        raise Wrong
+    return found
+
+
 def spread(value, indices):
     """An array value, as a dict."""
     if isinstance(value, dict):
         return {index: value.get(index, value.get(...)) for index in indices if index in value or ... in value}
     if isinstance(value, Set):
         return {index: index in value for index in indices}
-    if isinstance(value, list):
-        while len(value) != len(indices) or type(value[0]) is list:
+    if isinstance(value, List):
+        while len(value) != len(indices) or (value and type(value[0]) is List and type(indices[0]) is tuple):
             value = [each for row in value for each in row]
         return dict(zip(indices, value, strict=True))
     return dict.fromkeys(indices, value)
@@ -350,8 +418,14 @@ def operate(name, operands):
             return Set(range(whole(first), whole(last) + 1))
         case "|", sets:
             return Set(member for each in sets for member in each)
+        case "&", [first, *others]:
+            return Set(member for member in first if all(member in each for each in others))
+        case "-", [Set() as first, other]:
+            return Set(member for member in first if member not in other)
+        case "+", [str() | List() as left, str() | List() as right]:
+            return left + right if isinstance(left, str) and isinstance(right, str) else List((*left, *right))
         case "()" | "[]" | "{}", items:
-            return {"()": tuple, "[]": list, "{}": Set}[name](items)
+            return {"()": tuple, "[]": List, "{}": Set}[name](items)
         case _, [left, right]:
             return arithmetic(name, left, right)
 
@@ -371,11 +445,13 @@ def arithmetic(name, left, right):
 
 def compare(name, left, right):
     if name in ("in", "not in"):
-        return (left in right) == (name == "in")
+        return (left in (list(right) if isinstance(right, str) else right)) == (name == "in")
     if name in ("==", "!="):
         return (left == (spread(right, list(left)) if isinstance(left, dict) else right)) == (name == "==")
     if isinstance(left, Symbol) != isinstance(right, Symbol):
         raise Wrong
+    if isinstance(left, List) or isinstance(right, List):
+        left, right = tuple(left), tuple(right)
     return ORDERS[name](left, right)
 
 
@@ -385,6 +461,10 @@ def aggregate(name, values):
     if name in ("count", "sum"):
         return sum(map(number, values))
     values = list(values)
+    if name in ("[]", "distinct"):
+        return List(values) if name == "[]" else len(set(values)) == len(values)
+    if name == "product":
+        return math.prod(map(number, values))
     if len({isinstance(each, Symbol) for each in values}) != 1:
         raise Wrong
     return min(values) if name == "min" else max(values)

@@ -27,14 +27,16 @@ class Switches:
     games: bool = False  # `maximize` and `payoff`; not together with `branches`
     automatic: bool = False  # rules that come to rest, unless there may be `mistakes`
     gains: bool = False  # in place of costs; a cycle may gain. Not together with `branches` or `games`
+    lists: bool = False  # a variable of lists, so that not every tuple of codes is a state
     most_states: int = 600
     rule_factor: int = 1  # a file has one to three times this many rules
 
 
 class Type(NamedTuple):
     name: str
-    kind: str  # "range", "ints", "bool", "symbols", "strings", "mixed" or "cell"
+    kind: str  # "range", "ints", "bool", "symbols", "strings", "mixed", "cell" or "list"
     members: tuple[str, ...]
+    items: "Type | None" = None  # the type of the members of a list
 
 
 class Store(NamedTuple):
@@ -58,6 +60,7 @@ def form(sort, weight=1, needs=None, leaf=False):
     |---|---|---|
     | "number", "fraction", "condition" | depth | an integer; any exact number; a truth value |
     | "value", "set" | type, depth | a member of the type; a set within it |
+    | "list" | type, depth | a list of members of the type |
     | "effect" | variable | effects on it that agree with each other |
     | "cost" | | an amount that is at least 0 |
     | "constant", "extra" | | declarations, before the rules and after them. Every such form is called once |

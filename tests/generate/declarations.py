@@ -3,7 +3,7 @@
 from itertools import product
 from math import prod
 
-from tests.generate import numbers, rules
+from tests.generate import lists, numbers, rules
 from tests.generate.author import BOOL, Store, Type, form
 
 
@@ -93,6 +93,8 @@ def definitions(a):
 
 
 def _variables(a):
+    if a.switches.lists:
+        a.variables = [lists.variable(a)]
     for _ in range(12):
         chosen = [*a.variables, Store(a.name("v"), a.pick(None, a.pick(*a.types[1:])), a.pick(*a.types))]
         states = prod(len(each.values.members) ** (len(each.indices.members) if each.indices else 1) for each in chosen)
