@@ -27,7 +27,8 @@ def assert_file_agrees(text, tiers, passes=PASSES, steps=6):
 def assert_random_file_agrees(seed, tiers, passes=PASSES):
     random = Random(seed)
     most_states, mistakes = random.choice([600, 10**9, 10**30]), random.random() < 0.5
-    text = rule_file(random, mistakes=mistakes, branches=random.random() < 0.2, most_states=most_states)
+    switches = {"branches": random.random() < 0.2, "lists": random.random() < 0.3}
+    text = rule_file(random, mistakes=mistakes, most_states=most_states, **switches)
     if mistakes:
         try:
             prodsys.loads(text)

@@ -15,6 +15,7 @@ from prodsys.compiler.code import Code
 from prodsys.compiler.layout import signed
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.errors import Mistake
+from prodsys.language.cells import member_cells
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, bits_float
 from tests.reference import Wrong
@@ -163,7 +164,14 @@ def assert_agrees(tier, reference, cells):
 
 
 def random_state(model, random):
-    return tuple(random.randrange(each.codes) for each in model.variables for _ in range(each.size))
+    """Any codes, except that each list has as many members as its length says."""
+    cells = [random.randrange(each.codes) for each in model.variables for _ in range(each.size)]
+    for variable in (each for each in model.variables if each.lists):
+        for position in range(variable.size):
+            length, nothing = cells[variable.first + position], variable.lists.items.size
+            for offset, cell in enumerate(member_cells(variable, position)):
+                cells[cell] = random.randrange(nothing) if offset < length else nothing
+    return tuple(cells)
 
 
 def assert_agrees_on_walk(tier, reference, random, steps):

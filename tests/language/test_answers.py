@@ -14,6 +14,7 @@ import prodsys
 from prodsys.errors import Diagnostic
 from prodsys.language.cells import notation
 from prodsys.language.text import make_source
+from tests.compiler.tiers import random_state
 from tests.generate import Switches, declarations, rule_file
 from tests.generate.author import FORMS, Author
 from tests.reference import Reference
@@ -72,14 +73,14 @@ def ways(text):
 
 def check_answers(seed, engine="python"):
     random = Random(seed)
-    switches = {name: random.random() < 0.4 for name in ("roots", "large", "lossy", "partial_goals")}
+    switches = {name: random.random() < 0.4 for name in ("roots", "large", "lossy", "partial_goals", "lists")}
     text = rule_file(random, **switches, wide=False, goal_reads=True, most_states=60, rule_factor=2)
     print(text)
     rules, overrides = prodsys.loads(text), []
     brute = BruteForce(rules)
     if brute.arcs and random.random() < 0.75:  # left to chance, most goals hold at the start or nowhere
         far = list(brute.arcs)[-1]
-        cells = [f"{each.name} == {notation(each, far)}" for each in rules.model.variables]
+        cells = [f"{each.name} == {notation(each, far)}" for each in rules.model.declared]
         rules = prodsys.loads(text, set=(overrides := [f"goal {' and '.join(cells)}"]))
         print(overrides)
     goals = {state for state in brute.arcs if rules.file.unmet_goal(state) is None}
@@ -115,11 +116,10 @@ def test_each_form_has_its_value(sort, write):
     """In a whole file a wrong value may never matter. Here each is read, as a heuristic, in many states."""
     for seed in range(FILES // 20):
         random = Random(f"{write.__name__} {seed}")
-        author = Author(random, Switches(large=True, roots=True, wide=False))
+        author = Author(random, Switches(large=True, roots=True, wide=False, lists=seed % 2))
         text, forms = declarations.file(author), filter(None, (write(author, 2) for _ in range(12)))
         shape = "1 if {} else 0" if sort == "condition" else "abs({})"
         overrides = [f"heuristic h{number} = {shape.format(each)}" for number, each in enumerate(forms)]
         print(text, *overrides, sep="\n")
         rules = prodsys.loads(text, set=overrides)
-        sizes = [variable.codes for variable in rules.model.variables for _ in range(variable.size)]
-        check_heuristics(rules, text, overrides, [tuple(map(random.randrange, sizes)) for _ in range(8)])
+        check_heuristics(rules, text, overrides, [random_state(rules.model, random) for _ in range(8)])

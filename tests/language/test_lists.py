@@ -2,28 +2,12 @@
 
 from random import Random
 
-import pytest
-
-import prodsys
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError
-from prodsys.language.cells import codes_at
-from tests.compiler.tiers import MISTAKE, Tier, outcome
+from tests.compiler.tiers import MISTAKE, Tier, outcome, random_state
 from tests.language import list_expressions
 from tests.language.meaning import load
 from tests.language.test_lowering import agreed_successors
-
-
-def random_state(model, random):
-    codes = {}
-    for variable in model.declared:
-        for position in range(variable.size):
-            if lists := variable.lists:
-                value = [lists.items[random.randrange(lists.items.size)] for _ in range(random.randint(0, lists.most))]
-            else:
-                value = variable.values[random.randrange(variable.codes)]
-            codes |= codes_at(variable, position, value)
-    return tuple(codes[cell] for cell in range(len(codes)))
 
 
 def replayed(rules, state, moves):
