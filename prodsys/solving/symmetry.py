@@ -91,7 +91,7 @@ def _keep_tokens(permutations: list[Permutation], model: Model) -> bool:
 
 def _group(rules: RuleSet, terms: tuple[Term, ...], monitor: Monitor) -> tuple[Group | None, bool]:
     """The group of the maps, or None unless they are permutations, and whether it provably keeps rules and terms."""
-    known = _KNOWN.setdefault(rules, {})
+    known = _KNOWN.setdefault(rules._base or rules, {})  # the proof does not depend on the starts
     if terms not in known:
         group, is_proved, prover = None, False, Prover(rules.model, monitor.check)
         with suppress(Unprovable):

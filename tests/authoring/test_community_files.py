@@ -79,6 +79,7 @@ def test_a_tsplib_file(kind, data, distances):
     [
         ("# a remark\n1 2\n2\t3\n", {}, 2),
         ("Source,Target,km\na,b,1.5\nb,c,2\n", {}, 3.5),
+        ("1 2 5\n1 2 3\n1 2 4\n2 3 1\n2 3 2\n", {}, 4),
         ("c roads\np sp 3 2\na 1 2 5\na 2 3 6\n", {}, 11),
         ("1 2\n2 3\n", {"source": 3, "target": 1}, None),
         ("1 2\n2 3\n", {"source": 3, "target": 1, "is_directed": False}, 2),
