@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from prodsys.cases.large import Interpreted
     from prodsys.native.machine import Routine
 
-LARGE = 2500  # a `Program.size` that takes Numba a few seconds
+LARGE = 2500  # a `Program.size` that takes LLVM about a second
 
 
 def generated(code: Callable[[bool], Code]) -> Function[Any]:

@@ -142,6 +142,11 @@ class _Charting(Context):
             return NativeArcs(memory=self["meter"].memory, **self.settings)
         return Arcs(**self.settings)
 
+    def kind(self, name: str) -> Any:
+        if name != "arcs":
+            return super().kind(name)
+        return NativeArcs if self.tier == "native" else Arcs
+
 
 class StateGraph:
     """The arrays are views of the search's own memory, and must not outlive this object."""
@@ -166,7 +171,7 @@ class StateGraph:
         """A heuristic's value in every state. Raises `Mistake(state)` where it does."""
         monitor, values = self._context.monitor, np.empty(self.size)
         batch = cache(partial(self._batch, function, values))
-        policy, began = NativePolicy(monitor, lambda: toolchain.is_cached(batch())), perf_counter()
+        policy, began = NativePolicy(monitor, lambda: toolchain.hand_written(batch())), perf_counter()
         first = 0
         while first < self.size:
             monitor.phase, end = "auditing", min(first + _BATCH, 2 * first + 1, self.size)

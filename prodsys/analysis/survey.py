@@ -34,7 +34,7 @@ from prodsys.search.python.tree import Tree
 from prodsys.search.run import run
 from prodsys.search.solutions import path_to
 from prodsys.search.space import Solution
-from prodsys.search.tiers import NativePolicy
+from prodsys.search.tiers import PATIENCE, can_go_native
 from prodsys.spaces import generated
 
 _ROUND = 256  # states inspected before the ladders are tried on them
@@ -110,11 +110,11 @@ class Survey:
 
     def explore(self, reach: Reach) -> None:
         """At one of the monitor's limits, what was learnt is kept."""
-        began, patience = perf_counter(), NativePolicy(self._monitor).allowance
-        if reach.engine == "auto" and patience == inf:
+        began = perf_counter()
+        if reach.engine == "auto" and not can_go_native(self._monitor):
             reach = reach._replace(engine="python")
         with suppress(Stopped):
-            self._walk(reach.states, began + {"python": reach.seconds, "auto": patience, "native": 0}[reach.engine])
+            self._walk(reach.states, began + {"python": reach.seconds, "auto": PATIENCE, "native": 0}[reach.engine])
             if self.inspector.is_finished(self.seen) or len(self.inspector.states) > reach.states:
                 return
             if reach.engine != "python" and (asked := self._native_questions(reach.engine)) is not None:

@@ -1,4 +1,4 @@
-"""Rule sets that Numba would take too long over are interpreted instead."""
+"""Rule sets that LLVM would take too long over are interpreted instead."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -30,12 +30,12 @@ class Code:
         self.data = data
         self.capacity = capacity  # the most records that it writes
         self.is_pure = is_pure  # whether it only reads its data
-        self._namespace = namespace
+        self._namespace = {"inf": math.inf, **namespace}
 
     def python(self) -> Callable[..., Any]:
         filename = f"<prodsys {self.name} {zlib.crc32(self.source.encode()):08x}>"
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
-        namespace: dict[str, Any] = {"__name__": "prodsys.generated", "inf": math.inf, **self._namespace}
+        namespace: dict[str, Any] = {"__name__": "prodsys.generated", **self._namespace}
         exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
         function: Callable[..., Any] = namespace[self.name]
         weakref.finalize(function, linecache.cache.pop, filename, None).atexit = False
@@ -43,6 +43,6 @@ class Code:
 
     def routine(self) -> "Routine":
         """The native function with its data, not yet linked."""
-        from prodsys.native.machine import Ints, Routine
+        from prodsys.native.machine import Generated, Ints, Routine
 
-        return Routine(self.python(), Ints.of(self.data), pure=self.is_pure)
+        return Routine(Generated(self.name, self.source, self._namespace), Ints.of(self.data), pure=self.is_pure)

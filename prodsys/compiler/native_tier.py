@@ -1,4 +1,4 @@
-"""The generator's templates for Numba, where a state is a few packed words and tables lie in `data`.
+"""The generator's templates for machine code, where a state is a few packed words and tables lie in `data`.
 
 A child is built where it will stay, in the next free record of `out`, or in a local if it is a single word.
 """

@@ -39,7 +39,7 @@ PASSES = frozenset(
     | {"graphs"}
 )
 
-LONG = 250  # a `Program.size` that takes Numba about half a second
+LONG = 250  # a `Program.size` that takes LLVM about a tenth of a second
 MOST_PIECES = 12
 
 
@@ -158,7 +158,7 @@ class Program:
 
     @cached_property
     def size(self) -> int:
-        """The number of subterms in the rules: a cheap estimate of how much there is for Numba to compile."""
+        """The number of subterms in the rules: a cheap estimate of how much there is to compile."""
         items = [(*nest.steps, *nest.effects) for nest in self._rules]
         return sum(20 + sum(1 for term in terms_of(each) for _ in subterms(term)) for each in items)
 

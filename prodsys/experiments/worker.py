@@ -79,9 +79,9 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a strategy prints goes to standard error
     if sys.argv[1] != "python" and not why_no_native_tier():
-        from prodsys.native import toolchain
+        from prodsys.native import llvm
 
-        toolchain.load_llvm()  # not to be counted as the memory of the first long run
+        llvm.binding()  # not to be counted as the memory of the first long run
     jobs, process = SimpleQueue[Job](), psutil.Process()
     threading.Thread(target=_listen, args=(incoming, jobs), daemon=True).start()
 

@@ -10,10 +10,10 @@ import ctypes
 import struct
 import threading
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from inspect import get_annotations
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
 
 Item = TypeVar("Item", int, float)
 T = TypeVar("T")
@@ -129,6 +129,14 @@ def _field(name: str, kind: Any, position: int) -> property:
     return property(get, put)
 
 
+class Generated(NamedTuple):
+    """The function `name` of a source that `direct` translates. It finds what it does not define in `namespace`."""
+
+    name: str
+    source: str
+    namespace: Mapping[str, object]
+
+
 class Routine(Record):
     """An annotated function with its first argument. It can be called once `toolchain.link` has set its entry.
 
@@ -139,7 +147,10 @@ class Routine(Record):
     data: int
 
     def __init__(
-        self, function: Callable[..., Any] | None = None, data: Ints | Record | None = None, pure: bool = False
+        self,
+        function: Callable[..., Any] | Generated | None = None,
+        data: Ints | Record | None = None,
+        pure: bool = False,
     ) -> None:
         super().__init__(data=0 if data is None else data)
         self.function, self.pure = function, pure

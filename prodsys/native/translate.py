@@ -14,9 +14,7 @@ from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from llvmlite import binding as llvm
 from llvmlite import ir
-from llvmlite.binding.newpassmanagers import NewPassManager
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -29,6 +27,7 @@ from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_
 
 from prodsys.errors import Diagnostic, InputError, line_span
 from prodsys.files import PACKAGE
+from prodsys.native import llvm
 from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, numba_type
 from prodsys.native.reach import SPECIAL_METHODS, dependencies
 
@@ -63,7 +62,7 @@ class _Unoptimised(JITCodeLibrary):
         self._finalized = True
 
 
-def translate(function: FunctionType, parameters: Sequence[type], reached: list[object], machine: Any) -> Translation:
+def translate(function: FunctionType, parameters: Sequence[type], reached: list[object]) -> Translation:
     with global_compiler_lock, target_override("cpu"), _keeping_only_our_own():
         _forget_if_changed(reached)
         called = reached[1:]  # Numba never forgets what is declared to it
@@ -83,7 +82,7 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: list[
     module = library._final_module
     if any(each.name == "numba_gil_ensure" for each in module.functions):
         raise InputError(_needs_interpreter(function, reached)) from NumbaError("the code takes the interpreter's lock")
-    _optimise(module, machine)
+    llvm.optimise(module)
     uses_runtime = any(each.name.startswith(_NUMBA_RUNTIME) for each in (*module.functions, *module.global_variables))
     calls_jitted = any(hasattr(each, "py_func") for each in reached)  # they keep the globals that they first saw
     return Translation(module, not (uses_runtime or calls_jitted or library.has_dynamic_globals))
@@ -91,7 +90,7 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: list[
 
 @contextmanager
 def _keeping_only_our_own() -> Iterator[None]:
-    """The containers' methods serve every strategy. Generated code and users' code would only pile up."""
+    """The containers' methods serve every strategy. Users' code would only pile up."""
     try:
         yield
     finally:
@@ -113,26 +112,12 @@ def _forget_if_changed(reached: list[object]) -> None:
     _dependencies.update(now)
 
 
-def _optimise(module: Any, machine: Any) -> None:
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != "entry":
-            symbol.linkage = "internal"
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
-    passes = llvm.create_pass_builder(machine, options)
-    manager = passes.getModulePassManager()
-    manager.run(module, passes)
-    NewPassManager._dispose(manager)  # llvmlite's own `close` finds another `_dispose`, which frees nothing
-    manager.detach()
-
-
 def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
     if (function, argument_types) in _translations:
         return _translations[function, argument_types]
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
-    is_ours = _is_in_package(function) or function.__code__.co_filename.startswith("<prodsys")
-    flags.error_model = "numpy" if is_ours else "python"  # only users' code has its divisors checked
+    flags.error_model = "numpy" if _is_in_package(function) else "python"  # only users' code has its divisors checked
     flags.forceinline = not hasattr(function, "rarely")
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
     returns = numba_type(function.__annotations__.get("return"))

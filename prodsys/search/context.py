@@ -61,5 +61,9 @@ class Context:
         return Context(self.tier, space, self.options, self.monitor, names)
 
     def make(self, name: str) -> Any:
-        module, kind = CONTAINERS[name]
-        return getattr(import_module(f"prodsys.search.{self.tier}.{module}"), kind)(self)
+        return self.kind(name)(self)
+
+    def kind(self, name: str) -> Any:
+        """The class of a container on this tier."""
+        module, kind = CONTAINERS[name.removeprefix(BACK)]
+        return getattr(import_module(f"prodsys.search.{self.tier}.{module}"), kind)

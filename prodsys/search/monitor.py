@@ -70,7 +70,8 @@ class Monitor:
         self.on_stop: list[Callable[[], None]] = []  # for native work that may be long between two expansions
         self._meter: Meter | None = None
         self._last = Progress(self.phase, 0, Counters())  # as the latest search ended
-        self._give_up = math.inf
+        self._allowed = 0  # expansions of the current search
+        self._gives_way: Callable[[], bool] | None = None
         self._began = perf_counter()
         self._ended = threading.Event()
         self._ticks, self._next_poll = 0, 0.0
@@ -162,11 +163,16 @@ class Monitor:
         return bool(free_memory() - size > _SPARE + held // 8)
 
     @contextmanager
-    def searching(self, meter: Meter, expansions: int = UNBOUNDED, seconds: float = math.inf) -> Iterator[None]:
-        """Watch a search. Past its own allowance it is stopped, but the job goes on: `reason` stays None."""
+    def searching(
+        self, meter: Meter, expansions: int = UNBOUNDED, gives_way: Callable[[], bool] | None = None
+    ) -> Iterator[None]:
+        """Watch a search. Past its own allowance it is stopped, but the job goes on: `reason` stays None.
+
+        A search in Python pauses at each tick to ask `gives_way`, and is stopped likewise once that is true.
+        """
         left = UNBOUNDED if self.limits.expansions is None else self.limits.expansions - self.spent
-        meter.limit = min(left, expansions)
-        self._meter, self._give_up = meter, perf_counter() + seconds
+        meter.limit = self._allowed = min(left, expansions)
+        self._meter, self._gives_way = meter, gives_way
         try:
             self.check()
             yield
@@ -176,8 +182,14 @@ class Monitor:
             raise
         finally:
             self._last = self._progress(meter)
-            self._meter, self._give_up = None, math.inf
+            self._meter, self._gives_way = None, None
             self.spent += counters_of(meter).expanded
+
+    def at_limit(self, meter: Meter) -> None:
+        """For a search in Python that has reached `meter.limit`. Raises `Stopped`, unless this was only a pause."""
+        if self.reason or counters_of(meter).expanded >= self._allowed or not self._gives_way or self._gives_way():
+            raise Stopped
+        meter.limit = self._allowed
 
     def wait(self, work: Callable[[], T], abandon: bool) -> T:
         """Do work that Ctrl-C cannot interrupt in another thread. At a limit, abandon it or let it stop itself."""
@@ -227,7 +239,7 @@ class Monitor:
         seconds, meter = perf_counter() - self._began, self._meter
         if self.limits.seconds is not None and seconds >= self.limits.seconds:
             self.stop("time")
-        if meter and (self.reason or perf_counter() >= self._give_up):
+        if meter and (self.reason or self._gives_way):
             meter.limit = -1
         is_long = seconds > _QUIET
         if (self.limits.memory is not None or (is_long and self._ticks % 5 == 0)) and not self.allows(0):

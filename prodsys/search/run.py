@@ -1,12 +1,11 @@
 """Running a strategy on a space: choosing the tier, and gathering what it found."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from inspect import signature
 from itertools import islice
 from time import perf_counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.search.catalog import Procedure, Strategy
@@ -17,6 +16,9 @@ from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.solutions import CheapestPlans, circle_behind, path_to, through
 from prodsys.search.space import Solution, Space
 from prodsys.search.tiers import NativePolicy
+
+if TYPE_CHECKING:
+    from prodsys.native.toolchain import Compilation
 
 ENGINES = ("auto", "python", "native")
 
@@ -85,7 +87,7 @@ def run(
     expansions: int = UNBOUNDED,
     make_context: MakeContext = Context,
 ) -> Run:
-    """Both tiers do the same work, so `auto` may drop a search that proves long and begin it again natively.
+    """Both tiers do the same work, so `auto` searches in Python until the machine code is ready, and then begins again.
 
     After `expansions` the run stops, with no outcome, although the monitor has no reason.
     """
@@ -100,34 +102,38 @@ def run(
     native = make_context("native", space, options, monitor, names)
     if engine == "native":
         return _attempt(procedure, native, expansions)
-    policy, is_due = NativePolicy(monitor, partial(_is_cached, procedure, native)), False
-    while not is_due:
-        trial = _attempt(procedure, python(), expansions, policy.allowance)
-        if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
-            return trial
-        monitor.spent -= trial.counters.expanded
-        monitor.phase = "compiling"
-        with monitor.stoppable():
-            is_due = policy.is_due(policy.allowance)
-        if monitor.reason:
-            return trial
+    trial = _attempt(procedure, python(), expansions, _native_is_ready(procedure, native))
+    if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
+        return trial
+    monitor.spent -= trial.counters.expanded
     again = _attempt(procedure, native, expansions)
     return again if again.has_begun else trial  # a limit met while compiling leaves the trial's work to report
 
 
-def _is_cached(procedure: Procedure, context: Context) -> bool:
-    from prodsys.search.native.engine import is_cached
+def _native_is_ready(procedure: Procedure, native: Context) -> Callable[[], bool]:
+    def strategy_code() -> list["Compilation"]:
+        from prodsys.search.native import engine
 
-    return is_cached(procedure, context)
+        return [engine.strategy_code(procedure, native)]
+
+    def space_code() -> list["Compilation"]:
+        from prodsys.search.native import engine
+
+        return engine.space_code(native)
+
+    policy, began = NativePolicy(native.monitor, strategy_code, space_code), perf_counter()
+    return lambda: policy.is_due(perf_counter() - began)
 
 
-def _attempt(procedure: Procedure, context: Context, expansions: int, seconds: float = math.inf) -> Run:
+def _attempt(
+    procedure: Procedure, context: Context, expansions: int, gives_way: Callable[[], bool] | None = None
+) -> Run:
     monitor, outcome, began, meter = context.monitor, None, None, None
     with monitor.stoppable():
         call = _prepare(procedure, context)
         meter, began = context["meter"], perf_counter()
         monitor.phase = monitor.job
-        with monitor.searching(meter, expansions, seconds):
+        with monitor.searching(meter, expansions, gives_way):
             outcome = _outcome(call(), procedure)
     return Run(outcome, context, counters_of(meter), 0.0 if began is None else perf_counter() - began)
 

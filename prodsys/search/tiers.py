@@ -1,13 +1,21 @@
-"""The one policy for going native: work begins in Python, and moves once it has taken as long as moving would."""
+"""The one policy for going native: work begins in Python, and goes on there until its machine code is ready."""
 
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from prodsys.native.cores import Task
 from prodsys.native.resources import why_no_native_tier
 from prodsys.search.monitor import Monitor
 
-# Seconds that it takes, roughly, to load machine code from the cache, and to compile some.
-_LOADING, _COMPILING = 0.02, 0.6
+if TYPE_CHECKING:
+    from prodsys.native.toolchain import Compilation
+
+# Seconds of work in Python.
+_LOADING = 0.02  # until the cache is looked at; loading machine code takes about as long
+_COMPILING = 0.1  # until Numba is started for what is missing
+PATIENCE = 0.6  # until it is worth doing more for the native tier, although Numba has yet to do its part
 
 
 def can_go_native(monitor: Monitor) -> bool:
@@ -16,16 +24,35 @@ def can_go_native(monitor: Monitor) -> bool:
 
 
 class NativePolicy:
-    """`allowance` is how many seconds Python may have. It grows if the machine code turns out not to be cached."""
+    """Each of `needs` lists hand-written code that the work needs. Those that are quickest to ask come first.
 
-    def __init__(self, monitor: Monitor, is_cached: Callable[[], bool] | None = None) -> None:
-        self._monitor, self._is_cached = monitor, is_cached
-        self.allowance = (_LOADING if is_cached else _COMPILING) if can_go_native(monitor) else math.inf
+    Generated code is not waited for, since it compiles in a moment.
+    """
+
+    def __init__(self, monitor: Monitor, *needs: Callable[[], Sequence["Compilation"]]) -> None:
+        self._monitor, self._needs = monitor, list(needs)
+        self._is_possible = can_go_native(monitor)
+        self._missing: list[Compilation] = []
+        self._begun: set[Path] = set()
+        self._tasks: list[Task[None]] = []
 
     def is_due(self, spent: float) -> bool:
         """Whether to go native after so many seconds in Python. Raises `Stopped` at a limit."""
-        if spent >= self.allowance and self._is_cached:
-            if not self._monitor.wait(self._is_cached, abandon=True):  # asking generates code, which may take long
-                self.allowance = _COMPILING
-            self._is_cached = None
-        return spent >= self.allowance
+        if not self._is_possible or spent < _LOADING:
+            return False
+        while self._needs and (self._is_ready() or spent >= PATIENCE):
+            needed = self._monitor.wait(self._needs.pop(0), abandon=True)  # asking may generate code
+            self._missing += [each for each in needed if each.entry not in self._begun and not each.is_cached()]
+        if self._missing and spent >= _COMPILING:
+            self._begin_compiling()
+        return self._is_ready()
+
+    def _is_ready(self) -> bool:
+        return not self._missing and all(task.finished.is_set() or not task.started for task in self._tasks)
+
+    def _begin_compiling(self) -> None:
+        from prodsys.native.background import compile_aside
+
+        self._tasks.append(Task(partial(compile_aside, self._missing), daemon=True))
+        self._begun |= {each.entry for each in self._missing}
+        self._missing = []

@@ -131,8 +131,7 @@ def test_generated_code_is_freed_with_its_last_user(monkeypatch, tmp_path):
     routines = [Code("f", source.format(n), {"Ints": Ints}, array("q")).routine() for n in range(3)]
     link(*routines)
     assert [routine.test(Ints.of([10])) for routine in routines] == [10, 11, 12]
-    functions = [weakref.ref(routine.function) for routine in routines]
     engines = [weakref.ref(vars(routine)["(code)"].engine) for routine in routines]
     del routines
     gc.collect()
-    assert [each() for each in (*functions[:2], *engines[:2])] == [None] * 4
+    assert [each() for each in engines[:2]] == [None] * 2

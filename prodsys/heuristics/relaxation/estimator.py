@@ -38,12 +38,12 @@ def estimator(
         lists = SimpleNamespace(
             **{name: each[:] if isinstance(each, list) else each for name, each in contents.items()}
         )
-        policy = NativePolicy(monitor, lambda: toolchain.is_cached(native()))
+        policy = NativePolicy(monitor, lambda: toolchain.hand_written(native()))
         spent = 0.0 if contents["operators"] <= _SMALL or not can_go_native(monitor) else inf
 
         def estimate(state: Cells) -> float:
             nonlocal spent
-            if policy.is_due(spent):
+            if spent == inf or policy.is_due(spent):
                 if not native():
                     monitor.wait(lambda: toolchain.link(native()), abandon=True)
                 return native().measure(Ints.of(layout.pack(state)))

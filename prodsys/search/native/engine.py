@@ -10,9 +10,14 @@ from prodsys.search.context import Context
 from prodsys.search.outcomes import Stopped
 
 
-def is_cached(function: Callable[..., Any], context: Context) -> bool:
-    containers = [context[name] for name in context.names]
-    return _compilation(function, containers).is_cached() and toolchain.is_cached(*containers)
+def strategy_code(function: Callable[..., Any], context: Context) -> toolchain.Compilation:
+    """It depends on the kinds of the containers alone, so none is made."""
+    return toolchain.Compilation(function, [context.kind(name) for name in context.names])
+
+
+def space_code(context: Context) -> list[toolchain.Compilation]:
+    """The hand-written routines that the containers call."""
+    return toolchain.hand_written(*(context[name] for name in context.names))
 
 
 def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]:
@@ -21,7 +26,7 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
     def compile_all() -> int:
         containers = [context[name] for name in context.names]
         toolchain.link(*containers)
-        return _compilation(function, containers).address()
+        return strategy_code(function, context).address()
 
     if context.monitor.needs_polling and context.monitor.limits.seconds is not None:
         raise InputError("no thread can be started to hold machine code to the time limit; leave out `--engine native`")
@@ -52,7 +57,3 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
         return run(context)
 
     return lambda: context.monitor.wait(search, abandon=False)
-
-
-def _compilation(function: Callable[..., Any], containers: list[Any]) -> toolchain.Compilation:
-    return toolchain.Compilation(function, [type(container) for container in containers])

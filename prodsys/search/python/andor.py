@@ -15,7 +15,6 @@ from typing import NamedTuple
 from prodsys.errors import InputError
 from prodsys.search.context import Context
 from prodsys.search.options import UNBOUNDED
-from prodsys.search.outcomes import Stopped
 from prodsys.search.python.basics import Meter
 from prodsys.search.reduction import AndOrSpace
 from prodsys.search.space import Move, State
@@ -132,7 +131,7 @@ class AndOrGraph:
 
     def _expand(self, node: Node) -> list[Connector]:
         if self._meter.expanded >= self._meter.limit:
-            raise Stopped
+            self._meter.monitor.at_limit(self._meter)
         depth = node.depth + 1 if self._bound < UNBOUNDED else 0
         known = self._layers[depth]
         found, connectors, seen = self._connectors(node.state), [], set()

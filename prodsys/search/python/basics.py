@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from prodsys.search.context import Context
 from prodsys.search.options import Options
-from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Arc, State
 
 
@@ -17,6 +16,7 @@ class Meter:
 
     def __init__(self, context: Context) -> None:
         space = context.space
+        self.monitor = context.monitor
         self.starts = space.starts
         self.arcs = context.monitor.polling(space.successors.python())
         self.is_goal = context.monitor.polling(space.is_goal.python())
@@ -27,7 +27,7 @@ class Meter:
 
     def expand(self, state: State) -> Sequence[Arc]:
         if self.expanded >= self.limit:
-            raise Stopped
+            self.monitor.at_limit(self)
         arcs = self.arcs(state)
         self.expanded += 1
         self.generated += len(arcs)

@@ -5,7 +5,7 @@ from math import inf
 
 from prodsys.search.context import Context
 from prodsys.search.options import UNBOUNDED
-from prodsys.search.outcomes import SOLVED, Outcome, Stopped
+from prodsys.search.outcomes import SOLVED, Outcome
 
 FORWARD, BACKWARD = range(2)
 
@@ -42,7 +42,7 @@ class Meeting:
         """Call it before each expansion."""
         self._merge_counts()
         if self._meter.expanded >= self._meter.limit:
-            raise Stopped
+            self._meter.monitor.at_limit(self._meter)
 
     def outcome(self, failure: Outcome) -> Outcome:
         self._merge_counts()

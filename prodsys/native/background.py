@@ -1,0 +1,63 @@
+"""Compiling with Numba beside a search in Python. Numba needs the interpreter, so it works in a process of its own.
+
+That process outlives a command that ends first, by a few seconds, so that the next command finds the code in the cache.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+
+from prodsys.errors import InputError
+from prodsys.files import read_cached
+from prodsys.native.toolchain import Compilation
+
+
+def compile_aside(compilations: Sequence[Compilation]) -> None:
+    """Wait until they are all compiled. One that cannot be is left, to raise its error where it is loaded."""
+    ours = [each for each in compilations if each.function.__module__.startswith("prodsys.")]
+    with suppress(OSError, subprocess.SubprocessError):
+        compiled = _in_another_process(ours) if ours else {}
+        for each in ours:
+            if code := compiled.get(each.entry.name):
+                each.adopt(code)
+    for each in compilations:  # those of users, whose globals only this process knows
+        with suppress(InputError):
+            each.load()
+
+
+def _in_another_process(compilations: Sequence[Compilation]) -> dict[str, bytes]:
+    """The machine code, by the name of its entry in the cache."""
+    process = subprocess.run(
+        [sys.executable, "-P", "-m", __name__],
+        input=pickle.dumps([(each.function, each.parameters) for each in compilations]),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,  # whoever reads the command's own streams must not have to wait for it
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+        start_new_session=True,
+        check=True,
+    )
+    compiled: dict[str, bytes] = pickle.loads(process.stdout)
+    return compiled
+
+
+def _compiled(compilation: Compilation) -> bytes | None:
+    """Many commands may start on an empty cache. One of them compiles, and the others wait and read its code."""
+    from filelock import FileLock
+
+    lock = compilation.entry.with_suffix(".lock")
+    with ExitStack() as held:
+        with suppress(OSError):  # nothing can be shared through a cache that cannot be written
+            lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            held.enter_context(FileLock(lock))
+        code = read_cached(compilation.entry) or compilation.portable_code()
+    with suppress(OSError):
+        lock.unlink()
+    return code
+
+
+if __name__ == "__main__":
+    jobs = [Compilation(function, parameters) for function, parameters in pickle.load(sys.stdin.buffer)]
+    pickle.dump({job.entry.name: _compiled(job) for job in jobs}, sys.stdout.buffer)

@@ -1,0 +1,63 @@
+"""LLVM, through llvmlite: optimising a module, making machine code of it, and loading that into this process."""
+
+from functools import cache
+from typing import Any
+
+
+@cache
+def binding() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding
+
+
+def identity() -> str:
+    """Machine code is of use only where this is the same."""
+    return repr((binding().llvm_version_info, binding().get_process_triple(), _processor()))
+
+
+def parse(assembly: str) -> Any:
+    module = binding().parse_assembly(assembly, binding().create_context())
+    module.triple, module.data_layout = binding().get_process_triple(), str(_target_machine().target_data)
+    return module
+
+
+def optimise(module: Any) -> None:
+    """Only the function `entry` stays public."""
+    for symbol in (*module.functions, *module.global_variables):
+        if not symbol.is_declaration and symbol.name != "entry":
+            symbol.linkage = "internal"
+    options = binding().create_pipeline_tuning_options(speed_level=3)
+    options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
+    machine = _target_machine()  # the passes do not keep it alive
+    passes = binding().create_pass_builder(machine, options)
+    manager = passes.getModulePassManager()
+    manager.run(module, passes)
+    binding().newpassmanagers.NewPassManager._dispose(manager)  # llvmlite's `close` finds another, which frees nothing
+    manager.detach()
+
+
+def machine_code(module: Any) -> bytes:
+    code: bytes = _target_machine().emit_object(module)
+    return code
+
+
+def load(code: bytes) -> tuple[int, object]:
+    """The address of `entry`, and what must be kept for as long as that is used."""
+    engine = binding().create_mcjit_compiler(binding().parse_assembly(""), _target_machine())
+    engine.add_object_file(binding().ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return int(engine.get_function_address("entry")), engine
+
+
+@cache
+def _processor() -> dict[str, str]:
+    return {"cpu": binding().get_host_cpu_name(), "features": binding().get_host_cpu_features().flatten()}
+
+
+def _target_machine() -> Any:
+    target = binding().Target.from_triple(binding().get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "default"
+    return target.create_target_machine(opt=3, reloc=relocation, codemodel="jitdefault", jit=True, **_processor())
