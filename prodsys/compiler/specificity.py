@@ -3,15 +3,17 @@
 from attrs import evolve
 
 from prodsys.ir import build
-from prodsys.ir.model import Condition, Model
+from prodsys.ir.model import Condition, Model, Rule
 from prodsys.ir.terms import Apply, Const, Fold, Let, Term
 
 
 def by_specificity(model: Model) -> Model:
     """The model with specificity in place of each rule's rank."""
-    counts = (sum(_tests(step.term) for step in rule.steps if isinstance(step, Condition)) for rule in model.rules)
-    rules = (evolve(rule, rank=build.const(-count)) for rule, count in zip(model.rules, counts, strict=True))
-    return evolve(model, rules=tuple(rules))
+    return evolve(model, rules=tuple(evolve(rule, rank=build.const(-specificity(rule))) for rule in model.rules))
+
+
+def specificity(rule: Rule) -> int:
+    return sum(_tests(step.term) for step in rule.steps if isinstance(step, Condition))
 
 
 def _tests(condition: Term) -> int:

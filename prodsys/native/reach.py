@@ -71,7 +71,8 @@ def _uses(value: object) -> Iterator[object]:
     elif isinstance(value, type) and issubclass(value, Record):
         yield from value.fields.values()
         yield from value.__bases__
-        for name, member in vars(value).items():
+        shared = [base for base in value.__bases__ if not issubclass(base, Record)]  # with the Python tier
+        for name, member in (each for owner in (value, *shared) for each in vars(owner).items()):
             if isinstance(member, FunctionType) and (name in SPECIAL_METHODS or not name.startswith("__")):
                 yield member
     elif hasattr(value, "py_func"):  # already wrapped by Numba

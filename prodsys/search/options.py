@@ -10,8 +10,8 @@ LOWER_H, EARLIEST, LATEST = range(3)
 ORDERS = ("f", "g", "h", "breadth", "depth")
 BY_F, BY_G, BY_H, BY_BREADTH, BY_DEPTH = range(5)
 
-RESOLUTIONS = ("order", "specificity", "random")
-BY_ORDER, BY_SPECIFICITY, AT_RANDOM = range(3)
+RESOLUTIONS = ("order", "specificity", "random", "refraction", "recency")
+BY_ORDER, BY_SPECIFICITY, AT_RANDOM, BY_REFRACTION, BY_RECENCY = range(5)
 
 FIRST, COUNT, ALL = range(3)
 
@@ -23,5 +23,16 @@ class Options(NamedTuple):
     width: int = 10
     ties: int = LOWER_H
     order: int = BY_F
-    resolve: int = BY_ORDER
+    resolve: int = BY_ORDER  # one criterion, or several as `combined` joins them
     seed: int = 0
+
+
+def combined(criteria: list[int]) -> int:
+    """Ways of resolving conflicts as one number, in which the first is the lowest digit."""
+    return sum(criterion * len(RESOLUTIONS) ** place for place, criterion in enumerate(criteria))
+
+
+def criteria(resolve: int) -> tuple[int, ...]:
+    """Those that were `combined`, without BY_ORDER, which always comes last."""
+    rest, first = divmod(resolve, len(RESOLUTIONS))
+    return (first, *criteria(rest)) if resolve else ()

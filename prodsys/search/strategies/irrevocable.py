@@ -18,7 +18,7 @@ def recognize_act(path: Path, options: Options) -> Outcome:
     >>> solve("textbook/queens", strategy="recognize-act", problem="diagonal").status
     'solved'
     """
-    chance = _first_chance(options.seed)
+    chance = first_chance(options.seed)
     while path.advance():
         if path.loops():
             return LOOP
@@ -30,15 +30,19 @@ def recognize_act(path: Path, options: Options) -> Outcome:
         rules = 0 if path.is_deadend() else path.expand()
         if rules == 0:
             break
-        chance = chance * _MULTIPLIER % _MODULUS
+        chance = next_chance(chance)
         path.commit(chance % rules if options.resolve == AT_RANDOM else 0)
     return STUCK
 
 
-def _first_chance(seed: int) -> int:
+def first_chance(seed: int) -> int:
     """Cubing keeps neighbouring seeds from giving related numbers."""
     root = (seed % _MODULUS * _MULTIPLIER + 12345) % _MODULUS
     return root * root % _MODULUS * root % (_MODULUS - 1) + 1
+
+
+def next_chance(chance: int) -> int:
+    return chance * _MULTIPLIER % _MODULUS
 
 
 def hill_climbing(path: Path, options: Options) -> Outcome:

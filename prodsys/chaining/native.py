@@ -1,0 +1,284 @@
+"""The matcher on the native tier, its containers, and the templates of its generated code.
+
+The cycle is compiled once for all rule files. It reaches a file's functions through one entry, which picks by number.
+"""
+
+from array import array
+from collections.abc import Sequence
+from inspect import get_annotations
+from typing import Any
+
+from prodsys.chaining.cycle import Matcher, recognize_act
+from prodsys.chaining.memory import ARGUMENT, FUNCTION, OLD, STOP
+from prodsys.chaining.network import Network
+from prodsys.chaining.python import settings
+from prodsys.chaining.writing import MatchWriter
+from prodsys.compiler.code import Code
+from prodsys.compiler.layout import Layout
+from prodsys.compiler.native_tier import NativeTier
+from prodsys.compiler.runtime import NAMESPACE
+from prodsys.errors import Mistake
+from prodsys.ir import build
+from prodsys.ir.model import Cells
+from prodsys.native import toolchain
+from prodsys.native.machine import Ints, Record, Routine, call_int, items, load_shared, rarely
+from prodsys.native.memory import Memory
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import UNBOUNDED, Options
+from prodsys.search.outcomes import Outcome, Stopped
+
+_ENTRY = 4  # words
+
+
+class NativeMatchWriter(MatchWriter, NativeTier):
+    """A function that joins counts its moves, and lists in `out` as many as `out[0]` has room for."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name, Layout(()))  # type: ignore[call-arg]
+
+    def definition(self, name: str) -> list[str]:
+        return self._define(name, ["out: Ints", "argument: int", "old: int"], "int")
+
+    def start_finding(self) -> None:
+        self.line("records = 0")
+
+    def find_move(self, move: str) -> None:
+        self.line("records += 1")
+        with self.block("if records <= out[0]"):
+            self.line(f"out[records] = {move}")
+
+    def heed_limits(self) -> None:
+        self.mistake_if(f"load_shared(state.at({self.memory.registers + STOP})) != 0")
+
+    def ordered(self, rank: str) -> str:
+        bits = self.store("rank", f"float_bits(({rank}) + 0.0)")
+        return f"{bits} ^ ({bits} >> 63 & {build.LARGEST})"
+
+    def code(self) -> Code:
+        self.lines, self.indent = [], 1
+        for name, register in ("function", FUNCTION), ("argument", ARGUMENT), ("old", OLD):
+            self.line(f"{name} = {self.register(register)}")
+        self._dispatch(range(len(self.functions)))
+        main = "\n".join(self._define(self.name, ["out: Ints"], "int"))
+        source = "\n\n\n".join([*self.definitions(), main]) + "\n"
+        return Code(self.name, source, NAMESPACE | {"load_shared": load_shared}, self.data or array("q", [0]))
+
+    def _dispatch(self, numbers: range) -> None:
+        if len(numbers) > 1:
+            middle = len(numbers) // 2
+            with self.block(f"if function < {numbers[middle]}"):
+                self._dispatch(numbers[:middle])
+            self._dispatch(numbers[middle:])
+        else:
+            self.line(f"return f{numbers[0]}_(data, state, out, argument, old)" if numbers else "return 0")
+
+
+class Vector(Record):
+    """Integers that are added at the end."""
+
+    store: Memory
+    words: Ints
+    count: int
+    room: int
+
+    @rarely
+    def grow(self, room: int) -> None:
+        self.words, self.room = self.store.resized(self.words, room), room
+
+    def append(self, number: int) -> None:
+        if self.count == self.room:
+            self.grow(2 * self.room + 1024)
+        self.words[self.count] = number
+        self.count += 1
+
+
+class Agenda(Vector):
+    """A binary heap. Entries that are pushed in order stay in order."""
+
+    def __len__(self) -> int:
+        return self.count
+
+    def entry(self, place: int) -> tuple[int, int, int, int]:
+        words = self.words.at(_ENTRY * place)
+        return words[0], words[1], words[2], words[3]
+
+    def put(self, place: int, entry: tuple[int, int, int, int]) -> None:
+        words = self.words.at(_ENTRY * place)
+        words[0], words[1], words[2], words[3] = entry
+
+    def push(self, priority: int, rank: int, move: int, rule: int) -> None:
+        if _ENTRY * self.count == self.room:
+            self.grow(2 * self.room + 1024)
+        self.count += 1
+        self.rise(self.count - 1, (priority, rank, move, rule))
+
+    def rise(self, place: int, entry: tuple[int, int, int, int]) -> None:
+        while place > 0 and _precedes(entry, self.entry((place - 1) >> 1)):
+            self.put(place, self.entry((place - 1) >> 1))
+            place = (place - 1) >> 1
+        self.put(place, entry)
+
+    def pop(self) -> tuple[int, int, int, int]:
+        """The gap sinks to the bottom, and the last entry rises from there."""
+        first = self.entry(0)
+        self.count -= 1
+        place, child = 0, 1
+        while child < self.count:
+            child += int(_precedes(self.entry(child + 1), self.entry(child)))
+            self.put(place, self.entry(child))
+            place, child = child, 2 * child + 1
+        if place < self.count:
+            self.rise(place, self.entry(self.count))
+        return first
+
+    def swap(self, other: "Agenda") -> None:
+        self.words, other.words = other.words, self.words
+        self.count, other.count = other.count, self.count
+        self.room, other.room = other.room, self.room
+
+
+def _precedes(left: tuple[int, int, int, int], right: tuple[int, int, int, int]) -> bool:
+    if left[0] != right[0]:
+        return left[0] < right[0]
+    if left[1] != right[1]:
+        return left[1] < right[1]
+    return left[2] < right[2]
+
+
+class Table(Record):
+    """Numbers by keys that are not negative. A slot holds its key plus one, and then the number."""
+
+    store: Memory
+    slots: Ints
+    spare: Ints
+    size: int
+    count: int
+
+    def slot(self, key: int) -> Ints:
+        place = (key * 0x2545F4914F6CDD1D >> 24) & (self.size - 1)
+        while self.slots[2 * place] != 0 and self.slots[2 * place] != key + 1:
+            place = (place + 1) & (self.size - 1)
+        return self.slots.at(2 * place)
+
+    def get(self, key: int, default: int) -> int:
+        return default if self.size == 0 or self.slot(key)[0] == 0 else self.slot(key)[1]
+
+    def put(self, key: int, number: int) -> None:
+        if 2 * self.count >= self.size:
+            self.grow()
+        slot = self.slot(key)
+        self.count += int(slot[0] == 0)
+        slot[0], slot[1] = key + 1, number
+
+    @rarely
+    def grow(self) -> None:
+        old, old_size = self.slots, self.size
+        self.size = max(2 * old_size, 1024)
+        self.slots = self.store.zeroed(self.spare, 2 * self.size)
+        for place in range(0, 2 * old_size, 2):
+            if old[place] != 0:
+                slot = self.slot(old[place] - 1)
+                slot[0], slot[1] = old[place], old[place + 1]
+        self.spare = self.store.resized(old, 1)
+
+
+def _field_types() -> dict[str, type]:
+    kinds = {name: kind if kind in (int, bool) else Ints for name, kind in get_annotations(Matcher).items()}
+    return kinds | {"agenda": Agenda, "spare": Agenda, "plan": Vector, "digests": Table, "firings": Table}
+
+
+def _found(matcher: "NativeMatcher", place: int) -> int:
+    return matcher.found.words[place + 1]
+
+
+class NativeMatcher(Matcher, Record):
+    fields = _field_types()  # `limit` is the first, so its address is the record's
+    arrays: Memory
+    found: Vector
+    functions: Routine
+    entry: int  # of the compiled cycle
+    has_stopped: bool
+
+    def __init__(self, network: Network, start: Cells, options: Options, routine: Routine, monitor: Monitor) -> None:
+        layout, store = network.layout, Memory(monitor.allows)
+        Record.__init__(self, **settings(network, options, Ints.of), arrays=store, functions=routine, limit=UNBOUNDED)
+        self.network, self._monitor = network, monitor
+        self.agenda, self.spare = Agenda(store=store), Agenda(store=store)
+        self.plan, self.found = Vector(store=store), Vector(store=store)
+        self.digests, self.firings = Table(store=store), Table(store=store)
+        self.found.grow(1024)
+        self.changes = Ints.zeros(3 * layout.most_writes)
+        memory, watchers = array("q", [0]) * layout.size, array("q", [0]) * layout.cells
+        for place, numbers in (0, start), *layout.constants:
+            memory[place : place + len(numbers)] = array("q", numbers)
+        for cell, place in network.cell_watchers.items():
+            watchers[cell] = place
+        self.memory, self.cell_watchers = (Ints(each.buffer_info()[0], each) for each in (memory, watchers))
+
+    def call(self, function: int, argument: int) -> int:
+        self.memory[self.registers + FUNCTION] = function
+        self.memory[self.registers + ARGUMENT] = argument
+        answer = self.functions.fill(self.memory, self.found.words)
+        if answer < 0:
+            raise Mistake
+        return answer
+
+    def find(self, function: int, cell: int, old: int) -> Any:
+        self.memory[self.registers + OLD] = old
+        self.found.words[0] = self.found.room - 1
+        count = self.call(function, cell)
+        if count >= self.found.room:
+            self.found.grow(2 * count)
+            self.found.words[0] = self.found.room - 1
+            self.call(function, cell)
+        return items(_found, self, count)
+
+    def count_cycle(self) -> None:
+        if self.expanded >= load_shared(self.memory.moved(self.address)):
+            self.has_stopped = True
+            raise Stopped
+        self.expanded += 1
+
+    def resume(self) -> Outcome:
+        def stop() -> None:
+            self.memory[self.registers + STOP] = 1
+
+        self._monitor.on_stop.append(stop)
+        try:
+            outcome = self._monitor.wait(lambda: call_int(self.entry, self), abandon=False)
+        finally:
+            self._monitor.on_stop.remove(stop)
+        if outcome != -1:
+            return Outcome(outcome)
+        if self.has_stopped or self.memory[self.registers + STOP]:
+            raise Stopped
+        raise MemoryError if self.arrays.exhausted else Mistake
+
+    def numbers(self, first: int, count: int) -> Sequence[int]:
+        return self.memory.at(first).read(count)
+
+    def rule_of(self, move: int) -> int:
+        return self.network.rule_of(move)
+
+    def moves(self, first: int = 0) -> Sequence[int]:
+        return self.plan.words.at(first).read(self.fired - first) if self.fired else ()
+
+
+class Compiled:
+    """The machine code of a network and of the cycle."""
+
+    def __init__(self, network: Network) -> None:
+        self._network, self._routine = network, network.code.routine()
+        self._cycle = toolchain.Compilation(recognize_act, [NativeMatcher])
+
+    def is_cached(self) -> bool:
+        return self._cycle.is_cached() and toolchain.is_cached(self._routine)
+
+    def link(self) -> None:
+        toolchain.link(self._routine)
+        self._entry = self._cycle.address()
+
+    def matcher(self, start: Cells, monitor: Monitor, options: Options) -> NativeMatcher:
+        matcher = NativeMatcher(self._network, start, options, self._routine, monitor)
+        matcher.entry = self._entry
+        return matcher

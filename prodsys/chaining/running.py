@@ -1,0 +1,148 @@
+"""A whole run of the recognize-act cycle: choosing the tier, keeping to the limits, and making sure of a loop."""
+
+import math
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, partial
+from time import perf_counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from prodsys.chaining.cycle import Matcher
+from prodsys.chaining.memory import UNMATCHED
+from prodsys.chaining.network import Network
+from prodsys.chaining.python import PythonMatcher, SettlingMatcher
+from prodsys.chaining.writing import PythonMatchWriter
+from prodsys.compiler.program import Program
+from prodsys.errors import InputError, Mistake
+from prodsys.ir.model import Cells, Model
+from prodsys.search.monitor import Counters, Monitor
+from prodsys.search.options import Options
+from prodsys.search.outcomes import LOOP, Outcome
+from prodsys.search.tiers import NativePolicy
+
+if TYPE_CHECKING:
+    from prodsys.chaining.native import Compiled
+
+MakeMatcher = Callable[[Options], Matcher]
+
+
+class Chained(NamedTuple):
+    outcome: Outcome | None  # None if it was stopped
+    moves: Sequence[int]
+    counters: Counters
+    seconds: float  # of matching and firing
+    tier: str
+
+
+def python_matchers(model: Model, resolve: int) -> MakeMatcher:
+    network = Network(model, resolve, PythonMatchWriter("functions"))
+    if model.automatic:
+        return partial(SettlingMatcher, network, model.starts[0], successors=Program(model).function("successors"))
+    network.functions  # noqa: B018  (it is compiled here, so that it does not count as matching)
+    return partial(PythonMatcher, network, model.starts[0])
+
+
+def chain(model: Model, options: Options, monitor: Monitor, engine: str) -> Chained:
+    """Fire rules from the first start. Raises `Mistake(state)` where the plain cycle would."""
+
+    @cache
+    def compiled() -> "Compiled":
+        from prodsys.chaining.native import Compiled, NativeMatchWriter
+
+        return Compiled(Network(model, options.resolve, NativeMatchWriter("match")))
+
+    if engine == "native" and model.automatic:
+        raise InputError("with automatic rules, this conflict resolution runs on the Python tier only")
+    run = None
+    with monitor.covering("compiling"):
+        if engine != "native":
+            began = perf_counter()
+            make = python_matchers(model, options.resolve)
+            planning = perf_counter() - began  # machine code would take that long again
+            run = _Run(make, options, monitor, "python")
+            policy = NativePolicy(monitor, lambda: compiled().is_cached())
+            stays = engine == "python" or bool(model.automatic)
+            while not run.go_on(math.inf if stays else policy.allowance + planning - run.seconds):
+                if policy.is_due(max(run.seconds - planning, policy.allowance)):
+                    break
+            else:
+                return run.result()
+            monitor.spent -= run.matcher.expanded
+        monitor.phase = "compiling"
+        monitor.wait(lambda: compiled().link(), abandon=True)
+        run = _Run(partial(compiled().matcher, model.starts[0], monitor), options, monitor, "native")
+        run.go_on(math.inf)
+    return run.result() if run else Chained(None, (), Counters(), 0, "python")
+
+
+class _Run:
+    def __init__(self, make: MakeMatcher, options: Options, monitor: Monitor, tier: str) -> None:
+        self._make, self._options, self._monitor, self._tier = make, options, monitor, tier
+        began = perf_counter()
+        self.matcher = make(options)
+        self.seconds = perf_counter() - began
+        self._observer = _Observer(self.matcher)
+        self._behind: _Observer | None = None
+        self._seen: dict[int, set[Hashable]] = {}  # by the digests that have come round again
+        self._outcome: Outcome | None = None
+
+    def go_on(self, seconds: float) -> bool:
+        """For about so long. Whether the run has ended, by itself or at a limit."""
+        monitor, matcher, began = self._monitor, self.matcher, perf_counter()
+        monitor.phase = "firing"
+        monitor.spent -= matcher.expanded
+        try:
+            with monitor.stoppable(), monitor.searching(matcher, seconds=seconds):
+                while (outcome := matcher.resume()) == LOOP and not self._has_looped():
+                    monitor.check()
+                self._outcome = outcome
+        except Mistake:
+            raise Mistake(_cells(matcher)) from None
+        self.seconds += perf_counter() - began
+        return bool(self._outcome or monitor.reason)
+
+    def result(self) -> Chained:
+        counters = Counters(self.matcher.expanded, self.matcher.generated, visited=self.matcher.fired + 1)
+        return Chained(self._outcome, self.matcher.moves(), counters, self.seconds, self._tier)
+
+    def _has_looped(self) -> bool:
+        """The matcher has met a digest again. What it held the first time is found by a second one, which lags."""
+        matcher = self.matcher
+        if matcher.digest not in self._seen:
+            if not self._behind or self._behind.matcher.fired > matcher.earlier:
+                self._behind = _Observer(self._make(self._options))
+                self._behind.matcher.may_loop = False
+            self._behind.matcher.bound = matcher.earlier
+            self._behind.matcher.resume()
+            self._seen[matcher.digest] = {self._behind.situation()}
+        seen, now = self._seen[matcher.digest], self._observer.situation()
+        has_looped = now in seen
+        seen.add(now)
+        return has_looped
+
+
+class _Observer:
+    def __init__(self, matcher: Matcher) -> None:
+        self.matcher = matcher
+        self._refracted: frozenset[int] = frozenset()  # as it was after `_fired` firings
+        self._fired = 0
+
+    def situation(self) -> Hashable:
+        """The state, with what refraction and recency remember."""
+        matcher = self.matcher
+        if matcher.refracts:
+            self._refracted = frozenset(filter(self._is_refracted, {*self._refracted, *matcher.moves(self._fired)}))
+            self._fired = matcher.fired
+        ages = matcher.numbers(matcher.ages, matcher.registers) if matcher.recency_weight else ()
+        order = {age: place for place, age in enumerate(sorted(set(ages)))}
+        return _cells(matcher), self._refracted, tuple(map(order.__getitem__, ages))
+
+    def _is_refracted(self, move: int) -> bool:
+        try:
+            status = self.matcher.examine(self.matcher.rule_of(move), move)
+        except Mistake:  # it made none when it fired, so a cell that it read has changed
+            return False
+        return status != UNMATCHED and self.matcher.is_refracted(move)
+
+
+def _cells(matcher: Matcher) -> Cells:
+    return tuple(matcher.numbers(0, matcher.registers))

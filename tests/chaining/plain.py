@@ -1,0 +1,68 @@
+"""The plain recognize-act cycle, as the reference: every instance is tried afresh in every state."""
+
+from prodsys.compiler.fallback import run_term
+from prodsys.compiler.specificity import specificity
+from prodsys.errors import Mistake
+from prodsys.ir.model import Bind
+from prodsys.search.strategies.irrevocable import first_chance, next_chance
+
+
+def cells_read(model, state, move):
+    rule, codes = model.instance(move)
+    scope = {parameter.local: code for parameter, code in zip(rule.parameters, codes, strict=True)}
+    read = set()
+
+    def look(cell):
+        read.add(cell)
+        return state[cell]
+
+    for step in rule.steps:
+        if isinstance(step, Bind):
+            scope[step.local] = run_term(step.value, look, scope.get)
+        else:
+            run_term(step.term, look, scope.get)
+    return read
+
+
+def best(moves, measure):
+    most = max(map(measure, moves), default=0)
+    return [move for move in moves if measure(move) == most]
+
+
+def plain_cycle(rules, criteria, bound, seed=0):
+    """The moves, and how it ends. For a mistake, the state in which it is made."""
+    model, space = rules.model, rules.space
+    successors, is_goal = space.successors.python(), space.is_goal.python()
+    is_deadend = space.is_deadend.python() if space.is_deadend else lambda state: False
+    state, moves, seen, chance = model.starts[0], [], set(), first_chance(seed)
+    ages, refracted = [0] * len(state), {}  # the cells that each instance read when it fired
+    try:
+        while True:
+            order = tuple(sorted(set(ages)).index(age) for age in ages) if "recency" in criteria else ()
+            if (memory := (state, frozenset(refracted), order)) in seen:
+                return moves, "LOOP"
+            seen.add(memory)
+            is_dead = is_deadend(state)
+            if not is_dead and is_goal(state):
+                return moves, "SOLVED"
+            if len(moves) >= bound:
+                return moves, "CUTOFF"
+            children = {} if is_dead else {move: child for move, child, _ in successors(state)}
+            left = [move for move in children if move not in refracted]
+            for criterion in criteria:
+                if criterion == "recency":
+                    left = best(left, lambda move: max([0, *(ages[cell] for cell in cells_read(model, state, move))]))  # noqa: B023
+                elif criterion == "specificity":
+                    left = best(left, lambda move: specificity(model.instance(move)[0]))
+            if not left:
+                return moves, "STUCK"
+            chance = next_chance(chance)
+            moves.append(move := left[chance % len(left) if "random" in criteria else 0])
+            if "refraction" in criteria:
+                refracted[move] = cells_read(model, state, move)
+            changed = {cell for cell, code in enumerate(children[move]) if code != state[cell]}
+            refracted = {each: read for each, read in refracted.items() if not read & changed}
+            ages = [len(moves) if cell in changed else age for cell, age in enumerate(ages)]
+            state = children[move]
+    except Mistake:
+        return state, "MISTAKE"
