@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from prodsys.chaining import relations
 from prodsys.chaining.joins import BY_CODE, Join
 from prodsys.chaining.memory import AT_DEADEND, GOING_ON, MemoryLayout
-from prodsys.chaining.triggers import Pattern, Trigger, assigned_codes, can_happen, pattern_of, triggers_of
+from prodsys.chaining.triggers import Pattern, Trigger, assigned_codes, can_happen, few_positions, pattern_of, triggers_of
 from prodsys.chaining.writing import MatchWriter, may_write_twice
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
@@ -21,11 +21,10 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Model, Rule
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Const, Lookup, Term, Variable, range_size
+from prodsys.ir.terms import Const, Term, Variable
 from prodsys.search.options import BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, criteria
 
 NO_FUNCTION = -1
-_FEW_CELLS = 64  # that an index may stand for, if each is to be watched by itself
 _MOST_FIRINGS = 2**40
 
 
@@ -79,7 +78,7 @@ class Network:
         self._watching: dict[int | Variable, dict[int, None]] = defaultdict(dict)  # by cell, or by variable
         self._tabulated: dict[object, relations.Relation | None] = {}
         self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
-        rules = [rule for rule in model.rules if all(each.codes for each in rule.parameters)]
+        rules = [rule for rule in model.rules if rule.size]
         self._first_moves = [rule.first_move for rule in rules]
         for rule, priority in zip(rules, self._priorities(rules), strict=True):
             checkpoint()
@@ -132,7 +131,7 @@ class Network:
         reading = pattern_of(rule, with_witnesses=False) if self.notes_ages else pattern
         joined = pattern._replace(tests=(*pattern.tests, *_changes_something(rule, pattern)))
         cell, old = build.local("cell", 0, self.layout.cells), build.local("old", 0, 0)
-        move = build.apply("+", relations.numbered([each.local for each in rule.parameters]), build.const(rule.first_move))
+        move = relations.move_of(rule)
 
         def add(joins: list[Join], is_whole: bool) -> int:
             row = JoinRow(number, self._writer.finder([each.steps for each in joins], move, cell, old), 0, is_whole)
@@ -152,7 +151,7 @@ class Network:
                 self._watch(trigger, add(join.planned(), is_whole=False) if is_seeded else whole)
 
     def _watch(self, trigger: Trigger, join: int) -> None:
-        positions = _positions(trigger.index) if trigger.index else None
+        positions = few_positions(trigger.index) if trigger.index else None
         if positions is None:
             self._watching[trigger.variable][join] = None
         for position in positions or ():
@@ -198,13 +197,3 @@ def _changes_something(rule: Rule, pattern: Pattern) -> list[Term]:
     differences = (build.apply("!=", build.read(each.variable, each.position), each.code) for each in assigns)
     test = substitute(build.connect("or", differences), pattern.named)
     return [] if test.may_fail else [test]
-
-
-def _positions(index: Term) -> set[int] | None:
-    """The few values that an index can have, as that of `known[f]` has in a loop over three facts."""
-    match index:
-        case Const(value):
-            return {int(value)}
-        case Lookup(table) if len(table.entries) <= _FEW_CELLS:
-            return set(map(int, table.entries))
-    return set(range(int(index.low), int(index.high) + 1)) if range_size(index) <= _FEW_CELLS else None

@@ -13,10 +13,11 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments, walk
 from prodsys.ir.model import Assign, Bind, Model, Rule
 from prodsys.ir.rewriting import conjuncts, negation, rewrite, substitute
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Read, Term, Variable, Where
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, Read, Term, Variable, Where, range_size
 from prodsys.ir.walk import parts, subterms
 
 RISES, FALLS, CHANGES = 1, -1, 0  # what a condition must do, for the instance to gain by it
+_FEW_CELLS = 64  # that an index may stand for, if each is to be watched by itself
 _SMALL = 24  # the most subterms of a named value that is written out wherever it is used
 
 Test = Bind | Term
@@ -172,3 +173,13 @@ def can_happen(trigger: Trigger, assigned: Mapping[Variable, int | None]) -> boo
         return True
     is_never_new = isinstance(trigger.new, Const) and trigger.new.value != only
     return not is_never_new and not (isinstance(trigger.old, Const) and trigger.old.value == only)
+
+
+def few_positions(index: Term) -> set[int] | None:
+    """The few values that an index can have, as that of `known[f]` has in a loop over three facts."""
+    match index:
+        case Const(value):
+            return {int(value)}
+        case Lookup(table) if len(table.entries) <= _FEW_CELLS:
+            return set(map(int, table.entries))
+    return set(range(int(index.low), int(index.high) + 1)) if range_size(index) <= _FEW_CELLS else None

@@ -1,0 +1,172 @@
+"""Backward chaining that asks. To know a cell, try the rules that conclude it; to try a rule, know what it reads.
+
+A condition is evaluated until it reads a cell that is still open. That cell is then asked for, or a rule for it is put
+on the stack, and afterwards the condition is evaluated again. So all that must be remembered between two answers is
+the stack, and chains may be as long as they like.
+
+A rule that reads a cell which is itself being proved sees the value so far. If it fails, it may be for that reason
+alone, so it is tried again once any rule has fired.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TypeVar
+
+from attrs import define
+
+from prodsys.chaining.conclusions import Candidate, Conclusions
+from prodsys.checkpoints import checkpoint
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import BOOL
+from prodsys.language.clauses import watching
+from prodsys.language.facts import Facts
+from prodsys.language.faults import Fault
+from prodsys.language.interpret import Environment
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.syntax import Expr
+
+T = TypeVar("T")
+
+
+@define
+class Attempt:
+    """A rule instance that is being tried, for the sake of a cell."""
+
+    cell: int
+    candidate: Candidate
+    condition: Expr | None = None  # that it has got to
+    is_provisional: bool = False  # whether it has relied on a cell that may yet be proved
+
+
+class _Open(Exception):
+    """A cell has been read that must first be asked for, or for which a rule must first be tried."""
+
+    def __init__(self, cell: int) -> None:
+        self.cell = cell
+
+
+class Prover:
+    def __init__(self, file: RuleFile) -> None:
+        self._file, self._facts, self._conclusions = file, Facts(file.model), Conclusions(file.model)
+        self.start = list(file.model.starts[0])  # with the answers in place
+        self.cells = list(self.start)
+        self.asked: list[int] = []
+        self.plan: list[int] = []
+        self.stack: list[Attempt] = []
+        self.goal: Expr | None = None  # the conjunct of the goal that is being proved
+        self.is_proved = False
+        self.consulted: set[Variable] = set()
+        self._unasked = set(file.questions)
+        self._untried: dict[int, list[Candidate]] = {}  # by cell, the next one last
+        self._being_proved: set[int] = set()
+        self._provisional: dict[int, list[Candidate]] = defaultdict(list)  # failures to try again, by cell
+        self._passed: set[int] = set()  # cells for which no rule could help the condition in hand
+
+    def tell(self, cell: int, code: int) -> None:
+        self._unasked.remove(cell)
+        self.asked.append(cell)
+        self.start[cell] = self.cells[cell] = code
+
+    def go_on(self) -> int | None:
+        """Until a cell must be asked for, which is returned, or the goal is proved or has no proof."""
+        while True:
+            checkpoint()
+            self._file.interpreter.meter.reset()
+            try:
+                if not self.stack:
+                    self.is_proved = self._holds_all(self._goal_conjuncts(), {})
+                    return None
+                self._try(self.stack[-1])
+            except _Open as needed:
+                if needed.cell in self._unasked:
+                    return needed.cell
+            except Fault as fault:
+                place = self.stack[-1].candidate.move if self.stack else "the `goal`"
+                raise self._file.mistake(fault, place, tuple(self.cells)) from None
+
+    def _goal_conjuncts(self) -> Iterator[tuple[Expr, bool]]:
+        for self.goal in self._file.goal_conjuncts():
+            yield self.goal, True
+
+    def _try(self, attempt: Attempt) -> None:
+        move = attempt.candidate.move
+        clauses = self._file.clauses(move)
+        environment = clauses.arguments(move, self.cells)
+        outcome = None
+        if self._holds_all(clauses.in_turn(environment), environment):
+            attempt.condition = None
+            outcome = self._evaluated(lambda: clauses.outcome(clauses.arguments(move, self.cells), self._look))
+        self.stack.pop()
+        self._being_proved.remove(attempt.cell)
+        if outcome and outcome[0].get(attempt.cell, self.cells[attempt.cell]) != self.cells[attempt.cell]:
+            self._fire(move, outcome[0])
+        elif attempt.is_provisional:
+            self._provisional[attempt.cell].append(attempt.candidate)
+
+    def _fire(self, move: int, writes: dict[int, int]) -> None:
+        self.plan.append(move)
+        for cell, candidates in self._provisional.items():
+            self._untried[cell] = sorted([*self._untried[cell], *candidates], reverse=True)
+        self._provisional.clear()
+        for cell, code in writes.items():
+            self.cells[cell] = code
+            self._untried[cell] = []  # it is concluded
+            self._unasked.discard(cell)
+
+    def _holds_all(self, nodes: Iterator[tuple[Expr, bool]], environment: Environment) -> bool:
+        for node, is_condition in nodes:
+            if self.stack:
+                self.stack[-1].condition = node
+            watched = watching(environment, self._look)
+            value = self._evaluated(partial(self._file.interpreter.value, node, watched), is_condition)
+            if is_condition and not value:
+                return False
+        return True
+
+    def _evaluated(self, evaluate: Callable[[], T], is_condition: bool = False) -> T:
+        """Raises `_Open` once there is a question to ask, or another attempt on the stack."""
+        self._passed.clear()
+        while True:
+            try:
+                return evaluate()
+            except _Open as needed:
+                cell = needed.cell
+            if cell in self._unasked:
+                raise _Open(cell)
+            untried = self._untried[cell]
+            for place in reversed(range(len(untried))):
+                if not is_condition or self._may_help(cell, untried[place].code, evaluate):
+                    self.stack.append(Attempt(cell, untried.pop(place)))
+                    self._being_proved.add(cell)
+                    raise _Open(cell)
+            self._passed.add(cell)
+
+    def _may_help(self, cell: int, code: int | None, evaluate: Callable[[], object]) -> bool:
+        """For `animal == Tiger`, a rule that concludes `Zebra` is not worth its questions."""
+        if code is None or self._facts.variable(cell).values is BOOL:
+            return True
+        held = self.cells[cell]
+        self._passed.add(cell)
+        try:
+            holds_now = evaluate()
+            self.cells[cell] = code
+            return bool(holds_now or evaluate())
+        except (_Open, Fault):
+            return True
+        finally:
+            self.cells[cell] = held
+            self._passed.remove(cell)
+
+    def _look(self, cell: int) -> int:
+        if cell in self._unasked:
+            raise _Open(cell)
+        if cell not in self._untried:
+            self.consulted.add(variable := self._facts.variable(cell))
+            is_fact = variable.values is BOOL and self.cells[cell]
+            self._untried[cell] = [] if is_fact else self._conclusions.of(variable, cell, self.cells[cell])[::-1]
+        if self.stack and (cell in self._being_proved or cell in self._provisional):
+            self.stack[-1].is_provisional = True
+        if self._untried[cell] and cell not in self._being_proved and cell not in self._passed:
+            raise _Open(cell)
+        return self.cells[cell]

@@ -1,0 +1,117 @@
+"""The clauses of a rule, interpreted on cells that need not be a whole state: a working memory, or a user's answers."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, cast
+
+from prodsys.ir.model import Cells, Rule
+from prodsys.ir.values import show
+from prodsys.language import syntax
+from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
+from prodsys.language.nodes import conjuncts
+from prodsys.language.operations import Numeric
+from prodsys.language.syntax import Definition, Effects, Expr, Statement
+
+Look = Callable[[int], int]  # gives the code of a cell that is read
+
+
+class WatchedCells:
+    """Stands in for a state."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+
+    def __getitem__(self, cells: int | slice) -> int | list[int]:
+        if isinstance(cells, slice):
+            return [self._look(cell) for cell in range(cells.start, cells.stop)]
+        return self._look(cells)
+
+
+def watching(environment: Environment, look: Look) -> Environment:
+    return {**environment, STATE: cast(Cells, WatchedCells(look))}
+
+
+class Clauses:
+    """Of a rule with `then`. Its methods raise `Fault` at a mistake."""
+
+    def __init__(self, interpreter: Interpreter, written: syntax.Rule, rule: Rule, usual_cost: Numeric) -> None:
+        self._interpreter, self.written, self.rule, self._usual_cost = interpreter, written, rule, usual_cost
+        self._parameters = [(each.local.name, each.codes, each.values.__getitem__) for each in rule.parameters[::-1]]
+        self._steps: list[Callable[[Environment], Any]] = []  # each is false if the rule does not apply
+        self._effects: list[tuple[int, Callable[[Environment, Writes], None]]] = []
+        self._cost: tuple[int, Statement] | None = None
+        self._hides_names = False  # whether a `let` comes after an effect or a cost, which must not see it
+        for clause in written.clauses:
+            if isinstance(clause, Definition):
+                self._hides_names |= bool(self._effects or self._cost)
+                self._steps.append(partial(self._let, clause))
+            elif isinstance(clause, Effects):
+                self._effects += [(len(self._steps), each) for each in self._writers(clause)]
+            elif clause.keyword == "when":
+                self._steps += map(interpreter.condition, conjuncts(clause.value))
+            elif clause.keyword in ("cost", "gain"):
+                self._cost = len(self._steps), clause
+
+    def _let(self, clause: Definition, environment: Environment) -> bool:
+        bind(clause.name, self._interpreter.value(clause.value, environment), environment)
+        return True
+
+    def _writers(self, clause: Effects) -> list[Callable[[Environment, Writes], None]]:
+        writers = list(map(self._interpreter.writer, clause.effects))
+
+        def for_each(environment: Environment, writes: Writes) -> None:
+            for inner in self._interpreter.bindings(clause.prefix, environment):
+                for write in writers:
+                    write(inner, writes)
+
+        return [for_each] if clause.prefix else writers
+
+    def arguments(self, move: int, cells: Any) -> Environment:
+        environment: Environment = {STATE: cells}
+        rest = move - self.rule.first_move
+        for name, codes, value_of in self._parameters:
+            environment[name] = value_of(rest % codes)
+            rest //= codes
+        return environment
+
+    def outcome(self, environment: Environment, look: Look | None = None) -> tuple[Writes, Numeric] | None:
+        """What the instance writes, and its cost; or None if a condition is false. Effects read through `look`."""
+        scopes = [dict(environment)] if self._hides_names else None  # after each step
+        for step in self._steps:
+            if not step(environment):
+                return None
+            if scopes:
+                scopes.append(dict(environment))
+        writes: Writes = {}
+        for place, write in self._effects:
+            scope = scopes[place] if scopes else environment
+            write(watching(scope, look) if look else scope, writes)
+        if self._cost is None:
+            return writes, self._usual_cost
+        place, clause = self._cost
+        amount = self._interpreter.number(clause.value, scopes[place] if scopes else environment)
+        return writes, -amount if clause.keyword == "gain" else amount
+
+    def in_turn(self, environment: Environment) -> Iterator[tuple[Expr, bool]]:
+        """Each `let`'s value and each conjunct, and whether it is a conjunct. A `let` is made once it is passed."""
+        for clause in self.written.clauses:
+            if isinstance(clause, Definition):
+                yield clause.value, False
+                self._let(clause, environment)
+            elif clause.keyword == "when":
+                yield from ((node, True) for node in conjuncts(cast(Statement, clause).value))
+
+
+def move_names(rule: Rule) -> Callable[[int], str]:
+    """Quicker than naming each move by itself, since each argument is written once."""
+    shown = [(each.codes, each.values, dict[int, str]()) for each in rule.parameters[::-1]]
+
+    def name(move: int) -> str:
+        rest, arguments = move - rule.first_move, ")"
+        for codes, values, texts in shown:
+            code = rest % codes
+            arguments = f", {texts.get(code) or texts.setdefault(code, show(values[code]))}{arguments}"
+            rest //= codes
+        return f"{rule.name}({arguments[2:]}" if shown else rule.name
+
+    return name
