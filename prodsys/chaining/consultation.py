@@ -20,10 +20,9 @@ from prodsys.checkpoints import checkpoint
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL
 from prodsys.language.clauses import watching
-from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Environment
-from prodsys.language.rulefile import RuleFile
+from prodsys.language.rulebase import RuleBase
 from prodsys.language.syntax import Expr
 
 T = TypeVar("T")
@@ -47,9 +46,9 @@ class _Open(Exception):
 
 
 class Prover:
-    def __init__(self, file: RuleFile) -> None:
-        self._file, self._facts, self._conclusions = file, Facts(file.model), Conclusions(file.model)
-        self.start = list(file.model.starts[0])  # with the answers in place
+    def __init__(self, base: RuleBase) -> None:
+        self._base, self._facts, self._conclusions = base, base.facts, Conclusions(base.model)
+        self.start = list(base.model.starts[0])  # with the answers in place
         self.cells = list(self.start)
         self.asked: list[int] = []
         self.plan: list[int] = []
@@ -57,7 +56,7 @@ class Prover:
         self.goal: Expr | None = None  # the conjunct of the goal that is being proved
         self.is_proved = False
         self.consulted: set[Variable] = set()
-        self._unasked = set(file.questions)
+        self._unasked = set(base.questions)
         self._untried: dict[int, list[Candidate]] = {}  # by cell, the next one last
         self._being_proved: set[int] = set()
         self._provisional: dict[int, list[Candidate]] = defaultdict(list)  # failures to try again, by cell
@@ -72,7 +71,7 @@ class Prover:
         """Until a cell must be asked for, which is returned, or the goal is proved or has no proof."""
         while True:
             checkpoint()
-            self._file.interpreter.meter.reset()
+            self._base.interpreter.meter.reset()
             try:
                 if not self.stack:
                     self.is_proved = self._holds_all(self._goal_conjuncts(), {})
@@ -83,15 +82,15 @@ class Prover:
                     return needed.cell
             except Fault as fault:
                 place = self.stack[-1].candidate.move if self.stack else "the `goal`"
-                raise self._file.mistake(fault, place, tuple(self.cells)) from None
+                raise self._base.mistake(fault, place, tuple(self.cells)) from None
 
     def _goal_conjuncts(self) -> Iterator[tuple[Expr, bool]]:
-        for self.goal in self._file.goal_conjuncts():
+        for self.goal in self._base.goal_conjuncts:
             yield self.goal, True
 
     def _try(self, attempt: Attempt) -> None:
         move = attempt.candidate.move
-        clauses = self._file.clauses(move)
+        clauses = self._base.clauses(move)
         environment = clauses.arguments(move, self.cells)
         outcome = None
         if self._holds_all(clauses.in_turn(environment), environment):
@@ -119,7 +118,7 @@ class Prover:
             if self.stack:
                 self.stack[-1].condition = node
             watched = watching(environment, self._look)
-            value = self._evaluated(partial(self._file.interpreter.value, node, watched), is_condition)
+            value = self._evaluated(partial(self._base.interpreter.value, node, watched), is_condition)
             if is_condition and not value:
                 return False
         return True

@@ -9,6 +9,7 @@ from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
 from prodsys.language.faults import Fault
 from prodsys.language.operations import Numeric
+from prodsys.language.rulebase import RuleBase
 from prodsys.language.rulefile import RuleFile
 
 Change = tuple[int, int, int]  # a cell, its old code and its new one
@@ -51,19 +52,19 @@ class History:
 
 
 @collector_paused()
-def replayed(file: RuleFile, start: Cells, moves: Sequence[int], settling: bool = True) -> History:
+def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool = True) -> History:
     """Make the moves by the rule file's own text, in place. Raises `InputError` if one cannot be made.
 
     Without `settling`, automatic rules fire only where they are among the moves.
     """
     history = History(start)
-    cells, model, meter = history.cells_at(0), file.model, file.interpreter.meter
+    cells, file, model, meter = history.cells_at(0), base.file, base.model, base.interpreter.meter
     is_plain, has_sayings = not (settling and model.automatic), file.has_sayings
     has_deadends = settling and bool(model.deadends)
     first = end = 0  # the moves of the rule that fired last
     for step, move in enumerate(moves):
         if not first <= move < end:
-            clauses = file.clauses(move)
+            clauses = base.clauses(move)
             first, end = clauses.rule.first_move, clauses.rule.first_move + clauses.rule.size
         if meter.spent or not step & 0xFF:
             checkpoint()

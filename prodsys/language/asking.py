@@ -5,7 +5,7 @@ from prodsys.ir.terms import Variable
 from prodsys.language import tables
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Interpreter
-from prodsys.language.syntax import Expr, Index, Name, Statement
+from prodsys.language.syntax import Expr, For, Index, Name, Statement
 
 Questions = dict[int, str | None]  # by cell
 
@@ -15,6 +15,9 @@ def questions(interpreter: Interpreter, asks: list[Statement]) -> Questions:
     found: Questions = {}
     for ask in asks:
         variable, index = _target(interpreter, ask.value)
+        parts = [index, *(loop.members if isinstance(loop, For) else loop for loop in ask.loops)]
+        if stateful := next((each for each in parts if each and interpreter.names.needs(each).state), None):
+            raise InputError(Diagnostic("which cells are asked for cannot depend on the state", stateful.span))
         try:
             for environment in interpreter.bindings(ask.loops, {}):
                 positions = range(variable.size)
@@ -35,6 +38,8 @@ def _target(interpreter: Interpreter, node: Expr) -> tuple[Variable, Expr | None
     if not isinstance(name, Name) or not variable or not interpreter.names.definition(name, "state"):
         hint = 'write `ask known[Hair], "Has it hair?"`, or `ask age`'
         raise InputError(Diagnostic("`ask` takes a state variable, or a cell of one", node.span, hint))
+    if variable.lists:
+        raise InputError(Diagnostic("a list cannot be asked for", node.span, "ask for the cells of an array"))
     if index and not variable.indices:
         raise InputError(Diagnostic(f"`{variable.name}` is not an array", name.span, f"write `ask {variable.name}`"))
     return variable, index

@@ -5,12 +5,15 @@ from functools import partial
 from typing import Any, cast
 
 from prodsys.ir.model import Cells, Rule
-from prodsys.ir.values import show
+from prodsys.ir.terms import Variable
+from prodsys.ir.values import BOOL, Product, show
 from prodsys.language import syntax
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
 from prodsys.language.nodes import conjuncts
 from prodsys.language.operations import Numeric
-from prodsys.language.syntax import Definition, Effects, Expr, Statement
+from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Literal, Name, Operation, Statement
+
+_CODES = " codes"  # the key, which is no name, of the arguments' codes in an environment
 
 Look = Callable[[int], int]  # gives the code of a cell that is read
 
@@ -48,7 +51,7 @@ class Clauses:
             elif isinstance(clause, Effects):
                 self._effects += [(len(self._steps), each) for each in self._writers(clause)]
             elif clause.keyword == "when":
-                self._steps += map(interpreter.condition, conjuncts(clause.value))
+                self._steps += map(self._test, conjuncts(clause.value))
             elif clause.keyword in ("cost", "gain"):
                 self._cost = len(self._steps), clause
 
@@ -56,8 +59,50 @@ class Clauses:
         bind(clause.name, self._interpreter.value(clause.value, environment), environment)
         return True
 
+    def _test(self, node: Expr) -> Callable[[Environment], Any]:
+        variable = self._interpreter.array(node.base) if isinstance(node, Index) and isinstance(node.base, Name) else None
+        if variable and variable.values is BOOL and (cell_of := self._cell(variable, cast(Index, node).index)):
+            return lambda environment: environment[STATE][cell_of(environment)]  # type: ignore[index]
+        return partial(self._interpreter.holds, node)
+
+    def _writer(self, effect: Effect) -> Callable[[Environment, Writes], None]:
+        write, variable = partial(self._interpreter.write, effect), self._interpreter.variables[effect.target.name]
+        is_plain = variable.values is BOOL and isinstance(effect.value, Literal) and not effect.loops
+        if not (is_plain and effect.subscript and (cell_of := self._cell(variable, effect.subscript))):
+            return write
+        code = int(cast(Literal, effect.value).value is True)
+
+        def write_truth(environment: Environment, writes: Writes) -> None:
+            if writes.setdefault(cell_of(environment), code) != code:
+                write(environment, writes)  # which says what is wrong
+
+        return write_truth
+
+    def _cell(self, variable: Variable, index: Expr) -> Callable[[Environment], int] | None:
+        """A short way to a cell such as `parent[x, y]`, which most of a long replay is spent on.
+
+        It is for an index made of parameters, each of the very type of its dimension, so that it needs no check.
+        """
+        is_tuple = isinstance(index, Operation) and index.operator == "()" and isinstance(variable.indices, Product)
+        nodes = cast(Operation, index).operands if is_tuple else (index,)
+        types = cast(Product, variable.indices).factors if is_tuple else (variable.indices,)
+        parameters = {name: place for place, (name, _) in enumerate(self.written.parameters)}
+        places = [parameters.get(self._interpreter.names.binders.get(node)) for node in nodes]  # type: ignore[arg-type]
+        if [None if place is None else self.rule.parameters[place].values for place in places] != list(types):
+            return None
+        first, digits = variable.first, [(place, self.rule.parameters[place].codes) for place in cast(list[int], places)]
+
+        def cell_of(environment: Environment) -> int:
+            codes: Any = environment[_CODES]
+            position = 0
+            for place, count in digits:
+                position = position * count + codes[place]
+            return first + position
+
+        return cell_of
+
     def _writers(self, clause: Effects) -> list[Callable[[Environment, Writes], None]]:
-        writers = list(map(self._interpreter.writer, clause.effects))
+        writers = list(map(self._writer, clause.effects))
 
         def for_each(environment: Environment, writes: Writes) -> None:
             for inner in self._interpreter.bindings(clause.prefix, environment):
@@ -67,11 +112,13 @@ class Clauses:
         return [for_each] if clause.prefix else writers
 
     def arguments(self, move: int, cells: Any) -> Environment:
-        environment: Environment = {STATE: cells}
+        codes: list[Any] = []
+        environment: Environment = {STATE: cells, _CODES: codes}
         rest = move - self.rule.first_move
-        for name, codes, value_of in self._parameters:
-            environment[name] = value_of(rest % codes)
-            rest //= codes
+        for name, count, value_of in self._parameters:
+            codes.insert(0, rest % count)
+            environment[name] = value_of(rest % count)
+            rest //= count
         return environment
 
     def outcome(self, environment: Environment, look: Look | None = None) -> tuple[Writes, Numeric] | None:

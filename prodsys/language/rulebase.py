@@ -1,0 +1,52 @@
+"""A rule file as chaining reads it: rule by rule, on cells that change in place."""
+
+from functools import cached_property
+
+from prodsys.errors import InputError, Source
+from prodsys.ir.model import Cells, Rule
+from prodsys.language.asking import Questions, questions
+from prodsys.language.check import statements
+from prodsys.language.clauses import Clauses
+from prodsys.language.facts import Facts
+from prodsys.language.faults import Fault
+from prodsys.language.nodes import conjuncts
+from prodsys.language.rulefile import RuleFile
+from prodsys.language.syntax import Expr
+
+
+class RuleBase:
+    def __init__(self, file: RuleFile) -> None:
+        self.file, self.model, self.interpreter = file, file.model, file._interpreter
+        self.facts = Facts(self.model)
+        self._clauses: dict[Rule, Clauses] = {}
+
+    def clauses(self, move: int) -> Clauses:
+        """Of the move's rule."""
+        rule = self.model.instance(move)[0]
+        if rule not in self._clauses:
+            written = self.file._written[rule.name]
+            usual_cost = 0 if written.is_automatic or self.model.has_gains else 1
+            self._clauses[rule] = Clauses(self.interpreter, written, rule, usual_cost)
+        return self._clauses[rule]
+
+    @cached_property
+    def questions(self) -> Questions:
+        return questions(self.interpreter, statements(self.file._merged, "ask"))
+
+    @cached_property
+    def goal_conjuncts(self) -> list[Expr]:
+        return [node for goal in statements(self.file._merged, "goal") for node in conjuncts(goal.value)]
+
+    def expression(self, source: Source) -> Expr:
+        """One that a user has typed, with its names resolved."""
+        from prodsys.language.parsing.parse import parse_expression
+
+        names, node = self.interpreter.names, parse_expression(source)
+        names.errors.clear()
+        names.resolve(node)
+        if names.errors:
+            raise InputError(*names.errors)
+        return node
+
+    def mistake(self, fault: Fault, what: str | int, state: Cells) -> InputError:
+        return self.file._mistake(fault, what, state)
