@@ -4,11 +4,11 @@ triggers      which changes of a cell may bring an instance into the conflict se
 sums          an index as a sum of parts, so that it can be solved for its unknowns
 joins         how to find the instances of a rule, going through the facts that are true
 writing       rules and joins as generated code
-network       all of that for one model, with the layout of its working memory
+network       all of that for one model; `memory` lays out its working memory
 cycle         the recognize-act cycle; `python` and `native` give it its containers
-resolution    conflict resolution
+relations     constant relations, tabulated for joins
 running       a whole run: the tier, the limits and loops
 history       the states along a plan, kept as their changes
 proofs        how a fact came to be so
-consultation  backward chaining that asks
+prover        backward chaining that asks; `conclusions` says which rules may prove a cell
 """

@@ -2,38 +2,87 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from typing import NamedTuple
+from collections.abc import Collection
+from typing import Any
+
+from attrs import Factory, define
 
 from prodsys.chaining.history import History, replayed
 from prodsys.checkpoints import checkpoint
-from prodsys.errors import Source
+from prodsys.display import view
+from prodsys.errors import InputError
 from prodsys.ir.values import brief
-from prodsys.language.interpret import STATE
+from prodsys.language.faults import Fault
+from prodsys.language.interpret import STATE, Environment
 from prodsys.language.rulebase import RuleBase
 from prodsys.language.support import support
 from prodsys.language.syntax import Expr, Index, Name
 
+_MOST_WRITTEN_OUT = 10_000  # facts in JSON, beyond which a proof that is needed twice is given once
+_DEEPEST = 200  # levels in JSON: readers of it recurse
 
-class Derivation(NamedTuple):
+
+@define(eq=False, repr=False)
+class Proof:
+    """A fact, the rule that made it so, and the proofs of what that rested on. One proof may be a premise twice."""
+
     fact: str
     rule: str | None  # None for a fact of the start, and for an expression
-    premises: list["Derivation"]  # one that is needed twice is the same object twice
-    cell: int | None
+    premises: list["Proof"] = Factory(list)
+    is_answer: bool = False  # whether the user said so
+
+    def to_json(self) -> dict[str, Any]:
+        """Where `from` is left out, `"see"` says where it is: `"above"`, or in the list `"continued"` at the top."""
+        given: set[Proof] = set()
+        postponed, is_small = [self], self._is_small()
+
+        def tree(proof: Proof, depth: int) -> dict[str, Any]:
+            head: dict[str, Any] = {"fact": proof.fact, "rule": proof.rule}
+            if proof.premises and depth and proof in given and not is_small:
+                return head | {"see": "above"}
+            given.add(proof)
+            if proof.premises and depth == _DEEPEST:
+                postponed.append(proof)
+                return head | {"see": "continued"}
+            return head | {"from": [tree(each, depth + 1) for each in proof.premises]}
+
+        first, *others = (tree(each, 0) for each in postponed)
+        return first | ({"continued": others} if others else {})
+
+    def _is_small(self) -> bool:
+        facts = [self]
+        for each in facts:
+            facts += each.premises
+            if len(facts) > _MOST_WRITTEN_OUT:
+                return False
+        return True
+
+    def __str__(self) -> str:
+        return "\n".join(view("proof lines")(self))
+
+    def __repr__(self) -> str:
+        return f"<Proof of {self.fact}>"
+
+    def _repr_svg_(self) -> str:
+        return str(view("proof svg")(self))
 
 
-def derivation(base: RuleBase, history: History, expression: Source) -> Derivation:
-    """Of an expression's value at the end of a history."""
+def prove(base: RuleBase, history: History, node: Expr, answered: Collection[int] = (), is_goal: bool = False) -> Proof:
+    """How an expression came to have its value at the end of a history. A goal is named by the one fact that meets it."""
     if base.model.automatic:
         history = _with_automatic_rules(base, history)
-    end = history.state_at(len(history.moves))
-    node, value = base.expression(expression), base.file.evaluate(expression, end)
-    cells = support(base.interpreter, node, {STATE: end})
-    premises = _Tracer(base, history).derivations(cells, len(history.moves))
-    if len(premises) == 1 and _is_cell(base, node):
+    environment: Environment = {STATE: history.state_at(len(history.moves))}
+    try:
+        base.interpreter.meter.reset()
+        value, cells = base.interpreter.value(node, environment), support(base.interpreter, node, environment)
+    except Fault as fault:
+        raise InputError(fault.at(node.span).diagnostic()) from None
+    premises = _Tracer(base, history, answered).proofs(cells, len(history.moves))
+    if len(premises) == 1 and (is_goal or _is_cell(base, node)):
         return premises[0]
     text = " ".join(node.span.text.split())
     fact = text if value is True else f"not ({text})" if value is False else f"({text}) == {brief(value)}"
-    return Derivation(fact, None, premises, None)
+    return Proof(fact, None, premises)
 
 
 def _is_cell(base: RuleBase, node: Expr) -> bool:
@@ -42,16 +91,17 @@ def _is_cell(base: RuleBase, node: Expr) -> bool:
 
 
 class _Tracer:
-    def __init__(self, base: RuleBase, history: History) -> None:
+    def __init__(self, base: RuleBase, history: History, answered: Collection[int]) -> None:
+        self._answered = set(answered)
         self._base, self._history, self._facts = base, history, base.facts
         self._changed: dict[int, list[int]] = defaultdict(list)  # the steps at which each cell changed
         for step, changes in enumerate(history.changes, 1):
             for cell, _, _ in changes:
                 self._changed[cell].append(step)
-        self._made: dict[tuple[int, int], Derivation] = {}  # by cell, and the step that gave it its value
-        self._open: dict[int, list[Derivation]] = defaultdict(list)  # those without their premises yet, by that step
+        self._made: dict[tuple[int, int], Proof] = {}  # by cell, and the step that gave it its value
+        self._open: dict[int, list[Proof]] = defaultdict(list)  # those without their premises yet, by that step
 
-    def derivations(self, cells: list[int], step: int) -> list[Derivation]:
+    def proofs(self, cells: list[int], step: int) -> list[Proof]:
         """Going back through the history once."""
         found = self._as_after(cells, step)
         for earlier in range(step, 0, -1):
@@ -62,14 +112,14 @@ class _Tracer:
                     each.premises.extend(premises)
         return found
 
-    def _as_after(self, cells: list[int], step: int) -> list[Derivation]:
+    def _as_after(self, cells: list[int], step: int) -> list[Proof]:
         state, found = self._history.cells_at(step), {}
         for cell in cells:
             steps = self._changed.get(cell, [])
             last = steps[place - 1] if (place := bisect_left(steps, step + 1)) else 0
             if (cell, last) not in self._made:
                 rule = self._base.file.move_name(self._history.moves[last - 1]) if last else None
-                self._made[cell, last] = made = Derivation(self._facts.fact(cell, state), rule, [], cell)
+                self._made[cell, last] = made = Proof(self._facts.fact(cell, state), rule, [], not last and cell in self._answered)
                 self._open[last].append(made)
             found.setdefault(self._made[cell, last].fact, self._made[cell, last])
         return list(found.values())

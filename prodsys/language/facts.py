@@ -3,20 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress, product
-from typing import Any, NamedTuple
+from typing import Any
 
 from prodsys.ir.model import Model
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Product, show
 from prodsys.language.cells import value_at, value_name
 from prodsys.language.plain import plain
-
-
-class Difference(NamedTuple):
-    """A cell of `bool` is a fact only while it is true. Any other loses one fact and gains another."""
-
-    added: list[str]
-    removed: list[str]
 
 
 class Facts:

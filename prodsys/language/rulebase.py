@@ -4,14 +4,16 @@ from functools import cached_property
 
 from prodsys.errors import InputError, Source
 from prodsys.ir.model import Cells, Rule
+from prodsys.ir.values import BOOL
 from prodsys.language.asking import Questions, questions
 from prodsys.language.check import statements
 from prodsys.language.clauses import Clauses
 from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
-from prodsys.language.nodes import conjuncts
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Expr
+
+MOST_DRAWN = 2000  # cells of a state that is drawn again after each firing
 
 
 class RuleBase:
@@ -34,8 +36,15 @@ class RuleBase:
         return questions(self.interpreter, statements(self.file._merged, "ask"))
 
     @cached_property
-    def goal_conjuncts(self) -> list[Expr]:
-        return [node for goal in statements(self.file._merged, "goal") for node in conjuncts(goal.value)]
+    def goal(self) -> Expr:
+        return statements(self.file._merged, "goal")[0].value
+
+    @cached_property
+    def is_pictured(self) -> bool:
+        """Whether a state is better drawn whole than told by its changes: it has a `show`, or is one small board."""
+        first, *others = self.model.declared or [None]
+        is_board = first is not None and not others and not (first.indices and first.values is BOOL)
+        return len(self.model.starts[0]) <= MOST_DRAWN and (is_board or bool(statements(self.file._merged, "show")))
 
     def expression(self, source: Source) -> Expr:
         """One that a user has typed, with its names resolved."""

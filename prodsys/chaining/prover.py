@@ -22,6 +22,7 @@ from prodsys.ir.values import BOOL
 from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Environment
+from prodsys.language.nodes import conjuncts
 from prodsys.language.rulebase import RuleBase
 from prodsys.language.syntax import Expr
 
@@ -85,7 +86,7 @@ class Prover:
                 raise self._base.mistake(fault, place, tuple(self.cells)) from None
 
     def _goal_conjuncts(self) -> Iterator[tuple[Expr, bool]]:
-        for self.goal in self._base.goal_conjuncts:
+        for self.goal in conjuncts(self._base.goal):
             yield self.goal, True
 
     def _try(self, attempt: Attempt) -> None:

@@ -1,0 +1,118 @@
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import redirect_stdout, suppress
+from pathlib import Path
+from typing import Any
+from unicodedata import normalize
+
+import click
+
+from prodsys.api.consult import consult
+from prodsys.cli import options, output
+from prodsys.errors import InputError
+from prodsys.solving.consultation import Consultation, Finding
+
+_HELP = "Answer each question. `why` says what it is for, `how FACT` shows a proof, and `quit` ends."
+_VERDICTS = {
+    None: "The goal cannot be proved from these answers.",
+    "input": "The consultation ended before its last question was answered. Nothing is proved.",
+    "stuck": "No proof was found. These rules change what they have concluded, so `prodsys solve` may still find a plan.",
+}
+
+
+@click.command("consult")
+@click.argument("file")
+@options.layers
+@click.option("--draw", metavar="FILE", help="Draw the proof, as .svg, .png, .pdf or .dot.")
+@options.as_json
+def command(file: str, draw: str | None, as_json: bool, **given: Any) -> int:
+    """Prove the goal by backward chaining, asking for what the proof needs. Answers may come from a pipe."""
+    if draw is not None:
+        from prodsys.views.picture import targets
+
+        targets.check((file, given["problem"], given["input"]), draw=draw)
+    consultation = consult(file, **given)
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):
+        finding = _converse(consultation)
+    if draw is not None and finding.proof:
+        targets.write_proof(finding.proof, Path(draw))
+    return output.conclude(finding.to_json(), as_json, [])
+
+
+def _converse(consultation: Consultation) -> Finding:
+    is_typed = sys.stdin.isatty()
+    output.write([_HELP] if is_typed and consultation.question else [])
+    while question := consultation.question:
+        line = _read(f"{question.text} ({question.expected}) ", is_typed)
+        if line is None or not _respond(consultation, line, question.choices):
+            break
+    finding = consultation.result()
+    output.write(_verdict(finding))
+    while finding.reason != "input" and (line := _read("", is_typed, finding)):
+        if not _respond(consultation, line, ()):
+            break
+    return finding
+
+
+def _read(prompt: str, is_typed: bool, finding: Finding | None = None) -> str | None:
+    """None at the end of the input. A line from a pipe is echoed, so that the output reads as it would in a terminal."""
+    if is_typed and finding:
+        prompt = f"Type `how{'' if finding.proof else ' FACT'}` for the proof, or press Enter to leave. "
+    print(output.printable(prompt), end="", flush=True)
+    line = b""
+    with suppress(KeyboardInterrupt) if is_typed else suppress():
+        while (line := sys.stdin.buffer.readline()) and not is_typed and line.strip()[:1] in (b"", b"#"):
+            pass
+    text = line.decode("utf-8-sig", "replace").strip()
+    if not line:
+        output.write([""] if prompt else [])
+    elif not is_typed:
+        output.write([text if prompt else f"> {text}"])
+    return text if line else None
+
+
+def _respond(consultation: Consultation, line: str, choices: tuple[str, ...]) -> bool:
+    """Whether to go on. A possible answer is taken as one, even if it is also a command."""
+    word, _, rest = line.partition(" ")
+    word = "" if line in choices else normalize("NFKC", word).casefold().rstrip("?!.")
+    try:
+        if word in ("quit", "exit"):
+            return False
+        if word == "why":
+            _indented(consultation.why())
+        elif word == "how":
+            _indented(str(consultation.how(rest.strip().rstrip("?") or None)).split("\n"))
+        elif word == "help" or line == "?":
+            _indented([_HELP])
+        elif consultation.question:
+            _answer(consultation, line)
+        else:
+            _indented(["There are no more questions."])
+    except InputError as error:
+        if word not in ("why", "how"):  # a mistake in the rule file
+            raise
+        output.explain(error.diagnostics, "error", sys.stdout)
+    return True
+
+
+def _answer(consultation: Consultation, line: str) -> None:
+    question = consultation.question
+    try:
+        consultation.answer(line)
+    except InputError as error:
+        if consultation.question != question:
+            raise
+        why = error.diagnostics[0]
+        _indented([f"Sorry, {why.message}: {why.hint}"])
+
+
+def _indented(lines: Iterable[str]) -> None:
+    output.write(f"  {line}" for line in lines)
+
+
+def _verdict(finding: Finding) -> Iterator[str]:
+    if finding.proof:
+        facts = [finding.proof] if finding.proof.rule else [each for each in finding.proof.premises if each.rule]
+        yield f"Proved: {' and '.join(each.fact for each in facts or [finding.proof])}."
+    else:
+        yield _VERDICTS[finding.reason]

@@ -1,0 +1,76 @@
+"""`recognize-act` on a rule file: forward chaining in one working memory, and the proof of what it made true."""
+
+from collections.abc import Callable, Sequence
+
+from attrs import evolve
+
+from prodsys.chaining.history import History, does_not_work, replayed
+from prodsys.chaining.running import Chained, chain
+from prodsys.collector import collector_paused
+from prodsys.errors import Mistake
+from prodsys.ir.model import Rule
+from prodsys.language.clauses import move_names
+from prodsys.results.answers import Plan, Result
+from prodsys.results.changes import Changes, Moment
+from prodsys.ruleset import RuleSet
+from prodsys.search.monitor import Monitor
+from prodsys.search.options import Options
+from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
+from prodsys.solving.replay import as_number
+
+_REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
+
+
+def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) -> tuple[Result, Chained]:
+    try:
+        run = chain(rules.model, options, monitor, engine)
+    except Mistake as mistake:
+        raise rules.file.explain_mistake(mistake.args[0]) from None
+    result = Result(
+        status="incomplete",
+        reason=monitor.reason,
+        fired=len(run.moves),
+        strategy="recognize-act",
+        engine=run.tier,
+        seconds=round(run.seconds, 6),
+        expanded=run.counters.expanded,
+        generated=run.counters.generated,
+        visited=run.counters.visited,
+        backtracks=0,
+    )
+    if run.outcome is None:
+        return result, run
+    with monitor.covering("replaying"):
+        return _concluded(result, run.outcome, rules, replayed(rules._base, rules.model.starts[0], run.moves)), run
+    note = "More rules fired than there was time or memory to replay and report."
+    return evolve(result, reason=monitor.reason, notes=(note,)), run
+
+
+@collector_paused()
+def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: History) -> Result:
+    file, model, end = rules.file, rules.model, history.state_at(len(history.moves))
+    states = tuple([Moment(rules, history, step) for step in range(len(history.moves) + 1)])
+    path = Plan(names_of(rules, history.moves), states, None, None, tuple(history.said) if file.has_sayings else None)
+    result = evolve(result, changes=Changes(rules, history))
+    is_quiescent = outcome == STUCK and not model.has_goal and not file.deadend(end)
+    if outcome != SOLVED and not is_quiescent:
+        return evolve(result, reason=_REASONS[outcome], trail=path)
+    if outcome == SOLVED and (why := file.deadend(end) or file.unmet_goal(end)):
+        raise does_not_work(why)
+    plan = path._replace(gain=as_number(-history.cost)) if model.has_gains else path._replace(cost=as_number(history.cost))
+    if is_quiescent:
+        return evolve(result, status="ok", reason=None, plans=(plan,))
+    return evolve(result, status="solved", reason=None, plans=(plan,), optimal="unknown")
+
+
+def names_of(rules: RuleSet, moves: Sequence[int]) -> tuple[str, ...]:
+    names: list[str] = []
+    namers: dict[Rule, Callable[[int], str]] = {}
+    first = end = 0  # the moves of the rule that was named last
+    for move in moves:
+        if not first <= move < end:
+            rule = rules.model.instance(move)[0]
+            first, end = rule.first_move, rule.first_move + rule.size
+            name = namers[rule] = namers.get(rule) or move_names(rule)
+        names.append(name(move))
+    return tuple(names)

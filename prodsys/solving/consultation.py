@@ -1,0 +1,175 @@
+"""A consultation, one answer at a time. Nothing here reads or prints."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+from unicodedata import normalize
+
+from attrs import frozen
+
+from prodsys.chaining.history import History, does_not_work, replayed
+from prodsys.chaining.proofs import Proof, prove
+from prodsys.chaining.prover import Prover
+from prodsys.errors import Diagnostic, InputError, shortened, similar
+from prodsys.ir.effects import assignments
+from prodsys.ir.terms import Const
+from prodsys.ir.values import BOOL, Domain, Range, Symbol, brief, show
+from prodsys.language.syntax import Expr
+from prodsys.language.text import make_source
+from prodsys.results.answers import Json, present
+from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import PATH
+from prodsys.solving.proving import asked_of
+
+_TRUTHS = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
+_MOST_CHOICES = 12
+_MOST_REASONS = 20
+
+
+class Question(NamedTuple):
+    cell: str  # such as `known[Hair]`
+    text: str
+    choices: tuple[str, ...]  # the possible answers, unless there are many
+    expected: str  # in a few words: `yes/no`, `0..120`
+
+
+@frozen(kw_only=True)
+class Finding:
+    """How a consultation stands. `unsolvable` means that backward chaining finds no proof."""
+
+    status: Literal["solved", "unsolvable", "incomplete"]
+    reason: Literal["input", "stuck"] | None = None  # a question is unanswered; or the rules call for a search
+    asked: tuple[str, ...]
+    plan: tuple[str, ...] | None = None
+    proof: Proof | None = None
+
+    def to_json(self) -> Json:
+        return present(self, "status reason asked plan") | ({"proof": self.proof.to_json()} if self.proof else {})
+
+
+class Consultation:
+    """Backward chaining from the goal. While there is a `question`, give it an `answer`; then ask for the `result`."""
+
+    def __init__(self, rules: RuleSet) -> None:
+        _check(rules)
+        self.rules, self._base = rules, rules._base
+        self._prover = Prover(self._base)
+        self._wanted = self._prover.go_on()
+
+    @property
+    def question(self) -> Question | None:
+        if self._wanted is None:
+            return None
+        name, values = self._base.facts.name(self._wanted), self._base.facts.variable(self._wanted).values
+        text = self._base.questions[self._wanted] or (f"Is {name} true?" if values is BOOL else f"What is {name}?")
+        choices = ("yes", "no") if values is BOOL else tuple(map(_word, values)) if values.size <= _MOST_CHOICES else ()
+        expected = "/".join(choices) if choices and not isinstance(values, Range) else brief(values)
+        return Question(name, text, choices, expected)
+
+    def answer(self, answer: str | bool | int) -> None:
+        """As a person would type it. One that cannot be read raises `InputError`, and the question stands."""
+        if self._wanted is None:
+            raise InputError("the consultation is over, so there is no question to answer")
+        self._prover.tell(self._wanted, self._code(str(answer), self._base.facts.variable(self._wanted).values))
+        self._wanted = None
+        self._wanted = self._prover.go_on()
+
+    def _code(self, answer: str, values: Domain) -> int:
+        typed = normalize("NFKC", answer).strip()
+        word = typed.rstrip(".!。").strip("\"'“”‘’ ").casefold()
+        words = _TRUTHS if values is BOOL else {}
+        if values is not BOOL and not isinstance(values, Range) and values.size <= 10_000:
+            exact = {_word(value): code for code, value in enumerate(values)}
+            if typed in exact:
+                return exact[typed]
+            folded = [each.casefold() for each in exact]
+            words = {each: code for code, each in enumerate(folded) if each != word or folded.count(word) == 1}
+        if word in words:
+            return words[word]
+        try:
+            node = self._base.expression(make_source("<answer>", typed.rstrip(".!")))
+            if not self._base.interpreter.names.needs(node).state:
+                code = values.code(self.rules.file.evaluate(node.span.source, ()))
+                if code is not None:
+                    return code
+        except InputError:
+            pass
+        question = self.question
+        assert question is not None
+        known = [*(question.choices or (() if isinstance(values, Range) else words)), "why"]
+        wanted = "`yes` or `no`" if values is BOOL else f"one of {question.expected}"
+        message = f"`{shortened(typed, 40)}` is not an answer here" if typed else "that was no answer"
+        raise InputError(Diagnostic(message, None, similar(word, known) or f"type {wanted}, or `why`"))
+
+    def why(self) -> list[str]:
+        """What the question is for: a line for each rule that is being tried, from the nearest up to the goal."""
+        if self._wanted is None:
+            raise InputError("no question is open: `how` shows the proof")
+        lines = list(self._reasons(self._base.facts.name(self._wanted)))
+        if len(lines) > _MOST_REASONS:
+            lines[_MOST_REASONS - 2 : -1] = [f"... and so on, through {len(lines) - _MOST_REASONS + 1:,} more rules."]
+        return lines
+
+    def _reasons(self, needed: str) -> Iterator[str]:
+        for attempt in reversed(self._prover.stack):
+            move, concluded = self.rules.file.move_name(attempt.candidate.move), self._base.facts.name(attempt.cell)
+            yield f"{move} needs {_need(needed, attempt.condition)}, to conclude {concluded}."
+            needed = concluded
+        yield f"The goal needs {_need(needed, self._prover.goal)}."
+
+    def how(self, expression: str | None = None) -> Proof:
+        """The proof of the goal, or of an expression's value by what has been concluded so far."""
+        if expression is not None:
+            return prove(self._base, self._history(), asked_of(self.rules, expression), self._prover.asked)
+        if not self._prover.is_proved:
+            raise InputError(Diagnostic("the goal is not proved", None, "name a fact, as in `how known[Mammal]`"))
+        history = self._history()
+        if why := self.rules.file.unmet_goal(history.state_at(len(history.moves))):
+            raise does_not_work(why)
+        return prove(self._base, history, self._base.goal, self._prover.asked, is_goal=True)
+
+    def _history(self) -> History:
+        return replayed(self._base, tuple(self._prover.start), self._prover.plan)
+
+    def result(self) -> Finding:
+        prover = self._prover
+        asked = tuple(map(self._base.facts.name, prover.asked))
+        if self._wanted is not None:
+            return Finding(status="incomplete", reason="input", asked=asked)
+        if prover.is_proved:
+            plan = tuple(map(self.rules.file.move_name, prover.plan))
+            return Finding(status="solved", asked=asked, plan=plan, proof=self.how())
+        if self._calls_for_search():
+            return Finding(status="incomplete", reason="stuck", asked=asked)
+        return Finding(status="unsolvable", asked=asked)
+
+    def _calls_for_search(self) -> bool:
+        """Whether a rule that bears on the goal does more than conclude: it retracts a fact, or changes a value again."""
+        for rule in self.rules.model.rules:
+            for assign, _ in assignments(rule.effects):
+                if assign.variable in self._prover.consulted:
+                    if not isinstance(assign.code, Const) and self._prover.plan:
+                        return True
+                    if assign.variable.values is BOOL and assign.code.low == 0:
+                        return True
+        return False
+
+
+def _check(rules: RuleSet) -> None:
+    if rules.notation != "rules":
+        raise InputError("`consult` needs a rule file")
+    model = rules.model
+    if not model.has_goal and not model.game:
+        hint = 'say what to prove, as in `--set "goal known[Tiger]"`; `solve` chains forward without one'
+        raise InputError(Diagnostic("`consult` chains backward from the goal, and this file has none", None, hint))
+    if rules.kind != PATH or model.automatic or model.deadends:
+        message = "`consult` cannot follow `split`, `outcome`, `maximize`, `deadend` or automatic rules"
+        raise InputError(Diagnostic(message, None, "use `solve`"))
+
+
+def _word(value: object) -> str:
+    return value if isinstance(value, str) else value.name if isinstance(value, Symbol) else show(value)  # type: ignore[arg-type]
+
+
+def _need(cell: str, condition: Expr | None) -> str:
+    text = shortened(" ".join(condition.span.text.split()), 100) if condition else cell
+    return cell if text == cell else f"{cell} for `{text}`"

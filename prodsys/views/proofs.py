@@ -1,0 +1,58 @@
+"""A proof as a tree of text, and the changes that rules made."""
+
+from collections.abc import Iterator, Sequence
+
+from prodsys.chaining.proofs import Proof
+from prodsys.errors import plural
+from prodsys.results.changes import Changes
+
+_DEEPEST = 20  # levels, after which a branch goes on in a tree of its own
+_MOST_CHANGED = 1000
+_WIDTH = 110
+
+
+def origin(proof: Proof) -> str:
+    if proof.rule:
+        return f"by {proof.rule}"
+    return "as you said" if proof.is_answer else "" if proof.premises else "at the start"
+
+
+def proof_lines(proof: Proof) -> Iterator[str]:
+    shown, roots = {proof}, [proof]
+    for root in roots:
+        yield from [""] if root is not proof else []
+        pending = [(root, "", "", 0)]
+        while pending:
+            each, branch, margin, depth = pending.pop()
+            line = branch + ", ".join(filter(None, [each.fact, origin(each)]))
+            if each.premises and depth and each in shown:
+                yield f"{line}, as shown already"
+            elif each.premises and depth == _DEEPEST:
+                yield f"{line}, as below"
+                roots.append(each)
+            else:
+                yield line
+                for place, premise in enumerate(reversed(each.premises)):
+                    fork, rest = ("├─ ", "│  ") if place else ("└─ ", "   ")
+                    pending.append((premise, margin + fork, margin + rest, depth + 1))
+            shown.add(each)
+
+
+def signed_lines(added: Sequence[str], removed: Sequence[str]) -> Iterator[str]:
+    for sign, facts in ("-", removed), ("+", added):
+        line = ""
+        for fact in facts:
+            if line and len(line) + len(fact) > _WIDTH:
+                yield f"{sign} {line},"
+                line = ""
+            line += f", {fact}" if line else fact
+        if line:
+            yield f"{sign} {line}"
+
+
+def summary_lines(changes: Changes) -> Iterator[str]:
+    difference, more = changes.in_all(_MOST_CHANGED)
+    yield "What changed:" if difference.added or difference.removed else "Nothing changed."
+    yield from (f"  {line}" for line in signed_lines(*difference))
+    if more:
+        yield f"  and {plural(more, 'more cell')}: `--json` gives the whole state."
