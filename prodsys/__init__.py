@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from prodsys.api.cache import Cache as Cache
     from prodsys.api.cache import cache as cache
     from prodsys.api.check import check as check
+    from prodsys.api.consult import consult as consult
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
     from prodsys.api.listing import strategies as strategies
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from prodsys.api.loading import loads as loads
     from prodsys.api.solve import solve as solve
     from prodsys.api.verify import verify as verify
+    from prodsys.chaining.proofs import Proof as Proof
     from prodsys.errors import InputError as InputError
     from prodsys.experiments.compare import compare as compare
     from prodsys.results.answers import Exploration as Exploration
@@ -35,12 +37,16 @@ if TYPE_CHECKING:
     from prodsys.search.problem import Problem as Problem
     from prodsys.session import Session as Session
     from prodsys.session import play as play
+    from prodsys.solving.consultation import Consultation as Consultation
 
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
     "api.cache": ["Cache", "cache"],
     "api.check": ["check"],
     "results.checkup": ["Checkup", "Remark"],
+    "api.consult": ["consult"],
+    "solving.consultation": ["Consultation"],
+    "chaining.proofs": ["Proof"],
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
     "api.loading": ["load", "loads"],

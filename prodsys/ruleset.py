@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cache, cached_property, partial
 from inspect import unwrap
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from attrs import evolve
 
@@ -20,6 +20,10 @@ from prodsys.language.problem_file import ProblemFile
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Function, Space
+
+if TYPE_CHECKING:
+    from prodsys.language.rulebase import RuleBase
+    from prodsys.language.rulefile import RuleFile
 
 
 class Origin(NamedTuple):
@@ -93,6 +97,13 @@ class RuleSet:
     def _heuristic(self) -> Callable[[str], Function[float]]:
         """The file's heuristic of a name."""
         return self._base._heuristic if self._base else cache(partial(spaces.heuristic, self.program))
+
+    @cached_property
+    def _rule_base(self) -> RuleBase:
+        """Of a rule file, for chaining."""
+        from prodsys.language.rulebase import RuleBase
+
+        return RuleBase(cast("RuleFile", self.file))
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[Cells], Any]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cache
 from time import perf_counter
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from prodsys.analysis.findings import nearest_miss
 from prodsys.api.loading import File, Overrides, as_rule_set, layered
@@ -20,6 +20,9 @@ from prodsys.ruleset import RuleSet, State
 from prodsys.search.catalog import AND_OR, GAME
 from prodsys.solving import replay
 from prodsys.solving.reduction import MOST_MOVES
+
+if TYPE_CHECKING:
+    from prodsys.chaining.proofs import Proof
 
 THINKING_SECONDS = 5.0
 
@@ -158,6 +161,13 @@ class Session:
             raise InputError(f"`why` takes one move, not {len(moves)}")
         return position if isinstance(position := self._after(moves[0]), Diagnostic) else None
 
+    def how(self, expression: str) -> "Proof":
+        """The rules that gave an expression its value, back to the start."""
+        from prodsys.solving.proving import asked_of, proof_after
+
+        asked = asked_of(self.rules, expression)
+        return proof_after(self.rules, self._line[0].state, [each.move for each in self._line[1:]], asked)
+
     def value(self, expression: str) -> Value:
         return self._file.evaluate(make_source("<expression>", expression), self._cells)
 
@@ -199,7 +209,7 @@ class Session:
         if self.rules.kind == GAME:
             raise InputError("a game has no plan to follow: `solve` gives its value, and `hint` a best move")
         try:
-            while self.status != "solved":
+            while self.status != "solved" and (self.rules.model.has_goal or self.status != "stuck"):
                 if isinstance(hint := self.hint(), Result):
                     if hint.plan == ():  # a goal, with nothing more to gain
                         break

@@ -1,6 +1,6 @@
 """Finding a plan."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -37,8 +37,9 @@ def solve(
     width: int | None = None,
     ties: str | None = None,
     order: str | None = None,
-    resolve: str | None = None,
+    resolve: str | Iterable[str] | None = None,
     seed: int | None = None,
+    how: str | None = None,
     symmetry: bool = True,
     trace: bool = False,
     trace_limit: int | None = None,
@@ -66,7 +67,8 @@ def solve(
 
         targets.check((rules, problem, input, after), report=report, draw=draw)
 
-    tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or pictured else None
+    shows_search = report is not None or (draw is not None and how is None)  # with `how`, the proof is drawn
+    tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or shows_search else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         layers = layered(input, set)
         loaded = None if isinstance(rules, Problem) else load_in_time(rules, problem, layers, after, monitor, start)
@@ -75,6 +77,10 @@ def solve(
             return finished(
                 Result(status="incomplete", reason=monitor.reason, strategy=name, engine="python", seconds=0)
             )
+        if how is not None:
+            from prodsys.solving import proving
+
+            asked = proving.asked_of(loaded, how)
         solver = Solver(
             rules=loaded,
             strategy=named,
@@ -96,6 +102,11 @@ def solve(
         else:
             assert isinstance(rules, Problem)
             result = solver.solve_problem(rules)
+        if how is not None and loaded:
+            with monitor.covering("proving"):
+                result = proving.with_proof(result, loaded, asked)
         if pictured:
-            result = drawn_in_time(result, partial(targets.write_search, result, report, draw), monitor)
+            result = drawn_in_time(
+                result, partial(targets.write_search, result, report, draw, how is not None), monitor
+            )
     return finished(result)

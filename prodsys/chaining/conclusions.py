@@ -46,9 +46,9 @@ class Conclusions:
         """For each assignment to the variable: its code, and what lists the instances in which it may hit a cell."""
         pattern = pattern_of(rule, with_witnesses=False)
         return [
-            (int(each.old.value) if isinstance(each.old, Const) else None, self._finder(rule, variable, each.index))
+            (int(each.old.value) if isinstance(each.old, Const) else None, self._finder(rule, variable, each.position))
             for each in triggers_of(rule, pattern, every_read=True)
-            if each.variable is variable and each.old and each.index
+            if each.variable is variable and each.old and each.position
         ]
 
     def _finder(self, rule: Rule, variable: Variable, index: Term) -> Callable[[int], list[int]]:

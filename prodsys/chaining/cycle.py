@@ -6,18 +6,25 @@ deleting a fact costs nothing but the joins of the rules that wanted it gone.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from prodsys.chaining.memory import ACTIVE, AT_DEADEND, AT_GOAL, GOING_ON, NEWEST, RANK, WRITES
 from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.strategies.irrevocable import next_chance
 
-Numbers = list[int]  # or a pointer to native integers
 Container = Any  # of the tier: `python` has each, and `native` its twin
 
 _RULE, _JOIN, _INDEX = 5, 4, 9  # the lengths of the rows of `network`
 _SLACK = 1024  # stale entries that are not worth a purge
 _BITS = 2**62 - 1
+
+
+class Numbers(Protocol):
+    """A list, or a pointer to native integers."""
+
+    def __getitem__(self, index: int, /) -> int: ...
+
+    def __setitem__(self, index: int, number: int, /) -> None: ...
 
 
 def recognize_act(matcher: "Matcher") -> Outcome:
@@ -116,7 +123,7 @@ class Matcher:
         self.looked = self.fired + 1
         self.earlier = self.digests.get(self.digest, self.fired)
         self.digests.put(self.digest, self.earlier)
-        return self.earlier != self.fired
+        return bool(self.earlier != self.fired)
 
     # ---- Match ----
 

@@ -23,7 +23,7 @@ class History:
         self.moves: list[int] = []
         self.changes: list[list[Change]] = []  # of each move
         self.said: list[str | None] = []
-        self.cost: Numeric = 0
+        self.costs: list[Numeric] = []  # exact, so that their sum does not depend on their order
         self._cells, self._step = list(start), 0
         self._state: tuple[int, Cells] = 0, start
 
@@ -43,6 +43,16 @@ class History:
         if self._state[0] != step:
             self._state = step, tuple(self.cells_at(step))
         return self._state[1]
+
+    def last_like_the_end(self) -> int:
+        """After a loop, the latest earlier step that has the last state."""
+        end, differing = self.cells_at(len(self.moves)), set[int]()
+        for step in reversed(range(len(self.moves))):
+            for cell, old, _ in self.changes[step]:
+                (differing.discard if old == end[cell] else differing.add)(cell)
+            if not differing:
+                return step
+        return len(self.moves)
 
     def net_changes(self) -> list[Change]:
         """From the start to the end, by cell."""
@@ -73,7 +83,9 @@ def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool 
             outcome = clauses.outcome(clauses.arguments(move, cells)) if is_plain else None
         except Fault:
             outcome = None
-        changes = [(cell, cells[cell], new) for cell, new in outcome[0].items() if cells[cell] != new] if outcome else []
+        changes = (
+            [(cell, cells[cell], new) for cell, new in outcome[0].items() if cells[cell] != new] if outcome else []
+        )
         if outcome and changes and not (has_deadends and file.deadend(cells)):  # type: ignore[arg-type]
             cost = outcome[1]
         else:
@@ -83,7 +95,7 @@ def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool 
         for cell, _, new in changes:
             cells[cell] = new
         history.changes.append(changes)
-        history.cost += Fraction(cost) if type(cost) is float else cost  # exactly, so in any order
+        history.costs.append(Fraction(cost) if type(cost) is float else cost)
     history.moves, history._step = list(moves), len(moves)
     return history
 

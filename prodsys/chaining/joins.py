@@ -61,7 +61,9 @@ Step = Loop | Follow | Bind | Require
 class Join:
     """A join that is being planned. Only instances that get as far as the test number `reach` need be found."""
 
-    def __init__(self, pattern: Pattern, reach: int = 0, tabulated: dict[object, Relation | None] | None = None) -> None:
+    def __init__(
+        self, pattern: Pattern, reach: int = 0, tabulated: dict[object, Relation | None] | None = None
+    ) -> None:
         self.unknowns, self.reach = pattern.unknowns, reach
         self.pending: list[tuple[int, Test]] = list(enumerate(pattern.tests))
         self.steps: list[Step] = []
@@ -88,8 +90,8 @@ class Join:
                 self.equate(trigger.new, build.read(trigger.variable, position))
             if trigger.old:
                 self.equate(trigger.old, old)
-            if trigger.index:
-                self.equate(trigger.index, position)
+            if trigger.position:
+                self.equate(trigger.position, position)
         return len(self.missing()) < len(self.unknowns) or len(self.pending) > tests
 
     def planned(self) -> list["Join"]:
@@ -232,7 +234,9 @@ class Join:
         if alternatives := self._taken_apart():
             return alternatives
         first = free_locals(term_of(self.pending[0][1])) if self.pending else []
-        return [self._scanning([min([each for each in self.missing() if each in first] or self.missing(), key=range_size)])]
+        return [
+            self._scanning([min([each for each in self.missing() if each in first] or self.missing(), key=range_size)])
+        ]
 
     def _best(self) -> "Join | None":
         """Going on through the condition that is likely to leave the fewest values."""

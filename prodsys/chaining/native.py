@@ -34,7 +34,7 @@ class NativeMatchWriter(MatchWriter, NativeTier):
     """A function that joins counts its moves, and lists in `out` as many as `out[0]` has room for."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(name, Layout(()))  # type: ignore[call-arg]
+        super().__init__(name, Layout(()))
 
     def definition(self, name: str) -> list[str]:
         return self._define(name, ["out: Ints", "argument: int", "old: int"], "int")
@@ -193,6 +193,7 @@ def _found(matcher: "NativeMatcher", place: int) -> int:
 
 class NativeMatcher(Matcher, Record):
     fields = _field_types()  # `limit` is the first, so its address is the record's
+    memory: Ints
     arrays: Memory
     found: Vector
     functions: Routine

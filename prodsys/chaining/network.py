@@ -12,7 +12,15 @@ from typing import Any, NamedTuple
 from prodsys.chaining import relations
 from prodsys.chaining.joins import BY_CODE, Join
 from prodsys.chaining.memory import AT_DEADEND, GOING_ON, MemoryLayout
-from prodsys.chaining.triggers import Pattern, Trigger, assigned_codes, can_happen, few_positions, pattern_of, triggers_of
+from prodsys.chaining.triggers import (
+    Pattern,
+    Trigger,
+    assigned_codes,
+    can_happen,
+    few_positions,
+    pattern_of,
+    triggers_of,
+)
 from prodsys.chaining.writing import MatchWriter, may_write_twice
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
@@ -112,7 +120,9 @@ class Network:
         may_fail = any(term.may_fail for term in (*terms_of(rule.effects), rule.cost)) or may_write_twice(rule)
         has_fixed_key = isinstance(rule.rank, Const) and not self._has_float_ranks and not self.notes_ages
         is_settled = bool(rule.parameters) and has_fixed_key and not may_fail
-        self.rules.append(RuleRow(*self._writer.examiner(rule), priority, is_settled, is_settled and int(rule.rank.low)))
+        self.rules.append(
+            RuleRow(*self._writer.examiner(rule), priority, is_settled, is_settled and int(rule.rank.low))
+        )
         self.whole_joins.append(whole)
         if self.model.automatic:  # see `SettlingMatcher`
             return
@@ -151,7 +161,7 @@ class Network:
                 self._watch(trigger, add(join.planned(), is_whole=False) if is_seeded else whole)
 
     def _watch(self, trigger: Trigger, join: int) -> None:
-        positions = few_positions(trigger.index) if trigger.index else None
+        positions = few_positions(trigger.position) if trigger.position else None
         if positions is None:
             self._watching[trigger.variable][join] = None
         for position in positions or ():
@@ -176,7 +186,9 @@ class Network:
             links = heads + index.lists
             codes = index.lists // extent if absent == BY_CODE else 1
             rows[variable].append(
-                IndexRow(variable.first, variable.size, stride, extent, absent, codes, heads, links, links + variable.size)
+                IndexRow(
+                    variable.first, variable.size, stride, extent, absent, codes, heads, links, links + variable.size
+                )
             )
         self.indexes: list[IndexRow] = []
         self.variable_indexes = [0]  # those of a variable end where those of the next begin

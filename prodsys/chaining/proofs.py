@@ -68,7 +68,7 @@ class Proof:
 
 
 def prove(base: RuleBase, history: History, node: Expr, answered: Collection[int] = (), is_goal: bool = False) -> Proof:
-    """How an expression came to have its value at the end of a history. A goal is named by the one fact that meets it."""
+    """How an expression came to have its value at the end of a history. A goal that one fact meets is that fact."""
     if base.model.automatic:
         history = _with_automatic_rules(base, history)
     environment: Environment = {STATE: history.state_at(len(history.moves))}
@@ -113,13 +113,15 @@ class _Tracer:
         return found
 
     def _as_after(self, cells: list[int], step: int) -> list[Proof]:
-        state, found = self._history.cells_at(step), {}
+        state, found = self._history.cells_at(step), dict[str, Proof]()
         for cell in cells:
             steps = self._changed.get(cell, [])
             last = steps[place - 1] if (place := bisect_left(steps, step + 1)) else 0
             if (cell, last) not in self._made:
                 rule = self._base.file.move_name(self._history.moves[last - 1]) if last else None
-                self._made[cell, last] = made = Proof(self._facts.fact(cell, state), rule, [], not last and cell in self._answered)
+                self._made[cell, last] = made = Proof(
+                    self._facts.fact(cell, state), rule, [], not last and cell in self._answered
+                )
                 self._open[last].append(made)
             found.setdefault(self._made[cell, last].fact, self._made[cell, last])
         return list(found.values())

@@ -86,8 +86,9 @@ class Prover:
                 raise self._base.mistake(fault, place, tuple(self.cells)) from None
 
     def _goal_conjuncts(self) -> Iterator[tuple[Expr, bool]]:
-        for self.goal in conjuncts(self._base.goal):
-            yield self.goal, True
+        for node in conjuncts(self._base.goal):
+            self.goal = node
+            yield node, True
 
     def _try(self, attempt: Attempt) -> None:
         move = attempt.candidate.move

@@ -61,6 +61,8 @@ class Table(dict[int, int]):
 
 
 class PythonMatcher(Matcher):
+    memory: list[int]
+
     def __init__(self, network: Network, start: Cells, options: Options) -> None:
         layout = network.layout
         self.network, self._functions = network, network.functions

@@ -32,10 +32,10 @@ class Pattern(NamedTuple):
 
 
 class Trigger(NamedTuple):
-    """The cell at `index` of a variable has changed; with no index, any of its cells."""
+    """The cell at a position of a variable has changed; with no position, any of its cells."""
 
     variable: Variable
-    index: Term | None
+    position: Term | None
     test: int  # the number of the test that reads the cell. The effects come after the last
     new: Term | None = None  # it matters only if the cell now holds this code
     old: Term | None = None  # or only if it held this one

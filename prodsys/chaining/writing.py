@@ -94,7 +94,8 @@ class MatchWriter(Generator):
     def examiner(self, rule: Rule) -> tuple[int, int]:
         """The function, and what must be added to a move to give its argument."""
         self._begin()
-        self._numbers = numbers = None if rule.parameters else []
+        numbers: list[int] | None = None if rule.parameters else []
+        self._numbers = numbers
         self._take_arguments(rule)
         self._is_matching = self._notes_ages
         if self._notes_ages:

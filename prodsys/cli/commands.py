@@ -16,6 +16,7 @@ COMMANDS = {
     "verify": "verify",
     "check": "check",
     "play": "play",
+    "consult": "consult",
     "compare": "compare",
     "list": "listing",
     "cache": "cache",

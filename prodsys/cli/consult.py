@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
@@ -16,14 +16,13 @@ _HELP = "Answer each question. `why` says what it is for, `how FACT` shows a pro
 _VERDICTS = {
     None: "The goal cannot be proved from these answers.",
     "input": "The consultation ended before its last question was answered. Nothing is proved.",
-    "stuck": "No proof was found. These rules change what they have concluded, so `prodsys solve` may still find a plan.",
+    "stuck": "No proof was found. These rules undo their conclusions, so `prodsys solve` may still find a plan.",
 }
 
 
 @click.command("consult")
-@click.argument("file")
-@options.layers
-@click.option("--draw", metavar="FILE", help="Draw the proof, as .svg, .png, .pdf or .dot.")
+@options.problem_file
+@options.draw
 @options.as_json
 def command(file: str, draw: str | None, as_json: bool, **given: Any) -> int:
     """Prove the goal by backward chaining, asking for what the proof needs. Answers may come from a pipe."""
@@ -55,14 +54,12 @@ def _converse(consultation: Consultation) -> Finding:
 
 
 def _read(prompt: str, is_typed: bool, finding: Finding | None = None) -> str | None:
-    """None at the end of the input. A line from a pipe is echoed, so that the output reads as it would in a terminal."""
+    """None at the end of the input. A line from a pipe is echoed, so that the output reads like a terminal."""
     if is_typed and finding:
         prompt = f"Type `how{'' if finding.proof else ' FACT'}` for the proof, or press Enter to leave. "
     print(output.printable(prompt), end="", flush=True)
-    line = b""
-    with suppress(KeyboardInterrupt) if is_typed else suppress():
-        while (line := sys.stdin.buffer.readline()) and not is_typed and line.strip()[:1] in (b"", b"#"):
-            pass
+    while (line := sys.stdin.buffer.readline()) and not is_typed and line.strip()[:1] in (b"", b"#"):
+        pass  # a file of answers may have blank lines and comments
     text = line.decode("utf-8-sig", "replace").strip()
     if not line:
         output.write([""] if prompt else [])

@@ -23,6 +23,7 @@ COMMANDS = {
     "hint": ("", "name a good move"),
     "solve": ("", "play on to the goal; in a game, give the value and the best line"),
     "why": ("[MOVE]", "show what stops a move, or a rule, or else what the goal lacks"),
+    "how": ("EXPRESSION", "show the rules that made this so, back to the start"),
     "eval": ("EXPRESSION", "give its value in this state; the word `eval` may be left out"),
     "state": ("", "draw the state again"),
     "firings": ("", "draw each step of the automatic rules that followed the last move"),
@@ -133,6 +134,9 @@ class Dialogue:
         number = _number(move)
         why = self.session.why((move or None) if number is None else number)
         yield why or (f"Nothing stops `{move}`." if move else "This is a goal.")
+
+    def _how(self, expression: str) -> Answer:
+        yield from str(self.session.how(expression)).split("\n")
 
     def _eval(self, expression: str) -> Answer:
         yield show(self.session.value(expression), _MOST_SHOWN)

@@ -38,13 +38,13 @@ def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | s
 
 
 after = click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves.")
-rule_file = together(
+problem_file = together(
     click.argument("file"),
     click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
     click.option("--input", metavar="FILE", help="The text of the constant `input`; - is standard input."),
-    after,
 )
+rule_file = together(problem_file, after)
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
 draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF or DOT.")
 symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")

@@ -27,8 +27,12 @@ def write(lines: Iterable[str]) -> None:
     """Control characters in users' text are shown, never obeyed."""
     with _while_read():
         for line in lines:
-            print(line if line.isprintable() else re.sub(r"[\0-\b\v-\x1f\x7f-\x9f]", _escaped, line))
+            print(printable(line))
         sys.stdout.flush()
+
+
+def printable(line: str) -> str:
+    return line if line.isprintable() else re.sub(r"[\0-\b\v-\x1f\x7f-\x9f]", _escaped, line)
 
 
 @contextmanager

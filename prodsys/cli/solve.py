@@ -29,8 +29,9 @@ from prodsys.views.targets import check_target, save
 @click.option("--width", type=int, metavar="N", help="beam: nodes kept in each layer (default: 10).")
 @click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
-@click.option("--resolve", metavar=options.one_of(RESOLUTIONS), help="recognize-act: which rule fires.")
+@click.option("--resolve", metavar="LIST", help=f"recognize-act: which rule fires, by {', '.join(RESOLUTIONS)}.")
 @click.option("--seed", type=int, metavar="N", help="For --resolve random.")
+@click.option("--how", metavar="EXPR", help="Show the rules that made this so. --draw then draws that proof.")
 @options.symmetry
 @options.limits
 @trace.options

@@ -9,7 +9,9 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -88,6 +90,11 @@ class Rule:
     rank: Term  # comparable between rules
     span: Span
 
+    @cached_property
+    def size(self) -> int:
+        """How many instances it has."""
+        return prod(each.codes for each in self.parameters)
+
     def instances(self) -> Iterator[tuple[int, dict[Local, int]]]:
         """Each move, and the code that it gives to each parameter."""
         names = [each.local for each in self.parameters]
@@ -110,7 +117,7 @@ class Model:
     variables: tuple[Variable, ...]
     rules: tuple[Rule, ...]
     starts: tuple[Cells, ...]  # distinct, in the order written
-    goal: Sequence[Condition]  # all must hold; a game without a goal has the one condition FALSE
+    goal: Sequence[Condition]  # all must hold; a file without a goal has the one condition FALSE
     goal_codes: tuple[int | None, ...]  # for each cell, what `goal.x` reads
     deadends: tuple[Condition, ...]  # any may hold; they are tested before the goal
     invariants: tuple[Condition, ...]
@@ -124,6 +131,7 @@ class Model:
     # Then each rule's cost is minus its gain, and each heuristic minus its estimate. So the best plan is still the
     # cheapest, but costs and estimates may have either sign, and a plan may pass through goals.
     has_gains: bool = field(default=False, kw_only=True)
+    has_goal: bool = field(default=True, kw_only=True)  # without one, and outside a game, rules fire until none applies
 
     @property
     def settling(self) -> Model:

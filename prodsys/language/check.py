@@ -52,6 +52,10 @@ def check(merged: Merged) -> tuple[Model, Interpreter]:
     if errors or result is None:
         errors.sort(key=lambda each: (each.span.source.name, each.span.start) if each.span else ())
         raise InputError(*(each for last, each in pairwise([None, *errors]) if each and not _repeats(each, last)))
+    if asks := statements(merged, "ask"):
+        from prodsys.language.asking import questions
+
+        questions(checker.interpreter, asks)  # for its errors
     return result, checker.interpreter
 
 
@@ -133,6 +137,7 @@ class _Checker:
             variables=variables,
             rules=rules[:chosen],
             automatic=rules[chosen:],
+            has_goal=bool(goal),
             has_gains=bool(self.gains),
             starts=self._starts(variables),
             goal=goal or (Condition(FALSE, self.merged.span),),
@@ -253,8 +258,8 @@ class _Checker:
             self.error(
                 maximize[0].span, "a game needs a `payoff`", "give the value to MAX of a final state: `payoff ...`"
             )
-        elif not goal and not maximize:
-            self.error(self.merged.span, "there is no `goal`", "say when to stop, as in `goal x == 3`")
+        elif not goal and not maximize and clauses_with(self.merged, "split", "outcome"):
+            self.error(self.merged.span, "there is no `goal`", "say which problems are solved, as in `goal n == 1`")
         for rule in self.each(syntax.Rule) if maximize else ():
             for clause in rule.clauses:
                 if clause.keyword in ("split", "outcome"):

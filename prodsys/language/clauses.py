@@ -60,7 +60,9 @@ class Clauses:
         return True
 
     def _test(self, node: Expr) -> Callable[[Environment], Any]:
-        variable = self._interpreter.array(node.base) if isinstance(node, Index) and isinstance(node.base, Name) else None
+        variable = (
+            self._interpreter.array(node.base) if isinstance(node, Index) and isinstance(node.base, Name) else None
+        )
         if variable and variable.values is BOOL and (cell_of := self._cell(variable, cast(Index, node).index)):
             return lambda environment: environment[STATE][cell_of(environment)]  # type: ignore[index]
         return partial(self._interpreter.holds, node)
@@ -90,7 +92,10 @@ class Clauses:
         places = [parameters.get(self._interpreter.names.binders.get(node)) for node in nodes]  # type: ignore[arg-type]
         if [None if place is None else self.rule.parameters[place].values for place in places] != list(types):
             return None
-        first, digits = variable.first, [(place, self.rule.parameters[place].codes) for place in cast(list[int], places)]
+        first, digits = (
+            variable.first,
+            [(place, self.rule.parameters[place].codes) for place in cast(list[int], places)],
+        )
 
         def cell_of(environment: Environment) -> int:
             codes: Any = environment[_CODES]

@@ -38,7 +38,9 @@ class Facts:
 
     def holding(self, cells: Iterable[int], state: Sequence[int]) -> list[str]:
         """The facts that some cells make, without those that are false."""
-        return list(dict.fromkeys(self.fact(c, state) for c in cells if state[c] or self.variable(c).values is not BOOL))
+        return list(
+            dict.fromkeys(self.fact(c, state) for c in cells if state[c] or self.variable(c).values is not BOOL)
+        )
 
     def as_json(self, state: Sequence[int]) -> dict[str, Any]:
         """By variable. An array of `bool` is the list of its true indices, and any other a table by index."""

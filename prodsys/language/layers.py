@@ -25,7 +25,7 @@ from prodsys.language.text import make_source, read_file
 USE_DEPTH_LIMIT = 100
 """Files in a chain of `use`s."""
 
-_ACCUMULATING = ("deadend", "invariant", "assert", "symmetry")
+_ACCUMULATING = ("deadend", "invariant", "assert", "ask", "symmetry")
 
 Key = tuple[str, str]  # a namespace, and a name in it
 

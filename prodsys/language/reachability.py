@@ -118,7 +118,8 @@ class Searcher:
 
     def answer(self, function: str, source: Value, arguments: Sequence[Value], state: Cells) -> Value:
         """The value of `reachable` or of `distances`."""
-        return self._answer(function, sources(source, self._domain, self._definition), _Arguments(arguments), state)
+        search = self._answer if type(state) is tuple else self._search  # a working memory changes in place
+        return search(function, sources(source, self._domain, self._definition), _Arguments(arguments), state)
 
     def _search(self, function: str, starts: tuple[int, ...], arguments: _Arguments, state: Cells) -> Value:
         graph = self._graph(arguments)

@@ -42,8 +42,8 @@ class RuleBase:
     @cached_property
     def is_pictured(self) -> bool:
         """Whether a state is better drawn whole than told by its changes: it has a `show`, or is one small board."""
-        first, *others = self.model.declared or [None]
-        is_board = first is not None and not others and not (first.indices and first.values is BOOL)
+        declared = self.model.declared
+        is_board = len(declared) == 1 and not (declared[0].indices and declared[0].values is BOOL)
         return len(self.model.starts[0]) <= MOST_DRAWN and (is_board or bool(statements(self.file._merged, "show")))
 
     def expression(self, source: Source) -> Expr:

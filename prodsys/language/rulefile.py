@@ -288,7 +288,7 @@ class RuleFile(ProblemFile):
 
     def unmet_goal(self, state: Cells) -> Diagnostic | None:
         if not self._statements["goal"]:
-            return Diagnostic("this game has no `goal`", self._merged.span)
+            return Diagnostic(f"this {'game' if self.model.game else 'file'} has no `goal`", self._merged.span)
         return self._first("goal", state, False, "the goal is not met")
 
     def deadend(self, state: Cells) -> Diagnostic | None:

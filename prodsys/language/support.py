@@ -1,4 +1,4 @@
-"""The cells on which the value of an expression rests. An `or` that holds rests on one operand, an `any` on a witness."""
+"""The cells on which the value of an expression rests. A true `or` rests on one operand, and `any` on a witness."""
 
 from collections.abc import Iterator
 from typing import cast

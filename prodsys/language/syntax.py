@@ -146,13 +146,13 @@ class Effects:
 @frozen(eq=False, repr=False)
 class Statement:
     """A keyword and an expression: the clauses `when`, `cost` and `rank`, and the declarations `goal`,
-    `deadend`, `invariant`, `maximize`, `payoff`, `use` and `show`, which alone may have loops."""
+    `deadend`, `invariant`, `maximize`, `payoff`, `use`, and `show` and `ask`, which alone may have loops."""
 
     span: Span
     keyword: str
     value: Expr
     loops: Loops = ()
-    text: str | None = None  # the message of an `assert`
+    text: str | None = None  # the message of an `assert`, or the question of an `ask`
 
 
 @frozen(eq=False, repr=False)

@@ -10,13 +10,15 @@ from prodsys.errors import Diagnostic
 from prodsys.search.catalog import Optimal
 
 if TYPE_CHECKING:
+    from prodsys.chaining.proofs import Proof
+    from prodsys.results.changes import Changes
     from prodsys.results.trace import Trace
     from prodsys.results.trees import SolutionTree
 
 Json = dict[str, Any]
 
 _SUMMARY = (
-    "status reason value move to_move plan said cost gain optimal solutions counted strategy heuristic direction "
+    "status reason fired value move to_move plan said cost gain optimal solutions counted strategy heuristic direction "
     "engine seconds expanded generated stored reopened visited backtracks"
 )
 
@@ -35,7 +37,7 @@ class Plan(NamedTuple):
 class Result:
     """What `solve` found. Only `unsolvable` and `optimal == "yes"` are claims of proof."""
 
-    status: Literal["solved", "unsolvable", "incomplete"]
+    status: Literal["solved", "unsolvable", "incomplete", "ok"]  # "ok": with no goal, rules fired until none applied
     reason: str | None = None  # why it is incomplete
     plans: tuple[Plan, ...] = ()  # one, unless all were asked for
     optimal: Optimal | None = None
@@ -45,6 +47,9 @@ class Result:
     value: float | None = None  # of a game, to MAX; its plan is the principal line
     to_move: Literal["MAX", "MIN"] | None = None
     trail: Plan | None = None  # the path that ended in a loop, or got stuck
+    fired: int | None = None  # these two for `recognize-act` on a rule file
+    changes: "Changes | None" = field(default=None, eq=False)
+    proof: "Proof | None" = field(default=None, eq=False)  # of what `how` asked about
     notes: tuple[str, ...] = ()
     strategy: str
     heuristic: str | None = None
@@ -82,6 +87,12 @@ class Result:
         return self.plans[0].states if self.plans else None
 
     @property
+    def state(self) -> Any:
+        """Where the plan, or else the trail, ends."""
+        path = self.plans[0] if self.plans else self.trail
+        return path.states[-1] if path else None
+
+    @property
     def cost(self) -> float | None:
         return self.plans[0].cost if self.plans else self.tree.cost if self.tree else None
 
@@ -113,7 +124,9 @@ class Result:
         answer |= {"plans": [plan.moves for plan in self.plans]} if self._lists_all else {}
         answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
-        answer |= {"start": repr(self.start)} if self.plans else {}
+        answer |= {"start": repr(self.start)} if self.plans and self.status != "ok" else {}
+        answer |= {"state": self.changes.final_json()} if self.changes else {}
+        answer |= {"proof": self.proof.to_json()} if self.proof else {}
         answer |= {"advice": self.advice} if self.advice else {}
         return answer | ({"notes": self.notes} if self.notes else {})
 

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 from prodsys.chaining.history import Change, History
 from prodsys.ir.model import Cells
-from prodsys.language.rulebase import RuleBase
+from prodsys.language.rulebase import MOST_DRAWN, RuleBase
 from prodsys.ruleset import RuleSet, State
 
 
 class Difference(NamedTuple):
-    """A cell of `bool` is a fact only while it is true. Any other cell that changes loses one fact and gains another."""
+    """A cell of `bool` is a fact only while it is true. Any other cell loses one fact as it gains another."""
 
     added: tuple[str, ...]
     removed: tuple[str, ...]
@@ -32,7 +32,12 @@ class Changes:
 
     @property
     def base(self) -> RuleBase:
-        return self._rules._base
+        return self._rules._rule_base
+
+    @property
+    def is_small(self) -> bool:
+        """Whether a state has few enough cells to be drawn after each firing."""
+        return len(self.history.start) <= MOST_DRAWN
 
     def of(self, step: int) -> Difference:
         """Of one firing, counted from 1."""

@@ -28,6 +28,7 @@ class Trace(Sequence[Event]):
     """
 
     rules: RuleSet | None = None  # that were searched
+    draws_each_state = True
 
     def __init__(
         self, steps: Sequence[Sequence[Event]], notation: str, cut: bool, options: Options | None = None

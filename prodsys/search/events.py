@@ -152,6 +152,28 @@ class Entered(Event):
 
 
 @frozen
+class Fired(Event):
+    """What the firing that led to a node did to the working memory.
+
+    `decided_by` has each criterion that narrowed the conflict set: "refraction", "recency", "specificity", "rank",
+    "order" or "random".
+    """
+
+    node: int
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    decided_by: tuple[str, ...]
+
+
+@frozen
+class Refracted(Event):
+    """Moves that apply at a node, but stay out of its conflict set, since nothing that they read has changed."""
+
+    node: int
+    moves: tuple[Any, ...]
+
+
+@frozen
 class Backtracked(Event):
     """The last node leaves the path.
 
@@ -340,7 +362,10 @@ class Met(Event):
 
 @frozen
 class Ended(Event):
-    """The last event of a trace that is not cut: "solved", "fail", "cutoff", "loop", "stuck" or "stopped"."""
+    """The last event of a trace that is not cut: "solved", "fail", "cutoff", "loop", "stuck" or "stopped".
+
+    In a file without a goal it is "quiescent" once no rule applies.
+    """
 
     outcome: str
 

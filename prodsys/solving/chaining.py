@@ -41,7 +41,7 @@ def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) 
     if run.outcome is None:
         return result, run
     with monitor.covering("replaying"):
-        return _concluded(result, run.outcome, rules, replayed(rules._base, rules.model.starts[0], run.moves)), run
+        return _concluded(result, run.outcome, rules, replayed(rules._rule_base, rules.model.starts[0], run.moves)), run
     note = "More rules fired than there was time or memory to replay and report."
     return evolve(result, reason=monitor.reason, notes=(note,)), run
 
@@ -57,7 +57,8 @@ def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: Histor
         return evolve(result, reason=_REASONS[outcome], trail=path)
     if outcome == SOLVED and (why := file.deadend(end) or file.unmet_goal(end)):
         raise does_not_work(why)
-    plan = path._replace(gain=as_number(-history.cost)) if model.has_gains else path._replace(cost=as_number(history.cost))
+    cost = as_number(sum(history.costs))
+    plan = path._replace(gain=-cost) if model.has_gains else path._replace(cost=cost)
     if is_quiescent:
         return evolve(result, status="ok", reason=None, plans=(plan,))
     return evolve(result, status="solved", reason=None, plans=(plan,), optimal="unknown")

@@ -51,7 +51,7 @@ class Consultation:
 
     def __init__(self, rules: RuleSet) -> None:
         _check(rules)
-        self.rules, self._base = rules, rules._base
+        self.rules, self._base = rules, rules._rule_base
         self._prover = Prover(self._base)
         self._wanted = self._prover.go_on()
 
@@ -143,7 +143,7 @@ class Consultation:
         return Finding(status="unsolvable", asked=asked)
 
     def _calls_for_search(self) -> bool:
-        """Whether a rule that bears on the goal does more than conclude: it retracts a fact, or changes a value again."""
+        """Whether a rule for the goal does more than conclude: it retracts facts, or changes a value again."""
         for rule in self.rules.model.rules:
             for assign, _ in assignments(rule.effects):
                 if assign.variable in self._prover.consulted:

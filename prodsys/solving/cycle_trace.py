@@ -1,6 +1,5 @@
 """The trace of a run of the matcher. Its first firings are made again, with the whole conflict set in view."""
 
-from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -17,12 +16,13 @@ from prodsys.results.changes import Changes, Moment
 from prodsys.results.trace import Trace
 from prodsys.ruleset import RuleSet
 from prodsys.search.events import Ended, Entered, Expanded, Fired, Generated, Refracted, Solved
+from prodsys.search.monitor import Monitor
 from prodsys.search.options import AT_RANDOM, BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, RESOLUTIONS, Options, criteria
-from prodsys.search.outcomes import SOLVED, STUCK, Stopped
+from prodsys.search.outcomes import SOLVED, STUCK
 from prodsys.search.recording.recorder import Recorder
 from prodsys.solving.chaining import names_of
 from prodsys.solving.replay import as_number
-from prodsys.solving.tracing import DRAWN_NODES, STEPS
+from prodsys.solving.tracing import STEPS
 
 
 class TraceOfChanges(Trace):
@@ -50,12 +50,12 @@ class _Instance(NamedTuple):
     rank: float
 
 
-def trace_of(rules: RuleSet, run: Chained, options: Options, limit: int | None) -> Trace:
-    most = min(STEPS, DRAWN_NODES) if limit is None else whole("trace-limit", limit, least=1)
+def trace_of(rules: RuleSet, run: Chained, options: Options, limit: int | None, monitor: Monitor) -> Trace:
+    most = STEPS if limit is None else whole("trace-limit", limit, least=1)
     recorder = Recorder(most)
-    with suppress(Stopped):
+    with monitor.covering("tracing"):
         _record(rules, run, options, recorder, most)
-    kind = Trace if rules._base.is_pictured else TraceOfChanges
+    kind = Trace if rules._rule_base.is_pictured else TraceOfChanges
     trace = kind(recorder.steps, "cycle", not any(isinstance(each, Ended) for each in recorder.steps[-1]), options)
     trace.rules = rules
     return trace
@@ -63,7 +63,7 @@ def trace_of(rules: RuleSet, run: Chained, options: Options, limit: int | None) 
 
 def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, most: int) -> None:
     model, chosen = rules.model, criteria(options.resolve)
-    history = replayed(rules._base, model.starts[0], run.moves[:most])
+    history = replayed(rules._rule_base, model.starts[0], run.moves[:most])
     changes, names = Changes(rules, history), (None, *names_of(rules, history.moves))
     matcher = python_matchers(model, options.resolve)(options)
     matcher.refracts = False  # so that the agenda keeps the instances that refraction leaves out
@@ -74,7 +74,9 @@ def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, 
         is_last = node == len(run.moves)
         is_deadend = is_last and bool(rules.file.deadend(history.state_at(node)))
         g = as_number(-cost if model.has_gains else cost)
-        recorder.note(Generated(node, Moment(rules, history, node), node - 1 if node else None, names[node], g, is_deadend))
+        recorder.note(
+            Generated(node, Moment(rules, history, node), node - 1 if node else None, names[node], g, is_deadend)
+        )
         recorder.note(Entered(node))
         if node:
             recorder.note(Fired(node, *changes.of(node), deciding))

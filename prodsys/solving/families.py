@@ -29,6 +29,8 @@ def fitting_strategy(
     For a path there is no default yet, since it depends on the heuristic, and the answer is None.
     """
     kind = rules.kind if rules else PATH
+    if rules and kind == PATH and not rules.model.has_goal:
+        return _without_goal(named, rules, options, direction)
 
     def fits(strategy: Strategy) -> bool:
         return kind in strategy.solves and (rules is not None or strategy.solves == (PATH,))
@@ -52,6 +54,16 @@ def fitting_strategy(
         hint = f"leave it out: {kind} is searched forward for one best answer, by {names}"
         raise InputError(Diagnostic(f"`{unread[0]}` does not apply, because {_BECAUSE[kind]}", None, hint))
     return chosen
+
+
+def _without_goal(named: Strategy | None, rules: RuleSet, options: Options, direction: str) -> Strategy:
+    cycle = STRATEGIES["recognize-act"]
+    needs = f"`{named.name}`" if named and named is not cycle else None
+    needs = needs or ("`--all` or `--count`" if options.wanted != FIRST else None)
+    if needs := needs or (None if direction == "forward" else f"`--direction {direction}`"):
+        hint = f"say when to stop, as in `goal x == 3`, or leave out {needs} to fire rules until none applies"
+        raise InputError(Diagnostic(f"there is no `goal`, which {needs} needs", rules.model.goal[0].span, hint))
+    return cycle
 
 
 def pose(

@@ -22,16 +22,16 @@ def asked_of(rules: RuleSet | None, expression: str) -> Expr:
         raise InputError("`how` needs a rule file")
     if rules.kind == AND_OR:
         raise InputError(Diagnostic("`how` follows one line of moves, and this file has `split` or `outcome`"))
-    return rules._base.expression(make_source("<expression>", expression))
+    return rules._rule_base.expression(make_source("<expression>", expression))
 
 
 def proof_after(rules: RuleSet, start: Cells, moves: Sequence[int], node: Expr) -> Proof:
-    return prove(rules._base, replayed(rules._base, start, moves), node)
+    return prove(rules._rule_base, replayed(rules._rule_base, start, moves), node)
 
 
 def with_proof(result: Result, rules: RuleSet, node: Expr) -> Result:
     if result.changes:
-        return evolve(result, proof=prove(rules._base, result.changes.history, node))
+        return evolve(result, proof=prove(rules._rule_base, result.changes.history, node))
     path = result.plans[0] if result.plans else result.trail if result.direction == "forward" else None
     if path is None:
         return evolve(result, notes=(*result.notes, "There are no moves for `--how` to follow."))

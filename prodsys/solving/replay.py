@@ -73,8 +73,8 @@ def ended(rules: RuleSet, state: Cells) -> Diagnostic | None:
 
 
 def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
-    """Why it is not a solution. In a game, any line of legal moves will do."""
-    if rules.model.game:
+    """Why it is not a solution. In a game, or without a goal, any line of legal moves will do."""
+    if rules.model.game or not rules.model.has_goal:
         return replayed.refusal
     last = replayed.states[-1]
     return replayed.refusal or rules.file.deadend(last) or rules.file.unmet_goal(last)

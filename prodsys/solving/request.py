@@ -1,12 +1,13 @@
 """From the arguments of `solve` to a strategy and its options."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from prodsys.arguments import choice, positive, whole
+from prodsys.arguments import choice, positive, several, whole
 from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
-from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options
+from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options, combined
 from prodsys.search.own import strategy_of
 
 
@@ -19,10 +20,23 @@ def options_from(given: dict[str, Any], all: bool = False, count: bool = False) 
         "seed": lambda seed: whole("seed", seed),
         "ties": lambda name: choice("rule for ties", name, TIES),
         "order": lambda name: choice("order", name, ORDERS),
-        "resolve": lambda name: choice("conflict resolution", name, RESOLUTIONS),
+        "resolve": _resolution,
     }
     values = {name: read[name](value) for name, value in given.items()}
     return Options(wanted=ALL if all else COUNT if count else FIRST, **values)
+
+
+def _resolution(given: str | Iterable[str]) -> int:
+    """Names with commas between them. `compare` takes commas for several methods, so `+` will do too."""
+    words = re.split("[,+]", given) if isinstance(given, str) else list(several(given))
+    names = [str(word).strip() for word in words]
+    chosen = [choice("conflict resolution", name, RESOLUTIONS) for name in names]
+    for place, name in enumerate(names):
+        if name in names[:place]:
+            raise InputError(f"`--resolve` names `{name}` twice")
+        if name in ("order", "random") and names[place + 1 :]:
+            raise InputError(Diagnostic(f"`{name}` leaves one rule, so nothing can follow it", None, "put it last"))
+    return combined(chosen)
 
 
 def default_strategy(given: dict[str, Any], options: Options, informed: bool, uniform_costs: bool) -> Strategy:

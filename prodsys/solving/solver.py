@@ -11,7 +11,7 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
 from prodsys.search.faults import blaming
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import BY_SPECIFICITY, FIRST, UNBOUNDED, Options
+from prodsys.search.options import AT_RANDOM, BY_ORDER, BY_SPECIFICITY, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import LOOP
 from prodsys.search.problem import Problem
 from prodsys.search.run import run, search
@@ -66,10 +66,14 @@ class Solver:
     def solve_problem(self, problem: Problem[Any]) -> Result:
         if self.direction != "forward":
             raise InputError("only a rule file can be searched backward: its inverse rules are derived")
+        self._refuse_ages()
         return self._search(formulation.of_problem(problem, self.heuristic))
 
     def solve_rules(self, rules: RuleSet) -> Result:
         """One search is the rule. With `auto`, or after a blind search that proves slow, there may be more."""
+        if self.strategy is STRATEGIES["recognize-act"] and self._is_for_matcher(rules):
+            return self._chain(rules)
+        self._refuse_ages()
         if self.strategy and self.strategy.solves != (PATH,):
             posed = families.pose(rules, self.heuristic, self.options, self.engine, self.monitor)
             return _with_advice(self._search(posed), rules)
@@ -90,6 +94,26 @@ class Solver:
         if result.status == "unsolvable":
             self._look_for_mistakes(rules, result)
         return _with_advice(result, rules)
+
+    def _is_for_matcher(self, rules: RuleSet) -> bool:
+        """The plain cycle does as well where automatic rules keep the matcher from being incremental."""
+        is_plain = rules.model.automatic and rules.model.has_goal and self.options.resolve in (BY_ORDER, AT_RANDOM)
+        return rules.notation == "rules" and self.direction == "forward" and not is_plain
+
+    def _refuse_ages(self) -> None:
+        if self.options.resolve not in (BY_ORDER, BY_SPECIFICITY, AT_RANDOM):
+            raise InputError("this conflict resolution is for `recognize-act`, forward, on a rule file")
+
+    def _chain(self, rules: RuleSet) -> Result:
+        from prodsys.solving.chaining import fire_rules
+
+        request.check_fit(STRATEGIES["recognize-act"], self.given, self.options, uniform_costs=False)
+        result, run = fire_rules(rules, self.options, self.monitor, self.engine)
+        if self.tracing:
+            from prodsys.solving.cycle_trace import trace_of
+
+            result = evolve(result, trace=trace_of(rules, run, self.options, self.tracing.limit, self.monitor))
+        return result
 
     def _search(self, posed: Formulation, expansions: int = UNBOUNDED, use_symmetry: bool = True) -> Result:
         """Run a strategy once, for at most so many expansions."""

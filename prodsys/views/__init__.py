@@ -7,6 +7,8 @@ DISPLAYS = {
     "result lines": "prodsys.views.results:solve_lines",
     "result html": "prodsys.views.picture.notebook:result_html",
     "tree lines": "prodsys.views.solution_tree:tree_lines",
+    "proof lines": "prodsys.views.proofs:proof_lines",
+    "proof svg": "prodsys.views.picture.proof:proof_svg",
     "trace lines": "prodsys.views.trace:trace_lines",
     "trace html": "prodsys.views.picture.notebook:trace_html",
     "comparison lines": "prodsys.views.comparison:comparison_lines",

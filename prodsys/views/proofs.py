@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.chaining.proofs import Proof
 from prodsys.errors import plural
+from prodsys.results.answers import Result
 from prodsys.results.changes import Changes
 
 _DEEPEST = 20  # levels, after which a branch goes on in a tree of its own
@@ -48,6 +49,16 @@ def signed_lines(added: Sequence[str], removed: Sequence[str]) -> Iterator[str]:
             line += f", {fact}" if line else fact
         if line:
             yield f"{sign} {line}"
+
+
+def firing_lines(result: Result, moves: Sequence[str]) -> Iterator[str]:
+    """Each firing, and unless there are very many, what it removed and added."""
+    assert result.changes is not None
+    margin, tells = len(str(len(moves))) + 1, len(moves) <= _MOST_CHANGED
+    for step, move in enumerate(moves, 1):
+        yield f"{step:>{margin}}. {move}"
+        if tells:
+            yield from (f"{'':{margin}}  | {line}" for line in signed_lines(*result.changes.of(step)))
 
 
 def summary_lines(changes: Changes) -> Iterator[str]:

@@ -67,8 +67,13 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
     """A plan for PDDL is in the competitions' format, and by default has no states."""
     is_pddl = result.notation == "pddl"
     comment, lines = (";", _pddl_lines) if is_pddl else ("#", plan_lines)
+    tells_changes = result.changes and states is None and _tells_changes(result)
     states = not is_pddl if states is None else states
-    if result._lists_all:
+    if tells_changes:
+        from prodsys.views.proofs import firing_lines
+
+        yield from firing_lines(result, moves_said(result.trail or result.plans[0]))
+    elif result._lists_all:
         for number, plan in enumerate(result.plans, 1):
             yield f"{comment} Plan {number}, {worth(plan)}"
             yield from lines(plan, False)
@@ -81,9 +86,21 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
             yield f"{comment} Backward from the goal, each move undone:"
         yield from lines(path, states)
     yield from (f"{comment} {line}" for line in verdict_lines(result))
+    if result.changes and (result.status == "ok" or tells_changes):
+        from prodsys.views.proofs import summary_lines
+
+        yield from (f"{comment} {line}" for line in summary_lines(result.changes))
+    if result.proof:
+        yield from (f"{comment} {line}".rstrip() for line in ("How:", *str(result.proof).split("\n")))
     yield f"{comment} {work_line(result)}"
     if is_pddl and result.plan is not None and not result._lists_all:
         yield _pddl_cost(result)
+
+
+def _tells_changes(result: Result) -> bool:
+    """In place of drawing each state: where there is no goal to draw near to, or a state is too large."""
+    assert result.changes is not None
+    return not result.changes.base.is_pictured and not (result.changes.base.model.has_goal and result.changes.is_small)
 
 
 def method(result: Result) -> str:
@@ -121,7 +138,9 @@ def _verdict(result: Result) -> Iterator[str]:
         yield f"Unsolvable: the search ran out after {seen}, which proves that there is no plan."
     if result.reason:
         yield f"Incomplete: {_stopped(result)}." + (" Nothing is proved." if result.value is None else "")
-    if result.value is not None:
+    if result.status == "ok":
+        yield f"This file has no goal, so rules fired until none applied: {plural(result.fired or 0, 'firing')}."
+    elif result.value is not None:
         yield from _game_verdict(result)
     elif result.tree:
         yield f"Solved{'' if result.plan is None else ' in ' + plural(len(result.plan), 'move')}, cost {result.cost}."
@@ -152,7 +171,7 @@ def _stopped(result: Result) -> str:
     if result.reason != "loop" or not result.trail:
         return STOPPED[result.reason or ""]
     states = result.trail.states
-    first = states.index(states[-1])
+    first = result.changes.history.last_like_the_end() if result.changes else states.index(states[-1])
     if first == len(states) - 1:
         return f"move {first} leads back to a position that is symmetric to an earlier one"
     origin = "the goal" if result.direction == "backward" else "the start"

@@ -21,8 +21,10 @@ r[X, X]; r[X, X]; s[X, X]; s[X, X]; not r[X, X]; not s[X, X]; t[X, 1, X]; t[X, X
 f[X] == X; f[X] != X; g[X] == X; g[X] != Nobody; g[X] == Nobody; f[X] + 1 == X; f[X] == f[X]; f[X] > 2; r[f[X], X]
 X < X; X != X; X == X + 1; X + X == 5; (X, X) in edge; next[X] == X; r[next[X], X]; either(X, X); not either(X, X)
 any(r[X, k] and s[k, X] for k in P); not any(r[k, X] for k in P); all(not s[X, k] or u[k] for k in P)
-any(g[k] == X for k in P); not any(f[k] == X for k in P if k != X); any(u[k] for k in X..X); count(r[X, k] for k in P) == 2
-n == X; n < 3; n > 0 and u[n]; n > 0 and f[n] == X; X > 1 and r[X0 - 1, X]; r[X, X] == s[X, X]; (u[X] or r[X, X] and u[X])
+any(g[k] == X for k in P); not any(f[k] == X for k in P if k != X); any(u[k] for k in X..X)
+count(r[X, k] for k in P) == 2
+n == X; n < 3; n > 0 and u[n]; n > 0 and f[n] == X; X > 1 and r[X0 - 1, X]
+r[X, X] == s[X, X]; (u[X] or r[X, X] and u[X])
 any(at[p] == 1 and p.col == X for p in Spot); at[(1, X % 3 + 1)] != 0; any(u[k] for k in {1, 3}); r[SIZE + 1 - X, X]
 """
 RISKY = "u[n]; r[X + 1, X]; u[g[X]]; 6 // (X - f[X]) > 1; where(f, X) == X; (u[X] or s[X, n])"
@@ -46,7 +48,9 @@ def rule_base(random):
         form = random.choice(forms.strip().replace("\n", ";").split(";")).strip().replace("SIZE", str(size))
         first, *rest = form.split("X")
         chosen = [random.choice(names) for _ in rest]
-        return first + "".join(chosen[0] + part[1:] if part[:1] == "0" else name + part for name, part in zip(chosen, rest, strict=True))
+        return first + "".join(
+            chosen[0] + part[1:] if part[:1] == "0" else name + part for name, part in zip(chosen, rest, strict=True)
+        )
 
     def rule(number):
         parameters = "xyz"[: random.choice([0, 1, 2, 2, 3, 3] if size < 10 else [1, 2])]

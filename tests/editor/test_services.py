@@ -98,7 +98,7 @@ def test_errors_of_problems_are_found_and_the_one_at_the_cursor_first(cursor):
     [
         ("", []),
         ("type Dir = {Left, Right}", []),
-        ("state x: bool rule R then x := true start x = false", ["there is no `goal`"]),
+        ("state x: bool rule R then x := true start x = false", []),
         ("state x: bool rule R then x := true start x = false problem p goal x", []),
         (COUNTER + "const spare = 1", []),
         ("const spare = 1\n" + COUNTER, ["the `const` `spare` is never used"]),

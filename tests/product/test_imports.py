@@ -16,7 +16,7 @@ LAYERS = [
     {"language", "native"},
     {"search"},
     {"compiler", "staging", "arguments"},
-    {"cases", "blame"},
+    {"cases", "blame", "chaining"},
     {"spaces"},
     {"backward"},
     {"heuristics", "symmetry"},

@@ -79,6 +79,11 @@ def _assertion(span: Span, condition: s.Expr, message: s.Literal | None = None) 
     return s.Statement(span, "assert", condition, text=str(message.value) if message else None)
 
 
+def _ask(span: Span, cells: s.Expr, *rest: Any) -> s.Statement:
+    *question, loops = rest
+    return s.Statement(span, "ask", cells, loops, str(question[0].value) if question else None)
+
+
 def _leftwards(span: Span, first: s.Expr, *rest: Any) -> s.Expr:
     """`a - b + c` as `(a - b) + c`."""
     *inner, (operator, last) = zip(rest[::2], rest[1::2], strict=True)
@@ -161,6 +166,7 @@ BUILDERS: Builders = {
     "start": lambda span, prefix, *effects: s.Effects(span, "start", prefix, effects),
     "show": lambda span, value, loops: s.Statement(span, "show", value, loops),
     "assert": _assertion,
+    "ask": _ask,
     "statement": s.Statement,
     "effects_clause": s.Effects,
     "sayings": _operation("()"),

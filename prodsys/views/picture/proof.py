@@ -29,7 +29,11 @@ def story_of_proof(proof: Proof) -> Story:
     return story
 
 
-def proof_picture(proof: Proof, format: str = "svg") -> str | bytes:
+def proof_picture(proof: Proof, format: str) -> bytes:
     story = story_of_proof(proof)
     notice = f"Only the {len(story.nodes)} facts nearest to the top are shown." if story.cut else ""
     return picture(story, f"How {label(proof.fact)} came to be so", notice, format)
+
+
+def proof_svg(proof: Proof) -> str:
+    return proof_picture(proof, "svg").decode()

@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from prodsys.errors import Diagnostic, InputError, plural, quoted
 from prodsys.results.answers import Exploration, Result
@@ -10,6 +11,9 @@ from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.graphviz import check_installed
 from prodsys.views.picture.narration import story_of
 from prodsys.views.targets import check_target, save
+
+if TYPE_CHECKING:
+    from prodsys.chaining.proofs import Proof
 
 Target = str | PathLike[str]
 
@@ -28,7 +32,13 @@ def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
             check_installed()
 
 
-def write_search(result: Result, report: Target | None, draw: Target | None) -> None:
+def write_search(result: Result, report: Target | None, draw: Target | None, draws_proof: bool = False) -> None:
+    if draws_proof and draw is not None:
+        if result.proof:
+            write_proof(result.proof, draw)
+        if report is None:
+            return
+        draw = None
     assert result.trace is not None
     if report is not None:
         from prodsys.views.picture.page import page
@@ -39,6 +49,12 @@ def write_search(result: Result, report: Target | None, draw: Target | None) -> 
 
         story = story_of(result.trace)
         save(Path(draw), picture(story, ": ".join(title(result.trace, result)), notice(story, result), _format(draw)))
+
+
+def write_proof(proof: "Proof", draw: Target) -> None:
+    from prodsys.views.picture.proof import proof_picture
+
+    save(Path(draw), proof_picture(proof, _format(draw)))
 
 
 def write_space(posed: Formulation, result: Exploration, draw: Target) -> None:

@@ -45,7 +45,10 @@ def events_json(trace: Trace) -> Iterator[Json]:
     for number, step in enumerate(trace.steps):
         for event in step:
             kind = re.sub("(?<=.)(?=[A-Z])", "-", type(event).__name__).lower()
-            fields = {name: _plain(value) for name, value in asdict(event, recurse=False).items()}
+            fields = asdict(event, recurse=False)
+            if isinstance(event, Generated) and event.node and not trace.draws_each_state:
+                del fields["state"]  # the event "fired" has what changed
+            fields = {name: _plain(value) for name, value in fields.items()}
             name = {"name": trace.names[event.node]} if isinstance(event, Generated) else {}
             if isinstance(event, Generated) and (said := trace.said(event.parent, event.move)) is not None:
                 name["said"] = said
@@ -66,7 +69,8 @@ def _plain(value: Any) -> Any:
 def _drawings(trace: Trace) -> list[str]:
     if trace.has_own_names:
         return []
-    names = dict(zip(reversed(trace.states), reversed(trace.names), strict=True))  # each state's first
+    states = trace.states if trace.draws_each_state else trace.whole_states
+    names = dict(zip(reversed(states), reversed(trace.names[: len(states)]), strict=True))  # each state's first
     drawn = [(names[state], str(state)) for state in trace.whole_states[:MOST_DRAWN]]
     if any("\n" in drawing for _, drawing in drawn):
         return [f"{name}\n{drawing}" for name, drawing in drawn]

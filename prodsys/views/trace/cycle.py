@@ -1,16 +1,23 @@
 """Irrevocable control as a table: a row for each cycle of match, resolve and fire."""
 
 from prodsys.results.trace import Trace
-from prodsys.search.events import Ended, Entered, Expanded, Generated, Solved
+from prodsys.search.events import Ended, Entered, Expanded, Fired, Generated, Refracted, Solved
 from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, saying, subgoal
 
-_ENDS = {"loop": "(loop: this state came before)", "cutoff": "(at the bound)", "stopped": "(stopped)"}
+_ENDS = {
+    "loop": "(loop: this state came before)",
+    "cutoff": "(at the bound)",
+    "stopped": "(stopped)",
+    "quiescent": "(none: the end)",
+}
 
 
 def table(trace: Trace) -> TextTable:
     names = trace.names
     rows: list[list[str]] = []
+    firings: dict[int, list[str]] = {}  # by row: what decided, and what was added and removed
+    refracted: dict[int, str] = {}
     for step, scene in trace.replay():
         if not scene.path:
             continue
@@ -29,6 +36,12 @@ def table(trace: Trace) -> TextTable:
                     conflict_set = "" if moves is None else listing(offers or moves, gap="\n" if offers else " ")
                     conflict_set = "(empty)" if moves == () else conflict_set
                     rows.append([str(len(rows) + 1), names[entered], subgoal(node), number(node.h), conflict_set, ""])
+                case Fired(_, added, removed, decided_by):
+                    reasons = ", ".join(decided_by) if trace.options.resolve else ""
+                    facts = [listing(each, gap="\n") for each in (added, removed)]
+                    firings[len(rows) - 2] = [reasons, *facts]
+                case Refracted(_, moves_out):
+                    refracted[len(rows) - 1] = listing(moves_out)
                 case Solved():
                     rows[-1][-1] = f"({arrival(node)})"
                 case Ended("stuck"):
@@ -36,4 +49,6 @@ def table(trace: Trace) -> TextTable:
                     rows[-1][-1] = f"(stuck: {why})"
                 case Ended(outcome) if outcome in _ENDS:
                     rows[-1][-1] = _ENDS[outcome]
-    return TextTable(["Cycle", "State", "Subgoal", "h", "Conflict set", rule_heading(trace.sides)], rows)
+    heading = ["Cycle", "State", "Subgoal", "h", "Conflict set", "Refracted", rule_heading(trace.sides)]
+    rows = [[*row[:-1], refracted.get(n, ""), row[-1], *firings.get(n, ["", "", ""])] for n, row in enumerate(rows)]
+    return TextTable([*heading, "Decided by", "Adds", "Removes"], rows)

@@ -1,14 +1,38 @@
 """The story of irrevocable control: the recognize-act cycle, and hill climbing."""
 
-from prodsys.search.options import AT_RANDOM
+from prodsys.search.events import Event, Fired, Refracted
+from prodsys.search.options import AT_RANDOM, criteria
 from prodsys.search.scene import Scene
 from prodsys.views.picture.narration.narrator import MOST_CHOICES
 from prodsys.views.picture.narration.path import PathNarrator
 from prodsys.views.picture.story import Choice
-from prodsys.views.picture.wording import equations, figure, label
+from prodsys.views.picture.wording import equations, figure, label, series
+
+_MOST_FACTS = 4  # that are added, and that are removed, on one card or in one sentence
 
 
 class IrrevocableNarrator(PathNarrator):
+    def _draw(self, event: Event, scene: Scene) -> str:
+        match event:
+            case Fired():
+                return self._fired(event)
+            case Refracted(_, moves):
+                self.list_moves("Refracted", moves)
+                return f"refraction leaves out {series(list(map(label, moves)), _MOST_FACTS)}"
+        return super()._draw(event, scene)
+
+    def _fired(self, event: Fired) -> str:
+        clauses, lines = [], list[str]()
+        if self.trace.options.resolve and event.decided_by:
+            clauses.append(f"{series(list(event.decided_by))} decided")
+        for sign, verb, facts in ("−", "removes", event.removed), ("+", "adds", event.added):
+            lines += [f"{sign} {label(fact)}" for fact in facts[:_MOST_FACTS]]
+            lines += [f"{sign} {len(facts) - _MOST_FACTS:,} more"] if facts[_MOST_FACTS:] else []
+            clauses += [f"it {verb} {series(list(map(label, facts)), _MOST_FACTS)}"] if facts else []
+        if not self.trace.draws_each_state:
+            self.mark(event.node, values=tuple(lines))
+        return "; ".join(clauses)
+
     def _show_lists(self, scene: Scene) -> None:
         self.list_nodes("Path", scene.path, from_end=True)
         if (node := scene.current) is not None and node in self._moves:
@@ -27,7 +51,7 @@ class IrrevocableNarrator(PathNarrator):
             self._ask_for_least(node, estimates)
             least = f"whose h = {figure(estimates[node])} is the least"
             return f"{move} fires, because it leads from {self.name(parent)} to {self.name(node)}, {least}"
-        if self.trace.options.resolve != AT_RANDOM and move in moves[:1]:
+        if AT_RANDOM not in criteria(self.trace.options.resolve) and move in moves[:1]:
             self.ask(f"Which rule fires next? ({self.order_of_moves()})", self.move_choices(moves, []))
         return self._firing(parent, "chosen for", node, scene)
 

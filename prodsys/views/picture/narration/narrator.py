@@ -9,7 +9,7 @@ from prodsys.ir.terms import Const
 from prodsys.results.subgoal import Subgoal
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Event, Generated, Selected
-from prodsys.search.options import BY_SPECIFICITY
+from prodsys.search.options import BY_SPECIFICITY, RESOLUTIONS, criteria
 from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, Scene
 from prodsys.solving.tracing import DRAWN_NODES
@@ -28,6 +28,7 @@ _ENDINGS = {
     "cutoff": "the search ends, with part of the space left out",
     "loop": "this state came before, so the search would go round for ever",
     "stuck": "the search is stuck",
+    "quiescent": "that is the end, since the file has no goal",
     "stopped": "here the search was stopped",
 }
 
@@ -117,13 +118,19 @@ class Narrator:
     # Drawing
 
     def add_node(self, event: Generated) -> None:
-        if (isinstance(event.state, Subgoal) or not self.trace.has_own_names) and event.state not in self._drawings:
-            self._drawings[event.state] = drawing_of(event.state)
+        drawing = self._drawing(event)
         self.shown[event.node], self.g[event.node] = len(self.story.nodes), event.g
         if event.parent is None:
             self.story.roots.append(len(self.story.nodes))
-        self.story.nodes.append(Node(self.names[event.node], self._drawings.get(event.state), event.side == BACKWARD))
+        self.story.nodes.append(Node(self.names[event.node], drawing, event.side == BACKWARD))
         self.mark(event.node, **({"status": "failed", "tag": "dead end"} if event.deadend else {}))
+
+    def _drawing(self, event: Generated) -> Drawing | None:
+        if not self.trace.draws_each_state and (event.node or not self.trace.whole_states):
+            return None
+        if (isinstance(event.state, Subgoal) or not self.trace.has_own_names) and event.state not in self._drawings:
+            self._drawings[event.state] = drawing_of(event.state)
+        return self._drawings.get(event.state)
 
     def add_child(self, event: Generated) -> None:
         self.add_node(event)
@@ -228,6 +235,8 @@ class Narrator:
             return "Moves go in the order in which the problem gives them."
         if self.trace.options.resolve == BY_SPECIFICITY:
             return "The most specific rule goes first."
+        if chosen := criteria(self.trace.options.resolve):
+            return f"Conflicts are resolved by {', then '.join(RESOLUTIONS[each] for each in chosen)}, then rule order."
         ranks = {rule.rank for rule in rules.model.rules}
         is_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
         return f"Moves go {'by least rank, then ' if is_ranked else ''}in the order of the rules and their arguments."
