@@ -27,7 +27,7 @@ def rehearse() -> None:
     requests = Requests("/project", print)
     files = {"a.rules": (RULESETS / "blocks.rules").read_text("utf-8"), "b.rules": "goal gaol"}
     for method, arguments in [
-        ("review", {"file": "b.rules"}),
+        ("errors_near", {"file": "b.rules", "cursor": (0, 0)}),
         ("solve", {"file": "a.rules", "problem": None, "options": {}}),
         ("check", {"file": "a.rules", "problem": None, "states": 100}),
     ]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from prodsys.editor.document import Document
 from prodsys.editor.hover import signature
 from prodsys.editor.index import FIELD, VALUE, Index
 from prodsys.editor.text import Position, Range
-from prodsys.editor.words import built_in_functions, is_name, keywords
+from prodsys.editor.words import built_in_functions, keywords
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError, Span, shortened
 from prodsys.files import bundled_rule_sets
@@ -107,14 +106,16 @@ def _takes_a_variable(document: Document, before: list[Token], offset: int) -> b
 
 def _locals(tokens: list[Token], cursor: int) -> Iterator[Choice]:
     """From the tokens of the declaration, which seldom parses just now. A `for` may come after its name is used."""
-    in_parameters = [each[0] for each in tokens[:3]] in (["rule", NAME, "("], ["def", NAME, "("])
+    kinds = [token[0] for token in tokens]
+    in_parameters = in_pattern = False
     depth = 0
-    for (_, previous, _, _), (kind, word, start, _) in pairwise(tokens):
+    for number, (kind, word, start, _) in enumerate(tokens):
         depth += (kind in ("(", "[", "{")) - (kind in (")", "]", "}"))
-        in_parameters = in_parameters and (kind, depth) != (")", 0)
-        is_parameter = in_parameters and depth == 1 and previous in ("(", ",")
-        is_bound = is_parameter or previous == "for" or (previous == "let" and start < cursor)
-        if kind == NAME and is_bound and start != cursor and is_name(word):
+        opens_parameters = kind == "(" and number >= 2 and kinds[number - 2] in ("rule", "def")
+        in_parameters = opens_parameters or (in_parameters and depth > 0)
+        in_pattern = kind == "for" or (kind == "let" and start < cursor) or (in_pattern and kind not in ("in", "="))
+        is_parameter = in_parameters and depth == 1 and kinds[number - 1] in ("(", ",")
+        if kind == NAME and (is_parameter or in_pattern) and start != cursor:
             yield Choice(word, "local")
 
 

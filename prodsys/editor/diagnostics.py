@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from time import perf_counter
 from typing import Literal, NamedTuple
 
 from prodsys.editor.document import Document
@@ -12,6 +13,8 @@ from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Rule
 from prodsys.ruleset import RuleSet
 from prodsys.solving.checkup import unused_names
+
+_MOMENT = 0.03  # seconds
 
 
 class Mark(NamedTuple):
@@ -29,9 +32,24 @@ def errors_near(workspace: Workspace, document: Document, position: Position) ->
     return [_marked(workspace, document, each, "error") for each in errors]
 
 
+def check_a_little(workspace: Workspace, document: Document) -> bool:
+    """Do a moment's work towards `diagnostics`, and say whether any is left. Keystrokes are served in between."""
+    deadline = perf_counter() + _MOMENT
+    for problem in _problems(document):
+        if not workspace.has_loaded(document, problem):
+            if perf_counter() > deadline:
+                return True
+            workspace.load(document, problem)
+    return False
+
+
+def _problems(document: Document) -> list[str | None]:
+    return [None, *(each.name.name for each in document.syntax.problems if document.is_well_formed)]
+
+
 def diagnostics(workspace: Workspace, document: Document) -> list[Mark]:
     """The errors of the file and of each of its problems; or, if there are none, the names that are never used."""
-    problems = [None, *(each.name.name for each in document.syntax.problems if document.is_well_formed)]
+    problems = _problems(document)
     if errors := list(_errors(workspace, document, problems)):
         return [_marked(workspace, document, each, "error") for each in errors]
     loaded = (workspace.load(document, problem) for problem in problems)

@@ -54,13 +54,14 @@ def signature(found: Occurrence) -> str:
     match found.parent:
         case s.Rule(parameters=parameters):
             written = ", ".join(_parameter(each) for each in parameters)
-            return f"rule {name}({written})" if parameters else f"rule {name}"
+            head = f"{'auto ' if found.parent.is_automatic else ''}rule {name}"
+            return f"{head}({written})" if parameters else head
         case s.Problem():
             return f"problem {name}"
         case s.Parameter():
             return _parameter(found.parent)
-        case s.For(members=members):
-            return f"for {name} in {members.span.text}"
+        case s.For(pattern, members):
+            return f"for {pattern.span.text} in {members.span.text}"
         case s.Definition(span=span):
             return str(span.text)
     if isinstance(owner := found.declaration, s.Definition) and owner.keyword == "type":

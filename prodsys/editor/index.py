@@ -115,8 +115,8 @@ class Index:
         return Meaning(VALUE, word), None
 
 
-def _introduces(binder: Any, name: s.Name) -> bool:
-    return name is binder or (type(binder) is tuple and any(_introduces(part, name) for part in binder))
+def _introduces(binder: s.Name, name: s.Name) -> bool:
+    return any(_introduces(part, name) for part in binder.parts) if isinstance(binder, s.Pattern) else name is binder
 
 
 def _names_in(declaration: s.Declaration) -> Iterator[tuple[s.Name, Any, Any]]:
@@ -124,8 +124,10 @@ def _names_in(declaration: s.Declaration) -> Iterator[tuple[s.Name, Any, Any]]:
     waiting: list[tuple[Any, Any, Any]] = [(declaration, None, None)]
     while waiting:
         node, parent, grandparent = waiting.pop()
-        if isinstance(node, s.Name):
-            if not is_goal(node):
+        if isinstance(node, s.Pattern):
+            waiting += [(part, parent, grandparent) for part in reversed(node.parts)]
+        elif isinstance(node, s.Name):
+            if node.name.isidentifier() and not is_goal(node):
                 yield node, parent, grandparent
         elif type(node) is tuple:
             waiting += [(part, parent, grandparent) for part in reversed(node)]

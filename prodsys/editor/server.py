@@ -20,6 +20,7 @@ from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError
 
 _PAUSE = 0.05  # seconds without a keystroke, after which a file is checked
+_BREATH = 0.001  # seconds in which other messages are read
 _Item, _Symbol, _Token = lsp.CompletionItemKind, lsp.SymbolKind, lsp.SemanticTokenTypes
 # How each kind of word is shown in a completion, in the outline and in the text.
 _KINDS = {
@@ -70,16 +71,24 @@ class RulesServer(LanguageServer):
                 subfolders[:] = [each for each in subfolders if not each.startswith(".")]
                 yield from (Path(folder, name) for name in names if name.endswith(".rules"))
 
-    async def check(self, changed: str) -> None:
-        """Check the file that changed and then the others, which may use it. Give way to a newer change."""
-        self.changes = own = self.changes + 1
-        await asyncio.sleep(_PAUSE)
-        for path in sorted(self.uris, key=lambda path: self.uris[path] != changed):
-            if self.changes != own:
+    async def check(self, edit: tuple[Document, Position] | None, change: int) -> None:
+        """Check the place of an edit, its file, and then the others, which may use it. Give way to a newer change."""
+
+        async def is_stale_after(pause: float) -> bool:
+            await asyncio.sleep(pause)
+            return self.changes != change
+
+        if await is_stale_after(_PAUSE):
+            return
+        if edit and (errors := diagnostics.errors_near(self.files, *edit)):
+            self.publish(self.uris[edit[0].path], errors)
+        for document in sorted(self.files.opened.values(), key=lambda each: not edit or each is not edit[0]):
+            while diagnostics.check_a_little(self.files, document):
+                if await is_stale_after(_BREATH):
+                    return
+            self.publish(self.uris[document.path], diagnostics.diagnostics(self.files, document))
+            if await is_stale_after(_BREATH):
                 return
-            marks = diagnostics.diagnostics(self.files, self.files.opened[path])
-            self.publish(self.uris[path], marks)
-            await asyncio.sleep(0.001)
 
     def publish(self, uri: str, marks: Iterable[diagnostics.Mark]) -> None:
         self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, list(map(_diagnostic, marks))))
@@ -93,9 +102,11 @@ server = RulesServer()
 def _changed(params: lsp.DidChangeTextDocumentParams) -> None:
     uri = params.text_document.uri
     server.files.encoding = lsp.PositionEncodingKind(server.workspace.position_encoding).value
+    before = server.files.opened.get(os.path.realpath(_path(uri)))
     document = server.files.open(_path(uri), server.workspace.get_text_document(uri).source)
     server.uris[document.path] = uri
-    _check_soon(uri)
+    unchanged = os.path.commonprefix([before.source.text if before else "", document.source.text])  # noqa: RUF071
+    _check_soon((document, document.text.position(len(unchanged))))
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
@@ -104,21 +115,22 @@ def _closed(params: lsp.DidCloseTextDocumentParams) -> None:
     server.files.close(_path(uri))
     server.uris = {path: each for path, each in server.uris.items() if each != uri}
     server.publish(uri, [])
-    _check_soon(uri)
+    _check_soon(None)
 
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_SAVE)
 @server.feature(lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES)
 def _disk_changed(_: object) -> None:
     server.files.refresh()
-    _check_soon("")
+    _check_soon(None)
 
 
 _checks: set[asyncio.Task[None]] = set()  # the event loop holds its tasks only weakly
 
 
-def _check_soon(uri: str) -> None:
-    _checks.add(task := asyncio.create_task(server.check(uri)))
+def _check_soon(edit: tuple[Document, Position] | None) -> None:
+    server.changes += 1
+    _checks.add(task := asyncio.create_task(server.check(edit, server.changes)))
     task.add_done_callback(_checks.discard)
 
 

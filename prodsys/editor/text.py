@@ -33,6 +33,7 @@ class Text:
         self._lines = re.split(r"\r\n|\r|\n", typed)
         plain_lines = list(map(_plain, self._lines))
         self.source = Source(path, "\n".join(plain_lines))
+        self._respelled = {number for number, line in enumerate(plain_lines) if line != self._lines[number]}
         self._starts = list(accumulate((len(line) + 1 for line in plain_lines[:-1]), initial=0))
 
     def offset(self, position: Position) -> int:
@@ -46,8 +47,9 @@ class Text:
     def position(self, offset: int) -> Position:
         number = bisect_right(self._starts, offset) - 1
         line, wanted = self._lines[number], offset - self._starts[number]
-        if line.isascii():
-            return Position(number, min(wanted, len(line)))
+        if number not in self._respelled:
+            column = min(wanted, len(line))
+            return Position(number, column if line.isascii() else self._units(line[:column]))
         column = bisect_right(range(len(line) + 1), wanted, key=lambda end: len(_plain(line[:end]))) - 1
         return Position(number, self._units(line[:column]))
 

@@ -72,6 +72,9 @@ class Workspace:
                 waiting.append((used, self.used_by(used)))
         return stacked[::-1]
 
+    def has_loaded(self, document: Document, problem: str | None) -> bool:
+        return (document.path, problem) in self._loaded
+
     def load(self, document: Document, problem: str | None = None) -> RuleFile | InputError:
         """The checked file, or what is wrong with it."""
         if (document.path, problem) not in self._loaded:

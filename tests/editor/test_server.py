@@ -23,6 +23,7 @@ class Editor:
     def __init__(self, folder, encoding):
         self.client, self.encoding, self.published = LanguageClient("test", "1"), encoding, asyncio.Queue()
         self.folder, self.base, self.main = folder, folder / "底座.rules", folder / "塔.rules"
+        self.shown = []
         self.base.write_bytes(BASE.encode())
         self.document = lsp.TextDocumentIdentifier(self.main.as_uri())
         self.client.feature(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)(lambda params: self.published.put_nowait(params))
@@ -39,7 +40,10 @@ class Editor:
         document = lsp.VersionedTextDocumentIdentifier(2, self.document.uri)
         change = lsp.TextDocumentContentChangeWholeDocument(text)
         self.client.text_document_did_change(lsp.DidChangeTextDocumentParams(document, [change]))
-        return (await self.published.get()).diagnostics
+        while (published := list((await self.published.get()).diagnostics)) == self.shown:
+            pass
+        self.shown = published
+        return published
 
     def range(self, text, line, word):
         """Of the last `word` on a line."""

@@ -167,6 +167,7 @@ def test_definition_follows_use_to_the_layer_in_force(cursor, tmp_path):
     [
         ("rule R(p: Cell)\n  let q = p\n  when ¦", "p q at N Red is_red distance all not", "to GO far rule when"),
         ("rule R\n  when any(paint[¦ for k in Cell)", "k at", "c"),
+        ("auto rule R(p: Cell)\n  let (u, v) = p\n  when ¦", "p u v len", "c"),
         ("rule R\n  wh¦", "when then cost", "at and"),
         ("rule R when true ¦", "and then", "at"),
         ("rule R then ¦", "at paint if", "N is_red"),
@@ -189,6 +190,13 @@ def test_rename_keeps_namesakes_apart(cursor):
     assert renamed(*cursor(at("when ¦far")), "gap")["main.rules"] == COUNTER.replace("far", "gap", 2)
     wanted = COUNTER.replace("(c: Cell) = paint[c]", "(k: Cell) = paint[k]")
     assert renamed(*cursor(at("paint[¦c]")), "k")["main.rules"] == wanted
+
+
+def test_rename_goes_into_patterns_and_lists(cursor):
+    text = "const sums = [a + ¦b for (a, (b, c)) in [(1, (2, 3))]] const b = 1"
+    assert (
+        renamed(*cursor(text), "k")["main.rules"] == "const sums = [a + k for (a, (k, c)) in [(1, (2, 3))]] const b = 1"
+    )
 
 
 def test_rename_reaches_the_files_that_share_the_name(cursor, tmp_path):

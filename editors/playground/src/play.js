@@ -14,6 +14,7 @@ export class Play extends EventTarget {
   position = null;
   #turn = Promise.resolve();
   #timer = null;
+  #isNew = true; // no position of this problem has been shown, so the sides of a game are yet to be chosen
 
   constructor({ project, python, jobs, editor }) {
     super();
@@ -99,6 +100,7 @@ export class Play extends EventTarget {
   #begin() {
     const { main, problem, picture: preview } = this.project;
     Object.assign(this, { posed: `${main}/${problem}`, line: [], depth: 0, start: 1 });
+    this.#isNew = true;
     if (!this.position && preview) this.#draw(preview, "");
     this.#inTurn(() => this.#refresh());
   }
@@ -126,6 +128,8 @@ export class Play extends EventTarget {
     const position = await this.python.ask("position", this.#question()).catch(refused((errors) => this.#refuse(errors)));
     if (!position || line !== this.line) return;
     if (position.depth < this.depth) this.line = line.slice(0, (this.depth = position.depth));
+    if (this.#isNew && position.side && $("opponent").value) $("opponent").value = position.side === "MAX" ? "MIN" : "MAX";
+    this.#isNew = false;
     this.position = position;
     this.#render(position);
     this.dispatchEvent(new Event("position"));
@@ -192,16 +196,17 @@ export class Play extends EventTarget {
     fill($("board"), image);
   }
 
-  #render({ picture: svg, text, status, sentence, moves, unlisted, idle, starts, side }) {
+  #render({ picture: svg, text, status, sentence, automatic, moves, unlisted, idle, starts, side }) {
     const hadFocus = ["moves", "why", "play-answer", "line"].some((id) => $(id).contains(document.activeElement));
     $("play").className = status;
     this.#draw(svg, text);
     $("sentence").textContent = sentence;
-    const button = ({ name, key }) => element("button.move", { value: name, onclick: () => this.move(name) }, key && element("kbd", {}, ARROWS[key]), name);
+    const button = ({ name, key, said }) =>
+      element("button.move", { value: name, onclick: () => this.move(name) }, key && element("kbd", {}, ARROWS[key]), name, said && element("i", {}, said));
     fill($("moves"), moves.map(button), unlisted > 0 && element("span.quiet", {}, `and ${unlisted} more, which can be typed below`));
     const ask = (label, move) => element("button.ask", { onclick: () => this.#explain("why", { move }) }, label);
     fill($("why"), status !== "solved" && ask(status === "deadend" ? "Why is this a dead end?" : "Why is this not a goal?", null), idle.map((rule) => ask(`Why not ${rule}?`, rule)));
-    fill($("play-answer"));
+    fill($("play-answer"), automatic && element("p.quiet", {}, `Then, automatically: ${automatic}.`));
     this.#renderLine();
     $("start-field").hidden = starts === 1;
     Object.assign($("start"), { max: starts, value: Math.min(this.start, starts) });

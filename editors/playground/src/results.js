@@ -52,7 +52,7 @@ export class Results {
     };
   }
 
-  #solution({ status, verdict: sentences, work, tree, moves, pictures, start, planFile }) {
+  #solution({ status, verdict: sentences, work, tree, moves, said, pictures, start, planFile }) {
     const frame = (move, depth) =>
       element(
         "li",
@@ -62,6 +62,7 @@ export class Results {
           { onclick: this.#replay(moves, start, depth), disabled: !start },
           pictures[depth] && picture(pictures[depth].picture, pictures[depth].text),
           element("span", {}, depth > 0 && element("small", {}, String(depth)), move),
+          said?.[depth - 1] && element("i", {}, said[depth - 1]),
         ),
       );
     const save = () => download(this.project.main.replace(/\.rules$/, ".plan"), planFile);
@@ -88,13 +89,13 @@ export class Results {
     return [frame, element("div.row", {}, widener, element("button", { onclick: save }, "Save the page"))];
   }
 
-  #checkup({ clean, remarks, verdict: sentence, details }) {
+  #checkup({ clean, failed, remarks, verdict: sentence, details }) {
     const remark = (each) => {
       const shown = this.#message(each);
       if (each.moves) shown.append(element("button", { onclick: this.#replay(each.moves, each.start, each.moves.length) }, "Play to there"));
       return shown;
     };
-    return [verdict(clean ? "solved" : "unsolvable", [sentence]), ...remarks.map(remark), element("pre.report", {}, details)];
+    return [verdict(clean ? "solved" : failed ? "unsolvable" : "incomplete", [sentence]), ...remarks.map(remark), element("pre.report", {}, details)];
   }
 }
 

@@ -70,6 +70,7 @@ export class Services {
     const showFailure = (errors) => fill($("marks"), errors.map((each) => message(each)));
     const review = await this.#ask("review", {}, showFailure);
     if (!review) return;
+    if (review.unfinished) return this.#review();
     this.#mark(review.marks);
     this.#outline = review.outline.flatMap((entry) => [entry, ...entry.children.map((each) => ({ ...each, inner: true }))]);
     const label = ({ keyword, name, inner }) => (inner ? "\u2003" : "") + (name.startsWith(`${keyword} `) ? name : `${keyword} ${name}`);

@@ -15,7 +15,10 @@ def errors_near(project: Project, file: str, cursor: Cursor) -> list[diagnostics
 
 
 def review(project: Project, file: str) -> Json:
+    """To be asked again for as long as it is unfinished."""
     document = project.document(file)
+    if diagnostics.check_a_little(project.workspace, document):
+        return {"unfinished": True}
     return {"marks": diagnostics.diagnostics(project.workspace, document), "outline": outline.outline(document)}
 
 

@@ -15,7 +15,7 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import GAME
 from prodsys.session import Session
 from prodsys.solving import heuristics
-from prodsys.views.results import verdict_lines
+from prodsys.views.results import in_a_row, verdict_lines, worth
 
 _MOST_MOVES, _MOST_IDLE_RULES, _MOST_MEMBERS = 200, 40, 200
 _THINKING_SECONDS = 2.0
@@ -75,7 +75,11 @@ def position(project: Project, **line: Any) -> Json:
         "sentence": _sentence(session),
         "depth": session.depth,
         "side": session.to_move,
-        "moves": [{"name": move, "key": keys.get(move)} for move in moves[:_MOST_MOVES]],
+        "moves": [
+            {"name": move, "key": keys.get(move), "said": said}
+            for move, said in zip(moves, session.said(_MOST_MOVES), strict=False)
+        ],
+        "automatic": in_a_row([name for name, _ in session.firings]),
         "unlisted": max(len(moves) - _MOST_MOVES, 0),
         "idle": [rule.name for rule in rules.model.rules if rule.name not in firing][:_MOST_IDLE_RULES],
         "starts": len(rules.model.starts),
@@ -89,7 +93,7 @@ def _sentence(session: Session) -> str:
     match session.status:
         case "solved":
             has_outcomes = any(rule.kind == "outcome" for rule in session.rules.model.rules)
-            return f"Solved in {made}{'' if has_outcomes else f', cost {session.plan.cost}'}."
+            return f"Solved in {made}{'' if has_outcomes else f', {worth(session.plan)}'}."
         case "over":
             return f"The game is over. The payoff to MAX is {session.payoff}."
         case "deadend":
@@ -102,18 +106,23 @@ def _sentence(session: Session) -> str:
 
 
 def _arrow_keys(moves: Sequence[str], rules: RuleSet) -> dict[str, str]:
-    """A key makes a move if that alone names its direction. Letters count only where the rules name all four."""
+    """A key makes a move if that alone names its direction."""
+    directions, by_key = _directions(rules), defaultdict(list)
+    for move in moves:
+        if len(named := {directions[word] for word in _words(move) if word in directions}) == 1:
+            by_key[named.pop()].append(move)
+    return {found[0]: key for key, found in by_key.items() if len(found) == 1}
+
+
+def _directions(rules: RuleSet) -> dict[str, str]:
+    """The key for each word that is a direction in these rules. A lone `Down`, or a block called `D`, is none."""
     written = [rule.name for rule in rules.model.rules]
     for parameter in (each for rule in rules.model.rules for each in rule.parameters if each.codes <= 8):
         written += map(show, parameter.values)
-    letters = {word for text in written for word in _words(text) if len(word) == 1}
-    has_letters = any(letters >= set(four) for four in ("lurd", "wnes", "<^>v"))
-    by_key = defaultdict(list)
-    for move in moves:
-        words = (word for word in _words(move) if has_letters or len(word) > 1 or not word.isascii())
-        if len(named := {_KEYS[word] for word in words if word in _KEYS}) == 1:
-            by_key[named.pop()].append(move)
-    return {found[0]: key for key, found in by_key.items() if len(found) == 1}
+    words = {word for text in written for word in _words(text)} & _KEYS.keys()
+    if not any(words >= set(four) for four in ("lurd", "wnes", "<^>v")):
+        words = {word for word in words if len(word) > 1 or not word.isascii()}
+    return {word: _KEYS[word] for word in words} if len({_KEYS[word] for word in words}) > 1 else {}
 
 
 def _words(move: str) -> list[str]:

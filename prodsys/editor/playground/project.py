@@ -22,6 +22,8 @@ class Project:
 
     def update(self, texts: Mapping[str, str]) -> None:
         """Make these the files, by name."""
+        if texts == self._texts:
+            return
         for name in self._texts.keys() - texts.keys():
             self.path(name).unlink()
             self.workspace.close(str(self.path(name)))

@@ -17,7 +17,7 @@ from prodsys.views.picture.notebook import state_svg
 from prodsys.views.results import plan_file_text, verdict_lines, work_line
 
 _MOST_PICTURES, _MOST_PICTURE_BYTES = 120, 3 << 20
-_WATCHED_STEPS = 300
+_WATCHED_STEPS, _WATCHED_EXPANSIONS = 300, 20_000  # the search goes on unrecorded for a while, to find its plan
 
 
 def solve(project: Project, progress: Report, file: str, problem: str | None, options: Json) -> Json:
@@ -31,6 +31,7 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
         "work": work_line(result),
         "tree": tree,
         "moves": path.moves if path else [],
+        "said": path and path.said,
         "pictures": _pictures(path.states) if path and not tree else [],
         "start": _start_of(path),
         "planFile": None if written is None else plan_file_text(written, result.notation, result),
@@ -41,7 +42,8 @@ def watch(project: Project, progress: Report, file: str, problem: str | None, op
     """The page that steps through the search."""
     with TemporaryDirectory() as folder:
         page = Path(folder, "search.html")
-        _search(project, file, problem, options, progress=progress, report=page, trace_limit=_WATCHED_STEPS)
+        limits = {"trace_limit": _WATCHED_STEPS, "max_expansions": _WATCHED_EXPANSIONS}
+        _search(project, file, problem, options, progress=progress, report=page, **limits)
         return page.read_text("utf-8")
 
 
@@ -80,4 +82,10 @@ def check(project: Project, progress: Report, file: str, problem: str | None, st
     ]
     *details, verdict = check_lines(result)
     is_clean = result.status == "ok" and all(each.severity == "note" for each in result.warnings)
-    return {"clean": is_clean, "remarks": remarks, "verdict": verdict, "details": "\n".join(details).strip()}
+    return {
+        "clean": is_clean,
+        "failed": result.status == "failed",
+        "remarks": remarks,
+        "verdict": verdict,
+        "details": "\n".join(details).strip(),
+    }
