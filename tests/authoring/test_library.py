@@ -10,7 +10,7 @@ from prodsys.search.catalog import PATH
 
 FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "twenty_four", "water_sort"}  # too many cases to invert
 FORWARD_ONLY |= {"falling_blocks", "job_shop", "knapsack"}
-SLOW_BACKWARD = {"dominoes", "fifteen", "klotski", "knight", "rush_hour", "zebra"}
+SLOW_BACKWARD = {"dominoes", "fifteen", "freecell", "klotski", "knight", "rush_hour", "zebra"}
 
 
 def answers():
