@@ -4,7 +4,8 @@ The cycle is compiled once for all rule files. It reaches a file's functions thr
 """
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from inspect import get_annotations
 from typing import Any
 
@@ -19,7 +20,7 @@ from prodsys.compiler.native_tier import NativeTier
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Cells
+from prodsys.ir.model import Model
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int, items, load_shared, rarely
 from prodsys.native.memory import Memory
@@ -48,7 +49,7 @@ class NativeMatchWriter(MatchWriter, NativeTier):
             self.line(f"out[records] = {move}")
 
     def heed_limits(self) -> None:
-        self.mistake_if(f"load_shared(state.at({self.memory.registers + STOP})) != 0")
+        self.mistake_if(f"{self.register(STOP)} != 0")
 
     def ordered(self, rank: str) -> str:
         bits = self.store("rank", f"float_bits(({rank}) + 0.0)")
@@ -200,9 +201,11 @@ class NativeMatcher(Matcher, Record):
     entry: int  # of the compiled cycle
     has_stopped: bool
 
-    def __init__(self, network: Network, start: Cells, options: Options, routine: Routine, monitor: Monitor) -> None:
+    def __init__(self, network: Network, functions: Routine, entry: int, monitor: Monitor, options: Options) -> None:
         layout, store = network.layout, Memory(monitor.allows)
-        Record.__init__(self, **settings(network, options, Ints.of), arrays=store, functions=routine, limit=UNBOUNDED)
+        Record.__init__(
+            self, **settings(network, options, Ints.of), arrays=store, functions=functions, entry=entry, limit=UNBOUNDED
+        )
         self.network, self._monitor = network, monitor
         self.agenda, self.spare = Agenda(store=store), Agenda(store=store)
         self.plan, self.found = Vector(store=store), Vector(store=store)
@@ -210,7 +213,7 @@ class NativeMatcher(Matcher, Record):
         self.found.grow(1024)
         self.changes = Ints.zeros(3 * layout.most_writes)
         memory, watchers = array("q", [0]) * layout.size, array("q", [0]) * layout.cells
-        for place, numbers in (0, start), *layout.constants:
+        for place, numbers in (0, network.model.starts[0]), *layout.constants:
             memory[place : place + len(numbers)] = array("q", numbers)
         for cell, place in network.cell_watchers.items():
             watchers[cell] = place
@@ -265,21 +268,11 @@ class NativeMatcher(Matcher, Record):
         return self.plan.words.at(first).read(self.fired - first) if self.fired else ()
 
 
-class Compiled:
-    """The machine code of a network and of the cycle."""
+def compiled_cycle() -> toolchain.Compilation:
+    return toolchain.Compilation(recognize_act, [NativeMatcher])
 
-    def __init__(self, network: Network) -> None:
-        self._network, self._routine = network, network.code.routine()
-        self._cycle = toolchain.Compilation(recognize_act, [NativeMatcher])
 
-    def is_cached(self) -> bool:
-        return self._cycle.is_cached() and toolchain.is_cached(self._routine)
-
-    def link(self) -> None:
-        toolchain.link(self._routine)
-        self._entry = self._cycle.address()
-
-    def matcher(self, start: Cells, monitor: Monitor, options: Options) -> NativeMatcher:
-        matcher = NativeMatcher(self._network, start, options, self._routine, monitor)
-        matcher.entry = self._entry
-        return matcher
+def native_matchers(model: Model, resolve: int, monitor: Monitor) -> Callable[[Options], Matcher]:
+    network = Network(model, resolve, NativeMatchWriter("match"))
+    toolchain.link(functions := network.code.routine())
+    return partial(NativeMatcher, network, functions, compiled_cycle().address(), monitor)

@@ -8,8 +8,9 @@ from prodsys.chaining.cycle import Matcher, recognize_act
 from prodsys.chaining.network import Network, flat
 from prodsys.checkpoints import checkpoint
 from prodsys.ir.model import Cells
+from prodsys.search.monitor import Monitor
 from prodsys.search.options import AT_RANDOM, BY_REFRACTION, UNBOUNDED, Options
-from prodsys.search.outcomes import Outcome, Stopped
+from prodsys.search.outcomes import Outcome
 from prodsys.search.strategies.irrevocable import first_chance
 
 Entry = tuple[int, float, int, int]
@@ -63,15 +64,15 @@ class Table(dict[int, int]):
 class PythonMatcher(Matcher):
     memory: list[int]
 
-    def __init__(self, network: Network, start: Cells, options: Options) -> None:
+    def __init__(self, network: Network, monitor: Monitor, options: Options) -> None:
         layout = network.layout
-        self.network, self._functions = network, network.functions
+        self.network, self._functions, self._monitor = network, network.functions, monitor
         for name, value in settings(network, options, list).items():
             setattr(self, name, value)
         self.limit = UNBOUNDED
         self.expanded = self.generated = self.fired = self.digest = self.looked = self.earlier = 0
         self.change_count = self.purged = 0
-        self.memory = [*start, *bytes(layout.size - layout.cells)]
+        self.memory = [*network.model.starts[0], *bytes(layout.size - layout.cells)]
         for place, numbers in layout.constants:
             self.memory[place : place + len(numbers)] = numbers
         self.cell_watchers = [0] * layout.cells
@@ -88,7 +89,7 @@ class PythonMatcher(Matcher):
 
     def count_cycle(self) -> None:
         if self.expanded >= self.limit:
-            raise Stopped
+            self._monitor.at_limit(self)
         if not self.expanded & 0xFF:
             checkpoint()
         self.expanded += 1
@@ -112,8 +113,10 @@ class SettlingMatcher(PythonMatcher):
     So the conflict set is worked out afresh in each cycle, by the file's `successors`.
     """
 
-    def __init__(self, network: Network, start: Cells, options: Options, successors: Callable[[Cells], Any]) -> None:
-        super().__init__(network, start, options)
+    def __init__(
+        self, successors: Callable[[Cells], Any], network: Network, monitor: Monitor, options: Options
+    ) -> None:
+        super().__init__(network, monitor, options)
         self._successors = successors
         self._children: dict[int, Cells] = {}
 

@@ -1,8 +1,7 @@
 """A whole run of the recognize-act cycle: choosing the tier, keeping to the limits, and making sure of a loop."""
 
-import math
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, partial
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,7 +19,7 @@ from prodsys.search.outcomes import LOOP, Outcome
 from prodsys.search.tiers import NativePolicy
 
 if TYPE_CHECKING:
-    from prodsys.chaining.native import Compiled
+    from prodsys.native.toolchain import Compilation
 
 MakeMatcher = Callable[[Options], Matcher]
 
@@ -33,45 +32,48 @@ class Chained(NamedTuple):
     tier: str
 
 
-def python_matchers(model: Model, resolve: int) -> MakeMatcher:
+def python_matchers(model: Model, resolve: int, monitor: Monitor) -> MakeMatcher:
     network = Network(model, resolve, PythonMatchWriter("functions"))
     if model.automatic:
-        return partial(SettlingMatcher, network, model.starts[0], successors=Program(model).function("successors"))
+        return partial(SettlingMatcher, Program(model).function("successors"), network, monitor)
     network.functions  # noqa: B018  (it is compiled here, so that it does not count as matching)
-    return partial(PythonMatcher, network, model.starts[0])
+    return partial(PythonMatcher, network, monitor)
 
 
 def chain(model: Model, options: Options, monitor: Monitor, engine: str) -> Chained:
     """Fire rules from the first start. Raises `Mistake(state)` where the plain cycle would."""
-
-    @cache
-    def compiled() -> "Compiled":
-        from prodsys.chaining.native import Compiled, NativeMatchWriter
-
-        return Compiled(Network(model, options.resolve, NativeMatchWriter("match")))
-
     if engine == "native" and model.automatic:
         raise InputError("with automatic rules, this conflict resolution runs on the Python tier only")
     run = None
     with monitor.covering("compiling"):
         if engine != "native":
             began = perf_counter()
-            make = python_matchers(model, options.resolve)
-            planning = perf_counter() - began  # machine code would take that long again
-            run = _Run(make, options, monitor, "python")
-            policy = NativePolicy(monitor, lambda: compiled().is_cached())
+            make = python_matchers(model, options.resolve, monitor)
             stays = engine == "python" or bool(model.automatic)
-            while not run.go_on(math.inf if stays else policy.allowance + planning - run.seconds):
-                if policy.is_due(max(run.seconds - planning, policy.allowance)):
-                    break
-            else:
+            gives_way = None if stays else _native_is_ready(monitor, planning=perf_counter() - began)
+            run = _Run(make, options, monitor, "python")
+            if run.go_on(gives_way):
                 return run.result()
             monitor.spent -= run.matcher.expanded
+        from prodsys.chaining.native import native_matchers
+
         monitor.phase = "compiling"
-        monitor.wait(lambda: compiled().link(), abandon=True)
-        run = _Run(partial(compiled().matcher, model.starts[0], monitor), options, monitor, "native")
-        run.go_on(math.inf)
+        make = monitor.wait(partial(native_matchers, model, options.resolve, monitor), abandon=True)
+        run = _Run(make, options, monitor, "native")
+        run.go_on()
     return run.result() if run else Chained(None, (), Counters(), 0, "python")
+
+
+def _native_is_ready(monitor: Monitor, planning: float) -> Callable[[], bool]:
+    """The network would have to be planned again for machine code, so Python is given that much longer."""
+
+    def cycle_code() -> list["Compilation"]:
+        from prodsys.chaining.native import compiled_cycle
+
+        return [compiled_cycle()]
+
+    policy, due = NativePolicy(monitor, cycle_code), perf_counter() + planning
+    return lambda: policy.is_due(perf_counter() - due)
 
 
 class _Run:
@@ -85,13 +87,12 @@ class _Run:
         self._seen: dict[int, set[Hashable]] = {}  # by the digests that have come round again
         self._outcome: Outcome | None = None
 
-    def go_on(self, seconds: float) -> bool:
-        """For about so long. Whether the run has ended, by itself or at a limit."""
+    def go_on(self, gives_way: Callable[[], bool] | None = None) -> bool:
+        """Whether the run has ended, by itself or at a limit, before it gave way to the native tier."""
         monitor, matcher, began = self._monitor, self.matcher, perf_counter()
         monitor.phase = "firing"
-        monitor.spent -= matcher.expanded
         try:
-            with monitor.stoppable(), monitor.searching(matcher, seconds=seconds):
+            with monitor.stoppable(), monitor.searching(matcher, gives_way=gives_way):
                 while (outcome := matcher.resume()) == LOOP and not self._has_looped():
                     monitor.check()
                 self._outcome = outcome

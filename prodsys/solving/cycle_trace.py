@@ -54,18 +54,18 @@ def trace_of(rules: RuleSet, run: Chained, options: Options, limit: int | None, 
     most = STEPS if limit is None else whole("trace-limit", limit, least=1)
     recorder = Recorder(most)
     with monitor.covering("tracing"):
-        _record(rules, run, options, recorder, most)
+        _record(rules, run, options, recorder, most, monitor)
     kind = Trace if rules._rule_base.is_pictured else TraceOfChanges
     trace = kind(recorder.steps, "cycle", not any(isinstance(each, Ended) for each in recorder.steps[-1]), options)
     trace.rules = rules
     return trace
 
 
-def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, most: int) -> None:
+def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, most: int, monitor: Monitor) -> None:
     model, chosen = rules.model, criteria(options.resolve)
     history = replayed(rules._rule_base, model.starts[0], run.moves[:most])
     changes, names = Changes(rules, history), (None, *names_of(rules, history.moves))
-    matcher = python_matchers(model, options.resolve)(options)
+    matcher = python_matchers(model, options.resolve, monitor)(options)
     matcher.refracts = False  # so that the agenda keeps the instances that refraction leaves out
     deciding: tuple[str, ...] = ()
     for node, cost in enumerate(accumulate(history.costs, initial=0)):
