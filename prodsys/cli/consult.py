@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,9 @@ from prodsys.api.consult import consult
 from prodsys.cli import options, output
 from prodsys.errors import InputError
 from prodsys.solving.consultation import Consultation, Finding
+from prodsys.views.proofs import finding_sentence
 
 _HELP = "Answer each question. `why` says what it is for, `how FACT` shows a proof, and `quit` ends."
-_VERDICTS = {
-    None: "The goal cannot be proved from these answers.",
-    "input": "The consultation ended before its last question was answered. Nothing is proved.",
-    "stuck": "No proof was found. These rules undo their conclusions, so `prodsys solve` may still find a plan.",
-}
 
 
 @click.command("consult")
@@ -46,7 +42,7 @@ def _converse(consultation: Consultation) -> Finding:
         if line is None or not _respond(consultation, line, question.choices):
             break
     finding = consultation.result()
-    output.write(_verdict(finding))
+    output.write([finding_sentence(finding)])
     while finding.reason != "input" and (line := _read("", is_typed, finding)):
         if not _respond(consultation, line, ()):
             break
@@ -105,11 +101,3 @@ def _answer(consultation: Consultation, line: str) -> None:
 
 def _indented(lines: Iterable[str]) -> None:
     output.write(f"  {line}" for line in lines)
-
-
-def _verdict(finding: Finding) -> Iterator[str]:
-    if finding.proof:
-        facts = [finding.proof] if finding.proof.rule else [each for each in finding.proof.premises if each.rule]
-        yield f"Proved: {' and '.join(each.fact for each in facts or [finding.proof])}."
-    else:
-        yield _VERDICTS[finding.reason]

@@ -9,6 +9,7 @@ from prodsys.editor.document import Document
 from prodsys.editor.text import Position, Range
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import Diagnostic, InputError, Span
+from prodsys.language.parsing.table import STRING
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Rule
 from prodsys.ruleset import RuleSet
@@ -63,7 +64,7 @@ def _errors(workspace: Workspace, document: Document, problems: list[str | None]
     has_rules = any(isinstance(each, Rule) for each in document.declarations())
     for problem in problems:
         loaded = workspace.load(document, problem)
-        # A file of shared declarations needs no start or goal, and nor does one that leaves them to its problems.
+        # A file of shared declarations needs no start, and nor does one that leaves it to its problems.
         may_be_partial = problem is None and (bool(document.syntax.problems) or not has_rules)
         for error in loaded.diagnostics if isinstance(loaded, InputError) else ():
             is_about_a_lack = error.span is not None and error.span.end == 0 and document.is_well_formed
@@ -73,7 +74,7 @@ def _errors(workspace: Workspace, document: Document, problems: list[str | None]
 
 
 def _marked(workspace: Workspace, document: Document, found: Diagnostic, severity: Literal["error", "warning"]) -> Mark:
-    """A mistake in another file is shown at the `use` that brings it in."""
+    """A mistake in another file is shown where that file is brought in."""
     span, message = found.span or Span(document.source, 0, 0), found.message
     if span.source.name != document.path:
         message = f"{Path(span.source.name).name}, line {span.line}: {message}"
@@ -85,4 +86,7 @@ def _use_of(workspace: Workspace, document: Document, path: Path) -> Span:
     for used, span in workspace.used_by(document):
         if any(Path(layer.path) == path.resolve() for layer in workspace.layers(used)):
             return span
+    for kind, word, start, end in document.scanner.tokens():  # it may be a data file
+        if kind == STRING and Path(word[1:-1]).name == path.name:
+            return Span(document.source, start, end)
     return next((span for _, span in document.uses()), Span(document.source, 0, 0))

@@ -1,15 +1,24 @@
 """A proof as a tree of text, and the changes that rules made."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from prodsys.chaining.proofs import Proof
 from prodsys.errors import plural
 from prodsys.results.answers import Result
 from prodsys.results.changes import Changes
 
+if TYPE_CHECKING:
+    from prodsys.solving.consultation import Finding
+
 _DEEPEST = 20  # levels, after which a branch goes on in a tree of its own
 _MOST_CHANGED = 1000
 _WIDTH = 110
+_VERDICTS = {
+    None: "The goal cannot be proved from these answers.",
+    "input": "The consultation ended before its last question was answered. Nothing is proved.",
+    "stuck": "No proof was found. These rules undo their conclusions, so `prodsys solve` may still find a plan.",
+}
 
 
 def origin(proof: Proof) -> str:
@@ -67,3 +76,10 @@ def summary_lines(changes: Changes) -> Iterator[str]:
     yield from (f"  {line}" for line in signed_lines(*difference))
     if more:
         yield f"  and {plural(more, 'more cell')}: `--json` gives the whole state."
+
+
+def finding_sentence(finding: "Finding") -> str:
+    if not finding.proof:
+        return _VERDICTS[finding.reason]
+    facts = [finding.proof] if finding.proof.rule else [each for each in finding.proof.premises if each.rule]
+    return f"Proved: {' and '.join(each.fact for each in facts or [finding.proof])}."

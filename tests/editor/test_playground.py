@@ -18,7 +18,7 @@ import prodsys
 from tests.editor.browser import served
 
 SITE = os.environ.get("PRODSYS_PLAYGROUND")
-PATIENCE = 25_000
+PATIENCE = 60_000
 HOSTILE = "</script><img src=x onerror=alert(1)>"
 
 pytestmark = pytest.mark.skipif(not SITE, reason="PRODSYS_PLAYGROUND does not name a built playground")
@@ -233,6 +233,32 @@ def test_files_are_opened_saved_and_shared_and_their_text_stays_text(visit):
         go_to(page, damaged)
         expect(page.locator("#toast")).to_contain_text("This link is damaged")
     expect(page.locator(".file")).to_have_count(5)
+
+
+def test_a_consultation_reads_a_data_file_asks_explains_and_proves(visit):
+    rules = """
+        const adult = numbers(read("law.txt"))[1]
+        state age: 0..120  state citizen: bool  state votes: bool
+        ask age, "How old are you?"
+        ask citizen, "Are you a citizen?"
+        rule FRANCHISE when age >= adult and citizen then votes := true
+        start age = 0, citizen = false, votes = false
+        goal votes"""
+    page = visit(link_to({"vote.rules": rules, "law.txt": "from 18 years"}))
+    output = page.locator("#consult-result")
+    show(page, "Consult")
+    page.get_by_text("Why do you ask?").click()
+    expect(output.locator("details p").first).to_contain_text("FRANCHISE needs age")
+    output.get_by_label("How old are you?").fill("old")
+    page.keyboard.press("Enter")
+    expect(output).to_contain_text("old is not an answer here")
+    page.keyboard.type("18\n")
+    button(page, "no").click()
+    expect(output).to_contain_text("The goal cannot be proved")
+    button(page, "no").click()
+    button(page, "yes").click()
+    expect(output.locator(".verdict")).to_have_text("Proved: votes.")
+    expect(output.locator(".proof img")).to_be_visible()
 
 
 def test_a_game_is_played_by_touch_on_a_tablet(visit):

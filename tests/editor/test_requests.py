@@ -62,6 +62,13 @@ def test_a_review_of_many_problems_comes_in_parts(ask, monkeypatch):
     assert [mark["message"] for mark in ask("review", text)["marks"]] == ["unknown name `B`"]
 
 
+def test_rules_without_a_goal_fire_and_say_how(ask):
+    text = "state x: 0..2 rule UP when x < 2 then x := x + 1 start x = 0"
+    assert "2 firings" in ask("solve", text, problem=None, options={})["verdict"][0]
+    assert position(ask, text, "UP", "UP")["sentence"] == "No rule applies, after 2 moves."
+    assert "UP" in ask("try_text", text, text="how x", problem=None, start=1, moves=["UP"])["proof"]
+
+
 def test_no_file_of_a_project_is_run_or_leaves_its_folder(ask, tmp_path):
     files = {"a.rules": WALK.format("A"), "own.py": "raise SystemExit"}
     for option in "strategy", "heuristic":

@@ -98,13 +98,13 @@ def test_errors_of_problems_are_found_and_the_one_at_the_cursor_first(cursor):
     [
         ("", []),
         ("type Dir = {Left, Right}", []),
-        ("state x: bool rule R then x := true start x = false", []),
-        ("state x: bool rule R then x := true start x = false problem p goal x", []),
+        ("state x: bool rule R then x := true goal x", ["there is no `start`"]),
+        ("state x: bool rule R then x := true goal x problem p start x = false", []),
         (COUNTER + "const spare = 1", []),
         ("const spare = 1\n" + COUNTER, ["the `const` `spare` is never used"]),
     ],
 )
-def test_only_a_whole_puzzle_needs_a_start_and_a_goal(cursor, text, messages):
+def test_only_a_whole_puzzle_needs_a_start(cursor, text, messages):
     workspace, document, _ = cursor("¦" + text)
     assert [mark.message for mark in diagnostics(workspace, document)] == messages
 
@@ -116,6 +116,14 @@ def test_a_used_file_is_read_as_it_is_on_the_screen(cursor, tmp_path):
     workspace.open(str(tmp_path / "base.rules"), COUNTER.replace("= 3", "= M"))
     (mark,) = diagnostics(workspace, document)
     assert (covered(document, mark.range), mark.message) == ('"base.rules"', "base.rules, line 1: unknown name `M`")
+
+
+def test_a_mistake_in_a_data_file_is_shown_at_its_name(cursor, tmp_path):
+    (tmp_path / "roads.csv").write_text("from,km\nA,1\nB,\n")
+    workspace, document, _ = cursor('¦use "grid"\nconst roads = columns(read("roads.csv"), "from", "km")')
+    (mark,) = diagnostics(workspace, document)
+    assert '"roads.csv"' in covered(document, mark.range)
+    assert "line 3" in " ".join([mark.message, *mark.notes])
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 // Puts the page together. It only shows and asks: all that is known about rules is worked out by Python, in workers.
+import { Consult } from "./consult.js";
 import { $ } from "./dom.js";
 import { Editor } from "./editor.js";
 import { setUpFiles } from "./files.js";
@@ -23,6 +24,7 @@ const editor = new Editor($("editor"), project);
 const jobs = new Jobs(project, searcher);
 const play = new Play({ project, python, jobs, editor });
 const results = new Results({ project, jobs, editor, play, showPanel });
+const consult = new Consult({ project, jobs, editor });
 new Services(editor, project, python);
 setUpFiles(project);
 setUpGallery();
@@ -38,6 +40,7 @@ function showPanel(name) {
     $(tab.value).hidden = !isChosen;
   }
   document.body.dataset.panel = name;
+  if (name === "consult") consult.show();
   if (name === "solve" || name === "watch") {
     $(name).prepend($("options"));
     $("go").textContent = name === "solve" ? "Solve" : "Watch";

@@ -10,6 +10,7 @@ export function setUpOptions(play) {
   for (const [name, choices] of Object.entries(catalog.choices)) {
     setOptions($("options").elements[name], name === "direction" ? choices.map((each) => new Option(each)) : withDefault(choices));
   }
+  $("resolutions").append(...catalog.resolutions.map((name) => new Option(name)));
   offerStrategies(catalog.strategies);
   setOptions($("options").elements.heuristic, withDefault([]));
   $("options").onchange = showRelevant;

@@ -164,6 +164,8 @@ export class Play extends EventTarget {
       } else if (answer?.reason) {
         this.#complain([answer.reason]);
         if (answer.reason.place?.file === this.project.shown) this.editor.reveal(answer.reason.place, false);
+      } else if (answer?.proof) {
+        this.#say(element("pre.report", {}, answer.proof));
       } else if (answer) {
         this.#say(answer.words.map((text) => element("p", {}, prose(text))));
       }
@@ -196,16 +198,16 @@ export class Play extends EventTarget {
     fill($("board"), image);
   }
 
-  #render({ picture: svg, text, status, sentence, automatic, moves, unlisted, idle, starts, side }) {
+  #render({ picture: svg, text, status, sentence, automatic, moves, unlisted, idle, starts, side, hasGoal }) {
     const hadFocus = ["moves", "why", "play-answer", "line"].some((id) => $(id).contains(document.activeElement));
-    $("play").className = status;
+    $("play").className = status === "stuck" && !hasGoal ? "over" : status;
     this.#draw(svg, text);
     $("sentence").textContent = sentence;
     const button = ({ name, key, said }) =>
       element("button.move", { value: name, onclick: () => this.move(name) }, key && element("kbd", {}, ARROWS[key]), name, said && element("i", {}, said));
     fill($("moves"), moves.map(button), unlisted > 0 && element("span.quiet", {}, `and ${unlisted} more, which can be typed below`));
     const ask = (label, move) => element("button.ask", { onclick: () => this.#explain("why", { move }) }, label);
-    fill($("why"), status !== "solved" && ask(status === "deadend" ? "Why is this a dead end?" : "Why is this not a goal?", null), idle.map((rule) => ask(`Why not ${rule}?`, rule)));
+    fill($("why"), (status === "deadend" || (hasGoal && status !== "solved")) && ask(status === "deadend" ? "Why is this a dead end?" : "Why is this not a goal?", null), idle.map((rule) => ask(`Why not ${rule}?`, rule)));
     fill($("play-answer"), automatic && element("p.quiet", {}, `Then, automatically: ${automatic}.`));
     this.#renderLine();
     $("start-field").hidden = starts === 1;

@@ -87,6 +87,15 @@ export class Project extends EventTarget {
     this.#tell("selected");
   }
 
+  /** What a result is about, so that `isStill` can later say whether it holds. */
+  snapshot() {
+    return { files: this.files, main: this.main, problem: this.problem };
+  }
+
+  isStill(snapshot) {
+    return Object.entries(this.snapshot()).every(([part, value]) => snapshot?.[part] === value);
+  }
+
   #take(files) {
     this.files = files;
     if (!Object.hasOwn(files, this.main)) this.main = Object.keys(files).find(isRuleFile);

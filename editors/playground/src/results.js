@@ -1,5 +1,5 @@
 // The Solve, Watch and Check panels: each runs a job, and shows what comes of it.
-import { $, download, element, fill, message, picture, prose } from "./dom.js";
+import { $, download, element, fill, message, picture, verdict } from "./dom.js";
 import { chosenOptions } from "./options.js";
 import { refused } from "./python.js";
 
@@ -10,7 +10,7 @@ export class Results {
     Object.assign(this, { project, jobs, editor, play, showPanel });
     const outputs = ["solve", "watch", "check"].map((panel) => $(`${panel}-result`));
     project.on("opened", () => outputs.forEach((output) => fill(output)));
-    project.on("edited selected", () => outputs.forEach((output) => output.classList.toggle("stale", this.#isStale(output))));
+    project.on("edited selected", () => outputs.forEach((output) => output.classList.toggle("stale", !project.isStill(output.source))));
   }
 
   solve() {
@@ -25,15 +25,10 @@ export class Results {
     return this.#run("check", "Checking", { states: Number($("check-states").value) }, (result) => this.#checkup(result));
   }
 
-  #isStale({ source }) {
-    return Boolean(source) && ["files", "main", "problem"].some((part) => source[part] !== this.project[part]);
-  }
-
   async #run(panel, title, args, show) {
     const output = $(`${panel}-result`);
-    const { files, main, problem } = this.project;
     fill(output);
-    output.source = { files, main, problem };
+    output.source = this.project.snapshot();
     output.classList.remove("stale");
     const showErrors = (errors) => fill(output, errors.map((error) => this.#message(error)));
     const outcome = await this.jobs.run(title, panel, args).catch(refused(showErrors));
@@ -52,7 +47,7 @@ export class Results {
     };
   }
 
-  #solution({ status, verdict: sentences, work, tree, moves, said, pictures, start, planFile }) {
+  #solution({ status, verdict: sentences, work, changes, tree, moves, said, pictures, start, planFile }) {
     const frame = (move, depth) =>
       element(
         "li",
@@ -74,6 +69,7 @@ export class Results {
     );
     return [
       verdict(status, sentences, element("p.work", {}, work), actions),
+      changes && element("pre.report", {}, changes),
       tree ? element("pre.report", {}, tree) : pictures.length > 0 && element("ol.plan", {}, ["start", ...moves.slice(0, MOST_MOVES)].map(frame)),
       moves.length > MOST_MOVES && element("p.quiet", {}, "The saved plan has the rest of the moves."),
     ];
@@ -97,8 +93,4 @@ export class Results {
     };
     return [verdict(clean ? "solved" : failed ? "unsolvable" : "incomplete", [sentence]), ...remarks.map(remark), element("pre.report", {}, details)];
   }
-}
-
-function verdict(status, [first, ...others], ...more) {
-  return element(`div.verdict.${status}`, {}, element("h3", {}, prose(first)), others.map((text) => element("p", {}, prose(text))), more);
 }

@@ -32,17 +32,22 @@ async function start() {
   return { pyodide, requests };
 }
 
+async function loadNumpy(pyodide) {
+  pyodide.unpackArchive(await download("numpy.zip"), "zip", { extractDir: PACKAGES });
+  pyodide.pyimport("importlib").invalidate_caches();
+}
+
+async function loadGraphviz(pyodide) {
+  const viz = await (await import("@viz-js/viz")).instance();
+  const layOut = (dot, engine) => viz.renderString(dot, { engine, format: "json0" });
+  pyodide.pyimport("prodsys.views.picture.graphviz").use_layout(layOut);
+}
+
 // What only one kind of request needs is fetched when that is first made.
 const preparations = {
-  async check(pyodide) {
-    pyodide.unpackArchive(await download("numpy.zip"), "zip", { extractDir: PACKAGES });
-    pyodide.pyimport("importlib").invalidate_caches();
-  },
-  async watch(pyodide) {
-    const viz = await (await import("@viz-js/viz")).instance();
-    const layOut = (dot, engine) => viz.renderString(dot, { engine, format: "json0" });
-    pyodide.pyimport("prodsys.views.picture.graphviz").use_layout(layOut);
-  },
+  check: loadNumpy,
+  watch: loadGraphviz,
+  consult: loadGraphviz,
 };
 
 const started = start();

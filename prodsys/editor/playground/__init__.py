@@ -1,5 +1,5 @@
 """The Python side of the playground. Its page only shows and asks, and these modules answer, in plain data.
 
-`project` holds the files and the editor's services, `playing` and `searching` the panels, and `catalog` what is known
-before Python has started. `requests` is the one way in.
+`project` holds the files, `editing` the editor's services, `playing`, `searching` and `consulting` the panels, and
+`catalog` what is known before Python has started. `requests` is the one way in.
 """

@@ -20,8 +20,18 @@ def catalog() -> Json:
         {field: getattr(each, field) for field in ("name", "family", "summary", "takes", "solves", "informed")}
         for each in STRATEGIES.values()
     ]
-    choices = {"direction": DIRECTIONS, "ties": TIES, "order": ORDERS, "resolve": RESOLUTIONS}
-    return {"examples": list(_examples()), "strategies": strategies, "choices": choices, "fileLimit": FILE_LIMIT}
+    choices = {
+        "direction": DIRECTIONS,
+        "ties": TIES,
+        "order": ORDERS,
+    }
+    return {
+        "resolutions": RESOLUTIONS,
+        "examples": list(_examples()),
+        "strategies": strategies,
+        "choices": choices,
+        "fileLimit": FILE_LIMIT,
+    }
 
 
 def _examples() -> Iterator[Json]:

@@ -83,6 +83,7 @@ def position(project: Project, **line: Any) -> Json:
         "unlisted": max(len(moves) - _MOST_MOVES, 0),
         "idle": [rule.name for rule in rules.model.rules if rule.name not in firing][:_MOST_IDLE_RULES],
         "starts": len(rules.model.starts),
+        "hasGoal": rules.model.has_goal,
         "kind": rules.kind,
         "heuristics": heuristics.names(rules),
     }
@@ -99,7 +100,7 @@ def _sentence(session: Session) -> str:
         case "deadend":
             return "This is a dead end."
         case "stuck":
-            return "No move can be made."
+            return "No move can be made." if session.rules.model.has_goal else f"No rule applies, after {made}."
     turn = f" {session.to_move} to move." if session.to_move else ""
     waiting = f" {plural(session.waiting, 'more problem')} after this one." if session.waiting else ""
     return (f"{made} made." if session.depth else "This is the start.") + turn + waiting
@@ -137,8 +138,10 @@ def why(project: Project, move: str | None, **line: Any) -> Json:
 
 
 def try_text(project: Project, text: str, **line: Any) -> Json:
-    """What was typed is a move to make, a rule to ask about, or else an expression."""
+    """What was typed is a move to make, a rule to ask about, `how` and a fact, or else an expression."""
     session = _session(project, **line)
+    if asked := re.fullmatch(r"\s*how\s+(\w.*)", text):
+        return {"proof": str(session.how(asked[1]))}
     if re.split(r"[\s(（]", text.strip())[0] not in (rule.name for rule in session.rules.model.rules):
         return {"words": [f"`{text}` is `{show(session.value(text), _MOST_MEMBERS)}`"]}
     if session.why(text) or text.strip() in (rule.name for rule in session.rules.model.rules if rule.parameters):

@@ -15,6 +15,7 @@ _METHODS = {
     "editing": ("errors_near", "review", "describe", "complete", "define", "name_at", "places_to_rename"),
     "playing": ("problems", "position", "why", "try_text", "hint"),
     "searching": ("solve", "watch", "check"),
+    "consulting": ("consult",),
 }
 _LONG = ("hint", "solve", "watch", "check")
 

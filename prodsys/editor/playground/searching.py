@@ -14,6 +14,7 @@ from prodsys.search.catalog import STRATEGIES
 from prodsys.solving import heuristics
 from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 from prodsys.views.picture.notebook import state_svg
+from prodsys.views.proofs import summary_lines
 from prodsys.views.results import plan_file_text, verdict_lines, work_line
 
 _MOST_PICTURES, _MOST_PICTURE_BYTES = 120, 3 << 20
@@ -28,6 +29,7 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
     return {
         "status": result.status,
         "verdict": list(verdict_lines(result)),
+        "changes": "\n".join(summary_lines(result.changes)) if result.changes and result.status == "ok" else None,
         "work": work_line(result),
         "tree": tree,
         "moves": path.moves if path else [],
