@@ -85,7 +85,7 @@ class Session:
         if not self.depth:
             return ()
         firings = self._file.firings_after(self._line[-2].state, self._line[-1].move)
-        return tuple((self._file.move_name(each.move), self.rules.state(each.state)) for each in firings)
+        return tuple((self._file.firing_name(each), self.rules.state(each.state)) for each in firings)
 
     def said(self, most: int | None = None) -> tuple[str | None, ...]:
         """What each of `moves` would say, or each of the first so many."""

@@ -1,17 +1,43 @@
 """The plain meaning of automatic rules: the first instance that applies fires, until the state is at rest."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import count
+from math import prod
+from operator import itemgetter
 
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, plural
-from prodsys.ir.model import MOST_FIRINGS, Cells
-from prodsys.ir.terms import Const
+from prodsys.ir.build import const, read
+from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.model import MOST_FIRINGS, Bind, Cells, Rule
+from prodsys.ir.rewriting import substitute
+from prodsys.ir.terms import Const, Read, Term, Where
+from prodsys.ir.walk import subterms
 from prodsys.language.problem_file import Firing, ProblemFile, Transition
 
+View = Callable[[Cells], object]
+
 _MOST_SHOWN = 8  # firings of a cycle
+_MOST_REMEMBERED = 20_000  # instances of one rule
+
+
+def _view(rule: Rule, arguments: tuple[int, ...]) -> View:
+    """Gives, of a state, all the cells that an instance may read or write."""
+    known: dict[Term, Term] = {each.local: const(code) for each, code in zip(rule.parameters, arguments, strict=True)}
+    terms = []
+    for step in rule.steps:
+        terms.append(term := substitute(step.value if isinstance(step, Bind) else step.term, known))
+        if isinstance(step, Bind) and isinstance(term, Const):
+            known[step.local] = term
+    written = [read(each.variable, each.position) for each, _ in assignments(rule.effects)]
+    terms += [substitute(term, known) for term in (*terms_of(rule.effects), *written)]
+    spans = set()
+    for each in (each for term in terms for each in subterms(term) if isinstance(each, Read | Where)):
+        low, high = (each.index.low, each.index.high) if isinstance(each, Read) else (0, each.variable.size - 1)
+        spans.add((each.variable.first + int(low), each.variable.first + int(high) + 1))
+    return itemgetter(slice(0), *(slice(*span) for span in spans))
 
 
 class AutomaticRules:
@@ -20,6 +46,7 @@ class AutomaticRules:
         self._file, self._attempt, self._rules = file, attempt, file.model.automatic
         ranks = {rule.rank for rule in self._rules}
         self._are_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+        self._idle: dict[int, tuple[View, object]] = {}  # what each instance saw when it last failed to apply
         self.fired_at_start: set[str] = set()
 
     def starts_at_rest(self) -> tuple[Cells, ...]:
@@ -27,8 +54,9 @@ class AutomaticRules:
         for start in self._file.model.starts:
             state = start
             with self.set_off_by("`start`", start):
-                for move, state, _ in self.firings(start):  # noqa: B007
-                    self.fired_at_start.add(self._file.model.instance(move)[0].name)
+                for firing in self.firings(start):
+                    state = firing.state
+                    self.fired_at_start.add(self._file.model.instance(firing.move)[0].name)
             starts[state] = None
         return tuple(starts)
 
@@ -47,7 +75,7 @@ class AutomaticRules:
         """Where they lead, and what that costs."""
         cost = Fraction(0)
         for firing in self.firings(state):
-            state, cost = firing.state, cost + Fraction(firing.cost)
+            state, cost = firing.state, cost + Fraction(firing.cost) if firing.cost else cost
         return state, cost
 
     @contextmanager
@@ -81,12 +109,28 @@ class AutomaticRules:
 
     def _first(self, state: Cells) -> Firing | None:
         """Unless their ranks may differ, the instances after the first that applies are not looked at."""
-        from prodsys.language.explain import suspects
-
-        moves = (move for rule in self._rules for move in suspects(rule, state, if_it_fires=True))
-        applying = ((move, made) for move in moves if (made := self._attempt(move, state)))
+        applying = self._applying(state)
         first = min(applying, key=lambda each: each[1].rank, default=None) if self._are_ranked else next(applying, None)
         return None if first is None else Firing(first[0], first[1].states[0], first[1].cost)
+
+    def _applying(self, state: Cells) -> Iterator[tuple[int, Transition]]:
+        """A firing changes few cells, so an instance that did not apply is skipped until one that it reads differs."""
+        for rule in self._rules:
+            instances = prod(each.codes for each in rule.parameters)
+            moves: Iterable[int] = range(rule.first_move, rule.first_move + instances)
+            if instances > _MOST_REMEMBERED:
+                from prodsys.language.explain import suspects
+
+                moves = suspects(rule, state, if_it_fires=True)
+            for move in moves:
+                view, seen = self._idle.get(move, (None, None))
+                if view and view(state) == seen:
+                    continue
+                if made := self._attempt(move, state):
+                    yield move, made
+                elif 1 < instances <= _MOST_REMEMBERED:
+                    view = view or _view(*self._file.model.instance(move))
+                    self._idle[move] = view, view(state)
 
     def _too_many(self, last: Firing) -> InputError:
         message = f"the automatic rules fire more than {MOST_FIRINGS:,} times in a row, which is the limit"

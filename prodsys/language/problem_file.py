@@ -23,6 +23,7 @@ class Firing(NamedTuple):
     move: int
     state: Cells
     cost: Numeric
+    said: str | None = None
 
 
 class Footprint(NamedTuple):
@@ -114,6 +115,11 @@ class ProblemFile(Protocol):
     def at_rest(self, state: Cells) -> Cells:
         """Where the automatic rules lead from this state."""
         return state
+
+    def firing_name(self, firing: Firing) -> str:
+        """With what it says."""
+        name = self.move_name(firing.move)
+        return name if firing.said is None else f"{name} [{' '.join(firing.said.split())}]"
 
     def fires_at_start(self, name: str) -> bool:
         """Whether this automatic rule helped to bring a start to rest."""

@@ -192,8 +192,12 @@ class RuleFile(ProblemFile):
         return self._automatic.at_rest(state)[0]
 
     def firings_after(self, state: Cells, move: int) -> list[Firing]:
-        made = self._attempt(move, state)
-        return [firing for child in (made.states if made else ()) for firing in self._automatic.firings(child)]
+        made, firings = self._attempt(move, state), []
+        for before in made.states if made else ():
+            for firing in self._automatic.firings(before):
+                firings.append(firing._replace(said=self.said(before, firing.move)))
+                before = firing.state
+        return firings
 
     def fires_at_start(self, name: str) -> bool:
         return name in self._automatic.fired_at_start
@@ -214,8 +218,11 @@ class RuleFile(ProblemFile):
 
     def _attempt(self, move: int, state: Cells) -> Transition | None:
         """What one instance does by itself, if it applies."""
-        with self._running(move, state) as environment:
-            result = self._fire(move, state, environment)
+        self._interpreter.meter.reset()
+        try:
+            result = self._fire(move, state, {STATE: state})
+        except Fault as fault:
+            raise self._mistake(fault, move, state) from None
         return result if isinstance(result, Transition) else None
 
     def _instance(self, move: int) -> tuple[syntax.Rule, Environment]:

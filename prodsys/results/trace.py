@@ -123,7 +123,7 @@ class Trace(Sequence[Event]):
     def firings(self, parent: int | None, move: Any) -> list[str]:
         """The automatic rules that follow a move from a node."""
         if self.rules and self.rules.model.automatic and (made := self._made(self.rules, parent, move)):
-            return [self.rules.file.move_name(each.move) for each in self.rules.file.firings_after(*made)]
+            return list(map(self.rules.file.firing_name, self.rules.file.firings_after(*made)))
         return []
 
     def _made(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:

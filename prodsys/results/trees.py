@@ -22,6 +22,7 @@ class SolutionTree:
     kind: str | None = None  # "then", "split" or "outcome"
     children: tuple["SolutionTree", ...] = field(default=(), repr=False)
     cost: float = 0  # of the whole tree
+    said: str | None = None  # by the move
     _is_free_split: bool = field(default=False, repr=False)  # it only names the subproblems: it is no move to make
 
     def subtrees(self) -> list["SolutionTree"]:
@@ -33,6 +34,7 @@ class SolutionTree:
         places = {tree: place for place, tree in enumerate(self.subtrees())}
         return [
             {"state": repr(tree.state), "move": tree.move, "kind": tree.kind, "cost": tree.cost}
+            | ({} if tree.said is None else {"said": tree.said})
             | {"children": [places[child] for child in tree.children]}
             for tree in places
         ]

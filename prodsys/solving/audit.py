@@ -100,9 +100,11 @@ def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engin
 
 
 def stated_goals(rules: RuleSet) -> list[Cells]:
-    """The goal state, if the goal gives every cell a value."""
+    """The goal state, if the goal gives every cell a value and that state is at rest."""
     cells = tuple(code for code in rules.model.goal_codes if code is not None)
-    return [cells] if len(cells) == len(rules.model.goal_codes) and rules.space.is_goal.python()(cells) else []
+    if len(cells) < len(rules.model.goal_codes) or not rules.space.is_goal.python()(cells):
+        return []
+    return [] if rules.model.automatic and rules.program.automatic().python()(cells) else [cells]
 
 
 def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:

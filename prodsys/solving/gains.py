@@ -14,6 +14,7 @@ from prodsys.search.run import search
 from prodsys.search.space import Solution
 from prodsys.search.strategies import gains
 from prodsys.solving import formulation
+from prodsys.solving.conclusion import EXACT
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.replay import as_number
 
@@ -42,7 +43,9 @@ def _unfit(strategy: Strategy) -> str | None:
     return "takes the estimate for the distance to a goal" if strategy.informed else None
 
 
-def strategy_for(named: Strategy | None, given: dict[str, Any], options: Options, posed: Formulation) -> Strategy:
+def strategy_for(
+    rules: RuleSet, named: Strategy | None, given: dict[str, Any], options: Options, posed: Formulation
+) -> Strategy:
     strategy = named or STRATEGIES["astar"]
     if "weight" in given:
         hint = "for a good plan quickly, use `--strategy beam`"
@@ -54,6 +57,9 @@ def strategy_for(named: Strategy | None, given: dict[str, Any], options: Options
         return evolve(strategy, cheapest=Cheapest.NO)
     procedure = _FORMS[strategy.name][0 if posed.space.heuristic else 1]
     takes = tuple(each for each in strategy.takes if each != "bound" or strategy.name != "beam")
+    terms = [rule.cost for rule in (*rules.model.rules, *rules.model.automatic) if not rule.cost.is_float]
+    if any(max(term.high, -term.low) >= EXACT for term in terms):  # gains that cancel may leave a small, wrong sum
+        strategy = evolve(strategy, cheapest=Cheapest.NO)
     return evolve(strategy, procedure=procedure, every=procedure, both=None, takes=takes)
 
 

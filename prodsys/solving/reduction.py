@@ -57,6 +57,8 @@ def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings)
     while last.children:
         last = last.children[-1]
     plan = Plan(tuple(each.move for each in steps), (*(each.state for each in steps), last.state), tree.cost)
+    if rules.file.has_sayings:
+        plan = plan._replace(said=tuple(each.said for each in steps))
     return evolve(result, plans=(plan,))
 
 
@@ -94,6 +96,7 @@ def _proven_tree(rules: RuleSet, root: Node) -> SolutionTree:
             kind,
             tuple(map(trees.__getitem__, children)),
             as_number(costs[node]),
+            rules.file.said(node.state, move),
             is_free_split=kind == "split" and bool(children) and made.cost == 0,
         )
     return trees[root]

@@ -157,7 +157,8 @@ class Solver:
         if posed.space.has_gains:
             from prodsys.solving.gains import strategy_for
 
-            chosen = strategy_for(self.strategy, given, options, posed)
+            assert self.rules is not None
+            chosen = strategy_for(self.rules, self.strategy, given, options, posed)
         else:
             chosen = self.strategy or request.default_strategy(given, options, is_informed, posed.uniform_costs)
         request.check_fit(chosen, given, options, posed.uniform_costs)

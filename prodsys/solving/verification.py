@@ -72,6 +72,8 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
         made, names = len(states), {move: rules.file.move_name(move) for move in set(moves)}
         shown = tuple(map(rules.state, (*states, state)))
         plan = Plan(tuple(map(names.__getitem__, moves[:made])), shown, None if cost is None else as_number(cost))
+        if rules.file.has_sayings:
+            plan = plan._replace(said=tuple(map(rules.file.said, states, moves)))
         step, move = (made + 1, names[moves[made]]) if why and made < len(moves) else (None, None)
         return Verdict(status="failed" if why else "ok", replayed=plan, step=step, move=move, diagnostic=why)
 

@@ -45,7 +45,7 @@ def _rows(root: SolutionTree, states: bool, once: bool) -> Iterator[tuple[str, s
             yield lead, ": ".join(filter(None, [state, "as above" if tree.move else "goal"]))
             continue
         seen.add(tree.state)
-        yield lead + tree.move, state
+        yield lead + tree.move, ": ".join(filter(None, [state, " ".join((tree.said or "").split())]))
         if len(tree.children) == 1:
             pending += [(child, indent, indent) for child in tree.children if child.move]
             continue

@@ -51,7 +51,7 @@ def test_a_move_that_they_undo_is_no_move():
     assert session.moves == ("LIFT(3)", "LIFT(4)")
     assert "the automatic rules undo it" in session.why("LIFT(2)").message
     session.apply("LIFT(4)")
-    assert [(name, state.height) for name, state in session.firings] == [("DROP", 3)]
+    assert [(name, state.height) for name, state in session.firings] == [("DROP [from 4]", 3)]
 
 
 def test_a_plan_cannot_name_one():

@@ -241,3 +241,15 @@ def test_random_files(first):
             assert_best(rules, expected, "python", heuristic="zero", strategy=strategy)
         outcomes.append(expected and expected[0] > -inf)
     assert outcomes.count(True) >= 3
+
+
+def test_a_solution_tree_has_sayings():
+    rules = prodsys.load("hanoi_reduction", set=["N = 2", "rule MOVE when n == 1 then n := 0 say from, to"])
+    result = prodsys.solve(rules)
+    assert result.said == prodsys.verify(rules, result.plan).said == ("1 2", "1 3", "2 3")
+    assert "to = 2: 1 2" in str(result.tree)
+
+
+def test_gains_too_large_to_add_exactly_prove_nothing():
+    text = "state x: 0..2 rule ON when x < 2 then x := x + 1 gain 10 ** 17 + 1 if x == 0 else -10 ** 17"
+    assert prodsys.solve(prodsys.loads(f"{text} start x = 0 goal x != 1"), heuristic="zero").optimal == "unknown"

@@ -97,6 +97,8 @@ def _resume(scanner: Scanner, offset: int, tried: int) -> tuple[int, list[Token]
         (kind, word, *_), (following, *_) = islice(scanner.tokens(start), 2)
         if word.lower() in _FREE_BEFORE_A_NAME:
             likely = following in (NAME, JUNK)
+        elif word.lower() == "auto":
+            likely = following == "rule"
         else:
             likely = following in _AFTER_A_KEYWORD or (kind != NAME and following not in (".", ",", "}", ")"))
         if likely and start > tried:

@@ -69,6 +69,8 @@ _FOREIGN_WORDS = {
         "state": "var variable",
         "def": "function fn func define predicate",
         "rule": "action operator op",
+        "auto": "automatic",
+        "gain": "reward profit score",
         "start": "init initial",
         "goal": "target",
         "when": "pre precondition require requires where",
@@ -87,6 +89,7 @@ def explain(place: Place) -> Diagnostic:
         _capitals,
         _reserved,
         _bracket,
+        _automatic,
         _heading,
         _assignment,
         _choice,
@@ -99,6 +102,12 @@ def explain(place: Place) -> Diagnostic:
         if diagnostic := recognise(place):
             return diagnostic
     return _expected(place)
+
+
+def _automatic(p: Place) -> Diagnostic | None:
+    if p.keyword == "auto" and p.kind == NAME:
+        return p.say("an automatic rule begins with `auto rule`", f"write `auto rule {p.word}`")
+    return None
 
 
 def _quotation(p: Place) -> Diagnostic | None:
