@@ -20,12 +20,22 @@ from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import pddl_tasks
 from benchmarks.harness import fast_downward, measure, prodsys, table
-from benchmarks.pddl import Task, tasks_in
+from benchmarks.pddl import Task, deliveries, tasks_in
 
 PEERS = {"lmcut": "astar(lmcut())", "ipdb": "astar(ipdb())"}
 _OF_ONE_TASK = ("*.sas", "*.tables")  # entries of the cache
+# Lamps that each need a trip, and a return that `lmcut` does not foresee: the default prunes this task.
+_LAMPS = [f"l{number}" for number in range(14)]
+_ERRANDS = (
+    """(define (domain errands) (:predicates (away ?x) (home ?x) (lit ?x))
+      (:action go :parameters (?x) :precondition (home ?x) :effect (and (away ?x) (not (home ?x))))
+      (:action light :parameters (?x) :precondition (away ?x) :effect (lit ?x))
+      (:action return :parameters (?x) :precondition (away ?x) :effect (and (home ?x) (not (away ?x)))))""",
+    f"""(define (problem all) (:domain errands) (:objects {" ".join(_LAMPS)})
+      (:init {" ".join(f"(home {each})" for each in _LAMPS)})
+      (:goal (and {" ".join(f"(lit {each}) (home {each})" for each in _LAMPS)})))""",
+)
 
 
 class Attempt(NamedTuple):
@@ -58,14 +68,14 @@ def ours(task: Task, options: list[str], seconds: float, cache: str) -> Attempt:
 
 
 def fill_cache(cache: str) -> None:
-    """Compile the machine code, which is the same for all tasks, on a task that is not measured."""
+    """Compile the machine code, which is the same for all tasks, on tasks that are not measured."""
     with tempfile.TemporaryDirectory() as folder:
         domain, problem = Path(folder, "domain.pddl"), Path(folder, "problem.pddl")
-        for path, text in zip((domain, problem), pddl_tasks.tiles(pddl_tasks.KORF_2, range(16)), strict=True):
-            path.write_text(text, "utf-8")
-        for options in ([], ["--heuristic", "lmcut"], ["--heuristic", "auto"]):
+        for texts, heuristic in ((deliveries(30, 2, 6), ["--heuristic", "auto"]), (_ERRANDS, [])):
+            for path, text in zip((domain, problem), texts, strict=True):
+                path.write_text(text, "utf-8")
             limits = ["--engine", "native", "--max-expansions", "100000"]
-            prodsys("solve", domain, "--problem", problem, *options, *limits, cache=cache)
+            prodsys("solve", domain, "--problem", problem, *heuristic, *limits, cache=cache)
 
 
 def attempts(tasks: list[Task], given: argparse.Namespace, cache: str) -> Iterator[tuple[str, list[Attempt]]]:

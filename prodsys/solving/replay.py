@@ -51,7 +51,7 @@ def read_moves(rules: RuleSet, plan: Moves) -> list[int]:
 
 def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     states = [start]
-    cost: Fraction | float = rules.file.initial_cost
+    cost: Fraction | float = rules.file.initial_cost if (start,) == rules.file.model.starts else 0
     for step, move in enumerate(moves):
         checkpoint()
         made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)

@@ -115,6 +115,7 @@ def test_an_initial_total_cost_is_counted():
     parts = {"sections": COSTS, "init": "(= (total-cost) 10)", "effect": "(and (p) (increase (total-cost) 2))"}
     rules = task(metric=METRIC, **parts)
     assert prodsys.solve(rules).cost == prodsys.verify(rules, "(a)").cost == 12
+    assert prodsys.solve(rules, after="(a)").cost == 0
     assert prodsys.solve(task(**parts)).cost == 1
 
 
