@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from prodsys.language import syntax
 from prodsys.language.layers import merge
+from tests import reference_texts
 
 ARITHMETIC = {
     "+": operator.add,
@@ -337,6 +338,12 @@ class Reference:
                     raise Wrong
                 scope[parameter.name.name] = argument
             return self.value(definition.value, scope)
+        if name in reference_texts.FUNCTIONS:
+            try:
+                result = reference_texts.FUNCTIONS[name](*arguments)
+            except ValueError:
+                raise Wrong from None
+            return List(result) if isinstance(result, list) else result
         match name, arguments:
             case "abs", [value]:
                 return abs(number(value))

@@ -85,6 +85,21 @@ def strict_name(node: Expr) -> str:
     return {Index: "index", TupleType: "tuple type", Mapping: "mapping"}[type(node)]
 
 
+def comparator(node: Comparison, number: int) -> Callable[[Value, Value], bool]:
+    """The test for one link of a chain. `"ab" in text` would never hold, where its author expects a search."""
+    name, left = node.operators[number], node.operands[number]
+    if not (name.endswith("in") and isinstance(left, Literal) and isinstance(left.value, str) and len(left.value) > 1):
+        return COMPARISONS[name]
+
+    def test(word: Value, within: Value) -> bool:
+        if isinstance(within, str):
+            hint = f"write `{brief(word)} in words(t)` for a word, or `len(split(t, {brief(word)})) > 1` for any part"
+            raise Misuse(f"`in` finds one character in a text, and `{brief(word)}` has more", hint)
+        return COMPARISONS[name](word, within)
+
+    return test
+
+
 def literal(node: Literal | Picture) -> Value:
     if isinstance(node, Picture):
         return picture_of_rows(node.rows, node.span)
@@ -355,7 +370,7 @@ class Interpreter:
 
     def _comparison(self, node: Comparison) -> Code:
         first, *rest = map(self.code, node.operands)
-        links = list(zip([COMPARISONS[name] for name in node.operators], rest, strict=True))
+        links = [(comparator(node, number), operand) for number, operand in enumerate(rest)]
 
         def comparison(environment: Environment) -> Value:
             left = first(environment)

@@ -68,6 +68,25 @@ def test_a_function_of_the_state_is_tabulated(engine):
         prodsys.solve(prodsys.loads(rules, input="5#70\n"), engine=engine)
 
 
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize("goal", ["int(w) == 231", 'numbers(w + " 4") == [231, 4]', 'upper(reverse(w)) == "132"'])
+def test_a_function_of_a_list_in_the_state(engine, goal):
+    rules = f"""
+      type Digit = {{"1", "2", "3"}}
+      state w: list(Digit, 3)
+      rule ADD(c: Digit) when len(w) < 3 then w := w + c  cost 2 + round(2 * cos(len(w) / 2))
+      start w = "2"  goal {goal}
+    """
+    result = prodsys.solve(prodsys.loads(rules), engine=engine)
+    assert (result.plan, result.cost) == (('ADD("3")', 'ADD("1")'), 4 + 3)
+
+
+def test_in_does_not_pass_for_a_search_in_a_text():
+    for condition in ('"ab" in input', 'any("ab" not in line for line in lines(input))'):
+        assert "finds one character" in error(f"const found = {condition}", "ab\n").message
+    assert value('"ab" in words(input)', "ab\n") is True
+
+
 def test_too_many_values_to_tabulate_are_refused():
     found = error("state n: 0..10 ** 9  def letter = chr(n)")
     assert "more than 1,000,000 values" in found.message

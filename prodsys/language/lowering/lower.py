@@ -14,10 +14,11 @@ from prodsys.ir.build import FAIL, FALSE, TRUE, apply, connect, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Term, Variable
 from prodsys.ir.values import Lists, Symbol, Table
-from prodsys.language import functions, limits, operations
+from prodsys.language import functions, limits
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.interpret import (
     Interpreter,
+    comparator,
     literal,
     not_an_array,
     parameter_role,
@@ -246,7 +247,7 @@ class Lowerer:
         right = self.shape(node.operands[number + 1], scope)
         right = right if is_last else held("middle", right, binds)
         if isinstance(left, Known) and isinstance(right, Known):
-            term: Term = build.const(operations.COMPARISONS[name](left.value, right.value))
+            term: Term = build.const(comparator(node, number)(left.value, right.value))
         else:
             term = FAIL if left is FAILED or right is FAILED else operators.COMPARISONS[name](left, right)
         if is_last:

@@ -5,14 +5,29 @@ from itertools import product
 from math import prod
 
 from prodsys.checkpoints import checkpoint
-from prodsys.ir.values import Product, Value
+from prodsys.ir.values import Domain, Lists, Product, Value
 from prodsys.language import limits
 from prodsys.language.data import texts
-from prodsys.language.faults import Excess, Fault
-from prodsys.language.lowering import scalars
+from prodsys.language.faults import Excess, Fault, Misuse
+from prodsys.language.lowering import scalars, walks
 from prodsys.language.lowering.codes import locate, selector
 from prodsys.language.lowering.numbers import Num
-from prodsys.language.lowering.shapes import Known, Parts, Shape, choice, holding
+from prodsys.language.lowering.shapes import (
+    Bound,
+    Choice,
+    Entries,
+    Items,
+    Known,
+    Members,
+    Parts,
+    Shape,
+    Whole,
+    choice,
+    described,
+    holding,
+    through,
+)
+from prodsys.language.operations import arithmetic
 
 
 def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape) -> Shape:
@@ -20,7 +35,7 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
 
     def look_up(*shapes: Shape) -> Shape:
         varying = [shape for shape in shapes if not isinstance(shape, Known)]
-        domains = [scalars.hull([shape]) for shape in varying]
+        domains = [_possible_values(name, shape) for shape in varying]
         if prod(domain.size for domain in domains) > limits.LISTED:
             message = f"the arguments of `{name}` can have more than {limits.LISTED:,} values, which is the limit"
             raise Excess(message, "it is worked out for each of them in advance: narrow the types involved")
@@ -40,7 +55,23 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
         place = locate(domains[0], varying[0]) if len(varying) == 1 else locate(Product(domains), Parts(tuple(varying)))
         return selector(name, results)(place.code)
 
+    match arguments:
+        case [Bound() | Choice() as first, *rest]:
+            return through(first, lambda each: tabulated_call(name, function, each, *rest))
+        case [Num(term, int(below))] if below > 1:  # the table is by numerator
+            return tabulated_call(name, lambda above: function(arithmetic("/", above, below)), Num(term))
     return holding(arguments, look_up)
+
+
+def _possible_values(name: str, shape: Shape) -> Domain:
+    match shape:
+        case Items():
+            return Lists(scalars.hull(walks.leaves(shape.walk())), shape.most)
+        case Whole() | Members() | Entries():
+            raise Misuse(f"`{name}` cannot take {described(shape)}, since its possible values cannot be listed")
+        case Num() if not shape.is_integer:
+            raise Misuse(f"`{name}` cannot take this fraction, since its possible values cannot be listed")
+    return scalars.hull([shape])
 
 
 def whole_number(shape: Shape) -> Shape:
