@@ -45,10 +45,10 @@ _ONE, _ZERO = Num(const(1)), Num(const(0))
 def check(merged: Merged) -> tuple[Model, Interpreter]:
     checker = _Checker(merged)
     result = None
-    with suppress(Refusal), places.keeping_trail(texts_given(merged.declarations)):
+    with suppress(Refusal), places.keeping_trail(texts_given(merged.declarations)) as trail:
         result = None if checker.names.is_too_large else checker.model()
     checker.interpreter.files.is_loading = False
-    errors = [*checker.names.errors, *checker.lowerer.errors.values(), *checker.errors]
+    errors = [*checker.names.errors, *map(trail.explained, checker.lowerer.errors.values()), *checker.errors]
     if errors or result is None:
         errors.sort(key=lambda each: (each.span.source.name, each.span.start) if each.span else ())
         raise InputError(*(each for last, each in pairwise([None, *errors]) if each and not _repeats(each, last)))

@@ -101,6 +101,7 @@ ITEMS = [("rope, 30 m", Fraction(153, 4)), ("map", 22)]
         'item,value\n"rope, 30 m",38.25\nmap,22\n',
         "Packing list;;\n;;\nITEM; Value ;note\nrope, 30 m;38,25;\n;;\nmap;22;old\n",
         "value\titem\n38,25\trope, 30 m\n\n2.2E+1\tmap",
+        'item,value\n"rope, 30 m",３８．２５\nmap,２２\n',
         'sep=,\n"Item", "value"\n"rope, 30 m" , +38.25\nmap,22,,\n',
     ],
 )
@@ -129,6 +130,7 @@ def test_what_csv_writes_is_read_back(rows, separator):
         ("a,b\n1,2,5\n", 2, "3 fields, but the header has 2"),
         ('a,b,c\n1,2,"x\n3,4,y\n', 2, "not closed"),
         ("title\na,bb\n1,2\n", 2, "no column called `b`"),
+        ("n,a,b\nx,1,2\ny,3,4\nTotal,4,6\n", 4, "the total of those above"),
         ("a,b,B\n1,2,3\n", 1, "2 columns are called `b`"),
     ],
 )
@@ -166,6 +168,11 @@ def test_an_assertion_points_into_the_input(declarations, line, column):
         line,
         column,
     )
+
+
+def test_the_field_that_keeps_a_column_from_being_numbers_is_named():
+    found = error('const total = sum(row[1] for row in columns(input, "n"))', "n\n12\nn/a\n")
+    assert found.notes == ("the column `n` holds strings, because `n/a` is no number (<input>:3:1)",)
 
 
 def test_an_assertion_points_at_a_row_of_a_sheet_and_into_a_picture():
