@@ -25,11 +25,13 @@ PUZZLES = {
     "knight": ("knight", None, ["ROWS=10", "COLS=10"]),
     "cube": ("pocket_cube", None, []),
     "Klotski": ("puzzles/klotski", None, []),
+    "Sokoban": ("puzzles/sokoban_pushes", "store", []),
     "sudoku": ("puzzles/sudoku", "hard", []),
 }
 SPEEDS_UP = {
     "chunks": ("15-puzzle", "native"),
     "disjoint": ("cube", "native"),
+    "graphs": ("Sokoban", "native"),
     "hoisting": ("9 blocks", "python"),
     "inlining": ("15-puzzle", "native"),
     "lanes": ("sudoku", "native"),

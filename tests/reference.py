@@ -309,6 +309,10 @@ class Reference:
             case syntax.Comparison(_, names, operands):
                 pairs = pairwise(self.value(each, scope) for each in operands)
                 return all(compare(name, *pair) for name, pair in zip(names, pairs, strict=True))
+            case syntax.Call(_, syntax.Name(_, "reachable" | "distances" as name), (source, steps, *further)):
+                start, *passed = (self.value(each, scope) for each in (source, *further))
+                least = self.least_costs(start if isinstance(start, Set) else [start], steps.name, passed)
+                return least if name == "distances" else Set(least)
             case syntax.Call(_, function, arguments):
                 return self.call(function.name, [self.value(each, scope) for each in arguments])
             case syntax.Index(_, base, index):
@@ -329,6 +333,21 @@ class Reference:
                     return {self.value(key, each): self.value(value, each) for each in scopes}
                 values = (self.value(value, each) for each in scopes)
                 return aggregate(function.name, values) if function else Set(values)
+
+    def least_costs(self, starts, name, passed):
+        """Every step from every member that has been reached is tried, until none gives a cheaper way."""
+        members = self.value(self.defined[name].parameters[0].type, {})
+        least, before, steps = dict.fromkeys(starts, 0), None, {}
+        while before != (before := dict(least)):
+            for member in before:
+                if member not in steps:
+                    found = self.call(name, [member, *passed])
+                    steps[member] = found if isinstance(found, dict) else dict.fromkeys(found, 1)
+                for target, cost in steps[member].items():
+                    if number(cost) < 0:
+                        raise Wrong
+                    least[target] = min(least.get(target, math.inf), least[member] + cost)
+        return {member: least[member] for member in members if member in least}
 
     def call(self, name, arguments):
         if (definition := self.defined.get(name)) and definition.keyword == "def":

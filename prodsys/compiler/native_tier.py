@@ -88,10 +88,10 @@ class NativeTier(Generator):
     def find(self, term: Find) -> Text:
         return Text(f"position({self.table(term.table)}, {len(term.table.entries)}, {self.value(term.key)})")
 
-    def reserve(self, length: int, initial: int = 0) -> int:
+    def reserve(self, length: int) -> int:
         """The offset of some room in `data` that the function may write to."""
         self.is_pure = False
-        self.data += array("q", [initial]) * length
+        self.data += array("q", [0]) * length
         return len(self.data) - length
 
     def table(self, table: LookupTable) -> str:

@@ -32,8 +32,8 @@ RESERVED = {
     *("abs", "float", "inf", "int", "len", "list", "max", "min", "range", "sqrt", "tuple", "Ints", "Mistake"),
     *("state", "child", "children", "found", "ranks", "data", "out", "record", "records", "before", "changed", "word"),
     *("popcount", "trailing_zeros", "float_bits", "bits_float", "position", "power", "by_rank", "sort_records"),
-    *("difference", "once_per_state", "rarely", "enqueue", "breadth_first", "relax", "nearest", "dijkstra"),
-    *("fill", "fill_word", "first_bit", "count_bits", "first_reached", "count_reached"),
+    *("difference", "once_per_state", "rarely", "enqueue", "relax", "nearest"),
+    *("fill", "fill_by_shifts", "fill_by_bits", "first_bit", "count_bits", "first_reached", "count_reached"),
 }
 
 

@@ -9,7 +9,7 @@ from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import PATH
 
 FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "twenty_four", "water_sort"}  # too many cases to invert
-FORWARD_ONLY |= {"falling_blocks", "job_shop", "knapsack"}
+FORWARD_ONLY |= {"falling_blocks", "job_shop", "knapsack", "sokoban_pushes"}
 SLOW_BACKWARD = {"dominoes", "fifteen", "freecell", "klotski", "knight", "rush_hour", "zebra"}
 
 

@@ -10,10 +10,10 @@ and every built-in is made.
 
 from hypothesis import strategies
 
-from tests.generate import conditions, declarations, numbers, rules, texts, values
+from tests.generate import conditions, declarations, numbers, rules, searches, texts, values
 from tests.generate.author import Author, Switches
 
-__all__ = ["Switches", "conditions", "numbers", "rule_file", "rule_files", "rules", "texts", "values"]
+__all__ = ["Switches", "conditions", "numbers", "rule_file", "rule_files", "rules", "searches", "texts", "values"]
 
 
 def rule_files(**switches):

@@ -6,6 +6,7 @@ are laid out as they lie, so that there is one shift for each direction. No word
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from prodsys.compiler.layout import Field, Layout
@@ -40,6 +41,27 @@ class Board(NamedTuple):
     @property
     def words(self) -> int:
         return self.places[-1].word + 1
+
+    def tables(self) -> list[list[int]]:
+        """For each word in turn, its ways within the word and its shifts to others, as `runtime.fill` reads them."""
+        by_word: list[list[Shift]] = [[] for _ in range(self.words)]
+        for shift in self.shifts:
+            by_word[shift.source].append(shift)
+        found = []
+        for leaving in by_word:
+            found.append(_in_fours([shift for shift in leaving if shift.target == shift.source]))
+            found.append([number for shift in leaving if shift.target != shift.source for number in shift[1:]])
+        return found
+
+
+def _in_fours(within: list[Shift]) -> list[int]:
+    """Two shifts up and then two down, as often as it takes and at least once. An empty mask fills a gap."""
+    up, down = ([(each.up or each.down, each.mask) for each in within if bool(each.up) == way] for way in (True, False))
+    numbers: list[int] = []
+    for start in range(0, max(len(up), len(down), 1), 2):
+        for ways in up, down:
+            numbers += chain(*[*ways[start : start + 2], (0, 0), (0, 0)][:2])
+    return numbers
 
 
 def shifts(pairs: Iterable[tuple[tuple[int, int], Place]]) -> list[Shift]:

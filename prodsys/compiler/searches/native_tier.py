@@ -4,8 +4,9 @@ Each call of the function has a number. An answer lies in a *slot*, after the nu
 which it holds. It is the least cost of each node or, for a board, the words with the bits that are reached.
 """
 
-from collections.abc import Callable, Iterable
-from itertools import accumulate
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import accumulate, chain
 from math import prod
 from typing import NamedTuple
 
@@ -105,44 +106,44 @@ class NativeSearches(SearchWriter):
 
         self.write_steps(search.sources, begin_at)
         free = self._write_free(graph, board)
-        if board.words == 1:
+        tables = board.tables()
+        if board.words > 1:
+            first = self.table("first_shift", accumulate(map(len, tables), initial=0))
+            room = f"{self.array('spread', board.words)}, {self.array('pending', board.words + 1)}"
+            tier.line(
+                f"fill({reached}, {free}, {room}, {board.words}, {first}, {self.table('shifts', chain(*tables))})"
+            )
+        elif len(tables[0]) == 8:
+            tier.line(f"{reached}[0] = fill_by_shifts({reached}[0], {free}[0], {self.table('ways', tables[0])})")
+        else:
             masks = (sum({1 << arc.target for arc in leaving}) for leaving in graph.arcs)
-            tier.line(f"{reached}[0] = fill_word({reached}[0], {free}[0], {self.table('neighbours', masks)})")
-            return
-        ordered = sorted(board.shifts, key=lambda shift: (shift.source, shift.source != shift.target))
-        lengths = [0] * (2 * board.words)
-        for shift in ordered:
-            lengths[2 * shift.source + (shift.source != shift.target)] += 4
-        first = self.table("first_shift", accumulate(lengths, initial=0))
-        shifts = self.table("shifts", [number for shift in ordered for number in shift[1:]] or [0])
-        room = f"{self.array('spread', board.words)}, {self.array('pending', board.words + 1)}"
-        tier.line(f"fill({reached}, {free}, {room}, {board.words}, {first}, {shifts})")
+            tier.line(f"{reached}[0] = fill_by_bits({reached}[0], {free}[0], {self.table('neighbours', masks)})")
 
     def _write_free(self, graph: Graph, board: Board) -> str:
         """An array with the bits of the nodes that may be entered."""
         tier, free = self.tier, self.array("free", board.words)
         with tier.block(f"for _ in range({board.words})"):
             tier.line(f"{free}[_] = {_ALL_BITS}")
-        if not board.gates:
-            return free
-        rows: list[tuple[int, ...]]
-        if (found := blockers(board, graph, tier.layout)) is not None:
-            rows = [(*shift, flip) for shift, flip in found]
-            blocked = "(state[{0}[0]] ^ {0}[5]) >> {0}[2] << {0}[3] & {0}[4]"
-        else:
-            rows = [(guard, *board.places[node]) for node, guard in board.gates.items()]
-            blocked = f"(1 - {self.write_guards(graph)}[{{0}}[0]]) << {{0}}[2]"
-        table = self.table("blockers", (number for row in rows for number in row))
-        with tier.block(f"for _ in range({len(rows)})"):
-            row = tier.store("blocker", f"{table}.at({len(rows[0])} * _)")
-            tier.line(f"{free}[{row}[1]] &= ~({blocked.format(row)})")
+        if (found := blockers(board, graph, tier.layout)) is None:
+            with self._each("gate", [(guard, *board.places[node]) for node, guard in board.gates.items()]) as gate:
+                self.write_guard(graph, tier.store("guard", f"{gate}[0]"), f"{free}[{gate}[1]] ^= 1 << {gate}[2]")
+        elif found:
+            with self._each("blocker", [(*shift, flip) for shift, flip in found]) as row:
+                tier.line(f"{free}[{row}[1]] &= ~((state[{row}[0]] ^ {row}[5]) >> {row}[2] << {row}[3] & {row}[4])")
         return free
+
+    @contextmanager
+    def _each(self, name: str, rows: Sequence[tuple[int, ...]]) -> Iterator[str]:
+        """A loop over the rows of a table. Gives the name of the row."""
+        table, number = self.table(f"{name}s", chain(*rows)), self.tier.fresh("number")
+        with self.tier.block(f"for {number} in range({len(rows)})"):
+            yield self.tier.store(name, f"{table}.at({len(rows[0])} * {number})")
 
     def table(self, name: str, entries: Iterable[int]) -> str:
         return self.tier.table(build.table(name, entries))
 
-    def array(self, name: str, length: int, initial: int = 0) -> str:
-        return self.tier.store(name, f"data.at({self.tier.reserve(length, initial)})")
+    def array(self, name: str, length: int) -> str:
+        return self.tier.store(name, f"data.at({self.tier.reserve(length)})")
 
     def stored_float(self, source: str) -> str:
         return f"float_bits({source})"

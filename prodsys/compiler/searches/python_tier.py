@@ -48,7 +48,7 @@ class PythonSearches(SearchWriter):
         return Text(f"{least}.index(0) if 0 in {least} else -1", CHOICE)
 
     def function(self, search: Search, asked: frozenset[int] | None) -> list[str]:
-        least = self.array("least", search.size, -1)
+        least = self.tier.store("least", f"[-1] * {search.size}")
         self.write_search(search, least, asked)
         self.tier.line(f"return {least}")
         return ["@once_per_state", *self.tier.define(self.names[search], search.parameters, "list")]
@@ -58,8 +58,8 @@ class PythonSearches(SearchWriter):
         self.tier.namespace[name] = tuple(entries)
         return name
 
-    def array(self, name: str, length: int, initial: int = 0) -> str:
-        return self.tier.store(name, f"[{initial}] * {length}")
+    def array(self, name: str, length: int) -> str:
+        return self.tier.store(name, f"[0] * {length}")
 
     def stored_float(self, source: str) -> str:
         return source

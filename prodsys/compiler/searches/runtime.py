@@ -1,8 +1,7 @@
-"""The searches that generated code calls. They run on lists in CPython, and on pointers as native code.
+"""The parts of searches that generated code calls. They run on lists in CPython, and on pointers as native code.
 
 `least` holds the least cost found for each node, or -1. `frontier` holds its length, and then its nodes. Natively a
-float is kept as its bits, which order as it does. A listed graph is `first`, which says where the arcs of each node
-begin in `arcs`, and `arcs`, which holds a target, a guard and a cost for each.
+float is kept as its bits, which order as it does.
 """
 
 from prodsys.native.machine import Ints, popcount, trailing_zeros
@@ -18,21 +17,6 @@ def enqueue(least: Ints, frontier: Ints, node: int, cost: int) -> int:
         least[node] = cost
         frontier[0] += 1
         frontier[frontier[0]] = node
-    return 0
-
-
-def breadth_first(least: Ints, frontier: Ints, first: Ints, arcs: Ints, is_open: Ints, cost: int) -> int:
-    taken, length = 0, frontier[0]
-    while taken < length:
-        taken += 1
-        node = frontier[taken]
-        further = least[node] + cost
-        for arc in range(first[node], first[node + 1], 3):
-            target = arcs[arc]
-            if least[target] < 0 and is_open[arcs[arc + 1]]:
-                least[target] = further
-                length += 1
-                frontier[length] = target
     return 0
 
 
@@ -76,21 +60,21 @@ def nearest(least: Ints, frontier: Ints, places: Ints) -> int:
     return node
 
 
-def dijkstra(least: Ints, frontier: Ints, places: Ints, first: Ints, arcs: Ints, is_open: Ints) -> int:
-    while frontier[0]:
-        node = nearest(least, frontier, places)
-        for arc in range(first[node], first[node + 1], 3):
-            target, cost = arcs[arc], least[node] + arcs[arc + 2]
-            if (least[target] < 0 or cost < least[target]) and is_open[arcs[arc + 1]]:
-                relax(least, frontier, places, target, cost)
-    return 0
+# Bitboards, for native code
 
 
-# Bitboards, for native code. `shifts` holds a target word, two distances to shift by and a mask for each
+def fill_by_shifts(reached: int, free: int, ways: Ints) -> int:
+    """A flood fill within one word, in four ways at once: two shifts up and two down, each followed by its mask."""
+    up, far_up, down, far_down = ways[1] & free, ways[3] & free, ways[5] & free, ways[7] & free
+    a, b, c, d, before = ways[0], ways[2], ways[4], ways[6], 0
+    while reached != before:
+        before = reached
+        reached |= (reached << a & up | reached << b & far_up) | (reached >> c & down | reached >> d & far_down)
+    return reached
 
 
-def fill_word(reached: int, free: int, neighbours: Ints) -> int:
-    """A flood fill within one word. `neighbours` holds a mask for each bit."""
+def fill_by_bits(reached: int, free: int, neighbours: Ints) -> int:
+    """A flood fill within one word, for a graph with too many shifts. `neighbours` holds a mask for each bit."""
     frontier, free = reached, free & ~reached
     while frontier:
         new = neighbours[trailing_zeros(frontier)] & free
@@ -103,7 +87,8 @@ def fill_word(reached: int, free: int, neighbours: Ints) -> int:
 def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, first: Ints, shifts: Ints) -> int:
     """A flood fill of several words. A word is `pending` while it has bits that have not been `spread`.
 
-    For each word, `first` says where its shifts within the word begin, and where those to other words do.
+    For each word, `first` says where in `shifts` its ways within the word begin, four at a time, and where its shifts
+    to other words do. Each of those is a word, the distances down and up, and a mask.
     """
     count = 0
     for word in range(words):
@@ -113,13 +98,13 @@ def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, fir
     while count:
         count -= 1
         word = pending[count]
-        bits, before = reached[word], 0
+        bits, before, begin, end = reached[word], 0, first[2 * word], first[2 * word + 1]
         while bits != before:
-            before = bits
-            for at in range(first[2 * word], first[2 * word + 1], 4):
-                bits |= bits >> shifts[at + 1] << shifts[at + 2] & (shifts[at + 3] & free[word])
+            bits = before = fill_by_shifts(bits, free[word], shifts.at(begin))
+            for at in range(begin + 8, end, 8):
+                bits = fill_by_shifts(bits, free[word], shifts.at(at))
         reached[word] = spread[word] = bits
-        for at in range(first[2 * word + 1], first[2 * word + 2], 4):
+        for at in range(end, first[2 * word + 2], 4):
             other = shifts[at]
             new = bits >> shifts[at + 1] << shifts[at + 2] & shifts[at + 3] & free[other] & ~reached[other]
             pending[count] = other
@@ -158,6 +143,6 @@ def count_reached(least: Ints, size: int) -> int:
 
 
 CALLED = (
-    *(enqueue, breadth_first, relax, nearest, dijkstra),
-    *(fill_word, fill, first_bit, count_bits, first_reached, count_reached),
+    *(enqueue, relax, nearest),
+    *(fill_by_shifts, fill_by_bits, fill, first_bit, count_bits, first_reached, count_reached),
 )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate
 
 from prodsys.compiler.nests import Loop
-from prodsys.compiler.searches.search import Graph, Outline, Question, Search, steps_in
+from prodsys.compiler.searches.search import Arc, Graph, Outline, Question, Search, steps_in
 from prodsys.compiler.searches.shortcuts import shortened
 from prodsys.compiler.writer import SUM, Text, Writer
 from prodsys.ir.model import Bind
@@ -32,8 +32,8 @@ class SearchWriter(ABC):
     def table(self, name: str, entries: Iterable[int]) -> str: ...
 
     @abstractmethod
-    def array(self, name: str, length: int, initial: int = 0) -> str:
-        """Room to work in. An entry that the search never writes holds `initial`."""
+    def array(self, name: str, length: int) -> str:
+        """Room to work in. What it holds at first is not known."""
 
     @abstractmethod
     def stored_float(self, source: str) -> str: ...
@@ -63,43 +63,21 @@ class SearchWriter(ABC):
         return self.function(search, self._unwritten.pop(search))
 
     def write_search(self, search: Search, least: str, asked: frozenset[int] | None) -> None:
-        """Fills in the array `least`, which holds -1 everywhere."""
-        writer, graph = self.writer, None if search.term.is_float else search.graph
+        """Breadth-first search or Dijkstra's algorithm. It fills in the array `least`, which holds -1 everywhere."""
+        writer, is_float = self.writer, search.term.is_float
+        graph = None if is_float else search.graph
         if graph and asked is not None:
             graph = shortened(graph, asked)
-        if graph:
-            costs = {arc.cost for leaving in graph.arcs for arc in leaving}
-        else:
-            costs = {bound for step in steps_in(search.steps) for bound in (step.cost.low, step.cost.high)}
-        is_uniform = len(costs) <= 1 and not search.term.is_float
+        is_uniform = not is_float and len(_costs(search, graph)) <= 1
         frontier = self.array("frontier", search.size + 1)
         arrays = f"{least}, {frontier}" if is_uniform else f"{least}, {frontier}, {self.array('places', search.size)}"
-        reach = "enqueue" if is_uniform else "relax"
+
+        def reach(target: str, total: str) -> None:
+            total = self.stored_float(total) if is_float else total
+            writer.line(f"{'enqueue' if is_uniform else 'relax'}({arrays}, {target}, {total})")
+
         writer.line(f"{frontier}[0] = 0")
-        self.write_steps(search.sources, lambda step: writer.line(f"{reach}({arrays}, {self.value(step.target)}, 0)"))
-        if graph is None:
-            self._write_loop(search, least, frontier, arrays, is_uniform)
-        elif is_uniform:
-            writer.line(f"breadth_first({arrays}, {self._listed(graph)}, {min(costs, default=0)})")
-        else:
-            writer.line(f"dijkstra({arrays}, {self._listed(graph)})")
-
-    def _listed(self, graph: Graph) -> str:
-        first = self.table("first_arc", accumulate((3 * len(leaving) for leaving in graph.arcs), initial=0))
-        numbers = [int(each) for leaving in graph.arcs for arc in leaving for each in (arc.target, arc.guard, arc.cost)]
-        return f"{first}, {self.table('arcs', numbers or [0])}, {self.write_guards(graph)}"
-
-    def write_guards(self, graph: Graph) -> str:
-        """An array that says whether each guard holds."""
-        writer, is_open = self.writer, self.array("is_open", len(graph.conditions), 1)
-        for guard, condition in graph.families:
-            with writer.block(f"for {writer.declare(guard)} in range({guard.low}, {guard.high + 1})"):
-                writer.line(f"{is_open}[{writer.names[guard]}] = {self.value(condition)}")
-        return is_open
-
-    def _write_loop(self, search: Search, least: str, frontier: str, arrays: str, is_uniform: bool) -> None:
-        """A search that works out the steps from each node as it comes to it."""
-        writer, is_float = self.writer, search.term.is_float
+        self.write_steps(search.sources, lambda step: reach(self.value(step.target), "0.0" if is_float else "0"))
         taken = writer.store("taken", "0") if is_uniform else ""
         with writer.block(f"while {taken} < {frontier}[0]" if is_uniform else f"while {frontier}[0]"):
             node = writer.declare(search.node)
@@ -107,13 +85,41 @@ class SearchWriter(ABC):
                 writer.line(f"{taken} += 1")
             writer.line(f"{node} = {frontier}[{taken}]" if is_uniform else f"{node} = nearest({arrays})")
             so_far = writer.store("so_far", self.loaded_float(f"{least}[{node}]") if is_float else f"{least}[{node}]")
+            if graph:
+                self._write_listed(graph, node, so_far, least, reach)
+            else:
+                self.write_steps(
+                    search.steps,
+                    lambda step: reach(self.value(step.target), f"{so_far} + {self.value(step.cost, SUM + 1)}"),
+                )
 
-            def take(step: Step) -> None:
-                target, total = self.value(step.target), f"{so_far} + {self.value(step.cost, SUM + 1)}"
-                total = self.stored_float(total) if is_float else total
-                writer.line(f"{'enqueue' if is_uniform else 'relax'}({arrays}, {target}, {total})")
+    def _write_listed(
+        self, graph: Graph, node: str, so_far: str, least: str, reach: Callable[[str, str], None]
+    ) -> None:
+        """The arcs that leave a node. A guard is tested only if its arc would give a cheaper way."""
+        writer, arcs = self.writer, [arc for leaving in graph.arcs for arc in leaving] or [Arc(0, 0, 0)]
+        first, arc = self.table("first_arc", accumulate(map(len, graph.arcs), initial=0)), writer.fresh("arc")
+        targets, costs, guards = ([int(number) for number in column] for column in zip(*arcs, strict=True))
+        is_uniform = len(set(costs)) == 1
+        total = f"{so_far} + {costs[0] if is_uniform else self.table('costs', costs) + f'[{arc}]'}"
+        with writer.block(f"for {arc} in range({first}[{node}], {first}[{node} + 1])"):
+            target = writer.store("target", f"{self.table('targets', targets)}[{arc}]")
+            with writer.block(f"if {least}[{target}] < 0" + ("" if is_uniform else f" or {total} < {least}[{target}]")):
+                if graph.families:
+                    self.write_guard(graph, writer.store("guard", f"{self.table('guards', guards)}[{arc}]"), "continue")
+                reach(target, total)
 
-            self.write_steps(search.steps, take)
+    def write_guard(self, graph: Graph, number: str, otherwise: str) -> None:
+        """Runs the statement `otherwise` unless the guard with this number holds."""
+        writer = self.writer
+        for guard, condition in reversed(graph.families):
+            writer.names[guard] = number
+            is_last = guard is graph.families[-1].local
+            with (
+                writer.block(f"{'if' if is_last else 'elif'} {number} >= {guard.low}"),
+                writer.block(f"if {writer.test_fails(self.optimised(condition))}"),
+            ):
+                writer.line(otherwise)
 
     def write_steps(self, items: Outline, take: Callable[[Step], None]) -> None:
         writer = self.writer
@@ -132,3 +138,10 @@ class SearchWriter(ABC):
 
     def value(self, term: Term, level: int = 0) -> str:
         return self.writer.value(self.optimised(term), level)
+
+
+def _costs(search: Search, graph: Graph | None) -> set[float]:
+    """It has only one member if all the arcs cost the same."""
+    if graph:
+        return {arc.cost for leaving in graph.arcs for arc in leaving}
+    return {bound for step in steps_in(search.steps) for bound in (step.cost.low, step.cost.high)}
