@@ -265,8 +265,22 @@ class Interpreter:
                 code = self._search(node)
             case _:
                 code = _located(node, STRICT[strict_name(node)], [self.code(child) for child in children(node)])
+                code = self._charged(code, node) if _may_copy(node) else code
         needs = self.names.needs(node)
         return code if needs.locals or needs.state else _once(code)
+
+    def _charged(self, code: Code, node: Expr) -> Code:
+        """Copying a list or string counts as work, so that the limit on work bounds memory."""
+        meter = self.meter
+
+        def charged(environment: Environment) -> Value:
+            if type(value := code(environment)) is not int and isinstance(value, list | str):
+                meter.spent += len(value) if isinstance(value, list) else len(value) // 8
+                if meter.spent > meter.next_forecast:
+                    meter.forecast(node.span)
+            return value
+
+        return charged
 
     def array(self, name: Name) -> Variable | None:
         """The state array that a name refers to, if it does."""
@@ -452,6 +466,12 @@ _GATHER: dict[str, Callable[[Iterable[Value]], Value]] = {
     "[]": tables.make_list,
     **AGGREGATES,
 }
+
+
+def _may_copy(node: Expr) -> bool:
+    if isinstance(node, Index):
+        return isinstance(node.index, Operation) and node.index.operator == ".."
+    return strict_name(node) in ("+", "reverse")
 
 
 def _echo(environment: Environment) -> Value:

@@ -80,11 +80,13 @@ def last(value: Value) -> Value:
 def where(within: Value, value: Value) -> Value:
     if not isinstance(within, str | list):
         return tables.where(within, value)
-    wanted = key(value)
-    for position, each in enumerate(within, 1):
-        if key(each) == wanted:
-            return position
-    raise Fault(f"`where` finds no `{brief(value)}` in {called(within)}")
+    if isinstance(within, str):
+        position = within.find(str(key(value))) + 1 if tables.contains(value, within) else None
+    else:
+        position = tables.position_in(within, value)
+    if position is None:
+        raise Fault(f"`where` finds no `{brief(value)}` in {called(within)}")
+    return position
 
 
 def unpack_misuse(count: int, found: str, culprit: Value | None = None) -> Misuse:

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import repeat
 from typing import TypeVar, cast
 
@@ -29,6 +29,8 @@ from prodsys.ir.values import (
 )
 from prodsys.language import limits
 from prodsys.language.faults import Excess, Fault, Misuse, called, outside, wrong
+
+_LONGEST_SCANNED = 32
 
 T = TypeVar("T")
 Listable = TypeVar("Listable", bound=Domain | Sequence[Value])
@@ -122,12 +124,38 @@ def searched(value: Value) -> Domain:
     return listed(value) if isinstance(value, str | list) else members(value)
 
 
+def position_in(members: list[Value], value: Value) -> int | None:
+    """The first position of a value in a list. A long list is indexed, since a loop may ask about it many times."""
+    if len(members) > _LONGEST_SCANNED:
+        return _positions(_Same(members)).get(key(value))
+    wanted = key(value)
+    return next((position for position, each in enumerate(members, 1) if key(each) == wanted), None)
+
+
+class _Same:
+    """Makes a list the key of a cache. No list is ever changed."""
+
+    def __init__(self, members: list[Value]) -> None:
+        self.members = members
+
+    def __hash__(self) -> int:
+        return id(self.members)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Same) and other.members is self.members
+
+
+@lru_cache(maxsize=8)
+def _positions(wrapped: _Same) -> dict[Hashable, int]:
+    return {key(each): position for position, each in reversed(list(enumerate(wrapped.members, 1)))}
+
+
 def contains(value: Value, within: Value) -> bool:
     single(value)
     if isinstance(within, str):
         return isinstance(character := key(value), str) and len(character) == 1 and character in within
     if isinstance(within, list):
-        return key(value) in map(key, within)
+        return position_in(within, value) is not None
     return members(within).code(value) is not None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from prodsys.ir import build
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import Range
+from prodsys.ir.values import Range, is_character
 from prodsys.language.plain import plain
 from prodsys.staging.values import Choice, Recorder, Unknown, UnknownNumber, Unsupported, is_known
 
@@ -22,6 +22,14 @@ class GuardedList(Unknown):
 
     def __init__(self, members: Members) -> None:
         self.members = members
+
+
+class StateList(GuardedList):
+    """A list of the state. Python sees one of characters as a string."""
+
+    def __init__(self, members: Members, length: Any, is_text: bool) -> None:
+        super().__init__(members)
+        self.length, self.is_text = length, is_text
 
 
 class GuardedDict(Unknown):
@@ -44,8 +52,11 @@ class Collections(Recorder):
     def variable(self, state: UnknownState, name: str) -> Any:
         if (variable := state.variables.get(name)) is None:
             raise Unsupported(f"the state has no variable called {name!r}")
-        if "list" in variable.type.kinds:
-            raise Unsupported(f"{name!r} holds lists")
+        if variable.lists:
+            lists = [self._list(variable, place) for place in range(variable.size)]
+            return dict(zip(map(plain, variable.indices), lists, strict=True)) if variable.indices else lists[0]
+        if "list" in variable.values.kinds:
+            raise Unsupported(f"{name!r} holds lists that are not of a type `list(T, N)`")
         if variable.indices is None:
             return self._cell(variable, 0)
         array = StateArray({plain(index): self._cell(variable, place) for place, index in enumerate(variable.indices)})
@@ -57,6 +68,20 @@ class Collections(Recorder):
         if variable.codes > _MOST_CODES and isinstance(values, Range):
             return self.number(build.apply("+", code, build.const(values.low)))
         return Choice(code, map(plain, values))
+
+    def _list(self, variable: Variable, place: int) -> StateList:
+        lists, members = variable.lists, variable.members
+        assert lists and members
+        if members.size > _MOST_CODES or members.codes > _MOST_CODES or "list" in lists.items.kinds:
+            raise Unsupported(f"the lists in {variable.name!r} are too large, or are nested")
+        length, values = self._cell(variable, place), list(map(plain, lists.items))
+
+        def member(offset: int) -> tuple[Any, Any]:
+            code = self.named(build.read(members, build.const(place * lists.most + offset)))
+            is_inside = self.operate("<", operator.lt, offset, length)
+            return is_inside, Choice(code, [*values, values[0]])  # past the end, any value will do
+
+        return StateList(list(map(member, range(lists.most))), length, lists.is_text)
 
     def members(self, value: Any) -> Members:
         if isinstance(value, GuardedList):
@@ -82,6 +107,10 @@ class Collections(Recorder):
         if isinstance(container, StateArray) and not is_known(key):
             places = {index: place for place, index in enumerate(container)}
             return self._cell(container.variable, self.tabulate(places.__getitem__, key))
+        if isinstance(container, StateList) and type(key) is int:
+            offset = key if key >= 0 else self.operate("+", operator.add, container.length, key)
+            numbered = enumerate(container.members)
+            return self._first([(self.both(inside, self.equal(offset, n)), each) for n, (inside, each) in numbered])
         if isinstance(container, GuardedDict):
             return self._first(
                 [(self.both(present, self.equal(k, key)), v) for present, (k, v) in container.members[::-1]]
@@ -107,6 +136,8 @@ class Collections(Recorder):
         return self.operate("==", operator.eq, left, right)
 
     def contains(self, container: Any, member: Any) -> Any:
+        if isinstance(container, StateList) and container.is_text and not is_character(member):
+            raise Unsupported("only a constant character can be looked for in a string of the state")
         if isinstance(container, dict | set | frozenset | str | range | Choice) or is_known(container):
             return self.tabulate(operator.contains, container, member)
         members = self.members(container)
@@ -135,6 +166,8 @@ class Collections(Recorder):
             return arguments[0]
         if function is next and isinstance(arguments[0], GuardedList):
             return self._first(arguments[0].members)
+        if function is len and isinstance(arguments[0], StateList):
+            return arguments[0].length
         if function in (sum, len):
             members = self.members(arguments[0])
             return self._sum([self.select(present, each if function is sum else 1, 0) for present, each in members])

@@ -46,6 +46,7 @@ FORMS = {
         "<L>[<N>..<N>]", "<L>[1..<N>]", "<L>[2..9]", "digits[<N>..<N>]", "reverse(<L>)", "rows[<N>]", "<R>[<N>]",
         "last(<R>)", "(<L> if <C> else <L>)", "[|x|<N> for x in <L>]", "[x for x in <S>]", "min(<L>, <L>)",
         "[x for x in <L> if |x|<C>]", "[x for r in <R> for x in r]", "[x + y for x in 0..1 for y in <S>]",
+        "{x: |x|<L> for x in 0..2}[<N>]", "max(r[1..2] for r in <R>)",
     ],
     "W": [
         "w", "w", "name", '"a"', '"cb"', '""', "names[<N>]", "g[1, <C>]", "(<W> + <W>)", "<W>[<N>..<N>]", "<W>[<N>]",

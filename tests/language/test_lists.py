@@ -7,6 +7,8 @@ import pytest
 import prodsys
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError
+from prodsys.staging.containers import UnknownState
+from prodsys.staging.running import term_of
 from tests.compiler.tiers import MISTAKE, Tier, outcome, random_state
 from tests.language import list_expressions
 from tests.language.meaning import load
@@ -30,7 +32,7 @@ TUBES = """
         '"ab" == ["a", "b"] and "" == [] and "ab" != ["ab"] and ["a", "b"] in {"ab"} and {"ab": 1}[["a", "b"]] == 1',
         '[5, 6, 7][0..2] == [5, 6] and [5, 6, 7][3..9] == [7] and [5, 6][2..1] == [] and "abc"[-5..-1] == ""',
         '"a" + [1] == ["a", 1] and reverse("abc") == "cba" and last([[1], [2, 3]]) == [2, 3]',
-        'where([4, 5, 5], 5) == 2 and where("abc", "c") == 3 and (4, 5)[2] == 5 and "ab" not in "abc"',
+        'where([4, 5, 5], 5) == 2 and where("abc", "c") == 3 and (4, 5)[2] == 5 and "d" not in "abc"',
         "len({1, 1}) == 1 and len([1, 1]) == 2 and len({1: 2}) == 1 and len(list(bool, 2)) == 7",
         "[x for x in {3, 1, 2} & 1..2] == [1, 2] and [x for x in (1..4) - {2}] == [1, 3, 4]",
         "{1} | {2} & {3} == {1} and (0..10 ** 12) & {5, -1} == {5} and len((0..10 ** 12) - {5}) == 10 ** 12",
@@ -79,6 +81,21 @@ def test_python_gets_and_gives_lists():
     assert [each.word for each in result.states] == ["bba", "ba", "a", ""]
     assert list(result.said) == ["bba", "ba", "a"]
     assert result.states[-1].piles == state.piles
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda state: sum(len(tube) for place, tube in state.tube.items() if place > 1),
+        lambda state: sum(ball == "r" for ball in state.tube[2]) + ("g" in state.tube[1]),
+        lambda state: sum(len(tube) > 0 and tube[0] != tube[-1] for tube in state.tube.values()),
+    ],
+)
+def test_a_python_heuristic_on_lists_becomes_a_term(function):
+    rules, random = prodsys.loads(TUBES), Random(0)
+    term = term_of(function, [UnknownState(rules.model.variables)], 1)
+    for cells in (random_state(rules.model, random) for _ in range(30)):
+        assert rules.program.number(term).python()(cells) == function(rules.state(cells))
 
 
 def test_an_array_of_lists_is_drawn_as_stacks():

@@ -6,6 +6,7 @@ codes       between values and their codes
 items       the ways in which a list can be known
 scalars     operations on numbers, symbols and tuples
 sets        on sets
+comprehensions  lists that are made by a loop
 arrays      on tables and state arrays
 lists       on lists and strings
 stored      reading the state

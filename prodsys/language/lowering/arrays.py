@@ -14,9 +14,10 @@ from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
 from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.lowering.comprehensions import only_leaf
 from prodsys.language.lowering.items import Row, as_items
 from prodsys.language.lowering.numbers import Num
-from prodsys.language.lowering.scalars import as_condition, as_integer, extreme, hull, picked
+from prodsys.language.lowering.scalars import as_condition, as_integer, extreme
 from prodsys.language.lowering.shapes import (
     FAILED,
     Bound,
@@ -122,11 +123,7 @@ def _computed_entry(table: Entries, index: Shape) -> Shape:
         for pair in reversed(list(walks.leaves(pairs))):
             result = choice(sets.same(pair.parts[0], index), pair.parts[1], result)
         return result
-    found = matches()
-    if {kind for leaf in walks.leaves(found) for kind in kinds(leaf)} == {"number"}:
-        result = extreme("max", found)
-    else:
-        result = picked("max", found, hull(walks.leaves(found)))
+    result = only_leaf(matches)
     return choice(walks.folded("or", matches(), lambda leaf: TRUE), result, table.default) if table.default else result
 
 

@@ -1,24 +1,22 @@
 """Operations on lists, strings and the positions of tuples, where something depends on the state or a parameter."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial, reduce
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, apply, const
 from prodsys.ir.model import Bind
-from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Const, Term
+from prodsys.ir.terms import Term
 from prodsys.ir.values import Kind, Range, Table
 from prodsys.language import functions, operations, sequences
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import aggregates, arrays, scalars, sets, walks
 from prodsys.language.lowering.codes import opened, tabulated
+from prodsys.language.lowering.comprehensions import has_items, rounds
 from prodsys.language.lowering.items import Joined, Reversed, Row, Sliced, is_sequence, with_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
-    Bound,
-    Choice,
     Items,
     Known,
     Member,
@@ -28,23 +26,19 @@ from prodsys.language.lowering.shapes import (
     Shape,
     Truth,
     Whole,
-    bound,
     choice,
-    clamped,
     culprit,
     described,
     held,
     holding,
     kinds,
-    named,
     parts_of,
     require,
     through,
     through_both,
-    tuple_of,
     unfit,
 )
-from prodsys.language.lowering.walks import Leaf, Nest, Over, Place, Walk
+from prodsys.language.lowering.walks import Place, Walk
 
 
 def has_positions(kind: Kind) -> bool:
@@ -73,7 +67,7 @@ def length(shape: Shape) -> Shape:
             case Parts(parts):
                 return Known(len(parts))
             case Members(ends=(first, last)):
-                return Num(_rounds(first, last))
+                return Num(rounds(first, last))
             case Member(domain) if domain.kinds in [("set",), ("table",)]:
                 return tabulated(leaf, "length", sequences.length, "size")
             case _ if kinds(leaf) in [("set",), ("table",)]:
@@ -195,7 +189,7 @@ def aggregate(name: str, *shapes: Shape) -> Shape:
         if kinds(shapes[0]) in [("number",), ("bool",)]:
             raise functions.lone_value(name)
         return holding(shapes, lambda whole: combined(name, lambda: sets.walk(whole, with_lists=True)))
-    if name in ("min", "max") and any(map(_has_items, shapes)):
+    if name in ("min", "max") and any(map(has_items, shapes)):
         sign = "<" if name == "min" else ">"
         return holding(shapes, lambda *each: reduce(lambda a, b: choice(scalars.compare(sign, b, a), b, a), each))
     if name == "distinct":
@@ -218,127 +212,3 @@ def combined(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
             has_repeat = walks.folded("or", walks.placed(values(), repeated), lambda term: term)
             return sets.evaluated(values(), Truth(apply("not", has_repeat)))
     return scalars.extreme(name, values())
-
-
-# Comprehensions
-
-
-def computed(members: Callable[[], Walk[Shape]]) -> Shape:
-    """The list of the leaves of a walk, which have been held."""
-    binds: list[Bind] = []
-    walk = members()
-    items = _Computed(named("length", _count(walk), binds), members)
-    return sets.evaluated(walk, bound(binds, items))
-
-
-class _Computed(Items):
-    def __init__(self, length: Term, members: Callable[[], Walk[Shape]]) -> None:
-        super().__init__(length)
-        self._members = members
-
-    def walk(self, name: str = "i") -> Walk[Shape]:
-        return self._members()
-
-    def numbered(self, name: str = "i") -> Walk[Numbered]:
-        return _numbered(self._members(), self._members(), const(0), {})
-
-    def _at(self, offset: Term) -> Shape:
-        def is_there(each: Numbered) -> Walk[Shape]:
-            return walks.given(apply("==", each.offset, offset), walks.of(each.member))
-
-        return _in_round(self._members(), offset) or _picked(lambda: walks.expanded(self.numbered(), is_there))
-
-
-def _in_round(walk: Walk[Shape], offset: Term) -> Shape | None:
-    """The leaf at an offset, if the walk is one loop that meets one leaf in each round."""
-    binds: list[Bind] = []
-    loops = 0
-    while len(walk) == 1 and isinstance(nest := walk[0], Nest):
-        if isinstance(step := nest.step, Over):
-            counter = clamped(apply("+", step.first, offset), int(step.local.low), int(step.local.high))
-            step, loops = Bind(step.local, counter), loops + 1
-        if not isinstance(step, Bind):
-            return None
-        binds.append(step)
-        walk = nest.inner
-    return bound(binds, walk[0].value) if loops == len(walk) == 1 and isinstance(walk[0], Leaf) else None
-
-
-def _rounds(first: Term, last: Term) -> Term:
-    return apply("max", apply("+", apply("-", last, first), const(1)), const(0))
-
-
-def _count(walk: Walk[Shape]) -> Term:
-    """How many leaves a walk meets. A loop is only run if its rounds may differ."""
-    counts: list[Term] = []
-    for each in walk:
-        if isinstance(each, Leaf):
-            counts.append(const(1))
-            continue
-        inner, step = _count(each.inner), each.step
-        if isinstance(step, Bind):
-            counts.append(inner if isinstance(inner, Const) else build.bind(step.local, step.value, inner))
-        elif not isinstance(step, Over):
-            counts.append(build.choose(step, inner, FALSE))
-        elif isinstance(inner, Const):
-            counts.append(apply("*", _rounds(step.first, step.last), inner))
-        else:
-            counts.append(build.fold("+", step.local, step.first, step.last, inner, FALSE))
-    return walks.folded("+", walks.of(*counts), lambda term: term)
-
-
-def _numbered(walk: Walk[Shape], twin: Walk[Shape], start: Term, ours: Mapping[Term, Term]) -> Walk[Numbered]:
-    """Each leaf with the number of those before it. They are counted in a copy, whose locals `ours` maps to ours."""
-    result: list[Nest[Numbered] | Leaf[Numbered]] = []
-    for number, (each, copy) in enumerate(zip(walk, twin, strict=True)):
-        offset = apply("+", start, substitute(_count(twin[:number]), ours))
-        if isinstance(each, Leaf):
-            result.append(Leaf(Numbered(offset, each.value)))
-            continue
-        assert isinstance(copy, Nest)
-        inside, binds = ours, list[Bind]()
-        if isinstance(each.step, Over | Bind) and isinstance(copy.step, Over | Bind):
-            inside = {**ours, copy.step.local: each.step.local}
-        if isinstance(each.step, Over) and isinstance(copy.step, Over):
-            earlier = Nest(copy.step._replace(last=apply("-", each.step.local, const(1))), copy.inner)
-            offset = named("offset", apply("+", offset, substitute(_count([earlier]), ours)), binds)
-        result.append(Nest(each.step, walks.after(binds, _numbered(each.inner, copy.inner, offset, inside))))
-    return result
-
-
-def _has_items(shape: Shape) -> bool:
-    match shape:
-        case Bound(_, inner):
-            return _has_items(inner)
-        case Choice(_, yes, no):
-            return _has_items(yes) or _has_items(no)
-    return isinstance(shape, Items)
-
-
-def _picked(members: Callable[[], Walk[Shape]]) -> Shape:
-    """The one leaf that a walk meets."""
-
-    def mapped(operation: Callable[[Shape], Shape]) -> Shape:
-        return _picked(lambda: walks.expanded(members(), lambda leaf: walks.of(operation(leaf))))
-
-    walk = members()
-    leaves = list(walks.leaves(walk))
-    found = {kind for leaf in leaves for kind in kinds(leaf)}
-    if found <= {"number"}:
-        return scalars.extreme("max", walk)
-    if any(map(_has_items, leaves)):
-        return holding([mapped(length)], lambda size: _Picked(scalars.as_integer(size), mapped, found == {"string"}))
-    if len(found) == 1 and isinstance(size := found.pop(), int):
-        return tuple_of(mapped(partial(scalars.part, "", position)) for position in range(size))
-    return scalars.picked("max", walk, scalars.hull(leaves))
-
-
-class _Picked(Items):
-    """The one list that a walk meets. `mapped` gives what an operation makes of it."""
-
-    def __init__(self, length: Term, mapped: Callable[[Callable[[Shape], Shape]], Shape], is_text: bool) -> None:
-        super().__init__(length, is_text)
-        self._mapped = mapped
-
-    def _at(self, offset: Term) -> Shape:
-        return self._mapped(lambda leaf: with_items(leaf, lambda items, binds: items.at(offset)))

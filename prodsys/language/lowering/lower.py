@@ -24,7 +24,7 @@ from prodsys.language.interpret import (
     parameter_role,
     strict_name,
 )
-from prodsys.language.lowering import arrays, lists, operators, scalars, searches, sets, walks
+from prodsys.language.lowering import arrays, comprehensions, lists, operators, scalars, searches, sets, walks
 from prodsys.language.lowering.codes import code_in, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
@@ -367,7 +367,7 @@ class Lowerer:
             case "distinct":
                 return lists.combined("distinct", partial(self._members, node, scope))
             case "[]":
-                return lists.computed(partial(self._members, node, scope))
+                return comprehensions.computed(partial(self._members, node, scope))
             case "min" | "max" as name:
                 return scalars.extreme(
                     name, self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)

@@ -8,7 +8,20 @@ from itertools import pairwise
 from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term, range_size
-from prodsys.ir.values import BOOL, Domain, Kind, Listed, Product, Range, Symbol, Value, listed, may_be_equal
+from prodsys.ir.values import (
+    BOOL,
+    Domain,
+    Kind,
+    Listed,
+    Lists,
+    Product,
+    Range,
+    Symbol,
+    Value,
+    as_shown,
+    listed,
+    may_be_equal,
+)
 from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import numbers, walks
@@ -49,6 +62,8 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.tables import derive, listable
+
+_MOST_LISTS = 100_000
 
 
 def as_condition(shape: Shape) -> Term:
@@ -310,6 +325,8 @@ def _domains(shape: Shape) -> list[Domain]:
             return [domain]
         case Parts(parts):
             return [Product(hull([each]) for each in parts)]
+        case Items():
+            return [_every_list(shape)]
         case Choice(_, yes, no):
             return _domains(yes) + _domains(no)
         case Bound(_, inner):
@@ -317,6 +334,15 @@ def _domains(shape: Shape) -> list[Domain]:
         case Failed():
             return []
     raise unfit("a whole number, symbol, string or tuple", shape)
+
+
+def _every_list(items: Items) -> Domain:
+    """All that a list can be, if that is few enough to be listed."""
+    lists = Lists(hull(walks.leaves(items.walk())), items.most)
+    if lists.size > _MOST_LISTS:
+        message = f"this needs a table of all that the list can be, and that is more than {_MOST_LISTS:,} values"
+        raise Misuse(message, "work on its members one by one, with `for`")
+    return Listed([as_shown(each) for each in lists]) if items.is_text else lists
 
 
 def coded(shape: Shape) -> Shape:
