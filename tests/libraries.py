@@ -1,3 +1,3 @@
 """The bundled rule files that pose no problem, and are only for `use`."""
 
-LIBRARIES = {"grid", "sokoban_pack", "tsplib"}
+LIBRARIES = {"edge_list", "grid", "sokoban_pack", "tsplib"}

@@ -7,7 +7,8 @@ from os import PathLike, fspath
 from typing import Any, TypeVar, cast
 
 from prodsys.errors import Diagnostic, InputError, Source, quoted
-from prodsys.language.given import INPUT, Input, Override, override
+from prodsys.files import bundled_rule_sets
+from prodsys.language.given import Input, Override, override
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
 from prodsys.language.text import make_source, read_file
@@ -19,6 +20,7 @@ Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
 
 _PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
 _DECLARATION = re.compile(r"\b(?:rule|state|use|const|start)\s+[\w\"'“]|\(\s*+(?i:define)\b")
+_TAKES_INPUT = re.compile(r"^(problem|const) input\b", re.MULTILINE)
 _PDDL_LIMIT = 32 << 20
 
 
@@ -80,9 +82,8 @@ def _is_data(source: Source) -> bool:
 
 
 def _data_for_rules(source: Source) -> Diagnostic:
-    from prodsys.api.listing import rule_sets
-
-    readers = [each.name.rpartition("/")[2] for each in rule_sets() if INPUT in each.problems]
+    texts = {path.stem: path.read_text("utf-8") for path in bundled_rule_sets().values()}
+    readers = sorted(name for name, text in texts.items() if _TAKES_INPUT.search(text) and "\nrule " in text)
     path = "-" if source.name == "<stdin>" else source.name
     hint = f"give a puzzle's data to a rule set that reads it: `prodsys solve RULES --input {path}`"
     offer = f"the bundled rule sets that read an input are {quoted(readers)}"
