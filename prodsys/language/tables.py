@@ -322,7 +322,8 @@ def flattened(
         size = math.prod(dimension.size for dimension in dimensions)
         if not rows:
             if len(items) != size:
-                raise Misuse(f"{what} has {plural(len(items), 'value')}, but {owner} needs {size:,}")
+                hint = "write `{else: []}` for an empty list in every cell" if holds_lists and not items else None
+                raise Misuse(f"{what} has {plural(len(items), 'value')}, but {owner} needs {size:,}", hint)
             return list(items)
         if len(rows) < len(items):
             raise Misuse("this list mixes rows and single values")
