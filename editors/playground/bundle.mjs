@@ -1,5 +1,5 @@
 // The part of the build that needs Node.js: it bundles the scripts, and packs Python as Pyodide will load it.
-import { copyFileSync, mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { build } from "esbuild";
@@ -19,7 +19,7 @@ pyodide.mountNodeFS("/stage", stage);
 pyodide.mountNodeFS("/site", python);
 pyodide.runPython(readFileSync("pack.py", "utf8"));
 
-await build({
+const { metafile } = await build({
   entryPoints: ["src/main.js", "src/worker.js", "src/style.css"],
   alias: { "built/catalog": join(stage, "catalog.json"), "built/grammar": join(stage, "grammar.json") },
   external: ["./python/*"],
@@ -28,6 +28,15 @@ await build({
   splitting: true,
   format: "esm",
   minify: true,
-  legalComments: "linked",
+  metafile: true,
   logLevel: "warning",
 });
+
+// The site holds other people's code, so it carries their notices. Those of Python's packages are in the archives.
+const bundled = Object.keys(metafile.inputs).flatMap((path) => path.match(/node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);
+const notices = [...new Set(["node_modules/pyodide", ...bundled])].map((folder) => {
+  const { name, version, license, repository } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  const text = existsSync(join(folder, "LICENSE")) ? readFileSync(join(folder, "LICENSE"), "utf8") : "";
+  return `${name} ${version}, ${license}, ${repository?.url ?? repository}\n\n${text}`;
+});
+writeFileSync(join(site, "notices.txt"), notices.join("\n\n"));

@@ -142,7 +142,7 @@ def test_the_editor_knows_the_language(visit):
     page.keyboard.press("Control+Space")
     page.locator(".cm-completionLabel", has_text="层数").click()
     expect(page.locator("#marks")).to_have_text("No errors")
-    expect(page.locator("#moves")).to_have_text("↑UP")
+    expect(page.locator("#moves")).to_have_text("UP")
 
     page.locator(".cm-line").last.get_by_text("层数").hover()
     expect(page.locator(".about")).to_contain_text("A number: 3")

@@ -46,7 +46,13 @@ export function message({ severity, message: text, notes, hint, place }, reveal)
 
 /** The outcome of a job, coloured by its status. */
 export function verdict(status, [first, ...others], ...more) {
-  return element(`div.verdict.${status}`, {}, element("h3", {}, prose(first)), others.map((text) => element("p", {}, prose(text))), more);
+  return element(
+    `div.verdict.${status}`,
+    {},
+    element("h3", {}, prose(first)),
+    others.map((text) => element("p", {}, prose(text))),
+    more,
+  );
 }
 
 /** Replaces the options of a list, and keeps the choice if it is still there. */

@@ -43,7 +43,11 @@ function showTabs(project) {
     return element(
       isShown ? "span.file.shown" : "span.file",
       {},
-      element("button", { onclick: choose, title: isShown ? "Rename this file" : "", ariaCurrent: String(isShown) }, name),
+      element(
+        "button",
+        { onclick: choose, title: isShown ? "Rename this file" : "", ariaCurrent: String(isShown) },
+        name,
+      ),
       canGo && element("button.remove", { onclick: remove, ariaLabel: `Remove ${name}` }, "×"),
     );
   };
@@ -66,7 +70,12 @@ async function askForName(project, question, suggestion, action) {
 }
 
 async function addFile(project) {
-  const name = await askForName(project, "The name of a new rule file or data file", freeName(project.files, "more.rules"), "Add");
+  const name = await askForName(
+    project,
+    "The name of a new rule file or data file",
+    freeName(project.files, "more.rules"),
+    "Add",
+  );
   if (!name) return;
   project.change({ [name]: "" });
   project.select(name);

@@ -19,13 +19,23 @@ export function setUpGallery() {
 function show() {
   const wanted = $("gallery-filter").value.trim().toLowerCase();
   const matches = (...texts) => texts.join(" ").replaceAll("_", " ").toLowerCase().includes(wanted);
-  const groups = new Map([["Your work", storage.readAll().filter(({ files }) => matches(...Object.keys(files))).map(work)]]);
+  const groups = new Map([
+    [
+      "Your work",
+      storage
+        .readAll()
+        .filter(({ files }) => matches(...Object.keys(files)))
+        .map(work),
+    ],
+  ]);
   for (const each of catalog.examples.filter(({ name, summary }) => matches(name, summary))) {
     const folder = each.name.split("/").slice(0, -1).join("/");
     const title = GROUPS[folder] ?? folder;
     groups.set(title, [...(groups.get(title) ?? []), example(each)]);
   }
-  const sections = [...groups].flatMap(([title, cards]) => (cards.length ? [element("h3", {}, title), element("div.cards", {}, cards)] : []));
+  const sections = [...groups].flatMap(([title, cards]) =>
+    cards.length ? [element("h3", {}, title), element("div.cards", {}, cards)] : [],
+  );
   fill($("gallery-list"), sections.length ? sections : element("p.quiet", {}, "Nothing matches."));
 }
 

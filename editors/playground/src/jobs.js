@@ -28,7 +28,8 @@ export class Jobs {
         this.stop();
       }
       const counters = Object.entries(progress?.counters ?? {}).filter(([, number]) => number);
-      if (counters.length) job.counts = counters.map(([name, number]) => `${number.toLocaleString("en")} ${name}`).join(", ");
+      if (counters.length)
+        job.counts = counters.map(([name, number]) => `${number.toLocaleString("en")} ${name}`).join(", ");
     };
     const seconds = () => `${((performance.now() - job.began) / 1000).toFixed(1)} s`;
     const ticker = setInterval(() => {
@@ -42,7 +43,9 @@ export class Jobs {
     } catch (error) {
       if (!(error instanceof Dropped)) throw error;
       if (this.#running !== job) throw error;
-      return { stopped: `Stopped${job.cause} after ${seconds()}${job.counts && `, with ${job.counts}`}. Nothing is proved.` };
+      return {
+        stopped: `Stopped${job.cause} after ${seconds()}${job.counts && `, with ${job.counts}`}. Nothing is proved.`,
+      };
     } finally {
       clearInterval(ticker);
       if (this.#running === job) $("job").hidden = true;

@@ -28,7 +28,7 @@ const consult = new Consult({ project, jobs, editor });
 new Services(editor, project, python);
 setUpFiles(project);
 setUpGallery();
-setUpOptions(play);
+setUpOptions(project, play);
 play.addEventListener("position", () => searcher.start(), { once: true });
 
 const tabs = [...document.querySelectorAll("[role=tab]")];

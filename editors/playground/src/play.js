@@ -57,7 +57,9 @@ export class Play extends EventTarget {
 
   /** Against the computer, its reply is taken back too. */
   undo() {
-    this.#goTo(() => this.depth - (this.#hasOpponent() && this.depth > 1 && this.position.side !== $("opponent").value ? 2 : 1));
+    this.#goTo(
+      () => this.depth - (this.#hasOpponent() && this.depth > 1 && this.position.side !== $("opponent").value ? 2 : 1),
+    );
   }
 
   async hint() {
@@ -69,7 +71,9 @@ export class Play extends EventTarget {
   }
 
   move(name) {
-    this.#inTurn(() => this.position?.moves.some((move) => move.name === name) || this.position?.unlisted ? this.#make(name) : null);
+    this.#inTurn(() =>
+      this.position?.moves.some((move) => move.name === name) || this.position?.unlisted ? this.#make(name) : null,
+    );
   }
 
   // Keys may come faster than answers, so each action waits for the position that the one before it leads to.
@@ -120,15 +124,23 @@ export class Play extends EventTarget {
   }
 
   #question() {
-    return { file: this.project.main, problem: this.project.problem, start: this.start, moves: this.line.slice(0, this.depth) };
+    return {
+      file: this.project.main,
+      problem: this.project.problem,
+      start: this.start,
+      moves: this.line.slice(0, this.depth),
+    };
   }
 
   async #show(mayReply = true) {
     const { line } = this;
-    const position = await this.python.ask("position", this.#question()).catch(refused((errors) => this.#refuse(errors)));
+    const position = await this.python
+      .ask("position", this.#question())
+      .catch(refused((errors) => this.#refuse(errors)));
     if (!position || line !== this.line) return;
     if (position.depth < this.depth) this.line = line.slice(0, (this.depth = position.depth));
-    if (this.#isNew && position.side && $("opponent").value) $("opponent").value = position.side === "MAX" ? "MIN" : "MAX";
+    if (this.#isNew && position.side && $("opponent").value)
+      $("opponent").value = position.side === "MAX" ? "MIN" : "MAX";
     this.#isNew = false;
     this.position = position;
     this.#render(position);
@@ -149,15 +161,20 @@ export class Play extends EventTarget {
   async #goodMove(title) {
     const { position } = this;
     if (!position) return null;
-    const outcome = await this.jobs.run(title, "hint", this.#question()).catch(refused((errors) => this.#complain(errors)));
+    const outcome = await this.jobs
+      .run(title, "hint", this.#question())
+      .catch(refused((errors) => this.#complain(errors)));
     if (!outcome || position !== this.position) return null;
-    if (!outcome.value?.move) this.#say((outcome.value?.words ?? [outcome.stopped]).map((text) => element("p", {}, prose(text))));
+    if (!outcome.value?.move)
+      this.#say((outcome.value?.words ?? [outcome.stopped]).map((text) => element("p", {}, prose(text))));
     return outcome.value?.move;
   }
 
   #explain(method, args) {
     this.#inTurn(async () => {
-      const answer = await this.python.ask(method, { ...this.#question(), ...args }).catch(refused((errors) => this.#complain(errors)));
+      const answer = await this.python
+        .ask(method, { ...this.#question(), ...args })
+        .catch(refused((errors) => this.#complain(errors)));
       if (answer?.move) {
         $("try-text").value = "";
         await this.#make(answer.move);
@@ -204,10 +221,25 @@ export class Play extends EventTarget {
     this.#draw(svg, text);
     $("sentence").textContent = sentence;
     const button = ({ name, key, said }) =>
-      element("button.move", { value: name, onclick: () => this.move(name) }, key && element("kbd", {}, ARROWS[key]), name, said && element("i", {}, said));
-    fill($("moves"), moves.map(button), unlisted > 0 && element("span.quiet", {}, `and ${unlisted} more, which can be typed below`));
+      element(
+        "button.move",
+        { value: name, onclick: () => this.move(name) },
+        key && element("kbd", {}, ARROWS[key]),
+        name,
+        said && element("i", {}, said),
+      );
+    fill(
+      $("moves"),
+      moves.map(button),
+      unlisted > 0 && element("span.quiet", {}, `and ${unlisted} more, which can be typed below`),
+    );
     const ask = (label, move) => element("button.ask", { onclick: () => this.#explain("why", { move }) }, label);
-    fill($("why"), (status === "deadend" || (hasGoal && status !== "solved")) && ask(status === "deadend" ? "Why is this a dead end?" : "Why is this not a goal?", null), idle.map((rule) => ask(`Why not ${rule}?`, rule)));
+    fill(
+      $("why"),
+      (status === "deadend" || (hasGoal && status !== "solved")) &&
+        ask(status === "deadend" ? "Why is this a dead end?" : "Why is this not a goal?", null),
+      idle.map((rule) => ask(`Why not ${rule}?`, rule)),
+    );
     fill($("play-answer"), automatic && element("p.quiet", {}, `Then, automatically: ${automatic}.`));
     this.#renderLine();
     $("start-field").hidden = starts === 1;
@@ -220,7 +252,11 @@ export class Play extends EventTarget {
     const first = Math.max(0, this.depth - 100);
     const step = (name, number) => {
       const depth = first + number + 1;
-      const button = element("button", { onclick: () => this.#goTo(() => depth), ariaCurrent: String(depth === this.depth) }, name);
+      const button = element(
+        "button",
+        { onclick: () => this.#goTo(() => depth), ariaCurrent: String(depth === this.depth) },
+        name,
+      );
       return element(depth > this.depth ? "li.undone" : "li", {}, element("small", {}, String(depth)), button);
     };
     fill($("line"), this.line.slice(first, this.depth + 100).map(step));

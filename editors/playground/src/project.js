@@ -42,7 +42,11 @@ export class Project extends EventTarget {
       else if (address.has("new")) this.#open({ files: { "puzzle.rules": BLANK }, origin: "A new puzzle" });
       else this.#openLatest();
     } catch {
-      toast(address.has("work") ? "That work is not in this browser. Use Share to send work." : "This link is damaged or cut short.");
+      toast(
+        address.has("work")
+          ? "That work is not in this browser. Use Share to send work."
+          : "This link is damaged or cut short.",
+      );
       if (!this.main) this.#openLatest();
     }
   }

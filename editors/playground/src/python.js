@@ -71,7 +71,9 @@ export class Python {
     if (begun || progress) {
       this.#current.onProgress?.(progress);
     } else if (answer) {
-      this.#finish((request) => (answer.errors ? request.reject(new Refusal(answer.errors)) : request.resolve(answer.value)));
+      this.#finish((request) =>
+        answer.errors ? request.reject(new Refusal(answer.errors)) : request.resolve(answer.value),
+      );
     } else {
       this.#discardWorker();
       const error = { severity: "error", message: "Python has failed, and will be started again", notes: [failure] };

@@ -10,7 +10,9 @@ export class Results {
     Object.assign(this, { project, jobs, editor, play, showPanel });
     const outputs = ["solve", "watch", "check"].map((panel) => $(`${panel}-result`));
     project.on("opened", () => outputs.forEach((output) => fill(output)));
-    project.on("edited selected", () => outputs.forEach((output) => output.classList.toggle("stale", !project.isStill(output.source))));
+    project.on("edited selected", () =>
+      outputs.forEach((output) => output.classList.toggle("stale", !project.isStill(output.source))),
+    );
   }
 
   solve() {
@@ -22,7 +24,9 @@ export class Results {
   }
 
   check() {
-    return this.#run("check", "Checking", { states: Number($("check-states").value) }, (result) => this.#checkup(result));
+    return this.#run("check", "Checking", { states: Number($("check-states").value) }, (result) =>
+      this.#checkup(result),
+    );
   }
 
   async #run(panel, title, args, show) {
@@ -30,7 +34,11 @@ export class Results {
     fill(output);
     output.source = this.project.snapshot();
     output.classList.remove("stale");
-    const showErrors = (errors) => fill(output, errors.map((error) => this.#message(error)));
+    const showErrors = (errors) =>
+      fill(
+        output,
+        errors.map((error) => this.#message(error)),
+      );
     const outcome = await this.jobs.run(title, panel, args).catch(refused(showErrors));
     if (outcome) fill(output, outcome.stopped ? verdict("incomplete", [outcome.stopped]) : show(outcome.value));
   }
@@ -70,7 +78,9 @@ export class Results {
     return [
       verdict(status, sentences, element("p.work", {}, work), actions),
       changes && element("pre.report", {}, changes),
-      tree ? element("pre.report", {}, tree) : pictures.length > 0 && element("ol.plan", {}, ["start", ...moves.slice(0, MOST_MOVES)].map(frame)),
+      tree
+        ? element("pre.report", {}, tree)
+        : pictures.length > 0 && element("ol.plan", {}, ["start", ...moves.slice(0, MOST_MOVES)].map(frame)),
       moves.length > MOST_MOVES && element("p.quiet", {}, "The saved plan has the rest of the moves."),
     ];
   }
@@ -80,17 +90,29 @@ export class Results {
     const frame = element("iframe", { title: "The search, step by step", src: "frame.html", sandbox: "allow-scripts" });
     frame.addEventListener("load", () => frame.contentWindow.postMessage(html, "*"), { once: true });
     const save = () => download(this.project.main.replace(/\.rules$/, ".html"), html);
-    const widen = () => (widener.textContent = document.body.classList.toggle("wide") ? "Show the editor" : "Hide the editor");
-    const widener = element("button", { onclick: widen }, document.body.classList.contains("wide") ? "Show the editor" : "Hide the editor");
+    const widen = () =>
+      (widener.textContent = document.body.classList.toggle("wide") ? "Show the editor" : "Hide the editor");
+    const widener = element(
+      "button",
+      { onclick: widen },
+      document.body.classList.contains("wide") ? "Show the editor" : "Hide the editor",
+    );
     return [frame, element("div.row", {}, widener, element("button", { onclick: save }, "Save the page"))];
   }
 
   #checkup({ clean, failed, remarks, verdict: sentence, details }) {
     const remark = (each) => {
       const shown = this.#message(each);
-      if (each.moves) shown.append(element("button", { onclick: this.#replay(each.moves, each.start, each.moves.length) }, "Play to there"));
+      if (each.moves)
+        shown.append(
+          element("button", { onclick: this.#replay(each.moves, each.start, each.moves.length) }, "Play to there"),
+        );
       return shown;
     };
-    return [verdict(clean ? "solved" : failed ? "unsolvable" : "incomplete", [sentence]), ...remarks.map(remark), element("pre.report", {}, details)];
+    return [
+      verdict(clean ? "solved" : failed ? "unsolvable" : "incomplete", [sentence]),
+      ...remarks.map(remark),
+      element("pre.report", {}, details),
+    ];
   }
 }

@@ -67,13 +67,21 @@ export class Services {
   }
 
   async #review() {
-    const showFailure = (errors) => fill($("marks"), errors.map((each) => message(each)));
+    const showFailure = (errors) =>
+      fill(
+        $("marks"),
+        errors.map((each) => message(each)),
+      );
     const review = await this.#ask("review", {}, showFailure);
     if (!review) return;
     if (review.unfinished) return this.#review();
     this.#mark(review.marks);
-    this.#outline = review.outline.flatMap((entry) => [entry, ...entry.children.map((each) => ({ ...each, inner: true }))]);
-    const label = ({ keyword, name, inner }) => (inner ? "\u2003" : "") + (name.startsWith(`${keyword} `) ? name : `${keyword} ${name}`);
+    this.#outline = review.outline.flatMap((entry) => [
+      entry,
+      ...entry.children.map((each) => ({ ...each, inner: true })),
+    ]);
+    const label = ({ keyword, name, inner }) =>
+      (inner ? "\u2003" : "") + (name.startsWith(`${keyword} `) ? name : `${keyword} ${name}`);
     const options = this.#outline.slice(0, 1000).map((entry, number) => new Option(label(entry), number));
     setOptions($("outline"), [element("option", { value: "", hidden: true }, "Outline"), ...options]);
   }
@@ -103,15 +111,25 @@ export class Services {
     if (!found) return null;
     const { from, to } = spanOf(this.view.state.doc, found.range);
     const notes = found.notes.map((note) => element("p", {}, prose(note)));
-    return { pos: from, end: to, above: true, create: () => ({ dom: element("div.about", {}, element("pre", {}, found.code), notes) }) };
+    return {
+      pos: from,
+      end: to,
+      above: true,
+      create: () => ({ dom: element("div.about", {}, element("pre", {}, found.code), notes) }),
+    };
   }
 
   async #complete(context) {
-    if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{M}\p{N}_]*|[\p{L}\])]\.|use\s*"[^"]*/u)) return null;
+    if (!context.explicit && !context.matchBefore(/[\p{L}_][\p{L}\p{M}\p{N}_]*|[\p{L}\])]\.|use\s*"[^"]*/u))
+      return null;
     const { shown } = this.project;
     const found = await this.python.ask("complete", { file: shown, ...this.#cursor(context.pos) }).catch(refused());
     if (!found) return null;
-    const options = found.choices.map(({ label, kind, detail }) => ({ label, detail: detail || kind, boost: +(kind === "local") }));
+    const options = found.choices.map(({ label, kind, detail }) => ({
+      label,
+      detail: detail || kind,
+      boost: +(kind === "local"),
+    }));
     return { from: spanOf(context.state.doc, found.range).from, options, validFor: /^[\p{L}\p{M}\p{N}_]*$/u };
   }
 
@@ -120,7 +138,9 @@ export class Services {
     if (found === null) toast("Put the cursor on a name that a file declares.");
     if (!found) return;
     if (found.bundled === null) return this.editor.reveal(found);
-    const lines = found.bundled.split("\n").map((line, number) => element(number === found.range.start.line ? "mark" : "span", {}, `${line}\n`));
+    const lines = found.bundled
+      .split("\n")
+      .map((line, number) => element(number === found.range.start.line ? "mark" : "span", {}, `${line}\n`));
     $("bundled-name").textContent = found.file;
     fill($("bundled-text"), lines);
     $("bundled").showModal();
@@ -136,7 +156,9 @@ export class Services {
     const texts = {};
     for (const file of new Set(places.map((place) => place.file))) {
       const doc = this.view.state.toText(this.project.files[file]);
-      const changes = places.filter((place) => place.file === file).map(({ range }) => ({ ...spanOf(doc, range), insert: name }));
+      const changes = places
+        .filter((place) => place.file === file)
+        .map(({ range }) => ({ ...spanOf(doc, range), insert: name }));
       texts[file] = ChangeSet.of(changes, doc.length).apply(doc).toString();
     }
     this.project.change(texts);

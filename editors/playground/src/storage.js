@@ -18,7 +18,10 @@ export function read(id) {
 export function readAll() {
   try {
     const ids = Object.keys(localStorage).flatMap((key) => (key.startsWith(PREFIX) ? [key.slice(PREFIX.length)] : []));
-    return ids.map(read).filter((record) => record?.files).sort((a, b) => b.savedAt - a.savedAt);
+    return ids
+      .map(read)
+      .filter((record) => record?.files)
+      .sort((a, b) => b.savedAt - a.savedAt);
   } catch {
     return [];
   }
@@ -28,7 +31,13 @@ export function readAll() {
  * they become a project of their own, so neither tab's work is lost. Throws if there is no room. */
 export function write(record, files) {
   const isCurrent = record && read(record.id)?.revision === record.revision;
-  const next = { id: isCurrent ? record.id : newId(), revision: newId(), parent: record?.revision, savedAt: Date.now(), files };
+  const next = {
+    id: isCurrent ? record.id : newId(),
+    revision: newId(),
+    parent: record?.revision,
+    savedAt: Date.now(),
+    files,
+  };
   localStorage.setItem(keyOf(next.id), JSON.stringify(next));
   return next;
 }
