@@ -45,7 +45,7 @@ def maze(size: int, keys: int, seed: int) -> str:
 
 
 def _mazes(folder: Path) -> Iterator[list[object]]:
-    for seed in range(5):
+    for seed in range(3):
         path = folder / f"maze{seed}.txt"
         path.write_text(maze(81, 26, seed), "utf-8")
         command = ("solve", "puzzles/keys_and_doors", "--input", path)

@@ -2,7 +2,7 @@
 
 import re
 
-from prodsys.language.functions import AGGREGATES, FUNCTIONS
+from prodsys.language.functions import AGGREGATES, FUNCTIONS, SEARCHES
 from prodsys.language.parsing.table import table
 
 
@@ -16,4 +16,4 @@ def is_name(word: str) -> bool:
 
 
 def built_in_functions() -> list[str]:
-    return sorted({*FUNCTIONS, *AGGREGATES})
+    return sorted({*FUNCTIONS, *AGGREGATES, *SEARCHES})

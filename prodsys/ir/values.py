@@ -161,6 +161,9 @@ class Product(Domain):
     def code(self, value: Value) -> int | None:
         if type(value) is not tuple or len(value) != len(self.factors):
             return None
+        if len(value) == 2:  # as below, but quicker for the cells of a picture
+            row, column = self.factors[0].code(value[0]), self.factors[1].code(value[1])
+            return None if row is None or column is None else row * self.factors[1].size + column
         code = 0
         for factor, part in zip(self.factors, value, strict=True):
             if (digit := factor.code(part)) is None:

@@ -111,6 +111,8 @@ def tuple_misuse(name: str, left: str, right: str, culprit: Value | None = None)
 
 
 def _by_component(name: str, left: Value, right: Value) -> Value:
+    if name == "+" and type(left) is tuple and type(right) is tuple and len(left) == len(right) == 2:
+        return arithmetic("+", left[0], right[0]), arithmetic("+", left[1], right[1])  # a step on a grid
     match name, left, right:
         case "+" | "-", tuple(ours), tuple(theirs) if len(ours) == len(theirs):
             return tuple(map(partial(arithmetic, name), ours, theirs))

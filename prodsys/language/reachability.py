@@ -56,19 +56,23 @@ def steps(value: Value, domain: Domain, definition: Definition) -> Steps:
 
 
 def least_costs(starts: Sequence[int], steps_from: Callable[[int], Steps]) -> dict[int, Numeric]:
-    """Dijkstra's algorithm."""
+    """Dijkstra's algorithm. The members of the frontier that cost the same share one place in the heap."""
     least: dict[int, Numeric] = dict.fromkeys(starts, 0)
-    frontier: list[tuple[Numeric, int]] = [(0, code) for code in sorted(least)]
-    while frontier:
-        so_far, code = heappop(frontier)
-        if so_far > least[code]:
-            continue
-        for target, cost in steps_from(code):
-            if target not in least or so_far + cost < least[target]:
-                least[target] = so_far + cost
-                heappush(frontier, (so_far + cost, target))
-        if len(least) > limits.LISTED:
-            raise tables.too_many()
+    frontier: dict[Numeric, list[int]] = {0: sorted(least)}
+    totals = list(frontier)
+    while totals:
+        so_far = heappop(totals)
+        for code in frontier.pop(so_far):
+            for target, cost in steps_from(code) if least[code] == so_far else ():
+                total = so_far + cost
+                if target not in least or total < least[target]:
+                    least[target] = total
+                    if total not in frontier:
+                        frontier[total] = []
+                        heappush(totals, total)
+                    frontier[total].append(target)
+            if len(least) > limits.LISTED:
+                raise tables.too_many()
     return least
 
 

@@ -80,6 +80,7 @@ class Search:
         self.sources, self.steps = outline(term.sources), outline(term.steps)
         self.measures = term.high > 0 or term.is_float
         self.graph: Graph | None = None
+        self.shortened: dict[frozenset[int], Graph] = {}  # for each set of members that a function asks about
 
     @property
     def may_fail(self) -> bool:

@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from prodsys.compiler.searches.search import Arc, Graph
 
 _NODES_PER_LANDMARK = 4  # with fewer there is little to gain
-_VISITS_PER_NODE = 40  # the work that may go into the shortcuts
+_VISITS_PER_NODE = 20  # the work that may go into the shortcuts. It is given up once it is on course to pass that
 
 
 def shortened(graph: Graph, asked: frozenset[int]) -> Graph:
@@ -21,9 +21,9 @@ def shortened(graph: Graph, asked: frozenset[int]) -> Graph:
     if len(landmarks) * _NODES_PER_LANDMARK > len(graph.arcs):
         return graph
     arcs, visits = list(graph.arcs), 0
-    for landmark in landmarks:
+    for done, landmark in enumerate(landmarks, 1):
         arcs[landmark], visited = _shortcuts(graph, landmark, landmarks)
-        if (visits := visits + visited) > _VISITS_PER_NODE * len(arcs):
+        if (visits := visits + visited) > len(arcs) * (2 + _VISITS_PER_NODE * done / len(landmarks)):
             return graph
     is_smaller = sum(len(arcs[each]) for each in landmarks) < sum(map(len, graph.arcs))
     return graph._replace(arcs=arcs) if is_smaller else graph

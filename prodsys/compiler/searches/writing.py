@@ -67,7 +67,7 @@ class SearchWriter(ABC):
         writer, is_float = self.writer, search.term.is_float
         graph = None if is_float else search.graph
         if graph and asked is not None:
-            graph = shortened(graph, asked)
+            graph = search.shortened[asked] = search.shortened.get(asked) or shortened(graph, asked)
         is_uniform = not is_float and len(_costs(search, graph)) <= 1
         frontier = self.array("frontier", search.size + 1)
         arrays = f"{least}, {frontier}" if is_uniform else f"{least}, {frontier}, {self.array('places', search.size)}"
