@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.ir.values import Table, Value, same
+from prodsys.ir.values import Value, same
 from prodsys.language.data import places
 from prodsys.language.explain import reasons
 from prodsys.language.faults import Fault
@@ -47,12 +47,14 @@ def _places_of_binding(
     interpreter: Interpreter, loops: Loops, body: Expr, witness: Environment
 ) -> Iterator[Span | None]:
     """What a loop takes from a text has a place. So has what the body looks up with it, as in `map[c]`."""
-    variables = [loop for loop in loops if isinstance(loop, For)]
-    for loop in variables:
-        with suppress(Fault, KeyError):  # a later loop may have hidden a name
-            collection = interpreter.value(loop.members, witness)
-            yield _place_of_member(collection, witness[loop.name.name])
-    if any(isinstance(interpreter.value(loop.members, witness), Table | str | list) for loop in variables[-1:]):
+    innermost = None
+    for loop in loops:
+        if isinstance(loop, For):
+            innermost = None
+            with suppress(Fault):  # a later loop may have hidden a name that this one reads
+                innermost = _place_of_member(interpreter.value(loop.members, witness), witness[loop.name.name])
+            yield innermost
+    if innermost:
         return
     for node in reversed(list(descendants(body))):
         if isinstance(node, Index) and (needed := interpreter.names.needs(node).locals) and needed <= witness.keys():

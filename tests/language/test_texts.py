@@ -191,6 +191,18 @@ def test_an_assertion_comes_before_errors_that_it_does_not_depend_on():
     assert "no position 1" in error(declarations.replace("> 0", ">= 0")).message
 
 
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "distinct(word for word in words(input))",
+        "all(n > 1 for n in lines(input) for n in numbers(n))",
+        "all(a == b for (a, b) in [words(line) for line in lines(input)])",
+    ],
+)
+def test_any_false_assertion_gives_its_message(condition):
+    assert error(f'assert {condition}, "no"', "1 2\n2 3\n").message == "no"
+
+
 def test_assertions_add_up_over_layers_and_must_be_constant():
     rules = 'const N = 1  assert N < 5, "too large"' + REST.replace("input", '""')
     with pytest.raises(prodsys.InputError, match="too large"):
