@@ -2,6 +2,7 @@
 
 case         boxes and cases; `describe` writes a box as a condition
 flatten      cases from rules, by `partial` evaluation in a box
+outcomes     a rule run on a partly known state, a `region`: by `approximate` evaluation of its tests and `writes`
 ground       cases that are given, as those of PDDL are; `ground_space` searches them
 mutexes      ground cases that are in no plan; `stubborn` leaves out needless orders of the others
 interpreter  cases run forward, found by an `index`; `large` uses it in place of generated code

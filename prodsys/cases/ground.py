@@ -191,6 +191,10 @@ class GroundModel(Model):
                 plain.append(first)
         return plain, rules
 
+    def as_rules(self) -> list[Rule]:
+        """A rule for each move."""
+        return [self._rule(list(cases)) for _, cases in groupby(self.ground.cases, attrgetter("move"))]
+
     @cached_property
     def _terms(self) -> Terms:
         return Terms(self.ground, self.variables)

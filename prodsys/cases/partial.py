@@ -7,7 +7,7 @@ caller tries again on the parts of the box. So boxes are cut by tests, and by va
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import product, repeat
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,9 +34,13 @@ class Varying(NamedTuple):
 
 
 class Open(NamedTuple):
+    """A value that is known only by its bounds. The last two fields are for `approximate`."""
+
     low: Number
     high: Number
     cause: Varying  # what to find out first
+    among: frozenset[Number] | None = None  # all that it may be, if that is known and short
+    shift: int | None = None  # if it is the code of the cause's cell, which is wide, plus this
 
 
 class Deferred(NamedTuple):
@@ -47,12 +51,12 @@ class Deferred(NamedTuple):
 
 
 Value = Number | Varying | Open
-Names = dict[Local, Number | Varying | Deferred]
+Names = Mapping[Local, Value | Deferred]
 
 
 class Split(Exception):
     def __init__(self, value: Varying | Open) -> None:
-        self.by = value.cause if isinstance(value, Open) else value
+        self.by = cause_of(value)
 
 
 class Failure(Exception):
@@ -79,6 +83,11 @@ def known(value: Value) -> int:
     return int(exact(value))
 
 
+def cause_of(value: Varying | Open) -> Varying:
+    """What to split by, in order to know more of the value."""
+    return value.cause if isinstance(value, Open) else value
+
+
 def parts(value: Varying) -> dict[Any, int]:
     """For each value, the codes that give it."""
     groups = defaultdict(list)
@@ -100,19 +109,19 @@ def _narrowed(value: Varying, codes: int) -> Sequence[Any]:
     return list(map(dict(spread(value, value.codes)).__getitem__, members(codes)))
 
 
-def _bounds(value: Value) -> tuple[Number, Number]:
+def bounds(value: Value) -> tuple[Number, Number]:
     if isinstance(value, Varying):
         return min(value.values), max(value.values)
     return (value.low, value.high) if isinstance(value, Open) else (value, value)
 
 
-def _power(base: Number, exponent: Number) -> Number:
+def power(base: Number, exponent: Number) -> Number:
     if not math.isfinite(result := math.pow(base, exponent)):
         raise OverflowError
     return result
 
 
-def _fails(function: Callable[..., Number], *operands: Number) -> bool:
+def fails(function: Callable[..., Number], *operands: Number) -> bool:
     try:
         function(*operands)
     except (ArithmeticError, ValueError):
@@ -184,7 +193,7 @@ class Evaluator:
         self.work(len(counts))
         return ({**names, local: each} for each in counts)
 
-    def cell(self, cell: int, box: Box) -> Number | Varying:
+    def cell(self, cell: int, box: Box) -> Value:
         if self.sizes[cell] > MOST_CODES:
             raise TooWide(cell)
         codes = allowed(box, cell, self.sizes)
@@ -216,14 +225,14 @@ class Evaluator:
         return min(right, left, key=price)
 
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
-        bounds = [_bounds(each) for each in operands]
+        limits = [bounds(each) for each in operands]
         if name in ("==", "!="):
-            differ = bounds[0][1] < bounds[1][0] or bounds[1][1] < bounds[0][0]
+            differ = limits[0][1] < limits[1][0] or limits[1][1] < limits[0][0]
             return int(name == "!=") if differ else Open(0, 1, cause)
         if name not in _MONOTONE:
             raise Split(cause)
         self.steps += 2
-        corners = [OPERATORS[name](*corner) for corner in product(*bounds)]
+        corners = [OPERATORS[name](*corner) for corner in product(*limits)]
         return corners[0] if min(corners) == max(corners) else Open(min(corners), max(corners), cause)
 
     def _map(self, function: Callable[..., Number], left: Value, right: Value | None = None) -> Value:
@@ -242,7 +251,7 @@ class Evaluator:
         try:
             return varying(model.cell, model.codes, list(map(function, *columns)))
         except (ArithmeticError, ValueError):
-            known(varying(model.cell, model.codes, list(map(_fails, repeat(function), *columns))))
+            known(varying(model.cell, model.codes, list(map(fails, repeat(function), *columns))))
             raise Failure from None
 
     def _unknown(self, term: Term, names: Names, box: Box) -> Value:
@@ -264,6 +273,10 @@ class Evaluator:
         if isinstance(value, Deferred):
             self.work(1)
             return self.value(value.term, value.names, box)
+        return self.narrowed(value, box)
+
+    def narrowed(self, value: Value, box: Box) -> Value:
+        """A value that was found in a larger box."""
         if isinstance(value, Varying) and (codes := box.get(value.cell, value.codes)) != value.codes:
             self.work(len(value.values) // _CODES_PER_STEP)
             return varying(value.cell, codes, _narrowed(value, codes))
@@ -292,7 +305,7 @@ class Evaluator:
 
     def _checked(self, term: Checked, names: Names, box: Box) -> Value:
         value = self.value(term.value, names, box)
-        least, most = _bounds(value)
+        least, most = bounds(value)
         low, high = term.low, term.high
         if not (low <= least and most <= high) and not known(self._map(lambda each: low <= each <= high, value)):
             raise Failure
@@ -312,7 +325,7 @@ class Evaluator:
             return self._open(name, left.cause, left) if isinstance(left, Open) else self._map(OPERATORS[name], left)
         right = self.value(term.operands[1], names, box)
         if name == "**" and term.is_float:
-            return self._map(_power, exact(left), right)
+            return self._map(power, exact(left), right)
         return self.combine(name, left, right)
 
     def _fold(self, term: Fold, names: Names, box: Box) -> Value:
@@ -368,8 +381,8 @@ class Evaluator:
         ]
         for value, codes in branches:
             if isinstance(value, Open) or (isinstance(value, Varying) and value.cell != cell):
-                bounds = [bound for each, _ in branches for bound in _bounds(each)]
-                return Open(min(bounds), max(bounds), condition)
+                limits = [bound for each, _ in branches for bound in bounds(each)]
+                return Open(min(limits), max(limits), condition)
             by_code.update(spread(value, codes))
         return varying(cell, condition.codes, list(map(by_code.__getitem__, members(condition.codes))))
 
@@ -380,8 +393,8 @@ class Evaluator:
         except (Split, Failure):
             raise Split(condition) from None
 
-    def _unless_failing(self, term: Term, cause: Value, low: Number, high: Number) -> Open:
+    def _unless_failing(self, term: Term, cause: Value, low: Number, high: Number) -> Value:
         assert isinstance(cause, Varying | Open)
         if term.may_fail:
             raise Split(cause)
-        return Open(low, high, cause.cause if isinstance(cause, Open) else cause)
+        return Open(low, high, cause_of(cause))
