@@ -19,6 +19,7 @@ NEVER_VALID = {f"declaration: {each}RULE NAME typed_parameters" for each in ("",
 def files():
     every = {"roots": True, "large": True, "goal_reads": True, "rule_factor": 2}
     kinds = [{"partial_goals": False}, {"branches": True}, {"games": True}]
+    kinds[1] |= {"lists": True}
     kinds[0] |= {"automatic": True, "gains": True}
     return [rule_file(Random(seed), **every, **kinds[seed % 3]) for seed in range(150)]
 
