@@ -125,7 +125,7 @@ def _goal_part(model: Model, part: int) -> str:
 def _goal(survey: Survey, is_unsolvable: bool) -> Iterator[Found]:
     model, ladder, inspector = survey.model, survey.goal, survey.inspector
     is_optional = model.game is not None or any(rule.kind != "then" for rule in model.rules)
-    is_absent = is_optional and build.all_of(model.goal) == build.FALSE
+    is_absent = not model.has_goal or (is_optional and build.all_of(model.goal) == build.FALSE)
     if is_absent or not ladder.open or inspector.has_gaps or inspector.is_faulty("goal"):
         return
     unmet = [part for part, each in enumerate(survey.conjuncts) if each.open]

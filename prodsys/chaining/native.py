@@ -18,6 +18,7 @@ from prodsys.compiler.code import Code
 from prodsys.compiler.layout import Layout
 from prodsys.compiler.native_tier import NativeTier
 from prodsys.compiler.runtime import NAMESPACE
+from prodsys.compiler.writer import Searches
 from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.model import Model
@@ -40,6 +41,11 @@ class NativeMatchWriter(MatchWriter, NativeTier):
     def definition(self, name: str) -> list[str]:
         return self._define(name, ["out: Ints", "argument: int", "old: int"], "int")
 
+    def search_writer(self) -> Searches:
+        from prodsys.compiler.searches.native_tier import NativeSearches
+
+        return NativeSearches(self, lambda term: term)
+
     def start_finding(self) -> None:
         self.line("records = 0")
 
@@ -49,19 +55,20 @@ class NativeMatchWriter(MatchWriter, NativeTier):
             self.line(f"out[records] = {move}")
 
     def heed_limits(self) -> None:
-        self.mistake_if(f"{self.register(STOP)} != 0")
+        self.mistake_if(f"load_shared(state.at({self.memory.registers + STOP})) != 0")
 
     def ordered(self, rank: str) -> str:
         bits = self.store("rank", f"float_bits(({rank}) + 0.0)")
         return f"{bits} ^ ({bits} >> 63 & {build.LARGEST})"
 
     def code(self) -> Code:
-        self.lines, self.indent = [], 1
+        definitions = self.definitions()
+        self.lines, self.indent = [f"    {line}" for line in self.prologue], 1
         for name, register in ("function", FUNCTION), ("argument", ARGUMENT), ("old", OLD):
             self.line(f"{name} = {self.register(register)}")
         self._dispatch(range(len(self.functions)))
         main = "\n".join(self._define(self.name, ["out: Ints"], "int"))
-        source = "\n\n\n".join([*self.definitions(), main]) + "\n"
+        source = "\n\n\n".join([*definitions, main]) + "\n"
         return Code(self.name, source, NAMESPACE | {"load_shared": load_shared}, self.data or array("q", [0]))
 
     def _dispatch(self, numbers: range) -> None:

@@ -11,7 +11,7 @@ from prodsys.compiler.python_tier import PythonTier
 from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.model import Rule
-from prodsys.ir.terms import Local, LookupTable, Read, Term, Where, range_size
+from prodsys.ir.terms import CORE, Local, LookupTable, Read, Term, Where, range_size
 from prodsys.ir.walk import free_locals, subterms
 
 MOST_ROWS = 1_000_000
@@ -30,7 +30,7 @@ def is_constant(term: Term) -> bool:
     names = free_locals(term)
     if term.is_float or any(each.is_float for each in names) or prod(map(range_size, names)) > MOST_ROWS:
         return False
-    return not any(isinstance(each, Read | Where) for each in subterms(term))
+    return all(type(each) in CORE and not isinstance(each, Read | Where) for each in subterms(term))
 
 
 def numbered(names: Sequence[Local]) -> Term:

@@ -5,7 +5,8 @@ written once. A rule without parameters reads its numbers from the memory, so th
 """
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from prodsys.chaining.joins import Follow, Step
 from prodsys.chaining.memory import ACTIVE, EXAMINED, IDLE, NEWEST, RANK, UNMATCHED, WRITES, MemoryLayout
@@ -15,11 +16,15 @@ from prodsys.compiler.code import Code
 from prodsys.compiler.generator import Generator
 from prodsys.compiler.nests import Loop
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.writer import PRODUCT, Text
+from prodsys.compiler.writer import PRODUCT, Searches, Text
 from prodsys.ir import build
-from prodsys.ir.effects import assignments
+from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Model, Rule
+from prodsys.ir.searches import has_search
 from prodsys.ir.terms import Const, Local, Lookup, Read, Term, Variable, Where
+
+if TYPE_CHECKING:
+    from prodsys.compiler.searches import search
 
 _SHORT = 32  # entries of a table that a rule without parameters keeps among its numbers
 
@@ -36,13 +41,16 @@ class MatchWriter(Generator):
         self._variables = {variable: number for number, variable in enumerate(model.variables)}
         self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
         self.functions: dict[tuple[str, ...], int] = {}  # the lines of each, without its name
-        self._parts: list[list[str]] = []  # the functions that the deepest terms have become
-        self._matching_parts: set[str] = set()  # the names of those that belong to a `let` or `when`
+        self._questions = _questions(model)
         self._numbers: list[int] | None = None  # of a rule without parameters, while it is being written
         self._is_matching = False  # whether the cells now being read count for refraction and recency
 
     @abstractmethod
     def definition(self, name: str) -> list[str]: ...
+
+    @abstractmethod
+    def search_writer(self) -> Searches:
+        """The answer of a search holds for one call of a function, since the memory changes in place."""
 
     @abstractmethod
     def start_finding(self) -> None: ...
@@ -64,27 +72,21 @@ class MatchWriter(Generator):
         return f"state[{self.memory.registers + register}]"
 
     def definitions(self) -> list[str]:
+        """The functions, after those that their deepest terms and their searches have become."""
+        self.indent, self.loops, self._is_matching = 1, 0, self._notes_ages
+        parts = ["\n".join(lines) for lines in iter(self._next_function, None)]
         named = ["\n".join(lines).replace("def _(", f"def f{n}_(", 1) for lines, n in self.functions.items()]
-        return [*map("\n".join, self._parts), *named]
+        return [*parts, *named]
 
     def _begin(self) -> None:
         self.forget_locals()
+        self.global_names.add("answers_")
         self.taken |= {"argument", "old", "checkpoint", "load_shared"}
         self.lines, self.names, self.indent, self.loops = [], {}, 1, 0
 
     def _end(self) -> int:
-        lines = tuple(self.definition("_"))
         self._numbers = None
-        self._write_parts()
-        return self.functions.setdefault(lines, len(self.functions))
-
-    def _write_parts(self) -> None:
-        self.indent, self.loops = 1, 0
-        while self.postponed:
-            name, parameters, term = self.postponed.pop()
-            self._is_matching = name in self._matching_parts
-            self._parts.append(self.function(term, parameters, "float" if term.is_float else "int", name))
-        self._is_matching = False
+        return self.functions.setdefault(tuple(self.definition("_")), len(self.functions))
 
     def ending(self, term: Term) -> int:
         self._begin()
@@ -107,11 +109,14 @@ class MatchWriter(Generator):
                 with self.block(f"if {self.test_fails(step.term)}"):
                     self.line(f"return {UNMATCHED}")
         self._is_matching = False
+        newest = self.store("newest", self.register(NEWEST)) if self._notes_ages else None
         self._list_writes(rule)
         if rule.cost.may_fail:
             self.store("cost", self.value(rule.cost))
         rank = self.value(build.apply("float", rule.rank) if self._has_float_ranks else rule.rank)
         self.line(f"{self.register(RANK)} = {self.ordered(rank) if self._has_float_ranks else rank}")
+        if newest:  # a function that the effects call notes what it reads, whoever calls it
+            self.line(f"{self.register(NEWEST)} = {newest}")
         self.line(f"return {ACTIVE}")
         return self._end(), (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move
 
@@ -183,11 +188,10 @@ class MatchWriter(Generator):
         if self._numbers is not None and isinstance(term, Const) and not term.is_float:
             self._numbers.append(int(term.value))
             return Text(f"state[argument + {len(self._numbers) - 1}]")
-        waiting = len(self.postponed)
-        text = super().text(term)
-        if self._is_matching:
-            self._matching_parts.update(name for name, *_ in self.postponed[waiting:])
-        return text
+        if self._questions and not self.nesting and has_search([term]):
+            self.searches = self.searches or self.search_writer()
+            term = self._questions.term(term)
+        return super().text(term)
 
     def lookup(self, term: Lookup) -> Text:
         if self._numbers is None or term.is_float or len(term.table.entries) > _SHORT:
@@ -215,6 +219,17 @@ class MatchWriter(Generator):
         self.line(f"{newest} = max({newest}, state[{cell} + {self.memory.ages}])")
 
 
+def _questions(model: Model) -> "search.Searches | None":
+    """What rewrites `reachable` and `distances`, if the model has them."""
+    terms = [each.term for each in (*model.goal, *model.deadends)]
+    terms += [term for rule in model.rules for term in (*terms_of([*rule.steps, *rule.effects]), rule.cost, rule.rank)]
+    if not has_search(terms):
+        return None
+    from prodsys.compiler.searches import search
+
+    return search.Searches()
+
+
 def _cell(variable: Variable, position: Term) -> Term:
     if isinstance(position, Const):
         return build.const(variable.first + position.value)
@@ -225,7 +240,24 @@ class PythonMatchWriter(MatchWriter, PythonTier):
     """Its code gives the list of the functions. One that joins gives a list of moves."""
 
     def definition(self, name: str) -> list[str]:
-        return [f"def {name}(state, argument, old):", *self.lines]
+        forgetting = ["    answers_.clear()"] if self.searches else []
+        return [f"def {name}(state, argument, old):", *forgetting, *self.lines]
+
+    def search_writer(self) -> Searches:
+        from prodsys.compiler.searches.python_tier import PythonSearches
+
+        writer, answers = PythonSearches(self), dict[object, object]()
+
+        def once_per_call(search: Callable[..., object]) -> Callable[..., object]:
+            def remembering(state: list[int], *arguments: object) -> object:
+                if (search, arguments) not in answers:
+                    answers[search, arguments] = search(state, *arguments)
+                return answers[search, arguments]
+
+            return remembering
+
+        self.namespace |= {"once_per_state": once_per_call, "answers_": answers}
+        return writer
 
     def start_finding(self) -> None:
         self.line("found = []")

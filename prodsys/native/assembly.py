@@ -180,6 +180,7 @@ INSTRUCTIONS: dict[object, Callable[..., Value]] = {
     math.sqrt: lambda body, number: body.call(FLOAT, "@llvm.sqrt.f64", body.widened(number, FLOAT)),
     math.floor: lambda body, number: body.call(FLOAT, "@llvm.floor.f64", number),  # a float: it may not fit in a word
     math.fmod: lambda body, left, right: body.emit(FLOAT, f"frem {left}, {right.name}"),
+    machine.load_shared: lambda body, place: body.emit(INT, f"load atomic i64, {place} acquire, align 8"),
     machine.popcount: lambda body, word: body.call(INT, "@llvm.ctpop.i64", word),
     machine.trailing_zeros: lambda body, word: body.call(INT, "@llvm.cttz.i64", word, FALSE),
     machine.shift_right: lambda body, word, places: body.emit(INT, f"lshr {word}, {places.name}"),
