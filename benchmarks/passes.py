@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from pathlib import Path
 
 import prodsys
 from benchmarks.harness import table
@@ -24,6 +25,7 @@ PUZZLES = {
     "9 blocks": ("blocks_n", None, ["N=9"]),
     "knight": ("knight", None, ["ROWS=10", "COLS=10"]),
     "cube": ("pocket_cube", None, []),
+    "crates": (Path(__file__).parent / "shapes" / "crates.rules", None, []),
     "Klotski": ("puzzles/klotski", None, []),
     "Sokoban": ("puzzles/sokoban_pushes", "store", []),
     "sudoku": ("puzzles/sudoku", "hard", []),
@@ -34,6 +36,7 @@ SPEEDS_UP = {
     "graphs": ("Sokoban", "native"),
     "hoisting": ("9 blocks", "python"),
     "inlining": ("15-puzzle", "native"),
+    "joins": ("crates", "python"),
     "lanes": ("sudoku", "native"),
     "lists": ("knight", "native"),
     "masks": ("13 queens", "native"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.program import Program
+from prodsys.language.limits import INSTANCES
 from prodsys.search.space import Function, Packing, Space, Stage
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def forward(program: Program) -> Space:
         goal,
         deadend,
         None,
-        packing,
+        packing if sum(rule.size for rule in program.model.rules) <= INSTANCES else None,  # natively each needs room
         analysis=analysis,
         has_gains=program.model.has_gains,
     )

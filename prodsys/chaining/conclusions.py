@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-from prodsys.chaining import relations
 from prodsys.chaining.joins import Join
 from prodsys.chaining.memory import MemoryLayout
 from prodsys.chaining.triggers import Pattern, Trigger, few_positions, pattern_of, triggers_of
 from prodsys.chaining.writing import PythonMatchWriter
+from prodsys.compiler.nests import move_of
 from prodsys.ir import build
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Model, Rule
@@ -61,6 +61,6 @@ class Conclusions:
             join.start_from(Trigger(variable, index, 0), cell, old)
         writer = PythonMatchWriter("conclusions")
         writer.prepare(self._model, MemoryLayout(0, 0), notes_ages=False)
-        writer.finder([each.steps for each in join.planned()], relations.move_of(rule), cell, old)
+        writer.finder([each.steps for each in join.planned()], move_of(rule), cell, old)
         (find,) = writer.code().python()()
         return lambda cell: find((), cell, 0)

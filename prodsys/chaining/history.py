@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import compress, count
+from operator import ne
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
@@ -54,11 +56,9 @@ class History:
                 return step
         return len(self.moves)
 
-    def net_changes(self) -> list[Change]:
-        """From the start to the end, by cell."""
-        start, end = self.start, self.cells_at(len(self.moves))
-        touched = sorted({cell for changes in self.changes for cell, _, _ in changes})
-        return [(cell, start[cell], end[cell]) for cell in touched if start[cell] != end[cell]]
+    def changed_cells(self) -> list[int]:
+        """Those that end with another code than they started with."""
+        return list(compress(count(), map(ne, self.start, self.cells_at(len(self.moves)))))
 
 
 @collector_paused()

@@ -24,6 +24,7 @@ from prodsys.chaining.triggers import (
 from prodsys.chaining.writing import MatchWriter, may_write_twice
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
+from prodsys.compiler.nests import move_of
 from prodsys.compiler.specificity import specificity
 from prodsys.ir import build
 from prodsys.ir.effects import assignments, terms_of
@@ -141,7 +142,7 @@ class Network:
         reading = pattern_of(rule, with_witnesses=False) if self.notes_ages else pattern
         joined = pattern._replace(tests=(*pattern.tests, *_changes_something(rule, pattern)))
         cell, old = build.local("cell", 0, self.layout.cells), build.local("old", 0, 0)
-        move = relations.move_of(rule)
+        move = move_of(rule)
 
         def add(joins: list[Join], is_whole: bool) -> int:
             row = JoinRow(number, self._writer.finder([each.steps for each in joins], move, cell, old), 0, is_whole)

@@ -10,7 +10,6 @@ from prodsys.checkpoints import checkpoint
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Rule
 from prodsys.ir.terms import CORE, Local, LookupTable, Read, Term, Where, range_size
 from prodsys.ir.walk import free_locals, subterms
 
@@ -40,10 +39,6 @@ def numbered(names: Sequence[Local]) -> Term:
         number = build.apply("*", number, build.const(range_size(each)))
         number = build.apply("+", number, build.apply("-", each, build.const(each.low)))
     return number
-
-
-def move_of(rule: Rule) -> Term:
-    return build.apply("+", numbered([each.local for each in rule.parameters]), build.const(rule.first_move))
 
 
 def relation(key: Term, condition: Term, names: Sequence[Local]) -> Relation | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from prodsys.ir import build
 from prodsys.ir.effects import loops, walk
-from prodsys.ir.model import Bind, Branch, Effect, Rule, Symmetry
+from prodsys.ir.model import Bind, Branch, Effect, Parameter, Rule, Symmetry
 from prodsys.ir.rewriting import conjuncts
 from prodsys.ir.terms import Const, Local, Term, Variable, most_rounds
 
@@ -73,8 +73,7 @@ def of_rule(rule: Rule) -> Nest:
     for each in rule.parameters[len(outer) :]:
         steps.append(_loop(each.local, each.codes))
         number = build.apply("+", build.apply("*", number, build.const(each.codes)), each.local)
-    for step in rule.steps:
-        steps += [step] if isinstance(step, Bind) else map(Require, conjuncts(step.term))
+    steps += _tests(rule)
     move = build.apply("+", number, build.const(rule.first_move))
     return Nest(rule.name, tuple(steps), rule.kind, rule.effects, move, rule.cost, rule.rank)
 
@@ -88,6 +87,27 @@ def of_automatic(rules: Sequence[Rule]) -> list[Nest]:
         for nest, rule in zip(nests, rules, strict=True)
         if all(each.codes for each in rule.parameters)
     ]
+
+
+def _tests(rule: Rule) -> list[Step]:
+    steps: list[Step] = []
+    for step in rule.steps:
+        steps += [step] if isinstance(step, Bind) else map(Require, conjuncts(step.term))
+    return steps
+
+
+def move_of(rule: Rule) -> Term:
+    """The number of an instance, as a term over the parameters."""
+    number: Term = build.FALSE
+    for each in rule.parameters:
+        number = build.apply("+", build.apply("*", number, build.const(each.codes)), each.local)
+    return build.apply("+", number, build.const(rule.first_move))
+
+
+def in_order(rule: Rule, order: Sequence[Parameter]) -> Nest:
+    """With its loops nested in another order, so that its instances do not come out in the order of their moves."""
+    steps = (*(_loop(each.local, each.codes) for each in order), *_tests(rule))
+    return Nest(rule.name, steps, rule.kind, rule.effects, move_of(rule), rule.cost, rule.rank)
 
 
 def are_ranked(nests: Sequence[Nest]) -> bool:

@@ -18,6 +18,7 @@ from prodsys.compiler import nests
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import Layout
 from prodsys.compiler.nests import Nest
+from prodsys.compiler.passes.joins import joined
 from prodsys.compiler.passes.optimiser import Optimiser
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.ir import build
@@ -36,7 +37,7 @@ Subject = TypeVar("Subject", list[Nest], Term)  # what a function is generated f
 
 PASSES = frozenset(
     {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}
-    | {"graphs"}
+    | {"graphs", "joins"}
 )
 
 LONG = 250  # a `Program.size` that takes LLVM about a tenth of a second
@@ -164,7 +165,8 @@ class Program:
 
     @cached_property
     def _rules(self) -> list[Nest]:
-        return [nests.of_rule(rule) for rule in self.model.rules if all(each.codes for each in rule.parameters)]
+        rules = [rule for rule in self.model.rules if rule.size]
+        return ("joins" in self.passes and joined(rules)) or list(map(nests.of_rule, rules))
 
     @cached_property
     def _automatic(self) -> list[Nest]:

@@ -84,6 +84,7 @@ class _Checker:
         self.interpreter = Interpreter(self.names)
         self.lowerer = Lowerer(self.interpreter)
         self.moves = 0
+        self.tried: float = 0  # of the moves, in one state
         self.defined: set[Definition] = set()
         self.state_types: dict[Definition, tuple[Domain | None, Domain]] = {}  # of the indices and the values
         self.gains = clauses_with(merged, "gain")
@@ -295,6 +296,7 @@ class _Checker:
                     scope = scope.given(condition.term)
             else:
                 later.append((clause, scope))
+        self._count_instances(rule, parameters, steps)
         clauses = [(clause, own._replace(reach=scope.reach)) for clause, own in later]
         changes = [(clause, own) for clause, own in clauses if isinstance(clause, Effects)]
         effects = lowered(self.lowerer, changes, [step.term for step in steps if isinstance(step, Condition)])
@@ -334,11 +336,8 @@ class _Checker:
     def _parameters(self, rule: syntax.Rule) -> tuple[tuple[Parameter, ...], Scope]:
         domains = [self._type(node) if node else None for _, node in rule.parameters]
         instances = math.prod(domain.size for domain in domains if domain)
-        if self.moves + instances > limits.INSTANCES:
-            message = (
-                f"with `{rule.name.name}`, the rules have more than {limits.INSTANCES:,} instances, which is the limit"
-            )
-            self.error(rule.name.span, message, "use `let` for a parameter that follows from the others or the state")
+        if self.moves + instances > limits.MOVES:
+            self._too_many_instances(rule)
             domains, instances = [None] * len(domains), 0
         self.moves += instances
         parameters, scope = [], Scope().given(const(bool(instances)))
@@ -348,6 +347,27 @@ class _Checker:
                 parameters.append(argument[0])
             scope = scope.naming(name.name, argument[1] if argument else FAILED)
         return tuple(parameters), scope
+
+    def _count_instances(
+        self, rule: syntax.Rule, parameters: tuple[Parameter, ...], steps: list[Bind | Condition]
+    ) -> None:
+        """Where there are too many, only those count that a join would try."""
+        tried: float = math.prod(each.codes for each in parameters)
+        if self.tried + tried > limits.INSTANCES and not rule.is_automatic:
+            from prodsys.ir.join_order import JoinOrder
+
+            joins = JoinOrder(parameters, steps)
+            tried = min(tried, joins.work(joins.best()))
+        if self.tried + tried > limits.INSTANCES:
+            self._too_many_instances(rule)
+        else:
+            self.tried += tried
+
+    def _too_many_instances(self, rule: syntax.Rule) -> None:
+        message = (
+            f"with `{rule.name.name}`, the rules have more than {limits.INSTANCES:,} instances, which is the limit"
+        )
+        self.error(rule.name.span, message, "use `let` for a parameter that follows from the others or the state")
 
     def _starts(self, variables: tuple[Variable, ...]) -> tuple[Cells, ...]:
         written = [each for each in self.merged.declarations if isinstance(each, Effects) and each.keyword == "start"]

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import prod
 from typing import Any, cast
 
-from prodsys.ir.model import Cells, Rule
+from prodsys.ir.model import Cells, Parameter, Rule
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Product, show
+from prodsys.ir.values import BOOL, Product, Value, show
 from prodsys.language import syntax
 from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
 from prodsys.language.nodes import conjuncts
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Literal, Name, Operation, Statement
 
-_CODES = " codes"  # the key, which is no name, of the arguments' codes in an environment
+_INSTANCE = " instance"  # the key, which is no name, of an instance's number among those of its rule
+_MOST_LISTED = 2000  # values of a parameter
 
 Look = Callable[[int], int]  # gives the code of a cell that is read
 
@@ -39,7 +41,10 @@ class Clauses:
 
     def __init__(self, interpreter: Interpreter, written: syntax.Rule, rule: Rule, usual_cost: Numeric) -> None:
         self._interpreter, self.written, self.rule, self._usual_cost = interpreter, written, rule, usual_cost
-        self._parameters = [(each.local.name, each.codes, each.values.__getitem__) for each in rule.parameters[::-1]]
+        self._parameters = [
+            (each.local.name, prod(later.codes for later in rule.parameters[place:]), each.codes, _values(each))
+            for place, each in enumerate(rule.parameters, 1)
+        ]
         self._steps: list[Callable[[Environment], Any]] = []  # each is false if the rule does not apply
         self._effects: list[tuple[int, Callable[[Environment, Writes], None]]] = []
         self._cost: tuple[int, Statement] | None = None
@@ -94,14 +99,14 @@ class Clauses:
             return None
         first, digits = (
             variable.first,
-            [(place, self.rule.parameters[place].codes) for place in cast(list[int], places)],
+            [self._parameters[place][1:3] for place in cast(list[int], places)],
         )
 
         def cell_of(environment: Environment) -> int:
-            codes: Any = environment[_CODES]
-            position = 0
-            for place, count in digits:
-                position = position * count + codes[place]
+            number: Any = environment[_INSTANCE]
+            position: int = 0
+            for stride, count in digits:
+                position = position * count + number // stride % count
             return first + position
 
         return cell_of
@@ -117,13 +122,10 @@ class Clauses:
         return [for_each] if clause.prefix else writers
 
     def arguments(self, move: int, cells: Any) -> Environment:
-        codes: list[Any] = []
-        environment: Environment = {STATE: cells, _CODES: codes}
-        rest = move - self.rule.first_move
-        for name, count, value_of in self._parameters:
-            codes.insert(0, rest % count)
-            environment[name] = value_of(rest % count)
-            rest //= count
+        number = move - self.rule.first_move
+        environment: Environment = {STATE: cells, _INSTANCE: number}
+        for name, stride, count, value_of in self._parameters:
+            environment[name] = value_of(number // stride % count)
         return environment
 
     def outcome(self, environment: Environment, look: Look | None = None) -> tuple[Writes, Numeric] | None:
@@ -152,6 +154,10 @@ class Clauses:
                 self._let(clause, environment)
             elif clause.keyword == "when":
                 yield from ((node, True) for node in conjuncts(cast(Statement, clause).value))
+
+
+def _values(parameter: Parameter) -> Callable[[int], Value]:
+    return (list(parameter.values) if parameter.codes <= _MOST_LISTED else parameter.values).__getitem__
 
 
 def move_names(rule: Rule) -> Callable[[int], str]:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from prodsys.chaining.history import Change, History
+from prodsys.chaining.history import History
 from prodsys.ir.model import Cells
 from prodsys.language.rulebase import MOST_DRAWN, RuleBase
 from prodsys.ruleset import RuleSet, State
@@ -41,17 +41,19 @@ class Changes:
 
     def of(self, step: int) -> Difference:
         """Of one firing, counted from 1."""
-        return self._between(step - 1, step, self.history.changes[step - 1])
+        cells, holding = sorted(cell for cell, _, _ in self.history.changes[step - 1]), self.base.facts.holding
+        removed = tuple(holding(cells, self.history.cells_at(step - 1)))
+        return Difference(tuple(holding(cells, self.history.cells_at(step))), removed)
 
     def in_all(self, most: int | None = None) -> tuple[Difference, int]:
         """From the start to the end, in at most so many cells; and how many more cells have changed."""
-        changes = self.history.net_changes()
-        return self._between(0, len(self.history.moves), changes[:most]), len(changes) - len(changes[:most])
-
-    def _between(self, before: int, after: int, changes: list[Change]) -> Difference:
-        cells, holding = sorted(cell for cell, _, _ in changes), self.base.facts.holding
-        removed = tuple(holding(cells, self.history.cells_at(before)))
-        return Difference(tuple(holding(cells, self.history.cells_at(after))), removed)
+        cells = self.history.changed_cells()
+        holding, shown = self.base.facts.holding, cells[:most]
+        added, removed = (
+            holding(shown, self.history.cells_at(len(self.history.moves))),
+            holding(shown, self.history.start),
+        )
+        return Difference(tuple(added), tuple(removed)), len(cells) - len(shown)
 
     def final_json(self) -> dict[str, Any]:
         return self.base.facts.as_json(self.history.cells_at(len(self.history.moves)))

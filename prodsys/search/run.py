@@ -93,6 +93,8 @@ def run(
     """
     names = tuple(name for name, each in signature(procedure).parameters.items() if each.default is each.empty)
     python = partial(make_context, "python", space, options, monitor, names)
+    if engine == "native" and space.successors.native and not space.packing:
+        raise InputError("rules with this many instances are searched on the Python tier only")
     if engine == "native" and not space.has_native:
         hint = "a heuristic for a rule file can be declared with `@heuristic(native=True)`"
         message = "a problem or heuristic written in Python runs on the Python tier only"

@@ -180,6 +180,16 @@ def invariant_and_drawing(a):
         a.lines.append(f"show {name}[k] for k in {indices.name}" if indices else f"show {name}")
 
 
+@form("extra")
+def questions(a):
+    """Only `consult` heeds them. They depend on the file so far, and draw nothing from its random numbers."""
+    name, indices, values = a.variables[0]
+    if values.kind != "list" and not a.switches.lists and len(a.lines) % 2:
+        cells = f"{name}[asked]" if indices else name
+        question = ', "What is it?"' if len(a.lines) % 4 == 1 else ""
+        a.lines.append(f"ask {cells}{question}" + (f" for asked in {indices.name}" if indices else ""))
+
+
 @form("extra", needs="branches")
 def symmetry(a):
     a.lines.append(f"symmetry {a.write('effect', a.pick(*a.variables))}")
