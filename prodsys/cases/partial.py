@@ -12,7 +12,7 @@ from itertools import product, repeat
 from typing import Any, NamedTuple, TypeVar
 
 from prodsys.cases.case import Box, allowed, every, members, set_of
-from prodsys.compiler.fallback import run_term
+from prodsys.compiler.fallback import run_term, steps_of_run
 from prodsys.errors import Mistake
 from prodsys.ir.budget import Budget
 from prodsys.ir.build import OPERATORS
@@ -261,6 +261,7 @@ class Evaluator:
             self.work(1)
             return known(self.cell(cell, box))
 
+        self.work(steps_of_run(term))
         try:
             return run_term(term, read, lambda local: exact(self._local(local, names, box)))
         except Mistake:

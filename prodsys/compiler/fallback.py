@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.ir.searches import has_search
-from prodsys.ir.terms import Local, Number, Term
+from prodsys.ir.searches import Distance, has_search
+from prodsys.ir.terms import Local, Number, Term, range_size
 from prodsys.ir.walk import free_locals
 
 
@@ -23,6 +23,11 @@ def run_term(term: Term, read: Callable[[int], int], value_of: Callable[[Local],
     """The term's value, or `Mistake`. `read` gives the code of a cell, and is asked only for those that matter."""
     function, parameters = _compiled(term)
     return function(_WatchedState(read), *map(value_of, parameters))
+
+
+def steps_of_run(term: Term) -> int:
+    """Roughly what `run_term` takes from a budget, besides its reads. A search may visit all its nodes."""
+    return range_size(term.local) // 2 if isinstance(term, Distance) else 0
 
 
 @lru_cache(256)
