@@ -227,6 +227,16 @@ def test_random_graphs(engine, graphs):
             assert prodsys.check(rules, engine=engine).audit.heuristics["guessed"].admissible
 
 
+def test_random_graphs_as_if_they_were_large(monkeypatch):
+    """Then OPEN is sorted topologically, and the pointers are followed only now and then."""
+    monkeypatch.setattr("prodsys.search.strategies.gains._FEW", -6)
+    monkeypatch.setattr("prodsys.search.python.graph.FREE_STEPS", 0)
+    for seed in range(FILES):
+        rules, expected = random_graph(Random(f"large {seed}"))
+        for options in ({}, {"count": True}, {"trace": True}):
+            assert_best(rules, expected, "python", heuristic="zero", **options)
+
+
 @pytest.mark.parametrize("first", range(0, FILES, 20))
 def test_random_files(first):
     outcomes = []

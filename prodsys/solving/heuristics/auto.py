@@ -53,7 +53,8 @@ class Auto:
         try:
             self.source = self.source or self._guarded(lambda: source_of(self._rules.model, steps, self._monitor.check))
         except TooManyCases as refusal:
-            self.notes.append(f"`auto` counts as 0: {refusal.diagnostics[0].message}.")
+            verdict = "gives no estimate" if self._rules.model.has_gains else "counts as 0"
+            self.notes.append(f"`auto` {verdict}: {refusal.diagnostics[0].message}.")
         if self.source is None:
             return ZERO
         function = self._function(level, None) if forward else self._nothing()

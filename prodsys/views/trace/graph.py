@@ -94,7 +94,9 @@ class _Writer:
             elif isinstance(event, Expanded) and not event.moves:
                 yield "at the bound" if self._at_bound(event.node, scene) else "none"
         yield from (f"then {self.names[e.parent]} -> {self._redirection(e, scene)}" for e in redirections)
-        if solved:
+        if solved and self.trace.has_gains:  # it may have been expanded too, so the line must say which node it is
+            yield f"{self.names[min(solved)]}: {arrival(scene.nodes[min(solved)])}"
+        elif solved:
             yield arrival(scene.nodes[min(solved)])
         elif step and isinstance(step[0], Selected) and not any(isinstance(event, Expanded) for event in step):
             yield "at the bound" if self._at_bound(step[0].node, scene) else "not expanded"
