@@ -478,7 +478,10 @@ def compare(name, left, right):
         raise Wrong
     if isinstance(left, List) or isinstance(right, List):
         left, right = tuple(left), tuple(right)
-    return ORDERS[name](left, right)
+    try:
+        return ORDERS[name](left, right)
+    except TypeError:  # tuples whose parts are of different kinds
+        raise Wrong from None
 
 
 def aggregate(name, values):

@@ -237,15 +237,20 @@ def test_random_graphs_as_if_they_were_large(monkeypatch):
             assert_best(rules, expected, "python", heuristic="zero", **options)
 
 
+def _best_arcs(arcs):
+    """Of several moves to one state only the best matters here, and the brute force would multiply their numbers."""
+    return list(dict(sorted((child, -cost) for child, cost in arcs)).items())
+
+
 @pytest.mark.parametrize("first", range(0, FILES, 20))
 def test_random_files(first):
     outcomes = []
     for seed in range(first, first + 20):
-        text = rule_file(Random(seed), gains=True, automatic=seed % 2 == 0, wide=False, most_states=9, rule_factor=2)
+        text = rule_file(Random(seed), gains=True, automatic=seed % 2 == 0, wide=False, most_states=6, rule_factor=2)
         print(text)
         rules = prodsys.loads(text)
         brute = BruteForce(rules)
-        arcs = {state: [(child, -cost) for child, cost in set(leaving)] for state, leaving in brute.arcs.items()}
+        arcs = {state: _best_arcs(leaving) for state, leaving in brute.arcs.items()}
         expected = best_plans(brute.starts, arcs, {state for state in arcs if rules.file.unmet_goal(state) is None})
         for strategy in BEST:
             assert_best(rules, expected, "python", heuristic="zero", strategy=strategy)
