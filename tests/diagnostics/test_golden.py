@@ -34,7 +34,7 @@ def mistakes(path):
 
 def compare(output, golden):
     if os.sep != "/":
-        output = re.sub(r"\\(?=\w+\.rules)", "/", output)
+        output = re.sub(r"\\(?=\w+\.(?:rules|plan))", "/", output)
     if os.environ.get("UPDATE_GOLDEN"):
         golden.write_text(output, encoding="utf-8")
     assert output == golden.read_text(encoding="utf-8")
