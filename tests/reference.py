@@ -239,7 +239,15 @@ class Reference:
                     for cell, value in self.writes(effect, scope):
                         if written.setdefault(cell, value) != value:
                             raise Wrong
+        wholes = {cell for cell in written if len(cell) == 2}
         child = {name: dict(value) if isinstance(value, dict) else value for name, value in self.state.items()}
+        for name, index, position in [cell for cell in written if len(cell) == 3]:  # the members of lists
+            value = written.pop((name, index, position))
+            if (name, index) in wholes and entry(written[name, index], position) != value:
+                raise Wrong
+            members = list(written.get((name, index), self.state[name] if index is None else self.state[name][index]))
+            members[position - 1] = value
+            written[name, index] = List(members)
         for (name, index), value in written.items():
             indices, values = self.variables[name]
             if value not in values or (indices is not None and index not in indices):
@@ -255,10 +263,8 @@ class Reference:
         subscripts = [self.value(each, scope) for each in (effect.subscript, effect.position) if each]
         if len(subscripts) > (self.variables[name][0] is not None):
             *index, position = subscripts
-            members = list(entry(self.state[name], *index) if index else self.state[name])
-            entry(members, position)
-            members[whole(position) - 1] = value
-            return [((name, index[0] if index else None), List(members))]
+            entry(list(entry(self.state[name], *index) if index else self.state[name]), position)
+            return [((name, index[0] if index else None, whole(position)), value)]
         if subscripts:
             return [((name, subscripts[0]), value)]
         if (indices := self.variables[name][0]) is None:

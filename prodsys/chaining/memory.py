@@ -3,6 +3,7 @@
 The cells come first, so a term reads them as it reads a state. Then come the registers, and whatever is reserved.
 """
 
+from array import array
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -24,7 +25,7 @@ class MemoryLayout:
         self.most_writes = most_writes
         self.size = cells + REGISTERS
         self.writes = self.reserve(3 * most_writes)  # of the instance last examined: a variable, a cell and a code each
-        self.constants: list[tuple[int, Sequence[int]]] = []  # each run of them, with its place
+        self.constants: list[tuple[int, array[int]]] = []  # each run of them, with its place
         self.indexes: dict[Index, int] = {}
 
     def reserve(self, count: int) -> int:
@@ -33,7 +34,9 @@ class MemoryLayout:
         return self.size - count
 
     def keep(self, numbers: Sequence[int]) -> int:
-        self.constants.append((self.size, numbers))
+        if not self.constants or self.constants[-1][0] + len(self.constants[-1][1]) < self.size:
+            self.constants.append((self.size, array("q")))
+        self.constants[-1][1].extend(numbers)
         return self.reserve(len(numbers))
 
     @cached_property

@@ -195,6 +195,10 @@ def _field_types() -> dict[str, type]:
     return kinds | {"agenda": Agenda, "spare": Agenda, "plan": Vector, "digests": Table, "firings": Table}
 
 
+def _pointer(numbers: "array[int]") -> Ints:
+    return Ints(numbers.buffer_info()[0], numbers)
+
+
 def _found(matcher: "NativeMatcher", place: int) -> int:
     return matcher.found.words[place + 1]
 
@@ -211,7 +215,12 @@ class NativeMatcher(Matcher, Record):
     def __init__(self, network: Network, functions: Routine, entry: int, monitor: Monitor, options: Options) -> None:
         layout, store = network.layout, Memory(monitor.allows)
         Record.__init__(
-            self, **settings(network, options, Ints.of), arrays=store, functions=functions, entry=entry, limit=UNBOUNDED
+            self,
+            **settings(network, options, _pointer),
+            arrays=store,
+            functions=functions,
+            entry=entry,
+            limit=UNBOUNDED,
         )
         self.network, self._monitor = network, monitor
         self.agenda, self.spare = Agenda(store=store), Agenda(store=store)
@@ -219,12 +228,10 @@ class NativeMatcher(Matcher, Record):
         self.digests, self.firings = Table(store=store), Table(store=store)
         self.found.grow(1024)
         self.changes = Ints.zeros(3 * layout.most_writes)
-        memory, watchers = array("q", [0]) * layout.size, array("q", [0]) * layout.cells
-        for place, numbers in (0, network.model.starts[0]), *layout.constants:
-            memory[place : place + len(numbers)] = array("q", numbers)
-        for cell, place in network.cell_watchers.items():
-            watchers[cell] = place
-        self.memory, self.cell_watchers = (Ints(each.buffer_info()[0], each) for each in (memory, watchers))
+        memory = array("q", [0]) * layout.size
+        for place, numbers in (0, array("q", network.model.starts[0])), *layout.constants:
+            memory[place : place + len(numbers)] = numbers
+        self.memory = _pointer(memory)
 
     def call(self, function: int, argument: int) -> int:
         self.memory[self.registers + FUNCTION] = function

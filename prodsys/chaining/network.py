@@ -3,10 +3,12 @@
 As in TREAT, it keeps indexes of the facts and no partial matches. A rule is joined afresh from the cell that changed.
 """
 
+from array import array
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 from prodsys.chaining import relations
@@ -64,12 +66,12 @@ class IndexRow(NamedTuple):
     preceding: int
 
 
-def flat(rows: Iterable[Iterable[int]]) -> list[int]:
-    return [number for row in rows for number in row]
+def _flat(rows: Iterable[Iterable[int]]) -> "array[int]":
+    return array("q", chain.from_iterable(rows))
 
 
 class Network:
-    """The first join of each rule is a whole one. `watchers` holds lists of joins, each of which ends in -1."""
+    """`tables` are the fields of a `Matcher` that never change. The first join of each rule is a whole one."""
 
     @collector_paused()
     def __init__(self, model: Model, resolve: int, writer: MatchWriter) -> None:
@@ -95,8 +97,8 @@ class Network:
         ending = build.choose(build.any_of(model.deadends), build.const(AT_DEADEND), build.all_of(model.goal))
         self.ending = NO_FUNCTION if ending == build.const(GOING_ON) else writer.ending(ending)
         self.code = writer.code()
-        self._list_watchers()
-        self._list_indexes()
+        self.tables = {"rules": _flat(self.rules), "joins": _flat(self.joins), "whole_joins": _flat([self.whole_joins])}
+        self.tables |= self._watchers() | self._indexes()
 
     @cached_property
     def functions(self) -> list[Callable[..., Any]]:
@@ -168,34 +170,29 @@ class Network:
         for position in positions or ():
             self._watching[trigger.variable.first + position][join] = None
 
-    def _list_watchers(self) -> None:
-        self.watchers = [-1]
-        self.cell_watchers: dict[int, int] = {}  # where the list of each begins
-        self.variable_watchers = [0] * len(self.model.variables)
+    def _watchers(self) -> "dict[str, array[int]]":
+        """Lists of joins, each of which ends in -1; and for each cell and each variable, where its list begins."""
+        watchers = array("q", [-1])
+        by_cell, by_variable = array("q", [0]) * self.layout.cells, array("q", [0]) * len(self.model.variables)
         numbers = {variable: number for number, variable in enumerate(self.model.variables)}
         for watched, joins in self._watching.items():
             if isinstance(watched, Variable):
-                self.variable_watchers[numbers[watched]] = len(self.watchers)
+                by_variable[numbers[watched]] = len(watchers)
             else:
-                self.cell_watchers[watched] = len(self.watchers)
-            self.watchers += [*joins, -1]
+                by_cell[watched] = len(watchers)
+            watchers.extend([*joins, -1])
+        return {"watchers": watchers, "cell_watchers": by_cell, "variable_watchers": by_variable}
 
-    def _list_indexes(self) -> None:
-        rows: dict[Variable, list[IndexRow]] = defaultdict(list)
+    def _indexes(self) -> "dict[str, array[int]]":
+        """Their rows, by variable; and where those of each variable begin, which is where those of the last end."""
+        rows: dict[Variable, list[IndexRow]] = {variable: [] for variable in self.model.variables}
         for index, heads in self.layout.indexes.items():
             variable, stride, extent, absent = index
-            links = heads + index.lists
+            first, size, links = variable.first, variable.size, heads + index.lists
             codes = index.lists // extent if absent == BY_CODE else 1
-            rows[variable].append(
-                IndexRow(
-                    variable.first, variable.size, stride, extent, absent, codes, heads, links, links + variable.size
-                )
-            )
-        self.indexes: list[IndexRow] = []
-        self.variable_indexes = [0]  # those of a variable end where those of the next begin
-        for variable in self.model.variables:
-            self.indexes += rows.get(variable, ())
-            self.variable_indexes.append(len(self.indexes))
+            rows[variable].append(IndexRow(first, size, stride, extent, absent, codes, heads, links, links + size))
+        begins = accumulate(map(len, rows.values()), initial=0)
+        return {"indexes": _flat(chain.from_iterable(rows.values())), "variable_indexes": _flat([begins])}
 
 
 def _most_writes(rule: Rule) -> int:

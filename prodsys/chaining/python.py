@@ -1,11 +1,12 @@
 """The matcher on the Python tier, and its containers."""
 
+from array import array
 from collections.abc import Callable, Sequence
 from heapq import heappop, heappush
 from typing import Any
 
 from prodsys.chaining.cycle import Matcher, recognize_act
-from prodsys.chaining.network import Network, flat
+from prodsys.chaining.network import Network
 from prodsys.checkpoints import checkpoint
 from prodsys.ir.model import Cells
 from prodsys.search.monitor import Monitor
@@ -16,29 +17,23 @@ from prodsys.search.strategies.irrevocable import first_chance
 Entry = tuple[int, float, int, int]
 
 
-def settings(network: Network, options: Options, numbers: Callable[[list[int]], Any]) -> dict[str, Any]:
+def settings(network: Network, options: Options, numbers: Callable[[Any], Any]) -> dict[str, Any]:
     """The fields of a matcher that its network decides, on either tier. `numbers` makes the tier's arrays."""
     layout = network.layout
     return {
+        **{name: numbers(table) for name, table in network.tables.items()},
         "bound": options.bound,
         "registers": layout.registers,
         "writes": layout.writes,
         "ages": network.ages,
-        "rules": numbers(flat(network.rules)),
-        "joins": numbers(flat(network.joins)),
-        "whole_joins": numbers(network.whole_joins),
         "rule_count": len(network.rules),
-        "watchers": numbers(network.watchers),
-        "variable_watchers": numbers(network.variable_watchers),
-        "indexes": numbers(flat(network.indexes)),
-        "variable_indexes": numbers(network.variable_indexes),
-        "index_count": len(network.indexes),
+        "index_count": len(layout.indexes),
         "ending_function": network.ending,
         "recency_weight": network.recency_weight,
         "refracts": BY_REFRACTION in network.criteria,
         "chance": first_chance(options.seed) if AT_RANDOM in network.criteria else 0,
         "may_loop": network.may_loop,
-        "joined": numbers([0] * len(network.joins)),
+        "joined": numbers(array("q", [0]) * len(network.joins)),
     }
 
 
@@ -75,9 +70,6 @@ class PythonMatcher(Matcher):
         self.memory = [*network.model.starts[0], *bytes(layout.size - layout.cells)]
         for place, numbers in layout.constants:
             self.memory[place : place + len(numbers)] = numbers
-        self.cell_watchers = [0] * layout.cells
-        for cell, place in network.cell_watchers.items():
-            self.cell_watchers[cell] = place
         self.changes = [0] * (3 * layout.most_writes)
         self.agenda, self.spare, self.plan, self.digests, self.firings = Agenda(), Agenda(), [], Table(), Table()
 

@@ -27,7 +27,7 @@ def write(lines: Iterable[str]) -> None:
     """Control characters in users' text are shown, never obeyed."""
     with _while_read():
         for line in lines:
-            print(printable(line))
+            sys.stdout.write(printable(line) + "\n")
         sys.stdout.flush()
 
 

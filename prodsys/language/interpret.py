@@ -196,7 +196,11 @@ class Interpreter:
             raise Echo
         weight = self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
         for inner in self.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
-            for cell, code in self._assigned(effect, variable, inner).items():
+            codes = self._assigned(effect, variable, inner)
+            if len(codes) > 1 and writes.keys().isdisjoint(codes):
+                writes |= codes
+                continue
+            for cell, code in codes.items():
                 if (earlier := writes.setdefault(cell, code)) != code:
                     raise _clash(variable, cell, earlier, code).at(effect.span)
 

@@ -1,11 +1,9 @@
 """Constant sets and tables: making them, looking into them, and fitting an array value to an index type."""
 
 import math
-import operator
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
-from itertools import repeat
 from typing import TypeVar, cast
 
 from prodsys.errors import plural
@@ -394,6 +392,8 @@ def cell_values(value: Value, indices: Domain, values: Domain, owner: str) -> Se
 def cell_codes(value: Value, indices: Domain, values: Domain, owner: str) -> dict[int, int]:
     """`cell_values` as codes, by position."""
     role, cells = f"the type of {owner}", cell_values(value, indices, values, owner)
-    if cells and cells[0] is not None and all(map(operator.is_, cells, repeat(cells[0]))):
-        return dict.fromkeys(range(len(cells)), code_of(cells[0], values, role))
-    return {position: code_of(each, values, role) for position, each in enumerate(cells) if each is not None}
+    distinct = dict(zip(map(id, cells), cells, strict=True))  # a large array has few, such as `true` and `false`
+    codes = {identity: code_of(each, values, role) for identity, each in distinct.items() if each is not None}
+    if len(codes) == len(distinct):
+        return dict(enumerate(map(codes.__getitem__, map(id, cells))))
+    return {position: codes[id(each)] for position, each in enumerate(cells) if each is not None}

@@ -55,6 +55,6 @@ def test_check_finds_no_mistake_and_no_unused_name(name):
 def test_backward_search_agrees(name):
     rules = prodsys.load(name)
     forward = prodsys.solve(rules, engine="python")
-    if rules.kind == PATH:
+    if rules.kind == PATH and rules.model.has_goal:
         assert prodsys.solve(rules, direction="backward", engine="python").cost == forward.cost
     assert prodsys.verify(rules, str(forward.tree) if forward.tree else forward.plan).status == "ok"

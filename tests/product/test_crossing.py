@@ -34,6 +34,8 @@ SOLVES = {"minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}  # t
 
 def refusal(name, rules, strategy, direction, engine):
     """Words from the message with which this search must be refused, or None if it must run."""
+    if rules.kind == PATH and not rules.model.has_goal:
+        return None if (strategy, direction) == ("recognize-act", "forward") else "there is no `goal`"
     if rules.kind not in SOLVES.get(strategy, [PATH]):
         return f"`{strategy}` is for "
     if strategy in SOLVES and direction != "forward":
