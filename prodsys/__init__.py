@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from prodsys.chaining.proofs import Proof as Proof
     from prodsys.errors import InputError as InputError
     from prodsys.experiments.compare import compare as compare
+    from prodsys.experiments.sampling import sample as sample
     from prodsys.results.answers import Exploration as Exploration
     from prodsys.results.answers import Interrupted as Interrupted
     from prodsys.results.answers import Plan as Plan
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from prodsys.results.checkup import Checkup as Checkup
     from prodsys.results.checkup import Remark as Remark
     from prodsys.results.comparison import Comparison as Comparison
+    from prodsys.results.samples import Sample as Sample
     from prodsys.results.subgoal import Subgoal as Subgoal
     from prodsys.results.trace import Trace as Trace
     from prodsys.results.trees import SolutionTree as SolutionTree
@@ -60,6 +62,8 @@ _HOMES = {
     "api.verify": ["verify"],
     "errors": ["InputError"],
     "experiments.compare": ["compare"],
+    "experiments.sampling": ["sample"],
+    "results.samples": ["Sample"],
     "results.comparison": ["Comparison"],
     "search.problem": ["Problem"],
 }

@@ -159,6 +159,12 @@ class StateGraph:
         self.goals: NDArray[np.bool_] = _view(arcs.goals, self.size).view(bool)
         self.distances: Numbers = _view(arcs.distances, self.size)
 
+    @property
+    def farthest(self) -> float | None:
+        """The greatest finite distance."""
+        finite = self.distances[np.isfinite(self.distances)]
+        return float(finite.max()) if len(finite) else None
+
     def states(self, nodes: Iterable[int]) -> Iterator[State]:
         graph = self._context["graph"]
         if self.tier != "native":

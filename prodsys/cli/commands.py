@@ -18,6 +18,7 @@ COMMANDS = {
     "play": "play",
     "consult": "consult",
     "compare": "compare",
+    "sample": "sample",
     "list": "listing",
     "cache": "cache",
     "lsp": "lsp",

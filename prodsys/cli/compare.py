@@ -1,7 +1,5 @@
-import os
 import sys
 from collections.abc import Callable
-from glob import glob
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -18,7 +16,8 @@ from prodsys.results.comparison import PLOTTED, Comparison
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
 from prodsys.views.plot import checked_measures
-from prodsys.views.targets import check_target, save
+from prodsys.views.spreadsheet import save_csv
+from prodsys.views.targets import check_new_target, save
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -63,6 +62,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @options.symmetry
 @options.limits
 @click.option("--results", type=_FILE, help="Keep the rows here, and resume from it. Without FILE, show what it holds.")
+@click.option("--plans", is_flag=True, help="Keep and show the plan of each run.")
 @click.option("--csv", type=_FILE, help="Write a line for each run.")
 @click.option("--plot", type=_FILE, help="Draw a .png, .svg or .pdf.")
 @_listed("--measure", "NAMES", f"What the plot shows (default: {','.join(PLOTTED)}).")
@@ -84,8 +84,8 @@ def command(
 
     Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given.
     """
-    files = tuple(match for name in files for match in _matches(name))
-    given["input"] = [match for name in given["input"] for match in _matches(name)]
+    files = tuple(match for name in files for match in options.matches(name))
+    given["input"] = [match for name in given["input"] for match in options.matches(name)]
     _check_outputs((*files, *given["input"]), given["results"], csv, plot, overwrite)
     if measure and not plot:
         raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
@@ -102,19 +102,13 @@ def command(
         output.write(comparison_lines(comparison))
     read_by_runs = {name for row in comparison.rows for name in row.files or ()}
     if csv and not comparison.reason:
-        _check_output(csv, overwrite, *read_by_runs)
-        text = comparison.to_csv()  # without a byte-order mark, Excel reads it in a legacy code page
-        save(csv, text.encode("ascii" if text.isascii() else "utf-8-sig", "replace"))
+        check_new_target(csv, overwrite, *read_by_runs)
+        save_csv(csv, comparison.to_csv())
     if plot and not comparison.reason:
         comparison.plot(measures).savefig(image := BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
-        _check_output(plot, overwrite, *read_by_runs)
+        check_new_target(plot, overwrite, *read_by_runs)
         save(plot, image.getvalue())
     return output.conclude(comparison.to_json(), as_json, [])
-
-
-def _matches(name: str) -> list[str]:
-    """The shells of Windows leave wildcards to the program. Click would expand them in `--set "N=2*3"` too."""
-    return [name] if os.path.exists(name) else sorted(glob(name, recursive=True)) or [name]
 
 
 def _report_on_cluster_briefly() -> None:
@@ -139,10 +133,4 @@ def _check_outputs(
     if len(set(paths)) < len(paths):
         raise InputError("`--results`, `--csv` and `--plot` must name different files")
     for path in filter(None, (csv, plot)):
-        _check_output(path, overwrite, results, *files)
-
-
-def _check_output(path: Path, overwrite: bool, *inputs: object) -> None:
-    check_target(path, *inputs)
-    if path.exists() and not overwrite:
-        raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))
+        check_new_target(path, overwrite, results, *files)

@@ -11,6 +11,9 @@ from prodsys.views.results import explore_lines
 @options.rule_file
 @options.direction(("forward", "backward"))
 @options.bound
+@click.option("--distances", is_flag=True, help="Work out how far each state is from a goal, and which are doomed.")
+@click.option("--csv", metavar="FILE", help="Write each state with its distance.")
+@options.overwrite
 @options.draw
 @options.symmetry
 @options.limits

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from glob import glob
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +28,11 @@ def one_of(names: tuple[str, ...]) -> str:
     return "|".join(names)
 
 
+def matches(name: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program. Click would expand them in `--set "N=2*3"` too."""
+    return [name] if os.path.exists(name) else sorted(glob(name, recursive=True)) or [name]
+
+
 def direction(names: tuple[str, ...]) -> Callable[[F], F]:
     return click.option("--direction", metavar=one_of(names), default="forward", help="Where to search from.")
 
@@ -38,20 +44,21 @@ def _moves(_: click.Context, __: click.Parameter, given: str | None) -> Path | s
 
 
 after = click.option("--after", metavar="PLAN", callback=_moves, help="Start where these moves lead: a file, or moves.")
-problem_file = together(
-    click.argument("file"),
+layers = together(
     click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
     click.option("--input", metavar="FILE", help="The text of the constant `input`; - is standard input."),
 )
+problem_file = together(click.argument("file"), layers)
 rule_file = together(problem_file, after)
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
 draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF or DOT.")
 symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")
-limits = together(
+resources = together(
     click.option("--engine", metavar=one_of(ENGINES), default="auto", help="The tier; auto goes native for long work."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after this long."),
     click.option("--memory-limit", metavar="SIZE", help="Stop at this much memory, such as 2G."),
-    click.option("--max-expansions", type=int, metavar="N", help="Stop after N expansions."),
 )
+limits = together(resources, click.option("--max-expansions", type=int, metavar="N", help="Stop after N expansions."))
+overwrite = click.option("--overwrite", is_flag=True, help="Replace the file of --csv.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -60,6 +60,7 @@ def compare(
     time_limit: float | None = None,
     memory_limit: int | str | None = None,
     max_expansions: int | None = None,
+    plans: bool = False,
     results: str | PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -106,7 +107,7 @@ def compare(
     common = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
     common |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
     pairs = ((each, method) for each in listed for method in methods.of(each))
-    runs = [_run(number, *pair, common, fresh) for number, pair in enumerate(pairs, 1)]
+    runs = [_run(number, *pair, common, fresh, plans) for number, pair in enumerate(pairs, 1)]
     perform = partial(
         answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
     )
@@ -135,7 +136,7 @@ def _distinct(instances: Iterable[Instance]) -> list[Instance]:
     return kept
 
 
-def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool) -> Run:
+def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool, plans: bool) -> Run:
     task = digest(instance.task, common["bound"])
     row = Row(
         run=number,
@@ -149,7 +150,7 @@ def _run(number: int, instance: Instance, method: Method, common: dict[str, Any]
         direction=method.direction,
         status="incomplete",
         task=task,
-        key=digest(task, method.digest, common, fresh),
+        key=digest(task, method.digest, common, fresh, *(["plans"] if plans else [])),
     )
     options = common | method.options | {"direction": method.direction}
-    return Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh))
+    return Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh, plans))

@@ -14,6 +14,7 @@ from prodsys.api.loading import File, Overrides, as_rule_set, layered, load, loa
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.ir.model import Cells
+from prodsys.ir.values import Range
 from prodsys.language.given import Input, Override, content, label
 from prodsys.language.layers import read_source
 from prodsys.ruleset import RuleSet
@@ -108,13 +109,13 @@ def _variants(
     every: bool,
     texts: tuple[Override, ...],
 ) -> Iterator[tuple[str, dict[str, int], RuleSet]]:
-    lists = {text: listed for text in texts if isinstance(text, str) and (listed := _listed(text))}
-    fixed = [text for text in texts if not (isinstance(text, str) and text in lists)]
+    lists = [text for text in texts if isinstance(text, str) and _may_be_list(text)]
+    fixed = [text for text in texts if text not in lists]
     given = [label(each) for each in texts if isinstance(each, Input)]
     chosen: list[str | None] = [*problems, *(loader(problem=None, set=fixed).problems if every else ())]
     for problem in dict.fromkeys(chosen or [None]):
         base = loader(problem=problem, set=fixed) if lists else None
-        varied = {text: listed for text, listed in lists.items() if base and _is_number(base, listed[0])}
+        varied = {text: listed for text in lists if base and (listed := _listed(base, text))}
         check_size(prod(len(values) for _, values in varied.values()))
         if empty := next((text for text, (_, values) in varied.items() if not values), None):
             raise InputError(f"`--set {empty}` is an empty range")
@@ -132,10 +133,24 @@ def _variants(
             yield name, parameters, rules
 
 
-def _listed(text: str) -> tuple[str, list[int]] | None:
+def _may_be_list(text: str) -> bool:
+    """Whether it is like `N=4,8` or `N=1..len(levels)`, where the dots lie outside all brackets."""
     name, _, value = text.partition("=")
-    values = numbers(value) if name.strip().isidentifier() and re.search(r",|\.\.", value) else None
-    return None if values is None else (name.strip(), values)
+    is_range = re.match(r"""[^\[{"']*?\.\.""", value)
+    return name.strip().isidentifier() and bool(is_range or ("," in value and numbers(value)))
+
+
+def _listed(rules: RuleSet, text: str) -> tuple[str, list[int]] | None:
+    """The constant and its values, unless the text gives it just one. The ends of a range may be constants."""
+    name, _, value = map(str.strip, text.partition("="))
+    if not _is_number(rules, name):
+        return None
+    if (values := numbers(value)) is not None:
+        return name, values
+    if not isinstance(span := rules.file.evaluate(Source("--set", value), rules.model.starts[0]), Range):
+        return None
+    check_size(span.size)
+    return name, list(range(span.low, span.high + 1))
 
 
 def _is_number(rules: RuleSet, name: str) -> bool:

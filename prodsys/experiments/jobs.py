@@ -14,6 +14,7 @@ class Job(NamedTuple):
     heuristic: Parcel
     options: dict[str, Any]  # the other arguments of `solve`, with `memory_limit` in bytes
     fresh: bool  # whether it needs a process that has done nothing else
+    keeps_plan: bool = False
 
     @property
     def has_own_code(self) -> bool:

@@ -62,6 +62,8 @@ def _answer(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
     answer = present(result, _FIELDS)
     if result.value is not None:  # the cost of a line of play means nothing
         answer.pop("cost", None)
+    if job.keeps_plan and result.plan is not None:
+        answer["plan"] = list(map(str, result.plan))
     return answer | ({} if result.plan is None else {"moves": len(result.plan)})
 
 

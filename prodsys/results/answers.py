@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _SUMMARY = (
-    "status reason fired value move to_move plan said cost gain optimal solutions counted strategy heuristic direction "
-    "engine seconds expanded generated stored reopened visited backtracks"
+    "status reason fired value move to_move plan said cost gain optimal solutions counted unique strategy heuristic "
+    "direction engine seconds expanded generated stored reopened visited backtracks"
 )
 
 
@@ -43,6 +43,7 @@ class Result:
     optimal: Optimal | None = None
     solutions: int | None = None
     counted: str | None = None  # what those are, such as "cheapest plans"
+    unique: bool | None = None  # whether just one goal state can be reached; if two can, `plans` leads to each
     tree: "SolutionTree | None" = field(default=None, eq=False)  # of an AND/OR problem
     value: float | None = None  # of a game, to MAX; its plan is the principal line
     to_move: Literal["MAX", "MIN"] | None = None
@@ -121,7 +122,7 @@ class Result:
 
     def to_json(self) -> Json:
         answer = present(self, _SUMMARY)
-        answer |= {"plans": [plan.moves for plan in self.plans]} if self._lists_all else {}
+        answer |= {"plans": [plan.moves for plan in self.plans]} if self._lists_all or self.unique is not None else {}
         answer |= {"tree": self.tree.to_json()} if self.tree else {}
         answer |= {"trail": self.trail.moves} if self.trail else {}
         answer |= {"start": repr(self.start)} if self.plans and self.status != "ok" else {}
@@ -141,6 +142,9 @@ class Exploration:
     deadends: int
     goals: int
     layers: tuple[int, ...]  # how many states lie at each number of moves from the start
+    doomed: int | None = None  # with `distances`: the states from which no goal can be reached
+    farthest: float | None = None  # the greatest cost of a cheapest plan
+    hardest: tuple[Any, ...] = ()  # up to ten states that are so far from a goal
     notes: tuple[str, ...] = ()
     direction: str = "forward"
     engine: str
@@ -154,7 +158,9 @@ class Exploration:
 
     def to_json(self) -> Json:
         names = "status reason states deadends goals depth layers direction engine seconds expanded generated"
-        return present(self, names) | ({"notes": self.notes} if self.notes else {})
+        answer = present(self, f"{names} doomed farthest")
+        answer |= {} if self.doomed is None else {"hardest": list(map(repr, self.hardest))}
+        return answer | ({"notes": self.notes} if self.notes else {})
 
 
 @frozen(kw_only=True)
@@ -166,6 +172,7 @@ class Verdict:
     step: int | None = None  # of the move that fails, from 1; None if the plan only misses the goal
     move: str | None = None
     diagnostic: Diagnostic | None = None
+    selected: int | None = None  # for an order of selection: how many of its states are right
 
     @property
     def cost(self) -> float | None:
@@ -188,7 +195,9 @@ class Verdict:
 
     def to_json(self) -> Json:
         why = diagnostic_json(self.diagnostic) if self.diagnostic else {}
-        return present(self, "status cost gain said step move moves") | why
+        return (
+            present(self, f"status cost gain said step move {'moves' if self.selected is None else 'selected'}") | why
+        )
 
 
 class Interrupted(KeyboardInterrupt):

@@ -43,6 +43,7 @@ class Row:
     cost: float | None = _maybe(int, float)
     gain: float | None = _maybe(int, float)
     moves: int | None = _maybe(int)
+    plan: list[str] | None = field(default=None, validator=optional(deep_iterable(instance_of(str), instance_of(list))))
     value: float | None = _maybe(int, float)  # of a game
     optimal: str | None = _maybe(str)
     expanded: int | None = _maybe(int)

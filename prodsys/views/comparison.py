@@ -1,7 +1,5 @@
 """A comparison as a table: in text, in HTML and as CSV."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
@@ -11,6 +9,7 @@ from attrs import fields_dict
 from prodsys.errors import plural
 from prodsys.results.comparison import COUNTERS, Comparison, Summary, grouped
 from prodsys.results.rows import Row
+from prodsys.views.spreadsheet import as_csv
 from prodsys.views.text import columns, flush_left, flush_right
 
 _WORDS = ("instance", "method", "tier", "remarks")  # the columns that are not numbers
@@ -73,6 +72,7 @@ def _outcomes(summary: Summary, flagged: set[str]) -> str:
 
 def _remarks(comparison: Comparison) -> Iterator[str]:
     rows, methods = comparison.rows, grouped(comparison.rows, lambda row: row.method)
+    yield from _plans(comparison)
     if any(len(each.rows) > 1 for each in comparison.summaries):
         yield "Figures are means over the runs that finished."
     if len(comparison.summaries) > len(methods) and not all(row.status == "solved" for row in rows):
@@ -105,16 +105,29 @@ def csv_text(comparison: Comparison) -> str:
     for name in fields_dict(Row):
         if name in ("parameters", "options"):
             names += {f"{name}.{key}": None for row in comparison.rows for key in getattr(row, name)}
-        elif name not in ("files", "task", "key"):
+        elif name not in ("files", "task", "key", "plan"):
             names.append(name)
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow([*names, "disagrees"])
-    for row in comparison.rows:
-        writer.writerow([*(_csv_cell(row, *name.split(".", 1)) for name in names), int(row.key in flagged)])
-    return text.getvalue()
+    plans = ["plan"] if any(row.plan is not None for row in comparison.rows) else []
+    lines = [
+        [*(_csv_cell(row, *name.split(".", 1)) for name in names), int(row.key in flagged)]
+        + [_plan_text(row)] * len(plans)
+        for row in comparison.rows
+    ]
+    return as_csv([[*names, "disagrees", *plans], *lines])
 
 
 def _csv_cell(row: Row, name: str, key: str | None = None) -> object:
-    """A text that a spreadsheet would take for a formula gets a quote before it."""
-    value = getattr(row, name).get(key) if key else " ".join(row.notes) if name == "notes" else getattr(row, name)
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+    return getattr(row, name).get(key) if key else " ".join(row.notes) if name == "notes" else getattr(row, name)
+
+
+def _plan_text(row: Row) -> str:
+    """As `--after` and `verify` read it."""
+    return ", ".join(row.plan or ())
+
+
+def _plans(comparison: Comparison) -> Iterator[str]:
+    has_one_method = len({row.method for row in comparison.rows}) == 1
+    for row in comparison.rows:
+        if row.plan is not None:
+            name = row.instance + (f" #{row.sample}" if row.sample else "")
+            yield f"{name}{'' if has_one_method else f', {row.method}'}: {_plan_text(row) or '(no move)'}"

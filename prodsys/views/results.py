@@ -73,6 +73,11 @@ def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
         from prodsys.views.proofs import firing_lines
 
         yield from firing_lines(result, moves_said(result.trail or result.plans[0]))
+    elif result.unique is False and result.plans:
+        for number, plan in enumerate(result.plans, 1):
+            yield f"{comment} Goal state {number}, at {worth(plan)}"
+            yield from lines(plan, False)
+            yield from behind("   | ", str(plan.states[-1])) if states else ()
     elif result._lists_all:
         for number, plan in enumerate(result.plans, 1):
             yield f"{comment} Plan {number}, {worth(plan)}"
@@ -150,6 +155,8 @@ def _verdict(result: Result) -> Iterator[str]:
         yield f"{opening} {plural(len(result.plan), 'move')}, {worth(result.plans[0])}."
         claim = _OPTIMAL[result.optimal or "unknown"]
         yield (claim if result.gain is None else claim.replace("cheapest", "best")).format(heuristic=result.heuristic)
+    if result.unique is not None and result.plans:
+        yield ("Unique: no other goal state can be reached." if result.unique else "Not unique: here are two.")
     if result.solutions is not None and result.counted:
         yield f"{plural(result.solutions, result.counted.removesuffix('s'))}{' so far' if result.reason else ''}."
 
@@ -192,12 +199,28 @@ def explore_lines(result: Exploration) -> Iterator[str]:
     ends = "start" if result.direction == "backward" else "goal"
     found = f"{plural(result.states, 'state')}, {plural(result.goals, ends)}, {plural(result.deadends, 'dead end')}"
     yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
+    if result.doomed is not None:
+        yield from _distance_lines(result)
     if result.reason:
         yield f"Incomplete: {STOPPED[result.reason]}."
     yield from result.notes
 
 
+def _distance_lines(result: Exploration) -> Iterator[str]:
+    from prodsys.views.tables import gallery
+
+    yield f"Doomed, with no way to a goal: {plural(result.doomed or 0, 'state')}."
+    if result.hardest:
+        yield f"The greatest distance to a goal is {result.farthest}, from:"
+        yield from (f"  | {line}".rstrip() for line in gallery(map(str, result.hardest), 100))
+
+
 def verify_lines(verdict: Verdict) -> Iterator[str]:
+    if verdict.selected is not None:
+        right = plural(verdict.selected, "selection")
+        wrong = f"Step {verdict.step} is wrong." if verdict.step else f"The order stops too soon, after {right}."
+        yield f"The order is right: {right}." if verdict else wrong
+        return
     made = plural(len(verdict.replayed.moves), "move")
     if verdict.status == "ok":
         yield f"The plan works: {made}, {worth(verdict.replayed)}."

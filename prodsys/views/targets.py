@@ -25,6 +25,13 @@ def check_target(path: Path, *named: object) -> None:
             raise _refusal(path, "a rule file")
 
 
+def check_new_target(path: Path, overwrite: bool, *named: object) -> None:
+    """For a file that may have been worked on by hand since it was written."""
+    check_target(path, *named)
+    if path.is_file() and not overwrite:
+        raise InputError(Diagnostic(f"`{path}` exists already", None, "choose another name, or add `--overwrite`"))
+
+
 def save(path: Path, content: str | bytes) -> None:
     data = content.replace("\n", os.linesep).encode(errors="replace") if isinstance(content, str) else content
     with file_errors("write", path):

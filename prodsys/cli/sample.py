@@ -1,0 +1,38 @@
+import json
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from prodsys.cli import options, output
+from prodsys.experiments.compare import INSTANCES
+from prodsys.experiments.sampling import sample
+from prodsys.search.options import TIES
+
+
+@click.command("sample")
+@options.rule_file
+@click.option("--instances", type=int, default=INSTANCES, metavar="N", help=f"How many starts (default: {INSTANCES}).")
+@click.option("--depth", metavar="N|max", help="Starts whose shortest plan has exactly so many moves.")
+@click.option("--walk", type=int, metavar="N", help="Starts that N random moves lead to from the goal.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Another number gives other starts.")
+@click.option("--expanded", metavar="RANGE", help="Keep the starts that take so many expansions, such as 6..8.")
+@click.option("--strategy", metavar="NAME", help="For --expanded, as are the next two.")
+@click.option("--heuristic", metavar="NAME", help="One of the file's (default: its first).")
+@click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
+@options.resources
+@options.as_json
+def command(file: str, as_json: bool, **given: Any) -> int:
+    """Print distinct starts, each as a `problem` that has a plan."""
+    result = output.watched(sample, file, **given)
+    heading = [] if file == "-" or _is_output(file) else [f"use {json.dumps(file, ensure_ascii=False)}"]
+    return output.conclude(result.to_json(), as_json, [*heading, "", *str(result).split("\n")])
+
+
+def _is_output(file: str) -> bool:
+    """Whether the problems are being appended to the rule file itself."""
+    with suppress(OSError, ValueError):
+        return os.path.samestat(os.fstat(sys.stdout.fileno()), os.stat(file))
+    return False
