@@ -205,13 +205,17 @@ class Matcher:
 
     def purge(self) -> None:
         """Leave the agenda holding just the conflict set, in order."""
-        last = -1
-        while len(self.agenda) > 0:
-            priority, rank, move, rule = self.agenda.pop()
-            if move != last and self.is_current(priority, rank, move, rule):
+        for place in range(len(self.agenda)):
+            priority, rank, move, rule = self.agenda.entry(place)
+            if self.is_current(priority, rank, move, rule):
                 self.spare.push(priority, rank, move, rule)
-                last = move
-        self.agenda.swap(self.spare)
+        self.agenda.clear()
+        last = -1
+        while len(self.spare) > 0:
+            priority, rank, move, rule = self.spare.pop()
+            if move != last:
+                self.agenda.push(priority, rank, move, rule)
+            last = move
         self.purged = len(self.agenda)
 
     def choose_at_random(self) -> int:

@@ -139,10 +139,8 @@ class Agenda(Vector):
             self.rise(place, self.entry(self.count))
         return first
 
-    def swap(self, other: "Agenda") -> None:
-        self.words, other.words = other.words, self.words
-        self.count, other.count = other.count, self.count
-        self.room, other.room = other.room, self.room
+    def clear(self) -> None:
+        self.count = 0
 
 
 def _precedes(left: tuple[int, int, int, int], right: tuple[int, int, int, int]) -> bool:

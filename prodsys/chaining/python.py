@@ -48,9 +48,6 @@ class Agenda(list[Entry]):
 
     entry = list.__getitem__
 
-    def swap(self, other: "Agenda") -> None:
-        self[:], other[:] = other[:], self[:]
-
 
 class Table(dict[int, int]):
     put = dict.__setitem__

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from prodsys.search.monitor import Progress
 
 EXIT_CODES = {"solved": 0, "ok": 0, "unsolvable": 1, "failed": 1, "error": 2, "incomplete": 3, "interrupted": 130}
-
+_LINES_AT_ONCE = 100
 
 A = TypeVar("A")
 
@@ -26,8 +26,15 @@ def colored(stream: TextIO) -> bool:
 def write(lines: Iterable[str]) -> None:
     """Control characters in users' text are shown, never obeyed."""
     with _while_read():
-        for line in lines:
-            sys.stdout.write(printable(line) + "\n")
+        pending: list[str] = []  # a terminal would take each line of a long plan in a call of its own
+        try:
+            for line in lines:
+                pending.append(printable(line) + "\n")
+                if len(pending) == _LINES_AT_ONCE:
+                    text, pending = "".join(pending), []
+                    sys.stdout.write(text)
+        finally:
+            sys.stdout.write("".join(pending))
         sys.stdout.flush()
 
 

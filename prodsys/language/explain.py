@@ -171,6 +171,9 @@ def _narrowed(term: Term, known: dict[Local, Term], state: Cells) -> Term:
                 return _narrowed(body, {local: value}, state)
             case Read(variable, Const(index)):
                 return build.const(state[variable.first + int(index)])
+            case Read(variable, index) if not index.may_fail:  # a stretch of a relation that holds no fact, say
+                cells = state[variable.first + int(index.low) : variable.first + int(index.high) + 1]
+                return build.const(cells[0]) if cells.count(cells[0]) == len(cells) else each
             case Where(variable, Const(code)):
                 cells = state[variable.first : variable.first + variable.size]
                 return build.const(cells.index(int(code)) if code in cells else -1)

@@ -394,6 +394,8 @@ def cell_codes(value: Value, indices: Domain, values: Domain, owner: str) -> dic
     role, cells = f"the type of {owner}", cell_values(value, indices, values, owner)
     distinct = dict(zip(map(id, cells), cells, strict=True))  # a large array has few, such as `true` and `false`
     codes = {identity: code_of(each, values, role) for identity, each in distinct.items() if each is not None}
+    if len(codes) == len(distinct) == 1:
+        return dict.fromkeys(range(len(cells)), *codes.values())
     if len(codes) == len(distinct):
         return dict(enumerate(map(codes.__getitem__, map(id, cells))))
     return {position: codes[id(each)] for position, each in enumerate(cells) if each is not None}
