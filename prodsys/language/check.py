@@ -33,6 +33,7 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, conjuncts
+from prodsys.language.quick.interpreter import QuickInterpreter
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.uses import names_needed
@@ -81,7 +82,7 @@ class _Checker:
     def __init__(self, merged: Merged) -> None:
         self.merged, self.errors = merged, list[Diagnostic]()
         self.names = Names(merged.declarations)
-        self.interpreter = Interpreter(self.names)
+        self.interpreter = QuickInterpreter(self.names)
         self.lowerer = Lowerer(self.interpreter)
         self.moves = 0
         self.tried: float = 0  # of the moves, in one state

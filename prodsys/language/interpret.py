@@ -11,7 +11,6 @@ from typing import cast
 from attrs import evolve
 
 from prodsys.checkpoints import checkpoint
-from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Value, brief
@@ -19,8 +18,9 @@ from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, read, value_at
 from prodsys.language.data.pictures import picture_of_rows
 from prodsys.language.data.reading import DataFiles
-from prodsys.language.faults import Echo, Excess, Fault, Misuse, wrong
+from prodsys.language.faults import Echo, Fault, Misuse, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
+from prodsys.language.meter import Meter
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, is_goal
 from prodsys.language.operations import COMPARISONS, number, tidy
@@ -50,29 +50,6 @@ Environment = dict[str, Value]
 Code = Callable[[Environment], Value]
 Writes = dict[int, int]  # codes by cell
 STATE = ""
-
-
-class Meter:
-    """Counts steps of work, and refuses a loop as soon as it is on course to pass the limit."""
-
-    def __init__(self) -> None:
-        self.loops: dict[int, list[int]] = {}  # for each open loop: its size, its current round, the work before it
-        self.reset()
-
-    def reset(self) -> None:
-        self.spent, self.next_forecast = 0, limits.WORK_BEFORE_FORECAST
-        self.loops.clear()
-
-    def forecast(self, span: Span) -> None:
-        checkpoint()
-        self.next_forecast = self.spent + limits.WORK_BEFORE_FORECAST // 10
-        total = self.spent
-        for size, current, before in reversed(self.loops.values()):
-            if self.spent - before >= limits.WORK_BEFORE_FORECAST:
-                total = before + (total - before) * size // current
-        if total > limits.WORK:
-            hint = "loop over smaller sets: the neighbours of a cell, say, in place of every cell"
-            raise Excess(f"this would take more than {limits.WORK:,} steps, which is the limit", hint).at(span)
 
 
 def strict_name(node: Expr) -> str:
@@ -264,24 +241,21 @@ class Interpreter:
                 part = partial(operations.part, field.name, self.names.fields[field.name])
                 return _located(node, part, [self.code(base)])
             case Comprehension():
-                code = self._comprehension(node)
+                code = self.comprehension(node)
             case Call() if self.names.is_search(node):
                 code = self._search(node)
             case _:
                 code = _located(node, STRICT[strict_name(node)], [self.code(child) for child in children(node)])
-                code = self._charged(code, node) if _may_copy(node) else code
+                code = self._charged(code, node) if may_copy(node) else code
         needs = self.names.needs(node)
         return code if needs.locals or needs.state else _once(code)
 
     def _charged(self, code: Code, node: Expr) -> Code:
-        """Copying a list or string counts as work, so that the limit on work bounds memory."""
         meter = self.meter
 
         def charged(environment: Environment) -> Value:
-            if type(value := code(environment)) is not int and isinstance(value, list | str):
-                meter.spent += len(value) if isinstance(value, list) else len(value) // 8
-                if meter.spent > meter.next_forecast:
-                    meter.forecast(node.span)
+            if type(value := code(environment)) is not int:
+                meter.copied(node.span, value)
             return value
 
         return charged
@@ -336,7 +310,8 @@ class Interpreter:
         if definition not in self._searchers:
             if (typed := definition.parameters[0].type) is None or typed not in self.types:
                 raise Echo
-            body, names = self.code(definition.value), [name.name for name, _ in definition.parameters]
+            body = self.steps_code(definition, self.types[typed])
+            names = [name.name for name, _ in definition.parameters]
 
             def evaluate(member: Value, arguments: Sequence[Value], state: Cells) -> Value:
                 self.meter.spent += limits.WORK_PER_MEMBER
@@ -346,6 +321,10 @@ class Interpreter:
 
             self._searchers[definition] = Searcher(definition, self.types[typed], evaluate)
         return self._searchers[definition]
+
+    def steps_code(self, definition: Definition, domain: Domain) -> Code:
+        """The body of a def whose first argument will always be taken from the domain."""
+        return self.code(definition.value)
 
     def _cell(self, variable: Variable, node: Index) -> Code:
         index, role = self.code(node.index), f"the index type of `{variable.name}`"
@@ -404,7 +383,7 @@ class Interpreter:
 
         return comparison
 
-    def _comprehension(self, node: Comprehension) -> Code:
+    def comprehension(self, node: Comprehension) -> Code:
         name = node.function.name if node.function else "{}"
         storing = limits.WORK_PER_MEMBER if name in ("{}", "[]", "distinct") else 0
         bindings = self._loops(node.loops, self.names.needs(node).size + storing)
@@ -472,7 +451,7 @@ _GATHER: dict[str, Callable[[Iterable[Value]], Value]] = {
 }
 
 
-def _may_copy(node: Expr) -> bool:
+def may_copy(node: Expr) -> bool:
     if isinstance(node, Index):
         return isinstance(node.index, Operation) and node.index.operator == ".."
     return strict_name(node) in ("+", "reverse")

@@ -15,6 +15,7 @@ TUPLE_PARTS = 200  # nested tuples included
 # Work is counted in steps: one for each operator, name or literal that is evaluated.
 WORK = 100_000_000
 WORK_BEFORE_FORECAST = 1_000_000  # a loop that has done this much is refused if it is on course to pass WORK
+WRITTEN_OUT = 10  # so many count as one in a loop that is written out as Python
 WORK_PER_MEMBER = 20  # for storing one, so that WORK bounds memory too
 
 # These count expressions with every `def` written out in place of its name.
