@@ -22,7 +22,7 @@ class SetOf:
 
 Type: TypeAlias = type | tuple["Type", ...] | ListOf | SetOf | None
 
-_NOTHING = cast(type, NoReturn)  # the type of the members of what is empty
+_NOTHING: Type = cast(type, NoReturn)  # the type of the members of what is empty
 
 
 def type_of(value: Value) -> Type:
@@ -49,7 +49,7 @@ def member_type(domain: Domain) -> Type:
 
 
 def common_type(values: Iterable[Value]) -> Type:
-    return reduce(either, set(map(type_of, values)), _NOTHING)
+    return reduce(either, {_NOTHING, *map(type_of, values)})
 
 
 def either(first: Type, second: Type) -> Type:
@@ -59,7 +59,7 @@ def either(first: Type, second: Type) -> Type:
     if isinstance(first, tuple) and isinstance(second, tuple) and len(first) == len(second):
         return tuple(map(either, first, second))
     if isinstance(first, ListOf | SetOf) and type(second) is type(first):
-        return type(first)(either(first.member, cast(ListOf | SetOf, second).member))
+        return type(first)(either(first.member, second.member))
     return None
 
 
