@@ -32,7 +32,7 @@ class Summary(NamedTuple):
 
     @property
     def solved(self) -> int:
-        return sum(row.status == "solved" for row in self.rows)
+        return sum(row.is_solved for row in self.rows)
 
     def mean(self, measure: str) -> float | None:
         """Over the runs that finished; or, if none did, over how far the others had come."""

@@ -72,8 +72,13 @@ class Row:
         return " ".join(words)
 
     @property
+    def is_solved(self) -> bool:
+        """A file without a goal is, once no rule applies."""
+        return self.status in ("solved", "ok")
+
+    @property
     def finished(self) -> bool:
-        return self.status in ("solved", "unsolvable")
+        return self.is_solved or self.status == "unsolvable"
 
     def to_json(self) -> dict[str, Any]:
         files = {} if self.files is None else {"files": self.files}

@@ -65,7 +65,7 @@ def _columns(comparison: Comparison) -> dict[str, list[str]]:
 
 
 def _outcomes(summary: Summary, flagged: set[str]) -> str:
-    words = Counter(row.reason or row.status for row in summary.rows if row.status != "solved")
+    words = Counter(row.reason or row.status for row in summary.rows if not row.is_solved)
     words.update("DISAGREES" for row in summary.rows if row.key in flagged)
     return ", ".join(f"{word} ({count})" if len(summary.rows) > 1 else word for word, count in words.items())
 
@@ -75,7 +75,7 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
     yield from _plans(comparison)
     if any(len(each.rows) > 1 for each in comparison.summaries):
         yield "Figures are means over the runs that finished."
-    if len(comparison.summaries) > len(methods) and not all(row.status == "solved" for row in rows):
+    if len(comparison.summaries) > len(methods) and not all(row.is_solved for row in rows):
         totals = (Summary("", method, tuple(own)) for method, own in methods.items())
         yield f"Solved in all: {', '.join(f'{each.method} {each.solved}/{len(each.rows)}' for each in totals)}."
     yield from _first_few([str(each) for each in comparison.disagreements], "disagreement")

@@ -93,7 +93,9 @@ def test_a_trace_tells_changes_and_what_decided(tmp_path):
     assert firings[2] == Fired(3, ("beeps == 1",), ("beeps == 0",), ("recency", "order"))
     assert [each.decided_by for each in firings[3:]] == [("refraction", "recency"), ("refraction",)]
     assert [("state" in json.loads(line)) for line in result.trace.format("jsonl").splitlines()].count(True) == 1
-    assert "it adds known[Tea]" in (tmp_path / "run.html").read_text("utf-8")
+    page = (tmp_path / "run.html").read_text("utf-8")
+    assert "it adds known[Tea]" in page
+    assert "{Thirsty, Water" not in page
 
 
 def test_a_proof_has_only_what_it_rests_on(tmp_path):

@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from prodsys.errors import plural
-from prodsys.results.answers import Result
+from prodsys.results.answers import Plan, Result
 from prodsys.views.picture.cards import ARCS, arrowhead
 from prodsys.views.picture.figures import drawing_of, portrait, size_of
 from prodsys.views.picture.shapes import Curve, Pen, Sprite, above, beside, lines, polyline
-from prodsys.views.picture.wording import label
+from prodsys.views.picture.wording import label, signed
+
+if TYPE_CHECKING:
+    from prodsys.results.changes import Changes
 
 _MOST_PARTS = 6  # subproblems that are drawn side by side
+_MOST_FIRINGS, _MOST_FACTS = 2000, 12
 
 
 class Frame(NamedTuple):
@@ -28,6 +32,8 @@ class Frame(NamedTuple):
 def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list[Frame], str]:
     """The start and up to `most` moves, and a notice if there are more."""
     path = result.trail or (result.plans[0] if result.plans else None)
+    if path and result.changes and not result.changes.base.is_pictured:
+        return _firings(path, result.changes, min(most, _MOST_FIRINGS))
     if result.tree:
         start = result.tree.state
     elif path:
@@ -44,6 +50,16 @@ def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list
             after.append(lines(["…"]))
         shown.append(Frame(move, sentence, pictured(before), beside(after, 16) if after else lines(["solved"])))
     return shown, f"Only the first {most:,} moves of the plan are shown." if len(moves) > most else ""
+
+
+def _firings(path: Plan, changes: "Changes", most: int) -> tuple[list[Frame], str]:
+    """After the start, only what each firing removes and adds."""
+    start = portrait(drawing_of(path.states[0])) if changes.is_small else lines(["the start"])
+    shown = [Frame("", "This is the start.", None, start)]
+    for number, move in enumerate(path.moves[:most], 1):
+        sentence = f"Firing {number:,} of {len(path.moves):,} is {label(move)}."
+        shown.append(Frame(move, sentence, None, lines(signed(*changes.of(number), _MOST_FACTS))))
+    return shown, f"Only the first {most:,} firings are shown." if len(path.moves) > most else ""
 
 
 def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:

@@ -32,3 +32,12 @@ def equations(**values: float | None) -> str:
 def figure(value: float) -> str:
     """To three decimals, or three digits if it is small."""
     return number(round(value, 3) if abs(value) >= 1 else float(f"{value:.3g}")).replace("inf", "∞")
+
+
+def signed(added: Sequence[str], removed: Sequence[str], most: int) -> list[str]:
+    """A line for each fact that a firing removes or adds, up to so many of each."""
+    found = []
+    for sign, facts in ("\N{MINUS SIGN}", removed), ("+", added):
+        found += [f"{sign} {label(fact)}" for fact in facts[:most]]
+        found += [f"{sign} {len(facts) - most:,} more"] if facts[most:] else []
+    return found
