@@ -3,19 +3,15 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse
-from typing import NamedTuple
 
 from prodsys.cases.case import Box, Case, TooManyCases, allowed, intersection, members, set_of
 from prodsys.cases.flatten import MOST_CASES, MOST_STEPS
-from prodsys.errors import Diagnostic, Span
-from prodsys.ir.budget import Budget, OverBudget
+from prodsys.ir.budget import Budget
 
 _STEPS = MOST_STEPS // 4
 
 
-class Constraint(NamedTuple):
-    boxes: Sequence[Box]  # where it holds
-    span: Span
+Constraint = Sequence[Box]  # where a condition holds
 
 
 class Confiner:
@@ -25,28 +21,28 @@ class Confiner:
         self, sizes: Sequence[int], check: Callable[[], None], impossible: Callable[[Box], bool] = lambda _: False
     ) -> None:
         self._sizes, self._impossible = sizes, impossible
-        self._budget = Budget(_STEPS, check)
+        self._budget = Budget(_STEPS, check, _too_many)
 
     def before(self, cases: Iterable[Case], constraint: Constraint) -> list[Case]:
         confined: list[Case] = []
         for case in cases:
-            confined += self._within([case], constraint.boxes, constraint.span, len(confined))
+            confined += self._within([case], constraint, len(confined))
         return confined
 
     def preserving(self, cases: Iterable[Case], constraints: Sequence[Constraint]) -> list[Case]:
         """Where the move breaks none of the constraints, given that all held. It can break only those it writes to."""
         readers = defaultdict(set)
         for number, constraint in enumerate(constraints):
-            for cell in set().union(*constraint.boxes):
+            for cell in set().union(*constraint):
                 readers[cell].add(number)
         confined: list[Case] = []
         for case in cases:
             parts = [case]
             for number in sorted(set().union(*(readers[effect.cell] for effect in case.effects))):
-                boxes, span = constraints[number]
-                self._spend(len(boxes), len(confined), span)
+                boxes = constraints[number]
+                self._spend(len(boxes), len(confined))
                 origins = [origin for box in boxes if (origin := self._origin(case, box)) is not None]
-                parts = self._within(parts, origins, span, len(confined))
+                parts = self._within(parts, origins, len(confined))
             confined += parts
         return confined
 
@@ -63,10 +59,10 @@ class Confiner:
                 origin = intersection(origin, {effect.source: fitting})
         return origin
 
-    def _within(self, cases: Iterable[Case], boxes: Sequence[Box], span: Span, earlier: int) -> list[Case]:
+    def _within(self, cases: Iterable[Case], boxes: Sequence[Box], earlier: int) -> list[Case]:
         parts: list[Case] = []
         for case in cases:
-            self._spend(len(boxes), earlier + len(parts), span)
+            self._spend(len(boxes), earlier + len(parts))
             inside = [both for box in boxes if (both := intersection(case.box, box)) is not None]
             if case.box in inside:
                 parts.append(case)
@@ -74,14 +70,11 @@ class Confiner:
                 parts += [case._replace(box=box) for box in filterfalse(self._impossible, inside)]
         return parts
 
-    def _spend(self, steps: int, cases: int, span: Span) -> None:
-        try:
-            self._budget.spend(steps)
-        except OverBudget:
-            raise _refusal(f"{_STEPS:,} steps", span) from None
+    def _spend(self, steps: int, cases: int) -> None:
+        self._budget.spend(steps)
         if cases > MOST_CASES:
-            raise _refusal(f"{MOST_CASES:,} cases", span)
+            raise _too_many()
 
 
-def _refusal(limit: str, span: Span) -> TooManyCases:
-    return TooManyCases(Diagnostic(f"splitting the rules by this condition passes the limit of {limit}", span))
+def _too_many() -> TooManyCases:
+    return TooManyCases("a condition splits the rules into too many cases")

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 from attrs import define
 
-from prodsys.backward.regress import regression_space
+from prodsys.backward.case_regression import regression_space
 from prodsys.backward.subgoals import Subgoals
 from prodsys.backward.totals import is_conserved
 from prodsys.cases.case import Box, Case, TooManyCases

@@ -4,11 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
-from prodsys.cases.case import Box, Case, Effect, allowed, every, intersection, members, set_of
-
-
-class TooLossy(Exception):
-    """There would be too many inverse cases. The argument is the move at which the limit was passed."""
+from prodsys.cases.case import Box, Case, Effect, TooManyCases, allowed, every, intersection, members, set_of
 
 
 def inverted(cases: Iterable[Case], sizes: Sequence[int], most: int) -> list[Case]:
@@ -19,7 +15,7 @@ def inverted(cases: Iterable[Case], sizes: Sequence[int], most: int) -> list[Cas
             each = (found for plain in unguarded(case, sizes) for found in _inverses(plain, sizes))
             inverses += islice(each, most + 1 - len(inverses))
             if len(inverses) > most:
-                raise TooLossy(case.move)
+                raise TooManyCases("the rules forget too much to be inverted")
     return inverses
 
 

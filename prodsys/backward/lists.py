@@ -30,6 +30,7 @@ class WellFormed:
             if each.members
             for position in range(each.size)
         ]
+        self.lengths = [each.length for each in self._lists]  # cells
         self._by_cell = {cell: each for each in self._lists for cell in (each.length, *each.members)}
 
     def holds(self, state: Cells) -> bool:

@@ -6,6 +6,7 @@ names its *cause*, the split that would say more, and so does each possible mist
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import product, repeat
 from math import inf
@@ -32,6 +33,7 @@ from prodsys.ir import build
 from prodsys.ir.budget import Budget
 from prodsys.ir.build import COMPARISONS, OPERATORS
 from prodsys.ir.terms import Apply, Checked, Find, Fold, Local, Lookup, Number, Read, Term, Where
+from prodsys.ir.walk import subterms
 
 MOST_VALUES = 256  # of an open value that lists them
 _MOST_PAIRS = 1024  # of operands that are tried one by one
@@ -100,7 +102,23 @@ class Approximator(Evaluator):
         self.doubt: Varying | None = None  # the cause of the first possible mistake. `Failure` is a certain one
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
+        self._reads: set[int] | None = None
         self.is_learning = False  # only then do `partners` change, so that a region is always split alike
+
+    @contextmanager
+    def watching(self) -> Iterator[set[int]]:
+        """Gathers every cell that the values found meanwhile may depend on."""
+        outer, self._reads = self._reads, set()
+        try:
+            yield self._reads
+        finally:
+            self._reads = outer
+
+    def skip(self, terms: Iterable[Term]) -> None:
+        """These are not evaluated, and so may depend on any cell of the variables that they name."""
+        if self._reads is not None:
+            named = {each.variable for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
+            self._reads.update(*(range(each.first, each.first + each.size) for each in named))
 
     def suspect(self, value: Varying | Open) -> None:
         """Whether there is a mistake depends on this value."""
@@ -110,6 +128,8 @@ class Approximator(Evaluator):
         return {**names, local: self.value(term, names, box)}
 
     def cell(self, cell: int, box: Region) -> Value:
+        if self._reads is not None:
+            self._reads.add(cell)
         if cell in self.changed:
             return self.narrowed(self.changed[cell], box)
         if not is_wide(self.sizes[cell]):
@@ -329,6 +349,7 @@ class Approximator(Evaluator):
         if not isinstance(index, Varying | Open):
             return self.cell(first + int(index), box)
         if (indices := possible(index)) is None:
+            self.skip([term])
             return between(term.low, term.high, cause_of(index))
         self.work(len(indices))
         values = {each: self.cell(first + int(each), box) for each in indices}
@@ -390,6 +411,7 @@ class Approximator(Evaluator):
         return self._anything(term, cause_of(cause))
 
     def _anything(self, term: Term, cause: Varying) -> Value:
+        self.skip([term])
         if term.may_fail:
             self.suspect(cause)
         return between(term.low, term.high, cause)

@@ -20,6 +20,7 @@ from prodsys.ir.model import MOST_FIRINGS, Bind, Model, Rule
 from prodsys.ir.terms import Apply, Const, Fold, Let, Term
 
 Instance = tuple[Rule, Names]
+Test = tuple[Term, Names]
 
 _FEW_ROUNDS = 3  # of automatic rules that may or may not fire, after which a cell that still changes may be anything
 
@@ -55,18 +56,21 @@ class Runner:
         model = self.model
         return dict(self._instances(model.as_rules() if isinstance(model, GroundModel) else model.rules))
 
-    def run(self, move: int, region: Region, after: Sequence[tuple[Term, Names]] = ()) -> Outcome:
+    def run(self, move: int, region: Region, after: Sequence[Test] = ()) -> Outcome:
         """The conditions `after` must hold in the new state, or else the move counts as not applying."""
         evaluator = self.evaluator
         if move not in self._partners:  # a first run shows which cells are compared with many others
-            evaluator.partners = self._partners[move] = defaultdict(set)
-            evaluator.is_learning = True
-            self._attempt(partial(self._move, move, ()), EVERYWHERE)
-            evaluator.is_learning = False
+            evaluator.partners, evaluator.is_learning = defaultdict(set), True
+            try:
+                with evaluator.watching():
+                    self._attempt(partial(self._move, move, ()), EVERYWHERE)
+            finally:
+                evaluator.is_learning = False
+            self._partners[move] = evaluator.partners
         evaluator.partners = self._partners[move]
         return self._attempt(partial(self._move, move, after), region)
 
-    def test(self, conditions: Sequence[tuple[Term, Names]], region: Region) -> Outcome:
+    def test(self, conditions: Sequence[Test], region: Region) -> Outcome:
         """Where all the conditions may hold, as the outcome of a move that writes nothing."""
         self.evaluator.partners = defaultdict(set)
         return self._attempt(lambda: ({}, 0) if all(self._require(*each) for each in conditions) else None, region)
@@ -139,7 +143,7 @@ class Runner:
         cost = evaluator.narrowed(found[1], self._region)
         return Outcome(self._region, writes, cost, self._undecided or evaluator.doubt, mistake or False)
 
-    def _move(self, move: int, after: Sequence[tuple[Term, Names]]) -> tuple[Writes, Value] | None:
+    def _move(self, move: int, after: Sequence[Test]) -> tuple[Writes, Value] | None:
         if (fired := self._fire(*self.instances[move])) is None:
             return None
         writes, cost = fired

@@ -7,7 +7,7 @@ from functools import partial
 from prodsys.cases.approximate import Approximator, between, possible, unrelated
 from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, cause_of
 from prodsys.cases.regions import Region
-from prodsys.ir.effects import Path, Walker, assignments
+from prodsys.ir.effects import Path, Walker, assignments, terms_of
 from prodsys.ir.model import Assign, Rule
 from prodsys.ir.terms import Local, Term
 
@@ -50,6 +50,7 @@ class Effects(Walker[Value]):
                     given[cell].append((happens, code))
         except Split as unsure:
             self._evaluator.suspect(unsure.by)
+            self._evaluator.skip(terms_of(rule.effects))
             variables = {assign.variable for assign, _ in assignments(rule.effects)}
             cells = ((each.first + index, each.codes) for each in variables for index in range(each.size))
             return {cell: between(0, codes - 1, unsure.by) for cell, codes in sorted(cells)}

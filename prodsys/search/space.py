@@ -71,10 +71,13 @@ class Opposite(NamedTuple):
 
     Its states are states too, and meet their equals. Or else they are subgoals, which are sets of bits, and a state
     meets each that has all the bits of `as_subgoal(state)`. Natively that function writes a subgoal's words to `out`.
+    A subgoal that says more than its bits can has them in its `outline`, and `holds(subgoal, state)` has the last word.
     """
 
     space: Space
     as_subgoal: Function[int] | None = None
+    outline: Callable[[State], int] = int
+    holds: Callable[[State, State], bool] | None = None
 
 
 @frozen

@@ -1,7 +1,9 @@
 """Posing a rule file to be searched backward, or from both ends."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cache, partial
+from itertools import filterfalse
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -9,14 +11,14 @@ from attrs import evolve
 
 from prodsys import spaces
 from prodsys.backward import inverse
-from prodsys.backward.inverse import Backward
-from prodsys.backward.regress import converter
-from prodsys.cases.case import TooManyCases, contains, is_single
+from prodsys.backward.fallbacks import least_estimate
+from prodsys.backward.posed import Backward, Reading
+from prodsys.backward.residuals import GOAL, Residual
 from prodsys.cases.describe import lacking
-from prodsys.cases.interpreter import apply
+from prodsys.cases.regions import Codes, listed
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells
-from prodsys.ir.terms import Read, Where
+from prodsys.ir.terms import Const, Read, Where
 from prodsys.ir.walk import subterms
 from prodsys.results.answers import Plan
 from prodsys.results.subgoal import Subgoal
@@ -24,34 +26,48 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH, STRATEGIES, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, Options
-from prodsys.search.space import Function, Opposite, Solution, State
+from prodsys.search.space import Function, Opposite, Solution, Space, State
 from prodsys.search.strategies import bidirectional
 from prodsys.solving import formulation
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import Heuristic
-from prodsys.solving.replay import proven_plan
+from prodsys.solving.replay import as_number, proven_plan
 from prodsys.solving.request import misfit
 
 _MOST_STARTS = 16  # that a heuristic is asked about, for each state
-_kept: WeakKeyDictionary[RuleSet, dict[Callable[..., Backward], Backward | Diagnostic]] = WeakKeyDictionary()
+_kept: WeakKeyDictionary[RuleSet, dict[str, Backward | None]] = WeakKeyDictionary()  # what cases give, by purpose
 
 
-def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
+class Inverses:
+    """The backward problems of one job. What is regressed on demand is kept for all its searches, but no longer."""
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._on_demand = cache(lambda rules, purpose: inverse.on_demand(rules.program, purpose, monitor.check))
+
+    def of(self, rules: RuleSet, purpose: str) -> Backward | None:
+        """None if a limit has been reached, and then any search stops before it begins."""
+        self._monitor.phase, kept = "deriving inverse rules", _kept.setdefault(rules, {})
+        with self._monitor.stoppable():
+            if purpose not in kept:
+                kept[purpose] = inverse.from_cases(rules.program, purpose, self._monitor.check)
+            return kept[purpose] or self._on_demand(rules, purpose)
+        return None
+
+
+def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, inverses: Inverses) -> Formulation:
     """`direction` is "backward" or "both"."""
-    derive: Callable[..., Backward] = inverse.backward
-    if options.wanted != FIRST:
-        if direction == "both" or len(rules.model.starts) > 1:
-            where = "from both ends" if direction == "both" else "backward from a file with several starts"
-            raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
-        derive = inverse.for_listing
+    if options.wanted != FIRST and (direction == "both" or len(rules.model.starts) > 1):
+        where = "from both ends" if direction == "both" else "backward from a file with several starts"
+        raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
     forward = formulation.forward(rules, heuristic)._replace(direction=direction)
-    if (back := _derived(derive, rules, monitor)) is None:
+    if (back := inverses.of(rules, inverse.PLAN if options.wanted == FIRST else inverse.EVERY_PLAN)) is None:
         return forward
     estimate, notes = _estimate(rules, back, heuristic)
-    backward_space = evolve(back.space, heuristic=estimate)
-    posed = forward._replace(state=lambda state: _shown(rules, back, state), notes=(*notes, *_unproved(rules, back)))
+    backward_space, reading = evolve(back.space, heuristic=estimate), back.reading
+    posed = forward._replace(state=partial(_shown, rules, reading), notes=(*notes, *_unproved(rules, back)))
     if direction == "both":
-        opposite = Opposite(backward_space, converter(back.subgoals, rules.program.layout) if back.subgoals else None)
+        opposite = reading.opposite(backward_space) if reading else Opposite(backward_space)
         return posed._replace(
             space=evolve(forward.space, opposite=opposite),
             plan=lambda solution: _plan(rules, back, solution.states[0], solution.moves),
@@ -60,7 +76,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
 
     def plan(solution: Solution) -> Plan:
         last = solution.states[-1]
-        start = next(s for s in back.starts if back.subgoals.holds(last, s)) if back.subgoals else last
+        start = next(s for s in back.starts if reading.holds(last, s)) if reading else last
         return _plan(rules, back, start, solution.moves[::-1])
 
     posed = posed._replace(space=backward_space, plan=plan)
@@ -73,12 +89,14 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
         raise InputError(Diagnostic("`explore` goes one way at a time", None, "use `forward` or `backward`"))
     if rules.kind != PATH:
         raise InputError(f"`--direction backward` does not apply to {rules.kind}")
-    forward, back = formulation.forward(rules), _derived(inverse.by_states, rules, monitor)
+    forward, back = formulation.forward(rules), Inverses(monitor).of(rules, inverse.EVERY_STATE)
     return forward._replace(space=back.space) if back else forward
 
 
 def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) -> Strategy:
     """The bidirectional form of a strategy. Without a heuristic, A* is uniform-cost search."""
+    if chosen.own and chosen.both and ("bound" not in given or "bound" in chosen.takes):
+        return chosen
     fitting = [each for each in STRATEGIES.values() if each.both]
     if chosen.both is None:
         raise misfit(chosen, "cannot search from both ends", fitting)
@@ -89,18 +107,25 @@ def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) 
     return evolve(chosen, procedure=bidirectional.ucs if chosen.informed and not posed.heuristic else chosen.both)
 
 
-def _derived(derive: Callable[..., Backward], rules: RuleSet, monitor: Monitor) -> Backward | None:
-    """None if a limit has been reached, and then any search stops before it begins."""
-    monitor.phase, kept = "deriving inverse rules", _kept.setdefault(rules, {})
-    if derive not in kept:
-        try:
-            with monitor.stoppable():
-                kept[derive] = derive(rules.program, monitor.check)
-        except TooManyCases as refusal:
-            kept[derive] = refusal.diagnostics[0]._replace(hint="forward search has no such limit")
-    if isinstance(back := kept.get(derive), Diagnostic):
-        raise InputError(back)
-    return back
+def only_reached(space: Space, monitor: Monitor) -> Space:
+    """A backward space without the nodes that no start leads to. A gaining cycle among those does not matter."""
+    regress, is_start = space.successors.python(), space.is_goal.python()
+    is_barred = space.is_deadend.python() if space.is_deadend else lambda _: False
+    later: dict[State, list[State]] = {each: [] for each in space.starts}
+    nodes, reached = list(later), set()
+    with monitor.stoppable():
+        for node in filterfalse(is_barred, nodes):
+            monitor.check()
+            for _, earlier, _ in regress(node):
+                if earlier not in later:
+                    nodes.append(earlier)
+                later.setdefault(earlier, []).append(node)
+        pending = [node for node in nodes if not is_barred(node) and is_start(node)]
+        while pending:
+            if (node := pending.pop()) not in reached:
+                reached.add(node)
+                pending += later[node]
+    return evolve(space, is_deadend=Function.plain(lambda node: node not in reached))
 
 
 def _estimate(rules: RuleSet, back: Backward, heuristic: Heuristic) -> tuple[Function[float] | None, tuple[str, ...]]:
@@ -116,15 +141,13 @@ def _estimate(rules: RuleSet, back: Backward, heuristic: Heuristic) -> tuple[Fun
 
     if from_start is None:
         reason = "it measures the way to the goal alone"
-    elif back.subgoals:
+    elif back.reading:
         reason = "subgoals are not whole states"
     elif not 0 < len(starts) <= _MOST_STARTS:
         reason = f"there are more than {_MOST_STARTS} starts"
     elif heuristic.in_file and not all(_is_zero(from_start(start), start) for start in starts):
         reason = "it is not 0 from a start to itself"
     else:
-        from prodsys.backward.fallbacks import least_estimate
-
         note = f"Backward, `{heuristic.name}` must be admissible between any two states."
         return least_estimate([from_start(start) for start in starts]), () if heuristic.admissible else (note,)
     return None, (f"Backward, `{heuristic.name}` counts as 0: {reason}.",)
@@ -150,26 +173,44 @@ def _unproved(rules: RuleSet, back: Backward) -> tuple[str, ...]:
     )
 
 
-def _shown(rules: RuleSet, back: Backward, state: State) -> Any:
-    if back.subgoals is None or isinstance(state, tuple):
+def _shown(rules: RuleSet, reading: Reading | None, state: State) -> Any:
+    if reading is None or type(state) is tuple:
         return rules.state(state)
-    sets = back.subgoals.sets(state)
-    if all(map(is_single, sets)):
-        return rules.state(tuple(codes.bit_length() - 1 for codes in sets))
-    return Subgoal(rules._condition(sets), lacking(sets, back.attainable, rules.model.variables))
+    sets = reading.sets(state)
+    residuals = [_residual(rules, *each) for each in reading.residuals(state)]
+    if not residuals and all(len(listed(codes)) == 1 for codes in sets):
+        return rules.state(tuple(listed(codes)[0] for codes in sets))
+    condition = rules._condition(sets)
+    conjuncts = residuals if residuals and condition == "true" else [condition, *residuals]
+    return Subgoal(" and ".join(conjuncts), lacking(sets, reading.attainable, rules.model.variables))
+
+
+def _residual(rules: RuleSet, residual: Residual, gives: Sequence[Codes]) -> str:
+    text = "the goal holds"
+    if residual.move != GOAL:
+        model, condition = rules.model, rules._condition(gives)
+        text = f"{rules.file.move_name(residual.move)} {'applies' if condition == 'true' else f'gives {condition}'}"
+        if not isinstance(model.instance(residual.move)[0].cost, Const):
+            amount = as_number(Fraction(residual.cost) / model.scale)
+            text += f" for a gain of {-amount}" if model.has_gains else f" at a cost of {amount}"
+    after = f" after {', '.join(map(rules.file.move_name, residual.first))}" if residual.first else ""
+    return f"({text}{after})"
 
 
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:
     """A chain of distinct subgoals may still pass through one state twice, or meet the goal early. That is cut out."""
-    by_move = defaultdict(list)
-    for each in back.cases:
-        by_move[each.move].append(each)
     state, path = start, {start: -1}  # each state, and the move that led to it
     for move in moves:
-        case = next((each for each in by_move[move] if contains(each.box, state)), None)
-        if case is None or any(contains(box, state) for box in back.goal):
+        if not rules.model.has_gains and _is_goal(rules, state):
             break
-        path.setdefault(state := apply(case, state), move)
+        path.setdefault(state := back.step(state, move) or state, move)
         while next(reversed(path)) != state:
             path.popitem()
     return proven_plan(rules, start, list(path.values())[1:])
+
+
+def _is_goal(rules: RuleSet, state: Cells) -> bool:
+    try:
+        return bool(rules.space.is_goal.python()(state))
+    except Mistake:
+        return False

@@ -31,6 +31,7 @@ class Formulation(NamedTuple):
     notes: tuple[str, ...] = ()
     conclude: Callable[[Result, Findings], Result] | None = None  # adds an answer that is not a path
     direction: str = "forward"
+    is_all_reached: bool = False  # backward, whether the nodes that no start leads to have been left out
 
     def trail(self, path: Solution) -> Plan:
         return Plan(tuple(map(self.move, path.moves)), tuple(map(self.state, path.states)), None)

@@ -14,8 +14,7 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.options import AT_RANDOM, BY_ORDER, BY_SPECIFICITY, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import LOOP
 from prodsys.search.problem import Problem
-from prodsys.search.run import run, search
-from prodsys.search.strategies.uninformed import enumerate_states
+from prodsys.search.run import search
 from prodsys.solving import families, formulation, heuristics, request
 from prodsys.solving.conclusion import conclude, is_unfinished
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
@@ -23,9 +22,9 @@ from prodsys.solving.formulation import Formulation, UnusableSymmetry
 if TYPE_CHECKING:
     from prodsys.pddl.task import Task
     from prodsys.results.trace import Trace
+    from prodsys.solving.directions import Inverses
 
 BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
-_PROBED = 500  # states near the start in which a mistake is never passed over
 
 
 class Tracing(NamedTuple):
@@ -48,6 +47,7 @@ class Solver:
     tracing: Tracing | None
     monitor: Monitor
     _trace: "Trace | None" = field(default=None, init=False)  # only the first search is recorded
+    _inverses: "Inverses | None" = field(default=None, init=False)
 
     def __attrs_post_init__(self) -> None:
         self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
@@ -91,8 +91,12 @@ class Solver:
 
             pose = partial(self._pose, searched)
             result = in_rounds(searched, pose, self._search, self.direction, self.monitor, result)
-        if result.status == "unsolvable":
-            self._look_for_mistakes(rules, result)
+        if result.status == "unsolvable" and self._may_hide_mistakes(rules, result):
+            from prodsys.solving.mistakes import rule_out_mistakes
+
+            if not rule_out_mistakes(rules, self.monitor, self.engine):
+                note = "There is no plan, unless a start leads to a run-time mistake. That was not yet ruled out."
+                result = evolve(result, status="incomplete", reason=self.monitor.reason, notes=(*result.notes, note))
         return _with_advice(result, rules)
 
     def _is_for_matcher(self, rules: RuleSet) -> bool:
@@ -135,6 +139,11 @@ class Solver:
                     if reduced.space is not posed.space:  # the cycle is one of classes, and real states must be shown
                         return self._search(posed, expansions, use_symmetry=False)
                     if error := gaining_cycle(self.rules, posed, found.trail):
+                        if posed.direction == "backward" and not posed.is_all_reached:
+                            from prodsys.solving.directions import only_reached
+
+                            space = only_reached(posed.space, self.monitor)
+                            return self._search(posed._replace(space=space, is_all_reached=True), expansions)
                         raise error
                 result = conclude(found, reduced, strategy, self.monitor)
         except UnusableSymmetry as why:
@@ -149,7 +158,12 @@ class Solver:
             return formulation.forward(rules, heuristic)
         from prodsys.solving import directions
 
-        return directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
+        if self.direction == "both" and rules.model.has_gains and self.strategy in (None, STRATEGIES["astar"]):
+            posed = formulation.forward(rules, heuristic)
+            note = "With gains no meeting proves a plan the best, so only the forward side was searched."
+            return posed._replace(notes=(*posed.notes, note))
+        self._inverses = self._inverses or directions.Inverses(self.monitor)
+        return directions.pose(rules, self.direction, heuristic, self.options, self._inverses)
 
     def _strategy_for(self, posed: Formulation) -> Strategy:
         given, options = self.given, self.options
@@ -174,14 +188,9 @@ class Solver:
             return families.up_to_symmetry(self.rules, posed, self.heuristic, self.monitor)
         return posed
 
-    def _look_for_mistakes(self, rules: RuleSet, result: Result) -> None:
-        """Inverse and relaxed rules treat a run-time mistake as an impossible move.
-
-        Their proof that there is no plan may rest on that alone, so the states near the start are tried forward.
-        """
-        if not rules.file.is_ground and (self.direction != "forward" or result.heuristic):
-            with formulation.forward(rules).explaining():
-                run(enumerate_states, rules.space, Options(), self.monitor, "python", _PROBED)
+    def _may_hide_mistakes(self, rules: RuleSet, result: Result) -> bool:
+        """Whether a proof that there is no plan may have left states unseen that a start leads to."""
+        return self.direction != "forward" or result.heuristic not in (None, *rules.heuristics)
 
     def _may_choose_heuristic(self, rules: RuleSet) -> bool:
         """Whether this is a plain A* for one plan of a PDDL task, with the heuristic left open."""

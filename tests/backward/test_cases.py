@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings, strategies
 
 import prodsys
+from prodsys.backward.case_regression import regression_space
 from prodsys.backward.invert import inverted
-from prodsys.backward.regress import regression_space
 from prodsys.backward.subgoals import Subgoals
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, Effect, contains, intersection

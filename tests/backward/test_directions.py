@@ -144,19 +144,19 @@ HARD = "sum(x[i] * i for i in 1..12) % 97 == 5"
 
 @ways
 @pytest.mark.parametrize(
-    ("text", "subject"),
+    "text",
     [
-        (f"rule HARD when {HARD} then x[1] := 0 goal x[1] == 0", "the rule `HARD`"),
-        (f"rule EASY then x[1] := 0 goal {HARD}", "the goal"),
-        (f"rule EASY then x[1] := 0 goal x[1] == 0 deadend {HARD}", "`deadend`"),
+        f"rule HARD(i: 1..3) when not ({HARD}) then x[i] := 0 goal x[1] == 0 and x[2] == 0",
+        f"rule SET(i: 11..12, d: 0..9) then x[i] := d goal {HARD}",
+        f"rule CLEAR(i: 1..3) then x[i] := 0 goal x[1] == 0 and x[2] == 0 deadend {HARD.replace('5', '77')}",
+        "rule CLEAR(i: 1..2) then x[i] := 0 cost sum(x[j] * j for j in 1..12) % 7 goal x[1] == 0 and x[2] == 0",
     ],
 )
-def test_a_refusal_names_the_rule_and_the_expression(direction, text, subject, monkeypatch):
+def test_what_does_not_split_into_cases_is_regressed_on_demand(direction, text, monkeypatch):
     monkeypatch.setitem(flatten.Flattener.__init__.__kwdefaults__, "steps", 20_000)
-    with pytest.raises(InputError, match=f"cannot split {subject} into cases") as refusal:
-        solve(loads(f"state x[1..12]: 0..9 start x = 1 {text}"), direction=direction)
-    span = refusal.value.diagnostics[0].span
-    assert span.source.text[span.start : span.end] == HARD
+    rules = loads(f"state x[1..12]: 0..9 start x = 1 {text}")
+    result = solve(rules, direction=direction)
+    assert (result.cost, result.optimal) == (solve(rules).cost, "yes")
 
 
 def test_what_is_derived_is_kept_with_the_rule_set(monkeypatch):
@@ -205,3 +205,29 @@ def test_a_mistake_near_the_start_is_no_proof_that_there_is_no_plan(options):
     rules = prodsys.loads("state x: 0..9 rule HOP then x := x + 1 + 0 // (4 - x) start x = 0 goal x == 9")
     with pytest.raises(prodsys.InputError, match="HOP"):
         prodsys.solve(rules, **options)
+
+
+def hopping(last, mistake, more=""):
+    return loads(f"""
+        state x: 0..9000 state on[1..40]: bool
+        rule HOP when x < {last} then x := x + 1 + 0 // ({mistake} - x)
+        start x = 0, on = {{}} goal x == 9000 {more}
+    """)
+
+
+@ways
+def test_a_mistake_far_from_the_start_is_found(direction):
+    with pytest.raises(InputError, match="HOP"):
+        solve(hopping(8500, 8000), direction=direction, engine="python")
+
+
+def test_a_mistake_is_sought_backward_where_forward_search_would_not_end():
+    flip, options = "rule FLIP(i: 1..40) then on[i] := not on[i]", {"direction": "backward", "engine": "python"}
+    with pytest.raises(InputError, match="HOP"):
+        solve(hopping(50, 30, flip), **options)
+    assert solve(hopping(50, 60, flip), **options).status == "unsolvable"
+
+
+def test_no_proof_is_claimed_while_a_mistake_may_lie_ahead():
+    result = solve(hopping(8500, 8000), direction="backward", max_expansions=600)
+    assert (result.status, result.reason) == ("incomplete", "expansions")

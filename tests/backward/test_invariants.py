@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies
 
 import prodsys
-from prodsys.backward.inverse import backward
+from prodsys.backward.by_cases import backward
 from prodsys.cases.describe import condition
 from tests.backward.puzzles import puzzles
 from tests.backward.test_agreement import check

@@ -23,9 +23,6 @@ NAMES = [name for name in bundled_rule_sets() if name not in LIBRARIES]
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
-# Rule sets whose rules or goal have too many cases to be inverted.
-ONLY_FORWARD = {"puzzles/cryptarithm", "puzzles/sudoku", "puzzles/twenty_four", "puzzles/water_sort"}
-ONLY_FORWARD |= {"puzzles/job_shop"}
 NOT_FOR_GAINS = {"hill-climbing", "idastar", "graphsearch", "ucs", "greedy", "modified-a", "aostar"}
 FROM_BOTH_ENDS = {"bfs", "ucs", "astar"}
 PYTHON_ONLY = {"backjump", "aostar"}
@@ -42,10 +39,6 @@ def refusal(name, rules, strategy, direction, engine):
         return f"`--direction {direction}`"
     if rules.model.has_gains and strategy in NOT_FOR_GAINS:
         return "this file has `gain`"
-    if (rules.model.has_gains or rules.model.automatic) and direction != "forward":
-        return "into cases"
-    if name in ONLY_FORWARD and direction != "forward":
-        return "into cases: that would take more than"
     if direction == "both" and strategy not in FROM_BOTH_ENDS:
         return "cannot search from both ends"
     return "runs on the Python tier only" if engine == "native" and strategy in PYTHON_ONLY else None

@@ -21,7 +21,7 @@ class Meeting:
         self._back_meter.limit = UNBOUNDED
         kind = "graph" if "graph" in context.names else "tree"
         self._sides = context[kind], context[f"back_{kind}"]
-        as_subgoal = context.space.opposite.as_subgoal
+        _, as_subgoal, self._outline, self._holds = context.space.opposite
         self._as_subgoal = as_subgoal.python() if as_subgoal else None
         self._keys = Subsets(), Subsets()
 
@@ -33,7 +33,13 @@ class Meeting:
             return () if partner is None else (partner,)
         while keys.count < len(other._states):
             keys.add(self._key(1 - side, keys.count))
-        return keys.disjoint_from(self._key(side, node))
+        found, holds = keys.disjoint_from(self._key(side, node)), self._holds
+        if not holds:
+            return found
+        own = self._sides[side].state(node)
+        if side == FORWARD:
+            return (each for each in found if holds(other.state(each), own))
+        return (each for each in found if holds(own, other.state(each)))
 
     def join(self, side: int, node: int, partner: int, cost: float) -> None:
         self.cost, self.nodes_met = cost, (node, partner) if side == FORWARD else (partner, node)
@@ -59,27 +65,27 @@ class Meeting:
     def _key(self, side: int, node: int) -> int:
         """The bits that a state has, or that a subgoal lacks. A state meets a subgoal if their keys share no bit."""
         assert self._as_subgoal is not None
-        state: int = self._sides[side].state(node)
-        return self._as_subgoal(state) if side == FORWARD else ~state
+        state = self._sides[side].state(node)
+        return self._as_subgoal(state) if side == FORWARD else ~self._outline(state)
 
 
 class _Branch:
-    __slots__ = ("bit", "common", "number", "sides")
+    __slots__ = ("bit", "common", "numbers", "sides")
 
-    def __init__(self, common: int, number: int) -> None:
-        self.common, self.number, self.bit = common, number, 0
+    def __init__(self, common: int, numbers: list[int]) -> None:
+        self.common, self.numbers, self.bit = common, numbers, 0
         self.sides: tuple[_Branch, ...] = ()
 
 
 class Subsets:
-    """Distinct sets of bits, numbered from 0, in a binary tree. Each branch knows the bits that all below it have."""
+    """Sets of bits, numbered from 0, in a binary tree. Each branch knows the bits that all below it have."""
 
     def __init__(self) -> None:
         self.count = 0
         self._root: _Branch | None = None
 
     def add(self, bits: int) -> None:
-        new, branch = _Branch(bits, self.count), self._root
+        new, branch = _Branch(bits, [self.count]), self._root
         self.count += 1
         if branch is None:
             self._root = new
@@ -87,7 +93,10 @@ class Subsets:
         while branch.sides:
             branch.common &= bits
             branch = branch.sides[bits & branch.bit != 0]
-        old, difference = _Branch(branch.common, branch.number), branch.common ^ bits
+        if branch.common == bits:
+            branch.numbers += new.numbers
+            return
+        old, difference = _Branch(branch.common, branch.numbers), branch.common ^ bits
         branch.bit = difference & -difference
         branch.common &= bits
         branch.sides = (old, new) if bits & branch.bit else (new, old)
@@ -100,5 +109,5 @@ class Subsets:
             if not branch.common & bits:
                 pending += branch.sides
                 if not branch.sides:
-                    found.append(branch.number)
+                    found += branch.numbers
         return found

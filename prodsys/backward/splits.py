@@ -1,0 +1,225 @@
+"""The states from which one move leads into a box, found by splitting no further than that box needs.
+
+Each move has a tree of regions, which grows as questions reach it. A question passes over every part whose outcome
+cannot meet its box. Where too many parts are left, it stops splitting, and gives a box around them all.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from functools import partial, reduce
+from typing import NamedTuple
+
+from prodsys.backward.boxes import Boxes, Packed, around, is_inside
+from prodsys.cases.approximate import codes_of, possible
+from prodsys.cases.case import set_of
+from prodsys.cases.outcomes import Outcome, Runner
+from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
+from prodsys.cases.regions import Region, common, split
+from prodsys.ir.terms import Number
+
+_MOST_COSTS = 4096  # that a box around several parts may stand for
+_GROUP = 12  # neighbouring parts that one test can rule out
+
+
+class Origin(NamedTuple):
+    box: Packed
+    cost: Number
+    is_exact: bool  # otherwise only some states of the box lead there at this cost
+
+
+class _Part:
+    """A region, and once it has been run, what the move does in it."""
+
+    __slots__ = ("after", "before", "cause", "cost", "open", "pieces", "region", "tables", "wide", "written")
+
+    def __init__(self, region: Region, before: Packed, after: int) -> None:
+        self.region, self.before = region, before
+        self.after = after  # bits that hold every state that it leads to
+        self.written = -1  # all the bits of the cells that it may write; -1 until it has been run
+        self.cause: Varying | None = None  # what must be split whatever the question
+        self.cost: Value = 0
+        self.tables: list[tuple[int, Callable[[int], int]]] = []  # a cell's mask, and what its bits ask of the source
+        self.open: list[tuple[int, Varying]] = []  # the bits that an open value may give, and its cause
+        self.wide: list[tuple[int, Value]] = []  # each wide cell that it writes
+        self.pieces: dict[int, list[_Group]] = {}  # by the identity of the cause
+
+
+class _Group:
+    __slots__ = ("after", "parts")
+
+    def __init__(self, parts: list[_Part]) -> None:
+        self.parts, self.after = parts, -1
+
+
+class Splits:
+    """`run` gives the outcome in a part of the region. With `strict`, a state that stays as it is has no move."""
+
+    def __init__(
+        self, runner: Runner, boxes: Boxes, run: Callable[[Region], Outcome], region: Region, strict: bool = False
+    ) -> None:
+        self._runner, self._boxes, self._run, self._is_strict = runner, boxes, run, strict
+        self._root = _Part(region, boxes.packed(region), 0)
+        with runner.evaluator.watching() as reads:
+            outcome = run(region)
+        self._is_opaque = runner.evaluator.is_opaque
+        self._learn(self._root, outcome)
+        self.applies = outcome.region is not None
+        self.writes = frozenset(outcome.writes)
+        self.touches = frozenset(reads | self.writes)  # the only cells that matter to it
+
+    def origins(self, wanted: Packed, most: float, only_new: bool = False) -> list[Origin]:
+        """Disjoint and exact, if that takes no more than about `most` parts.
+
+        With `only_new`, parts that lie inside `wanted` itself are left out.
+        """
+        exact: list[tuple[_Part, Packed]] = []
+        unsure: list[tuple[_Part, Packed, Varying]] = []
+        self._examine([self._first(wanted)], wanted, only_new, exact, unsure)
+        cells: dict[int, None] = {}  # those that were split
+        done = 0
+        while done < len(unsure):
+            if len(unsure) - done + len(exact) // 4 > most and (rough := _roughly([*exact, *unsure[done:]])):
+                return rough
+            part, _, cause = unsure[done]
+            done, cells[cause.cell] = done + 1, None
+            self._examine(self._pieces(part, cause, wanted.bits), wanted, only_new, exact, unsure)
+        by_cost = defaultdict(list)
+        for part, box in exact:
+            by_cost[bounds(part.cost)[0] + 0].append(box)
+        merged = partial(self._boxes.merged, cells=list(reversed(cells)))
+        return [Origin(box, cost, True) for cost, boxes in by_cost.items() for box in merged(boxes)]
+
+    def _first(self, wanted: Packed) -> _Part:
+        """A term that can only be run needs all that it reads. So it gets all that the question says, and no tree."""
+        if not self._is_opaque:
+            return self._root
+        sets = self._boxes.sets(wanted)
+        region = dict(self._root.region)
+        for cell in self.touches - self.writes:
+            region[cell] = common(region[cell], sets[cell]) if cell in region else sets[cell]
+        return _Part(region, self._boxes.packed(region), -1 if all(region.values()) else 0)
+
+    def _pieces(self, part: _Part, cause: Varying, wanted: int) -> Iterator[_Part]:
+        if (groups := part.pieces.get(id(cause))) is None:
+            regions = split(part.region, cause, self._boxes.sizes)
+            packed = zip(regions, map(self._boxes.packed, regions), strict=True)
+            parts = [_Part(region, box, (box.bits | part.written) & part.after) for region, box in packed]
+            groups = part.pieces[id(cause)] = [_Group(parts[n : n + _GROUP]) for n in range(0, len(parts), _GROUP)]
+        anything, spare = self._boxes.subgoals.anything, self._boxes.subgoals.spare
+        for group in groups:
+            if (wanted & group.after) + anything & spare == spare:
+                yield from group.parts
+                if group.after < 0 and all(each.written >= 0 for each in group.parts):
+                    group.after = reduce(int.__or__, (each.after for each in group.parts))
+
+    def _examine(
+        self,
+        parts: Iterator[_Part] | list[_Part],
+        wanted: Packed,
+        only_new: bool,
+        exact: list[tuple[_Part, Packed]],
+        unsure: list[tuple[_Part, Packed, Varying]],
+    ) -> None:
+        """Put each part that may lead into `wanted` in one of the two lists, with the box of its states that may."""
+        anything, spare, bits = self._boxes.subgoals.anything, self._boxes.subgoals.spare, wanted.bits
+        for part in parts:
+            if (bits & part.after) + anything & spare != spare:
+                continue
+            if part.written < 0:
+                self._learn(part, self._run(part.region))
+                if (bits & part.after) + anything & spare != spare:
+                    continue
+            before = (bits | part.written) & part.before.bits
+            for mask, of_source in part.tables:
+                before &= of_source(bits & mask)
+            if before + anything & spare != spare:
+                continue
+            cause = part.cause or next((cause for may_give, cause in part.open if may_give & ~bits), None)
+            box: Packed | None = Packed(before, ())
+            if wanted.spans:
+                box, cause = self._with_spans(part, before, wanted, cause)
+            if box is None or (only_new and before | bits == bits and is_inside(box, wanted)):
+                continue
+            if cause:
+                unsure.append((part, box, cause))
+            else:
+                exact.append((part, box))
+
+    def _with_spans(
+        self, part: _Part, bits: int, wanted: Packed, cause: Varying | None
+    ) -> tuple[Packed | None, Varying | None]:
+        """The same work for the wide cells."""
+        boxes, written = self._boxes, dict(part.wide)
+        spans = [
+            old if cell in written else common(old, new)
+            for cell, old, new in zip(boxes.wide, part.before.spans, wanted.spans, strict=True)
+        ]
+        for cell, value in part.wide:
+            target = wanted.spans[boxes.wide[cell]]
+            if isinstance(value, Varying):
+                fitting = set_of(old for old, new in spread(value, value.codes) if int(new) in target)
+                bits &= boxes.subgoals.of_box({value.cell: fitting})
+            elif isinstance(value, Open) and value.shift is not None:
+                place = boxes.wide[value.cause.cell]
+                spans[place] = common(spans[place], range(target.start - value.shift, target.stop - value.shift))
+            elif not common(may_give := codes_of(value, boxes.sizes[cell]), target):
+                return None, None
+            elif isinstance(value, Open) and common(may_give, target) != may_give:
+                cause = cause or value.cause
+        return Packed(bits, tuple(spans)) if all(spans) and boxes.has_states(bits) else None, cause
+
+    def _learn(self, part: _Part, outcome: Outcome) -> None:
+        boxes, subgoals = self._boxes, self._boxes.subgoals
+        if outcome.region is None:
+            part.written = part.after = 0
+            return
+        part.region, part.before, part.cost = outcome.region, boxes.packed(outcome.region), outcome.cost
+        changes = self._runner.changes(outcome.writes, part.region) if self._is_strict else 1
+        causes = (cause_of(each) for each in (outcome.cost, changes) if isinstance(each, Varying | Open))
+        part.cause = outcome.undecided or next(causes, None)
+        part.written = boxes.mask(outcome.writes.keys() - boxes.wide.keys())
+        part.after = part.before.bits & ~part.written
+        for cell, value in outcome.writes.items():
+            if cell in boxes.wide:
+                part.wide.append((cell, value))
+                continue
+            may_give = codes_of(value, boxes.sizes[cell]) << subgoals.offsets[cell]
+            part.after |= may_give
+            if isinstance(value, Open):
+                part.open.append((may_give, value.cause))
+            elif isinstance(value, Varying):
+                part.tables.append((may_give, _Table(boxes, cell, value).of_source))
+
+
+class _Table:
+    """A cell that is written with a function of one old cell, its source."""
+
+    def __init__(self, boxes: Boxes, cell: int, value: Varying) -> None:
+        self._subgoals, self._cell, self._value = boxes.subgoals, cell, value
+        self._known: dict[int, int] = {}
+
+    def of_source(self, wanted: int) -> int:
+        """The bits of a box in which the source gives one of the wanted bits."""
+        if wanted not in self._known:
+            codes, value = wanted >> self._subgoals.offsets[self._cell], self._value
+            fitting = set_of(old for old, new in spread(value, value.codes) if codes >> new & 1)
+            self._known[wanted] = self._subgoals.of_box({value.cell: fitting})
+        return self._known[wanted]
+
+
+def _roughly(parts: list[tuple[_Part, Packed] | tuple[_Part, Packed, Varying]]) -> list[Origin]:
+    """A box for each cost that the parts may have. None at all if the costs are too little known to be listed."""
+    by_cost: dict[Number, Packed] = {}
+    for part, box, *_ in parts:
+        if (costs := _costs(part.cost)) is None:
+            return []
+        for cost in costs:
+            by_cost[cost + 0] = around(by_cost.get(cost, box), box)
+    return [Origin(by_cost[cost], cost, False) for cost in sorted(by_cost)]
+
+
+def _costs(cost: Value) -> Collection[Number] | None:
+    (low, high), values = bounds(cost), possible(cost)
+    if values is None and isinstance(low, int) and isinstance(high, int) and high - low < _MOST_COSTS:
+        return range(low, high + 1)
+    return values
