@@ -74,7 +74,7 @@ class Monitor:
         self._gives_way: Callable[[], bool] | None = None
         self._began = perf_counter()
         self._ended = threading.Event()
-        self._ticks, self._next_poll = 0, 0.0
+        self._ticks, self._next_poll, self._next_report = 0, 0.0, _QUIET
         self.needs_polling = False  # whether the watcher got no thread
 
     def __enter__(self) -> Self:
@@ -244,7 +244,8 @@ class Monitor:
         is_long = seconds > _QUIET
         if (self.limits.memory is not None or (is_long and self._ticks % 5 == 0)) and not self.allows(0):
             self.stop("memory")
-        if self.report and is_long and self._ticks % 10 == 0:
+        if self.report and seconds > self._next_report:
+            self._next_report = seconds + 10 * _TICK
             self.report(self._progress(meter))
 
 

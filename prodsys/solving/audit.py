@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from contextlib import suppress
 from math import inf
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from prodsys.arguments import several, whole
+from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.results.audit import Audit, Counterexample, Finding
 from prodsys.ruleset import RuleSet
@@ -63,12 +65,11 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
     began = perf_counter()
     graph = state_graph(rules.space, monitor, engine, most)
     is_whole = graph is not None
-    graph = graph or _sample(rules, list(heuristics.values()), monitor, engine, min(most, SAMPLE))
-    values, has_gains = {}, rules.model.has_gains
-    no_estimate = -inf if has_gains else 0.0
-    for name, each in heuristics.items():
-        with formulation.forward(rules, each).explaining():
-            values[name] = graph.values(each.function) if each.function else np.full(graph.size, no_estimate)
+    if graph is None:
+        graph, values = _sampled(rules, heuristics, monitor, engine, min(most, SAMPLE))
+    else:
+        values = _values(rules, graph, heuristics)
+    has_gains = rules.model.has_gains
     findings = {}
     for name, h in values.items():
         monitor.check()
@@ -89,14 +90,35 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
     )
 
 
-def _sample(rules: RuleSet, heuristics: list[Heuristic], monitor: Monitor, engine: str, size: int) -> StateGraph:
+def _values(rules: RuleSet, graph: StateGraph, heuristics: dict[str, Heuristic]) -> dict[str, Numbers]:
+    import numpy as np
+
+    values, no_estimate = {}, -inf if rules.model.has_gains else 0.0
+    for name, each in heuristics.items():
+        with formulation.forward(rules, each).explaining():
+            values[name] = graph.values(each.function) if each.function else np.full(graph.size, no_estimate)
+    return values
+
+
+def _sampled(
+    rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, engine: str, size: int
+) -> tuple[StateGraph, dict[str, Numbers]]:
+    """A part of the space, and each heuristic's values in it."""
     from prodsys.analysis.sample import sample
 
-    guide = heuristics[0]
-    with formulation.forward(rules, guide).explaining():
-        if engine == "native" and guide.function and not guide.function.native:
-            engine = "auto"
-        return sample(rules.space, guide.function, stated_goals(rules), monitor, engine, size)
+    guide = next(iter(heuristics.values()))
+    if engine == "native" and guide.function and not guide.function.native:
+        engine = "auto"
+
+    def around(goals: list[Cells]) -> tuple[StateGraph, dict[str, Numbers]]:
+        with formulation.forward(rules, guide).explaining():
+            graph = sample(rules.space, guide.function, goals, monitor, engine, size)
+        return graph, _values(rules, graph, heuristics)
+
+    if goals := stated_goals(rules):
+        with suppress(InputError):  # no start may lead to that goal, and then a mistake near it is not the author's
+            return around(goals)
+    return around([])
 
 
 def stated_goals(rules: RuleSet) -> list[Cells]:

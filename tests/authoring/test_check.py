@@ -63,6 +63,12 @@ def test_a_mistake_comes_with_a_shortest_path(text):
     assert min((len(each.path.moves) for each in mistakes), default=None) == depth
 
 
+def test_a_mistake_near_a_goal_that_nothing_leads_to_is_not_reported():
+    result = check("state x: 0..9 rule UP when x < 3 or x == 9 then x := x + 1 start x = 0 goal x == 9")
+    assert [each.kind for each in result.warnings] == ["goal"]
+    assert result.audit.sampled
+
+
 @pytest.mark.parametrize("engine", ["python", "native"])
 def test_both_tiers_find_what_lies_deep(engine):
     late = "rule LATE when x == 700 when y == 1 then y := 0 rule RARE when x == 900 then x := 0 "

@@ -14,8 +14,9 @@ from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.writer import Writer
 from prodsys.errors import InputError
 from prodsys.ir import build
+from prodsys.ir.searches import Step
 from prodsys.ir.terms import CORE, Apply, Fold, Local, Read, Term, Where
-from prodsys.ir.walk import free_locals
+from prodsys.ir.walk import free_locals, subterms
 from prodsys.language.text import make_source
 from prodsys.symmetry.forms import Unprovable
 from prodsys.symmetry.proof import Prover
@@ -49,6 +50,8 @@ def bounds(term):
 
 
 def disguised(term):
+    if any(isinstance(each, Step) for each in subterms(term)):  # the sums that list a search's arcs are its own parts
+        return term
     match term:
         case Fold(how, counter, first, last, body, initial):
             return Gather(body, counter, (first, last, initial), how, **bounds(term))

@@ -8,6 +8,8 @@ import prodsys
 from prodsys.compiler.layout import Layout
 from prodsys.errors import InputError
 from prodsys.ir.budget import Budget
+from prodsys.ir.effects import terms_of
+from prodsys.ir.searches import has_search
 from prodsys.ir.terms import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
@@ -103,6 +105,8 @@ def test_a_symmetry_keeps_the_cost_or_is_refuted(random, strategy):
 @given(rule_files(wide=False), randoms)
 def test_the_reader_runs_rules_as_generated_code_does(text, random):
     rules = prodsys.loads(text)
+    terms = (term for rule in rules.model.rules for term in (*terms_of((*rule.steps, *rule.effects)), rule.cost))
+    assume(not has_search(terms))  # the reader claims nothing of one
     state = tuple(random.randrange(each.codes) for each in rules.model.variables for _ in range(each.size))
     reader, children = Reader(Forms(Budget(10**9)), list(map(constant, state))), set()
     for condition, cost, writes in (child for rule in rules.model.rules for child in reader.children(rule)):

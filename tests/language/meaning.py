@@ -1,10 +1,12 @@
 """What the typed model says, by walking its terms. Every term is held to its bounds and to its `may_fail`."""
 
 from fractions import Fraction
+from math import inf
 
 from prodsys.errors import Mistake, Source
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Bind, Branch, Each, When
+from prodsys.ir.searches import Distance, Step
 from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Read, Where
 from prodsys.language.rulefile import load_source
 
@@ -68,6 +70,27 @@ class Meaning:
                 if isinstance(result, complex):
                     raise Mistake
                 return result
+            case Step(target, cost):
+                arc = of(target), of(cost)
+                names[Step].append(arc)
+                return 1
+            case Distance():
+                member = of(term.member)
+                return type(term.low)(self._distances(term, names).get(member, -1))
+        raise NotImplementedError(term)
+
+    def _distances(self, term, names):
+        def arcs(count, more):
+            self.value(count, names | more | {Step: (found := [])})
+            return found
+
+        least, pending = {}, arcs(term.sources, {})
+        while pending:
+            node, cost = pending.pop()
+            if cost < least.get(node, inf):
+                least[node] = cost
+                pending += [(target, cost + step) for target, step in arcs(term.steps, {term.local: node})]
+        return least
 
     def _cells(self, variable, in_goal):
         return (self.model.goal_codes if in_goal else self.state)[variable.first : variable.first + variable.size]
