@@ -9,7 +9,7 @@ A subgoal may be only partly dead. So no plan begins at a dead end, and each cas
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from itertools import product
+from itertools import chain, product
 
 from prodsys.backward.case_regression import converter, regression_space
 from prodsys.backward.confine import Confiner, Constraint
@@ -35,16 +35,48 @@ _WIDE, _FEW_GOALS = 256, 1024  # with a cell of so many codes, so many whole sta
 
 
 def backward(program: Program, check: Callable[[], None]) -> Backward:
+    """Where there are too many cases, most may be for states that break an invariant. Those can be left out.
+
+    The first state that breaks an invariant follows one that breaks none, so the other cases are enough to prove it.
+    """
+    try:
+        return _backward(program, check)
+    except TooManyCases:
+        if not (assumed := _simple_invariants(program.model, check)):
+            raise
+    subgoals = Subgoals(sizes_of(program.model.variables))
+    is_refuted = subgoals.refuter(subgoals.facts(chain.from_iterable(assumed.values())))
+    back = _backward(program, check, lambda box: is_refuted(subgoals.of_box(box)))
+    if not assumed.keys() <= set(back.invariants):
+        raise TooManyCases("an invariant that was assumed could not be proved")
+    return back
+
+
+def _simple_invariants(model: Model, check: Callable[[], None]) -> dict[Condition, list[list[Box]]]:
+    """Those whose parts are quickly split into boxes, with the boxes of each part."""
+    simple = {}
+    for invariant in model.invariants:
+        flattener = Flattener(model, overlap=True, steps=STEPS // 10, check=check)
+        with suppress(TooManyCases):
+            _require_room(flattener.sizes, 1)
+            parts = flattener.conjuncts(invariant)
+            simple[invariant] = [flattener.cover([part], True, "`invariant`", names).boxes for part, names in parts]
+    return simple
+
+
+def _backward(
+    program: Program, check: Callable[[], None], is_impossible: Callable[[Box], bool] | None = None
+) -> Backward:
     model = program.model
     flattener = Flattener(model, overlap=True, check=check)
     well_formed = WellFormed(model.variables)
     goal, sizes = well_formed.boxes(flattener.goal().boxes), flattener.sizes
     flattener.overlapped = False
-    cases, is_wide = _sound(flattener), max(sizes, default=0) > _WIDE
+    cases, is_wide = _sound(flattener, is_impossible), max(sizes, default=0) > _WIDE
     if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
         with suppress(TooManyCases):
             goals = _states(goal, sizes, model)
-            disjoint = _sound(Flattener(model, check=check)) if flattener.overlapped else cases
+            disjoint = _sound(Flattener(model, check=check), is_impossible) if flattener.overlapped else cases
             inverses = _inverses(model, disjoint, MOST_CASES if is_wide else _LITTLE_LOSS)
             return _over_states(program, goals, disjoint, inverses, _proved(model, cases, check))
     alive = _alive(flattener)
@@ -132,14 +164,16 @@ def _proved(model: Model, cases: list[Case], check: Callable[[], None]) -> list[
     return []
 
 
-def _sound(flattener: Flattener) -> list[Case]:
+def _sound(flattener: Flattener, is_impossible: Callable[[Box], bool] | None = None) -> list[Case]:
     """A rank may read the state before the move, which is unknown. Those that are constants still order the rules."""
 
     def rank(case: Case) -> float:
         term = flattener.model.instance(case.move)[0].rank
         return term.value if isinstance(term, Const) else 0
 
-    cases = (case for case in flattener.cases(ranks=False) if not case.mistake)
+    flattener.is_impossible = is_impossible
+    cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
+    flattener.is_impossible = None
     return sorted(WellFormed(flattener.model.variables).cases(cases), key=rank)
 
 

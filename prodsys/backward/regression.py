@@ -10,6 +10,8 @@ from itertools import chain, count, product
 from math import inf, prod
 from typing import NamedTuple
 
+from attrs import evolve
+
 from prodsys.backward.boxes import Boxes, Packed, Spans
 from prodsys.backward.lists import WellFormed
 from prodsys.backward.residuals import GOAL, Residual, Tester
@@ -167,10 +169,13 @@ class Regression:
             return {cell: all_codes(size) for cell, size in enumerate(sizes)}
         columns = zip(*self.model.starts, strict=True)
         region = {cell: holding(codes, sizes[cell]) for cell, codes in enumerate(columns)}
+        model = self.model  # the automatic rules count as moves, which is quicker than to let them follow each
+        runner = Runner(evolve(model.settling, rules=(*model.rules, *model.automatic)), self._check)
+        runner = runner if model.automatic else self.runner
         for rounds in count():
             earlier = dict(region)
-            for move in self.runner.instances:
-                for cell, value in self.runner.run(move, dict(region)).writes.items():
+            for move in runner.instances:
+                for cell, value in runner.run(move, dict(region)).writes.items():
                     if (codes := hull(region[cell], codes_of(value, sizes[cell]))) != region[cell]:
                         region[cell] = codes if rounds < _EXACT_ROUNDS else all_codes(sizes[cell])
             if region == earlier:

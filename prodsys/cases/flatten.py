@@ -3,40 +3,38 @@
 Nothing is flattened before it is asked for, and past a limit `TooManyCases` names the expression at fault.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, TooManyCases, allowed, members, sizes_of
+from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, TooManyCases, allowed, sizes_of
+from prodsys.cases.case_writes import Writer, Writes, closed
 from prodsys.cases.ground import GroundModel
 from prodsys.cases.partial import (
     MOST_CODES,
     Evaluator,
     Failure,
     Names,
-    Open,
     Split,
     TooWide,
-    Value,
     Varying,
     exact,
-    known,
     spread,
 )
 from prodsys.errors import Diagnostic, Span
-from prodsys.ir import model as typed
 from prodsys.ir.budget import Budget
 from prodsys.ir.effects import assignments
-from prodsys.ir.model import Assign, Bind, Condition, Each, Model, Rule, When
+from prodsys.ir.model import Bind, Condition, Model, Rule
 from prodsys.ir.terms import Apply, Fold, Let, Number, Term
+
+T = TypeVar("T")
 
 MOST_CASES = 100_000
 MOST_STEPS = 2_000_000  # a step is about one operator, evaluated once
 
 Truths = list[tuple[Box, bool | None]]  # None stands for a run-time mistake
-Writes = dict[int, Number | Varying]  # by cell; a value of None leaves the cell as it was
 
 
 class Cover(NamedTuple):
@@ -72,7 +70,8 @@ class Flattener:
         too_long = f"that would take more than {steps:,} steps, which is the limit"
         self.budget = Budget(steps, check, lambda: self._refusal(too_long))
         self.overlapped = False  # whether it has made use of `overlap`
-        self._overlap = overlap
+        self.is_impossible: Callable[[Box], bool] | None = None  # such a box is split no further, but is a mistake
+        self._overlap, self._steps = overlap, steps
         self.evaluator = Evaluator(self.sizes, self.budget)
         self._subject = ""
         self._span: Span | None = None
@@ -92,12 +91,14 @@ class Flattener:
                 if rule.kind != "then":
                     raise self._refusal(f"its `{rule.kind}` leads to several states")
                 self.evaluator.written = _assigned(rule)
-                self.budget.spend(prod(parameter.codes for parameter in rule.parameters))
+                instances, left = prod(parameter.codes for parameter in rule.parameters), self.budget.left
+                self.budget.spend(instances)
                 for move, arguments in rule.instances():
                     self.evaluator.partners.clear()
                     for case in self._instance(rule, move, {**arguments}, ranks):
                         cases.append(case)
                         self._limit(len(cases))
+                        self._foresee(left - self.budget.left, (move - rule.first_move + 1) / instances)
         return sorted(cases, key=lambda case: case.move)
 
     def goal(self) -> Cover:
@@ -131,15 +132,15 @@ class Flattener:
             if names is None:
                 yield Case(move, passed, (), mistake=True)
                 continue
-            for box, writes in self.evaluator.cover(passed, partial(self._writes, rule.effects, names)):
+            for box, writes in self._cover(passed, partial(self._writes, rule, names)):
                 if writes is None:
                     yield Case(move, box, (), mistake=True)
                 elif effects := self._effects(writes, box):
                     self._span = rule.span
-                    for part, price in self.evaluator.cover(box, partial(self._price, rule, names, ranks)):
+                    for part, price in self._cover(box, partial(self._price, rule, names, ranks)):
                         narrowed = effects
                         if part is not box:
-                            narrowed = self._effects(self._writes(rule.effects, names, part), part)
+                            narrowed = self._effects(self._writes(rule, names, part), part)
                         if narrowed:
                             yield Case(move, part, narrowed, *(price or (0, 0)), mistake=price is None)
 
@@ -158,7 +159,7 @@ class Flattener:
             if known_names is None or done == len(steps):
                 yield box, known_names
             elif isinstance(step := steps[done], Bind):
-                bound = self.evaluator.cover(box, partial(self.evaluator.named, *step, known_names))
+                bound = self._cover(box, partial(self.evaluator.named, *step, known_names))
                 pending += [(done + 1, part, inner) for part, inner in bound][::-1]
             else:
                 self._span = step.span
@@ -177,13 +178,13 @@ class Flattener:
                 for part, truth in self._test(condition, names, box, None):
                     found += [(part, None)] if truth is None else self._test(yes if truth else no, names, part, wanted)
             case Let(local, value, body):
-                for part, bound in self.evaluator.cover(box, partial(self.evaluator.named, local, value, names)):
+                for part, bound in self._cover(box, partial(self.evaluator.named, local, value, names)):
                     found += [(part, None)] if bound is None else self._test(body, bound, part, wanted)
             case Apply("and" | "or" as name) | Fold("and" | "or" as name) if self._by_operand(term, names, box, wanted):
-                for part, each in self.evaluator.cover(box, lambda b: list(self.evaluator.operands(term, names, b))):
+                for part, each in self._cover(box, lambda b: list(self.evaluator.operands(term, names, b))):
                     found += [(part, None)] if each is None else self._connective(each, name == "or", part, wanted)
             case _:
-                for part, result in self.evaluator.cover(box, partial(self._closed, term, names)):
+                for part, result in self._cover(box, partial(closed, self.evaluator, term, names)):
                     pieces = self.evaluator.cut(part, result) if isinstance(result, Varying) else [(part, result)]
                     found += [(piece, None if truth is None else bool(truth)) for piece, truth in pieces]
                 return found if wanted is None else _without(found, not wanted)
@@ -221,66 +222,21 @@ class Flattener:
     def _is_simple(self, term: Term, names: Names, box: Box) -> bool:
         """Whether it depends on one cell at most."""
         try:
-            self._closed(term, names, box)
+            closed(self.evaluator, term, names, box)
         except (Split, Failure):
             return False
         return True
 
-    def _closed(self, term: Term, names: Names, box: Box) -> Number | Varying:
-        value = self.evaluator.value(term, names, box)
-        if isinstance(value, Open):
-            raise Split(value)
-        return value
+    def _writes(self, rule: Rule, names: Names, box: Box) -> Writes:
+        return Writer(self.evaluator, box).writes(rule, names)
 
-    def _writes(self, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes | None = None) -> Writes:
-        evaluator, writes = self.evaluator, {} if writes is None else writes
-        for effect in effects:
-            match effect:
-                case Bind(local, value):
-                    names = evaluator.named(local, value, names, box)
-                case Assign(variable, position, code, span):
-                    self._span = span
-                    cell = variable.first + known(evaluator.value(position, names, box))
-                    self._write(cell, self._closed(code, names, box), writes)
-                case Each(local, first, last, inside):
-                    for inner in evaluator.rounds(local, first, last, names, box):
-                        self._writes(inside, inner, box, writes)
-                case When(condition, inside):
-                    if isinstance(truth := self._closed(condition, names, box), Varying):
-                        self._write_if(truth, inside, names, box, writes)
-                    elif truth:
-                        self._writes(inside, names, box, writes)
-                case _:
-                    raise self._refusal("it leads to several states")
-        return writes
+    def _cover(self, box: Box, attempt: Callable[[Box], T]) -> Iterator[tuple[Box, T | None]]:
+        def if_possible(part: Box) -> T:
+            if self.is_impossible and self.is_impossible(part):
+                raise Failure
+            return attempt(part)
 
-    def _write_if(
-        self, truth: Varying, effects: Iterable[typed.Effect], names: Names, box: Box, writes: Writes
-    ) -> None:
-        """Effects on the very cell that decides whether they happen need no cut: they make one table."""
-        part = next(part for part, holds in self.evaluator.cut(box, truth) if holds)
-        try:
-            inner = self._writes(effects, names, part)
-        except (Split, Failure):
-            raise Split(truth) from None
-        for cell, value in inner.items():
-            if cell != truth.cell or (isinstance(value, Varying) and value.cell != cell):
-                raise Split(truth)
-            by_code = dict(spread(value, part[cell]))
-            self._write(cell, truth._replace(values=list(map(by_code.get, members(truth.codes)))), writes)
-
-    def _write(self, cell: int, value: Number | Varying, writes: Writes) -> None:
-        if self.sizes[cell] > MOST_CODES:
-            raise TooWide(cell)
-        earlier = writes.setdefault(cell, value)
-        if earlier is value:
-            return
-        for each in (earlier, value):
-            if isinstance(each, Varying) and None in each.values:
-                raise Split(each._replace(values=[code is None for code in each.values]))
-        agree: Value = self.evaluator.combine("==", earlier, value)
-        if not known(agree):
-            raise Failure
+        return self.evaluator.cover(box, if_possible if self.is_impossible else attempt)
 
     def _effects(self, writes: Writes, box: Box) -> tuple[Effect, ...]:
         """Without those that are sure to change nothing."""
@@ -305,6 +261,11 @@ class Flattener:
     def _limit(self, cases: int) -> None:
         if cases > MOST_CASES:
             raise self._refusal(f"there would be more than {MOST_CASES:,}, which is the limit")
+
+    def _foresee(self, spent: float, share: float) -> None:
+        """Give up early on a rule of which this share has taken so many steps that the rest has no chance."""
+        if spent > self._steps / 8 and spent / share > 3 * self._steps:
+            self.budget.spend(self._steps)
 
     def _refusal(self, reason: str) -> TooManyCases:
         return TooManyCases(Diagnostic(f"cannot split {self._subject} into cases: {reason}", self._span))

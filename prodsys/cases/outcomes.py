@@ -63,7 +63,7 @@ class Runner:
             evaluator.partners, evaluator.is_learning = defaultdict(set), True
             try:
                 with evaluator.watching():
-                    self._attempt(partial(self._move, move, ()), EVERYWHERE)
+                    self._attempt(partial(self._fire, *self.instances[move]), EVERYWHERE)
             finally:
                 evaluator.is_learning = False
             self._partners[move] = evaluator.partners
