@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import wraps
 from os import PathLike, fspath
+from os.path import exists
 from typing import Any, TypeVar, cast
 
 from prodsys.errors import Diagnostic, InputError, Source, quoted
@@ -21,6 +22,7 @@ Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
 _PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
 _DECLARATION = re.compile(r"\b(?:rule|state|use|const|start)\s+[\w\"'“]|\(\s*+(?i:define)\b")
 _TAKES_INPUT = re.compile(r"^(problem|const) input\b", re.MULTILINE)
+_FUNCTION = re.compile(r"(?:.+\.py|[\w.]{2,}):\w+")
 _PDDL_LIMIT = 32 << 20
 
 
@@ -49,6 +51,9 @@ def load(file: File, *, problem: str | None = None, set: Overrides = (), input: 
     `input` is the file whose text the constant `input` gets, or that text itself if it has a line break.
     For a PDDL domain, `problem` is the path of the problem file.
     """
+    if names_python(fspath(file)):
+        hint = "a problem written in Python can be given to `solve`, `explore` and `compare`"
+        raise InputError(Diagnostic(f"`{fspath(file)}` is no rule file, and this needs rules to read", None, hint))
     is_pddl = fspath(file).lower().endswith(".pddl")
     source = _read_pddl(file) if is_pddl else read_source(fspath(file))
     if not is_pddl and _is_data(source):
@@ -64,6 +69,13 @@ def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: 
     if _PDDL.match((source := make_source("<domain>", text)).text):
         return _task(source, None if problem is None else make_source("<problem>", problem), layered(input, set))
     return _checked(make_source("<rules>", text), problem, layered(input, set))
+
+
+def names_python(given: object) -> bool:
+    """Whether it is like `ladder.py:make` or `package.module:make`, or is a Python file whose function is left out."""
+    return isinstance(given, str) and (
+        given.endswith(".py") or (bool(_FUNCTION.fullmatch(given)) and not exists(given))
+    )
 
 
 def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> RuleSet:

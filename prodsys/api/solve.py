@@ -6,6 +6,7 @@ from typing import Any
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
 from prodsys.api.loading import File, Overrides, layered
+from prodsys.api.problems import the_problem
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
 from prodsys.errors import InputError
 from prodsys.results.answers import Result
@@ -14,7 +15,8 @@ from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
-from prodsys.solving import heuristics, request
+from prodsys.solving import heuristics, parameters, request
+from prodsys.solving.parameters import Params
 from prodsys.solving.replay import Moves
 from prodsys.solving.solver import Solver, Tracing
 
@@ -39,6 +41,7 @@ def solve(
     order: str | None = None,
     resolve: str | Iterable[str] | None = None,
     seed: int | None = None,
+    param: Params = (),
     how: str | None = None,
     symmetry: bool = True,
     trace: bool = False,
@@ -54,6 +57,7 @@ def solve(
     """Search a rule file, a loaded rule set or a problem written in Python. The options are those of the command.
 
     `start` takes the place of the file's starts: a `State`, or new values for some variables.
+    `param` sets keyword-only parameters of the strategy and the heuristic, as in `{"cooling": 0.9}`.
     Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
     """
     tuning = {"bound": bound, "weight": weight, "width": width, "ties": ties, "order": order}
@@ -62,6 +66,10 @@ def solve(
     choice("direction", direction, DIRECTIONS)
     choice("engine", engine, ENGINES)
     named = None if strategy is None else request.named_strategy(strategy)
+    if named and named.both is named.procedure:  # a user's strategy that takes `meeting`
+        if direction == "backward":
+            raise InputError(f"`{named.name}` searches from both ends, so `--direction backward` does not apply")
+        direction = "both"
     if pictured := report is not None or draw is not None:
         from prodsys.views.picture import targets
 
@@ -70,8 +78,9 @@ def solve(
     shows_search = report is not None or (draw is not None and how is None)  # with `how`, the proof is drawn
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or shows_search else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        layers = layered(input, set)
-        loaded = None if isinstance(rules, Problem) else load_in_time(rules, problem, layers, after, monitor, start)
+        loaded = None
+        if (written := the_problem(rules, problem, set)) is None:
+            loaded = load_in_time(rules, problem, layered(input, set), after, monitor, start)  # type: ignore[arg-type]
         if loaded is None and monitor.reason:
             name = named.name if named else "no search"
             return finished(
@@ -81,6 +90,9 @@ def solve(
             from prodsys.solving import proving
 
             asked = proving.asked_of(loaded, how)
+        known = heuristics.names(loaded) if loaded else ["heuristic", "zero"]
+        arguments, heuristic = parameters.applied(param, named, heuristic, known)
+        options = options._replace(param=arguments, scale=loaded.model.scale if loaded else 1)
         solver = Solver(
             rules=loaded,
             strategy=named,
@@ -95,13 +107,11 @@ def solve(
         )
         if loaded:
             result = solver.solve_rules(loaded)
-        elif problem or layers or start or after or options.resolve == BY_SPECIFICITY:
-            raise InputError(
-                "`problem`, `set`, `input`, `start`, `after` and resolution by specificity need a rule file"
-            )
+        elif input or start or after or options.resolve == BY_SPECIFICITY:
+            raise InputError("`input`, `start`, `after` and resolution by specificity need a rule file")
         else:
-            assert isinstance(rules, Problem)
-            result = solver.solve_problem(rules)
+            assert written is not None
+            result = solver.solve_problem(written)
         if how is not None and loaded:
             with monitor.covering("proving"):
                 result = proving.with_proof(result, loaded, asked)

@@ -5,6 +5,7 @@ import click
 from prodsys.api.listing import rule_sets, strategies
 from prodsys.cli import options, output
 from prodsys.results.answers import present
+from prodsys.search.parameters import REQUIRED
 from prodsys.solving.heuristics import DERIVED
 
 
@@ -36,6 +37,9 @@ def _lines() -> Iterator[str]:
             yield from ("", f"Strategies: {family}")
         yield f"  {each.name:{width}}  {each.summary}"
         yield f"  {'':{width}}  complete: {each.complete}; optimal: {each.optimal}"
+        if each.parameters:
+            shown = (name if value is REQUIRED else f"{name}={value}" for name, value in each.parameters.items())
+            yield f"  {'':{width}}  parameters: {', '.join(shown)}"
     yield from ("", "Derived heuristics")
     for name, derived in DERIVED.items():
         yield f"  {name:{width}}  {derived.summary}"

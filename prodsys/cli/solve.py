@@ -30,7 +30,8 @@ from prodsys.views.targets import check_target, save
 @click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
 @click.option("--resolve", metavar="LIST", help=f"recognize-act: which rule fires, by {', '.join(RESOLUTIONS)}.")
-@click.option("--seed", type=int, metavar="N", help="For --resolve random.")
+@click.option("--seed", type=int, metavar="N", help="For a strategy that chooses at random (default: 0).")
+@click.option("--param", metavar="NAME=VALUE", multiple=True, help="Set a parameter of the strategy or heuristic.")
 @click.option("--how", metavar="EXPR", help="Show the rules that made this so. --draw then draws that proof.")
 @options.symmetry
 @options.limits

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import Any
 
 from llvmlite import ir
@@ -59,8 +60,23 @@ class _ItemsModel(models.StructModel):
         super().__init__(manager, kind, members)
 
 
+class _Ignoring(AbstractTemplate):
+    key = "ignored"
+
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        names = [*(f"_{place}" for place in range(len(arguments))), *keywords]
+        python = Signature([Parameter(name, Parameter.POSITIONAL_OR_KEYWORD) for name in names])
+        return signature(types.none, *arguments, *keywords.values()).replace(pysig=python)
+
+
+_IGNORED = types.Function(_Ignoring)
+lower_builtin(_Ignoring.key, types.VarArg(types.Any))(lambda context, *_: context.get_dummy_value())
+
+
 def numba_type(annotation: Any) -> Any:
     """The native type that an annotation names, or None."""
+    if isinstance(annotation, type) and issubclass(annotation, machine.Ignored):
+        return _IGNORED
     if isinstance(annotation, type) and issubclass(annotation, machine.Pointer | machine.Record):
         return (PointerType if issubclass(annotation, machine.Pointer) else RecordType)(annotation)
     return {int: types.int64, float: types.float64, bool: types.boolean}.get(annotation)

@@ -129,6 +129,10 @@ def _field(name: str, kind: Any, position: int) -> property:
     return property(get, put)
 
 
+class Ignored(Record):
+    """Compiled code may call one with any arguments, and nothing happens."""
+
+
 class Generated(NamedTuple):
     """The function `name` of a source that `direct` translates. It finds what it does not define in `namespace`."""
 
@@ -180,7 +184,10 @@ def items(item: Callable[[Owner, int], T], owner: Owner, count: int) -> Iterator
 
 
 def call_int(entry: int, *arguments: Any) -> int:
-    """Call a compiled function with integers, pointers and records. It gives -1 if it raised."""
+    """Call a compiled function with integers, pointers and records. It gives -1 if it raised.
+
+    From Python, it may be given floats too.
+    """
     return int(_call(ctypes.c_int64, entry, arguments))
 
 
@@ -190,7 +197,8 @@ def call_float(entry: int, *arguments: Any) -> float:
 
 
 def _call(result: Any, entry: int, arguments: tuple[Any, ...]) -> Any:
-    value = _prototype(result, len(arguments))(entry)(*(getattr(each, "address", each) for each in arguments))
+    words = [getattr(each, "address", each) for each in arguments]
+    value = _prototype(result, *map(type, words))(entry)(*words)
     if _callback_errors and (error := _callback_errors.pop(threading.get_ident(), None)):
         raise error
     return value
@@ -211,13 +219,13 @@ class Callback:
                 _callback_errors.setdefault(threading.get_ident(), error)
                 return 0
 
-        self._function = _prototype(ctypes.c_int64, parameters)(guarded)
+        self._function = _prototype(ctypes.c_int64, *[int] * parameters)(guarded)
         self.address = ctypes.cast(self._function, ctypes.c_void_p).value or 0
 
 
 @cache
-def _prototype(result: Any, count: int) -> Any:
-    return ctypes.CFUNCTYPE(result, *[ctypes.c_int64] * count)
+def _prototype(result: Any, *kinds: type) -> Any:
+    return ctypes.CFUNCTYPE(result, *(ctypes.c_double if kind is float else ctypes.c_int64 for kind in kinds))
 
 
 def popcount(word: int) -> int:

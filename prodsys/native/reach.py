@@ -15,6 +15,7 @@ SPECIAL_METHODS: dict[str, Callable[..., Any]] = {
     "__bool__": bool,
     "__contains__": operator.contains,
     "__getitem__": operator.getitem,
+    "__setitem__": operator.setitem,
 }
 _LIBRARIES = sys.stdlib_module_names | {"numba", "numpy"}
 

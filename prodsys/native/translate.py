@@ -4,10 +4,8 @@ Numba types and lowers each function that is reached, but neither optimises it n
 once, for the whole. Arguments are converted to their annotated types, so that a method is translated only once.
 """
 
-import dis
 import inspect
 import os
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -25,11 +23,12 @@ from numba.core.target_extension import target_override
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, fold_arguments, infer_getattr, infer_global
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
 
-from prodsys.errors import Diagnostic, InputError, line_span
+from prodsys.errors import InputError
 from prodsys.files import PACKAGE
 from prodsys.native import llvm
 from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, numba_type
 from prodsys.native.reach import SPECIAL_METHODS, dependencies
+from prodsys.native.refusals import needs_interpreter, refusal
 
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
 _NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
@@ -76,12 +75,12 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: list[
             library = _Unoptimised(_TARGET.codegen(), "entry")
             library.add_ir_module(_entry(result, library))
         except (NumbaError, UnsupportedBytecodeError) as error:
-            raise InputError(_diagnostic(function, error)) from error
+            raise InputError(refusal(function, error)) from error
         library.add_linking_library(result.library)
         library.finalize()
     module = library._final_module
     if any(each.name == "numba_gil_ensure" for each in module.functions):
-        raise InputError(_needs_interpreter(function, reached)) from NumbaError("the code takes the interpreter's lock")
+        raise InputError(needs_interpreter(function, reached)) from NumbaError("the code takes the interpreter's lock")
     llvm.optimise(module)
     uses_runtime = any(each.name.startswith(_NUMBA_RUNTIME) for each in (*module.functions, *module.global_variables))
     calls_jitted = any(hasattr(each, "py_func") for each in reached)  # they keep the globals that they first saw
@@ -217,9 +216,9 @@ def _set_field(context: Any, builder: Any, call: Any, arguments: Any, name: str)
 
 
 def _special_method(builtin: Callable[..., Any], name: str) -> None:
-    def typer(record: Any, operand: Any = None) -> Any:
+    def typer(record: Any, operand: Any = None, value: Any = None) -> Any:
         if isinstance(record, RecordType) and hasattr(record.python_class, name):
-            operands = (record,) if operand is None else (record, operand)
+            operands = [each for each in (record, operand, value) if each is not None]
             return _call_signature(getattr(record.python_class, name), operands, {}).replace(pysig=None)
         return None
 
@@ -232,27 +231,3 @@ def _special_method(builtin: Callable[..., Any], name: str) -> None:
 
 for _name, _builtin in SPECIAL_METHODS.items():
     _special_method(_builtin, _name)
-
-
-def _diagnostic(function: FunctionType, error: Exception) -> Diagnostic:
-    """Numba's complaint in brief, at the line that it names."""
-    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    file = function.__code__.co_filename
-    places = re.findall(rf'{re.escape(file)}(?:", line | \()(\d+)', text)
-    number = int(places[0]) if places else function.__code__.co_firstlineno
-    reasons = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
-    message = f"Numba cannot compile `{function.__name__}`: {reasons[0]}"
-    hint = "keep to numbers, tuples and the containers, or use `--engine python`"
-    return Diagnostic(message, line_span(file, number), hint)
-
-
-def _needs_interpreter(function: FunctionType, reached: list[object]) -> Diagnostic:
-    """Machine code runs without the interpreter, so it cannot print or use `objmode`."""
-    hint = "take it out, or use `--engine python`"
-    for code in (each.__code__ for each in reached if isinstance(each, FunctionType)):
-        for instruction in dis.get_instructions(code):
-            if (instruction.opname, instruction.argval) == ("LOAD_GLOBAL", "print") and instruction.positions:
-                span = line_span(code.co_filename, instruction.positions.lineno or 0)
-                return Diagnostic(f"`{function.__name__}` cannot `print` on the native tier", span, hint)
-    span = line_span(function.__code__.co_filename, function.__code__.co_firstlineno)
-    return Diagnostic(f"`{function.__name__}` calls the Python interpreter, which the native tier cannot", span, hint)

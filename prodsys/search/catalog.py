@@ -8,6 +8,7 @@ from attrs import frozen
 
 from prodsys.search.options import BY_F, BY_G, BY_H, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
+from prodsys.search.parameters import keywords_of
 from prodsys.search.strategies import (
     backjumping,
     backtracking,
@@ -15,6 +16,9 @@ from prodsys.search.strategies import (
     bidirectional,
     games,
     irrevocable,
+    local,
+    mcts,
+    rbfs,
     reduction,
     uninformed,
 )
@@ -55,6 +59,11 @@ class Strategy:
     def optimal(self) -> str:
         return self.cheapest.value + (f", {self.provided[0]}" if self.provided else "")
 
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Those that `--param` sets, with their defaults."""
+        return keywords_of(self.procedure)
+
     def uses_heuristic(self, options: Options) -> bool:
         return self.informed and options.order in (BY_F, BY_H)
 
@@ -91,8 +100,10 @@ def _family(family: str) -> Callable[..., None]:
 _declare = _family("irrevocable")
 _declare("recognize-act", irrevocable.recognize_act, "match, resolve the conflict, fire",
          complete="no", takes=("bound", "resolve", "seed"))
-_declare("hill-climbing", irrevocable.hill_climbing, "take the best move while h improves",
-         complete="no", informed=True, takes=("bound",))
+_declare("hill-climbing", local.hill_climbing, "take the best move while h improves",
+         complete="no", informed=True, takes=("bound", "seed"))
+_declare("annealing", local.annealing, "simulated annealing: take a worse move ever more seldom",
+         complete="no", informed=True, takes=("bound", "seed"))
 
 _declare = _family("backtracking")
 _declare("backtrack", backtracking.backtrack, "BACKTRACK: try each rule in turn",
@@ -106,6 +117,8 @@ _declare("iddfs", backtracking.iddfs, "BACKTRACK1 with a rising bound",
          cheapest=Cheapest.IF_UNIFORM, takes=("bound",), every=backtracking.iddfs)
 _declare("idastar", backtracking.idastar, "IDA*: backtracking with a rising threshold on g + h",
          cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",), every=backtracking.idastar)
+_declare("rbfs", rbfs.rbfs, "recursive best-first search, which keeps only a path and its children",
+         cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",))
 _declare("branch-and-bound", backtracking.branch_and_bound, "backtracking that improves on its best plan",
          cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",))
 
@@ -135,4 +148,6 @@ _declare = _family("games")
 _game = {"complete": "if no position can recur", "cheapest": Cheapest.ALWAYS, "informed": True, "solves": (GAME,)}
 _declare("minimax", games.minimax, "back up the value of every move", takes=("bound",), **_game)
 _declare("alphabeta", games.alphabeta, "minimax that cuts off what cannot matter", takes=("bound",), **_game)
+_declare("mcts", mcts.mcts, "Monte Carlo tree search: value the moves by random play",
+         complete="no", informed=True, takes=("bound", "seed"), solves=(GAME,))
 # fmt: on

@@ -1,7 +1,9 @@
 """One run of one strategy: its containers, each made when first named."""
 
+from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
+from inspect import signature
 from typing import Any
 
 from prodsys.search.monitor import Monitor
@@ -30,8 +32,22 @@ CONTAINERS = {
     "census": ("tree", "Census"),
     "andor": ("andor", "AndOrGraph"),
     "game": ("game", "GameTree"),
+    "random": ("random", "Random"),
+    "note": ("numbers", "Note"),
 }
+OF = "_of"  # any name that ends so asks for an array of numbers, as in `visits_of[node]`
 BACK = "back_"  # before a name, it asks for that container of the backward side
+
+
+def home_of(name: str) -> tuple[str, str]:
+    """The module and class of a container."""
+    return ("numbers", "Numbers") if name.endswith(OF) else CONTAINERS[name.removeprefix(BACK)]
+
+
+def containers_of(procedure: Callable[..., object]) -> tuple[str, ...]:
+    """The names of those that a strategy asks for."""
+    parameters = signature(procedure).parameters.values()
+    return tuple(each.name for each in parameters if each.default is each.empty and each.kind != each.KEYWORD_ONLY)
 
 
 class Context:
@@ -45,7 +61,8 @@ class Context:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.made:
-            self.made[name] = self.opposite[name.removeprefix(BACK)] if name.startswith(BACK) else self.make(name)
+            is_back = name.startswith(BACK) and not name.endswith(OF)
+            self.made[name] = self.opposite[name.removeprefix(BACK)] if is_back else self.make(name)
         return self.made[name]
 
     @cached_property
@@ -65,5 +82,5 @@ class Context:
 
     def kind(self, name: str) -> Any:
         """The class of a container on this tier."""
-        module, kind = CONTAINERS[name.removeprefix(BACK)]
+        module, kind = home_of(name)
         return getattr(import_module(f"prodsys.search.{self.tier}.{module}"), kind)

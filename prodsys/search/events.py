@@ -141,6 +141,28 @@ class Reopened(Event):
 
 
 @frozen
+class Chosen(Event):
+    """The strategy itself, not rule order, picked the node that is entered next, perhaps not for the first time."""
+
+    node: int
+
+
+@frozen
+class Noted(Event):
+    """A number of the strategy's own, about a node."""
+
+    node: int
+    label: str
+    value: float
+
+    def apply(self, scene: Scene) -> None:
+        scene.nodes[self.node].notes[self.label] = self.value
+
+    def remark(self, names: Sequence[str]) -> str:
+        return f"{self.label}({names[self.node]})={self.value if isinstance(self.value, int) else f'{self.value:.6g}'}"
+
+
+@frozen
 class Entered(Event):
     """The path grows by a node: its move has fired."""
 
@@ -177,7 +199,7 @@ class Refracted(Event):
 class Backtracked(Event):
     """The last node leaves the path.
 
-    `why` is "no rules", "dead end", "loop", "bound", "too dear", "looking for more" or "jumped over".
+    `why` is "no rules", "dead end", "loop", "bound", "too dear", "looking for more", "jumped over" or "given up".
     """
 
     node: int

@@ -1,6 +1,6 @@
-"""The settings that a strategy may read. They are all numbers, so that both tiers can."""
+"""The settings that a strategy may read. All but `param` are numbers, so that both tiers can."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 UNBOUNDED = 2**62
 
@@ -25,6 +25,8 @@ class Options(NamedTuple):
     order: int = BY_F
     resolve: int = BY_ORDER  # one criterion, or several as `combined` joins them
     seed: int = 0
+    scale: int = 1  # costs and estimates are this many times the file's, so that decimals add up exactly
+    param: tuple[tuple[str, Any], ...] = ()  # values for the strategy's keyword-only parameters, which it gets as such
 
 
 def combined(criteria: list[int]) -> int:

@@ -1,14 +1,15 @@
 """Strategies and heuristics that users write: what they declare, and what their code shows."""
 
 from collections.abc import Callable
-from inspect import Parameter, signature
 from types import FunctionType
 from typing import Any, Literal, NamedTuple, TypeVar, overload
 
 from prodsys.errors import Diagnostic, InputError, quoted, similar
-from prodsys.search.catalog import Cheapest, Procedure, Strategy
-from prodsys.search.context import CONTAINERS
+from prodsys.search.catalog import GAME, PATH, Cheapest, Procedure, Strategy
+from prodsys.search.context import BACK, CONTAINERS, OF, containers_of
 from prodsys.search.faults import definition, unwrapped
+from prodsys.search.options import Options
+from prodsys.search.parameters import REQUIRED, keywords_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 Optimality = bool | Literal["if-admissible", "if-uniform"]
@@ -75,12 +76,12 @@ def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
     complete, optimal, native = promises_of(function)
     name = name or name_of(function)
     parameters = _containers(function, name)
-    if native and (not isinstance(function, FunctionType) or function.__defaults__ or function.__kwdefaults__):
-        message = f"to be compiled, `{name}` must be a plain function whose parameters are all containers"
-        raise InputError(Diagnostic(message, definition(function)))
+    if native:
+        _check_plain(function, name)
     words, opaque = _words(function)
     informed = opaque or bool(words & _ESTIMATES)
     takes = {"ties"} if "frontier" in parameters else set()
+    takes |= {"seed"} if "random" in parameters else set()
     if "options" in parameters:
         takes |= words
         if opaque:
@@ -91,26 +92,53 @@ def strategy_of(function: Procedure, name: str | None = None) -> Strategy:
         "your own",
         (unwrapped(function).__doc__ or "").strip().partition("\n")[0],
         complete="yes" if complete else "not declared",
-        cheapest=cheapest(optimal, informed),
-        provided=("with a weight of at most 1", lambda o: o.weight <= 1) if optimal and "weight" in takes else None,
+        cheapest=cheapest(optimal, informed and "game" not in parameters),
+        provided=_proviso("weight" in takes, bool(keywords_of(function))) if optimal else None,
         informed=informed,
         takes=tuple(each for each in _SETTINGS if each in takes),
+        both=function if "meeting" in parameters else None,
         native=native,
+        solves=(GAME if "game" in parameters else PATH,),
         own=True,
     )
 
 
-def _containers(function: Procedure, name: str) -> list[str]:
+def _proviso(reads_weight: bool, has_parameters: bool) -> tuple[str, Callable[[Options], bool]] | None:
+    """A parameter may well trade the cheapest plan for speed, as a weight does, so the promise is not carried over."""
+    terms = ["a weight of at most 1"] * reads_weight + ["its parameters at their defaults"] * has_parameters
+    return (f"with {' and '.join(terms)}", lambda o: o.weight <= 1 and not o.param) if terms else None
+
+
+def _check_plain(function: Procedure, name: str) -> None:
+    if not isinstance(function, FunctionType) or function.__defaults__:
+        message = f"to be compiled, `{name}` must be a plain function whose parameters are containers or keyword-only"
+        hint = "put `*` before those with a default, as in `def search(graph, *, limit=5)`"
+        raise InputError(Diagnostic(message, definition(function), hint))
+    for parameter, default in keywords_of(function).items():
+        if default is not REQUIRED and type(default) not in (int, float, bool):
+            message = f"to be compiled, `{name}` must have a number, True or False for `{parameter}`"
+            raise InputError(Diagnostic(message, definition(function, parameter), "use -1 or `math.inf` for none"))
+
+
+def _containers(function: Procedure, name: str) -> tuple[str, ...]:
     known = [each for each in CONTAINERS if each not in ("meter", "census")]
-    offer = "a strategy asks for containers by name: " + quoted(known)
-    names = [each.name for each in signature(function).parameters.values() if each.default is Parameter.empty]
+    offers = (
+        "a strategy asks for containers by name: " + quoted(known),
+        f"a name that ends in `{OF}` is an array of numbers, and those after a `*` are set by `--param`",
+    )
+    names = containers_of(function)
     for each in names:
-        if each not in CONTAINERS:
+        if each.removeprefix(BACK) not in CONTAINERS and not each.endswith(OF):
             message = f"`{name}` has a parameter `{each}`, and there is no container of that name"
-            raise InputError(Diagnostic(message, definition(function, each), similar(each, known), (offer,)))
-    if len({"graph", "tree", "path"}.intersection(names)) != 1:
-        message = f"`{name}` must take exactly one of `graph`, `tree` and `path`"
-        raise InputError(Diagnostic(message, definition(function), None, (offer,)))
+            raise InputError(Diagnostic(message, definition(function, each), similar(each, known), offers))
+    main = {"graph", "tree", "path", "game"}.intersection(names)
+    if len(main) != 1:
+        message = f"`{name}` must take exactly one of `graph`, `tree`, `path` and `game`"
+        raise InputError(Diagnostic(message, definition(function), None, offers))
+    is_two_ended = any(each == "meeting" or (each.startswith(BACK) and not each.endswith(OF)) for each in names)
+    if is_two_ended and not any({kind, BACK + kind, "meeting"}.issubset(names) for kind in ("graph", "tree")):
+        needs = "`meeting`, with `graph` and `back_graph` or with `tree` and `back_tree`"
+        raise InputError(Diagnostic(f"to search from both ends, `{name}` must take {needs}", definition(function)))
     return names
 
 

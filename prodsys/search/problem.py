@@ -1,7 +1,7 @@
 """Problems written in plain Python."""
 
 from collections.abc import Hashable, Iterable
-from math import inf
+from math import inf, nan
 from numbers import Real
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
@@ -35,8 +35,8 @@ def space_of(problem: Problem[Any]) -> Space:
             if not isinstance(arc, tuple | list) or len(arc) != 3:
                 raise InputError(f"`successors` must give (move, state, cost), but gave {arc!r} for {state!r}")
             move, child, cost = arc
-            if not (isinstance(cost, int | float | Real) and 0 <= cost < inf):
-                raise InputError(f"the move {move!r} from {state!r} costs {cost!r}, but a cost must be at least 0")
+            if not 0 <= (cost := plain_number(cost)) < inf:
+                raise InputError(f"the move {move!r} from {state!r} costs {arc[2]!r}, but a cost must be at least 0")
             if _hashable(child) != state:
                 arcs.append((move, child, cost))
         return arcs
@@ -53,10 +53,18 @@ def space_of(problem: Problem[Any]) -> Space:
 
 def _estimate(heuristic: Any, state: object) -> float:
     h = heuristic(state)
-    if not (isinstance(h, int | float | Real) and float(h) >= 0):
+    if not plain_number(h) >= 0:
         name = getattr(heuristic, "__name__", "heuristic")
         raise InputError(f"the heuristic `{name}` gives {h!r} for {state!r}, but an estimate must be at least 0")
     return float(h)
+
+
+def plain_number(given: Any) -> Any:
+    """A number as Python's own, since NumPy's overflow and warn. NaN for what is no number."""
+    if type(given) in (int, float):
+        return given
+    number = given.item() if getattr(given, "shape", None) == () else given
+    return number if isinstance(number, Real) else nan
 
 
 def _hashable(state: S) -> S:

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
-from inspect import signature
 from itertools import islice
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.search.catalog import Procedure, Strategy
-from prodsys.search.context import Context
+from prodsys.search.context import Context, containers_of
 from prodsys.search.monitor import Counters, Monitor, counters_of
 from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
@@ -43,6 +42,7 @@ class Findings(NamedTuple):
     solutions: list[Solution]
     total: int | None  # with `--all` or `--count`
     trail: Solution | None  # where a path ended in a loop or got stuck
+    strategy: Strategy | None = None  # that found them
 
 
 def search(
@@ -63,14 +63,15 @@ def search(
     engine = engine if strategy.native else "python"
     keeps_bound_itself = "bound" in strategy.takes and procedure is strategy.procedure
     if options.bound == UNBOUNDED or keeps_bound_itself:
-        return _gather(run(procedure, space, options, monitor, engine, expansions, make_context))
+        ran = run(procedure, space, options, monitor, engine, expansions, make_context)
+        return _gather(ran)._replace(strategy=strategy)
 
     from prodsys.search.bounded import AtDepth, Bound, bounded
 
     bound = Bound(moves=options.bound)
     try:
         ran = run(procedure, bounded(space, bound), options, monitor, engine, expansions, make_context)
-        found = _gather(ran, paired=True)
+        found = _gather(ran, paired=True)._replace(strategy=strategy)
     except Mistake as mistake:
         raise Mistake(*(each.state if isinstance(each, AtDepth) else each for each in mistake.args)) from None
     if found.run.outcome == FAIL and bound.reached:
@@ -91,7 +92,7 @@ def run(
 
     After `expansions` the run stops, with no outcome, although the monitor has no reason.
     """
-    names = tuple(name for name, each in signature(procedure).parameters.items() if each.default is each.empty)
+    names = containers_of(procedure)
     python = partial(make_context, "python", space, options, monitor, names)
     if engine == "native" and space.successors.native and not space.packing:
         raise InputError("rules with this many instances are searched on the Python tier only")
@@ -146,7 +147,7 @@ def _prepare(procedure: Procedure, context: Context) -> Callable[[], object]:
 
         return prepare(procedure, context)
     containers = [context[name] for name in context.names]
-    return partial(procedure, *containers)
+    return partial(procedure, *containers, **dict(context.options.param))
 
 
 def _outcome(returned: object, procedure: Procedure) -> Outcome:

@@ -22,6 +22,7 @@ class Node:
     priority: float | None = None  # with which it last entered OPEN
     expansions: list[int] = Factory(list)  # its places, from 1, in the order of expansion
     labels: dict[str, Any] = Factory(dict)  # what a family of strategies knows besides
+    notes: dict[str, float] = Factory(dict)  # the strategy's own numbers
 
 
 @define

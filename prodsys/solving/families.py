@@ -47,8 +47,9 @@ def fitting_strategy(
         unread.append("--all` or `--count")
     if direction != "forward":
         unread.append(f"--direction {direction}")
-    if unread and kind == PATH:
-        raise misfit(chosen, f"does not take `{unread[0]}`", [each for each in fitting if each is not chosen])
+    others = [each for each in fitting if each is not chosen and (kind == PATH or set(given) <= set(each.takes))]
+    if unread and others and (kind == PATH or not set(given) <= set(chosen.takes)):
+        raise misfit(chosen, f"does not take `{unread[0]}`", others)
     if unread:
         names = quoted((each.name for each in fitting), " or ")
         hint = f"leave it out: {kind} is searched forward for one best answer, by {names}"

@@ -9,10 +9,13 @@ from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.terms import Apply, Const, Let, Term
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import Strategy
 from prodsys.search.games import GameSpace, principal_line
 from prodsys.search.options import Options
-from prodsys.search.outcomes import LOOP, SOLVED
+from prodsys.search.outcomes import FAIL, LOOP, SOLVED
+from prodsys.search.python.game import GameTree
 from prodsys.search.run import Findings, Run, run
+from prodsys.search.space import Solution
 from prodsys.search.strategies.games import alphabeta
 from prodsys.solving.formulation import Formulation, forward
 from prodsys.solving.heuristics import Heuristic
@@ -60,16 +63,20 @@ def _is_verdict(payoff: Term) -> bool:
 
 def _conclude(rules: RuleSet, engine: str, result: Result, found: Findings) -> Result:
     outcome, context, counters, _ = found.run
+    assert found.strategy is not None
     result = evolve(result, visited=counters.visited, reopened=None)
     if outcome == LOOP:
         note = "Play could go on for ever. Give `--bound N`, or count moves in the state and end the game at a limit."
         return evolve(result, trail=forward(rules).trail(context["game"].trail()), notes=(*result.notes, note))
+    if outcome == FAIL:
+        raise InputError(f"`{result.strategy}` returned FAIL, but every game has a value")
     if outcome != SOLVED:
         return result
     assert isinstance(context.space, GameSpace)
-    game, line = context["game"], principal_line(context.space, context["game"])
+    game, line = context["game"], _best_line(context.space, context["game"], found.strategy, counters.generated)
+    is_exact = found.strategy.claim(context.options, True, True) == "yes"
     is_estimate = game.estimated
-    if game.value() != 0 and line.moves:
+    if is_exact and not found.strategy.own and game.value() != 0 and line.moves:
         timed, needed_estimate = _quickest_win(found.run, engine)
         result = evolve(result, seconds=round(found.run.seconds + timed.seconds, 6))
         if timed.outcome == SOLVED:
@@ -87,14 +94,28 @@ def _conclude(rules: RuleSet, engine: str, result: Result, found: Findings) -> R
     value = game.value() / rules.model.scale
     horizon = f"`{result.heuristic}`" if result.heuristic else "0"
     note = f"It is an estimate: positions at the bound where play goes on were valued by {horizon}."
+    if not is_exact:
+        note = f"It is an estimate: `{result.strategy}` does not promise the exact value."
     return evolve(
         result,
-        notes=(note, *result.notes) if is_estimate else result.notes,
+        notes=(note, *result.notes) if is_estimate or not is_exact else result.notes,
         plans=(replayed.plan(rules),),
         value=as_number(value) if isfinite(value) else value,
         to_move="MAX" if context.space.maximizes.python()(line.states[0]) else "MIN",
-        optimal="unknown" if is_estimate else "yes",
+        optimal="yes" if is_exact and not is_estimate else "unknown",
     )
+
+
+def _best_line(space: GameSpace, game: GameTree, strategy: Strategy, moves_seen: int) -> Solution:
+    """A user's strategy may have left the search unfinished."""
+    if strategy.own and game.depth() != 0:
+        hint = "call `game.begin` first, and `game.retreat` after each `game.advance`"
+        raise InputError(Diagnostic(f"`{strategy.name}` returned SOLVED, but is not at the start", None, hint))
+    line = principal_line(space, game)
+    if strategy.own and not line.moves and moves_seen:
+        hint = "call `game.prefer` for the best move, and then `game.remember`"
+        raise InputError(Diagnostic(f"`{strategy.name}` returned SOLVED without choosing a move", None, hint))
+    return line
 
 
 def _quickest_win(valued: Run, engine: str) -> tuple[Run, bool]:

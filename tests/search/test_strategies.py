@@ -23,10 +23,15 @@ CHOICES = {
     "resolve": st.sampled_from([0, 2]),
     "seed": st.integers(0, 5),
 }
+PARAMETERS = {
+    "annealing": [(("cooling", 0.9),), (("cooling", 0.8), ("temperature", 5.0))],
+    "hill-climbing": [(), (("sideways", 3),), (("restarts", 3), ("sideways", 1), ("walk", 4))],
+}
 
 
 def options_for(name):
     own = {option: CHOICES[option] for option in STRATEGIES[name].takes if option in CHOICES}
+    own |= {"param": st.sampled_from(PARAMETERS[name])} if name in PARAMETERS else {}
     return st.fixed_dictionaries(own, optional={"bound": st.integers(0, 4)})
 
 

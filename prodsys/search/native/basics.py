@@ -17,10 +17,10 @@ MOVE, COST, CHILD = range(3)  # the places in a record of `successors`
 
 
 class Settings(Record):
-    fields = get_annotations(Options)
+    fields = {name: kind for name, kind in get_annotations(Options).items() if name != "param"}  # noqa: RUF012
 
     def __init__(self, context: Context) -> None:
-        super().__init__(**context.options._asdict())
+        super().__init__(**{name: getattr(context.options, name) for name in self.fields})
 
 
 def routine(function: Function[Any] | None) -> Routine:

@@ -8,11 +8,18 @@ from prodsys.native import toolchain
 from prodsys.native.machine import call_int
 from prodsys.search.context import Context
 from prodsys.search.outcomes import Stopped
+from prodsys.search.parameters import keywords_of
 
 
 def strategy_code(function: Callable[..., Any], context: Context) -> toolchain.Compilation:
-    """It depends on the kinds of the containers alone, so none is made."""
-    return toolchain.Compilation(function, [context.kind(name) for name in context.names])
+    """It depends only on the kinds of the containers and parameters, so a sweep of their values compiles once."""
+    kinds = [*map(context.kind, context.names), *map(type, _arguments(function, context))]
+    return toolchain.Compilation(function, kinds)
+
+
+def _arguments(function: Callable[..., Any], context: Context) -> list[float]:
+    """The values of the keyword-only parameters, in their order."""
+    return list((keywords_of(function) | dict(context.options.param)).values())
 
 
 def space_code(context: Context) -> list[toolchain.Compilation]:
@@ -34,7 +41,8 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
     entry = context.monitor.wait(compile_all, abandon=True)
 
     def run(context: Context) -> int:
-        outcome, meter = call_int(entry, *(context[name] for name in context.names)), context["meter"]
+        containers, meter = [context[name] for name in context.names], context["meter"]
+        outcome = call_int(entry, *containers, *_arguments(function, context))
         if outcome != -1:
             return outcome
         if meter.stopped:

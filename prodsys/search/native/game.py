@@ -50,6 +50,9 @@ class GameTree(Record):
         self.grow_records(0)
         self.grow_frames()
         copy(meter.starts, self.records.at(CHILD), meter.words)
+        # A strategy that forgets to begin must still find memory to read.
+        self.frame = self.facts = Ints.zeros(_FRAME)
+        self.numbers = Floats.zeros(_FRAME)
 
     def begin(self, alpha: float, beta: float) -> None:
         self.enter(0, self.size, alpha, beta)
@@ -63,6 +66,7 @@ class GameTree(Record):
         return True
 
     def expand(self) -> int:
+        self.frame[_NEXT] = self.frame[_END] = self.first_move()  # in place of those of an earlier expansion
         end = self.free()
         count = self.meter.expand(self.state(), self.records.at(end))
         if count > 0:
@@ -75,6 +79,12 @@ class GameTree(Record):
                 self.table.hash(self.records.at(end + position * self.size + CHILD))
         return count
 
+    def choose(self, move: int) -> None:
+        record = self.first_move() + move * self.size
+        if move < 0 or record >= self.frame[_END]:
+            raise IndexError
+        self.frame[_NEXT] = record
+
     def evaluate(self, value: float, source: Source) -> None:
         self.numbers[_VALUE] = value
         self.estimated |= source == ESTIMATE
@@ -82,6 +92,8 @@ class GameTree(Record):
             self.facts[_LOWER] = self.facts[_UPPER] = float_bits(value)
 
     def retreat(self) -> float:
+        if self.height <= 0:
+            raise IndexError
         value, self.left = self.value(), self.frame[_ENTRY]
         self.facts[_CHOICE] &= ~1
         self.turn_to(self.height - 1)
@@ -156,6 +168,10 @@ class GameTree(Record):
 
     def state(self) -> Ints:
         return self.records.at(self.frame[_RECORD] + CHILD)
+
+    def first_move(self) -> int:
+        """The records of a position's moves follow those of its parent's."""
+        return self.frame[_END - _FRAME] if self.height > 0 else self.size
 
     def facts_of(self, entry: int) -> Ints:
         return self.table.row(entry).at(self.table.words)

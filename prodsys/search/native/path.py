@@ -49,7 +49,7 @@ class Path(Record):
         self.share, self.end = Share(meter), meter.start_count * self.size
         self.grow_records()
         self.grow_frames()
-        self.frames[_RECORD] = 0
+        self.frames[_RECORD] = self.frames[_END] = 0
         for start in range(meter.start_count):
             self.records[start * self.size + COST] = 0
             copy(meter.starts.at(start * meter.words), self.state(start * self.size), meter.words)
@@ -74,7 +74,7 @@ class Path(Record):
 
     def expand(self) -> int:
         if not self.fresh:
-            raise IndexError
+            return self.expand_again()
         if self.end >= self.record_room:
             self.grow_records()
         if self.height >= self.frame_room:
@@ -92,6 +92,12 @@ class Path(Record):
         self.g_of_frame, self.fresh = self.g(), False
         self.next, self.end = self.end, self.end + count * self.size
         return count
+
+    def rules(self) -> int:
+        return 0 if self.fresh else (self.end - self.frame(self.height)[_END]) // self.size
+
+    def choose(self, rule: int) -> None:
+        self.next = self.rule(rule)
 
     def backtrack(self, why: Why) -> None:
         if self.fresh:
@@ -119,6 +125,9 @@ class Path(Record):
         frame = self.frame(self.earlier_height())
         return self.g() - bits_float(frame[_G]) - bits_float(self.records[frame[_RECORD] + COST])
 
+    def length_of_loop(self) -> int:
+        return self.depth() + 1 - self.earlier_height()
+
     def earlier_height(self) -> int:
         """Of the frame that holds the last state, or 0."""
         state = self.last()
@@ -141,6 +150,9 @@ class Path(Record):
         for start in range(self.meter.start_count):
             least = min(least, self.h_if_living(self.state(start * self.size)))
         return least
+
+    def g_after(self, rule: int) -> float:
+        return self.g_of_frame + bits_float(self.records[self.rule(rule) + COST])
 
     def h_after(self, rule: int) -> float:
         return self.h_if_living(self.state(self.rule(rule)))
@@ -221,6 +233,15 @@ class Path(Record):
             self.meter.backtracks += 1
         if depth <= self.share.depth:
             self.share.returned(succeeded, self.found)
+
+    @rarely
+    def expand_again(self) -> int:
+        if self.height == 0:
+            raise IndexError
+        self.next = self.frame(self.height)[_END]
+        count = self.meter.expand(self.last(), self.records.at(self.next))
+        self.end = self.next + count * self.size
+        return count
 
     @rarely
     def is_mine(self) -> bool:

@@ -1,6 +1,6 @@
 """The line of play under examination, and the transposition table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from math import inf
 
 from prodsys.search.context import Context
@@ -21,11 +21,12 @@ class Entry:
 
 
 class Call:
-    __slots__ = ("alpha", "beta", "choice", "entry", "maximizes", "move", "state", "untried", "value")
+    __slots__ = ("alpha", "arcs", "beta", "choice", "entry", "maximizes", "move", "state", "untried", "value")
 
     def __init__(self, move: Move, state: State, entry: Entry, alpha: float, beta: float) -> None:
         self.move, self.state, self.entry, self.alpha, self.beta = move, state, entry, alpha, beta
         self.maximizes, self.value = False, 0.0
+        self.arcs: Sequence[Arc] = ()
         self.untried: Iterator[Arc] = iter(())
         self.choice: Entry | None = None
 
@@ -61,12 +62,18 @@ class GameTree:
     def expand(self) -> int:
         """Find the moves, and give their number. The value starts as the worst for the player to move."""
         call = self._call
-        arcs = self._meter.expand(call.state)
+        arcs = call.arcs = self._meter.expand(call.state)
         if arcs:
             call.untried, call.entry.on_line = iter(arcs), True
             call.maximizes = bool(self._maximizes(call.state))
             call.value = -inf if call.maximizes else inf
         return len(arcs)
+
+    def choose(self, move: int) -> None:
+        """Once expanded: let `advance` go on with this move, counted from 0, whether or not it was tried before."""
+        if not 0 <= move < len(self._call.arcs):
+            raise IndexError(f"there is no move {move} among the {len(self._call.arcs)} that `expand` has found")
+        self._call.untried = iter(self._call.arcs[move:])
 
     def evaluate(self, value: float, source: Source) -> None:
         """Give the position a value without trying its moves."""

@@ -1,6 +1,7 @@
 """The current path of the backtracking strategies: their stack of calls, made explicit so that it has no limit."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from math import inf
 
 from prodsys.search.context import Context
@@ -30,6 +31,7 @@ class Path:
         self._expanded: dict[State, int] = {}  # how often each state stands, expanded, on the path
         self._solutions: list[Solution] = []
         self.found = 0
+        self._calls[0].arcs = [(None, state, 0) for state in self._meter.starts]
         self._begin()
 
     def advance(self) -> bool:
@@ -47,10 +49,19 @@ class Path:
     def expand(self) -> int:
         """APPRULES: find the rules that `advance` will try from here, and give their number."""
         call = self._calls[-1]
-        call.arcs = self._meter.expand(call.state)
-        call.untried = iter(call.arcs)
-        self._expanded[call.state] = self._expanded.get(call.state, 0) + 1
-        return len(call.arcs)
+        arcs = self._meter.expand(call.state)
+        if call.arcs is None:
+            self._expanded[call.state] = self._expanded.get(call.state, 0) + 1
+        call.arcs, call.untried = arcs, iter(arcs)
+        return len(arcs)
+
+    def rules(self) -> int:
+        """Once expanded: the number of its rules. While the path is empty, the starts stand in for the rules."""
+        return len(self._calls[-1].arcs or ())
+
+    def choose(self, rule: int) -> None:
+        """Once expanded: let `advance` go on with this rule, counted from 0, whether or not it was tried before."""
+        self._calls[-1].untried = chain([self._arc(rule)], islice(self._calls[-1].arcs or (), rule + 1, None))
 
     def backtrack(self, why: Why) -> None:
         """Undo the last move."""
@@ -79,8 +90,12 @@ class Path:
 
     def cost_of_loop(self) -> float:
         """If the path `loops`: what the moves since the state's earlier place cost."""
-        last = self._calls[-1]
-        return last.g - next(call.g for call in reversed(self._calls[:-1]) if call.state == last.state)
+        return self.g() - self._calls[-1 - self.length_of_loop()].g
+
+    def length_of_loop(self) -> int:
+        """If the path `loops`: the number of moves since the state's earlier place."""
+        last = self._calls[-1].state
+        return next(moves for moves, call in enumerate(reversed(self._calls)) if moves and call.state == last)
 
     def depth(self) -> int:
         return len(self._calls) - 2
@@ -95,14 +110,18 @@ class Path:
         starts = (state for state in self._meter.starts if not self._is_deadend(state))
         return min(map(self._meter.h, starts), default=inf)
 
+    def g_after(self, rule: int) -> float:
+        """Once expanded: g of the state that a rule leads to."""
+        return self.g() + self._arc(rule)[2]
+
     def h_after(self, rule: int) -> float:
         """Once expanded: h of the state that a rule, counted from 0, leads to. Infinite for a dead end."""
-        state = (self._calls[-1].arcs or ())[rule][1]
+        state = self._arc(rule)[1]
         return inf if self._is_deadend(state) else self._meter.h(state)
 
     def commit(self, rule: int) -> None:
-        """Once expanded: leave that rule as the only one to try."""
-        self._calls[-1].untried = iter([(self._calls[-1].arcs or ())[rule]])
+        """Once expanded: choose a rule for good, so that the others need not be kept."""
+        self._calls[-1].untried = iter([self._arc(rule)])
 
     def solution(self) -> bool:
         """Report the path, in place of an earlier one unless every solution is wanted. True if one is enough."""
@@ -122,7 +141,12 @@ class Path:
         return Solution(tuple(call.state for call in self._calls[1:]), tuple(call.move for call in self._calls[2:]))
 
     def _begin(self) -> None:
-        self._calls[0].untried = ((None, state, 0) for state in self._meter.starts)
+        self._calls[0].untried = iter(self._calls[0].arcs or ())
+
+    def _arc(self, rule: int) -> Arc:
+        if not 0 <= rule < self.rules():
+            raise IndexError(f"there is no rule {rule} among the {self.rules()} that `expand` has found")
+        return (self._calls[-1].arcs or ())[rule]
 
     def _is_deadend(self, state: State) -> bool:
         return self._meter.is_deadend is not None and bool(self._meter.is_deadend(state))

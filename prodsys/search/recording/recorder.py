@@ -8,7 +8,7 @@ from math import inf, isfinite
 from typing import Any, NamedTuple
 
 from prodsys.search.bounded import AtDepth
-from prodsys.search.context import CONTAINERS, Context
+from prodsys.search.context import Context, home_of
 from prodsys.search.events import Event, Expanded, Generated
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -80,7 +80,7 @@ class RecordingContext(Context):
         return RecordingContext(self.recorder, terms, self.tier, space, self.options, self.monitor, names)
 
     def make(self, name: str) -> Any:
-        module, kind = CONTAINERS[name]
+        module, kind = home_of(name)
         home = f"{__package__}.{module}"
         if find_spec(home) and (variant := getattr(import_module(home), kind, None)):
             self.making = name

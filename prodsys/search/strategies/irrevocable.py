@@ -1,4 +1,4 @@
-"""Irrevocable control: a rule, once applied, is never undone. Both strategies begin at the first start."""
+"""Irrevocable control: a rule, once applied, is never undone. It begins at the first start."""
 
 from prodsys.search.options import AT_RANDOM, Options
 from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
@@ -43,31 +43,3 @@ def first_chance(seed: int) -> int:
 
 def next_chance(chance: int) -> int:
     return chance * _MULTIPLIER % _MODULUS
-
-
-def hill_climbing(path: Path, options: Options) -> Outcome:
-    """Move to the first successor of least h, for as long as that is an improvement.
-
-    Neither complete nor optimal: it ends STUCK on a plateau and at a local minimum.
-
-    >>> from prodsys import solve
-    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="W").reason
-    'stuck'
-    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="P").cost
-    5
-    """
-    while path.advance() and not path.is_deadend():
-        if path.is_goal():
-            path.solution()
-            return SOLVED
-        if path.depth() >= options.bound:
-            return CUTOFF
-        best, least = -1, path.h()
-        for rule in range(path.expand()):
-            h = path.h_after(rule)
-            if h < least:
-                best, least = rule, h
-        if best < 0:
-            break
-        path.commit(best)
-    return STUCK

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from inspect import Parameter, signature
 from math import inf, isclose
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from prodsys.errors import Diagnostic, InputError, Mistake
@@ -12,6 +11,7 @@ from prodsys.ir.model import Cells
 from prodsys.ruleset import RuleSet
 from prodsys.search.faults import definition, raised
 from prodsys.search.own import name_of, promises_of
+from prodsys.search.problem import plain_number
 from prodsys.search.space import Function
 from prodsys.solving.heuristics.heuristic import Heuristic
 
@@ -30,11 +30,11 @@ def guarded(function: Callable[..., Any], of_gains: bool = False) -> Callable[..
             raise
         except (Exception, SystemExit) as error:
             raise raised(error, function, who, f"in the state {states[0]!r}") from error
-        is_number: bool = isinstance(h, int | float | Real)
-        if not (is_number and h >= (-inf if of_gains else 0)):  # NaN fails too
+        number = plain_number(h)
+        if not number >= (-inf if of_gains else 0):  # NaN fails too
             message = f"{who} gives {h!r}, but an estimate must be a number{'' if of_gains else ' of at least 0'}"
             raise InputError(Diagnostic(message, definition(function), None, (f"in the state {states[0]!r}",)))
-        return float(h) if abs(h) < 1e308 else inf if h > 0 else -inf
+        return float(number) if abs(number) < 1e308 else inf if number > 0 else -inf
 
     return estimate
 

@@ -1,11 +1,11 @@
 """A game search as a table: a row for each position entered, and one for each that is done after trying its moves."""
 
 from prodsys.results.trace import Trace
-from prodsys.search.events import Ended, Entered, Preferred, Pruned, Turn, Valued, Windowed
+from prodsys.search.events import Ended, Entered, Noted, Preferred, Pruned, Turn, Valued, Windowed
 from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import listing, number
 
-_HEADER = ["Line", "Move", "To move", "Alpha", "Beta", "Value", "Backed up", "Cut-off"]
+_HEADER = ["Line", "Move", "To move", "Alpha", "Beta", "Value", "Backed up", "Cut-off", "Notes"]
 
 
 def table(trace: Trace) -> TextTable:
@@ -28,6 +28,8 @@ def table(trace: Trace) -> TextTable:
                 rows[-1]["Backed up"] = f"{names[node]} {relation} {number(value)}"
             case Pruned(_, moves, by, limit):
                 rows[-1]["Cut-off"] = f"{by} is {number(limit)}: skip {listing(moves)}"
+            case Noted():
+                rows[-1]["Notes"] = f"{rows[-1].get('Notes', '')} {event.remark(names)}".strip()
             case Ended("loop"):
                 rows[-1]["Value"] = "none: the position recurs"
     return TextTable(_HEADER, [[row.get(name, "") for name in _HEADER] for row in rows])

@@ -1,4 +1,4 @@
-"""The story of irrevocable control: the recognize-act cycle, and hill climbing."""
+"""The story of irrevocable control: the recognize-act cycle, and local search."""
 
 from prodsys.search.events import Event, Fired, Refracted
 from prodsys.search.options import AT_RANDOM, criteria
@@ -47,10 +47,17 @@ class IrrevocableNarrator(PathNarrator):
     def _advance(self, parent: int, node: int, scene: Scene) -> str:
         estimates = {child: h for child in self._children[parent] if (h := scene.nodes[child].h) is not None}
         move, moves = label(scene.nodes[node].move), self._moves.get(parent, ())
-        if node < self._first_new and node in estimates and estimates[node] == min(estimates.values()):
+        is_climbing = len(estimates) == len(moves) and not scene.nodes[parent].notes  # annealing notes its temperature
+        if (
+            is_climbing
+            and node < self._first_new
+            and estimates[node] == min(estimates.values()) != scene.nodes[parent].h
+        ):
             self._ask_for_least(node, estimates)
             least = f"whose h = {figure(estimates[node])} is the least"
             return f"{move} fires, because it leads from {self.name(parent)} to {self.name(node)}, {least}"
+        if self.is_chosen:
+            return self._firing(parent, "picked at random for", node, scene)
         if AT_RANDOM not in criteria(self.trace.options.resolve) and move in moves[:1]:
             self.ask(f"Which rule fires next? ({self.order_of_moves()})", self.move_choices(moves, []))
         return self._firing(parent, "chosen for", node, scene)

@@ -8,7 +8,7 @@ from prodsys.errors import plural
 from prodsys.ir.terms import Const
 from prodsys.results.subgoal import Subgoal
 from prodsys.results.trace import Trace
-from prodsys.search.events import Ended, Entered, Event, Generated, Selected
+from prodsys.search.events import Chosen, Ended, Entered, Event, Generated, Noted, Selected
 from prodsys.search.options import BY_SPECIFICITY, RESOLUTIONS, criteria
 from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, Scene
@@ -16,7 +16,7 @@ from prodsys.solving.tracing import DRAWN_NODES
 from prodsys.views.drawing import Drawing
 from prodsys.views.picture.figures import drawing_of, size_of
 from prodsys.views.picture.story import Arc, Choice, Listing, Look, Node, Question, Step, Story
-from prodsys.views.picture.wording import label, series
+from prodsys.views.picture.wording import equations, label, series
 from prodsys.views.results import in_a_row
 from prodsys.views.trace.words import saying
 
@@ -49,6 +49,8 @@ class Narrator:
         self.looks: dict[int, Look] = {}
         self.styles: dict[int, str] = {}
         self.first_node = self.first_arc = 0  # of this pass
+        self.is_chosen = False  # whether the strategy itself picked the node that this step enters
+        self._notes: dict[int, str] = {}  # the strategy's own numbers, which are the last line under a node
         self._drawings: dict[Any, Drawing] = {}
         self._squares = 0  # in all the drawings
 
@@ -108,7 +110,12 @@ class Narrator:
             checkpoint()
         except Stopped:
             return None
+        self.is_chosen = any(isinstance(event, Chosen) for event in events)
         clauses = self.follow(events, scene)
+        for node in dict.fromkeys(event.node for event in events if isinstance(event, Noted)):
+            others = self.looks[node].values[: -1 if node in self._notes else None]
+            self._notes[node] = equations(**scene.nodes[node].notes)
+            self.mark(node, values=others)
         self._squares += sum(size_of(node.drawing) for node in story.nodes[nodes:])
         if len(story.arcs) > _MOST_ARCS or self._squares > _MOST_SQUARES:
             del story.nodes[nodes:], story.arcs[arcs:]
@@ -160,6 +167,8 @@ class Narrator:
         return len(self.story.arcs) - 1
 
     def mark(self, node: int, **changes: Any) -> None:
+        if "values" in changes and node in self._notes:
+            changes["values"] = (*changes["values"], self._notes[node])
         look = self.looks.get(node, Look())._replace(**changes)
         if self.looks.get(node) != look:
             self.looks[node] = self.step.looks[self.shown[node]] = look

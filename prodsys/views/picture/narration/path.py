@@ -9,6 +9,7 @@ from prodsys.results.trace import Trace
 from prodsys.search.events import (
     Backtracked,
     Blamed,
+    Chosen,
     Ended,
     Entered,
     Estimated,
@@ -33,6 +34,7 @@ _FAILURES = {
     "bound": ("at the bound", "lies at the bound"),
     "too dear": ("f too high", "costs too much"),
     "looking for more": ("", "is not the end, since there may be other solutions"),
+    "given up": ("given up", "is given up"),
     "jumped over": ("jumped over", "is jumped over: its last move was not to blame, and no other would help"),
 }
 
@@ -54,6 +56,7 @@ class PathNarrator(Narrator):
         self._children: defaultdict[int | None, list[int]] = defaultdict(list)
         self._solution: set[int] = set()
         self._weighted = is_weighted(trace)
+        self._goes_in_order = not any(isinstance(event, Chosen) for event in trace)
         self._passes = 0
         self._pass: Restarted | None = None
         self._best_cost: float | None = None
@@ -70,7 +73,7 @@ class PathNarrator(Narrator):
 
     def _show_lists(self, scene: Scene) -> None:
         self.list_nodes("Path", scene.path, from_end=True)
-        if (node := scene.current) is not None and node in self._moves:
+        if (node := scene.current) is not None and node in self._moves and self._goes_in_order:
             self.list_moves(f"Rules left for {self.names[node]}", self._moves[node][len(self._children[node]) :])
 
     def _draw(self, event: Event, scene: Scene) -> str:
@@ -90,6 +93,8 @@ class PathNarrator(Narrator):
                 self._show_values(node, scene)
             case Entered(node):
                 self.highlight([node], "path", "path")
+                if self.is_chosen:  # it may have been left before
+                    self.mark(node, tag="")
                 if (parent := scene.nodes[node].parent) is not None:
                     self.step.fired.append(str(scene.nodes[node].move))
                     return self._advance(parent, node, scene)
@@ -115,6 +120,8 @@ class PathNarrator(Narrator):
             self.mark(node, values=(equations(g=g),))
 
     def _advance(self, parent: int, node: int, scene: Scene) -> str:
+        if self.is_chosen:
+            return self._firing(parent, "chosen for", node, scene)
         choices = self.move_choices(self._moves.get(parent, ()), self._children[parent][:-1])
         objection = f"{self.names[parent]} still has a rule to try."
         choices += [Choice(f"back to {self.names[n]}", "wrong", objection, n) for n in scene.path[-3:-2]]
@@ -142,6 +149,8 @@ class PathNarrator(Narrator):
         failure, parent = self._fail(node, why, scene), scene.nodes[node].parent
         if parent is None:
             return f"{self.name(node)} {failure}"
+        if not self._goes_in_order:
+            return f"{self.name(node)} {failure}, so the search goes back to {self.name(parent)}"
         objection = f"{self.names[node]} {failure}."
         choices = [Choice(f"back to {self.names[parent]}", "right", node=parent)]
         if node in self._moves:
@@ -166,6 +175,8 @@ class PathNarrator(Narrator):
             words = (
                 f"is cut off, since {'g' if known.h is None else 'f'} = {tag}, the {self.worth} of the best plan so far"
             )
+        elif why == "too dear" and not self._goes_in_order:
+            words = "is left, since another path looks better now"
         elif why == "bound":
             depth = len(scene.path)
             words += f" (one more move would make the depth {depth + 1} > {depth})"

@@ -1,0 +1,124 @@
+"""`--param`: from what a user gives to the arguments of a strategy and of a heuristic."""
+
+from ast import literal_eval
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import partial
+from math import isnan
+from numbers import Integral, Real
+from typing import Any
+
+from prodsys.arguments import several
+from prodsys.errors import Diagnostic, InputError, quoted, similar
+from prodsys.search.catalog import Strategy
+from prodsys.search.faults import definition
+from prodsys.search.options import UNBOUNDED
+from prodsys.search.own import name_of, promises_of
+from prodsys.search.parameters import REQUIRED, keywords_of
+from prodsys.solving.heuristics import Given, written
+
+Params = str | Iterable[str] | Mapping[str, Any]
+
+
+def values_of(given: Params, read: Callable[[str], Any] | None = None, option: str = "param") -> dict[str, Any]:
+    """By name. `read` gives the value in a text such as `cooling=0.9`, and is by default `literal`."""
+    if isinstance(given, Mapping):
+        return dict(given)
+    values = {}
+    for text in several(given):
+        name, equals, value = (part.strip() for part in str(text).partition("="))
+        if not (name.isidentifier() and equals and value):
+            raise InputError(f"`--{option}` takes NAME=VALUE, not `{text}`")
+        if name in values:
+            raise InputError(f"`--{option}` gives `{name}` twice")
+        values[name] = (read or literal)(value)
+    return values
+
+
+def literal(text: str) -> Any:
+    """What the text means in Python, with `true`, `false` and `inf`. Any other word stands for itself."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    for read in (int, float, literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return read(text)
+    return text
+
+
+def applied(
+    given: Params, strategy: Strategy | None, heuristic: Given | None, known: list[str]
+) -> tuple[tuple[tuple[str, Any], ...], Given | None]:
+    """The strategy's arguments, and the heuristic with its own. `known` names the heuristics that are not in Python."""
+    values, function = values_of(given), None if heuristic is None else written(heuristic, known)
+    takers = {strategy.name: strategy.parameters} if strategy else {}
+    check_all_taken(values, takers | ({name_of(function): keywords_of(function)} if function else {}))
+    return for_strategy(strategy, values) if strategy else (), for_heuristic(
+        function, values
+    ) if function else heuristic
+
+
+def check_all_taken(names: Iterable[str], takers: Mapping[str, Iterable[str]]) -> None:
+    """`takers` has the parameters of each strategy and heuristic."""
+    known = list(dict.fromkeys(name for each in takers.values() for name in each))
+    for name in names:
+        if name not in known:
+            message = f"there is no parameter `{name}` in " + (quoted(takers, " or ") or "the default strategy")
+            offer = (
+                f"the choices are {quoted(known)}"
+                if known
+                else "`--param` sets those after `*` in a function's heading"
+            )
+            raise InputError(Diagnostic(message, None, similar(name, known), (offer,)))
+
+
+def for_strategy(strategy: Strategy, values: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
+    """Those of the values that it takes, and that differ from its defaults."""
+    arguments = _arguments(strategy.procedure, strategy.name, values)
+    for name, value in arguments.items():
+        is_whole = isinstance(strategy.parameters[name], int)
+        if not strategy.own and (value < 0 or (is_whole and not isinstance(value, int))):
+            raise InputError(f"`--param {name}` must be a {'whole ' * is_whole}number of at least 0, not {value!r}")
+        if strategy.native and (
+            type(value) not in (int, float, bool) or (type(value) is int and abs(value) > UNBOUNDED)
+        ):
+            raise InputError(
+                f"`{strategy.name}` may be compiled, so `{name}` must be a number of 62 bits, not {value!r}"
+            )
+    return tuple(arguments.items())
+
+
+def for_heuristic(function: Callable[..., Any], values: Mapping[str, Any]) -> Callable[..., Any]:
+    """The heuristic with those of the values that it takes."""
+    if not (arguments := _arguments(function, name_of(function), values)):
+        return function
+    bound = partial(function, **arguments)
+    vars(bound)["promises"] = promises_of(function)
+    return bound
+
+
+def _arguments(function: Callable[..., Any], owner: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    arguments = {}
+    for name, default in keywords_of(function).items():
+        if name in values:
+            value = _like(default, name, values[name])
+            if not isinstance(value, int | float | str) or value != default:
+                arguments[name] = value
+        elif default is REQUIRED:
+            hint = f"give it with `--param {name}=VALUE`"
+            raise InputError(Diagnostic(f"`{owner}` has no default for `{name}`", definition(function, name), hint))
+    return arguments
+
+
+def _like(default: object, name: str, value: Any) -> Any:
+    """The value as the kind of thing that the default is. NumPy's numbers become Python's."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        value = int(value) if isinstance(value, Integral) and not isinstance(default, float) else float(value)
+    if isinstance(default, bool):
+        if value not in (True, False):
+            raise InputError(f"`--param {name}` must be true or false, not {value!r}")
+        return bool(value)
+    if isinstance(default, int | float):
+        if type(value) not in (int, float) or (isinstance(value, float) and isnan(value)):
+            raise InputError(f"`--param {name}` must be a number, not {value!r}")
+        return int(value) if isinstance(default, int) and isinstance(value, float) and value.is_integer() else value
+    return value
