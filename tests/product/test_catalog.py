@@ -9,7 +9,11 @@ def table():
     yield "| strategy | is | complete | optimal | also takes | tiers |\n|---|---|---|---|---|---|"
     for each in STRATEGIES.values():
         options = ["heuristic"] * each.informed + [name for name in each.takes if name != "bound"]
-        options += ["param"] * bool(each.parameters) + ["all", "count"] * bool(each.every) + ["direction both"] * bool(each.both)
+        options += (
+            ["param"] * bool(each.parameters)
+            + ["all", "count"] * bool(each.every)
+            + ["direction both"] * bool(each.both)
+        )
         takes, tiers = ", ".join(f"`--{name}`" for name in options), "both" if each.native else "Python"
         summary = each.summary.replace("*", r"\*")
         yield f"| `{each.name}` | {summary} | {each.complete} | {each.optimal} | {takes} | {tiers} |"

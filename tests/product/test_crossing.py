@@ -23,10 +23,20 @@ NAMES = [name for name in bundled_rule_sets() if name not in LIBRARIES]
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
-NOT_FOR_GAINS = {"hill-climbing", "idastar", "graphsearch", "ucs", "greedy", "modified-a", "aostar"}
+NOT_FOR_GAINS = {
+    "annealing",
+    "rbfs",
+    "hill-climbing",
+    "idastar",
+    "graphsearch",
+    "ucs",
+    "greedy",
+    "modified-a",
+    "aostar",
+}
 FROM_BOTH_ENDS = {"bfs", "ucs", "astar"}
 PYTHON_ONLY = {"backjump", "aostar"}
-SOLVES = {"minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}  # the others search for a path
+SOLVES = {"mcts": [GAME], "minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}
 
 
 def refusal(name, rules, strategy, direction, engine):

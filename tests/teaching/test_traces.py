@@ -23,11 +23,15 @@ CHOICES = {
     "width": st.integers(1, 2),
     "resolve": st.just("random"),
 }
+PARAMETERS = {"annealing": [{"cooling": 0.8}], "hill-climbing": [{}, {"restarts": 2, "sideways": 2, "walk": 3}]}
 
 
 def options_for(name):
     own = {option: CHOICES[option] for option in STRATEGIES[name].takes if option in CHOICES}
-    return st.fixed_dictionaries({}, optional=own | {"bound": st.integers(0, 4), "max_expansions": st.integers(0, 6)})
+    short = {"param": st.sampled_from(PARAMETERS[name])} if name in PARAMETERS else {}
+    return st.fixed_dictionaries(
+        short, optional=own | {"bound": st.integers(0, 4), "max_expansions": st.integers(0, 6)}
+    )
 
 
 def answer(result):
