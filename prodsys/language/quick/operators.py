@@ -115,11 +115,9 @@ def _indexed(script: Script, base: Operand, index: Operand) -> Operand | None:
     if isinstance(base.type, tuple) and type(index.known) is int and 1 <= index.known <= len(base.type):
         return parts(script, base)[index.known - 1]
     if isinstance(base.type, ListOf) and index.type is int:
-        base, index = script.held(base), script.held(index)
+        member, base, index = base.type.member, script.held(base), script.held(index)
         items, position, general = base.text, index.text, script.call(sequences.indexed, base, index)
-        return script.store(
-            f"{items}[{position} - 1] if 0 < {position} <= len({items}) else {general}", base.type.member
-        )
+        return script.store(f"{items}[{position} - 1] if 0 < {position} <= len({items}) else {general}", member)
     if not isinstance(table := base.known, Table):
         return None
     kind = tables.derive(table, "entry type", lambda: common_type(table.entries))
