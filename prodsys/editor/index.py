@@ -8,8 +8,8 @@ from prodsys.editor.text import Position, Range
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import Span
 from prodsys.language import syntax as s
-from prodsys.language.names import Names
 from prodsys.language.nodes import descendants, is_goal, types_in
+from prodsys.language.resolution import resolve_file
 
 VALUE, LOCAL, FIELD, BUILT_IN = "value", "local", "field", "built-in"
 
@@ -45,7 +45,7 @@ class Index:
         self.document, self.layers = document, workspace.layers(document)
         in_problems = [each for problem in document.syntax.problems for each in problem.declarations]
         in_files = [each for layer in reversed(self.layers) for each in layer.syntax.declarations]
-        self._names = Names((*in_problems, *in_files))
+        self._names = resolve_file((*in_problems, *in_files))
         self.occurrences = [each for layer in self.layers for each in self._occurrences(layer)]
 
     def at(self, offset: int) -> Occurrence | None:

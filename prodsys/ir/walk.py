@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from typing import Any
 
-from prodsys.ir.terms import Const, Local, Term
+from prodsys.ir.terms import Const, Local, Read, Term, Variable, Where
 
 _LEAVES = (Const, Local)
 
@@ -60,6 +60,12 @@ def subterms(term: Term) -> Iterator[Term]:
 
 def uses(term: Term, local: Local) -> bool:
     return any(each is local for each in subterms(term))
+
+
+def variables_read(terms: Iterable[Term]) -> list[Variable]:
+    """In order of first use."""
+    reads = (each for term in terms for each in subterms(term) if isinstance(each, Read | Where))
+    return list(dict.fromkeys(each.variable for each in reads))
 
 
 def free_locals(term: Term) -> list[Local]:

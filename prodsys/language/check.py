@@ -22,7 +22,8 @@ from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.costs import gains_as_costs, in_units, move_costs, negated, scale_for
 from prodsys.language.lowering.effects import lowered
-from prodsys.language.lowering.lower import MAYBE, Lowerer, Refusal, Scope
+from prodsys.language.lowering.errors import MAYBE, Refusal, Scope
+from prodsys.language.lowering.lower import Lowerer
 from prodsys.language.lowering.numbers import Num, common_denominator, inexact
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -31,12 +32,11 @@ from prodsys.language.lowering.shapes import (
     held,
     member,
 )
-from prodsys.language.names import Names
 from prodsys.language.nodes import children, conjuncts
 from prodsys.language.quick.interpreter import QuickInterpreter
+from prodsys.language.resolution import resolve_file
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
-from prodsys.language.uses import names_needed
 from prodsys.language.variables import declared
 
 T = TypeVar("T")
@@ -81,15 +81,15 @@ def clauses_with(merged: Merged, *keywords: str) -> list[Definition | Statement 
 class _Checker:
     def __init__(self, merged: Merged) -> None:
         self.merged, self.errors = merged, list[Diagnostic]()
-        self.names = Names(merged.declarations)
+        self.names = resolve_file(merged.declarations)
         self.interpreter = QuickInterpreter(self.names)
         self.lowerer = Lowerer(self.interpreter)
         self.moves = 0
-        self.tried: float = 0  # of the moves, in one state
+        self.tried: float = 0  # how many of those moves are tried in one state
         self.defined: set[Definition] = set()
         self.state_types: dict[Definition, tuple[Domain | None, Domain]] = {}  # of the indices and the values
         self.gains = clauses_with(merged, "gain")
-        self.costs: list[Num] = []  # or gains
+        self.costs: list[Num] = []  # of each rule; in a file with gains, its gain
         self.ranks: list[Num] = []
 
     def error(self, span: Span, message: str, hint: str | None = None) -> None:
@@ -171,7 +171,7 @@ class _Checker:
         """Each is tested as soon as what it needs is known. Other errors may only follow from a false one."""
         refusal = None
         for assertion in self.each(Statement, "assert"):
-            needed = names_needed(self.names, [assertion])
+            needed = self.names.needed_by([assertion])
             try:
                 self._definitions([each for each in self.names.order if each.name.name in needed])
                 holds = self.lowerer.condition(assertion.value, Scope())
@@ -379,8 +379,10 @@ class _Checker:
                 self.merged.span, "there is no `start`", f"give each variable a value: `start {example or 'x = 0'}`"
             )
         starts = Starts(self.lowerer, variables)
-        is_sound = [self.attempt(s.effects[0].target, partial(starts.add, s)) for s in self.each(Effects, "start")]
-        if written and not starts.states and is_sound == [True] * len(written):
+        added = [
+            self.attempt(each.effects[0].target, partial(starts.add, each)) for each in self.each(Effects, "start")
+        ]
+        if written and not starts.states and added.count(True) == len(written):
             self.error(written[0].span, "this `start` gives no state", "its `for` and `if` let nothing through")
         return tuple(starts.states)
 

@@ -9,7 +9,8 @@ from prodsys.ir.model import Cells, Parameter, Rule
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Product, Value, show
 from prodsys.language import syntax
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
+from prodsys.language.assignment import Writes, write_effect
+from prodsys.language.interpret import STATE, Environment, Interpreter, bind
 from prodsys.language.nodes import conjuncts
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Literal, Name, Operation, Statement
@@ -73,7 +74,10 @@ class Clauses:
         return partial(self._interpreter.holds, node)
 
     def _writer(self, effect: Effect) -> Callable[[Environment, Writes], None]:
-        write, variable = partial(self._interpreter.write, effect), self._interpreter.variables[effect.target.name]
+        write, variable = (
+            partial(write_effect, self._interpreter, effect),
+            self._interpreter.variables[effect.target.name],
+        )
         is_plain = variable.values is BOOL and isinstance(effect.value, Literal) and not effect.loops
         if not (is_plain and effect.subscript and (cell_of := self._cell(variable, effect.subscript))):
             return write

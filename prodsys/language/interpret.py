@@ -1,4 +1,4 @@
-"""The plain meaning of expressions and effects. It works out constants, replays plans and finds mistakes.
+"""The plain meaning of expressions. It works out constants, replays plans and finds mistakes.
 
 Each syntax node becomes, once, a function of an environment: the local names and, under `STATE`, the cells.
 """
@@ -15,14 +15,14 @@ from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Value, brief
 from prodsys.language import limits, operations, sequences, tables
-from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, read, value_at
+from prodsys.language.cells import read, value_at
 from prodsys.language.data.pictures import picture_of_rows
 from prodsys.language.data.reading import DataFiles
 from prodsys.language.faults import Echo, Fault, Misuse, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.meter import Meter
 from prodsys.language.names import Names
-from prodsys.language.nodes import children, is_goal
+from prodsys.language.nodes import children, is_goal, may_copy, strict_name
 from prodsys.language.operations import COMPARISONS, number, tidy
 from prodsys.language.reachability import Searcher
 from prodsys.language.syntax import (
@@ -30,36 +30,22 @@ from prodsys.language.syntax import (
     Comparison,
     Comprehension,
     Definition,
-    Effect,
     Expr,
     Field,
     For,
     Index,
     Literal,
     Loops,
-    Mapping,
     Name,
     Operation,
     Pattern,
     Picture,
-    TupleType,
 )
 from prodsys.language.tables import code_of
 
 Environment = dict[str, Value]
 Code = Callable[[Environment], Value]
-Writes = dict[int, int]  # codes by cell
 STATE = ""
-
-
-def strict_name(node: Expr) -> str:
-    """The key in `STRICT` of a node that evaluates all its children."""
-    match node:
-        case Operation(_, "-", (_,)):
-            return "negative"
-        case Operation(_, name) | Call(_, Name(_, name)):
-            return name
-    return {Index: "index", TupleType: "tuple type", Mapping: "mapping"}[type(node)]
 
 
 def comparator(node: Comparison, number: int) -> Callable[[Value, Value], bool]:
@@ -95,32 +81,12 @@ def bind(name: Name, value: Value, environment: Environment) -> None:
             bind(part, each, environment)
 
 
-def not_an_array(variable: Variable) -> Misuse:
-    name, is_tuple = variable.name, all(isinstance(kind, int) for kind in variable.values.kinds)
-    hint = (
-        f"an effect sets a whole tuple, as in `{name} := ({name}[1] + 1, {name}[2])`"
-        if is_tuple
-        else f"an array is declared as `state {name}[I]: T`"
-    )
-    return Misuse(f"`{name}` is not an array", hint)
-
-
-def subscripts(effect: Effect, variable: Variable) -> tuple[Expr | None, Expr | None]:
-    """The index of the array's cell that an effect sets, and the position of the list's member, if it has them."""
-    given = list(filter(None, [effect.subscript, effect.position]))
-    index = given.pop(0) if given and variable.indices is not None else None
-    position = given.pop(0) if given and variable.lists else None
-    if not given:
-        return index, position
-    if position or "list" in variable.type.kinds or "string" in variable.type.kinds:
-        hint = "give it a whole new value, as in `s[1..i - 1] + [x] + s[i + 1..len(s)]`"
-        raise Misuse("only a variable or cell of the type `list(T, N)` can have one member replaced", hint).at(
-            given[0].span
-        )
-    if index:
-        hint = "write `on[b]` or `board[row, col]`"
-        raise Misuse("a cell is named with one pair of square brackets", hint).at(given[0].span)
-    raise not_an_array(variable).at(effect.target.span)
+def code_or_fault(value: Value, domain: Domain, role: str, node: Expr) -> int:
+    """The code of the value of `node`, at which any fault is placed."""
+    try:
+        return code_of(value, domain, role)
+    except Fault as fault:
+        raise fault.at(node.span) from None
 
 
 class Interpreter:
@@ -164,52 +130,8 @@ class Interpreter:
             if domain and domain not in self.types:
                 raise Echo
             if domain and value not in self.types[domain]:
-                self._code_of(value, self.types[domain], parameter_role(name, definition), node)
+                code_or_fault(value, self.types[domain], parameter_role(name, definition), node)
         return inner
-
-    def write(self, effect: Effect, environment: Environment, writes: Writes) -> None:
-        """Add what an effect assigns to `writes`."""
-        if effect.target in self.names.broken or (variable := self.variables.get(effect.target.name)) is None:
-            raise Echo
-        weight = self.names.needs(effect.value).size + limits.WORK_PER_MEMBER
-        for inner in self.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
-            codes = self._assigned(effect, variable, inner)
-            if len(codes) > 1 and writes.keys().isdisjoint(codes):
-                writes |= codes
-                continue
-            for cell, code in codes.items():
-                if (earlier := writes.setdefault(cell, code)) != code:
-                    raise _clash(variable, cell, earlier, code).at(effect.span)
-
-    def _assigned(self, effect: Effect, variable: Variable, environment: Environment) -> Codes:
-        value, position, (index, member) = self.value(effect.value, environment), 0, subscripts(effect, variable)
-        if index and variable.indices is not None:
-            role = f"the index type of `{variable.name}`"
-            position = self._code_of(self.value(index, environment), variable.indices, role, index)
-        try:
-            if member:
-                return {self._member_cell(variable, position, member, environment): member_code(variable, value)}
-            if index or variable.indices is None:
-                return codes_at(variable, position, value)
-            self.meter.spent += (variable.members or variable).size
-            return array_codes(variable, value)
-        except Fault as fault:
-            raise fault.at(effect.value.span) from None
-
-    def _member_cell(self, variable: Variable, position: int, member: Expr, environment: Environment) -> int:
-        try:
-            if STATE not in environment:
-                raise Misuse("a `start` gives a list its whole value", f"write `{variable.name} = [...]`")
-            old = sequences.sequence(value_at(variable, position, cast(Cells, environment[STATE])))
-            return member_cells(variable, position)[sequences.offset(old, self.value(member, environment))]
-        except Fault as fault:
-            raise fault.at(member.span) from None
-
-    def _code_of(self, value: Value, domain: Domain, role: str, node: Expr) -> int:
-        try:
-            return code_of(value, domain, role)
-        except Fault as fault:
-            raise fault.at(node.span) from None
 
     def code(self, node: Expr) -> Code:
         if (code := self._code.get(node)) is None:
@@ -331,7 +253,7 @@ class Interpreter:
         indices = cast(Domain, variable.indices)
 
         def cell(environment: Environment) -> Value:
-            position = self._code_of(index(environment), indices, role, node.index)
+            position = code_or_fault(index(environment), indices, role, node.index)
             return value_at(variable, position, cast(Cells, environment[STATE]))
 
         return cell
@@ -390,12 +312,12 @@ class Interpreter:
         body = self._condition(node.value) if name in ("all", "any", "count") else self.code(node.value)
         if node.key:
             key, selective = self.code(node.key), not all(isinstance(loop, For) for loop in node.loops)
-            return _located(
-                node,
-                lambda each: tables.make_table(((key(e), body(e)) for e in each), selective=selective),
-                [bindings],
-            )
-        return _located(node, lambda each: _GATHER[name](map(body, each)), [bindings])
+
+            def table(environments: Iterator[Environment]) -> Value:
+                return tables.make_table(((key(each), body(each)) for each in environments), selective=selective)
+
+            return _located(node, table, [bindings])
+        return _located(node, lambda environments: _GATHER[name](map(body, environments)), [bindings])
 
     def _loops(self, loops: Loops, weight: int) -> Callable[[Environment], Iterator[Environment]]:
         """Each `for` takes the `if`s that follow it, so that a binding passes through few generators."""
@@ -433,13 +355,6 @@ class Interpreter:
         return bindings
 
 
-def _clash(variable: Variable, cell: int, first: int, second: int) -> Fault:
-    owner = variable.members if variable.members and cell >= variable.members.first else variable
-    both = f"`{brief(owner.values[first])}` and `{brief(owner.values[second])}`"
-    hint = "effects are simultaneous, so a later one does not replace an earlier one"
-    return Fault(f"`{place_name(owner, cell - owner.first)}` gets two values, {both}", hint)
-
-
 def parameter_role(name: Name, owner: Definition) -> str:
     return f"the type of `{name.name}` in `{owner.name.name}`"
 
@@ -449,12 +364,6 @@ _GATHER: dict[str, Callable[[Iterable[Value]], Value]] = {
     "[]": tables.make_list,
     **AGGREGATES,
 }
-
-
-def may_copy(node: Expr) -> bool:
-    if isinstance(node, Index):
-        return isinstance(node.index, Operation) and node.index.operator == ".."
-    return strict_name(node) in ("+", "reverse")
 
 
 def _echo(environment: Environment) -> Value:

@@ -12,12 +12,12 @@ from pathlib import Path
 from attrs import evolve
 
 from prodsys import files
-from prodsys.errors import Diagnostic, InputError, Source, Span, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, quoted, similar
 from prodsys.language.given import INPUT, Data, Input, Override, data_definition, gives_input, text_constant
-from prodsys.language.names import Names
 from prodsys.language.parsing.parse import parse_expression, parse_file
 from prodsys.language.parsing.spelling import plain_name
 from prodsys.language.parsing.table import NAME, Scanner, table
+from prodsys.language.resolution import resolve_file
 from prodsys.language.snapshot import snapshotted
 from prodsys.language.syntax import Declaration, Definition, File, Literal, Merged, Name, Rule, Statement
 from prodsys.language.text import make_source, read_file
@@ -99,7 +99,7 @@ def _problems(file: File, mistakes: list[Diagnostic]) -> dict[str, tuple[Declara
 
 
 def _no_such_problem(name: str, source: Source, known: list[str]) -> Diagnostic:
-    offer = "its problems are " + ", ".join(f"`{each}`" for each in known) if known else "it declares no problems"
+    offer = "its problems are " + quoted(known) if known else "it declares no problems"
     return Diagnostic(
         f"`{Path(source.name).name}` has no problem called `{name}`", None, similar(name, known), (offer,)
     )
@@ -224,7 +224,7 @@ class _Stack:
         """Which strings stand for symbols is known only once all the types are, so this comes last, types first."""
         for old in sorted(self._data, key=lambda each: each.keyword != "type"):
             if self.merged[_key(old)] == [old]:
-                names = Names(self.declarations())
+                names = resolve_file(self.declarations())
                 self.merged[_key(old)] = [data_definition(self._data[old], old, names.definitions, names.symbols)]
 
     def _override(self, source: Source) -> Sequence[Declaration]:

@@ -77,3 +77,20 @@ def types_in(declaration: Declaration) -> list[Expr]:
     if isinstance(declaration, Definition):
         types += [*declaration.indices, *([declaration.value] if declaration.keyword in ("type", "state") else [])]
     return types
+
+
+def strict_name(node: Expr) -> str:
+    """The key in `functions.STRICT` of a node that evaluates all its children."""
+    match node:
+        case Operation(_, "-", (_,)):
+            return "negative"
+        case Operation(_, name) | Call(_, Name(_, name)):
+            return name
+    return {Index: "index", TupleType: "tuple type", Mapping: "mapping"}[type(node)]
+
+
+def may_copy(node: Expr) -> bool:
+    """Whether such a node may make a new list or string, which counts as work."""
+    if isinstance(node, Index):
+        return isinstance(node.index, Operation) and node.index.operator == ".."
+    return strict_name(node) in ("+", "reverse")

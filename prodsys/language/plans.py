@@ -1,14 +1,18 @@
 """Reading plans: moves as people type them, and as `solve` prints them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from prodsys.collector import collector_paused
-from prodsys.errors import Diagnostic, InputError, Source, Span
+from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
+from prodsys.ir.model import Model, Rule
+from prodsys.ir.values import Value
+from prodsys.language.faults import Fault
 from prodsys.language.parsing.parse import ERROR_LIMIT, parse_tokens
 from prodsys.language.parsing.table import END, JUNK, NAME, Scanner, Token
 from prodsys.language.syntax import Call, Expr, Name
+from prodsys.language.tables import code_of
 from prodsys.language.text import make_source, read_file
 
 PLAN_LIMIT = 256 << 20
@@ -25,12 +29,68 @@ _LINE = re.compile(
     """,
     re.MULTILINE | re.VERBOSE,
 )
+_MOST_ERRORS = 20
+_AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 _FORM = "write a move like `MOVE(A, Table)` or `CLIMB`, one to a line; a comment starts with `#`"
 
 
 def read_plan(file: str | Path) -> Source:
     """The text of a plan file, or of standard input for `-`."""
     return read_file(file, PLAN_LIMIT)
+
+
+def numbered_moves(source: Source, model: Model, value_of: Callable[[Expr], Value]) -> list[int]:
+    """The moves of a plan, as the model numbers them. `value_of` evaluates an argument."""
+    rules = {rule.name: rule for rule in model.rules}
+    moves, errors, known = [], list[Diagnostic](), dict[str, int]()
+    for node in read_moves(source):
+        try:
+            if (text := node.span.text) not in known:
+                name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())
+                known[text] = _number(_rule_called(name, rules, model), arguments, node.span, value_of)
+            moves.append(known[text])
+            _refuse_semicolon(node.span, rules)
+        except InputError as error:
+            errors += error.diagnostics
+            if len(errors) >= _MOST_ERRORS:
+                break
+    if errors:
+        raise InputError(*errors)
+    return moves
+
+
+def _rule_called(name: Expr, rules: Mapping[str, Rule], model: Model) -> Rule:
+    if isinstance(name, Name) and name.name in rules:
+        return rules[name.name]
+    typed = name.span.text
+    if any(rule.name == typed for rule in model.automatic):
+        hint = "it fires by itself, so leave it out"
+        raise InputError(Diagnostic(f"`{typed}` is an automatic rule, and not a move", name.span, hint))
+    hint = similar(typed, list(rules)) or f"the rules are {', '.join(list(rules)[:12])}"
+    raise InputError(Diagnostic(f"there is no rule `{typed}`", name.span, hint))
+
+
+def _number(rule: Rule, arguments: tuple[Expr, ...], span: Span, value_of: Callable[[Expr], Value]) -> int:
+    names = [each.local.name for each in rule.parameters]
+    if len(arguments) != len(names):
+        message = f"`{rule.name}` takes {plural(len(names), 'argument')}, not {len(arguments)}"
+        raise InputError(Diagnostic(message, span, f"write `{rule.name}({', '.join(names)})`".replace("()", "")))
+    instance = 0
+    for parameter, argument in zip(rule.parameters, arguments, strict=True):
+        role = f"the type of `{parameter.local.name}` in `{rule.name}`"
+        try:
+            instance = instance * parameter.codes + code_of(value_of(argument), parameter.values, role)
+        except Fault as fault:
+            raise InputError(fault.at(argument.span).diagnostic()) from None
+    return rule.first_move + instance
+
+
+def _refuse_semicolon(move: Span, rules: Mapping[str, Rule]) -> None:
+    """A comment that starts with a rule's name may have been meant as the next move."""
+    if (match := _AFTER_SEMICOLON.match(move.source.text, move.end)) and match[1] in rules:
+        hint = "separate moves with commas or line ends; to leave one out, put `#` before it"
+        message = "`;` starts a comment, so this move would be skipped"
+        raise InputError(Diagnostic(message, Span(move.source, *match.span(1)), hint))
 
 
 @collector_paused()

@@ -10,6 +10,7 @@ from prodsys.language.check import statements
 from prodsys.language.clauses import Clauses
 from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
+from prodsys.language.resolution import resolve_expression
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Expr
 
@@ -50,11 +51,8 @@ class RuleBase:
         """One that a user has typed, with its names resolved."""
         from prodsys.language.parsing.parse import parse_expression
 
-        names, node = self.interpreter.names, parse_expression(source)
-        names.errors.clear()
-        names.resolve(node)
-        if names.errors:
-            raise InputError(*names.errors)
+        node = parse_expression(source)
+        resolve_expression(self.interpreter.names, node)
         return node
 
     def mistake(self, fault: Fault, what: str | int, state: Cells) -> InputError:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,32 +11,28 @@ from typing import Any
 from attrs import evolve
 
 from prodsys.collector import collector_paused
-from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
-from prodsys.ir.effects import assignments, terms_of
+from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Read, Term, Where
 from prodsys.ir.values import Symbol, Value, as_shown, show
-from prodsys.ir.walk import subterms
-from prodsys.language import syntax
+from prodsys.ir.walk import variables_read
+from prodsys.language import syntax, uses
+from prodsys.language.assignment import Writes, write_effect
 from prodsys.language.automatic import AutomaticRules
 from prodsys.language.cells import notation
 from prodsys.language.check import check, clauses_with, statements
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Override, gives_input
-from prodsys.language.interpret import STATE, Environment, Interpreter, Writes, bind
+from prodsys.language.interpret import STATE, Environment, Interpreter, bind
 from prodsys.language.layers import merge
-from prodsys.language.nodes import children, conjuncts, descendants, introduced
+from prodsys.language.nodes import children, conjuncts
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
-from prodsys.language.syntax import Call, Definition, Effects, Expr, For, Merged, Name, Statement
-from prodsys.language.tables import code_of
-from prodsys.language.uses import names_needed
+from prodsys.language.resolution import resolve_expression
+from prodsys.language.syntax import Definition, Effects, Expr, For, Merged, Statement
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
-_MOST_PLAN_ERRORS = 20
 _MOST_REMEMBERED = 10_000  # rule instances
-_AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 _INPUT_UNUSED = Diagnostic(
     "nothing in these rules depends on the constant `input`, so `--input` would be ignored",
     hint="the rules must use it, as in `const map = picture(input)`, and no `problem` or `--set` may replace that",
@@ -70,7 +65,6 @@ class RuleFile(ProblemFile):
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
         self._instances: dict[int, tuple[syntax.Rule, Environment]] = {}
         self.has_sayings = bool(clauses_with(merged, "say"))
-        self._rules = {rule.name: rule for rule in model.rules}
         self._statements = {
             keyword: statements(merged, keyword)
             for keyword in ("goal", "deadend", "invariant", "show", "maximize", "payoff")
@@ -88,52 +82,9 @@ class RuleFile(ProblemFile):
         return f"{rule.name}({arguments})" if codes else rule.name
 
     def read_plan(self, source: Source) -> list[int]:
-        from prodsys.language.plans import read_moves
+        from prodsys.language.plans import numbered_moves
 
-        moves, errors, known = [], list[Diagnostic](), dict[str, int]()
-        for node in read_moves(source):
-            try:
-                if (text := node.span.text) not in known:
-                    known[text] = self._move(node)
-                moves.append(known[text])
-                self._refuse_semicolon(node.span)
-            except InputError as error:
-                errors += error.diagnostics
-                if len(errors) >= _MOST_PLAN_ERRORS:
-                    break
-        if errors:
-            raise InputError(*errors)
-        return moves
-
-    def _refuse_semicolon(self, move: Span) -> None:
-        """A comment that starts with a rule's name may have been meant as the next move."""
-        if (match := _AFTER_SEMICOLON.match(move.source.text, move.end)) and match[1] in self._rules:
-            hint = "separate moves with commas or line ends; to leave one out, put `#` before it"
-            message = "`;` starts a comment, so this move would be skipped"
-            raise InputError(Diagnostic(message, Span(move.source, *match.span(1)), hint))
-
-    def _move(self, node: Expr) -> int:
-        name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())
-        if name.span.text in self._written and self._written[name.span.text].is_automatic:
-            hint = "it fires by itself, so leave it out"
-            raise InputError(Diagnostic(f"`{name.span.text}` is an automatic rule, and not a move", name.span, hint))
-        if not isinstance(name, Name) or (rule := self._rules.get(name.name)) is None:
-            hint = similar(name.span.text, list(self._rules)) or f"the rules are {', '.join(list(self._rules)[:12])}"
-            raise InputError(Diagnostic(f"there is no rule `{name.span.text}`", name.span, hint))
-        names = [each.local.name for each in rule.parameters]
-        if len(arguments) != len(names):
-            message = f"`{rule.name}` takes {plural(len(names), 'argument')}, not {len(arguments)}"
-            raise InputError(
-                Diagnostic(message, node.span, f"write `{rule.name}({', '.join(names)})`".replace("()", ""))
-            )
-        move = 0
-        for parameter, argument in zip(rule.parameters, arguments, strict=True):
-            value, role = self._outside_value(argument, None), f"the type of `{parameter.local.name}` in `{rule.name}`"
-            try:
-                move = move * parameter.codes + code_of(value, parameter.values, role)
-            except Fault as fault:
-                raise InputError(fault.at(argument.span).diagnostic()) from None
-        return rule.first_move + move
+        return numbered_moves(source, self.model, lambda argument: self._outside_value(argument, None))
 
     def evaluate(self, source: Source, state: Cells) -> Value:
         from prodsys.language.parsing.parse import parse_expression
@@ -142,10 +93,7 @@ class RuleFile(ProblemFile):
 
     def _outside_value(self, node: Expr, state: Cells | None) -> Value:
         names = self._interpreter.names
-        names.errors.clear()
-        names.resolve(node)
-        if names.errors:
-            raise InputError(*names.errors)
+        resolve_expression(names, node)
         if state is None and names.needs(node).state:
             raise InputError(Diagnostic("the argument of a move must be constant", node.span))
         self._interpreter.meter.reset()
@@ -268,6 +216,7 @@ class RuleFile(ProblemFile):
         return Transition(states, cost, rank)
 
     def _changed(self, state: Cells, clauses: list[tuple[Effects, Environment]]) -> tuple[Cells, ...]:
+        """All the `then` clauses together make one state. Any other makes one for each round of its loops."""
         is_single = clauses[0][0].keyword == "then"
         branches: list[Writes] = [{}] if is_single else []
         for clause, environment in clauses:
@@ -275,8 +224,8 @@ class RuleFile(ProblemFile):
                 if not is_single:
                     branches.append({})
                 for effect in clause.effects:
-                    self._interpreter.write(effect, inner, branches[-1])
-        return tuple([_written(state, writes) for writes in branches])
+                    write_effect(self._interpreter, effect, inner, branches[-1])
+        return tuple([_with_writes(state, writes) for writes in branches])
 
     def _refutation(self, message: str, node: Expr, environment: Environment, holds: bool) -> Diagnostic:
         from prodsys.language.explain import reasons
@@ -284,6 +233,7 @@ class RuleFile(ProblemFile):
         return Diagnostic(message, node.span, None, reasons(self._interpreter, node, environment, holds))
 
     def _first(self, keyword: str, state: Cells, holds: bool, message: str) -> Diagnostic | None:
+        """Explains the first condition after this keyword whose truth is `holds`, if there is one."""
         if not self._statements[keyword]:
             return None
         with self._running(f"{'the' if keyword == 'goal' else 'this'} `{keyword}`", state) as environment:
@@ -366,13 +316,13 @@ class RuleFile(ProblemFile):
 
     def shown_names(self) -> set[str]:
         """The names that `show` reads, itself or through definitions."""
-        return names_needed(self._interpreter.names, self._statements["show"])
+        return self._interpreter.names.needed_by(self._statements["show"])
 
     def needs(self, name: str) -> bool:
         """Whether the state, a rule, the start, the goal or the like depends on a definition."""
         idle = ("const", "type", "def", "assert")
         roots = (each for each in self._merged.declarations if getattr(each, "keyword", "rule") not in idle)
-        return name in names_needed(self._interpreter.names, roots)
+        return name in self._interpreter.names.needed_by(roots)
 
     def shown(self, state: Cells) -> dict[Value, Value] | None:
         """What `show` draws, by the value of its loop variable, or the tuple of their values if it has not just one."""
@@ -387,34 +337,13 @@ class RuleFile(ProblemFile):
         return None
 
     def unused(self) -> list[Diagnostic]:
-        names = self._interpreter.names
-        used = {name.name for mentions in names.mentions.values() for name in mentions}
-        read_locals = set(names.binders.values())
-        found = [each for each in names.definitions.values() if each.name.name not in used]
-        for rule in self._written.values():
-            lets = (each for each in rule.clauses if isinstance(each, Definition))
-            found += [each for each in lets if read_locals.isdisjoint(introduced(each.name))]
-        return [
-            Diagnostic(f"the `{each.keyword}` `{each.name.name}` is never used", each.name.span)
-            for each in found
-            if each.span.source is self._merged.span.source and not self._declares_names_in_use(each)
-        ]
+        return uses.unused(self._interpreter.names, self._written.values(), self._merged.span.source)
 
     def goal_reads(self, part: int) -> set[str]:
-        return _variables_read([self.model.goal[part].term])
+        return {each.name for each in variables_read([self.model.goal[part].term])}
 
     def footprints(self) -> dict[str, Footprint]:
-        """Whether a move is worth making also depends on what the dead ends read."""
-        deadends = [each.term for each in self.model.deadends]
-        automatic_effects = [effect for rule in self.model.automatic for effect in rule.effects]
-        automatic_terms = [term for rule in self.model.automatic for term in terms_of([*rule.steps, *rule.effects])]
-        return {
-            rule.name: Footprint(
-                _variables_read([*terms_of(rule.steps), *terms_of(rule.effects), *deadends, *automatic_terms]),
-                {each.variable.name for each, _ in assignments([*rule.effects, *automatic_effects])},
-            )
-            for rule in self.model.rules
-        }
+        return uses.footprints(self.model)
 
     def symbols(self) -> dict[str, Symbol]:
         return self._interpreter.names.symbols
@@ -422,20 +351,8 @@ class RuleFile(ProblemFile):
     def declares(self, name: str) -> bool:
         return name in self._interpreter.names.definitions
 
-    def _declares_names_in_use(self, definition: Definition) -> bool:
-        """Whether a type is there for the sake of its symbols, or of the names that it gives to a tuple's fields."""
-        names = self._interpreter.names
-        nodes = list(descendants(definition.value)) if definition.keyword == "type" else []
-        fields = {name.name for node in nodes if isinstance(node, syntax.TupleType) for name, _ in node.fields}
-        has_used_symbol = any(isinstance(node, Name) and names.uses[node.name] > 1 for node in nodes)
-        return has_used_symbol or not fields.isdisjoint(names.fields_used)
 
-
-def _variables_read(terms: list[Term]) -> set[str]:
-    return {each.variable.name for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
-
-
-def _written(state: Cells, writes: Writes) -> Cells:
+def _with_writes(state: Cells, writes: Writes) -> Cells:
     cells = list(state)
     for cell, code in writes.items():
         cells[cell] = code

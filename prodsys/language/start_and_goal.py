@@ -10,10 +10,12 @@ from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Table
 from prodsys.language import limits
+from prodsys.language.assignment import Writes, write_effect
 from prodsys.language.cells import read, value_at, value_name
 from prodsys.language.faults import Excess, Fault
-from prodsys.language.interpret import Environment, Interpreter, Writes
-from prodsys.language.lowering.lower import Lowerer, Scope
+from prodsys.language.interpret import Environment, Interpreter
+from prodsys.language.lowering.errors import Scope
+from prodsys.language.lowering.lower import Lowerer
 from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.syntax import Comparison, Effect, Effects, Expr, Index, Literal, Name, Operation
@@ -45,7 +47,7 @@ class Starts:
         return True
 
     def _write(self, environment: Environment, writes: Writes, effect: Effect) -> bool:
-        self.interpreter.write(effect, environment, writes)
+        write_effect(self.interpreter, effect, environment, writes)
         return True
 
     def _incomplete(self, writes: Writes) -> Fault:
@@ -66,7 +68,7 @@ def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, .
             pending += [] if definition in names.broken else conjuncts(definition.value)
         elif effect := _as_effect(names, node):
             with suppress(Fault):  # such a goal is never met, or has had its error
-                interpreter.write(effect, {}, writes)
+                write_effect(interpreter, effect, {}, writes)
     cells = sum(each.size + (each.members.size if each.members else 0) for each in interpreter.variables.values())
     codes = tuple(map(writes.get, range(cells)))
     known = cast(Cells, codes)  # only the cells that have a code are read

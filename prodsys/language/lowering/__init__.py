@@ -2,7 +2,8 @@
 
 shapes      what is known of an expression before the search: a constant, or terms and how to read them
 walks       loops whose bodies have yet to be combined
-codes       between values and their codes
+codes       from codes to values
+locating    from values to codes
 items       the ways in which a list can be known
 scalars     operations on numbers, symbols and tuples
 sets        on sets
@@ -12,6 +13,7 @@ lists       on lists and strings
 stored      reading the state
 stores      writing lists into it
 operators   the table of all those operations
+errors      where a fault is reported, and whether it is certain
 lower       the walk over the syntax, which calls on all of those
 effects     the same for effects
 """

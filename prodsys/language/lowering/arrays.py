@@ -13,9 +13,10 @@ from prodsys.ir.values import Domain, Lists, Product, Range, Table, Value
 from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import sets, walks
-from prodsys.language.lowering.codes import code_in, column, locate, opened, selector, tabulated
+from prodsys.language.lowering.codes import column, opened, selector, tabulated
 from prodsys.language.lowering.comprehensions import only_leaf
 from prodsys.language.lowering.items import Row, as_items
+from prodsys.language.lowering.locating import code_in, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, extreme
 from prodsys.language.lowering.shapes import (

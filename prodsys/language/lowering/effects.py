@@ -8,11 +8,12 @@ from prodsys.ir.model import Assign, Branch
 from prodsys.ir.model import Effect as ModelEffect
 from prodsys.ir.terms import Term, Variable
 from prodsys.language import cells
-from prodsys.language.interpret import subscripts
+from prodsys.language.assignment import subscripts
 from prodsys.language.lowering import arrays, lists, stores, walks
-from prodsys.language.lowering.codes import code_in
+from prodsys.language.lowering.errors import MAYBE, Scope
 from prodsys.language.lowering.items import Row
-from prodsys.language.lowering.lower import MAYBE, Lowerer, Scope
+from prodsys.language.lowering.locating import code_in
+from prodsys.language.lowering.lower import Lowerer
 from prodsys.language.lowering.shapes import Known, Shape
 from prodsys.language.lowering.stores import MISTAKE
 from prodsys.language.lowering.walks import Walk

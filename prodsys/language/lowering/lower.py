@@ -1,31 +1,21 @@
-"""Type checking, and lowering from syntax to shapes.
+"""Type checking, and lowering from syntax to shapes."""
 
-A fault is reported where it arises and its expression becomes `FAILED`, which fits anywhere, so that one run finds
-all independent errors. Whether a mistake is an error now or only once it is reached depends on the scope's `reach`.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
-from prodsys.errors import Diagnostic
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, connect, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Const, Term, Variable
-from prodsys.ir.values import Lists, Symbol, Table
+from prodsys.ir.values import Lists, Table
 from prodsys.language import functions, limits
-from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
-from prodsys.language.interpret import (
-    Interpreter,
-    comparator,
-    literal,
-    not_an_array,
-    parameter_role,
-    strict_name,
-)
+from prodsys.language.assignment import not_an_array
+from prodsys.language.faults import Excess, Fault, Misuse
+from prodsys.language.interpret import Interpreter, comparator, literal, parameter_role
 from prodsys.language.lowering import arrays, comprehensions, lists, operators, scalars, searches, sets, walks
-from prodsys.language.lowering.codes import code_in, locate
+from prodsys.language.lowering.errors import MAYBE, NEVER, Reporter, Scope
+from prodsys.language.lowering.locating import code_in, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -45,7 +35,7 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.walks import Walk
-from prodsys.language.nodes import children, is_goal
+from prodsys.language.nodes import children, is_goal, strict_name
 from prodsys.language.syntax import (
     Call,
     Comparison,
@@ -64,73 +54,13 @@ from prodsys.language.syntax import (
 )
 
 T = TypeVar("T")
-U = TypeVar("U")
-NEVER, MAYBE, ALWAYS = range(3)
 
 
-class Refusal(Exception):
-    """A limit has been passed and reported, and the rest of the file is not worth the time."""
-
-
-class Scope(NamedTuple):
-    locals: Mapping[str, Shape] = {}
-    reach: int = ALWAYS
-    caller: Name | None = None  # the outermost call, inside a def that is being written out
-
-    def naming(self, name: str, shape: Shape) -> "Scope":
-        return self._replace(locals={**self.locals, name: shape})
-
-    def given(self, condition: Term) -> "Scope":
-        reach = ALWAYS if condition == TRUE else NEVER if condition == FALSE else MAYBE
-        return self.at_most(reach)
-
-    def at_most(self, reach: int) -> "Scope":
-        return self if reach >= self.reach else self._replace(reach=reach)
-
-
-class Lowerer:
+class Lowerer(Reporter):
     def __init__(self, interpreter: Interpreter) -> None:
-        self.interpreter, self.names = interpreter, interpreter.names
-        self.errors: dict[tuple[int, int, int], Diagnostic] = {}
-        self.context = ""  # begins the message of a mistake that is certain
+        super().__init__(interpreter.names)
+        self.interpreter = interpreter
         self.copies = 0  # how often a loop's body has been lowered again, in nodes
-
-    def attempt(self, node: Expr, scope: Scope, operation: Callable[[], T], otherwise: U) -> T | U:
-        try:
-            return operation()
-        except Fault as fault:
-            self.report(fault, node, scope)
-        except (build.TooLarge, OverflowError):
-            hint = "the search computes in 64 bits: narrow the types involved, or use `%` or `min` to bound a part"
-            self.report(Overflow("this number may be too large for the search", hint), node, scope)
-        return otherwise
-
-    def report(self, fault: Fault, node: Expr, scope: Scope) -> None:
-        if isinstance(fault, Echo) or not self._is_certain(fault, node, scope):
-            return
-        diagnostic = fault.at(node.span).diagnostic()
-        span = fault.span or node.span
-        if type(fault) is Fault:
-            diagnostic = diagnostic._replace(message=self.context + diagnostic.message)
-        if scope.caller:
-            note = f"`{scope.caller.name}` is used like this on line {scope.caller.span.line}"
-            diagnostic = diagnostic._replace(notes=(note,))
-        self.errors.setdefault((id(span.source), span.start, span.end), diagnostic)
-        if isinstance(fault, Excess):
-            raise Refusal
-
-    def _is_certain(self, fault: Fault, node: Expr, scope: Scope) -> bool:
-        """A symbol or string that a condition guards may be a member of a mixed type, unless it is spelled out."""
-        if scope.reach == ALWAYS or (isinstance(fault, Excess | Overflow) and scope.reach == MAYBE):
-            return True
-        if not isinstance(fault.culprit, Symbol | str):
-            return isinstance(fault, Misuse)
-        spelled = (
-            each.value if isinstance(each, Literal) else self.names.symbols.get(each.name)
-            for each in (node, *children(node))
-            if isinstance(each, Literal) or (isinstance(each, Name) and each not in self.names.binders)
-        )
-        return fault.culprit in spelled and (isinstance(fault, Misuse) or scope.reach == MAYBE)
 
     def shape(self, node: Expr, scope: Scope) -> Shape:
         if node in self.names.broken or (scope.reach == NEVER and scope.caller):

@@ -26,8 +26,9 @@ from prodsys.language import operations, tables
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.aggregates import combined
-from prodsys.language.lowering.codes import ROUNDED_HINT, is_of_kind, locate, opened, tabulated
+from prodsys.language.lowering.codes import is_of_kind, opened, tabulated
 from prodsys.language.lowering.items import as_items, is_sequence
+from prodsys.language.lowering.locating import ROUNDED_HINT, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,

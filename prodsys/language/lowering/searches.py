@@ -16,7 +16,8 @@ from prodsys.ir.values import EMPTY, Domain, Table
 from prodsys.language import limits, reachability, tables
 from prodsys.language.faults import Excess, Misuse, titled
 from prodsys.language.lowering import arrays, numbers, sets, walks
-from prodsys.language.lowering.codes import code_in, locate, opened
+from prodsys.language.lowering.codes import opened
+from prodsys.language.lowering.locating import code_in, locate
 from prodsys.language.lowering.numbers import Formula, Num
 from prodsys.language.lowering.scalars import as_number
 from prodsys.language.lowering.shapes import (

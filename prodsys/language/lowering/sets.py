@@ -11,8 +11,9 @@ from prodsys.ir.values import Domain, Kind, Listed, Lists, Range, Value
 from prodsys.language import tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
-from prodsys.language.lowering.codes import column, locate, opened, selector, tabulated
+from prodsys.language.lowering.codes import column, opened, selector, tabulated
 from prodsys.language.lowering.items import as_items, is_sequence, with_items
+from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, equal
 from prodsys.language.lowering.shapes import (

@@ -10,7 +10,8 @@ from prodsys.language import limits
 from prodsys.language.data import texts
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import scalars, walks
-from prodsys.language.lowering.codes import locate, selector
+from prodsys.language.lowering.codes import selector
+from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     Bound,

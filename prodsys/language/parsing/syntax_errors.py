@@ -8,6 +8,7 @@ import re
 from unicodedata import name as character_name
 
 from prodsys.errors import Diagnostic, shortened, similar
+from prodsys.language.parsing.foreign import FOREIGN_SIGNS, FOREIGN_WORDS
 from prodsys.language.parsing.place import CLOSERS, Place
 from prodsys.language.parsing.spelling import respelled
 from prodsys.language.parsing.table import END, JUNK, NAME, NUMBER, PICTURE, STRING, table
@@ -28,55 +29,6 @@ _FORMS = {
     "let": "let next = at + 1",
     "start": "start x = 0, y = 0",
     **{keyword: f"{keyword} x := x + 1, y := 0" for keyword in _EFFECTS},
-}
-
-# Signs from other languages. Where one begins with another, the longer comes first.
-_FOREIGN_SIGNS = {
-    "===": "write `==`",
-    "!==": "write `!=`",
-    "...": "a range has two dots: `1..9`",
-    "&&": "write `and`",
-    "||": "write `or`",
-    "<>": "write `!=`",
-    "=<": "write `<=`",
-    "=>": "write `>=` to compare, `not a or b` for an implication, or `then` before effects",
-    **{f"{sign} =": f"write `{sign}=` without a space" for sign in "=!<>:"},
-    "->": "write `not a or b` for an implication, or `then` before effects",
-    "<-": "write `:=`",
-    **dict.fromkeys(("/*", "--"), "a comment starts with `#`"),
-    "∧": "write `and`",
-    "∩": "write `&`",
-    **dict.fromkeys("!~¬", "write `not`"),
-    "∨": "write `or`",
-    "∈": "write `in`",
-    "∉": "write `not in`",
-    "∪": "write `|`",
-    "∀": "write `all(condition for x in S)`",
-    "∃": "write `any(condition for x in S)`",
-    "←": "write `:=`",
-    "^": "write `**` for a power, or `!=` for an exclusive or",
-    "?": "write a choice as `a if condition else b`",
-    ";": "separate effects with commas; declarations and clauses need nothing between them",
-    "\\": "remove it: a declaration may run over several lines as it is",
-}
-
-_FOREIGN_WORDS = {
-    word: keyword
-    for keyword, words in {
-        "use": "import include",
-        "type": "enum domain",
-        "const": "constant",
-        "state": "var variable",
-        "def": "function fn func define predicate",
-        "rule": "action operator op",
-        "auto": "automatic",
-        "gain": "reward profit score",
-        "start": "init initial",
-        "goal": "target",
-        "when": "pre precondition require requires where",
-        "then": "effect effects do post",
-    }.items()
-    for word in words.split()
 }
 
 
@@ -128,8 +80,8 @@ def _quotation(p: Place) -> Diagnostic | None:
 def _foreign_sign(p: Place) -> Diagnostic | None:
     if (span := p.sign(["+=", "-=", "*=", "/=", "++", "--"])) and p.keyword in _EFFECTS:
         return p.say(f"`{span.text}` is not part of the rule language", f"write `x := x {span.text[0]} 1`", span)
-    if span := p.sign(_FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
-        return p.say(f"`{span.text}` is not part of the rule language", _FOREIGN_SIGNS[respelled(span.text)[0]], span)
+    if span := p.sign(FOREIGN_SIGNS if p.kind != "!=" else ["!=="]):
+        return p.say(f"`{span.text}` is not part of the rule language", FOREIGN_SIGNS[respelled(span.text)[0]], span)
     return None
 
 
@@ -325,7 +277,7 @@ def _missing_keyword(p: Place) -> Diagnostic | None:
     if p.takes("then") and (":=" in p.upcoming or "=" in p.upcoming):
         return p.say("`then` is missing before this effect", "write `then` in front of it")
     if p.begins_line and (
-        p.upcoming[1] == "=" or (p.upcoming[1] == ":" and p.upcoming[2] != END and p.word not in _FOREIGN_WORDS)
+        p.upcoming[1] == "=" or (p.upcoming[1] == ":" and p.upcoming[2] != END and p.word not in FOREIGN_WORDS)
     ):
         options = ("const", "type", "def") if p.upcoming[1] == "=" else ("state",)
         return p.say("a declaration starts with a keyword", "write " + _one_of([f"`{k} {p.word}`" for k in options]))
@@ -375,7 +327,7 @@ def _unknown_keyword(p: Place) -> Diagnostic | None:
     if p.kind != NAME or not p.takes("rule"):
         return None
     known = [word for words in table().openers.values() for word in words if p.takes(word)]
-    meant = _FOREIGN_WORDS.get(p.word.lower())
+    meant = FOREIGN_WORDS.get(p.word.lower())
     hint = f"write `{meant}`" if meant in known else similar(p.word, known) if len(p.word) > 2 else None
     if hint or (p.begins_line and p.keyword not in _CONDITIONS):
         what = "a clause or a declaration" if "when" in known else "a declaration"

@@ -9,8 +9,8 @@ from prodsys.ir.values import Domain, Listed, Table, Value
 from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.faults import Fault, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
-from prodsys.language.interpret import STATE, Code, Interpreter, comparator, may_copy, parameter_role, strict_name
-from prodsys.language.nodes import children, descendants, is_goal
+from prodsys.language.interpret import STATE, Code, Interpreter, comparator, parameter_role
+from prodsys.language.nodes import children, descendants, is_goal, may_copy, strict_name
 from prodsys.language.quick import operators
 from prodsys.language.quick.script import Operand, Script
 from prodsys.language.quick.value_types import ListOf, SetOf, Type, either, is_plain
