@@ -137,7 +137,7 @@ class Evaluator:
         self.steps = 0
         self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
         self.written: set[range] = set()  # the cells that the rule at hand may change
-        self._budget = budget
+        self.budget = budget
         self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
             Local: self._local,
             Read: self._read,
@@ -154,7 +154,7 @@ class Evaluator:
         self.steps += steps
         if self.steps > 2000:
             steps, self.steps = self.steps, 0
-            self._budget.spend(steps)
+            self.budget.spend(steps)
 
     def cover(self, box: Box, attempt: Callable[[Box], T]) -> Iterator[tuple[Box, T | None]]:
         """Disjoint parts of the box, each with what `attempt` gives for it, or with None for a mistake."""

@@ -13,12 +13,13 @@ class Budget:
     def __init__(
         self, steps: float, check: Callable[[], None] = lambda: None, refusal: Callable[[], Exception] = OverBudget
     ) -> None:
-        self.left = steps
+        self.left, self.spent = steps, 0.0
         self._check, self._refusal = check, refusal
 
     def spend(self, steps: float = 1) -> None:
         self._check()
         self.left -= steps
+        self.spent += steps
         if self.left < 0:
             raise self._refusal()
 

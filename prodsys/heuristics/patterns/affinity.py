@@ -39,7 +39,9 @@ def gain(task: Task, depends: Affinity, mean: Callable[[Pattern], float], most_w
 
 
 def nearness(task: Task, check: Callable[[], None]) -> Affinity:
-    goal = task.goals[0] if task.goals else {}
+    goal = {
+        feature: digits for cover in reversed(task.goal) for region in cover[:1] for feature, digits in region.items()
+    }
 
     @cache
     def arrives(relation: int, digits: int) -> bool:

@@ -1,18 +1,20 @@
 """Choosing patterns, from the rules and the goal alone. They grow greedily, by affinity.
 
-Tables may be added if each move is paid for in only one of them: the one that owns the move's subject. Otherwise
-the greatest counts. A trial with small tables decides between the recipes, by the mean of the entries.
+Tables may be added if each move is paid for in only one of them: the one that owns the move's subject. Or each passes
+on to the next the costs that it does not need, which is saturated cost partitioning. Otherwise the greatest counts.
+A trial with small tables decides between the recipes, by the mean of the entries.
 """
 
 from collections import Counter
 from functools import cache
 from itertools import combinations
 from math import log2
+from operator import itemgetter
 from typing import NamedTuple
 
 from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nearness
 from prodsys.heuristics.patterns.projection import Pattern
-from prodsys.heuristics.patterns.table import PatternTable, build
+from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
@@ -23,6 +25,7 @@ _DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
 _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
 _LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_PAIR_WORK = 300_000
+_SATURATION_MARGIN = 1.05  # saturated tables take longer to build, so their mean must be so many times greater
 
 
 class SizeLimits(NamedTuple):
@@ -37,6 +40,7 @@ class Recipe(NamedTuple):
     affinity: Affinity
     is_sum: bool
     helpers_first: bool = False  # a pattern takes those that it depends on before anything else
+    saturates: bool = False  # its tables are then added, even if its patterns were chosen for their greatest
 
 
 class Chooser:
@@ -53,44 +57,64 @@ class Chooser:
         """The sums, and whether the `last` budget would make their tables no larger."""
         task = self.task
         if task.size(everything := self._relevant()) <= budget.entries:
-            return [[build(task, Pattern(everything), self._monitor)]], True
-        trial = SizeLimits(
-            budget.entries // _TRIAL_DIVISOR, 2 * budget.total // _TRIAL_DIVISOR, 1
-        )  # small tables come in greater numbers
-        recipe = max(self._recipes(budget, trial), key=lambda each: self._mean_estimate(each, trial))
-        if self._mean_estimate(recipe, trial) < _LEAST_USEFUL_MEAN * task.usual_cost:
+            return _telling([[build(task, Pattern(everything), self._monitor)]]), True
+        # Small tables come in greater numbers, so a trial has more room for them.
+        trial = SizeLimits(budget.entries // _TRIAL_DIVISOR, 2 * budget.total // _TRIAL_DIVISOR, 1)
+        recipe, mean = self._best_recipe(budget, trial)
+        if mean < _LEAST_USEFUL_MEAN * task.usual_cost:
             budget = trial
+        is_added = recipe.is_sum or recipe.saturates
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
         together: Together = Counter()
-        for _ in range(budget.sums if recipe.is_sum else 1):
+        for _ in range(budget.sums if is_added else 1):
             patterns = self._fitting(recipe, budget, together)
             together.update(pair for each in patterns for pair in combinations(each.features, 2))
-            for each in [patterns] if recipe.is_sum else [[pattern] for pattern in patterns]:
+            for each in [patterns] if is_added else [[pattern] for pattern in patterns]:
                 sums.setdefault(frozenset(each), each)
         sizes = [[task.size(each.features) for each in self._fitting(recipe, b, Counter())] for b in (budget, last)]
         is_final = max(sizes[0], default=0) >= max(sizes[1], default=0) and task.size(everything) > last.entries
-        return [[build(task, each, self._monitor) for each in patterns] for patterns in sums.values()], is_final
+        return _telling([self._built(recipe, patterns) for patterns in sums.values()]), is_final
+
+    def _built(self, recipe: Recipe, patterns: list[Pattern]) -> list[PatternTable]:
+        if recipe.saturates:
+            return build_saturated(self.task, patterns, self._monitor)
+        return [build(self.task, each, self._monitor) for each in patterns if self._is_paid(each)]
+
+    def _is_paid(self, pattern: Pattern) -> bool:
+        """Whether its table could have a distance above 0 or, if nothing changes it, shows the goal out of reach."""
+        task, payers = self.task, pattern.payers
+        labels = [label for feature in pattern.features for label in task.changers[feature]]
+        return not labels or any(
+            task.costs[each] and (payers is None or task.subjects[each] in payers) for each in labels
+        )
 
     def _relevant(self) -> tuple[int, ...]:
         """The features that the goal names, and all that those depend on."""
-        found = sorted({feature for region in self.task.goals for feature in region})
+        found = list(self.task.wanted)
         for feature in found:
             found += sorted(self._depends[feature].keys() - found)
         return tuple(sorted(found))
 
-    def _recipes(self, budget: SizeLimits, trial: SizeLimits) -> list[Recipe]:
-        """`gain` takes a table for each pair, which is not worth it where possible mistakes flatten the tables."""
-        variants = ((True, True), (True, False), (False, False))
+    def _best_recipe(self, budget: SizeLimits, trial: SizeLimits) -> tuple[Recipe, float]:
+        """With its mean in the trial. Saturation is tried on the best patterns for a sum, and for the greatest."""
         near = nearness(self.task, self._monitor.check)
-        if self.task.may_fail:
-            cheap = [Recipe(near, *variant) for variant in variants]
-            if all(self._mean_estimate(each, trial) < _LEAST_USEFUL_MEAN * self.task.usual_cost for each in cheap):
-                return cheap
         gained = gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK))
-        return [Recipe(affinity, *variant) for variant in variants for affinity in (gained, near)]
+        variants = ((True, True), (True, False), (False, False))
+        recipes = [Recipe(affinity, *variant) for variant in variants for affinity in (gained, near)]
+        tried = [(recipe, self._fitting(recipe, trial, Counter())) for recipe in recipes]
+        scores = [(self._trial_mean(recipe, patterns), recipe, patterns) for recipe, patterns in tried]
+        best_mean, best, _ = max(scores, key=itemgetter(0))
+        to_beat = best_mean * _SATURATION_MARGIN
+        for is_sum in (True, False):
+            _, recipe, patterns = max((each for each in scores if each[1].is_sum == is_sum), key=itemgetter(0))
+            if len(patterns) > 1:
+                mean = sum(table.mean for table in build_saturated(self.task, patterns, self._monitor))
+                if mean > to_beat:
+                    best, best_mean, to_beat = recipe._replace(saturates=True), mean, mean
+        return best, best_mean
 
-    def _mean_estimate(self, recipe: Recipe, budget: SizeLimits) -> float:
-        means = [self._mean(pattern) for pattern in self._fitting(recipe, budget, Counter())]
+    def _trial_mean(self, recipe: Recipe, patterns: list[Pattern]) -> float:
+        means = list(map(self._mean, patterns))
         return round(sum(means) if recipe.is_sum else max(means, default=0), 6)
 
     def _fitting(self, recipe: Recipe, budget: SizeLimits, together: Together) -> list[Pattern]:
@@ -142,3 +166,9 @@ class Chooser:
                 _, _, best = max((merit, -abs(each - last), each) for each, merit in per_bit.items())
                 features.append(best)
         return tuple(sorted(features))
+
+
+def _telling(sums: list[list[PatternTable]]) -> list[list[PatternTable]]:
+    """Without the tables that say nothing."""
+    kept = ([table for table in tables if not table.says_nothing] for tables in sums)
+    return [tables for tables in kept if tables]

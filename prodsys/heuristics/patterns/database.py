@@ -22,6 +22,7 @@ BUDGETS = (
     SizeLimits(entries=1 << 24, total=4 << 24, sums=2),
     SizeLimits(entries=1 << 27, total=2 << 27, sums=1),
 )
+SUBGOAL_BUDGET = SizeLimits(entries=1 << 13, total=6 << 13, sums=1)  # small, since a subgoal looks at many entries
 _PYTHON_DIVISOR = 32  # how many times smaller the tables are where no machine code can fill them
 
 
@@ -43,19 +44,18 @@ class Database(NamedTuple):
         return max((sum(table.mean for table in tables) for tables in self.sums), default=0) / self.usual_cost
 
 
-def databases(source: Source, monitor: Monitor) -> Callable[[int], Database]:
-    """For the number of a budget, its tables: from the cache, or newly built."""
+def databases(source: Source, monitor: Monitor) -> Callable[[SizeLimits, SizeLimits], Database]:
+    """For a budget, and the last that may follow it, its tables: from the cache, or newly built."""
     code = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     chooser = cache(lambda: Chooser(Task(source, monitor.check), monitor))
-
     divisor = 1 if can_go_native(monitor) else _PYTHON_DIVISOR
-    budgets = [SizeLimits(entries // divisor, total // divisor, sums) for entries, total, sums in BUDGETS]
 
-    def database(level: int) -> Database:
-        entry = cache_entry("tables", *code, sys.byteorder, repr(budgets[level]), pickle.dumps(source))
+    def database(*given: SizeLimits) -> Database:
+        budgets = [SizeLimits(entries // divisor, total // divisor, sums) for entries, total, sums in given]
+        entry = cache_entry("tables", *code, sys.byteorder, repr(budgets), pickle.dumps(source))
         if content := read_cached(entry):
             return _from_bytes(content)
-        sums, is_final = chooser().tables(budgets[level], budgets[-1])
+        sums, is_final = chooser().tables(*budgets)
         built = Database(sums, chooser().task.unit, chooser().task.usual_cost, is_final)
         write_cached(entry, _to_bytes(built))
         return built

@@ -14,6 +14,8 @@ from prodsys.language.cells import place_name
 def summary(database: Database, source: Source, model: Model) -> str:
     """A heading, then a line for each table."""
     sums, what = database.sums, "from the start" if source.backward else "to the goal"
+    if not sums:
+        return f"`auto` has no table of the distances {what}: they would be 0 for every pattern that it tried."
     is_added = any(len(tables) > 1 for tables in sums)
     if len(sums) > 1:
         how = f"the greatest of {len(sums)} " + ("sums of tables" if is_added else "tables")
@@ -26,6 +28,8 @@ def summary(database: Database, source: Source, model: Model) -> str:
             mean = table.mean * database.unit / model.scale
             facts = f"{len(table.entries) // table.width:,} entries, mean {mean:.2f}"
             lines.append(f"  {'+' if number else ' '} {'; '.join(_parts(table, source, model)) or 'nothing'} ({facts})")
+    if model.has_gains:
+        lines.append("A distance here is gain that must be given up, out of the most that each move could have.")
     return "\n".join(lines)
 
 

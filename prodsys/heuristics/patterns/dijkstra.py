@@ -24,6 +24,7 @@ class Job(Record):
     work: int  # what is left
     memory: Memory
     features: int
+    radixes: Ints  # for each feature: how many digits it has, and what a digit of 1 adds to a state
     goals: Ints  # for each region and feature: how many digits, then what each adds to a state
     goal_count: int
     groups: Ints  # for each: its shift and mask, and where its sets begin
@@ -41,6 +42,8 @@ class Job(Record):
     reached: int
     total: int  # of the distances of those reached
     horizon: int  # if the search was cut short, no state that it had not settled is nearer; else -1
+    to_saturate: int  # how many operators there are, if `needed` is wanted
+    needed: Ints  # by operator, the most that it takes off a distance
 
     def seed(self, table: Bytes) -> None:
         goal = self.goals
@@ -116,6 +119,23 @@ class Job(Record):
         bucket.moved(bucket[_ADDRESS])[bucket[_COUNT]] = state
         bucket[_COUNT] += distance < known
 
+    def saturate(self, table: Bytes, size: int) -> None:
+        """Expand each state of the finished table once more. Each operator's number now stands in for its cost."""
+        for operator in range(self.to_saturate):
+            self.steps[self.operators[operator]] = operator
+        for index in range(size):
+            if table[index] > self.ceiling:
+                continue
+            if load_shared(self.needed.moved(self.address)):
+                raise Stopped
+            state, rest = 0, index
+            for feature in range(self.features):
+                state += rest % self.radixes[2 * feature] * self.radixes[2 * feature + 1]
+                rest //= self.radixes[2 * feature]
+            for child in range(self.expand(table, state, 0)):
+                operator, farther = self.children[2 * child + 1], table[self.children[2 * child] & _INDEX]
+                self.needed[operator] = max(self.needed[operator], farther - table[index])
+
     @rarely
     def grow(self, bucket: Ints) -> None:
         bucket[_ROOM] = 4 * bucket[_ROOM] + 1024
@@ -138,4 +158,6 @@ def fill(job: Job, table: Bytes, size: int) -> int:
     unknown = job.horizon if job.work < 0 else job.ceiling + 1
     for index in range(size):
         table[index] = min((table[index] - 1) & _UNREACHED, unknown)
+    if job.to_saturate and job.horizon < 0:
+        job.saturate(table, size)
     return 0

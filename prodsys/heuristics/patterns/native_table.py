@@ -18,17 +18,20 @@ _WORK_PER_ENTRY, _LEAST_WORK = 48, 1 << 22  # a unit is about one move
 _entry_points: dict[type, int] = {}
 
 
-def distances(projection: Projection, size: int, monitor: Monitor) -> Distances:
+def distances(projection: Projection, saturates: bool, monitor: Monitor) -> Distances:
     """If that takes too much work, the states that are left get the distance that the search had come to."""
+    size, steps = projection.size, projection.steps
     for kind in (Bytes, Ints32):
         job = _job(projection, max(size * _WORK_PER_ENTRY, _LEAST_WORK) if projection.is_whole else -1)
         job.memory, job.ceiling = Memory(monitor.allows), NO_WAY[kind.width] - 1
+        job.to_saturate = len(steps) if saturates else 0
         address = job.memory.zeroed(Bytes(), size * kind.width).address
         if _run(job, kind(address), size, monitor):
             break
     unsettled = size - job.reached if job.horizon >= 0 else 0
     mean = (job.total + unsettled * job.horizon) / max(job.reached + unsettled, 1)
-    return ctypes.string_at(address, size * kind.width), kind.width, mean
+    needed = [step[0] for step in steps] if job.horizon >= 0 else list(job.needed.read(len(steps)))
+    return Distances(ctypes.string_at(address, size * kind.width), kind.width, mean, needed if saturates else [])
 
 
 def _job(projection: Projection, work: int) -> Job:
@@ -40,7 +43,8 @@ def _job(projection: Projection, work: int) -> Job:
         sets += [bits.to_bytes(8 * words, "little") for bits in by_value]
     return Job(
         work=work,
-        features=projection.features,
+        features=len(projection.fields),
+        radixes=Ints.of(chain.from_iterable((each.digits, each.weight) for each in projection.fields)),
         goals=Ints.of(chain.from_iterable([len(each), *each] for region in projection.goals for each in region)),
         goal_count=len(projection.goals),
         groups=Ints.of(groups),
@@ -54,6 +58,7 @@ def _job(projection: Projection, work: int) -> Job:
         children=Ints.zeros(2 * (BATCH + len(steps))),
         buckets=Ints.zeros((ring + 1) * BUCKET),
         ring=ring,
+        needed=Ints.zeros(len(steps) + 1),
     )
 
 

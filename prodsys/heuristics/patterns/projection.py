@@ -1,15 +1,16 @@
 """The task without all but a pattern's features, laid out for a search."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice, product, repeat
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, product, repeat
 from typing import NamedTuple
 
 from prodsys.cases.case import every, members, set_of
+from prodsys.heuristics.outline.goal import multiplied
 from prodsys.heuristics.patterns.task import Task
 
 Operator = tuple[int, ...]  # a cost, then for each feature the number of a function
-Distances = tuple[bytes, int, float]  # the entries of a table, the bytes of each, and their mean
+Row = tuple[int, ...]  # what a label does to a pattern: for each feature, the number of a relation
 
 NO_WAY = {1: 2**8 - 1, 4: 2**31 - 1}  # by the bytes of an entry
 INDEX_BITS = 27  # fields take at most a third more than the index does, so they fit above it
@@ -23,7 +24,14 @@ class Pattern(NamedTuple):
     payers: frozenset[int] | None = None  # only the labels with these subjects cost anything; with None, all do
 
 
-class _Field(NamedTuple):
+class Distances(NamedTuple):
+    entries: bytes
+    width: int  # the bytes of an entry
+    mean: float
+    needed: Sequence[int] = ()  # if it was asked for: by operator, the least cost that leaves every distance as it is
+
+
+class Field(NamedTuple):
     digits: int
     shift: int
     mask: int
@@ -33,44 +41,57 @@ class _Field(NamedTuple):
 class Projection(NamedTuple):
     """An abstract state is one number, as `dijkstra` describes."""
 
-    features: int
+    fields: list[Field]
+    size: int
     goals: list[list[list[int]]]  # for each region and feature, what each of its digits there adds to a state
     groups: list[tuple[int, list[int]]]  # for each its shift, and by its value the set of the operators that allow it
     steps: list[list[int]]  # by operator: its cost, how many fields change, and for each (shift, mask, differences)
     differences: list[int]
     is_whole: bool  # with too many operators it has none, and says nothing
+    rows: Mapping[int, Row]  # by each label that changes the pattern
+    origins: Sequence[Row]  # by operator
 
 
-def project(task: Task, pattern: Pattern) -> Projection:
-    fields = list(_fields(task, pattern))
-    each_way = (product([cost], *map(task.functions, row)) for row, cost in _projected(task, pattern).items())
-    operators = list(islice(chain.from_iterable(each_way), _MOST_OPERATORS))
-    is_whole = len(operators) < _MOST_OPERATORS
-    allowed, steps, differences = _effects(task, fields, operators if is_whole else [])
-    regions = dict.fromkeys(tuple(map(region.get, pattern.features)) for region in task.goals)
-    goals = [list(map(_choices, fields, region)) for region in regions]
-    return Projection(len(fields), goals, _grouped(fields, allowed), steps, differences, is_whole)
+def project(task: Task, pattern: Pattern, costs: Sequence[int]) -> Projection:
+    """`costs` has one for each label."""
+    fields, rows = list(_fields(task, pattern)), _rows(task, pattern)
+    payers, subjects = pattern.payers, task.subjects
+    paid = {(costs[label] if payers is None or subjects[label] in payers else 0, row) for label, row in rows.items()}
+    cheapest = {row: cost for cost, row in sorted(paid, reverse=True)}
+    each_way = ((row, way) for row, cost in cheapest.items() for way in product([cost], *map(task.functions, row)))
+    ways = list(islice(each_way, _MOST_OPERATORS))
+    is_whole = len(ways) < _MOST_OPERATORS
+    allowed, steps, differences = _effects(task, fields, [operator for _, operator in ways] if is_whole else [])
+    size, goals, origins = task.size(pattern.features), _goals(task, pattern, fields), [row for row, _ in ways]
+    return Projection(fields, size, goals, _grouped(fields, allowed), steps, differences, is_whole, rows, origins)
 
 
-def _fields(task: Task, pattern: Pattern) -> Iterator[_Field]:
+def _fields(task: Task, pattern: Pattern) -> Iterator[Field]:
     stride, shift = 1, INDEX_BITS
     for digits in (task.features[each].digits for each in pattern.features):
         width = (digits - 1).bit_length()
-        yield _Field(digits, shift, every(width), stride + (1 << shift))
+        yield Field(digits, shift, every(width), stride + (1 << shift))
         stride, shift = stride * digits, shift + width
 
 
-def _projected(task: Task, pattern: Pattern) -> dict[tuple[int, ...], int]:
-    """The least cost of each distinct way in which a label changes the pattern."""
+def _rows(task: Task, pattern: Pattern) -> dict[int, Row]:
     labels = sorted(set().union(*(task.changers[each] for each in pattern.features)))
     rows = zip(*(map(task.columns[each].get, labels, repeat(0)) for each in pattern.features), strict=True)
-    payers, costs, subjects = pattern.payers, task.costs, task.subjects
-    paid = [costs[label] if payers is None or subjects[label] in payers else 0 for label in labels]
-    return {row: cost for cost, row in sorted(set(zip(paid, rows, strict=True)), reverse=True)}
+    return dict(zip(labels, rows, strict=True))
+
+
+def _goals(task: Task, pattern: Pattern, fields: Sequence[Field]) -> list[list[list[int]]]:
+    """Covers that were too large to multiply out often become small without the other features."""
+    covers = []
+    for cover in task.goal:
+        rows = dict.fromkeys(tuple(map(region.get, pattern.features)) for region in cover)
+        covers.append([{place: digits for place, digits in enumerate(row) if digits} for row in rows])
+    regions = multiplied(covers)[0]
+    return [[_choices(field, region.get(place)) for place, field in enumerate(fields)] for region in regions]
 
 
 def _effects(
-    task: Task, fields: Sequence[_Field], operators: Sequence[Operator]
+    task: Task, fields: Sequence[Field], operators: Sequence[Operator]
 ) -> tuple[list[list[int]], list[list[int]], list[int]]:
     """By field and digit, the set of the operators that allow it; then the job's `steps` and `differences`."""
     allowed = [[0] * (field.mask + 1) for field in fields]
@@ -92,7 +113,7 @@ def _effects(
     return allowed, steps, differences
 
 
-def _grouped(fields: Sequence[_Field], allowed: Sequence[list[int]]) -> list[tuple[int, list[int]]]:
+def _grouped(fields: Sequence[Field], allowed: Sequence[list[int]]) -> list[tuple[int, list[int]]]:
     """Small fields are joined: for each group its shift, and by value the operators that all its fields allow."""
     groups: list[tuple[int, list[int]]] = []
     for field, sets in zip(fields, allowed, strict=True):
@@ -104,6 +125,6 @@ def _grouped(fields: Sequence[_Field], allowed: Sequence[list[int]]) -> list[tup
     return groups
 
 
-def _choices(field: _Field, digits: int | None) -> list[int]:
+def _choices(field: Field, digits: int | None) -> list[int]:
     chosen = range(field.digits) if digits is None else members(digits)
     return [digit * field.weight for digit in chosen]

@@ -12,24 +12,35 @@ from prodsys.search.monitor import Monitor
 _INDEX = every(INDEX_BITS)
 
 
-def distances(projection: Projection, size: int, monitor: Monitor) -> Distances:
+def distances(projection: Projection, saturates: bool, monitor: Monitor) -> Distances:
     if not projection.is_whole:
-        return bytes(size), 1, 0
+        return Distances(bytes(projection.size), 1, 0)
     best = {sum(parts): 0 for region in projection.goals for parts in product(*region)}
     queue = [(0, state) for state in sorted(best)]
     while queue:
         distance, state = heappop(queue)
         if distance == best[state]:
             monitor.check()
-            for child, cost in _children(projection, state):
+            for child, operator in _children(projection, state):
+                cost = projection.steps[operator][0]
                 if child not in best or distance + cost < best[child]:
                     best[child] = distance + cost
                     heappush(queue, (distance + cost, child))
     width = 1 if max(best.values(), default=0) < NO_WAY[1] else 4
-    entries = array("B" if width == 1 else "i", [NO_WAY[width]]) * size
+    entries = array("B" if width == 1 else "i", [NO_WAY[width]]) * projection.size
     for state, distance in best.items():
         entries[state & _INDEX] = min(distance, NO_WAY[width] - 1)
-    return entries.tobytes(), width, sum(best.values()) / max(len(best), 1)
+    needed = _needed(projection, best, monitor) if saturates else []
+    return Distances(entries.tobytes(), width, sum(best.values()) / max(len(best), 1), needed)
+
+
+def _needed(projection: Projection, distances: dict[int, int], monitor: Monitor) -> list[int]:
+    needed = [0] * len(projection.steps)
+    for state, distance in distances.items():
+        monitor.check()
+        for child, operator in _children(projection, state):
+            needed[operator] = max(needed[operator], distances[child] - distance)
+    return needed
 
 
 def _children(projection: Projection, state: int) -> Iterator[tuple[int, int]]:
@@ -41,4 +52,4 @@ def _children(projection: Projection, state: int) -> Iterator[tuple[int, int]]:
         for place in range(2, len(step), 3):
             shift, mask, first = step[place : place + 3]
             child += projection.differences[first + (state >> shift & mask)]
-        yield child, step[0]
+        yield child, operator

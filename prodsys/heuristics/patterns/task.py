@@ -35,9 +35,8 @@ class Task:
         self._source, self._numbers = source, dict[Relation, int]()
         self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
-        self.may_fail = bool(source.mistakes)
-        self.goals = [region for region in map(self._region, (*source.goals, *source.mistakes)) if region is not None]
-        self.wanted = sorted({feature for box in source.goals for feature in self._region(box) or ()})
+        self.goal = [[region for region in map(self._region, cover) if region is not None] for cover in source.goal]
+        self.wanted = sorted({feature for cover in self.goal for region in cover for feature in region})
 
         labels: list[dict[int, int]] = []
         costs: list[float] = []

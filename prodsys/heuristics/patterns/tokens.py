@@ -75,6 +75,10 @@ class Tokens(NamedTuple):
         """By place, on the array that begins at `first`."""
         return {each.cell - first: each for each in case.effects if 0 <= each.cell - first < self.places}
 
+    def is_loose(self, case: Case, first: int) -> bool:
+        """Whether some cell of the array that begins at `first` has a choice of effects."""
+        return sum(0 <= each.cell - first < self.places for each in case.effects) > len(self.effects(case, first))
+
     def _may_create(self, effect: Effect, code: int, box: Box) -> bool:
         """Whether it may make the token out of anything else."""
         if effect.source is None or effect.guard:
@@ -97,6 +101,8 @@ def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Se
             codes &= {code for code, times in Counter(start[first : first + places]).items() if times == 1}
         tokens = Tokens(first, places, variable.codes, tuple(sorted(codes)))
         moving = [case for case in cases if tokens.effects(case, first)]
+        if any(tokens.is_loose(case, first) for case in moving):
+            continue
         for case in moving:
             if tokens.codes:
                 kept = zip(tokens.codes, tokens.destinations(case), strict=True)
@@ -116,6 +122,8 @@ def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Se
 def _travels_with(tokens: Tokens, first: int, cases: Sequence[Case]) -> bool:
     """Whether each cell of this array gets a constant, or a function of what lay beside the token that arrives."""
     for case in cases:
+        if tokens.is_loose(case, first):
+            return False
         effects = tokens.effects(case, first)
         for new_places in tokens.destinations(case):
             for origin, place in (new_places or {}).items():

@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 from prodsys.cases.case import Box, Case, allowed, every, intersection, is_single, members, only
 from prodsys.cases.ground import HOLDS, Ground
-from prodsys.errors import InputError
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts
 MOST_ENTRIES, MOST_NEEDS = 5_000_000, 60_000
 _LARGEST_CLAUSE = 256
 
 Facts = tuple[int, ...]
+
+
+class TooLarge(Exception):
+    """The relaxation would not fit its arrays."""
 
 
 class Operator(NamedTuple):
@@ -35,7 +38,7 @@ class Action(NamedTuple):
 
 class Relaxation(NamedTuple):
     facts: int
-    cells: dict[int, dict[int, int]]  # the fact for each code of a cell; what is left out does not matter
+    cells: dict[int, list[int]]  # the fact for each code of a cell; a cell that is left out does not matter
     actions: list[Action]
 
 
@@ -52,7 +55,7 @@ class _Builder:
     def __init__(self, ground: Ground, check: Callable[[], None]) -> None:
         self.actions: list[Action] = []
         self.facts: dict[Hashable, int] = {}  # most keys are a cell and a set
-        self.stored = len(ground.sizes)
+        self.sizes, self.stored = ground.sizes, len(ground.sizes)
         self._ground, self._check, self._entries = ground, check, 0
         self._undefined: list[tuple[int, int]] = []
 
@@ -92,9 +95,9 @@ class _Builder:
         self._entries += len(operator.needs) + len(operator.adds)
         self._check()
         if self._entries > MOST_ENTRIES:
-            raise InputError(f"the relaxed rules have more than {MOST_ENTRIES:,} conditions and effects, the limit")
+            raise TooLarge(f"the relaxed rules have more than {MOST_ENTRIES:,} conditions and effects, the limit")
         if len(operator.needs) > MOST_NEEDS:
-            raise InputError(f"a condition tests more than {MOST_NEEDS:,} cells, which is the limit")
+            raise TooLarge(f"a condition tests more than {MOST_NEEDS:,} cells, which is the limit")
         return operator
 
     def needs(self, box: Box) -> list[int]:
@@ -186,8 +189,10 @@ def _simplified(builder: _Builder) -> Relaxation:
                 kept.append(Operator(tuple(sorted(map(number.__getitem__, needs))), tuple(sorted(added))))
         if kept and cost < cheapest.get(key := tuple(kept), inf):
             cheapest[key] = cost
-    cells: dict[int, dict[int, int]] = defaultdict(dict)
+    cells: dict[int, list[int]] = {}
     for (cell, codes), fact in sorted(places.items()):
         if cell < builder.stored and is_single(codes):
+            if cell not in cells:
+                cells[cell] = [UNUSED] * builder.sizes[cell]
             cells[cell][only(codes)] = number[fact]
     return Relaxation(len(number), cells, [Action(cost, list(operators)) for operators, cost in cheapest.items()])

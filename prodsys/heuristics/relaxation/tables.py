@@ -6,7 +6,7 @@ from math import frexp
 from typing import Any
 
 from prodsys.compiler.layout import Layout
-from prodsys.heuristics.relaxation.operators import UNUSED, Relaxation
+from prodsys.heuristics.relaxation.operators import Relaxation
 from prodsys.native.machine import Ints, Ints32, Record
 
 FAR = 1 << 62  # the cost of a fact that has not been reached
@@ -74,9 +74,8 @@ def contents_of(relaxation: Relaxation, layout: Layout) -> dict[str, Any]:
     adders = _inverse(adds, facts)
     fields, facts_of_codes = list[int](), list[int]()
     for cell, by_code in cells.items():
-        field = layout.fields[cell]
-        fields += [*field.place, len(facts_of_codes)]
-        facts_of_codes += [by_code.get(code, UNUSED) for code in range(1 << field.width)]
+        fields += [*layout.fields[cell].place, len(facts_of_codes)]
+        facts_of_codes += by_code
     rings = [-1] * facts + list(range(facts, facts + BUCKETS))
     return {
         "unit": unit,

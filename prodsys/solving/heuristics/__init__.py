@@ -19,13 +19,13 @@ class Derived(NamedTuple):
     maker: str  # "module:name", in this package, of a `(rules: RuleSet, monitor: Monitor) -> Heuristic`
     summary: str
     admissible: bool
-    supports: str = "forward search of PDDL, and of rules that split into cases"
+    supports: str = "forward search of any rule file or PDDL task"
 
 
 # fmt: off
 DERIVED = {
     "auto": Derived("auto:first_tables", "pattern databases that grow with the search", True,
-                    "both directions, for PDDL and rules that split into cases"),
+                    "every direction, for any rule file or PDDL task"),
     "blind": Derived("blind:blind", "0 at a goal, and else the least cost of a move", True,
                      "forward search of any problem"),
     "hmax": Derived("relaxed:hmax", "the dearest fact that the goal needs, if nothing is undone", True),

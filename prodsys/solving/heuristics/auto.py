@@ -6,16 +6,20 @@ is counted in work, so the rounds are the same on any machine, on either tier, a
 
 import gc
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from math import inf
 from typing import Any, TypeVar
 
 from attrs import evolve
 
-from prodsys.cases.case import TooManyCases
+from prodsys.backward.subgoals import Subgoals
 from prodsys.cases.flatten import MOST_STEPS
+from prodsys.heuristics.outline.estimate import for_states
+from prodsys.heuristics.outline.outline import Effort, Outline, outline_of
+from prodsys.heuristics.outline.potentials import Unbounded, without_gains
 from prodsys.heuristics.patterns import describe, lookup
-from prodsys.heuristics.patterns.database import BUDGETS, Database, databases
+from prodsys.heuristics.patterns.choice import SizeLimits
+from prodsys.heuristics.patterns.database import BUDGETS, SUBGOAL_BUDGET, Database, databases
 from prodsys.heuristics.patterns.source import Source, source_of
 from prodsys.ir.model import Cells
 from prodsys.results.answers import Result
@@ -26,15 +30,36 @@ from prodsys.search.space import Function
 from prodsys.solving.conclusion import is_unfinished
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import ZERO, Heuristic
+from prodsys.solving.heuristics.heuristic import without_bound
 
 T = TypeVar("T")
 
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
 _FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
-_FEW_STEPS = MOST_STEPS // 8  # of flattening, in the first round and where `auto` was not asked for
+FIRST_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS)
+_FULL_EFFORT = Effort(MOST_STEPS, 4 * MOST_STEPS)
+_FULL_EFFORT_LEVEL = 2  # by then the search has taken about as long as that effort does
 # A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
 _LEAST_MOVES = 2
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
+_NO_TABLES = Database([], 1, 1, True)
+
+
+class Tables:
+    """The tables that can be made from one outline."""
+
+    def __init__(self, rules: RuleSet, effort: Effort, monitor: Monitor) -> None:
+        self.outline: Outline = outline_of(rules.model, effort, monitor.check)
+        if rules.model.has_gains:
+            self.outline = without_gains(self.outline, monitor.check)
+        self._source = source_of(self.outline, rules.model)
+        self.databases = cache(lambda starts: databases(self.source(starts), monitor))
+
+    def source(self, starts: tuple[Cells, ...] | None) -> Source:
+        """For the distances from these starts or, with None, to the goal."""
+        return (
+            self._source if starts is None else self._source.from_starts(map(self.outline.intervals.of_state, starts))
+        )
 
 
 class Auto:
@@ -42,41 +67,65 @@ class Auto:
 
     def __init__(self, rules: RuleSet, monitor: Monitor) -> None:
         self._rules, self._monitor = rules, monitor
-        self._databases = cache(lambda start: databases(self._source_for(start), monitor))
-        self.source: Source | None = None
+        self._tables: Tables | None = None
+        self._effort: Effort | None = None
         self.used: list[Database] = []  # by the latest heuristic
         self.notes: list[str] = []
 
-    def heuristic(self, level: int, steps: int = MOST_STEPS, forward: bool = True) -> Heuristic:
+    @property
+    def may_improve(self) -> bool:
+        """Whether more effort might give a closer outline."""
+        return self._tables is not None and self._tables.outline.may_improve and self._effort != _FULL_EFFORT
+
+    def heuristic(self, level: int, effort: Effort = FIRST_EFFORT, direction: str = "forward") -> Heuristic:
         """Tables for a search backward are built when they are asked for, and then add to `used` and `notes`."""
         self.used, self.notes = [], []
-        try:
-            self.source = self.source or self._guarded(lambda: source_of(self._rules.model, steps, self._monitor.check))
-        except TooManyCases as refusal:
-            verdict = "gives no estimate" if self._rules.model.has_gains else "counts as 0"
-            self.notes.append(f"`auto` {verdict}: {refusal.diagnostics[0].message}.")
-        if self.source is None:
+        if self._tables is None or (self.may_improve and effort != self._effort):
+            try:
+                self._tables, self._effort = self._guarded(lambda: Tables(self._rules, effort, self._monitor)), effort
+            except Unbounded as unbounded:
+                self.notes += without_bound("auto", self._rules, unbounded.move).notes
+        if (tables := self._tables) is None:
             return ZERO
-        function = self._function(level, None) if forward else self._nothing()
-        return Heuristic("auto", function, admissible=True, from_start=lambda start: self._function(level, start))
+        if self._rules.model.has_gains:  # potentials say what can still be gained, and not what has been
+            return Heuristic("auto", self._on_states(tables, level, None), admissible=True)
+        if direction == "backward":
+            function = lookup.heuristic(_NO_TABLES, tables.source(None), self._rules.program.layout)
+        else:
+            function = self._on_states(tables, level, None)
+        if direction == "forward" and not any(each.sums for each in self.used):
+            return ZERO
+        return Heuristic(
+            "auto",
+            function,
+            admissible=True,
+            from_start=lambda start: self._on_states(tables, level, (start,)),
+            on_subgoals=partial(self._on_subgoals, tables),
+        )
 
-    def _source_for(self, start: Cells | None) -> Source:
-        assert self.source is not None
-        return self.source if start is None else self.source.from_start(start)
-
-    def _function(self, level: int, start: Cells | None) -> Function[float]:
-        if (database := self._guarded(lambda: self._databases(start)(level))) is None:
-            return self._nothing()
-        model, source = self._rules.model, self._source_for(start)
-        function = lookup.heuristic(database, source, self._rules.program.layout)
-        self.used.append(database)
-        self.notes.append(describe.summary(database, source, model))
-        if start is None and model.starts and all(function.python()(each) == inf for each in model.starts):
+    def _on_states(self, tables: Tables, level: int, starts: tuple[Cells, ...] | None) -> Function[float]:
+        layout, real_starts = self._rules.program.layout, self._rules.model.starts
+        database = self._database(tables, starts, BUDGETS[level], BUDGETS[-1])
+        function = for_states(lookup.heuristic(database, tables.source(starts), layout), tables.outline, layout)
+        if starts is None and real_starts and all(function.python()(each) == inf for each in real_starts):
             self.notes.append("A table has no way from the start to the goal, so the start is a dead end.")
         return function
 
-    def _nothing(self) -> Function[float]:
-        return lookup.heuristic(Database([], 1, 1, True), self._source_for(None), self._rules.program.layout)
+    def _on_subgoals(self, tables: Tables, subgoals: Subgoals) -> Function[float]:
+        from prodsys.heuristics.patterns.subgoals import heuristic
+
+        starts = self._rules.model.starts
+        database = self._database(tables, starts, SUBGOAL_BUDGET, SUBGOAL_BUDGET)
+        return heuristic(database, tables.source(starts), tables.outline.intervals.sizes, subgoals)
+
+    def _database(
+        self, tables: Tables, starts: tuple[Cells, ...] | None, budget: SizeLimits, last: SizeLimits
+    ) -> Database:
+        if (database := self._guarded(lambda: tables.databases(starts)(budget, last))) is None:
+            return _NO_TABLES
+        self.used.append(database)
+        self.notes.append(describe.summary(database, tables.source(starts), self._rules.model))
+        return database
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
         self._monitor.phase = "building tables"
@@ -101,23 +150,26 @@ def in_rounds(
 ) -> Result:
     """`attempt` takes the most expansions. After a `blind` search that proved slow, tables must be worth their cost."""
     auto, rounds = Auto(rules, monitor), [blind] if blind else []
-    for level in range(len(rounds), len(BUDGETS)):
+    level = len(rounds)
+    while True:
         gc.collect()  # the last round's containers
-        steps = _FEW_STEPS if blind or level == 0 else MOST_STEPS
-        notes, posed = auto.notes, pose(auto.heuristic(level, steps, forward=direction != "backward"))
+        effort = _FULL_EFFORT if level >= _FULL_EFFORT_LEVEL and not blind else FIRST_EFFORT
+        notes, posed = auto.notes, pose(auto.heuristic(level, effort, direction))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
-        is_last = all(each.is_final for each in auto.used) if auto.source else level > 0
-        if blind and auto.used and all(each.moves < _LEAST_MOVES for each in auto.used):
+        is_last = all(each.is_final for each in auto.used) or level == len(GENERATED)
+        if is_last and auto.may_improve and not blind:  # these tables serve until more effort is due
+            is_last, level = False, _FULL_EFFORT_LEVEL - 1
+        if blind and auto.used and not rules.model.has_gains and all(each.moves < _LEAST_MOVES for each in auto.used):
             posed, is_last, auto.notes = pose(ZERO), True, ["`auto` was not used: its tables say too little."]
-        if is_last or level == len(GENERATED):
+        if is_last:
             rounds.append(attempt(posed, UNBOUNDED))
         else:
             branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
             rounds.append(attempt(posed, max(int(GENERATED[level] / branching), 1)))
-        if not is_unfinished(rounds[-1]):
-            break
-    return _together(rounds, auto.notes)
+        if is_last or not is_unfinished(rounds[-1]):
+            return _together(rounds, auto.notes)
+        level += 1
 
 
 def _together(rounds: list[Result], notes: list[str]) -> Result:

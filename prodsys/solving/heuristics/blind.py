@@ -3,12 +3,11 @@
 from collections.abc import Callable
 
 from prodsys.backward.fallbacks import true_on_mistake
-from prodsys.errors import Diagnostic, InputError, quoted
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function, State
-from prodsys.solving.heuristics import Heuristic
+from prodsys.solving.heuristics import ZERO, Heuristic
 
 
 class Blind(Record):
@@ -19,8 +18,7 @@ class Blind(Record):
 def blind(rules: RuleSet, _: Monitor) -> Heuristic:
     model, is_goal = rules.model, rules.space.is_goal
     if model.has_gains:
-        hint = "use one of " + quoted((*rules.heuristics, "zero"))
-        raise InputError(Diagnostic("`blind` estimates a cost, and this file has `gain`", None, hint))
+        return ZERO._replace(notes=("`blind` gives no estimate: with `gain`, a plan may go on past a goal.",))
     least = max(min((rule.cost.low for rule in model.rules), default=0), 0)
 
     def python() -> Callable[[State], float]:

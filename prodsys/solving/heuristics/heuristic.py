@@ -1,12 +1,15 @@
 """A heuristic as the solver holds it, wherever it came from."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.ruleset import RuleSet
 from prodsys.search.space import Function
+
+if TYPE_CHECKING:
+    from prodsys.backward.subgoals import Subgoals
 
 
 class Heuristic(NamedTuple):
@@ -17,6 +20,8 @@ class Heuristic(NamedTuple):
     # For a heuristic that is not the file's: h(start, state) as a function of the state, if it can measure that.
     from_start: Callable[[Cells], Function[float]] | None = None
     notes: tuple[str, ...] = ()
+    # The least cost from any start to any state of a subgoal, if it can estimate that.
+    on_subgoals: Callable[["Subgoals"], Function[float]] | None = None
 
     def mistake(self, rules: RuleSet, cells: Cells) -> InputError:
         """Why generated code gave up in this state. A heuristic written in Python raises its own error."""
@@ -26,3 +31,10 @@ class Heuristic(NamedTuple):
 
 
 ZERO = Heuristic("zero", None, admissible=True)
+
+
+def without_bound(name: str, rules: RuleSet, move: int) -> Heuristic:
+    """What a derived heuristic becomes if it finds no limit to the gains."""
+    rule = rules.model.instance(move)[0].name
+    reason = f"it finds no cell that `{rule}` moves on for good, such as a clock, and so no limit to what that gains"
+    return ZERO._replace(notes=(f"`{name}` gives no estimate: {reason}.",))

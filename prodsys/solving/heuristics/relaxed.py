@@ -1,46 +1,54 @@
-"""The heuristics of classical planning, for any rule set that can be put as cases."""
+"""The heuristics of classical planning, for any rule set."""
 
 from collections.abc import Callable
 from functools import partial
 
+from prodsys.cases.flatten import MOST_STEPS
 from prodsys.cases.ground import Ground, GroundModel
+from prodsys.cases.regions import is_wide
 from prodsys.collector import collector_paused
-from prodsys.errors import InputError
+from prodsys.heuristics.outline.estimate import for_states
+from prodsys.heuristics.outline.outline import Effort, exact_outline, outline_of
+from prodsys.heuristics.outline.potentials import Unbounded, without_gains
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
-from prodsys.heuristics.relaxation.operators import relax
-from prodsys.ir.model import Model
+from prodsys.heuristics.relaxation.operators import TooLarge, relax
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
+from prodsys.search.space import Function
 from prodsys.solving.heuristics import DERIVED, Heuristic
+from prodsys.solving.heuristics.heuristic import without_bound
+
+# The second is for rules whose first outline makes too large a relaxation.
+_EFFORTS = (Effort(MOST_STEPS // 4, 2 * MOST_STEPS), Effort(MOST_STEPS // 64, MOST_STEPS // 16))
 
 
 @collector_paused()
 def _derive(function: Callable[..., float], rules: RuleSet, monitor: Monitor) -> Heuristic:
     name, monitor.phase = function.__name__, "relaxing the rules"
-    try:
-        with monitor.stoppable():
-            relaxation = relax(ground_of(rules.model, monitor.check), monitor.check)
-            return Heuristic(
-                name, estimator(function, relaxation, rules.program.layout, monitor), DERIVED[name].admissible
-            )
-    except InputError as refusal:
-        hint = f"`{name}` needs the rules as cases; `--heuristic zero` has no such limit"
-        raise InputError(refusal.diagnostics[0]._replace(hint=hint)) from None
-    return Heuristic(name, None)  # any search now stops before it begins
+    for effort in _EFFORTS[: 1 if rules.file.is_ground else None]:
+        try:
+            with monitor.stoppable():
+                return Heuristic(name, _estimate(function, rules, effort, monitor), DERIVED[name].admissible)
+            return Heuristic(name, None)  # any search now stops before it begins
+        except Unbounded as unbounded:
+            return without_bound(name, rules, unbounded.move)
+        except TooLarge as error:
+            note = f"`{name}` gives no estimate: {error}."
+    return Heuristic(name, None, admissible=True, notes=(note,))
 
 
-def ground_of(model: Model, check: Callable[[], None]) -> Ground:
-    """Dead ends are ignored, and a move that is a run-time mistake counts as impossible."""
+def _estimate(function: Callable[..., float], rules: RuleSet, effort: Effort, monitor: Monitor) -> Function[float]:
+    model, layout, check = rules.model, rules.program.layout, monitor.check
     if isinstance(model, GroundModel):
-        return model.ground
-    from prodsys.cases.flatten import Flattener
-
-    flattener = Flattener(model, overlap=True, check=check)
-    cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
-    conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
-    goal = [flattener.cover([conjunct], True, "the goal", names).boxes for conjunct, names in conjuncts]
-    return Ground.of(flattener.sizes, cases, goal)
+        return estimator(function, relax(model.ground, check), layout, monitor)
+    # Unlike a table, a relaxation has room for every code of a fairly wide cell.
+    may_be_exact = any(is_wide(each.codes) for each in model.variables) and not model.has_gains
+    outline = (may_be_exact and exact_outline(model, effort.flattening, check)) or outline_of(model, effort, check)
+    if model.has_gains:
+        outline = without_gains(outline, check)
+    relaxation = relax(Ground.of(outline.sizes, outline.cases, outline.goal), check)
+    return for_states(estimator(function, relaxation, layout, monitor), outline, layout)
 
 
 hmax = partial(_derive, estimates.hmax)

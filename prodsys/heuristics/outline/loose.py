@@ -1,0 +1,197 @@
+"""The cases of a rule that does not flatten, found by running it on partly known states.
+
+A *loose* case may apply where its move does not, and may have several effects on one cell, of which any one happens.
+Its cost is the least that the move may have there.
+
+Each move is first run with every cell unknown. Where that leaves open what a cell gets, the move is run again for each
+digit of that cell, with the others unknown: so a sliding robot may stop anywhere along its line. Then the states are
+split a little further, by whatever leaves most in doubt. All of that stops at a budget of steps.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from itertools import zip_longest
+from math import inf
+from operator import and_
+
+from attrs import evolve
+
+from prodsys.cases.case import EVERYWHERE, Case, Effect, every, members, set_of
+from prodsys.cases.outcomes import Outcome, Runner
+from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
+from prodsys.cases.regions import is_wide, split
+from prodsys.heuristics.outline.intervals import Intervals
+from prodsys.ir.effects import assignments
+from prodsys.ir.model import Model, Rule
+from prodsys.ir.terms import Read, Term, Where
+from prodsys.ir.walk import subterms
+
+Relation = list[int]  # for each old digit of a cell, the set of its possible new digits
+
+_MOST_PARTS = 64  # of a move whose effects are in doubt
+_MOST_TESTED_PARTS = 8  # of a move of which only the conditions are
+_MOST_PRICED_PARTS = 1024  # of a move whose cost depends on one cell
+_SPLITTING_SHARE = 8  # splitting mostly gains less than trying each digit does, so it gets one part in so many
+_LEAST_STEPS = 20  # of a run
+
+
+def reads_wide_cell(terms: Iterable[Term]) -> bool:
+    return any(
+        isinstance(each, Read | Where) and is_wide(each.variable.codes) for term in terms for each in subterms(term)
+    )
+
+
+def work_done(runner: Runner) -> int:
+    return int(runner.evaluator.budget.spent) + runner.evaluator.steps
+
+
+class LooseCases:
+    """Those of some rules, which share a budget of `steps`."""
+
+    def __init__(
+        self, model: Model, rules: Sequence[Rule], intervals: Intervals, steps: int, check: Callable[[], None]
+    ) -> None:
+        self._model, self._intervals, self._steps = model, intervals, steps
+        self._too_large = [rule for rule in rules if rule.size * _LEAST_STEPS > steps]
+        self._rules = [rule for rule in rules if rule not in self._too_large]
+        self._runner = Runner(evolve(model, rules=tuple(self._rules)), check)
+        self._run_steps = 1  # what a run of the move in hand takes
+        self.is_cut_short = bool(self._too_large)  # whether more steps would have told more
+
+    def cases(self) -> list[Case]:
+        cases = [self._anything(rule) for rule in self._too_large]
+        moves_left = sum(rule.size for rule in self._rules)
+        for rule in self._rules:
+            for move in range(rule.first_move, rule.first_move + rule.size):
+                if (steps_left := self._steps - work_done(self._runner)) < 0:
+                    cases.append(self._anything(rule))
+                    self.is_cut_short = True
+                    break
+                cases += self._of_move(move, steps_left // moves_left)
+                moves_left -= 1
+        return cases
+
+    def _anything(self, rule: Rule) -> Case:
+        """Without running the rule: each cell that it or an automatic rule assigns to may come to hold anything."""
+        rules = (rule, *self._model.automatic)
+        variables = {assign.variable for each in rules for assign, _ in assignments(each.effects)}
+        cells = sorted(each.first + index for each in variables for index in range(each.size))
+        effects = tuple(Effect(cell, digit) for cell in cells for digit in range(self._intervals.count(cell)))
+        may_gain_on = any(each.cost.low < 0 for each in self._model.automatic)
+        return Case(rule.first_move, EVERYWHERE, effects, self._least(-inf if may_gain_on else rule.cost.low))
+
+    def _least(self, cost: Value) -> float:
+        """A cost that would be negative is a mistake, unless it stands for a gain."""
+        return bounds(cost)[0] if self._model.has_gains else max(bounds(cost)[0], 0)
+
+    def _of_move(self, move: int, steps: int) -> Iterator[Case]:
+        began = work_done(self._runner)
+        whole = self._runner.run(move, EVERYWHERE)
+        if whole.region is None:
+            return
+        self._run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
+        known = self._tried(move, whole, steps // self._run_steps)
+        runs = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._runner)) // self._run_steps
+        parts = self._parts(move, whole, runs)
+        for part in parts:
+            tried = {} if part is whole else self._tried(move, part, runs // len(parts))
+            if case := self._case(move, part, [known, tried]):
+                yield case
+
+    def _tried(self, move: int, outcome: Outcome, runs: int) -> dict[int, Relation]:
+        """For as many cells in doubt as `runs` allow, what happens to each digit while the other cells are unknown."""
+        assert outcome.region is not None
+        intervals, box = self._intervals, self._intervals.of_region(outcome.region)
+        cells = [cell for cell, value in outcome.writes.items() if isinstance(value, Open)]
+        if outcome.undecided and outcome.undecided.cell in intervals.starts:
+            cells.append(outcome.undecided.cell)
+        relations = {}
+        for cell in sorted(set(cells), key=lambda cell: (intervals.count(cell), cell)):
+            digits = members(box.get(cell, every(intervals.count(cell))))
+            if len(digits) > runs:
+                self.is_cut_short = True
+            elif len(digits) > 1:
+                runs -= len(digits)
+                relations[cell] = relation = [0] * intervals.count(cell)
+                for digit in digits:
+                    found = self._runner.run(move, {**outcome.region, cell: intervals.codes(cell, digit)})
+                    if found.region is not None:
+                        value = found.writes.get(cell)
+                        relation[digit] = 1 << digit if value is None else intervals.of_value(cell, value)
+        return relations
+
+    def _parts(self, move: int, whole: Outcome, runs: int) -> list[Outcome]:
+        """The outcomes in parts of the region, which is split breadth first. Wide cells are left to `_tried`."""
+        parts, pending, made = [], [whole], 1
+        for outcome in pending:
+            assert outcome.region is not None
+            for cause, most in _doubts(outcome):
+                if cause.cell not in self._intervals.starts:
+                    pieces = split(outcome.region, cause, self._runner.sizes)
+                    if 1 < len(pieces) <= min(most, runs) - made:
+                        made += len(pieces)
+                        found = (self._runner.run(move, piece) for piece in pieces)
+                        pending += [each for each in found if each.region is not None]
+                        break
+            else:
+                parts.append(outcome)
+        return parts
+
+    def _case(self, move: int, outcome: Outcome, tried: Sequence[dict[int, Relation]]) -> Case | None:
+        assert outcome.region is not None
+        intervals, box, effects = self._intervals, dict(self._intervals.of_region(outcome.region)), list[Effect]()
+        for cell in sorted(set(outcome.writes).union(*tried)):
+            count, value = intervals.count(cell), outcome.writes.get(cell)
+            relations = [self._relation(cell, value), *(each[cell] for each in tried if cell in each)]
+            relation = [reduce(and_, sets) for sets in zip(*relations, strict=True)]
+            old_digits = box.get(cell, every(count)) & set_of(old for old in range(count) if relation[old])
+            if not old_digits:
+                return None
+            if old_digits != every(count):
+                box[cell] = old_digits
+            if isinstance(value, Varying):
+                effects.append(self._function_of(cell, value))
+            elif value is not None:
+                effects += _effects(cell, relation, members(old_digits))
+        return Case(move, box, tuple(effects), self._least(outcome.cost)) if effects else None
+
+    def _relation(self, cell: int, value: Value | None) -> Relation:
+        """What the value alone says."""
+        intervals, count = self._intervals, self._intervals.count(cell)
+        if value is None:
+            return [1 << digit for digit in range(count)]
+        if isinstance(value, Open) and value.shift is not None and value.cause.cell == cell:
+            olds = (intervals.codes(cell, digit) for digit in range(count))
+            return [intervals.between(cell, old.start + value.shift, old.stop - 1 + value.shift) for old in olds]
+        return [intervals.of_value(cell, value)] * count
+
+    def _function_of(self, cell: int, value: Varying) -> Effect:
+        table = {old: self._intervals.digit(cell, int(new)) for old, new in spread(value, value.codes)}
+        if all(old == new for old, new in table.items()):
+            return Effect(cell, source=value.cell)
+        entries = tuple(table.get(old, 0) for old in range(self._intervals.count(value.cell)))
+        return Effect(cell, source=value.cell, table=entries)
+
+
+def _doubts(outcome: Outcome) -> Iterator[tuple[Varying, int]]:
+    """Ways to split the region, the most promising first, each with the most parts that it is worth."""
+    if isinstance(outcome.cost, Varying | Open):
+        yield cause_of(outcome.cost), _MOST_PRICED_PARTS if isinstance(outcome.cost, Varying) else _MOST_PARTS
+    causes = [value.cause for value in outcome.writes.values() if isinstance(value, Open) and value.shift is None]
+    yield from ((cause, _MOST_PARTS) for cause in causes)
+    if causes:  # a counter that the move advances often says which step is meant
+        yield from ((value, _MOST_PARTS) for value in outcome.writes.values() if isinstance(value, Varying))
+    if outcome.undecided:
+        yield outcome.undecided, _MOST_TESTED_PARTS
+
+
+def _effects(cell: int, relation: Relation, old_digits: Sequence[int]) -> list[Effect]:
+    """Effects that between them lead from each of the old digits to all its new ones."""
+    from_all = reduce(and_, (relation[old] for old in old_digits))
+    effects = [Effect(cell, digit) for digit in members(from_all)]
+    for layer in zip_longest(*(members(relation[old] & ~from_all) for old in old_digits)):
+        table = [0] * len(relation)
+        for old, new in zip(old_digits, layer, strict=True):
+            table[old] = members(relation[old])[0] if new is None else new
+        effects.append(Effect(cell, source=cell, table=tuple(table)))
+    return effects

@@ -1,0 +1,93 @@
+"""The outline: cases over digits, such that every plan of the rules is a plan of the cases and costs no less there.
+
+So whatever is admissible for the outline is admissible for the rules. Dead ends are ignored, and a move that would be a
+run-time mistake counts as impossible. Every rule set for a path has an outline, and more effort makes a closer one.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from attrs import evolve
+
+from prodsys.cases.case import Box, Case, Effect, TooManyCases, sizes_of
+from prodsys.cases.flatten import MOST_CASES, Flattener
+from prodsys.cases.ground import Ground, GroundModel
+from prodsys.cases.regions import is_wide
+from prodsys.heuristics.outline.goal import Cover, goal_regions
+from prodsys.heuristics.outline.intervals import Intervals, intervals_for
+from prodsys.heuristics.outline.loose import LooseCases, reads_wide_cell
+from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.model import Model, Rule
+
+
+class Effort(NamedTuple):
+    """In steps, each of which is about one operator, evaluated once."""
+
+    flattening: int
+    running: int  # of the rules that did not flatten
+
+
+class Outline(NamedTuple):
+    intervals: Intervals
+    sizes: Sequence[int]  # how many digits each cell has
+    cases: Sequence[Case]
+    goal: Sequence[Cover]
+    may_improve: bool = False  # with more effort
+    potentials: Mapping[int, Sequence[float]] = {}  # by cell and digit, the gain that the costs take for granted
+
+
+def outline_of(model: Model, effort: Effort, check: Callable[[], None]) -> Outline:
+    """With gains, some of its costs are negative."""
+    if isinstance(model, GroundModel):
+        return exact_outline(model, effort.flattening, check) or _without_derived_cells(model.ground)
+    sizes, regions = sizes_of(model.variables), goal_regions(model, effort.flattening, check)
+    intervals = intervals_for(sizes, (region for cover in regions for region in cover))
+    cases, others, steps, is_cut_short = list[Case](), list[Rule](), effort.flattening, False
+    for rule in model.rules:
+        if model.automatic or _uses_wide_cell(rule) or len(cases) > MOST_CASES:
+            others.append(rule)
+            continue
+        flattener = Flattener(evolve(model, rules=(rule,), has_gains=False), overlap=True, steps=steps, check=check)
+        try:
+            cases += [case for case in flattener.cases(ranks=False) if not case.mistake]
+            steps = int(flattener.budget.left)
+        except TooManyCases:
+            others.append(rule)
+            steps, is_cut_short = steps // 4, True
+    loose = LooseCases(model, others, intervals, effort.running, check)
+    cases += loose.cases()
+    goal = [list(map(intervals.of_region, cover)) for cover in regions]
+    digits = list(map(intervals.count, range(len(sizes))))
+    return Outline(intervals, digits, cases, goal, is_cut_short or loose.is_cut_short)
+
+
+def exact_outline(model: Model, steps: int, check: Callable[[], None]) -> Outline | None:
+    """With no loose case and no intervals, if everything flattens."""
+    flattener = Flattener(model, overlap=True, steps=steps, check=check)
+    try:
+        conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
+        goal = [flattener.cover([conjunct], True, "the goal", names).boxes for conjunct, names in conjuncts]
+        cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
+    except TooManyCases:
+        return None
+    return Outline(Intervals(flattener.sizes), flattener.sizes, cases, goal)
+
+
+def _uses_wide_cell(rule: Rule) -> bool:
+    terms = [*terms_of(rule.steps), *terms_of(rule.effects), rule.cost, rule.rank]
+    return reads_wide_cell(terms) or any(is_wide(assign.variable.codes) for assign, _ in assignments(rule.effects))
+
+
+def _without_derived_cells(ground: Ground) -> Outline:
+    """A test of a derived cell is taken to pass, and an effect that has a guard may happen or not."""
+
+    def stored(box: Box) -> Box:
+        return {cell: codes for cell, codes in box.items() if cell < len(ground.sizes)}
+
+    def effects(case: Case) -> Iterator[Effect]:
+        yield from (each._replace(guard={}) for each in case.effects)
+        yield from (Effect(cell, source=cell) for cell in sorted({each.cell for each in case.effects if each.guard}))
+
+    cases = [case._replace(box=stored(case.box), effects=tuple(effects(case))) for case in ground.cases]
+    goal = [[stored(box)] for box in ground.goal]
+    return Outline(Intervals(ground.sizes), ground.sizes, cases, goal, may_improve=True)
