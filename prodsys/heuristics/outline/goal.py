@@ -6,8 +6,8 @@ from prodsys.cases.case import EVERYWHERE, Box, TooManyCases, intersection
 from prodsys.cases.flatten import Flattener
 from prodsys.cases.outcomes import Runner
 from prodsys.cases.partial import Names
-from prodsys.cases.regions import Region, split
-from prodsys.heuristics.outline.loose import reads_wide_cell, work_done
+from prodsys.cases.regions import Region, is_wide, split
+from prodsys.heuristics.outline.loose import variables_read, work_done
 from prodsys.ir.model import Model
 from prodsys.ir.terms import Term
 
@@ -27,7 +27,7 @@ def goal_regions(model: Model, steps: int, check: Callable[[], None]) -> list[Se
     covers: list[Sequence[Region]] = []
     allowance = steps
     for conjunct, names in conjuncts:
-        if allowance and not reads_wide_cell([conjunct.term]):
+        if allowance and not any(is_wide(each.codes) for each in variables_read([conjunct.term])):
             try:
                 covers.append(flattener.cover([conjunct], True, "the goal", names).boxes)
                 continue

@@ -8,7 +8,7 @@ digit of that cell, with the others unknown: so a sliding robot may stop anywher
 split a little further, by whatever leaves most in doubt. All of that stops at a budget of steps.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import zip_longest
 from math import inf
@@ -16,14 +16,15 @@ from operator import and_
 
 from attrs import evolve
 
+from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE, Case, Effect, every, members, set_of
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
-from prodsys.cases.regions import is_wide, split
+from prodsys.cases.regions import Region, cut_at, split
 from prodsys.heuristics.outline.intervals import Intervals
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Model, Rule
-from prodsys.ir.terms import Read, Term, Where
+from prodsys.ir.terms import Read, Term, Variable, Where
 from prodsys.ir.walk import subterms
 
 Relation = list[int]  # for each old digit of a cell, the set of its possible new digits
@@ -31,31 +32,43 @@ Relation = list[int]  # for each old digit of a cell, the set of its possible ne
 _MOST_PARTS = 64  # of a move whose effects are in doubt
 _MOST_TESTED_PARTS = 8  # of a move of which only the conditions are
 _MOST_PRICED_PARTS = 1024  # of a move whose cost depends on one cell
-_SPLITTING_SHARE = 8  # splitting mostly gains less than trying each digit does, so it gets one part in so many
+_MOST_TRIED_CELLS = 4  # with more in doubt, a move can do so much that knowing one of them is of little use
+_SPLITTING_SHARE = 16  # splitting mostly gains less than trying each digit does, so it gets one part in so many
+_FEW_CODES = 8
 _LEAST_STEPS = 20  # of a run
 
 
-def reads_wide_cell(terms: Iterable[Term]) -> bool:
-    return any(
-        isinstance(each, Read | Where) and is_wide(each.variable.codes) for term in terms for each in subterms(term)
-    )
+def variables_read(terms: Iterable[Term]) -> set[Variable]:
+    return {each.variable for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
 
 
 def work_done(runner: Runner) -> int:
     return int(runner.evaluator.budget.spent) + runner.evaluator.steps
 
 
+class _Forgetful(Approximator):
+    """It can be told to know a free cell only by its bounds. That is much quicker than a table over its codes."""
+
+    forgets = False
+
+    def cell(self, cell: int, box: Region) -> Value:
+        if self.forgets and cell not in box and cell not in self.changed and self.sizes[cell] > _FEW_CODES:
+            return Open(0, self.sizes[cell] - 1, cut_at(cell))
+        return super().cell(cell, box)
+
+
 class LooseCases:
-    """Those of some rules, which share a budget of `steps`."""
+    """Those of the model's rules, which share a budget of `steps`. Cells that are `wanted` by the goal get most."""
 
     def __init__(
-        self, model: Model, rules: Sequence[Rule], intervals: Intervals, steps: int, check: Callable[[], None]
+        self, model: Model, intervals: Intervals, wanted: Collection[int], steps: int, check: Callable[[], None]
     ) -> None:
         self._model, self._intervals, self._steps = model, intervals, steps
+        self._wanted, rules = wanted, model.rules
         self._too_large = [rule for rule in rules if rule.size * _LEAST_STEPS > steps]
         self._rules = [rule for rule in rules if rule not in self._too_large]
         self._runner = Runner(evolve(model, rules=tuple(self._rules)), check)
-        self._run_steps = 1  # what a run of the move in hand takes
+        self._runner.evaluator = self._evaluator = _Forgetful(self._runner.sizes, check)
         self.is_cut_short = bool(self._too_large)  # whether more steps would have told more
 
     def cases(self) -> list[Case]:
@@ -89,36 +102,45 @@ class LooseCases:
         whole = self._runner.run(move, EVERYWHERE)
         if whole.region is None:
             return
-        self._run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
-        known = self._tried(move, whole, steps // self._run_steps)
-        runs = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._runner)) // self._run_steps
-        parts = self._parts(move, whole, runs)
+        run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
+        known = self._tried(move, whole, steps if whole.writes.keys() & self._wanted else steps // _SPLITTING_SHARE)
+        steps = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._runner))
+        parts = self._parts(move, whole, steps // run_steps)
         for part in parts:
-            tried = {} if part is whole else self._tried(move, part, runs // len(parts))
+            tried = {} if part is whole else self._tried(move, part, steps // len(parts))
             if case := self._case(move, part, [known, tried]):
                 yield case
 
-    def _tried(self, move: int, outcome: Outcome, runs: int) -> dict[int, Relation]:
-        """For as many cells in doubt as `runs` allow, what happens to each digit while the other cells are unknown."""
+    def _tried(self, move: int, outcome: Outcome, steps: int) -> dict[int, Relation]:
+        """For as many cells in doubt as `steps` allow, what happens to each digit while the other cells are unknown."""
         assert outcome.region is not None
-        intervals, box = self._intervals, self._intervals.of_region(outcome.region)
-        cells = [cell for cell, value in outcome.writes.items() if isinstance(value, Open)]
-        if outcome.undecided and outcome.undecided.cell in intervals.starts:
-            cells.append(outcome.undecided.cell)
-        relations = {}
-        for cell in sorted(set(cells), key=lambda cell: (intervals.count(cell), cell)):
-            digits = members(box.get(cell, every(intervals.count(cell))))
-            if len(digits) > runs:
-                self.is_cut_short = True
-            elif len(digits) > 1:
-                runs -= len(digits)
-                relations[cell] = relation = [0] * intervals.count(cell)
-                for digit in digits:
-                    found = self._runner.run(move, {**outcome.region, cell: intervals.codes(cell, digit)})
-                    if found.region is not None:
-                        value = found.writes.get(cell)
-                        relation[digit] = 1 << digit if value is None else intervals.of_value(cell, value)
+        cells = {cell for cell, value in outcome.writes.items() if isinstance(value, Open)}
+        if outcome.undecided and outcome.undecided.cell in self._intervals.starts:
+            cells.add(outcome.undecided.cell)
+        relations, limit = {}, work_done(self._runner) + steps
+        self._evaluator.forgets = True
+        for cell in sorted(cells, key=self._intervals.count) if len(cells) <= _MOST_TRIED_CELLS else ():
+            if relation := self._by_digit(move, outcome.region, cell, limit):
+                relations[cell] = relation
+        self._evaluator.forgets = False
         return relations
+
+    def _by_digit(self, move: int, region: Region, cell: int, limit: int) -> Relation | None:
+        """It gives up as soon as the runs so far show that all of them would take the work past the limit."""
+        intervals, began = self._intervals, work_done(self._runner)
+        digits = members(intervals.of_region(region).get(cell, every(intervals.count(cell))))
+        if len(digits) == 1:
+            return None
+        relation = [0] * intervals.count(cell)
+        for done, digit in enumerate(digits):
+            if (work_done(self._runner) - began) * len(digits) > (limit - began) * (done + 1):
+                self.is_cut_short = True
+                return None
+            found = self._runner.run(move, {**region, cell: intervals.codes(cell, digit)})
+            if found.region is not None:
+                value = found.writes.get(cell)
+                relation[digit] = 1 << digit if value is None else intervals.of_value(cell, value)
+        return relation
 
     def _parts(self, move: int, whole: Outcome, runs: int) -> list[Outcome]:
         """The outcomes in parts of the region, which is split breadth first. Wide cells are left to `_tried`."""

@@ -5,6 +5,7 @@ run-time mistake counts as impossible. Every rule set for a path has an outline,
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from math import log
 from typing import NamedTuple
 
 from attrs import evolve
@@ -15,9 +16,10 @@ from prodsys.cases.ground import Ground, GroundModel
 from prodsys.cases.regions import is_wide
 from prodsys.heuristics.outline.goal import Cover, goal_regions
 from prodsys.heuristics.outline.intervals import Intervals, intervals_for
-from prodsys.heuristics.outline.loose import LooseCases, reads_wide_cell
+from prodsys.heuristics.outline.loose import LooseCases, variables_read
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Model, Rule
+from prodsys.ir.terms import Variable
 
 
 class Effort(NamedTuple):
@@ -32,7 +34,8 @@ class Outline(NamedTuple):
     sizes: Sequence[int]  # how many digits each cell has
     cases: Sequence[Case]
     goal: Sequence[Cover]
-    may_improve: bool = False  # with more effort
+    may_flatten: bool = False  # whether more steps of flattening might make it closer
+    may_run_on: bool = False  # and whether more steps of running would
     potentials: Mapping[int, Sequence[float]] = {}  # by cell and digit, the gain that the costs take for granted
 
 
@@ -47,18 +50,21 @@ def outline_of(model: Model, effort: Effort, check: Callable[[], None]) -> Outli
         if model.automatic or _uses_wide_cell(rule) or len(cases) > MOST_CASES:
             others.append(rule)
             continue
-        flattener = Flattener(evolve(model, rules=(rule,), has_gains=False), overlap=True, steps=steps, check=check)
+        # Where a rule has few states to be run in, flattening is likely to end, and is the better use of the steps.
+        allowance = steps + (effort.running // len(model.rules) if _has_few_states(rule) else 0)
+        flattener = Flattener(evolve(model, rules=(rule,)), overlap=True, steps=allowance, check=check)
         try:
             cases += [case for case in flattener.cases(ranks=False) if not case.mistake]
-            steps = int(flattener.budget.left)
+            steps = min(steps, int(flattener.budget.left))
         except TooManyCases:
             others.append(rule)
             steps, is_cut_short = steps // 4, True
-    loose = LooseCases(model, others, intervals, effort.running, check)
+    wanted = {cell for cover in regions for region in cover for cell in region}
+    loose = LooseCases(evolve(model, rules=tuple(others)), intervals, wanted, effort.running, check)
     cases += loose.cases()
     goal = [list(map(intervals.of_region, cover)) for cover in regions]
     digits = list(map(intervals.count, range(len(sizes))))
-    return Outline(intervals, digits, cases, goal, is_cut_short or loose.is_cut_short)
+    return Outline(intervals, digits, cases, goal, is_cut_short, loose.is_cut_short)
 
 
 def exact_outline(model: Model, steps: int, check: Callable[[], None]) -> Outline | None:
@@ -73,9 +79,19 @@ def exact_outline(model: Model, steps: int, check: Callable[[], None]) -> Outlin
     return Outline(Intervals(flattener.sizes), flattener.sizes, cases, goal)
 
 
+def _variables_read(rule: Rule) -> set[Variable]:
+    return variables_read([*terms_of(rule.steps), *terms_of(rule.effects), rule.cost])
+
+
 def _uses_wide_cell(rule: Rule) -> bool:
-    terms = [*terms_of(rule.steps), *terms_of(rule.effects), rule.cost, rule.rank]
-    return reads_wide_cell(terms) or any(is_wide(assign.variable.codes) for assign, _ in assignments(rule.effects))
+    written = (assign.variable for assign, _ in assignments(rule.effects))
+    return any(is_wide(each.codes) for each in _variables_read(rule).union(written))
+
+
+def _has_few_states(rule: Rule) -> bool:
+    return log(rule.size or 1) + sum(each.size * log(each.codes or 1) for each in _variables_read(rule)) <= log(
+        MOST_CASES
+    )
 
 
 def _without_derived_cells(ground: Ground) -> Outline:
@@ -90,4 +106,4 @@ def _without_derived_cells(ground: Ground) -> Outline:
 
     cases = [case._replace(box=stored(case.box), effects=tuple(effects(case))) for case in ground.cases]
     goal = [[stored(box)] for box in ground.goal]
-    return Outline(Intervals(ground.sizes), ground.sizes, cases, goal, may_improve=True)
+    return Outline(Intervals(ground.sizes), ground.sizes, cases, goal, may_flatten=True)

@@ -25,6 +25,8 @@ _DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
 _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
 _LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_PAIR_WORK = 300_000
+_MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
+_MOST_IN_ALL = 4096  # the same for the table of all features, which is worth more
 _SATURATION_MARGIN = 1.05  # saturated tables take longer to build, so their mean must be so many times greater
 
 
@@ -56,7 +58,7 @@ class Chooser:
     def tables(self, budget: SizeLimits, last: SizeLimits) -> tuple[list[list[PatternTable]], bool]:
         """The sums, and whether the `last` budget would make their tables no larger."""
         task = self.task
-        if task.size(everything := self._relevant()) <= budget.entries:
+        if self._fits(everything := self._relevant(), budget):
             return _telling([[build(task, Pattern(everything), self._monitor)]]), True
         # Small tables come in greater numbers, so a trial has more room for them.
         trial = SizeLimits(budget.entries // _TRIAL_DIVISOR, 2 * budget.total // _TRIAL_DIVISOR, 1)
@@ -72,8 +74,11 @@ class Chooser:
             for each in [patterns] if is_added else [[pattern] for pattern in patterns]:
                 sums.setdefault(frozenset(each), each)
         sizes = [[task.size(each.features) for each in self._fitting(recipe, b, Counter())] for b in (budget, last)]
-        is_final = max(sizes[0], default=0) >= max(sizes[1], default=0) and task.size(everything) > last.entries
+        is_final = max(sizes[0], default=0) >= max(sizes[1], default=0) and not self._fits(everything, last)
         return _telling([self._built(recipe, patterns) for patterns in sums.values()]), is_final
+
+    def _fits(self, features: tuple[int, ...], budget: SizeLimits) -> bool:
+        return self.task.size(features) <= budget.entries and self.task.branching(features) <= _MOST_IN_ALL
 
     def _built(self, recipe: Recipe, patterns: list[Pattern]) -> list[PatternTable]:
         if recipe.saturates:
@@ -164,7 +169,8 @@ class Chooser:
             if offered := next((tier & fitting for tier in tiers if tier & fitting), None):
                 per_bit = {each: round(attraction[each] / log2(all_features[each].digits), 9) for each in offered}
                 _, _, best = max((merit, -abs(each - last), each) for each, merit in per_bit.items())
-                features.append(best)
+                if self.task.branching([*features, best]) <= _MOST_BRANCHING:
+                    features.append(best)
         return tuple(sorted(features))
 
 

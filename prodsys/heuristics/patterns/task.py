@@ -35,6 +35,7 @@ class Task:
         self._source, self._numbers = source, dict[Relation, int]()
         self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
+        self._cached_ways = cache(self._ways)
         self.goal = [[region for region in map(self._region, cover) if region is not None] for cover in source.goal]
         self.wanted = sorted({feature for cover in self.goal for region in cover for feature in region})
 
@@ -61,6 +62,19 @@ class Task:
 
     def size(self, features: Iterable[int]) -> int:
         return math.prod(self.features[each].digits for each in features)
+
+    def _ways(self, feature: int) -> dict[int, int]:
+        """How many functions each label takes on this feature, where that is more than one."""
+        counts = ((label, len(self.functions(relation))) for label, relation in self.columns[feature].items())
+        return {label: count for label, count in counts if count > 1}
+
+    def branching(self, features: Iterable[int]) -> int:
+        """The most operators that one label becomes in the table of these features."""
+        products = dict[int, int]()
+        for feature in features:
+            for label, count in self._cached_ways(feature).items():
+                products[label] = products.get(label, 1) * count
+        return max(products.values(), default=1)
 
     def _functions(self, relation: int) -> Sequence[int]:
         """The relation as the search from the goal follows it: the numbers of functions that together make it up."""

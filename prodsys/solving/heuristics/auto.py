@@ -37,8 +37,7 @@ T = TypeVar("T")
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
 _FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
 FIRST_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS)
-_FULL_EFFORT = Effort(MOST_STEPS, 4 * MOST_STEPS)
-_FULL_EFFORT_LEVEL = 2  # by then the search has taken about as long as that effort does
+_FULL_EFFORT = Effort(MOST_STEPS, 4 * MOST_STEPS)  # from the second round on, where `auto` was asked for
 # A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
 _LEAST_MOVES = 2
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
@@ -150,26 +149,23 @@ def in_rounds(
 ) -> Result:
     """`attempt` takes the most expansions. After a `blind` search that proved slow, tables must be worth their cost."""
     auto, rounds = Auto(rules, monitor), [blind] if blind else []
-    level = len(rounds)
-    while True:
+    for level in range(len(rounds), len(BUDGETS)):
         gc.collect()  # the last round's containers
-        effort = _FULL_EFFORT if level >= _FULL_EFFORT_LEVEL and not blind else FIRST_EFFORT
+        effort = _FULL_EFFORT if level > 0 and not blind else FIRST_EFFORT
         notes, posed = auto.notes, pose(auto.heuristic(level, effort, direction))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
-        is_last = all(each.is_final for each in auto.used) or level == len(GENERATED)
-        if is_last and auto.may_improve and not blind:  # these tables serve until more effort is due
-            is_last, level = False, _FULL_EFFORT_LEVEL - 1
+        is_last = all(each.is_final for each in auto.used) and (blind is not None or not auto.may_improve)
         if blind and auto.used and not rules.model.has_gains and all(each.moves < _LEAST_MOVES for each in auto.used):
             posed, is_last, auto.notes = pose(ZERO), True, ["`auto` was not used: its tables say too little."]
-        if is_last:
+        if is_last or level == len(GENERATED):
             rounds.append(attempt(posed, UNBOUNDED))
         else:
             branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
             rounds.append(attempt(posed, max(int(GENERATED[level] / branching), 1)))
-        if is_last or not is_unfinished(rounds[-1]):
-            return _together(rounds, auto.notes)
-        level += 1
+        if not is_unfinished(rounds[-1]):
+            break
+    return _together(rounds, auto.notes)
 
 
 def _together(rounds: list[Result], notes: list[str]) -> Result:
