@@ -132,6 +132,9 @@ def _estimate(rules: RuleSet, back: Backward, heuristic: Heuristic) -> tuple[Fun
     """h(start, state), where that means something, and a note on it."""
     if heuristic.function is None:
         return None, ()
+    if back.reading and heuristic.on_subgoals:
+        estimate, bits = heuristic.on_subgoals(back.reading.subgoals), back.reading.bits
+        return Function.plain(lambda node: estimate.python()(bits(node))) if bits else estimate, ()
     from_start, starts = heuristic.from_start, rules.model.starts
     if heuristic.in_file and _compares_two_states(rules, heuristic.name):
         term = rules.model.heuristics[heuristic.name]

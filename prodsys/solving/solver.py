@@ -201,7 +201,7 @@ class Solver:
     def _may_derive_heuristic(self, rules: RuleSet) -> bool:
         if self.heuristic is not None or "bound" in self.given or (self.strategy and self.strategy.own):
             return False
-        return not rules.heuristics and heuristics.default_name(rules) == "zero" and not rules.model.has_gains
+        return not rules.heuristics and heuristics.default_name(rules) == "zero"
 
     def _is_watched(self, rules: RuleSet) -> bool:
         """Whether states are shown as they are searched, or read by the user's code."""

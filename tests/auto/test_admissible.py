@@ -5,21 +5,45 @@ from math import inf
 import pytest
 from hypothesis import assume, given, settings, strategies
 
+from prodsys.backward.subgoals import Subgoals
 from prodsys.errors import Mistake
-from prodsys.heuristics.patterns import lookup, native_table, table, task
+from prodsys.heuristics.outline.estimate import for_states
+from prodsys.heuristics.outline.outline import Effort, outline_of
+from prodsys.heuristics.outline.potentials import Unbounded, without_gains
+from prodsys.heuristics.patterns import lookup, native_table, subgoals, table, task
 from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
 from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.source import source_of
 from prodsys.heuristics.patterns.task import Task
+from prodsys.heuristics.relaxation import estimates
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.search.monitor import Monitor
+from prodsys.solving.heuristics import relaxed
 from tests.backward.puzzles import distances
 from tests.backward.test_cases import loaded
 from tests.generate import rule_files
 
 RANDOMS = strategies.randoms(use_true_random=True)
+EVERY_FORM = {"mistakes": True, "automatic": True, "lists": True, "large": True, "roots": True, "most_states": 300}
+ROUNDING = 1e-9
+
+
+def counting(random):
+    """A few steps, each of which changes a cell of very many codes, and has a cost or a gain."""
+    size, word = random.choice([1500, 5000, 10**9]), random.choice(["cost", "gain"])
+    lines = [f"state x: 0..{size}", "state step: 0..4", "state on: bool"]
+    for number in range(3):
+        amount = random.choice([1, 7, random.randrange(size // 3)])
+        new = random.choice([f"x + {amount}", f"x - {amount}", f"x + step * {amount}", "x // 2", f"{amount}", "x"])
+        test = random.choice(["true", f"x + {amount} <= {size}", f"x >= {amount}", "x % 2 == 0", "not on"])
+        price = random.choice(["1", "3", "step", "x % 5", "4 - step"])
+        effects = f"x := {new}, step := step + 1" + random.choice(["", ", on := true", f", on := x > {amount}"])
+        lines.append(f"rule R{number} when step < 4 and {test} then {effects} {word} {price}")
+    start = random.randrange(size // 2)
+    goal = random.choice([f"x == {start + 7}", f"x > {start}", f"x < {start} and on", "step == 4", "x % 3 == step"])
+    return "\n".join([*lines, f"start x = {start}, step = 0, on = false", f"goal {goal}"])
 
 
 def shuffling(random):
@@ -47,7 +71,7 @@ def shuffling(random):
 
 
 def graph(rules):
-    """The reachable states, the arcs between them, and those that are goals or make a mistake."""
+    """The reachable states, the arcs between them, and the goals."""
     space, arcs, ends = rules.space, [], set()
     states = list(rules.model.starts)
     seen = set(states)
@@ -63,20 +87,36 @@ def graph(rules):
                     seen.add(child)
                     states.append(child)
         except Mistake:
-            ends.add(state)
+            pass
     return states, arcs, ends
 
 
-def on_both_tiers(database, source, rules):
-    layout = rules.program.layout
-    function = lookup.heuristic(database, source, layout)
+def least_costs(ends, arcs):
+    """Bellman and Ford's method, since costs may be negative. With a cycle that gains, it just stops."""
+    least = dict.fromkeys(ends, 0)
+    for _ in range(len(arcs) + 1):
+        before = dict(least)
+        for tail, head, cost in arcs:
+            if head in least:
+                least[tail] = min(least.get(tail, inf), cost + least[head])
+        if least == before:
+            break
+    return least
+
+
+def on_both_tiers(function, pack):
     toolchain.link(routine := function.native())
 
     def h(state):
-        assert routine.measure(Ints.of(layout.pack(state))) == function.python()(state)
+        assert routine.measure(Ints.of(pack(state))) == function.python()(state)
         return function.python()(state)
 
     return h
+
+
+def of_tables(database, source, outline, rules):
+    layout = rules.program.layout
+    return on_both_tiers(for_states(lookup.heuristic(database, source, layout), outline, layout), layout.pack)
 
 
 def chosen(source, random):
@@ -98,26 +138,91 @@ def at_random(source, random):
         )
         for number in range(3)
     ]
-    return Database([[table.build(own, each, Monitor()) for each in patterns]], own.unit, 1, True)
+    saturated = table.build_saturated(own, patterns, Monitor())
+    by_subject = [table.build(own, each, Monitor()) for each in patterns]
+    assert all(more.mean >= less.mean for more, less in zip(saturated, by_subject, strict=True)) or is_cut_off()
+    return Database([by_subject, saturated], own.unit, 1, True)
+
+
+def is_cut_off():
+    return native_table._WORK_PER_ENTRY == 1
+
+
+def some_effort(random):
+    """From all that is needed down to none, at which no rule is even run."""
+    return Effort(*random.choice([(10**5, 10**5), (0, 10**5), (0, 10**5), (0, 3000), (0, 0)]))
+
+
+def outlined(rules, effort):
+    """A budget is first looked at after many steps, so without any, flattening must be made to fail."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not effort.flattening:
+            patch.setattr("prodsys.cases.flatten.MOST_CASES", 0)
+        outline = outline_of(rules.model, effort, lambda: None)
+    try:
+        return without_gains(outline, lambda: None) if rules.model.has_gains else outline
+    except Unbounded:
+        assume(False)
 
 
 def verify(text, random):
     rules = loaded(text)
-    source, (states, arcs, ends) = source_of(rules.model, 10**6, lambda: None), graph(rules)
+    outline, (states, arcs, ends) = outlined(rules, some_effort(random)), graph(rules)
     assume(len(states) <= 1000)
-    start, back = states[0], [(head, tail, cost) for tail, head, cost in arcs]
-    for own, targets, moves in ((source, ends, arcs), (source.from_start(start), [start], back)):
-        true = distances(targets, moves)
+    source, start = source_of(outline, rules.model), states[0]
+    backward = source.from_starts([outline.intervals.of_state(start)]), [start], [(b, a, cost) for a, b, cost in arcs]
+    for own, targets, moves in [(source, ends, arcs), backward][: 1 if rules.model.has_gains else 2]:
+        true = least_costs(targets, moves)
         for make in (chosen, at_random):
-            h = dict(zip(states, map(on_both_tiers(make(own, random), own, rules), states), strict=True))
-            assert [state for state in states if h[state] > true.get(state, inf)] == []
-            assert [(tail, head) for tail, head, cost in moves if h[tail] > cost + h[head]] == []
+            h = dict(zip(states, map(of_tables(make(own, random), own, outline, rules), states), strict=True))
+            assert [state for state in states if h[state] > true.get(state, inf) + ROUNDING] == []
+            assert [(tail, head) for tail, head, cost in moves if h[tail] > cost + h[head] + ROUNDING] == []
 
 
-@settings(max_examples=100)
-@given(rule_files(mistakes=True, wide=False, most_states=300), RANDOMS)
-def test_tables_are_admissible_and_monotone_both_ways_and_hide_no_mistake(text, random):
+@settings(max_examples=40)
+@given(rule_files(**EVERY_FORM), RANDOMS)
+def test_tables_are_admissible_and_monotone_both_ways(text, random):
     verify(text, random)
+
+
+@settings(max_examples=15)
+@given(rule_files(gains=True, **EVERY_FORM), RANDOMS)
+def test_so_are_bounds_on_gain(text, random):
+    verify(text, random)
+
+
+@settings(max_examples=50)
+@given(RANDOMS)
+def test_so_are_tables_over_intervals(random):
+    verify(counting(random), random)
+
+
+@settings(max_examples=20)
+@given(RANDOMS, strategies.data())
+def test_hmax_and_lmcut_are_admissible_on_any_outline(random, data):
+    files = rule_files(gains=random.random() < 0.2, **EVERY_FORM)
+    rules = loaded(counting(random) if random.random() < 0.3 else data.draw(files))
+    outline, (states, arcs, ends) = outlined(rules, some_effort(random)), graph(rules)
+    true, function = least_costs(ends, arcs), random.choice([estimates.hmax, estimates.lmcut])
+    h = on_both_tiers(relaxed.of_outline(function, outline, rules.program.layout, Monitor()), rules.program.layout.pack)
+    assert [state for state in states[:100] if h(state) > true.get(state, inf) + ROUNDING] == []
+
+
+@settings(max_examples=40)
+@given(RANDOMS, strategies.data())
+def test_a_subgoal_gets_no_more_than_any_of_its_states_and_a_whole_state_just_as_much(random, data):
+    rules = loaded(shuffling(random) if random.random() < 0.5 else data.draw(rule_files(wide=False, most_states=200)))
+    outline, states = outlined(rules, Effort(10**6, 10**6)), graph(rules)[0]
+    source, bits = source_of(outline, rules.model).from_starts(rules.model.starts), Subgoals(outline.sizes)
+    assume(not any(each.companion is not None for each in source.tokens))
+    database = at_random(source, random)
+    of_state = of_tables(database, source, outline, rules)
+    h = on_both_tiers(subgoals.heuristic(database, source, outline.sizes, bits), bits.pack)
+    for state in states[:20]:
+        other = random.choice(states)
+        assert h(bits.of_state(state)) == of_state(state)
+        assert h(bits.of_state(state) | bits.of_state(other)) <= min(of_state(state), of_state(other))
+    assert h(bits.anything) == 0
 
 
 @settings(max_examples=50)
@@ -141,13 +246,15 @@ def test_so_are_tables_that_meet_every_limit(random):
 @given(rule_files(deadends=False, decimals=False, wide=False, most_states=200))
 def test_the_table_of_all_features_is_exact(text):
     rules = loaded(text)
-    source = source_of(rules.model, 10**6, lambda: None)
-    assume(not source.mistakes)
+    outline = outlined(rules, Effort(10**6, 10**6))
+    source = source_of(outline, rules.model)
+    assume(not outline.may_flatten)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(task, "_MOST_PARTS", 1000)
         own = Task(source, lambda: None)
     assume(own.size(everything := tuple(range(len(own.features)))) < 10**5)
-    h = on_both_tiers(Database([[table.build(own, Pattern(everything), Monitor())]], own.unit, 1, True), source, rules)
+    database = Database([[table.build(own, Pattern(everything), Monitor())]], own.unit, 1, True)
+    h = of_tables(database, source, outline, rules)
     states, arcs, ends = graph(rules)
     true = distances(ends, arcs)
     assert list(map(h, states)) == [true.get(state, inf) for state in states]

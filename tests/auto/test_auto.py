@@ -36,7 +36,7 @@ def work(result):
     ("name", "overrides", "phrase"),
     [
         ("hanoi", ["N=9", "start peg = {1: 1, 2: 2, else: 3}"], "one table"),
-        ("hanoi", ["N=9", "P=4", "start peg = {1: 1, 2: 2, else: 4}"], "+ peg[1] ("),
+        ("hanoi", ["N=9", "P=4", "start peg = {1: 1, 2: 2, else: 4}"], "+ peg[1]"),
         ("tiles", [FAR], "+ where board holds 0, "),
         ("pancakes", ["N=7", "start stack = [2, 4, 6, 1, 3, 7, 5]"], "+ where stack holds "),
         ("pocket_cube", [], ", with twist ("),
@@ -137,11 +137,11 @@ def test_the_default_stays_blind_where_it_was_asked_to_or_tables_say_little():
 
 @pytest.mark.usefixtures("small_budgets")
 @pytest.mark.parametrize("heuristic", [None, "auto"])
-def test_the_search_goes_on_where_the_rules_cannot_be_flattened(heuristic):
+def test_a_cell_of_very_many_values_is_grouped_into_intervals(heuristic):
     text = "state x: 0..10**9 rule UP then x := x + 1 start x = 0 goal x == 300"
     result = auto(prodsys.loads(text), heuristic=heuristic)
-    assert (result.cost, result.optimal, result.heuristic) == (300, "yes", None)
-    assert "cannot split" in result.notes[0]
+    assert (result.cost, result.optimal, result.heuristic) == (300, "yes", "auto")
+    assert "x in 61 intervals" in result.notes[0]
 
 
 @pytest.mark.usefixtures("small_budgets")

@@ -110,7 +110,8 @@ def test_on_a_rule_file(name, h, optimal):
     assert (result.cost, result.optimal) == (4, optimal)
 
 
-def test_rules_that_cannot_be_split_are_named():
-    wide = "state x: 0..99999999\nrule HALVE then x := x // 2\nstart x = 77\ngoal x == 0"
-    with pytest.raises(prodsys.InputError, match=r"(?s)`HALVE`.*`lmcut` needs the rules as cases"):
-        prodsys.solve(prodsys.loads(wide), heuristic="lmcut")
+@pytest.mark.parametrize("name", ["hmax", "hadd", "ff", "lmcut"])
+def test_rules_that_cannot_be_split_are_relaxed_too(name):
+    rules = prodsys.loads("state x: 0..99999999\nrule HALVE then x := x // 2\nstart x = 7777777\ngoal x == 0")
+    assert 1 < resolve(rules, name, Monitor()).function.python()(rules.model.starts[0]) <= 23
+    assert prodsys.solve(rules, heuristic=name, engine="python").cost == 23

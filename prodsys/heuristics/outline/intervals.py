@@ -59,7 +59,7 @@ class Intervals(NamedTuple):
 
 def intervals_for(sizes: Sequence[int], goal: Iterable[Region]) -> Intervals:
     """Each wide cell is cut wherever a region of the goal begins or ends, and then evenly between those cuts."""
-    cuts = defaultdict(set)
+    cuts: dict[int, set[int]] = defaultdict(set)
     for region in goal:
         for cell, codes in region.items():
             if is_wide(sizes[cell]):

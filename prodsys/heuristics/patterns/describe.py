@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from prodsys.heuristics.patterns.database import Database
-from prodsys.heuristics.patterns.source import Source
+from prodsys.heuristics.patterns.source import Feature, Source
 from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.ir.model import Model
 from prodsys.ir.terms import Variable
@@ -37,11 +37,16 @@ def _parts(table: PatternTable, source: Source, model: Model) -> Iterator[str]:
     features = [source.features[each] for each in table.features]
     for variable in model.variables:
         own = [each for each in features if 0 <= each.cell - variable.first < variable.size]
-        if cells := [place_name(variable, each.cell - variable.first) for each in own if each.code is None]:
+        if cells := [_cell_name(variable, each) for each in own if each.code is None]:
             yield ", ".join(cells)
         if codes := [each.code for each in own if each.code is not None]:
             values = ", ".join(show(variable.values[code]) for code in codes)
             yield f"where {variable.name} holds {values}{_companion(variable.first, source, model.variables)}"
+
+
+def _cell_name(variable: Variable, feature: Feature) -> str:
+    name = place_name(variable, feature.cell - variable.first)
+    return f"{name} in {feature.digits} intervals" if feature.digits < variable.codes else name
 
 
 def _companion(first: int, source: Source, variables: Sequence[Variable]) -> str:

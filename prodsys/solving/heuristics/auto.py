@@ -36,8 +36,10 @@ T = TypeVar("T")
 
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
 _FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
-FIRST_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS)
-_FULL_EFFORT = Effort(MOST_STEPS, 4 * MOST_STEPS)  # from the second round on, where `auto` was asked for
+# The effort for the outline in each round: where `auto` was asked for, and where it follows a slow blind search.
+_LEAST, USUAL_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS // 8), Effort(MOST_STEPS // 8, 2 * MOST_STEPS)
+_MOST = Effort(MOST_STEPS, 8 * MOST_STEPS)
+_ASKED, _UNASKED = (USUAL_EFFORT, _MOST, _MOST, _MOST), (_LEAST, _LEAST, USUAL_EFFORT, USUAL_EFFORT)
 # A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
 _LEAST_MOVES = 2
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
@@ -51,8 +53,13 @@ class Tables:
         self.outline: Outline = outline_of(rules.model, effort, monitor.check)
         if rules.model.has_gains:
             self.outline = without_gains(self.outline, monitor.check)
+        self._effort = effort
         self._source = source_of(self.outline, rules.model)
         self.databases = cache(lambda starts: databases(self.source(starts), monitor))
+
+    def would_gain_by(self, effort: Effort) -> bool:
+        flattens_more = self.outline.may_flatten and effort.flattening > self._effort.flattening
+        return flattens_more or (self.outline.may_run_on and effort.running > self._effort.running)
 
     def source(self, starts: tuple[Cells, ...] | None) -> Source:
         """For the distances from these starts or, with None, to the goal."""
@@ -67,26 +74,27 @@ class Auto:
     def __init__(self, rules: RuleSet, monitor: Monitor) -> None:
         self._rules, self._monitor = rules, monitor
         self._tables: Tables | None = None
-        self._effort: Effort | None = None
         self.used: list[Database] = []  # by the latest heuristic
         self.notes: list[str] = []
 
-    @property
-    def may_improve(self) -> bool:
-        """Whether more effort might give a closer outline."""
-        return self._tables is not None and self._tables.outline.may_improve and self._effort != _FULL_EFFORT
+    def would_gain_by(self, effort: Effort) -> bool:
+        """Whether it might give a closer outline."""
+        return self._tables is not None and self._tables.would_gain_by(effort)
 
-    def heuristic(self, level: int, effort: Effort = FIRST_EFFORT, direction: str = "forward") -> Heuristic:
+    def heuristic(self, level: int, effort: Effort = USUAL_EFFORT, direction: str = "forward") -> Heuristic:
         """Tables for a search backward are built when they are asked for, and then add to `used` and `notes`."""
         self.used, self.notes = [], []
-        if self._tables is None or (self.may_improve and effort != self._effort):
+        if self._rules.model.has_gains and direction == "backward":
+            self.notes.append("Backward, `auto` gives no estimate: it bounds only the gain that is still to come.")
+            return ZERO
+        if self._tables is None or self.would_gain_by(effort):
             try:
-                self._tables, self._effort = self._guarded(lambda: Tables(self._rules, effort, self._monitor)), effort
+                self._tables = self._guarded(lambda: Tables(self._rules, effort, self._monitor))
             except Unbounded as unbounded:
                 self.notes += without_bound("auto", self._rules, unbounded.move).notes
         if (tables := self._tables) is None:
             return ZERO
-        if self._rules.model.has_gains:  # potentials say what can still be gained, and not what has been
+        if self._rules.model.has_gains:
             return Heuristic("auto", self._on_states(tables, level, None), admissible=True)
         if direction == "backward":
             function = lookup.heuristic(_NO_TABLES, tables.source(None), self._rules.program.layout)
@@ -148,21 +156,21 @@ def in_rounds(
     blind: Result | None = None,
 ) -> Result:
     """`attempt` takes the most expansions. After a `blind` search that proved slow, tables must be worth their cost."""
-    auto, rounds = Auto(rules, monitor), [blind] if blind else []
+    auto, rounds, efforts = Auto(rules, monitor), [blind] if blind else [], _UNASKED if blind else _ASKED
     for level in range(len(rounds), len(BUDGETS)):
         gc.collect()  # the last round's containers
-        effort = _FULL_EFFORT if level > 0 and not blind else FIRST_EFFORT
-        notes, posed = auto.notes, pose(auto.heuristic(level, effort, direction))
+        notes, posed = auto.notes, pose(auto.heuristic(level, efforts[level], direction))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
-        is_last = all(each.is_final for each in auto.used) and (blind is not None or not auto.may_improve)
+        may_grow, generated = not all(each.is_final for each in auto.used), GENERATED[min(level, len(GENERATED) - 1)]
         if blind and auto.used and not rules.model.has_gains and all(each.moves < _LEAST_MOVES for each in auto.used):
-            posed, is_last, auto.notes = pose(ZERO), True, ["`auto` was not used: its tables say too little."]
-        if is_last or level == len(GENERATED):
+            posed, auto.notes = pose(ZERO), ["`auto` was not used: its tables say too little."]
+            may_grow, generated = False, GENERATED[-1]
+        if level == len(GENERATED) or not (may_grow or auto.would_gain_by(efforts[-1])):
             rounds.append(attempt(posed, UNBOUNDED))
         else:
             branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
-            rounds.append(attempt(posed, max(int(GENERATED[level] / branching), 1)))
+            rounds.append(attempt(posed, max(int(generated / branching), 1)))
         if not is_unfinished(rounds[-1]):
             break
     return _together(rounds, auto.notes)

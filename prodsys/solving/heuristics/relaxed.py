@@ -7,8 +7,9 @@ from prodsys.cases.flatten import MOST_STEPS
 from prodsys.cases.ground import Ground, GroundModel
 from prodsys.cases.regions import is_wide
 from prodsys.collector import collector_paused
+from prodsys.compiler.layout import Layout
 from prodsys.heuristics.outline.estimate import for_states
-from prodsys.heuristics.outline.outline import Effort, exact_outline, outline_of
+from prodsys.heuristics.outline.outline import Effort, Outline, exact_outline, outline_of
 from prodsys.heuristics.outline.potentials import Unbounded, without_gains
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
@@ -45,9 +46,11 @@ def _estimate(function: Callable[..., float], rules: RuleSet, effort: Effort, mo
     # Unlike a table, a relaxation has room for every code of a fairly wide cell.
     may_be_exact = any(is_wide(each.codes) for each in model.variables) and not model.has_gains
     outline = (may_be_exact and exact_outline(model, effort.flattening, check)) or outline_of(model, effort, check)
-    if model.has_gains:
-        outline = without_gains(outline, check)
-    relaxation = relax(Ground.of(outline.sizes, outline.cases, outline.goal), check)
+    return of_outline(function, without_gains(outline, check) if model.has_gains else outline, layout, monitor)
+
+
+def of_outline(function: Callable[..., float], outline: Outline, layout: Layout, monitor: Monitor) -> Function[float]:
+    relaxation = relax(Ground.of(outline.sizes, outline.cases, outline.goal), monitor.check)
     return for_states(estimator(function, relaxation, layout, monitor), outline, layout)
 
 
