@@ -82,9 +82,6 @@ class Flattener:
         for rule in model.automatic:
             with self._blaming(f"the rule `{rule.name}`", rule.span):
                 raise self._refusal("it is automatic, and may fire any number of times after a move")
-        for rule in model.rules if model.has_gains else ():
-            with self._blaming(f"the rule `{rule.name}`", rule.span):
-                raise self._refusal("a case has a cost, and this file has `gain`")
         cases, rules = model.for_flattening() if isinstance(model, GroundModel) else ([], model.rules)
         for rule in rules:
             with self._blaming(f"the rule `{rule.name}`", rule.span):

@@ -52,7 +52,7 @@ def outline_of(model: Model, effort: Effort, check: Callable[[], None]) -> Outli
             continue
         # Where a rule has few states to be run in, flattening is likely to end, and is the better use of the steps.
         allowance = steps + (effort.running // len(model.rules) if _has_few_states(rule) else 0)
-        flattener = Flattener(evolve(model, rules=(rule,), has_gains=False), overlap=True, steps=allowance, check=check)
+        flattener = Flattener(evolve(model, rules=(rule,)), overlap=True, steps=allowance, check=check)
         try:
             cases += [case for case in flattener.cases(ranks=False) if not case.mistake]
             steps = min(steps, int(flattener.budget.left))
