@@ -9,7 +9,6 @@ TYPE_CHECKING = False  # importing `typing` here would delay the command's hold 
 if TYPE_CHECKING:
     from prodsys.api.cache import Cache as Cache
     from prodsys.api.cache import cache as cache
-    from prodsys.api.check import check as check
     from prodsys.api.consult import consult as consult
     from prodsys.api.explore import explore as explore
     from prodsys.api.listing import rule_sets as rule_sets
@@ -21,6 +20,7 @@ if TYPE_CHECKING:
     from prodsys.chaining.proofs import Proof as Proof
     from prodsys.errors import InputError as InputError
     from prodsys.experiments.compare import compare as compare
+    from prodsys.experiments.marking import check as check
     from prodsys.experiments.sampling import sample as sample
     from prodsys.results.answers import Exploration as Exploration
     from prodsys.results.answers import Interrupted as Interrupted
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from prodsys.results.checkup import Checkup as Checkup
     from prodsys.results.checkup import Remark as Remark
     from prodsys.results.comparison import Comparison as Comparison
+    from prodsys.results.marks import Marking as Marking
     from prodsys.results.samples import Sample as Sample
     from prodsys.results.subgoal import Subgoal as Subgoal
     from prodsys.results.trace import Trace as Trace
@@ -44,7 +45,8 @@ if TYPE_CHECKING:
 # Each name is imported when first used, so that a command loads only what it needs.
 _HOMES = {
     "api.cache": ["Cache", "cache"],
-    "api.check": ["check"],
+    "experiments.marking": ["check"],
+    "results.marks": ["Marking"],
     "results.checkup": ["Checkup", "Remark"],
     "api.consult": ["consult"],
     "solving.consultation": ["Consultation"],

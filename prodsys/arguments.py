@@ -12,7 +12,8 @@ from prodsys.search.options import UNBOUNDED
 Report = Callable[[Progress], None]
 
 DIRECTIONS = ("forward", "backward", "both")
-TRACE_FORMATS = ("text", "markdown", "jsonl")
+NAMES = ("numbers", "letters")  # of the nodes of a trace
+TRACE_FORMATS = ("text", "markdown", "latex", "jsonl")
 
 
 def choice(what: str, given: str, known: Collection[str]) -> int:

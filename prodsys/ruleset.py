@@ -16,7 +16,7 @@ from prodsys.display import view
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import Const
 from prodsys.language.given import Override
-from prodsys.language.problem_file import ProblemFile
+from prodsys.language.problem_file import ProblemFile, Transition
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.space import Function, Space
@@ -75,6 +75,17 @@ class RuleSet:
         if self.model.has_gains or any(rule.cost.high != 0 or rule.cost.low != 0 for rule in self.model.automatic):
             return False
         return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
+
+    @cached_property
+    def is_ranked(self) -> bool:
+        """Whether some moves may differ in `rank`."""
+        ranks = {rule.rank for rule in self.model.rules}
+        return len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+
+    def rank(self, state: Cells, move: int) -> float | None:
+        """As the file has it. None if the move cannot be made."""
+        made = self.file.apply(state, move)
+        return float(made.rank) if isinstance(made, Transition) else None
 
     @property
     def kind(self) -> str:

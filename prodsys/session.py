@@ -91,6 +91,11 @@ class Session:
         """What each of `moves` would say, or each of the first so many."""
         return tuple(self._file.said(self._cells, move) for move in self._conflict_set()[:most])
 
+    def ranks(self, most: int | None = None) -> tuple[float | None, ...]:
+        """The rank of each of `moves`, or of each of the first so many. Empty if the rules have no ranks."""
+        moves = self._conflict_set()[:most] if self.rules.is_ranked else ()
+        return tuple(self.rules.rank(self._cells, move) for move in moves)
+
     @property
     def moves(self) -> tuple[str, ...]:
         """The conflict set, in order."""

@@ -5,29 +5,30 @@ from collections.abc import Iterable, Iterator
 from attrs import evolve
 
 from prodsys.api.limits import finished
-from prodsys.api.loading import File, Overrides, as_rule_set, layered, load
-from prodsys.arguments import Report, choice, monitor_for, whole
+from prodsys.api.loading import File, Overrides, as_rule_set, load
+from prodsys.arguments import Report, monitor_for, several
 from prodsys.errors import Diagnostic, InputError
 from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
-from prodsys.search.run import ENGINES
-from prodsys.solving.checkup import checkup, unused_names
+from prodsys.solving.checkup import MAX_STATES, checkup, unused_names
 from prodsys.solving.heuristics import Given
 from prodsys.solving.replay import Moves, started_after
+from prodsys.solving.requirements import compared, held_to, own_heuristics
 
 _NOTHING = Checkup(
     status="incomplete", warnings=(), whole=False, states=0, goal=None, audit=Audit(), engine="python", seconds=0
 )
 
 
-def check(
+def check_file(
     rules: RuleSet | File,
     *,
     problem: str | None = None,
     set: Overrides = (),
-    input: File | None = None,
     after: Moves | None = None,
+    against: RuleSet | None = None,
+    require: tuple[str, ...] = (),
     max_states: int | None = None,
     heuristic: Given | Iterable[Given] = (),
     audit_states: int | None = None,
@@ -37,22 +38,26 @@ def check(
     max_expansions: int | None = None,
     progress: Report | None = None,
 ) -> Checkup:
-    """Explore up to `max_states` states in search of mistakes, then audit the heuristics.
+    """Compare with the reference, explore up to `max_states` states for mistakes, and audit the heuristics.
 
     Static errors raise `InputError`. Given a file and no `problem`, that includes those of its problems.
     """
-    choice("engine", engine, ENGINES)
-    most = None if max_states is None else whole("max-states", max_states, least=1)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         start = None
         with monitor.covering("loading"):
-            set = layered(input, set)
             loaded = as_rule_set(rules, problem, set)
             unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
             start = started_after(loaded, after)
         if start is None:
             return finished(evolve(_NOTHING, reason=monitor.reason))
-        return finished(checkup(start, unused, most, heuristic, audit_states, engine, monitor))
+        heuristics = several(heuristic) or (start.heuristics if against is None else own_heuristics(start))
+        comparison = None if against is None else compared(start, against, max_states or MAX_STATES, monitor)
+        if comparison and not comparison.equivalent:
+            return finished(comparison)
+        result = checkup(start, unused, max_states, heuristics, audit_states, engine, monitor)
+        if comparison:
+            result = evolve(result, equivalent=True, uses=comparison.uses)
+        return finished(held_to(result, require))
 
 
 def _variants(file: File, loaded: RuleSet, problem: str | None, overrides: Overrides) -> Iterator[RuleSet]:

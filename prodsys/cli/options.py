@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import click
 
+from prodsys.arguments import NAMES
 from prodsys.search.run import ENGINES
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -52,7 +53,8 @@ layers = together(
 problem_file = together(click.argument("file"), layers)
 rule_file = together(problem_file, after)
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
-draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF or DOT.")
+draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF, DOT or .tex.")
+names = click.option("--names", metavar=one_of(NAMES), help="letters: nodes are called s, A, B, ...")
 symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")
 resources = together(
     click.option("--engine", metavar=one_of(ENGINES), default="auto", help="The tier; auto goes native for long work."),

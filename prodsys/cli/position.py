@@ -33,8 +33,12 @@ def position_lines(session: Session) -> Iterator[str]:
 
 
 def offered(session: Session, most: int | None = None) -> Iterator[str]:
-    """The conflict set, with what each move would say."""
-    return numbered([with_saying(*each) for each in zip_longest(session.moves, session.said(most))], most)
+    """The conflict set, with the rank of each move and what it would say."""
+    entries = []
+    for move, rank, said in zip_longest(session.moves, session.ranks(most), session.said(most)):
+        remarks = [*([] if rank is None else [f"rank {rank:g}"]), *([] if said is None else [said])]
+        entries.append(with_saying(move, "; ".join(remarks) if remarks else None))
+    return numbered(entries, most)
 
 
 def numbered(moves: Sequence[str], most: int | None = None) -> Iterator[str]:

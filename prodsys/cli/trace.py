@@ -8,13 +8,15 @@ import click
 
 from prodsys.arguments import TRACE_FORMATS
 from prodsys.cli import output
-from prodsys.cli.options import together
+from prodsys.cli.options import names, together
 from prodsys.results.answers import Result
 
 options = together(
     click.option("--trace", is_flag=True, help="Print the search step by step."),
     click.option("--trace-format", type=click.Choice(TRACE_FORMATS), help="Implies --trace."),
-    click.option("--trace-limit", type=int, metavar="STEPS", help="Where a trace is cut (default: 2000)."),
+    click.option("--trace-limit", type=int, metavar="STEPS", help="Cut it there, and hide the answer."),
+    click.option("--blank-after", type=int, metavar="N", help="Empty the rows after the Nth; hide the answer."),
+    names,
 )
 
 
@@ -23,16 +25,23 @@ def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[
     import json
     from shutil import get_terminal_size
 
+    from prodsys.views.latex import latex_lines
     from prodsys.views.tables import fenced
     from prodsys.views.trace import WIDTH, events_json, trace_lines
 
     trace, fields = result.trace, result.to_json()
     assert trace is not None
+    if trace.blanks:  # for a program too, this is the sheet and not its key
+        fields = {name: fields[name] for name in ("status", "reason", "strategy", "heuristic") if name in fields}
     if as_json:
-        shown = trace.format(format) if format in ("text", "markdown") else list(events_json(trace))
+        shown = trace.format(format or "text") if format not in (None, "jsonl") else list(events_json(trace))
         return output.conclude(fields | {"trace": shown}, as_json, [])
     if format == "jsonl":
         lines = [json.dumps({"event": "result"} | fields, default=str)]
+    elif trace.hides_answer:
+        lines = []
+    elif format == "latex":
+        lines = latex_lines(list(lines))
     else:
         lines = chain([""], fenced(list(lines)) if format == "markdown" else lines)
     width = get_terminal_size().columns if sys.stdout.isatty() else WIDTH

@@ -8,12 +8,20 @@ from prodsys.api.loading import load
 from prodsys.api.verify import verify
 from prodsys.cli import options, output
 from prodsys.errors import Diagnostic, InputError
+from prodsys.search.options import ORDERS, TIES
 from prodsys.views.results import verify_lines
 
 
 @click.command("verify")
 @options.rule_file
 @click.argument("plan")
+@click.option("--strategy", metavar="NAME", help="PLAN is instead the states that this selects, in their order.")
+@click.option("--heuristic", metavar="NAME", help="For --strategy, as are the options below.")
+@click.option("--ties", metavar=options.one_of(TIES), help="Accept only this way of breaking ties.")
+@click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
+@click.option("--weight", type=float, metavar="W", help="astar: order by g + W * h.")
+@options.bound
+@options.names
 @options.as_json
 def command(file: str, plan: str, as_json: bool, **given: Any) -> int:
     """Replay the plan file PLAN (- for standard input), and name the first step that fails."""

@@ -14,7 +14,7 @@ import psutil
 from attrs import frozen
 
 from prodsys.errors import Diagnostic, InputError, missing_extra
-from prodsys.experiments.jobs import Job
+from prodsys.experiments.jobs import Work
 from prodsys.experiments.processes import Pool
 from prodsys.native.resources import free_memory, usable_cores
 
@@ -28,13 +28,13 @@ _SILENCE = 2.0  # seconds without an answer, after which a cluster is asked whet
 class _Site(NamedTuple):
     """`submit` takes a job, and whether other runs go on beside it. Each of those has only a share of the memory."""
 
-    submit: Callable[[Job, bool], Future[Answer]]
+    submit: Callable[[Work, bool], Future[Answer]]
     shares_memory: bool = False
     on_silence: Callable[[], None] = lambda: None
 
 
 def answers(
-    work: Iterable[Job], jobs: int | None, scheduler: str | None, executor: Executor | None
+    work: Iterable[Work], jobs: int | None, scheduler: str | None, executor: Executor | None
 ) -> Iterator[tuple[int, Answer]]:
     """The position of each job with its answer, as they finish. Closing the iterator ends the local processes.
 
@@ -54,9 +54,9 @@ def answers(
 
 
 def _finished(
-    waiting: Iterator[tuple[int, Job]], site: _Site, side_by_side: bool
-) -> Generator[tuple[int, Job, Answer], None, None]:
-    pending, finished = dict[Future[Answer], tuple[int, Job]](), SimpleQueue[Future[Answer]]()
+    waiting: Iterator[tuple[int, Work]], site: _Site, side_by_side: bool
+) -> Generator[tuple[int, Work, Answer], None, None]:
+    pending, finished = dict[Future[Answer], tuple[int, Work]](), SimpleQueue[Future[Answer]]()
     last_news = monotonic()
     try:
         while True:
@@ -141,14 +141,14 @@ def _cluster(address: str) -> Iterator[_Site]:
 class _Sealed:
     """Unpickling it does the run. A scheduler opens every task that it is sent, and would otherwise need prodsys."""
 
-    job: Job
+    job: Work
     shares_memory: bool
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _on_worker, (Pool(), self.job, self.shares_memory)
 
 
-def _on_worker(pool: Pool, job: Job, shares_memory: bool) -> Answer:
+def _on_worker(pool: Pool, job: Work, shares_memory: bool) -> Answer:
     """Dask's limit is on the worker's own process, so it is divided here among the processes of its threads."""
     from distributed import get_worker
 

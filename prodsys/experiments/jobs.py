@@ -1,9 +1,19 @@
 """One run, as it is sent to the process that does it."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, Self
 
 from prodsys.experiments.shipping import Parcel
 from prodsys.ir.model import Cells
+
+
+class Work(Protocol):
+    """What a process is given: a `Job`, or a submitted file. Its `options` hold its engine and its limits."""
+
+    @property
+    def options(self) -> dict[str, Any]: ...
+    @property
+    def fresh(self) -> bool: ...
+    def _replace(self, *, fresh: bool) -> Self: ...
 
 
 class Job(NamedTuple):

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from prodsys.experiments.jobs import Job, Message
+from prodsys.experiments.jobs import Message, Work
 from prodsys.native.resources import free_memory
 
 _WORKER = "prodsys.experiments.worker"
@@ -50,7 +50,7 @@ class _Process:
                 self._messages.put(pickle.load(stream))
         self._messages.put(None)
 
-    def run(self, job: Job, share: int | None) -> dict[str, Any]:
+    def run(self, job: Work, share: int | None) -> dict[str, Any]:
         """Its `memory` is the most by which the process grew, leaving out what it grew by while compiling."""
         assert self._child.stdin is not None
         self.is_reusable = False
@@ -117,7 +117,7 @@ def _behind_launcher(process: psutil.Process) -> psutil.Process:
     return process
 
 
-def _too_large(job: Job, share: int | None, resident: int, growth: int) -> bool:
+def _too_large(job: Work, share: int | None, resident: int, growth: int) -> bool:
     if limit := job.options["memory_limit"]:
         return bool(resident > limit + _SLACK)
     return growth > _SLACK and ((share is not None and resident > share) or free_memory() < _SLACK)
@@ -135,7 +135,7 @@ class Pool:
     def __reduce__(self) -> str | tuple[Any, ...]:
         return _shared_pool, ()
 
-    def perform(self, job: Job, share: int | None = None) -> dict[str, Any]:
+    def perform(self, job: Work, share: int | None = None) -> dict[str, Any]:
         """A job without a memory limit of its own is held to a `share` of so many bytes."""
         while True:
             with self._lock:

@@ -18,6 +18,7 @@ from prodsys.api.solve import solve
 from prodsys.errors import InputError
 from prodsys.experiments.jobs import Job, Message
 from prodsys.experiments.shipping import unpacked
+from prodsys.experiments.submissions import Submission
 from prodsys.ir.model import Cells
 from prodsys.native.resources import why_no_native_tier
 from prodsys.results.answers import present
@@ -36,7 +37,10 @@ def _rule_set(pickled: bytes, start: Cells | None) -> RuleSet:
     return rules
 
 
-def _answer_with_files(job: Job, tell: Callable[[str], None]) -> dict[str, Any]:
+def _answer_with_files(job: Job | Submission, tell: Callable[[str], None]) -> dict[str, Any]:
+    if isinstance(job, Submission):
+        tell("begun")
+        return job.answer()
     if not job.has_own_code:
         return _answer(job, tell)
     inputs.watch_python_code(is_library)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from prodsys import inputs
 from prodsys.errors import Diagnostic, InputError, Source, Span, file_errors
+from prodsys.language.confinement import check_readable
 from prodsys.language.snapshot import snapshotted
 
 FILE_LIMIT = 8 << 20
@@ -29,6 +30,7 @@ def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict")
         if path == "-":
             content = sys.stdin.buffer.read(limit + 1)
         else:
+            check_readable(path)
             inputs.note(path)
             with open(path, "rb") as file:
                 content = file.read(limit + 1)

@@ -20,7 +20,8 @@ class Remark:
     path: Plan | None = field(default=None, repr=False)  # a shortest one to a state that shows it
 
     def to_json(self) -> Json:
-        where = {"path": self.path.moves, "state": repr(self.path.states[-1])} if self.path else {}
+        where: Json = {"path": self.path.moves} if self.path else {}
+        where |= {"state": repr(self.path.states[-1])} if self.path and self.path.states else {}
         return present(self, "kind severity") | diagnostic_json(self.diagnostic) | where
 
 
@@ -35,6 +36,10 @@ class Checkup:
     states: int  # seen, dead ends left out
     goal: Plan | None = field(repr=False)  # a path of fewest moves to a goal, if one was seen
     symmetry_states: int | None = None  # on which the symmetries were tested
+    equivalent: bool | None = None  # to the reference; None without one, or if a limit came first
+    difference: Remark | None = None  # the nearest, with a path in the moves of the reference
+    uses: tuple[str, ...] = ()  # with a reference: the other files that it reads
+    unmet: tuple[str, ...] = ()  # of what was required of the heuristics
     audit: Audit = field(repr=False)
     engine: str
     seconds: float
@@ -48,5 +53,7 @@ class Checkup:
         return len(self.goal.moves) if self.goal else None
 
     def to_json(self) -> Json:
-        answer = present(self, "status reason whole states symmetry_states engine seconds goal_depth")
+        answer = present(self, "status reason whole states symmetry_states engine seconds goal_depth equivalent")
+        answer |= {"difference": self.difference.to_json()} if self.difference else {}
+        answer |= {name: texts for name, texts in (("uses", self.uses), ("unmet", self.unmet)) if texts}
         return answer | {"warnings": [each.to_json() for each in self.warnings]} | self.audit.to_json()

@@ -11,6 +11,7 @@ from prodsys.arguments import TRACE_FORMATS, choice
 from prodsys.display import view
 from prodsys.ir.model import Cells
 from prodsys.language.text import make_source
+from prodsys.results.answers import Plan
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.events import Estimated, Event, Generated, Queued
@@ -29,6 +30,10 @@ class Trace(Sequence[Event]):
 
     rules: RuleSet | None = None  # that were searched
     draws_each_state = True
+    in_letters = False  # whether the states are called s, A, B, …
+    hides_answer = False  # whether it was cut on purpose, so that nothing which is shown with it may tell the answer
+    plan: Plan | None = None  # of a game: the best line
+    blanks: "tuple[Trace, int] | None" = None  # on an exam sheet: the whole trace, and the last row to fill in
 
     def __init__(
         self, steps: Sequence[Sequence[Event]], notation: str, cut: bool, options: Options | None = None
@@ -37,6 +42,12 @@ class Trace(Sequence[Event]):
         self.notation, self.cut = notation, cut
         self.options = options or Options()
         self._events = tuple(chain.from_iterable(self.steps))
+
+    def beginning(self, steps: int) -> "Trace":
+        """Step 0, and so many more."""
+        part = Trace(self.steps[: steps + 1], self.notation, self.cut or steps + 1 < len(self.steps), self.options)
+        part.rules, part.draws_each_state, part.in_letters = self.rules, self.draws_each_state, self.in_letters
+        return part
 
     def replay(self) -> Iterator[tuple[tuple[Event, ...], Scene]]:
         """Each step, with the scene after it. It is one scene, which changes: copy what you keep."""
@@ -70,8 +81,10 @@ class Trace(Sequence[Event]):
 
     @cached_property
     def has_own_names(self) -> bool:
+        if self.in_letters:
+            return False
         subgoals = (f"G{n}" for n in range(len(set(self.states)) - len(self.whole_states)))
-        return len(set(map(_own_name, self.whole_states)).difference([""], subgoals)) == len(self.whole_states)
+        return len(set(map(own_name, self.whole_states)).difference([""], subgoals)) == len(self.whole_states)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -80,7 +93,8 @@ class Trace(Sequence[Event]):
 
         Where nodes are visits, those of one state share a name. Otherwise its later nodes are A', A'', …
         """
-        names = {each: _own_name(each) if self.has_own_names else f"S{n}" for n, each in enumerate(self.whole_states)}
+        numbered = letter_name if self.in_letters else "S{}".format
+        names = {s: own_name(s) if self.has_own_names else numbered(n) for n, s in enumerate(self.whole_states)}
         names |= {each: f"G{n}" for n, each in enumerate(dict.fromkeys(s for s in self.states if s not in names))}
         if self.notation not in ("graph", "lists"):
             return tuple(map(names.__getitem__, self.states))
@@ -126,6 +140,16 @@ class Trace(Sequence[Event]):
             return list(map(self.rules.file.firing_name, self.rules.file.firings_after(*made)))
         return []
 
+    @property
+    def is_ranked(self) -> bool:
+        return self.rules is not None and self.rules.is_ranked and FORWARD in self.sides
+
+    def ranked(self, node: int, move: Any) -> str:
+        """A move of the node's conflict set, with its rank where the rules have ranks."""
+        made = self._made(self.rules, node, move) if self.rules and self.is_ranked else None
+        rank = self.rules.rank(*made) if self.rules and made else None
+        return str(move) if rank is None else f"{move}[{rank:g}]"
+
     def _made(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:
         """The state and the number of a move. Backward, the state in which it is made need not be a whole one."""
         if parent is None or self._sides_of_nodes[parent] != FORWARD:
@@ -137,7 +161,7 @@ class Trace(Sequence[Event]):
         return tuple(event.side for event in self if isinstance(event, Generated))
 
     def format(self, format: str = "text") -> str:
-        """As a table for the terminal, as Markdown, or as JSON Lines."""
+        """As a table for the terminal, as Markdown or LaTeX, or as JSON Lines."""
         choice("trace format", format, TRACE_FORMATS)
         return "".join(f"{line}\n" for line in view("trace lines")(self, format))
 
@@ -164,7 +188,16 @@ class Trace(Sequence[Event]):
         return f"<Trace of {len(self.steps) - 1} steps{', cut' if self.cut else ''}>"
 
 
-def _own_name(state: Any) -> str:
+def letter_name(number: int) -> str:
+    """s, A, B, … Z, AA, AB, …"""
+    name = ""
+    while number:
+        number, letter = divmod(number - 1, 26)
+        name = chr(ord("A") + letter) + name
+    return name or "s"
+
+
+def own_name(state: Any) -> str:
     """A short name that the state has by itself, such as `A` or `(1,2)`, or else the empty string."""
     if isinstance(state, State):
         variables = dir(state)

@@ -40,13 +40,17 @@ def as_number(number: Fraction | float) -> float:
 
 
 def read_moves(rules: RuleSet, plan: Moves) -> list[int]:
+    return rules.file.read_plan(source_of(plan))
+
+
+def source_of(plan: Moves) -> Source:
     if isinstance(plan, PathLike) or (isinstance(plan, str) and splitext(plan)[1] and isfile(plan)):
         plan = read_plan(fspath(plan))
     elif isinstance(plan, Plan) or not isinstance(plan, Iterable):
         raise InputError(f"expected moves, such as the `plan` of a solved result, not a `{type(plan).__name__}`")
     elif not isinstance(plan, Source):
         plan = make_source("<plan>", plan if isinstance(plan, str) else "\n".join(plan))
-    return rules.file.read_plan(plan)
+    return plan
 
 
 def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:

@@ -11,6 +11,7 @@ DISPLAYS = {
     "proof svg": "prodsys.views.picture.proof:proof_svg",
     "trace lines": "prodsys.views.trace:trace_lines",
     "trace html": "prodsys.views.picture.notebook:trace_html",
+    "marking lines": "prodsys.views.marks:marking_lines",
     "comparison lines": "prodsys.views.comparison:comparison_lines",
     "comparison html": "prodsys.views.comparison:comparison_html",
     "comparison csv": "prodsys.views.comparison:csv_text",

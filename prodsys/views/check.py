@@ -16,7 +16,7 @@ _MOST_MOVES = 24
 
 def with_path(remark: Remark) -> Diagnostic:
     """The diagnostic, with the way to its state and a drawing of that."""
-    if remark.path is None:
+    if remark.path is None or not remark.path.states:
         return remark.diagnostic
     state = remark.path.states[-1]
     try:
@@ -36,6 +36,12 @@ def _route(path: Plan) -> str:
 
 def check_lines(result: Checkup) -> Iterator[str]:
     """What follows the warnings."""
+    if result.difference:
+        yield from ("", "It is not equivalent to the reference.")
+        return
+    if result.reason == "bound" and not result.heuristics:
+        yield f"Incomplete: {first_fault(result)}."
+        return
     if result.warnings:
         yield ""
     if len(result.warnings) > MOST_SHOWN:
@@ -46,9 +52,30 @@ def check_lines(result: Checkup) -> Iterator[str]:
     if result.symmetry_states is not None and result.symmetry_states < result.states:
         yield f"The symmetries were tested on the first {plural(result.symmetry_states, 'state')}."
     if result.reason:
-        yield f"Incomplete: {STOPPED[result.reason]}."
+        yield f"Incomplete: {_why_incomplete(result)}."
+    if result.equivalent:
+        yield "It is equivalent to the reference" + (f", and uses {', '.join(result.uses)}." if result.uses else ".")
+    yield from (f"Failed: {each}." for each in result.unmet)
     found = _tally(result)
-    yield f"Found {found}." if found else f"Found no mistakes{'' if result.whole else ' so far'}."
+    if found or not result.unmet:
+        yield f"Found {found}." if found else f"Found no mistakes{'' if result.whole else ' so far'}."
+
+
+def first_fault(result: Checkup) -> str:
+    """Why the status is not `ok`, on one line."""
+    errors = (each for each in (result.difference, *result.warnings) if each and each.severity == "error")
+    if error := next(errors, None):
+        where = f"{_route(error.path).removesuffix(':')}: " if error.path and error.path.states else ""
+        return where + error.diagnostic.message
+    return "; ".join(result.unmet) or (_why_incomplete(result) if result.reason else "")
+
+
+def _why_incomplete(result: Checkup) -> str:
+    if result.reason != "bound":
+        return STOPPED[result.reason or ""]
+    if result.heuristics:
+        return "a sample cannot prove what is required; --audit-states goes further"
+    return f"it agrees with the reference in the first {plural(result.states, 'state')}; --max-states goes further"
 
 
 def _tally(result: Checkup) -> str:

@@ -20,7 +20,7 @@ class TextTable(NamedTuple):
 
 def terminal_table(table: TextTable, width: int) -> Iterator[str]:
     """Every line starts with `|`, which a plan file takes for a drawing."""
-    cells = _cells(table)
+    cells = cells_of(table)
     widths = _widths(cells)
     amounts = [1 + sum(len(line) for cell in column for line in cell) for column in zip(*cells, strict=True)]
     while sum(widths) + 3 * len(widths) + 1 > width and max(widths) > _NARROWEST:
@@ -39,7 +39,7 @@ def terminal_table(table: TextTable, width: int) -> Iterator[str]:
 
 
 def markdown_table(table: TextTable) -> Iterator[str]:
-    for number, row in enumerate(_cells(table)):
+    for number, row in enumerate(cells_of(table)):
         yield f"| {' | '.join('<br>'.join(map(escaped, cell)) for cell in row)} |"
         if number == 0:
             yield "|" + "---|" * len(row)
@@ -66,7 +66,7 @@ def gallery(pictures: Iterable[str], width: int) -> Iterator[str]:
         yield from (line.rstrip() for line in _beside(row, [widest] * len(row), "    "))
 
 
-def _cells(table: TextTable) -> list[list[list[str]]]:
+def cells_of(table: TextTable) -> list[list[list[str]]]:
     kept = [n for n in range(len(table.header)) if n == 0 or any(row[n] for row in table.rows)]
     return [[list(map(visible, row[n].split("\n"))) for n in kept] for row in (table.header, *table.rows)]
 

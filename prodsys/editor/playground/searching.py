@@ -76,7 +76,7 @@ def _pictures(states: tuple[Any, ...]) -> list[Json]:
 
 def check(project: Project, progress: Report, file: str, problem: str | None, states: int) -> Json:
     limits: Json = {"max_states": states, "audit_states": states}
-    result = checking.check(project.path(file), problem=problem, engine="python", progress=progress, **limits)
+    result = checking.check_file(project.path(file), problem=problem, engine="python", progress=progress, **limits)
     remarks = [
         project.message(with_path(each), each.severity)
         | {"moves": each.path and each.path.moves, "start": _start_of(each.path)}

@@ -29,7 +29,7 @@ def paint(sprite: Sprite, format: str) -> bytes:
         scale = min(scale, sqrt(_MOST_PIXELS / (sprite.width * sprite.height)))
     frame = Box(0, 0, sprite.width, sprite.height, "#ffffff")
     graph = pygraphviz().AGraph()
-    shapes = list(_flattened([frame, *sprite.shapes], 0, -sprite.height))
+    shapes = list(flattened([frame, *sprite.shapes], 0, -sprite.height))
     sizes = _fitting_sizes({shape._replace(x=0, y=0) for shape, _, _ in shapes if isinstance(shape, Text)})
     operations = " ".join(operation for shape, x, y in shapes for operation in _xdot(shape, x, y, sizes))
     graph.graph_attr.update(_background=operations, dpi=72 * scale, pad=0, margin=0, notranslate="true")
@@ -37,11 +37,11 @@ def paint(sprite: Sprite, format: str) -> bytes:
     return painted
 
 
-def _flattened(shapes: Iterable[Shape], x: float, y: float) -> Iterator[tuple[Box | Curve | Text, float, float]]:
+def flattened(shapes: Iterable[Shape], x: float, y: float) -> Iterator[tuple[Box | Curve | Text, float, float]]:
     """Each shape, with the origin of its coordinates."""
     for shape in shapes:
         if isinstance(shape, Group):
-            yield from _flattened(shape.shapes, x + shape.x, y + shape.y)
+            yield from flattened(shape.shapes, x + shape.x, y + shape.y)
         else:
             yield shape, x, y
 

@@ -1,4 +1,4 @@
-"""A whole story on one sheet, as SVG, PNG, PDF or DOT."""
+"""A whole story on one sheet, as SVG, PNG, PDF, TikZ or DOT."""
 
 from prodsys.views.picture import cards
 from prodsys.views.picture.dot import dot_lines
@@ -15,12 +15,15 @@ from prodsys.views.picture.shapes import (
 )
 from prodsys.views.picture.story import Story
 from prodsys.views.picture.svg import svg
+from prodsys.views.picture.tikz import tikz
 
 
 def picture(story: Story, title: str, notice: str, format: str) -> bytes:
     if format == "dot":
         return "".join(f"{line}\n" for line in dot_lines(story, notice)).encode()
     sprite = sheet(story, notice)
+    if format == "tex":
+        return "".join(f"{line}\n" for line in tikz(sprite)).encode()
     return f"{svg(sprite, title)}\n".encode() if format == "svg" else paint(sprite, format)
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 Target = str | PathLike[str]
 
-_FORMATS = {"report": (".html", ".htm"), "draw": (".svg", ".png", ".pdf", ".dot", ".gv")}
+_FORMATS = {"report": (".html", ".htm"), "draw": (".svg", ".png", ".pdf", ".tex", ".dot", ".gv")}
 
 
 def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
@@ -40,15 +40,16 @@ def write_search(result: Result, report: Target | None, draw: Target | None, dra
             return
         draw = None
     assert result.trace is not None
+    shown = None if result.trace.hides_answer else result
     if report is not None:
         from prodsys.views.picture.page import page
 
-        save(Path(report), page(result.trace, result))
+        save(Path(report), page(result.trace, shown))
     if draw is not None:
         from prodsys.views.picture.sheet import picture
 
         story = story_of(result.trace)
-        save(Path(draw), picture(story, ": ".join(title(result.trace, result)), notice(story, result), _format(draw)))
+        save(Path(draw), picture(story, ": ".join(title(result.trace, result)), notice(story, shown), _format(draw)))
 
 
 def write_proof(proof: "Proof", draw: Target) -> None:

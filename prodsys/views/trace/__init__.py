@@ -2,6 +2,7 @@
 
 import json
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from importlib import import_module
 from math import isfinite
@@ -21,13 +22,44 @@ MOST_DRAWN = 1000
 
 def table(trace: Trace) -> TextTable:
     """Each notation has the module of its name."""
+    if trace.blanks:
+        return _with_blanks(*trace.blanks)
     made: TextTable = import_module(f"{__package__}.{trace.notation}").table(trace)
     return made
+
+
+def blanked(trace: Trace, row: int) -> Trace:
+    """For an exam sheet: only the steps that the table has up to that row. Its later rows are there, but empty."""
+    kept = _rows_up_to(table(trace), row)
+    steps = bisect(range(1, len(trace.steps)), kept, key=lambda count: len(table(trace.beginning(count)).rows))
+    part = trace.beginning(steps)
+    part.blanks, part.hides_answer = (trace, row), True
+    return part
+
+
+def _rows_up_to(whole: TextTable, row: int) -> int:
+    """Step 0 only sets the search up, and is not counted."""
+    return row + (whole.header[0] == "Step")
+
+
+def _with_blanks(trace: Trace, row: int) -> TextTable:
+    """A blank holds a space, so that a column that is still to be filled in keeps its place."""
+    header, rows = whole = table(trace)
+    kept, is_numbered = _rows_up_to(whole, row), header[0] in ("Step", "Cycle")
+    blanks = [" " if any(each[n] for each in rows) else "" for n in range(1, len(header))]
+    return TextTable(header, [*rows[:kept], *([each[0] if is_numbered else "", *blanks] for each in rows[kept:])])
 
 
 def trace_lines(trace: Trace, format: str = "text", width: int = WIDTH) -> Iterator[str]:
     if format == "jsonl":
         yield from (json.dumps(event, default=str) for event in events_json(trace))
+        return
+    if format == "latex":
+        from prodsys.views.latex import latex_drawings, latex_table
+
+        yield from latex_table(table(trace))
+        yield from latex_drawings(drawings) if (drawings := _drawings(trace)) else ()
+        yield from (f"% {notice}" for notice in _notices(trace))
         return
     legend = list(gallery(_drawings(trace), width - 2))
     if format == "markdown":
@@ -81,5 +113,6 @@ def _drawings(trace: Trace) -> list[str]:
 def _notices(trace: Trace) -> Iterator[str]:
     if not trace.has_own_names and len(trace.whole_states) > MOST_DRAWN:
         yield f"Only the first {MOST_DRAWN:,} states are drawn. `--trace-format jsonl` has them all."
-    if trace.cut:
-        yield f"The trace is cut after {len(trace.steps) - 1:,} steps, and the search went on. See `--trace-limit`."
+    if trace.cut and not trace.blanks:
+        rest = "its answer is left out" if trace.hides_answer else "the search went on"
+        yield f"The trace is cut after {len(trace.steps) - 1:,} steps, and {rest}. See `--trace-limit`."

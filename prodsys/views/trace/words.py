@@ -67,5 +67,9 @@ def rule_heading(sides: Sequence[str]) -> str:
     return "Rule fired" if FORWARD in sides or not sides else "Rule tried"
 
 
+def conflict_heading(trace: Trace) -> str:
+    return "Conflict set [rank]" if trace.is_ranked else "Conflict set"
+
+
 def remarks(step: Iterable[Event], names: Sequence[str]) -> list[str]:
     return [remark for event in step if (remark := event.remark(names))]
