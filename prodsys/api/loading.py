@@ -56,7 +56,7 @@ def load(file: File, *, problem: str | None = None, set: Overrides = (), input: 
         raise InputError(Diagnostic(f"`{fspath(file)}` is no rule file, and this needs rules to read", None, hint))
     is_pddl = fspath(file).lower().endswith(".pddl")
     source = _read_pddl(file) if is_pddl else read_source(fspath(file))
-    if not is_pddl and _is_data(source):
+    if not is_pddl and holds_data(source):
         raise InputError(_data_for_rules(source))
     if is_pddl or _PDDL.match(source.text):
         return _task(source, None if problem is None else _read_pddl(problem), layered(input, set))
@@ -88,7 +88,7 @@ def as_rule_set(rules: RuleSet | File, problem: str | None, set: Overrides) -> R
     return rules
 
 
-def _is_data(source: Source) -> bool:
+def holds_data(source: Source) -> bool:
     """Whether a file is neither named like a rule file nor has a declaration in it."""
     return not source.name.lower().endswith(".rules") and not _DECLARATION.search(source.text)
 

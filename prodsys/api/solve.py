@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
 from prodsys.api.loading import File, Overrides, layered
 from prodsys.api.problems import the_problem
-from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
+from prodsys.arguments import DIRECTIONS, NAMES, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet, State
@@ -19,6 +21,9 @@ from prodsys.solving import heuristics, parameters, request
 from prodsys.solving.parameters import Params
 from prodsys.solving.replay import Moves
 from prodsys.solving.solver import Solver, Tracing
+
+if TYPE_CHECKING:
+    from prodsys.results.trace import Trace
 
 
 def solve(
@@ -35,6 +40,8 @@ def solve(
     bound: int | None = None,
     all: bool = False,
     count: bool = False,
+    unique: bool = False,
+    tree: bool = False,
     weight: float | None = None,
     width: int | None = None,
     ties: str | None = None,
@@ -46,6 +53,8 @@ def solve(
     symmetry: bool = True,
     trace: bool = False,
     trace_limit: int | None = None,
+    blank_after: int | None = None,
+    names: str | None = None,
     report: File | None = None,
     draw: File | None = None,
     engine: str = "auto",
@@ -76,6 +85,11 @@ def solve(
         targets.check((rules, problem, input, after), report=report, draw=draw)
 
     shows_search = report is not None or (draw is not None and how is None)  # with `how`, the proof is drawn
+    if blank_after is not None:
+        whole("blank-after", blank_after)
+    if names is not None:
+        choice("way to name nodes", names, NAMES)
+    trace = trace or (not shows_search and (blank_after is not None or names is not None))
     tracing = Tracing(trace_limit, only_drawn=not trace) if trace or trace_limit is not None or shows_search else None
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         loaded = None
@@ -93,7 +107,7 @@ def solve(
         known = heuristics.names(loaded) if loaded else ["heuristic", "zero"]
         arguments, heuristic = parameters.applied(param, named, heuristic, known)
         options = options._replace(param=arguments, scale=loaded.model.scale if loaded else 1)
-        solver = Solver(
+        solver = _kind_of_solver(tree)(
             rules=loaded,
             strategy=named,
             heuristic=heuristic,
@@ -105,7 +119,11 @@ def solve(
             tracing=tracing,
             monitor=monitor,
         )
-        if loaded:
+        if unique:
+            from prodsys.solving.uniqueness import solve_uniquely
+
+            result = solve_uniquely(solver)
+        elif loaded:
             result = solver.solve_rules(loaded)
         elif input or start or after or options.resolve == BY_SPECIFICITY:
             raise InputError("`input`, `start`, `after` and resolution by specificity need a rule file")
@@ -115,8 +133,28 @@ def solve(
         if how is not None and loaded:
             with monitor.covering("proving"):
                 result = proving.with_proof(result, loaded, asked)
+        if result.trace is not None:
+            result = _as_shown(result, result.trace, names, blank_after, trace_limit is not None)
         if pictured:
             result = drawn_in_time(
                 result, partial(targets.write_search, result, report, draw, how is not None), monitor
             )
     return finished(result)
+
+
+def _kind_of_solver(tree: bool) -> type[Solver]:
+    if not tree:
+        return Solver
+    from prodsys.solving.unfolding import TreeSolver
+
+    return TreeSolver
+
+
+def _as_shown(result: Result, trace: "Trace", names: str | None, blank_after: int | None, is_limited: bool) -> Result:
+    trace.in_letters, trace.hides_answer = names == "letters", is_limited and trace.cut
+    trace.plan = result.plans[0] if result.plans else None
+    if blank_after is None:
+        return result
+    from prodsys.views.trace import blanked
+
+    return evolve(result, trace=blanked(trace, blank_after))

@@ -25,6 +25,8 @@ from prodsys.views.targets import check_target, save
 @options.bound
 @click.option("--all", is_flag=True, help="List every solution.")
 @click.option("--count", is_flag=True, help="Count the solutions.")
+@click.option("--unique", is_flag=True, help="Say whether just one goal state can be reached.")
+@click.option("--tree", is_flag=True, help="bfs, dfs: search a tree, in which states may repeat.")
 @click.option("--weight", type=float, metavar="W", help="astar: order by g + W * h.")
 @click.option("--width", type=int, metavar="N", help="beam: nodes kept in each layer (default: 10).")
 @click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
@@ -51,8 +53,8 @@ def command(
         code = rules.code(native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
-    cuts_table = given["trace_limit"] is not None and not (given["report"] or given["draw"])
-    traced = given["trace"] = bool(given["trace"] or trace_format or cuts_table)
+    shapes_table = (given["trace_limit"] is not None or given["names"]) and not (given["report"] or given["draw"])
+    traced = given["trace"] = bool(given["trace"] or trace_format or shapes_table or given["blank_after"] is not None)
     if plan_file:
         check_target(plan_file, file, given["problem"], given["input"], given["after"])
         if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):

@@ -98,13 +98,15 @@ def scrambled(rules: RuleSet, steps: int, random: Random, engine: str, limits: L
     """The ends of random walks from the goal or, where that gives none, from a start. Each has a plan."""
     from prodsys.analysis.sample import walk
 
-    space, shortest, goals = rules.space, _shortest_plan(rules, engine, limits), stated_goals(rules)
+    space, goals = rules.space, stated_goals(rules)
+    quick = "greedy" if rules.heuristics and not space.has_gains else "dfs"
+    any_plan = _planner(rules, {"strategy": quick}, engine, limits)
     successors, is_goal = space.successors.python(), space.is_goal.python()
 
     def is_solvable(walked: list[Cells]) -> bool:
         """A walk that can be undone needs no search."""
         undoable = (any(arc[1] == before for arc in successors(after)) for before, after in pairwise(walked))
-        return (walked[0] in goals and all(undoable)) or bool(shortest(walked[-1]))
+        return (walked[0] in goals and all(undoable)) or bool(any_plan(walked[-1]))
 
     seen: set[Cells] = set()
     for origins in filter(None, (goals, rules.model.starts)):
@@ -128,15 +130,19 @@ def _shortest_plan(rules: RuleSet, engine: str, limits: Limits) -> Callable[[Cel
     informed = rules.uniform_costs and "auto" not in rules.heuristics
     informed = informed and all(rule.cost.low > 0 for rule in rules.model.rules)
     method: dict[str, Any] = {"strategy": "astar", "heuristic": "auto"} if informed else {"strategy": "bfs"}
+    return _planner(rules, method, engine, limits)
+
+
+def _planner(rules: RuleSet, method: dict[str, Any], engine: str, limits: Limits) -> Callable[[Cells], list[Cells]]:
     method |= {"engine": engine, "time_limit": limits.seconds, "memory_limit": limits.memory}
 
-    def shortest(state: Cells) -> list[Cells]:
+    def plan_from(state: Cells) -> list[Cells]:
         result = solve(rules.starting_at([state]), **method)
         if result.reason:
             raise stopped(result.reason)
         return [each._cells for each in result.states or ()]
 
-    return shortest
+    return plan_from
 
 
 def stopped(reason: str | None) -> BaseException:

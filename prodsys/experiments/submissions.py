@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from prodsys.api.check import check_file
-from prodsys.api.loading import _is_data
+from prodsys.api.loading import holds_data
 from prodsys.api.verify import verify
 from prodsys.errors import InputError
 from prodsys.language.confinement import Confinement, confined
@@ -30,7 +30,7 @@ class Submission(NamedTuple):
             with confined(self.confinement):
                 if file.lower().endswith(".py"):
                     raise InputError("submitted Python is never run: ask for a `heuristic` in a rule file")
-                if not reference or not _is_data(source := read_source(file)):
+                if not reference or not holds_data(source := read_source(file)):
                     return details_of(check_file(file, against=reference or None, **self.options))
                 kind = "order" if self.method else "plan"
                 return details_of(verify(reference, source, **self.method)) | {"kind": kind}

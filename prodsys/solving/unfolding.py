@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from prodsys.errors import InputError
-from prodsys.search.catalog import STRATEGIES, Strategy
-from prodsys.search.options import FIRST, Options
+from prodsys.results.answers import Result
+from prodsys.search.catalog import STRATEGIES
+from prodsys.search.options import FIRST, UNBOUNDED
 from prodsys.search.space import Arc, Function, Solution, Space, State
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.request import misfit
+from prodsys.solving.solver import Solver
 
 T = TypeVar("T")
 
@@ -31,16 +33,22 @@ class _Visit:
         return visit is not None
 
 
-def check_tree_search(strategy: Strategy, options: Options, direction: str, engine: str) -> None:
-    if strategy.own or strategy.name not in _STRATEGIES:
-        raise misfit(strategy, "does not read `--tree`", [STRATEGIES[name] for name in _STRATEGIES])
-    if options.wanted != FIRST or direction == "both":
-        raise InputError("`--tree` looks for one plan, from one end")
-    if engine == "native":
-        raise InputError("`--tree` runs on the Python tier only")
+class TreeSolver(Solver):
+    def __attrs_post_init__(self) -> None:
+        self.strategy = strategy = self.strategy or STRATEGIES["bfs"]
+        if strategy.own or strategy.name not in _STRATEGIES:
+            raise misfit(strategy, "does not read `--tree`", [STRATEGIES[name] for name in _STRATEGIES])
+        if self.options.wanted != FIRST or self.direction == "both" or (self.rules and self.rules.model.has_gains):
+            raise InputError("`--tree` looks for one plan, from one end, and in a file without gains")
+        if self.engine == "native":
+            raise InputError("`--tree` runs on the Python tier only")
+        super().__attrs_post_init__()
+
+    def _search(self, posed: Formulation, expansions: int = UNBOUNDED, use_symmetry: bool = True) -> Result:
+        return super()._search(_unfolded(posed), expansions, use_symmetry=False)
 
 
-def unfolded(posed: Formulation) -> Formulation:
+def _unfolded(posed: Formulation) -> Formulation:
     space = posed.space
 
     def successors(visit: _Visit) -> Sequence[Arc]:
@@ -55,7 +63,6 @@ def unfolded(posed: Formulation) -> Formulation:
         Function.plain(successors),
         _of_visits(space.is_goal),
         _of_visits(space.is_deadend) if space.is_deadend else None,
-        has_gains=space.has_gains,
     )
     return posed._replace(
         space=tree,

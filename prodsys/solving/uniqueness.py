@@ -11,7 +11,9 @@ from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
 from prodsys.search.native.basics import routine
+from prodsys.search.options import FIRST
 from prodsys.search.space import Function, Space
+from prodsys.solving.solver import Solver
 
 
 class OtherGoal(Record):
@@ -20,17 +22,22 @@ class OtherGoal(Record):
     words: int
 
 
-def check_question(rules: RuleSet | None, direction: str, wants_more: bool) -> None:
+def solve_uniquely(solver: Solver) -> Result:
+    rules = solver.rules
     if rules is None or rules.notation != "rules" or rules.kind != PATH or not rules.model.has_goal:
         raise InputError(f"`--unique` needs a rule file that poses {PATH} to a `goal`")
-    if wants_more:
+    if solver.options.wanted != FIRST:
         hint = "`--unique` is about goal states, and `--count` and `--all` are about plans"
         raise InputError(Diagnostic("`--unique` cannot go with `--count` or `--all`", None, hint))
-    if direction != "forward":
+    if solver.direction != "forward":
         raise InputError("`--unique` searches forward, so it takes no `--direction`")
+    if solver.strategy and solver.strategy.family in ("irrevocable", "problem reduction"):
+        raise InputError(f"`{solver.strategy.name}` cannot go on to another goal, as `--unique` must")
+    first = evolve(solver, symmetry=False).solve_rules(rules)
+    return _with_uniqueness(first, rules, evolve(solver, symmetry=False, tracing=None).solve_rules)
 
 
-def with_uniqueness(first: Result, rules: RuleSet, solve: Callable[[RuleSet], Result]) -> Result:
+def _with_uniqueness(first: Result, rules: RuleSet, solve: Callable[[RuleSet], Result]) -> Result:
     """`unique` stays None if a search was stopped, or could not prove that there is nothing more to find."""
     if first.status != "solved":
         return evolve(first, unique=False) if first.status == "unsolvable" else first

@@ -38,8 +38,10 @@ def blanked(trace: Trace, row: int) -> Trace:
 
 
 def _rows_up_to(whole: TextTable, row: int) -> int:
-    """Step 0 only sets the search up, and is not counted."""
-    return row + (whole.header[0] == "Step")
+    """How many rows there are. Where a table numbers its steps, cycles or calls, it goes by those numbers."""
+    if whole.header[0] not in ("Step", "Cycle", "Call"):
+        return row
+    return next((place for place, cells in enumerate(whole.rows) if int(cells[0] or 0) > row), len(whole.rows))
 
 
 def _with_blanks(trace: Trace, row: int) -> TextTable:

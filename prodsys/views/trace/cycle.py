@@ -2,12 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Event, Expanded, Fired, Generated, Noted, Refracted, Solved
 from prodsys.search.scene import Node, Scene
 from prodsys.views.tables import TextTable
-from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, rule_heading, saying, subgoal
+from prodsys.views.trace.words import (
+    arc,
+    arrival,
+    conflict_heading,
+    dead_end,
+    listing,
+    number,
+    rule_heading,
+    saying,
+    subgoal,
+)
 
 _ENDS = {
     "loop": "(loop: this state came before)",
@@ -55,7 +66,8 @@ def table(trace: Trace) -> TextTable:
             rows[-1]["Conflict set"] = _conflict_set(trace, scene, moves, successors[scene.path[-1]])
         for event in step:
             _fill_in(rows, event, trace, node, bool(moves))
-    header = [rule_heading(trace.sides) if name == "Rule" else name for name in _COLUMNS]
+    headings = {"Rule": rule_heading(trace.sides), "Conflict set": conflict_heading(trace)}
+    header = [headings.get(name, name) for name in _COLUMNS]
     return TextTable(header, [[row.get(name, "") for name in _COLUMNS] for row in rows])
 
 
@@ -63,9 +75,10 @@ def _conflict_set(trace: Trace, scene: Scene, moves: Sequence[object], successor
     """With h of each successor, if the strategy has looked at them all."""
     places = {str(move): place for place, move in enumerate(moves)}
     nodes = {n: scene.nodes[n] for n in sorted(successors, key=lambda n: places.get(str(scene.nodes[n].move), 0))}
+    ranked = partial(trace.ranked, scene.path[-1])
     if not moves or len(nodes) < len(moves):
-        return listing(moves) or "(empty)"
-    offers = [f"{arc(node.move, node)} {trace.names[n]} h={number(node.h or 0)}" for n, node in nodes.items()]
+        return listing(moves, ranked) or "(empty)"
+    offers = [f"{arc(ranked(node.move), node)} {trace.names[n]} h={number(node.h or 0)}" for n, node in nodes.items()]
     return listing(offers, gap="\n")
 
 

@@ -1,11 +1,14 @@
 """Backtracking as a table: a row for each call, and one for each return to an earlier call."""
 
+from functools import partial
+
 from prodsys.results.trace import Trace
 from prodsys.search.events import Backtracked, Ended, Entered, Event, Expanded, Restarted, Solved
 from prodsys.search.scene import Scene
 from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import (
     arrival,
+    conflict_heading,
     dead_end,
     is_weighted,
     listing,
@@ -33,14 +36,15 @@ def table(trace: Trace) -> TextTable:
                 case Entered(node):
                     calls, called = calls + 1, node
                     rows.append({"Call": str(calls)} | _call(trace, scene, node, weighted))
-                case Expanded(_, moves):
-                    rows[-1]["Conflict set"] = listing(moves) or "(empty)"
+                case Expanded(node, moves):
+                    rows[-1]["Conflict set"] = listing(moves, partial(trace.ranked, node)) or "(empty)"
                 case Backtracked(node) if node != called:
                     rows.append({"Path": listing([*scene.path, node], names.__getitem__, from_end=True)})
             results = [_result(trace, event, scene, called), *remarks([event], names)]
             if any(results) and rows:
                 rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
-    header = [rule_heading(trace.sides) if name == "Rule" else name for name in _HEADER]
+    headings = {"Rule": rule_heading(trace.sides), "Conflict set": conflict_heading(trace)}
+    header = [headings.get(name, name) for name in _HEADER]
     return TextTable(header, [[row.get(name, "") for name in _HEADER] for row in rows])
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from prodsys.errors import plural
-from prodsys.results.trace import Trace
+from prodsys.results.answers import Plan
+from prodsys.results.trace import Trace, own_name
 from prodsys.search.events import (
     BackedUp,
     Chosen,
@@ -21,8 +22,10 @@ from prodsys.search.events import (
     Windowed,
 )
 from prodsys.search.scene import Node, Scene
+from prodsys.views.picture import story
+from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.narration.narrator import Narrator
-from prodsys.views.picture.story import Choice
+from prodsys.views.picture.story import Arc, Choice, Look
 from prodsys.views.picture.wording import equations, figure, is_or_are, label
 
 _TAGS = {"payoff": "game over", "table": "from the table"}
@@ -172,18 +175,43 @@ class GameNarrator(Narrator):
         return f"v = {value} {relation} {sign} = {limit}, {origin}, so {skipped}"
 
     def _show_best_line(self, scene: Scene) -> str:
+        """The line of the plan. It is chosen after the search, so it may go on where the search did not."""
+        root, plan = scene.nodes[0], self.trace.plan
         line = [0]
-        while (best := scene.nodes[line[-1]].labels.get("best")) is not None:
-            line.append(best)
+        while (child := self._next_in_line(line, scene)) is not None:
+            line.append(child)
         self.highlight(line, "solution", "solution")
-        root = scene.nodes[0]
         if "value" not in root.labels:
             return "The search ends"
         value = f"The value of {self.name(0)} is {figure(root.labels['value'])}"
+        if plan:
+            self._extend_line(line, plan)
         if len(line) == 1:
-            return value
-        move = label(scene.nodes[line[1]].move)
-        return f"{value}; the first move that gives {_player(root)} that value is {move}, to {self.name(line[1])}"
+            return f"{value}; the best move is {label(plan.moves[0])}" if plan and plan.moves else value
+        move = f"{label(scene.nodes[line[1]].move)}, to {self.name(line[1])}"
+        if line[1] == root.labels.get("best"):
+            return f"{value}; the first move that gives {_player(root)} that value is {move}"
+        is_winning = (root.labels["value"] > 0) == (_player(root) == "MAX")
+        aim = "wins soonest" if is_winning else "loses latest"
+        return f"{value}; of the moves with that value, the one by which {_player(root)} {aim} is {move}"
+
+    def _next_in_line(self, line: list[int], scene: Scene) -> int | None:
+        if (plan := self.trace.plan) is None:
+            best: int | None = scene.nodes[line[-1]].labels.get("best")
+            return best
+        wanted = plan.moves[len(line) - 1 : len(line)]
+        return next((child for child in self._children[line[-1]] if scene.nodes[child].move in wanted), None)
+
+    def _extend_line(self, line: list[int], plan: Plan) -> None:
+        """With the positions that lie past a cut-off, or past a value from the table."""
+        tail = self.shown[line[-1]]
+        for number in range(len(line), len(plan.states)):
+            state, head = plan.states[number], len(self.story.nodes)
+            drawing = None if self.trace.has_own_names and own_name(state) else drawing_of(state)
+            self.story.nodes.append(story.Node(f"move {number}" if drawing else own_name(state), drawing))
+            self.step.looks[head] = Look("solution", tag="not searched here")
+            self._add(Arc(tail, (head,), label(plan.moves[number - 1])), "solution")
+            tail = head
 
 
 def _player(node: Node) -> str:

@@ -36,7 +36,7 @@ class IrrevocableNarrator(PathNarrator):
     def _show_lists(self, scene: Scene) -> None:
         self.list_nodes("Path", scene.path, from_end=True)
         if (node := scene.current) is not None and node in self._moves:
-            self.list_moves(f"Conflict set of {self.names[node]}", self._moves[node])
+            self.list_moves(f"Conflict set of {self.names[node]}", self._moves[node], node)
 
     def _show_values(self, node: int, scene: Scene) -> None:
         if (h := scene.nodes[node].h) is None:

@@ -5,10 +5,9 @@ from typing import Any, ClassVar
 
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import plural
-from prodsys.ir.terms import Const
 from prodsys.results.subgoal import Subgoal
 from prodsys.results.trace import Trace
-from prodsys.search.events import Chosen, Ended, Entered, Event, Generated, Noted, Selected
+from prodsys.search.events import Chosen, Ended, Entered, Event, Expanded, Generated, Noted, Selected
 from prodsys.search.options import BY_SPECIFICITY, RESOLUTIONS, criteria
 from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, Scene
@@ -52,6 +51,7 @@ class Narrator:
         self.is_chosen = False  # whether the strategy itself picked the node that this step enters
         self._notes: dict[int, str] = {}  # the strategy's own numbers, which are the last line under a node
         self._drawings: dict[Any, Drawing] = {}
+        self._conflict_sets = {event.node: event.moves for event in trace if isinstance(event, Expanded)}
         self._squares = 0  # in all the drawings
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
@@ -205,7 +205,12 @@ class Narrator:
         before, after = (more, 0) if from_end else (0, more)
         self.step.listings.append(Listing(title, entries, before, after, unsorted_title))
 
-    def list_moves(self, title: str, moves: Sequence[Any]) -> None:
+    def list_moves(self, title: str, moves: Sequence[Any], node: int | None = None) -> None:
+        """If they are what is left of the conflict set of a `node`, they come with any ranks."""
+        if node is not None and self.trace.is_ranked:
+            whole = self._conflict_sets[node]
+            shown = [self.trace.ranked(node, move) for move in whole[len(whole) - len(moves) :][:MOST_LISTED]]
+            title, moves = f"{title} [rank]", [*shown, *moves[MOST_LISTED:]]
         entries = [(label(move), None) for move in moves[:MOST_LISTED]]
         self.step.listings.append(Listing(title, entries, 0, len(moves) - len(entries), f"{title}, unsorted"))
 
@@ -246,9 +251,8 @@ class Narrator:
             return "The most specific rule goes first."
         if chosen := criteria(self.trace.options.resolve):
             return f"Conflicts are resolved by {', then '.join(RESOLUTIONS[each] for each in chosen)}, then rule order."
-        ranks = {rule.rank for rule in rules.model.rules}
-        is_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
-        return f"Moves go {'by least rank, then ' if is_ranked else ''}in the order of the rules and their arguments."
+        first = "by least rank, then " if rules.is_ranked else ""
+        return f"Moves go {first}in the order of the rules and their arguments."
 
     # Sentences
 

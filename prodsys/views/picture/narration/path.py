@@ -74,7 +74,7 @@ class PathNarrator(Narrator):
     def _show_lists(self, scene: Scene) -> None:
         self.list_nodes("Path", scene.path, from_end=True)
         if (node := scene.current) is not None and node in self._moves and self._goes_in_order:
-            self.list_moves(f"Rules left for {self.names[node]}", self._moves[node][len(self._children[node]) :])
+            self.list_moves(f"Rules left for {self.names[node]}", self._moves[node][len(self._children[node]) :], node)
 
     def _draw(self, event: Event, scene: Scene) -> str:
         """Gives the words for it."""
