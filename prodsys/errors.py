@@ -21,6 +21,10 @@ class Span(NamedTuple):
     def text(self) -> str:
         return self.source.text[self.start : self.end]
 
+    def excerpt(self, most: int) -> str:
+        """The text on one line, shortened to so many characters."""
+        return shortened(one_line(self.text), most)
+
     @property
     def line(self) -> int:
         return self.source.text.count("\n", 0, self.start) + 1
@@ -82,6 +86,10 @@ def quoted(names: Iterable[str], between: str = ", ") -> str:
 def shortened(text: str, most: int) -> str:
     """At most so many characters, the last three of them dots if some are left out."""
     return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def similar(name: str, known: "list[str] | tuple[str, ...]") -> str | None:

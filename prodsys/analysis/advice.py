@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from prodsys.analysis import questions
 from prodsys.analysis.findings import Found, false_goals, findings
 from prodsys.analysis.survey import Reach, Survey
 from prodsys.ruleset import RuleSet
@@ -20,7 +19,7 @@ _MOST_LINES = 5
 def advice(rules: RuleSet) -> tuple[str, ...]:
     """A few lines on why there is no plan. The work allowed is small, however large the search was."""
     model = rules.model
-    work_per_state = sum(map(questions.instances, model.rules)) + len(model.goal_codes)
+    work_per_state = sum(rule.size for rule in model.rules) + len(model.goal_codes)
     if work_per_state > _MOST_WORK:
         return (*map(_line, islice(false_goals(rules), _MOST_LINES)), "`prodsys check` looks for the cause.")
     with Monitor(Limits(_MOST_SECONDS)) as monitor:

@@ -7,18 +7,19 @@ from typing import NamedTuple
 
 from prodsys.analysis import questions
 from prodsys.analysis.survey import Ladder, Survey
-from prodsys.errors import Diagnostic, InputError, Span, plural, shortened
+from prodsys.errors import Diagnostic, InputError, Span, plural
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Model, Rule
-from prodsys.ir.terms import Read, Term, Variable, Where
+from prodsys.ir.terms import Term, Variable
 from prodsys.ir.values import brief
-from prodsys.ir.walk import subterms
+from prodsys.ir.walk import variables_read
 from prodsys.language.cells import place_name
 from prodsys.language.problem_file import ProblemFile
 from prodsys.ruleset import RuleSet
 
 _MOST_TRIED = 20_000  # instances that the interpreter tries in search of an example
 _MOST_EXAMPLES = 10
+_QUOTED = 60  # characters of a condition
 _MOST_RECOUNTED = 3_000  # states that must all hold the same values, if moves are said only to rearrange them
 
 
@@ -51,18 +52,21 @@ def _scope(survey: Survey) -> str:
     return "" if survey.whole else f" in the first {plural(survey.seen, 'state')}"
 
 
+def _not_firing(survey: Survey) -> str:
+    return "never fires" if survey.whole else f"does not fire{_scope(survey)}"
+
+
 def _idle_automatic(survey: Survey) -> Iterator[Found]:
     """Only the states that were inspected in Python are known to have set off no such rule."""
     if survey.tier == "python" and not survey.inspector.has_gaps:
-        verdict = "never fires" if survey.whole else f"does not fire{_scope(survey)}"
         hint = "it fires only where it changes something, and where no earlier automatic rule does"
         for rule in survey.inspector.idle_automatic:
-            message = f"the automatic rule `{rule.name}` {verdict}"
+            message = f"the automatic rule `{rule.name}` {_not_firing(survey)}"
             yield Found("rule", "warning", Diagnostic(message, _first_line(rule.span), hint))
 
 
 def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool) -> Found:
-    verdict = "never fires" if survey.whole else f"does not fire{_scope(survey)}"
+    verdict = _not_firing(survey)
     if explained := survey.file.explain_idle(rule.name, verdict, survey.inspector.states[: survey.seen]):
         return Found("rule", "warning", explained)
     message = f"the rule `{rule.name}` {verdict}"
@@ -78,7 +82,9 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
     else:
         stopper = conditions[ladder.height]
         span, hint = stopper.span, _frozen_hint(survey, stopper.term)
-        cause = f"`{_quoted(span)}` is false{' wherever the preconditions before it hold' if ladder.height else ''}"
+        cause = (
+            f"`{span.excerpt(_QUOTED)}` is false{' wherever the preconditions before it hold' if ladder.height else ''}"
+        )
     state = ladder.witness or survey.inspector.states[0]
     miss = nearest_miss(survey.file, rule, state, ladder.height) if with_example else None
     if miss is None or not miss[1].notes:
@@ -97,7 +103,7 @@ def nearest_miss(
     """
     places = {each.span: number for number, each in enumerate(questions.preconditions(rule))}
     best, most = None, -1
-    for move in range(rule.first_move, rule.first_move + min(questions.instances(rule), _MOST_TRIED)):
+    for move in range(rule.first_move, rule.first_move + min(rule.size, _MOST_TRIED)):
         try:
             why = file.apply(state, move)
         except InputError:
@@ -118,7 +124,7 @@ def false_goals(rules: RuleSet) -> Iterator[Found]:
 
 
 def _goal_part(model: Model, part: int) -> str:
-    text = _quoted(model.goal[part].span)
+    text = model.goal[part].span.excerpt(_QUOTED)
     return f"the goal `{text}`" if len(model.goal) == 1 else f"this part of the goal, `{text}`,"
 
 
@@ -136,7 +142,9 @@ def _goal(survey: Survey, is_unsolvable: bool) -> Iterator[Found]:
     yield from found if survey.whole else sorted(found, key=lambda each: each.diagnostic.hint is None)
     if not unmet and ladder.witness and (why := survey.file.unmet_goal(ladder.witness)):
         severity, never = _not_met(survey, survey.whole)
-        message = f"`{_quoted(model.goal[ladder.height].span)}` {never} together with the parts of the goal before it"
+        message = (
+            f"`{model.goal[ladder.height].span.excerpt(_QUOTED)}` {never} together with the parts of the goal before it"
+        )
         notes = ("each part is met somewhere; the earlier ones are met in the state below, where:", *why.notes)
         yield Found("goal", severity, why._replace(message=message, notes=notes), ladder.witness)
     if survey.whole and (state := inspector.dead_goal()) and (why := survey.file.deadend(state)):
@@ -202,8 +210,7 @@ def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
 
 def _variables(survey: Survey, term: Term) -> list[Variable]:
     """Those that the term reads, and that the file's author knows by name."""
-    read = dict.fromkeys(each.variable for each in subterms(term) if isinstance(each, Read | Where))
-    return [variable for variable in read if survey.file.declares(variable.name)]
+    return [variable for variable in variables_read([term]) if survey.file.declares(variable.name)]
 
 
 def _frozen_hint(survey: Survey, term: Term) -> str | None:
@@ -215,7 +222,3 @@ def _frozen_hint(survey: Survey, term: Term) -> str | None:
 
 def _first_line(span: Span) -> Span:
     return span._replace(end=span.start + len(span.text.partition("\n")[0].rstrip()))
-
-
-def _quoted(span: Span) -> str:
-    return shortened(" ".join(span.text.split()), 60)

@@ -12,7 +12,7 @@ from prodsys.analysis.mirror import Mirror
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells, Rule
-from prodsys.language.explain import suspects
+from prodsys.language.suspects import suspects
 from prodsys.ruleset import RuleSet
 from prodsys.search.space import Arc, Solution
 

@@ -5,7 +5,6 @@ shows where a rule or a goal is stopped.
 """
 
 from collections.abc import Callable, Sequence
-from math import prod
 
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
@@ -13,10 +12,6 @@ from prodsys.ir.terms import Local, Term
 
 MOST_INSTANCES = 1_000_000  # of one rule that can be asked about: a question tries them all
 MOST_BITS = 52  # what a float carries exactly
-
-
-def instances(rule: Rule) -> int:
-    return prod(each.codes for each in rule.parameters)
 
 
 def preconditions(rule: Rule) -> list[Condition]:

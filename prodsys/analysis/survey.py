@@ -94,7 +94,7 @@ class Survey:
         """The rules that have not fired, each with its ladder unless it has too many instances for one."""
         idle: dict[Rule, Ladder | None] = {}
         for rule in self.inspector.unused_rules():
-            can_ask = questions.instances(rule) <= questions.MOST_INSTANCES and not self.file.is_ground
+            can_ask = rule.size <= questions.MOST_INSTANCES and not self.file.is_ground
             if rule not in self._rules and can_ask:
                 self._rules[rule] = Ladder(self._program, questions.rule_ladder(rule))
             if (ladder := self._rules.get(rule)) is None or ladder.open:

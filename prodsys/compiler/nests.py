@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from math import prod
 from typing import NamedTuple
 
+from attrs import evolve
+
 from prodsys.ir import build
 from prodsys.ir.effects import loops, walk
 from prodsys.ir.model import Bind, Branch, Effect, Parameter, Rule, Symmetry
 from prodsys.ir.rewriting import conjuncts
-from prodsys.ir.terms import Const, Local, Term, Variable, most_rounds
+from prodsys.ir.terms import Local, Term, Variable, may_differ, most_rounds
+from prodsys.ir.values import Range
 
 MOST_LOOPS = 6  # Python nests only 20, and effects and quantifiers need theirs
 
@@ -59,34 +62,26 @@ class Nest(NamedTuple):
 
 
 def of_rule(rule: Rule) -> Nest:
-    steps: list[Step] = []
-    outer = rule.parameters[: -MOST_LOOPS + 1] if len(rule.parameters) > MOST_LOOPS else ()
-    number: Term = build.FALSE
-    if outer:
-        stride = prod(each.codes for each in outer)
-        number = build.local("instance", 0, stride - 1)
-        steps.append(_loop(number, stride))
-        for each in outer:
-            stride //= each.codes
-            digits = build.apply("//", number, build.const(stride))
-            steps.append(Bind(each.local, build.apply("%", digits, build.const(each.codes))))
-    for each in rule.parameters[len(outer) :]:
-        steps.append(_loop(each.local, each.codes))
-        number = build.apply("+", build.apply("*", number, build.const(each.codes)), each.local)
-    steps += _tests(rule)
-    move = build.apply("+", number, build.const(rule.first_move))
-    return Nest(rule.name, tuple(steps), rule.kind, rule.effects, move, rule.cost, rule.rank)
+    """With too many parameters, the first few share one loop, and are the digits of its counter."""
+    if len(rule.parameters) <= MOST_LOOPS:
+        return in_order(rule, rule.parameters)
+    outer, inner = rule.parameters[: 1 - MOST_LOOPS], rule.parameters[1 - MOST_LOOPS :]
+    stride = prod(each.codes for each in outer)
+    shared = Parameter(build.local("instance", 0, stride - 1), stride, Range(0, stride - 1))
+    nest = in_order(evolve(rule, parameters=(shared, *inner)), (shared, *inner))
+    digits = []
+    for each in outer:
+        stride //= each.codes
+        leading = build.apply("//", shared.local, build.const(stride))
+        digits.append(Bind(each.local, build.apply("%", leading, build.const(each.codes))))
+    return nest._replace(steps=(nest.steps[0], *digits, *nest.steps[1:]))
 
 
 def of_automatic(rules: Sequence[Rule]) -> list[Nest]:
     """Only the first instance that applies is wanted. Where ranks may differ, it takes all of them to tell which."""
     nests = list(map(of_rule, rules))
     ends_at_first = not are_ranked(nests)
-    return [
-        nest._replace(ends_at_first=ends_at_first)
-        for nest, rule in zip(nests, rules, strict=True)
-        if all(each.codes for each in rule.parameters)
-    ]
+    return [nest._replace(ends_at_first=ends_at_first) for nest, rule in zip(nests, rules, strict=True) if rule.size]
 
 
 def _tests(rule: Rule) -> list[Step]:
@@ -105,13 +100,13 @@ def move_of(rule: Rule) -> Term:
 
 
 def in_order(rule: Rule, order: Sequence[Parameter]) -> Nest:
-    """With its loops nested in another order, so that its instances do not come out in the order of their moves."""
+    """With its loops nested in this order. Only the order written gives the instances in the order of their moves."""
     steps = (*(_loop(each.local, each.codes) for each in order), *_tests(rule))
     return Nest(rule.name, steps, rule.kind, rule.effects, move_of(rule), rule.cost, rule.rank)
 
 
 def are_ranked(nests: Sequence[Nest]) -> bool:
-    return len({nest.rank for nest in nests}) > 1 or not all(isinstance(nest.rank, Const) for nest in nests)
+    return may_differ(nest.rank for nest in nests)
 
 
 def of_symmetry(symmetry: Symmetry, number: int) -> Nest:

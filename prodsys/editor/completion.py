@@ -11,7 +11,7 @@ from prodsys.editor.index import FIELD, VALUE, Index
 from prodsys.editor.text import Position, Range
 from prodsys.editor.words import built_in_functions, keywords
 from prodsys.editor.workspace import Workspace
-from prodsys.errors import InputError, Span, shortened
+from prodsys.errors import InputError, Span, one_line, shortened
 from prodsys.files import bundled_rule_sets
 from prodsys.language.parsing.builders import BUILDERS
 from prodsys.language.parsing.table import JUNK, NAME, NUMBER, PICTURE, STRING, Stuck, Token, run
@@ -122,7 +122,7 @@ def _locals(tokens: list[Token], cursor: int) -> Iterator[Choice]:
 def _declared(index: Index, offset: int, namespace: str) -> Iterator[Choice]:
     for meaning, found in index.declared(offset).items():
         if meaning.namespace == namespace:
-            detail = shortened(" ".join(signature(found).split()), _LONGEST_DETAIL)
+            detail = shortened(one_line(signature(found)), _LONGEST_DETAIL)
             yield Choice(meaning.name, found.kind or "", detail)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from math import prod
 from pathlib import Path
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ def _facts(found: Occurrence, rules: RuleFile) -> Iterator[str]:
                 yield f"One of {plural(members.size, 'value')}: {_shown(members)}"
         elif found.kind == "rule":
             for rule in (each for each in rules.model.rules if each.name == name):
-                yield f"{plural(prod(each.codes for each in rule.parameters), 'instance')}."
+                yield f"{plural(rule.size, 'instance')}."
 
 
 def _shown(value: Value) -> str:

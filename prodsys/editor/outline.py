@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from prodsys.editor.document import Document
 from prodsys.editor.text import Range
-from prodsys.errors import shortened
 from prodsys.language.syntax import Declaration, Definition, Rule
 
 _LONGEST_NAME = 50
@@ -34,4 +33,4 @@ def _entry(document: Document, declaration: Declaration) -> Entry:
     keyword = "rule" if isinstance(declaration, Rule) else declaration.keyword
     if isinstance(declaration, Rule | Definition):
         return Entry(declaration.name.name, keyword, whole, document.text.range(declaration.name.span), [])
-    return Entry(shortened(" ".join(declaration.span.text.split()), _LONGEST_NAME), keyword, whole, whole, [])
+    return Entry(declaration.span.excerpt(_LONGEST_NAME), keyword, whole, whole, [])

@@ -8,7 +8,7 @@ numbered in the same way, after all the moves.
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
@@ -21,8 +21,21 @@ from prodsys.ir.terms import Local, Term, Variable
 from prodsys.ir.values import Domain
 
 Cells = tuple[int, ...]
+Look = Callable[[int], int]  # gives the code of a cell that is read
 
 MOST_FIRINGS = 1_000_000  # of automatic rules in a row. One more is a mistake
+
+
+class WatchedCells:
+    """Stands in for a state, to find out which of its cells are read."""
+
+    def __init__(self, look: Look) -> None:
+        self._look = look
+
+    def __getitem__(self, cells: int | slice) -> int | list[int]:
+        if isinstance(cells, slice):
+            return [self._look(cell) for cell in range(cells.start, cells.stop)]
+        return self._look(cells)
 
 
 class Condition(NamedTuple):

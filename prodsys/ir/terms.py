@@ -11,6 +11,7 @@ Terms are made by the functions of `build`, which keep that promise. `walk` says
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from typing import ClassVar
 
 from attrs import field, frozen
@@ -165,3 +166,9 @@ def range_size(term: Term) -> int:
 def most_rounds(first: Term, last: Term) -> int:
     """The most times that a loop can run."""
     return max(int(last.high - first.low) + 1, 0)
+
+
+def may_differ(terms: Iterable[Term]) -> bool:
+    """False if all are the same constant."""
+    distinct = set(terms)
+    return len(distinct) > 1 or not all(isinstance(term, Const) for term in distinct)

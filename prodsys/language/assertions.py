@@ -1,4 +1,4 @@
-"""`assert`: which definitions one needs, and the error for one that is false."""
+"""The error for an `assert` that is false."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,41 +6,27 @@ from contextlib import suppress
 from prodsys.errors import Diagnostic, Span
 from prodsys.ir.values import Value, same
 from prodsys.language.data import places
-from prodsys.language.explain import reasons
+from prodsys.language.explain import causes, reasons
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Environment, Interpreter
-from prodsys.language.nodes import children, descendants
-from prodsys.language.syntax import Call, Comprehension, Expr, For, Index, Loops, Name, Operation, Statement
+from prodsys.language.nodes import descendants
+from prodsys.language.syntax import Comprehension, Expr, For, Index, Loops, Statement
 
 
 def failure(interpreter: Interpreter, assertion: Statement) -> Diagnostic:
     """It points at the data that is at fault where that is known, and else at the condition."""
     message = assertion.text or "this `assert` is false"
     notes = reasons(interpreter, assertion.value, {}, holds=False)
-    if found := list(_places(interpreter, assertion.value, {}, holds=False)):
+    if found := list(_places(interpreter, assertion.value)):
         return Diagnostic(message, found[-1], None, (*notes[:1], f"the `assert` is at {assertion.span!r}"))
     return Diagnostic(message, assertion.value.span, None, notes)
 
 
-def _places(interpreter: Interpreter, node: Expr, environment: Environment, holds: bool) -> Iterator[Span]:
-    """The places of the first binding that decides a condition, from the outermost loop inward."""
-    match node:
-        case Operation(_, "not", (operand,)):
-            yield from _places(interpreter, operand, environment, not holds)
-        case Operation(_, "and" | "or", operands):
-            deciding = (each for each in operands if interpreter.holds(each, environment) == holds)
-            for operand in [next(deciding)] if holds == (node.operator == "or") else operands:
-                yield from _places(interpreter, operand, environment, holds)
-        case Comprehension(_, Name(_, "all" | "any" as name), _, body, loops) if holds == (name == "any"):
-            bindings = interpreter.bindings(loops, environment)
-            witness = next(dict(each) for each in bindings if interpreter.holds(body, each) == holds)
-            yield from filter(None, _places_of_binding(interpreter, loops, body, witness))
-            yield from _places(interpreter, body, witness, holds)
-        case Call() | Name():
-            names = interpreter.names
-            if definition := names.function(node) if isinstance(node, Call) else names.definition(node, "def"):
-                inner = interpreter.arguments(definition, children(node), environment)
-                yield from _places(interpreter, definition.value, inner, holds)
+def _places(interpreter: Interpreter, condition: Expr) -> Iterator[Span]:
+    """The places of the first binding that makes a condition false, from the outermost loop inward."""
+    for node, _, _, witness in causes(interpreter, condition, {}, holds=False):
+        if isinstance(node, Comprehension) and witness is not None:
+            yield from filter(None, _places_of_binding(interpreter, node.loops, node.value, witness))
 
 
 def _places_of_binding(

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from itertools import count
-from math import prod
 from operator import itemgetter
 
 from prodsys.checkpoints import checkpoint
@@ -13,7 +12,7 @@ from prodsys.ir.build import const, read
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import MOST_FIRINGS, Bind, Cells, Rule
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Const, Read, Term, Where
+from prodsys.ir.terms import Const, Read, Term, Where, may_differ
 from prodsys.ir.walk import subterms
 from prodsys.language.problem_file import Firing, ProblemFile, Transition
 
@@ -44,8 +43,7 @@ class AutomaticRules:
     def __init__(self, file: ProblemFile, attempt: Callable[[int, Cells], Transition | None]) -> None:
         """`attempt` gives what one instance does by itself in a state, if it applies."""
         self._file, self._attempt, self._rules = file, attempt, file.model.automatic
-        ranks = {rule.rank for rule in self._rules}
-        self._are_ranked = len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+        self._are_ranked = may_differ([rule.rank for rule in self._rules])
         self._idle: dict[int, tuple[View, object]] = {}  # what each instance saw when it last failed to apply
         self.fired_at_start: set[str] = set()
 
@@ -75,7 +73,9 @@ class AutomaticRules:
         """Where they lead, and what that costs."""
         cost = Fraction(0)
         for firing in self.firings(state):
-            state, cost = firing.state, cost + Fraction(firing.cost) if firing.cost else cost
+            state = firing.state
+            if firing.cost:
+                cost += Fraction(firing.cost)
         return state, cost
 
     @contextmanager
@@ -116,10 +116,9 @@ class AutomaticRules:
     def _applying(self, state: Cells) -> Iterator[tuple[int, Transition]]:
         """A firing changes few cells, so an instance that did not apply is skipped until one that it reads differs."""
         for rule in self._rules:
-            instances = prod(each.codes for each in rule.parameters)
-            moves: Iterable[int] = range(rule.first_move, rule.first_move + instances)
-            if instances > _MOST_REMEMBERED:
-                from prodsys.language.explain import suspects
+            moves: Iterable[int] = range(rule.first_move, rule.first_move + rule.size)
+            if rule.size > _MOST_REMEMBERED:
+                from prodsys.language.suspects import suspects
 
                 moves = suspects(rule, state, if_it_fires=True)
             for move in moves:
@@ -128,20 +127,22 @@ class AutomaticRules:
                     continue
                 if made := self._attempt(move, state):
                     yield move, made
-                elif 1 < instances <= _MOST_REMEMBERED:
+                elif 1 < rule.size <= _MOST_REMEMBERED:
                     view = view or _view(*self._file.model.instance(move))
                     self._idle[move] = view, view(state)
 
     def _too_many(self, last: Firing) -> InputError:
         message = f"the automatic rules fire more than {MOST_FIRINGS:,} times in a row, which is the limit"
-        return InputError(Diagnostic(message, self._file.model.instance(last.move)[0].span, None, (self._told(last),)))
+        return InputError(
+            Diagnostic(message, self._file.model.instance(last.move)[0].span, None, (self._described(last),))
+        )
 
     def _cycle(self, state: Cells, length: int) -> InputError:
         notes, shown = [f"from: {self._file.describe_briefly(state)}"], list[Firing]()
         while len(shown) < min(length, _MOST_SHOWN) and (firing := self._first(state)):
             shown.append(firing)
             state = firing.state
-        notes += map(self._told, shown)
+        notes += map(self._described, shown)
         if length > len(shown):
             notes.append(f"and after {plural(length - len(shown), 'more firing')} the first state is back")
         rule = self._file.model.instance(shown[0].move)[0]
@@ -149,5 +150,5 @@ class AutomaticRules:
         hint = "an automatic rule fires as long as it changes something, so give it a `when` that it makes false"
         return InputError(Diagnostic(message, rule.span, hint, tuple(notes)))
 
-    def _told(self, firing: Firing) -> str:
+    def _described(self, firing: Firing) -> str:
         return f"`{self._file.move_name(firing.move)}` leads to: {self._file.describe_briefly(firing.state)}"

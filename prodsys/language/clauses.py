@@ -5,7 +5,7 @@ from functools import partial
 from math import prod
 from typing import Any, cast
 
-from prodsys.ir.model import Cells, Parameter, Rule
+from prodsys.ir.model import Cells, Look, Parameter, Rule, WatchedCells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Product, Value, show
 from prodsys.language import syntax
@@ -17,20 +17,6 @@ from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Li
 
 _INSTANCE = " instance"  # the key, which is no name, of an instance's number among those of its rule
 _MOST_LISTED = 2000  # values of a parameter
-
-Look = Callable[[int], int]  # gives the code of a cell that is read
-
-
-class WatchedCells:
-    """Stands in for a state."""
-
-    def __init__(self, look: Look) -> None:
-        self._look = look
-
-    def __getitem__(self, cells: int | slice) -> int | list[int]:
-        if isinstance(cells, slice):
-            return [self._look(cell) for cell in range(cells.start, cells.stop)]
-        return self._look(cells)
 
 
 def watching(environment: Environment, look: Look) -> Environment:

@@ -98,6 +98,12 @@ class Names:
         hides = found and found.keyword == "def" and (found.parameters or not call.arguments)
         return found if hides else None
 
+    def def_used(self, node: Expr) -> Definition | None:
+        """The def that a node calls or names, if it does."""
+        if isinstance(node, Call):
+            return self.function(node)
+        return self.definition(node, "def") if isinstance(node, Name) else None
+
     def is_search(self, call: Call) -> bool:
         """Whether a call is one of the built-in `reachable` and `distances`."""
         return call.function.name in SEARCHES and not self.function(call)

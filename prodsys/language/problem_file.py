@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
-from prodsys.errors import Diagnostic, InputError, Source, Span, shortened
+from prodsys.errors import Diagnostic, InputError, Source, Span, one_line, shortened
 from prodsys.ir.model import Cells, Model
 from prodsys.ir.values import Symbol, Value
 from prodsys.language.operations import Numeric
@@ -119,7 +119,7 @@ class ProblemFile(Protocol):
     def firing_name(self, firing: Firing) -> str:
         """With what it says."""
         name = self.move_name(firing.move)
-        return name if firing.said is None else f"{name} [{' '.join(firing.said.split())}]"
+        return name if firing.said is None else f"{name} [{one_line(firing.said)}]"
 
     def fires_at_start(self, name: str) -> bool:
         """Whether this automatic rule helped to bring a start to rest."""

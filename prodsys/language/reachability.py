@@ -9,7 +9,7 @@ from functools import lru_cache
 from heapq import heappop, heappush
 from typing import NamedTuple, cast
 
-from prodsys.ir.model import Cells
+from prodsys.ir.model import Cells, WatchedCells
 from prodsys.ir.values import Array, Domain, Listed, Table, Value, brief, key
 from prodsys.language import limits, tables
 from prodsys.language.faults import Fault, Misuse, called, titled
@@ -76,19 +76,6 @@ def least_costs(starts: Sequence[int], steps_from: Callable[[int], Steps]) -> di
     return least
 
 
-class _WatchedState:
-    """A state that notes the cells that are read."""
-
-    def __init__(self, cells: Cells) -> None:
-        self.cells, self.read = cells, dict[int, int]()
-
-    def __getitem__(self, place: int | slice) -> int | list[int]:
-        if isinstance(place, slice):
-            return [cast(int, self[cell]) for cell in range(place.start, place.stop)]
-        self.read[place] = self.cells[place]
-        return self.read[place]
-
-
 class _Arguments:
     """The further arguments of a search, as a key. Sets and tables count as equal only if their order is too."""
 
@@ -143,10 +130,11 @@ class Searcher:
         return Table(reached, [cost if type(cost) is int else tidy(cost) for cost in costs], selective=True)
 
     def _steps_from(self, member: Value, arguments: Sequence[Value], state: Cells) -> _KeptSteps:
-        watched = _WatchedState(state)
+        read: dict[int, int] = {}
+        watched = WatchedCells(lambda cell: read.setdefault(cell, state[cell]))
         try:
             value = self._evaluate(member, arguments, cast(Cells, watched))
-            return _KeptSteps(watched.read, steps(value, self._domain, self._definition))
+            return _KeptSteps(read, steps(value, self._domain, self._definition))
         except Fault as fault:
             fault.message += f", in the steps from `{brief(member)}`"
             raise fault.at(self._definition.value.span) from None

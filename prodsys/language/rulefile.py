@@ -266,7 +266,7 @@ class RuleFile(ProblemFile):
         )
 
     def _try_everything(self, state: Cells, heuristic: str | None) -> None:
-        from prodsys.language.explain import suspects
+        from prodsys.language.suspects import suspects
 
         self.deadend(state)
         is_goal = self.unmet_goal(state) is None

@@ -7,7 +7,7 @@ from prodsys.ir.model import Cells
 from prodsys.language.clauses import watching
 from prodsys.language.interpret import STATE, Environment, Interpreter
 from prodsys.language.nodes import children
-from prodsys.language.syntax import Call, Comprehension, Expr, Name, Operation
+from prodsys.language.syntax import Comprehension, Expr, For, Name, Operation
 
 
 def support(interpreter: Interpreter, node: Expr, environment: Environment) -> list[int]:
@@ -25,9 +25,6 @@ def support(interpreter: Interpreter, node: Expr, environment: Environment) -> l
         return (watching(each, look) for each in bindings if quietly(node.value, each) is value)
 
     def visit(node: Expr, environment: Environment) -> None:
-        names = interpreter.names
-        definition = names.function(node) if isinstance(node, Call) else None
-        definition = names.definition(node, "def") if isinstance(node, Name) else definition
         match node:
             case Operation(_, "not", (operand,)):
                 visit(operand, environment)
@@ -41,12 +38,12 @@ def support(interpreter: Interpreter, node: Expr, environment: Environment) -> l
             case Comprehension(_, Name(_, "any" | "all" as name), _, body, loops):
                 if witness := next(witnesses(node, environment, name == "any"), None):
                     for loop in loops:
-                        visit(loop.members if isinstance(loop, tuple) else loop, witness)
+                        visit(loop.members if isinstance(loop, For) else loop, witness)
                     visit(body, witness)
                 else:
                     for each in interpreter.bindings(loops, environment):
                         visit(body, each)
-            case _ if definition:
+            case _ if definition := interpreter.names.def_used(node):
                 visit(definition.value, interpreter.arguments(definition, children(node), environment))
             case _:
                 interpreter.value(node, environment)

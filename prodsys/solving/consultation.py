@@ -171,5 +171,5 @@ def _word(value: object) -> str:
 
 
 def _need(cell: str, condition: Expr | None) -> str:
-    text = shortened(" ".join(condition.span.text.split()), 100) if condition else cell
+    text = condition.span.excerpt(100) if condition else cell
     return cell if text == cell else f"{cell} for `{text}`"

@@ -1,10 +1,10 @@
 """What a state looks like, whatever it is drawn on; and how that is written in a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from prodsys.views.text import columns, flush_right
+from prodsys.views.text import columns, comma_lines, flush_right
 
 BLANK, HOLE = ".", " "  # an empty square, and a place that is no square
 _WIDTH = 100
@@ -44,7 +44,8 @@ class Drawing(NamedTuple):
                 lines.append(f"{figure.name}: {body[0]}")
             else:
                 lines += [f"{figure.name}:", *(f"  {line}" for line in body)] if figure.name else body
-        return "\n".join([*(line.rstrip() for line in lines), *_fact_lines(self.facts)])
+        facts = (f"{name} = {value}" if name else value for name, value in self.facts)
+        return "\n".join([*(line.rstrip() for line in lines), *comma_lines(facts, _WIDTH)])
 
 
 def _widest(texts: Sequence[str]) -> int:
@@ -72,15 +73,3 @@ def _stack_lines(stacks: Stacks) -> list[str]:
         floor = label + "=" * (span - columns(label))
         blocks.append([*[" " * columns(floor)] * (height - len(levels)), *levels, floor])
     return list(map(" ".join, zip(*blocks, strict=True)))
-
-
-def _fact_lines(facts: Sequence[tuple[str, str]]) -> Iterator[str]:
-    line = ""
-    for name, value in facts:
-        fact = f"{name} = {value}" if name else value
-        if line and len(line) + len(fact) > _WIDTH:
-            yield f"{line},"
-            line = ""
-        line += f", {fact}" if line else fact
-    if line:
-        yield line

@@ -7,6 +7,7 @@ from prodsys.chaining.proofs import Proof
 from prodsys.errors import plural
 from prodsys.results.answers import Result
 from prodsys.results.changes import Changes
+from prodsys.views.text import comma_lines
 
 if TYPE_CHECKING:
     from prodsys.solving.consultation import Finding
@@ -50,14 +51,7 @@ def proof_lines(proof: Proof) -> Iterator[str]:
 
 def signed_lines(added: Sequence[str], removed: Sequence[str]) -> Iterator[str]:
     for sign, facts in ("-", removed), ("+", added):
-        line = ""
-        for fact in facts:
-            if line and len(line) + len(fact) > _WIDTH:
-                yield f"{sign} {line},"
-                line = ""
-            line += f", {fact}" if line else fact
-        if line:
-            yield f"{sign} {line}"
+        yield from (f"{sign} {line}" for line in comma_lines(facts, _WIDTH))
 
 
 def firing_lines(result: Result, moves: Sequence[str]) -> Iterator[str]:

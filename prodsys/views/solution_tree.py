@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from textwrap import wrap
 
-from prodsys.errors import shortened
+from prodsys.errors import one_line, shortened
 from prodsys.results.answers import Result
 from prodsys.results.trees import SolutionTree
 
@@ -45,7 +45,7 @@ def _rows(root: SolutionTree, states: bool, once: bool) -> Iterator[tuple[str, s
             yield lead, ": ".join(filter(None, [state, "as above" if tree.move else "goal"]))
             continue
         seen.add(tree.state)
-        yield lead + tree.move, ": ".join(filter(None, [state, " ".join((tree.said or "").split())]))
+        yield lead + tree.move, ": ".join(filter(None, [state, one_line(tree.said or "")]))
         if len(tree.children) == 1:
             pending += [(child, indent, indent) for child in tree.children if child.move]
             continue

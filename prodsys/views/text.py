@@ -1,7 +1,7 @@
 """Plain text in a terminal, where a character may take no column or two."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from unicodedata import category
 
 # Latin and Greek letters, arrows, mathematical signs and box lines. Traces hold these, and need not wait for wcwidth.
@@ -36,6 +36,18 @@ def flush_left(text: str, width: int) -> str:
 
 def flush_right(text: str, width: int) -> str:
     return " " * (width - columns(text)) + text
+
+
+def comma_lines(items: Iterable[str], width: int) -> Iterator[str]:
+    """The items with commas between them, on lines of about this width."""
+    line = ""
+    for item in items:
+        if line and len(line) + len(item) > width:
+            yield f"{line},"
+            line = ""
+        line += f", {item}" if line else item
+    if line:
+        yield line
 
 
 def behind(margin: str, text: str) -> Iterator[str]:
