@@ -7,6 +7,7 @@ cannot meet its box. Where too many parts are left, it stops splitting, and give
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import partial, reduce
+from operator import or_
 from typing import NamedTuple
 
 from prodsys.backward.boxes import Boxes, Packed, around, is_inside
@@ -30,11 +31,12 @@ class Origin(NamedTuple):
 class _Part:
     """A region, and once it has been run, what the move does in it."""
 
-    __slots__ = ("after", "before", "cause", "cost", "open", "pieces", "region", "tables", "wide", "written")
+    __slots__ = ("after", "before", "cause", "cost", "old", "open", "pieces", "region", "tables", "wide", "written")
 
-    def __init__(self, region: Region, before: Packed, after: int) -> None:
+    def __init__(self, region: Region, before: Packed, after: int, old: int = -1) -> None:
         self.region, self.before = region, before
         self.after = after  # bits that hold every state that it leads to
+        self.old = old  # bits that hold all that the cells which it may write had before
         self.written = -1  # all the bits of the cells that it may write; -1 until it has been run
         self.cause: Varying | None = None  # what must be split whatever the question
         self.cost: Value = 0
@@ -45,10 +47,14 @@ class _Part:
 
 
 class _Group:
-    __slots__ = ("after", "parts")
+    __slots__ = ("after", "old", "parts")
 
     def __init__(self, parts: list[_Part]) -> None:
-        self.parts, self.after = parts, -1
+        self.parts = parts
+        self.summarise()
+
+    def summarise(self) -> None:
+        self.after, self.old = reduce(or_, (p.after for p in self.parts)), reduce(or_, (p.old for p in self.parts))
 
 
 class Splits:
@@ -82,7 +88,7 @@ class Splits:
                 return rough
             part, _, cause = unsure[done]
             done, cells[cause.cell] = done + 1, None
-            self._examine(self._pieces(part, cause, wanted.bits), wanted, only_new, exact, unsure)
+            self._examine(self._pieces(part, cause, wanted.bits, only_new and not wanted.spans), wanted, only_new, exact, unsure)
         by_cost = defaultdict(list)
         for part, box in exact:
             by_cost[bounds(part.cost)[0] + 0].append(box)
@@ -99,18 +105,24 @@ class Splits:
             region[cell] = common(region[cell], sets[cell]) if cell in region else sets[cell]
         return _Part(region, self._boxes.packed(region), -1 if all(region.values()) else 0)
 
-    def _pieces(self, part: _Part, cause: Varying, wanted: int) -> Iterator[_Part]:
+    def _pieces(self, part: _Part, cause: Varying, wanted: int, only_new: bool) -> Iterator[_Part]:
+        """Those that pass two quick tests, which are made on whole groups first."""
         if (groups := part.pieces.get(id(cause))) is None:
             regions = split(part.region, cause, self._boxes.sizes)
             packed = zip(regions, map(self._boxes.packed, regions), strict=True)
-            parts = [_Part(region, box, (box.bits | part.written) & part.after) for region, box in packed]
+            after, written = part.after, part.written
+            parts = [_Part(each, box, (box.bits | written) & after, box.bits & written) for each, box in packed]
             groups = part.pieces[id(cause)] = [_Group(parts[n : n + _GROUP]) for n in range(0, len(parts), _GROUP)]
         anything, spare = self._boxes.subgoals.anything, self._boxes.subgoals.spare
+        unwanted = ~wanted
         for group in groups:
-            if (wanted & group.after) + anything & spare == spare:
-                yield from group.parts
-                if group.after < 0 and all(each.written >= 0 for each in group.parts):
-                    group.after = reduce(int.__or__, (each.after for each in group.parts))
+            if (not only_new or group.old & unwanted) and (wanted & group.after) + anything & spare == spare:
+                for each in group.parts:
+                    if (not only_new or each.old & unwanted) and (wanted & each.after) + anything & spare == spare:
+                        is_new = each.written < 0
+                        yield each
+                        if is_new:
+                            group.summarise()
 
     def _examine(
         self,
@@ -123,12 +135,10 @@ class Splits:
         """Put each part that may lead into `wanted` in one of the two lists, with the box of its states that may."""
         anything, spare, bits = self._boxes.subgoals.anything, self._boxes.subgoals.spare, wanted.bits
         for part in parts:
+            if part.written < 0 and part.after:
+                self._learn(part, self._run(part.region))
             if (bits & part.after) + anything & spare != spare:
                 continue
-            if part.written < 0:
-                self._learn(part, self._run(part.region))
-                if (bits & part.after) + anything & spare != spare:
-                    continue
             before = (bits | part.written) & part.before.bits
             for mask, of_source in part.tables:
                 before &= of_source(bits & mask)
@@ -178,7 +188,7 @@ class Splits:
         causes = (cause_of(each) for each in (outcome.cost, changes) if isinstance(each, Varying | Open))
         part.cause = outcome.undecided or next(causes, None)
         part.written = boxes.mask(outcome.writes.keys() - boxes.wide.keys())
-        part.after = part.before.bits & ~part.written
+        part.old, part.after = part.before.bits & part.written, part.before.bits & ~part.written
         for cell, value in outcome.writes.items():
             if cell in boxes.wide:
                 part.wide.append((cell, value))

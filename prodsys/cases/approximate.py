@@ -7,11 +7,11 @@ names its *cause*, the split that would say more, and so does each possible mist
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
-from itertools import product, repeat
+from functools import lru_cache, partial
+from itertools import compress, product, repeat
 from math import inf
 
-from prodsys.cases.case import members
+from prodsys.cases.case import every, is_single, members, only
 from prodsys.cases.partial import (
     Evaluator,
     Failure,
@@ -23,16 +23,16 @@ from prodsys.cases.partial import (
     bounds,
     cause_of,
     fails,
-    parts,
     power,
     spread,
     varying,
 )
 from prodsys.cases.regions import Codes, Region, cut_at, holding, interval, is_wide
+from prodsys.cases.shortcuts import Shortcut
 from prodsys.ir import build
 from prodsys.ir.budget import Budget
 from prodsys.ir.build import COMPARISONS, OPERATORS
-from prodsys.ir.terms import Apply, Checked, Find, Fold, Local, Lookup, Number, Read, Term, Where
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
 from prodsys.ir.walk import subterms
 
 MOST_VALUES = 256  # of an open value that lists them
@@ -59,6 +59,28 @@ def codes_of(value: Value, size: int) -> Codes:
         return holding(map(int, values), size)
     low, high = bounds(value)
     return interval(int(low), int(high), size)
+
+
+def where(condition: Varying, truth: bool) -> int:
+    """The codes for which a condition has this truth."""
+    holds = sum(compress(_bits(condition.codes), condition.values))
+    return holds if truth else condition.codes ^ holds
+
+
+@lru_cache(4096)
+def _bits(codes: int) -> list[int]:
+    return [1 << code for code in members(codes)]
+
+
+@lru_cache(4096)
+def _cell(cell: int, codes: int) -> Value:
+    return only(codes) if is_single(codes) else Varying(cell, codes, members(codes))
+
+
+@lru_cache(4096)
+def _is_code(cell: int, codes: int, code: int, truth: bool) -> Value:
+    """The commonest test: whether a cell holds a code."""
+    return varying(cell, codes, [(each == code) == truth for each in members(codes)])
 
 
 def one_of(values: Iterable[Number], cause: Varying) -> Value:
@@ -102,6 +124,7 @@ class Approximator(Evaluator):
         self.doubt: Varying | None = None  # the cause of the first possible mistake. `Failure` is a certain one
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
+        self._shortcuts: dict[int, Shortcut] = {}  # by the identity of the term
         self._reads: set[int] | None = None
         self.is_learning = False  # only then do `partners` change, so that a region is always split alike
 
@@ -124,6 +147,23 @@ class Approximator(Evaluator):
         """Whether there is a mistake depends on this value."""
         self.doubt = self.doubt or cause_of(value)
 
+    def value(self, term: Term, names: Names, box: Region) -> Value:
+        if type(term) is Const:
+            return term.value
+        if type(term) is Local:
+            named = names[term]
+            return self.narrowed(named, box) if type(named) is Varying else named  # type: ignore[return-value]
+        self.steps += 1
+        if (method := self._methods.get(type(term))) is None:
+            return self._unknown(term, names, box)
+        if (shortcut := self._shortcuts.get(id(term))) is None:
+            shortcut = self._shortcuts[id(term)] = Shortcut(term)
+        if shortcut.credit > 0 and (number := shortcut.value(names, self.cell, box)) is not None:
+            return number
+        value = method(term, names, box)
+        shortcut.credit += not isinstance(value, tuple)
+        return value
+
     def named(self, local: Local, term: Term, names: Names, box: Region) -> Names:
         return {**names, local: self.value(term, names, box)}
 
@@ -133,7 +173,7 @@ class Approximator(Evaluator):
         if cell in self.changed:
             return self.narrowed(self.changed[cell], box)
         if not is_wide(self.sizes[cell]):
-            return super().cell(cell, box)
+            return _cell(cell, box[cell] if cell in box else every(self.sizes[cell]))
         codes = box[cell] if cell in box else range(self.sizes[cell])
         low, high = codes.start, codes.stop - 1
         return low if low == high else Open(low, high, cut_at(cell), shift=0)
@@ -142,7 +182,7 @@ class Approximator(Evaluator):
         """A value that is wanted only where an undecided condition has this truth. None if it is a mistake there."""
         assert isinstance(condition, Varying | Open)
         if isinstance(condition, Varying):
-            box = {**box, condition.cell: parts(condition)[truth]}
+            box = {**box, condition.cell: where(condition, truth)}
         earlier = self.doubt
         try:
             value: Value | None = branch(box)
@@ -161,14 +201,16 @@ class Approximator(Evaluator):
             raise Failure
         if not isinstance(condition, Varying):
             return either(values, condition.cause)
+        if not any(isinstance(each, tuple) for each in values):
+            choices = values[-1], values[0]
+            return varying(condition.cell, condition.codes, list(map(choices.__getitem__, condition.values)))
         by_code: dict[int, Number] = {}
-        for truth, codes in parts(condition).items():
-            value = first if truth else second
+        for truth, value in ((True, first), (False, second)):
             if value is None:
                 value = bounds(values[0])[0]  # anything will do where there is a mistake
             if isinstance(value, Open) or (isinstance(value, Varying) and value.cell != condition.cell):
                 return either([unrelated(each, condition) for each in values], condition)
-            by_code.update(spread(value, codes))
+            by_code.update(spread(value, where(condition, truth)))
         return varying(condition.cell, condition.codes, [by_code[code] for code in members(condition.codes)])
 
     def counts(self, first: Value, last: Value) -> Iterator[tuple[int, Value]]:
@@ -193,6 +235,8 @@ class Approximator(Evaluator):
             return self._open(name, right.cause, left, right)
         if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
             return self._open(name, self._pivot(left, right), left, right)
+        if name in ("==", "!=") and type(left) is Varying and type(right) is int and left.values is members(left.codes):
+            return _is_code(left.cell, left.codes, right, name == "==")
         return self._map(power if name == "**" and isinstance(bounds(left)[0], float) else OPERATORS[name], left, right)
 
     def _pivot(self, left: Varying, right: Varying) -> Varying:
@@ -301,13 +345,13 @@ class Approximator(Evaluator):
             if tests and self.doubt is not earlier:
                 self.doubt = cause_of(tests[0])
             if isinstance(value, Varying):
-                box = {**box, value.cell: parts(value)[not decisive]}
+                box = {**box, value.cell: where(value, not decisive)}
             if isinstance(value, Varying | Open):
                 tests.append(value)
             elif value == decisive:
                 return int(decisive)
-        if not tests:
-            return int(not decisive)
+        if len(tests) < 2:
+            return tests[0] if tests else int(not decisive)
         first = tests[0]
         if isinstance(first, Varying) and all(isinstance(each, Varying) and each.cell == first.cell for each in tests):
             return self._truth(first, box[first.cell], decisive)
@@ -329,6 +373,11 @@ class Approximator(Evaluator):
         return total
 
     def _round(self, term: Fold, total: Value, happens: Value, names: Names, box: Region) -> Value:
+        if happens == 1 and term.operator not in ("and", "or"):
+            if self._is_idle(term, total, names, box):
+                return total
+            return self.combine(term.operator, total, self.value(term.body, names, box))
+
         def body(part: Region) -> Value:
             return self.value(term.body, names, part)
 
@@ -343,6 +392,14 @@ class Approximator(Evaluator):
             return self.combine(term.operator, kept(part), body(part))
 
         return self.choose(happens, combined, kept, box)
+
+    def _is_idle(self, term: Fold, total: Value, names: Names, box: Region) -> bool:
+        """Whether this round of `min(k for k in ... if ...)` cannot lower the total, whatever its filter says."""
+        match term.body:
+            case Apply("if", (_, Local() | Const() as yes, Const() as no)) if term.operator == "min":
+                least = min(bounds(self.value(yes, names, box))[0], no.value)
+                return not term.body.may_fail and bounds(total)[1] <= least
+        return False
 
     def _read(self, term: Read, names: Names, box: Region) -> Value:
         index, first = self.value(term.index, names, box), term.variable.first

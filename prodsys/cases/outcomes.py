@@ -10,10 +10,10 @@ from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
 
-from prodsys.cases.approximate import Approximator, between, either, possible, unrelated
+from prodsys.cases.approximate import Approximator, between, either, possible, unrelated, where
 from prodsys.cases.case import EVERYWHERE, sizes_of
 from prodsys.cases.ground import GroundModel
-from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of, parts
+from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of
 from prodsys.cases.regions import Region, split
 from prodsys.cases.writes import Effects, Writes
 from prodsys.ir.model import MOST_FIRINGS, Bind, Model, Rule
@@ -194,7 +194,7 @@ class Runner:
                     return all(self._require(*each, truth) for each in operands)
         holds = evaluator.value(term, names, self._region)
         if isinstance(holds, Varying):
-            self._region = {**self._region, holds.cell: parts(holds)[truth]}
+            self._region = {**self._region, holds.cell: where(holds, truth)}
             self._narrowing = self._narrowing or holds
         elif isinstance(holds, Open):
             self._undecided = self._undecided or holds.cause

@@ -21,7 +21,7 @@ class _WatchedState:
 
 def run_term(term: Term, read: Callable[[int], int], value_of: Callable[[Local], Number]) -> Number:
     """The term's value, or `Mistake`. `read` gives the code of a cell, and is asked only for those that matter."""
-    function, parameters = _compiled(term)
+    function, parameters = compiled_term(term)
     return function(_WatchedState(read), *map(value_of, parameters))
 
 
@@ -31,7 +31,8 @@ def steps_of_run(term: Term) -> int:
 
 
 @lru_cache(256)
-def _compiled(term: Term) -> tuple[Callable[..., Number], list[Local]]:
+def compiled_term(term: Term) -> tuple[Callable[..., Number], list[Local]]:
+    """A function of the state and of these locals."""
     parameters = free_locals(term)
     tier = PythonTier("term")
     if has_search([term]):
