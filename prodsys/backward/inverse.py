@@ -4,8 +4,10 @@ Where the rules split cheaply into cases, `by_cases` derives the whole space fir
 model is regressed `on_demand`. Either way a run-time mistake only means that a move does not apply.
 """
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
+from weakref import WeakKeyDictionary
 
 from prodsys.backward import by_cases
 from prodsys.backward.posed import Backward
@@ -25,10 +27,24 @@ def from_cases(program: Program, purpose: str, check: Callable[[], None]) -> Bac
     return None
 
 
+class _Kept(threading.local):
+    """The splits that one search has made serve the next. Each thread has its own, and its own limits to heed."""
+
+    def __init__(self) -> None:
+        self.spaces: WeakKeyDictionary[Program, Backward] = WeakKeyDictionary()
+        self.check: Callable[[], None] = lambda: None
+
+
+_kept = _Kept()
+
+
 def on_demand(program: Program, purpose: str, check: Callable[[], None]) -> Backward:
     """Its space goes on calling `check`. Subgoals overlap, and could give one plan twice, so listing needs states."""
     from prodsys.backward import spaces
 
-    if purpose == PLAN:
-        return spaces.of_subgoals(program.model, check)
-    return spaces.of_states(program, check, for_plans=purpose == EVERY_PLAN)
+    if purpose != PLAN:
+        return spaces.of_states(program, check, for_plans=purpose == EVERY_PLAN)
+    _kept.check = check
+    if program not in _kept.spaces:
+        _kept.spaces[program] = spaces.of_subgoals(program.model, lambda: _kept.check())
+    return _kept.spaces[program]

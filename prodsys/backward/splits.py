@@ -88,7 +88,8 @@ class Splits:
                 return rough
             part, _, cause = unsure[done]
             done, cells[cause.cell] = done + 1, None
-            self._examine(self._pieces(part, cause, wanted.bits, only_new and not wanted.spans), wanted, only_new, exact, unsure)
+            pieces = self._pieces(part, cause, wanted.bits, only_new and not wanted.spans)
+            self._examine(pieces, wanted, only_new, exact, unsure)
         by_cost = defaultdict(list)
         for part, box in exact:
             by_cost[bounds(part.cost)[0] + 0].append(box)
@@ -187,18 +188,20 @@ class Splits:
         changes = self._runner.changes(outcome.writes, part.region) if self._is_strict else 1
         causes = (cause_of(each) for each in (outcome.cost, changes) if isinstance(each, Varying | Open))
         part.cause = outcome.undecided or next(causes, None)
-        part.written = boxes.mask(outcome.writes.keys() - boxes.wide.keys())
-        part.old, part.after = part.before.bits & part.written, part.before.bits & ~part.written
+        written = boxes.mask(outcome.writes.keys() - boxes.wide.keys())
+        after = part.before.bits & ~written
+        part.wide, part.open, part.tables = [], [], []
         for cell, value in outcome.writes.items():
             if cell in boxes.wide:
                 part.wide.append((cell, value))
                 continue
             may_give = codes_of(value, boxes.sizes[cell]) << subgoals.offsets[cell]
-            part.after |= may_give
+            after |= may_give
             if isinstance(value, Open):
                 part.open.append((may_give, value.cause))
             elif isinstance(value, Varying):
                 part.tables.append((may_give, _Table(boxes, cell, value).of_source))
+        part.old, part.after, part.written = part.before.bits & written, after, written  # last, in case of Ctrl-C
 
 
 class _Table:
