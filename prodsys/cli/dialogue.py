@@ -11,7 +11,8 @@ from prodsys.ir.values import show
 from prodsys.results.answers import Result
 from prodsys.session import Session
 from prodsys.solving.replay import read_moves
-from prodsys.views.results import in_a_row, moves_said, plan_file_text, verdict_lines
+from prodsys.views.plans import in_a_row, moves_said, plan_file_text
+from prodsys.views.results import verdict_lines
 from prodsys.views.targets import check_target, save
 from prodsys.views.text import behind
 

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from prodsys.errors import plural
 from prodsys.session import Session
-from prodsys.views.results import with_saying, worth
+from prodsys.views.plans import with_saying, worth
 from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40

@@ -9,7 +9,8 @@ from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output, trace
 from prodsys.errors import InputError
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
-from prodsys.views.results import plan_file_text, solve_lines
+from prodsys.views.plans import plan_file_of
+from prodsys.views.results import solve_lines
 from prodsys.views.targets import check_target, save
 
 
@@ -60,9 +61,8 @@ def command(
         if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):
             raise InputError("`--plan-file`, `--draw` and `--report` must name different files")
     result = output.watched(solve, file, **given)
-    tree = result.tree if result.notation == "rules" else None
-    if plan_file and (lines := [str(tree)] if tree else result.plan) is not None:
-        save(plan_file, plan_file_text(lines, result.notation, result))
+    if plan_file and (text := plan_file_of(result)) is not None:
+        save(plan_file, text)
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -13,14 +13,22 @@ class Budget:
     def __init__(
         self, steps: float, check: Callable[[], None] = lambda: None, refusal: Callable[[], Exception] = OverBudget
     ) -> None:
-        self.left, self.spent = steps, 0.0
+        self.limit = steps
+        self.spent: float = 0
         self._check, self._refusal = check, refusal
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.spent
+
+    @left.setter
+    def left(self, steps: float) -> None:
+        self.limit = self.spent + steps
 
     def spend(self, steps: float = 1) -> None:
         self._check()
-        self.left -= steps
         self.spent += steps
-        if self.left < 0:
+        if self.spent > self.limit:
             raise self._refusal()
 
     def afford(self, steps: float) -> bool:

@@ -236,9 +236,7 @@ class Interpreter:
             names = [name.name for name, _ in definition.parameters]
 
             def evaluate(member: Value, arguments: Sequence[Value], state: Cells) -> Value:
-                self.meter.spent += limits.WORK_PER_MEMBER
-                if self.meter.spent > self.meter.next_forecast:
-                    self.meter.forecast(definition.name.span)
+                self.meter.charge(limits.WORK_PER_MEMBER, definition.name.span)
                 return body({STATE: state, **dict(zip(names, (member, *arguments), strict=True))})
 
             self._searchers[definition] = Searcher(definition, self.types[typed], evaluate)

@@ -138,6 +138,10 @@ class ProblemFile(Protocol):
     def shown(self, state: Cells) -> dict[Value, Value] | None:
         return None
 
+    def shown_names(self) -> set[str]:
+        """The names that `show` reads, itself or through definitions."""
+        return set()
+
     def explain_mistake(self, state: Cells, heuristic: str | None = None) -> InputError:
         """The mistake for which generated code raised `Mistake` in this state."""
         return InputError(f"the search failed in the state {self.describe_briefly(state)}")

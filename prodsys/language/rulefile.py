@@ -315,7 +315,6 @@ class RuleFile(ProblemFile):
         return ", ".join(self.facts(state))
 
     def shown_names(self) -> set[str]:
-        """The names that `show` reads, itself or through definitions."""
         return self._interpreter.names.needed_by(self._statements["show"])
 
     def needs(self, name: str) -> bool:

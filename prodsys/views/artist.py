@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from itertools import compress, islice
-from math import prod
 from typing import cast
 
 from prodsys.errors import Mistake
@@ -13,7 +12,6 @@ from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, as_shown, brief
 from prodsys.language.cells import value_at
 from prodsys.language.problem_file import ProblemFile
-from prodsys.language.rulefile import RuleFile
 from prodsys.search.space import Space
 from prodsys.views.drawing import BLANK, HOLE, Base, Drawing, Grid, Stacks
 from prodsys.views.stacks import Sample, stacker
@@ -29,31 +27,33 @@ _SAMPLED_STATES, _SAMPLED_MOVES, _SAMPLED_INSTANCES = 12, 300, 100_000
 
 def artist_for(file: ProblemFile, space: Callable[[], Space]) -> Callable[[Cells], Drawing]:
     """A function that draws the file's states. One that has no variables of its own is drawn as a list of facts."""
-    if isinstance(file, RuleFile):
+    if all(file.declares(variable.name) for variable in file.model.declared):
         return Artist(file, space).draw
     return lambda cells: Drawing((), tuple(("", fact) for fact in file.facts(cells)))
 
 
 class Artist:
-    def __init__(self, file: RuleFile, space: Callable[[], Space]) -> None:
-        self._file, self._space, model = file, space, file.model
-        first = file.shown(model.starts[0]) if model.starts else None
-        self._shows = first is not None and len(first) <= MOST_SQUARES and _arranged(list(first)) is not None
-        shown = file.shown_names() if self._shows else ()
+    def __init__(self, file: ProblemFile, space: Callable[[], Space]) -> None:
+        self._file, self._space = file, space
+        model = file.model
+        squares = file.shown(model.starts[0]) if model.starts else None
+        self._uses_show = squares is not None and len(squares) <= MOST_SQUARES and _arranged(list(squares)) is not None
+        shown = file.shown_names() if self._uses_show else ()
         self._variables = [each for each in model.declared if each.name not in shown]
         self._painters = [self._painter(each) for each in self._variables]
-        self._named = self._shows + sum(map(bool, self._painters)) > 1
+        self._has_several_figures = self._uses_show + sum(map(bool, self._painters)) > 1
         types = (each.lists.items if each.lists else each.values for each in model.declared)
         values = [value for each in types for value in islice(each, MOST_LISTED)]
-        self._vocabulary = tuple(dict.fromkeys(map(word, [*islice((first or {}).values(), MOST_SQUARES), *values])))
-        self._layout: tuple[list[Value], list[list[int]] | None] = ([], None)
+        self._vocabulary = tuple(dict.fromkeys(map(word, [*islice((squares or {}).values(), MOST_SQUARES), *values])))
+        self._last_keys: list[Value] = []  # of what `show` drew last, which most states share
+        self._last_places: list[list[int]] | None = None
 
     def draw(self, cells: Cells) -> Drawing:
         figures: list[Grid | Stacks] = []
-        facts = self._shown(cells, figures) if self._shows else []
+        facts = self._shown(cells, figures) if self._uses_show else []
         for variable, painter in zip(self._variables, self._painters, strict=True):
             if painter and (figure := painter(cells)):
-                figures.append(figure._replace(name=variable.name) if self._named else figure)
+                figures.append(figure._replace(name=variable.name) if self._has_several_figures else figure)
             else:
                 facts.append((variable.name, written(variable, cells)))
         return Drawing(tuple(figures), tuple(facts), self._vocabulary)
@@ -61,11 +61,11 @@ class Artist:
     def _shown(self, cells: Cells, figures: list[Grid | Stacks]) -> list[tuple[str, str]]:
         """Adds the board that `show` draws. A single value, or a board that has grown too large, is a fact."""
         shown = self._file.shown(cells) or {}
-        if (keys := list(shown)) != self._layout[0]:
-            self._layout = keys, _arranged(keys)
-        words, places = [*map(word, shown.values()), HOLE], self._layout[1]
+        if (keys := list(shown)) != self._last_keys:
+            self._last_keys, self._last_places = keys, _arranged(keys)
+        words, places = [*map(word, shown.values()), HOLE], self._last_places  # the place -1 is the hole
         if places is None or keys == [()]:
-            return [("", _some(words[:-1], len(keys)))]
+            return [("", _first_few(words[:-1], len(keys)))]
         if places:
             figures.append(Grid("", tuple([tuple([words[place] for place in row]) for row in places])))
         return []
@@ -75,20 +75,21 @@ class Artist:
         if variable.lists:
             return _lists_painter(variable)
         if indices is None:
-            alone = not self._shows and all(each is variable or not _is_spatial(each) for each in model.declared)
-            return _map(variable) if alone and values.size <= _LARGEST_MAP and values.is_grid else None
+            alone = not self._uses_show and all(each is variable or not _is_spatial(each) for each in model.declared)
+            return _map_painter(variable) if alone and values.size <= _LARGEST_MAP and values.is_grid else None
         if 0 < indices.size <= MOST_SQUARES and indices.is_grid:
-            return _board(variable, model, "", _arranged(list(indices)))
+            return _board_painter(variable, model, "", _arranged(list(indices)))
         if stacks := stacker(variable, lambda: self._sample, word):
             return stacks
         if isinstance(indices, Range) and 1 < indices.size <= _LONGEST_ROW and values is not BOOL:
-            return _board(variable, model, variable.name, [list(range(indices.size))])
+            return _board_painter(variable, model, variable.name, [list(range(indices.size))])
         return None
 
     @cached_property
     def _sample(self) -> Sample:
+        """Some moves near the start, which show whether an array behaves like stacks."""
         model, moves = self._file.model, list[tuple[Cells, Cells]]()
-        instances = sum(prod(each.codes for each in rule.parameters) for rule in model.rules)
+        instances = sum(rule.size for rule in model.rules)
         if instances > _SAMPLED_INSTANCES or any(rule.kind != "then" for rule in model.rules):
             return moves
         successors, states = self._space().successors.python(), list(model.starts[:1])
@@ -102,10 +103,12 @@ class Artist:
 
 def word(value: Value) -> str:
     """A value as it stands in a square: a string has no quotes."""
-    return (visible(text) or HOLE) if isinstance(text := as_shown(value), str) else _text(value)
+    if isinstance(text := as_shown(value), str):
+        return visible(text) or HOLE
+    return _value_text(value)
 
 
-def _text(value: Value) -> str:
+def _value_text(value: Value) -> str:
     return str(value) if type(value) is int or type(value) is Symbol else visible(brief(value))
 
 
@@ -113,26 +116,35 @@ def written(variable: Variable, cells: Cells) -> str:
     """In the language's notation, but with no more than the first entries of a large array."""
     indices, values = variable.indices, variable.values
     if indices is None:
-        return _entry(value_at(variable, 0, cells))
+        return _entry_text(value_at(variable, 0, cells))
     codes = cells[variable.first : variable.first + variable.size]
     if values is BOOL:
         true = islice(compress(range(len(codes)), codes), MOST_LISTED)
-        return "{" + _some([_text(indices[place]) for place in true], sum(codes)) + "}"
-    entries = [_entry(value_at(variable, place, cells)) for place in range(min(len(codes), MOST_LISTED))]
+        return "{" + _first_few([_value_text(indices[place]) for place in true], sum(codes)) + "}"
+    entries = [_entry_text(value_at(variable, place, cells)) for place in range(min(len(codes), MOST_LISTED))]
     if isinstance(indices, Range):
-        return "[" + _some(entries, len(codes)) + "]"
-    return "{" + _some([f"{_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], len(codes)) + "}"
+        return "[" + _first_few(entries, len(codes)) + "]"
+    return (
+        "{"
+        + _first_few([f"{_value_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], len(codes))
+        + "}"
+    )
 
 
-def _entry(value: Value) -> str:
-    return "[" + _some(list(map(_text, value[:MOST_LISTED])), len(value)) + "]" if type(value) is list else _text(value)
+def _entry_text(value: Value) -> str:
+    return (
+        "[" + _first_few(list(map(_value_text, value[:MOST_LISTED])), len(value)) + "]"
+        if type(value) is list
+        else _value_text(value)
+    )
 
 
-def _some(texts: Sequence[str], total: int) -> str:
+def _first_few(texts: Sequence[str], total: int) -> str:
     return ", ".join(texts[:MOST_LISTED]) + (f", ... {total - MOST_LISTED:,} more" if total > MOST_LISTED else "")
 
 
 def _is_spatial(variable: Variable) -> bool:
+    """Whether its indices, or else its values, are pairs."""
     domain = variable.indices or variable.values
     return domain.kinds == (2,)
 
@@ -164,17 +176,25 @@ def _axis(parts: Sequence[Value]) -> list[int]:
     return [order[brief(part)] for part in parts]
 
 
-def _board(variable: Variable, model: Model, name: str, places: list[list[int]] | None) -> Painter | None:
+def _board_painter(variable: Variable, model: Model, name: str, places: list[list[int]] | None) -> Painter | None:
     if places is None:
         return None
-    first, values, blank = variable.first, variable.values, _blank(variable, model)
-    square = cache(lambda code: BLANK if code == blank else "*" if values is BOOL else word(values[code]))
-    return lambda cells: Grid(
-        name, tuple([tuple([square(cells[first + place]) if place >= 0 else HOLE for place in row]) for row in places])
-    )
+    first, values, blank = variable.first, variable.values, _blank_code(variable, model)
+
+    @cache
+    def square(code: int) -> str:
+        if code == blank:
+            return BLANK
+        return "*" if values is BOOL else word(values[code])
+
+    def board(cells: Cells) -> Grid:
+        rows = [tuple([square(cells[first + place]) if place >= 0 else HOLE for place in row]) for row in places]
+        return Grid(name, tuple(rows))
+
+    return board
 
 
-def _blank(variable: Variable, model: Model) -> int | None:
+def _blank_code(variable: Variable, model: Model) -> int | None:
     """The code of the value that stands for an empty square: false; the odd symbol out, as in `Player | {Empty}`;
     a symbol that fills the start; or, on a board of two dimensions, the 0 of `0..N`."""
     values, indices = variable.values, variable.indices
@@ -216,7 +236,7 @@ def _lists_painter(variable: Variable) -> Painter | None:
     return lambda cells: Stacks("", tuple(Base(name, (pile,)) for name, pile in zip(names, piles(cells), strict=True)))
 
 
-def _map(variable: Variable) -> Painter | None:
+def _map_painter(variable: Variable) -> Painter | None:
     """The squares on which something may be, with a mark where it is."""
     if not (places := _arranged(list(variable.values))):
         return None

@@ -1,11 +1,11 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 from math import ceil
 
 from prodsys.errors import plural
-from prodsys.results.answers import Exploration, Plan, Result, Verdict
+from prodsys.results.answers import Exploration, Result, Verdict
+from prodsys.views.plans import FORMATS, PlanFormat, moves_said, worth
 from prodsys.views.text import behind
 
 _OPTIMAL = {
@@ -23,89 +23,56 @@ STOPPED = {
     "interrupted": "interrupted",
 }
 _MOST_LAYERS = 60
-_MOST_RUNS = 8
-
-
-def worth(plan: Plan) -> str:
-    return f"cost {plan.cost}" if plan.gain is None else f"gain {plan.gain}"
-
-
-def with_saying(move: str, said: str | None) -> str:
-    """What a move says is a comment, so that the line can still be read as a move."""
-    return move if said is None else f"{move}  # {' '.join(said.split())}"
-
-
-def moves_said(plan: Plan) -> list[str]:
-    return list(map(with_saying, plan.moves, plan.said)) if plan.said else list(plan.moves)
-
-
-def in_a_row(names: Sequence[str]) -> str:
-    """Such as `FALL ×3, VANISH`."""
-    runs = [(name, len(list(run))) for name, run in groupby(names)]
-    shown = [name if times == 1 else f"{name} ×{times:,}" for name, times in runs[:_MOST_RUNS]]
-    return ", ".join([*shown, "..."] if runs[_MOST_RUNS:] else shown)
-
-
-def plan_lines(plan: Plan, states: bool = True) -> Iterator[str]:
-    margin, moves = len(str(len(plan.moves))) + 2, moves_said(plan)
-    for step, state in enumerate(plan.states):
-        if step:
-            yield f"{step:>{margin - 1}}. {moves[step - 1]}"
-        if states:
-            yield from behind(" " * margin + " | ", str(state))
-
-
-def _pddl_lines(plan: Plan, states: bool) -> Iterator[str]:
-    for step, state in enumerate(plan.states):
-        if step:
-            yield plan.moves[step - 1]
-        if states:
-            yield from behind(";   ", str(state))
 
 
 def solve_lines(result: Result, states: bool | None = None) -> Iterator[str]:
-    """A plan for PDDL is in the competitions' format, and by default has no states."""
-    is_pddl = result.notation == "pddl"
-    comment, lines = (";", _pddl_lines) if is_pddl else ("#", plan_lines)
-    tells_changes = result.changes and states is None and _tells_changes(result)
-    states = not is_pddl if states is None else states
+    """`states` says whether to draw the state after each move. None leaves that to the kind of result."""
+    form = FORMATS[result.notation]
+    tells_changes = states is None and _tells_changes(result)
     if tells_changes:
         from prodsys.views.proofs import firing_lines
 
         yield from firing_lines(result, moves_said(result.trail or result.plans[0]))
-    elif result.unique is False and result.plans:
-        for number, plan in enumerate(result.plans, 1):
-            yield f"{comment} Goal state {number}, at {worth(plan)}"
-            yield from lines(plan, False)
-            yield from behind("   | ", str(plan.states[-1])) if states else ()
-    elif result._lists_all:
-        for number, plan in enumerate(result.plans, 1):
-            yield f"{comment} Plan {number}, {worth(plan)}"
-            yield from lines(plan, False)
-    elif result.tree and not is_pddl:
-        from prodsys.views.solution_tree import solution_lines
-
-        yield from solution_lines(result, states)
-    elif path := result.trail or (result.plans[0] if result.plans else None):
-        if result.trail and result.direction == "backward":
-            yield f"{comment} Backward from the goal, each move undone:"
-        yield from lines(path, states)
-    yield from (f"{comment} {line}" for line in verdict_lines(result))
+    else:
+        yield from _answer_lines(result, form, form.draws_states if states is None else states)
+    yield from (f"{form.comment} {line}" for line in verdict_lines(result))
     if result.changes and (result.status == "ok" or tells_changes):
         from prodsys.views.proofs import summary_lines
 
-        yield from (f"{comment} {line}" for line in summary_lines(result.changes))
+        yield from (f"{form.comment} {line}" for line in summary_lines(result.changes))
     if result.proof:
-        yield from (f"{comment} {line}".rstrip() for line in ("How:", *str(result.proof).split("\n")))
-    yield f"{comment} {work_line(result)}"
-    if is_pddl and result.plan is not None and not result._lists_all:
-        yield _pddl_cost(result)
+        yield from behind(f"{form.comment} ", f"How:\n{result.proof}")
+    yield f"{form.comment} {work_line(result)}"
+    if result.plan is not None and not result._lists_all:
+        yield from form.output_ending(result)
+
+
+def _answer_lines(result: Result, form: PlanFormat, states: bool) -> Iterator[str]:
+    if result.unique is False and result.plans:
+        for number, plan in enumerate(result.plans, 1):
+            yield f"{form.comment} Goal state {number}, at {worth(plan)}"
+            yield from form.lines(plan, states=False)
+            if states:
+                yield from behind("   | ", str(plan.states[-1]))
+    elif result._lists_all:
+        for number, plan in enumerate(result.plans, 1):
+            yield f"{form.comment} Plan {number}, {worth(plan)}"
+            yield from form.lines(plan, states=False)
+    elif result.tree and form.has_trees:
+        from prodsys.views.solution_tree import solution_lines
+
+        yield from solution_lines(result, states)
+    elif result.trail or result.plans:
+        if result.trail and result.direction == "backward":
+            yield f"{form.comment} Backward from the goal, each move undone:"
+        yield from form.lines(result.trail or result.plans[0], states)
 
 
 def _tells_changes(result: Result) -> bool:
-    """In place of drawing each state: where there is no goal to draw near to, or a state is too large."""
-    assert result.changes is not None
-    return not result.changes.base.is_pictured and not (result.changes.base.model.has_goal and result.changes.is_small)
+    """Whether to list what each firing changes, in place of drawing the states: they are large, or there is no goal."""
+    if not result.changes or result.changes.base.is_pictured:
+        return False
+    return not (result.changes.base.model.has_goal and result.changes.is_small)
 
 
 def method(result: Result) -> str:
@@ -117,19 +84,6 @@ def work_line(result: Result) -> str:
     counters = ("visited", "backtracks", "expanded", "generated", "stored", "reopened")
     work = [f"{number:,} {name}" for name in counters if (number := getattr(result, name)) or name == "expanded"]
     return f"{method(result)}: {', '.join(work)}; {result.seconds:.3f} s on the {result.engine} tier."
-
-
-def _pddl_cost(result: Result) -> str:
-    return f"; cost = {result.cost} ({'unit' if result._has_unit_costs else 'general'} cost)"
-
-
-def plan_file_text(lines: Sequence[str], notation: str, result: Result | None = None) -> str:
-    """The plan of a result ends with its cost."""
-    if notation == "pddl":
-        return "".join(f"{line}\n" for line in (*lines, *([] if result is None else [_pddl_cost(result)])))
-    ending = [] if result is None or result.cost is None else [f"# cost {result.cost}"]
-    ending += [] if result is None or result.gain is None else [f"# gain {result.gain}"]
-    return "".join(f"{line}\n" for line in ("# prodsys plan, version 1", *lines, *ending))
 
 
 def verdict_lines(result: Result) -> Iterator[str]:
@@ -151,8 +105,8 @@ def _verdict(result: Result) -> Iterator[str]:
         yield f"Solved{'' if result.plan is None else ' in ' + plural(len(result.plan), 'move')}, cost {result.cost}."
         yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic).replace("plan", "solution", 1)
     elif result.plan is not None:
-        opening = "Best so far:" if result.reason else "Solved in"
-        yield f"{opening} {plural(len(result.plan), 'move')}, {worth(result.plans[0])}."
+        lead = "Best so far:" if result.reason else "Solved in"
+        yield f"{lead} {plural(len(result.plan), 'move')}, {worth(result.plans[0])}."
         claim = _OPTIMAL[result.optimal or "unknown"]
         yield (claim if result.gain is None else claim.replace("cheapest", "best")).format(heuristic=result.heuristic)
     if result.unique is not None and result.plans:
@@ -183,9 +137,9 @@ def _stopped(result: Result) -> str:
         return f"move {first} leads back to a position that is symmetric to an earlier one"
     origin = "the goal" if result.direction == "backward" else "the start"
     text = f"move {len(states) - 1} leads back to {f'the state after move {first}' if first else origin}"
-    return text + (
-        ", so BACKTRACK would loop for ever; `backtrack1` avoids loops" if result.strategy == "backtrack" else ""
-    )
+    if result.strategy == "backtrack":
+        text += ", so BACKTRACK would loop for ever; `backtrack1` avoids loops"
+    return text
 
 
 def explore_lines(result: Exploration) -> Iterator[str]:
@@ -196,8 +150,8 @@ def explore_lines(result: Exploration) -> Iterator[str]:
             yield f"{depth:5}  {size:{max(margin, 6)},}  {'#' * ceil(40 * size / widest)}"
         elif depth == _MOST_LAYERS // 3:
             yield "  ..."
-    ends = "start" if result.direction == "backward" else "goal"
-    found = f"{plural(result.states, 'state')}, {plural(result.goals, ends)}, {plural(result.deadends, 'dead end')}"
+    sought = "start" if result.direction == "backward" else "goal"
+    found = f"{plural(result.states, 'state')}, {plural(result.goals, sought)}, {plural(result.deadends, 'dead end')}"
     yield f"{found}, depth {result.depth}; {result.seconds:.3f} s on the {result.engine} tier."
     if result.doomed is not None:
         yield from _distance_lines(result)

@@ -15,7 +15,8 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import GAME
 from prodsys.session import Session
 from prodsys.solving import heuristics
-from prodsys.views.results import in_a_row, verdict_lines, worth
+from prodsys.views.plans import in_a_row, worth
+from prodsys.views.results import verdict_lines
 
 _MOST_MOVES, _MOST_IDLE_RULES, _MOST_MEMBERS = 200, 40, 200
 _THINKING_SECONDS = 2.0

@@ -14,8 +14,9 @@ from prodsys.search.catalog import STRATEGIES
 from prodsys.solving import heuristics
 from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 from prodsys.views.picture.notebook import state_svg
+from prodsys.views.plans import plan_file_of
 from prodsys.views.proofs import summary_lines
-from prodsys.views.results import plan_file_text, verdict_lines, work_line
+from prodsys.views.results import verdict_lines, work_line
 
 _MOST_PICTURES, _MOST_PICTURE_BYTES = 120, 3 << 20
 _WATCHED_STEPS, _WATCHED_EXPANSIONS = 300, 20_000  # the search goes on unrecorded for a while, to find its plan
@@ -25,7 +26,6 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
     result = _search(project, file, problem, options, progress=progress)
     path = result.trail or (result.plans[0] if result.plans else None)
     tree = str(result.tree) if result.tree else None
-    written = [tree] if tree else result.plan
     return {
         "status": result.status,
         "verdict": list(verdict_lines(result)),
@@ -36,7 +36,7 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
         "said": path and path.said,
         "pictures": _pictures(path.states) if path and not tree else [],
         "start": _start_of(path),
-        "planFile": None if written is None else plan_file_text(written, result.notation, result),
+        "planFile": plan_file_of(result),
     }
 
 

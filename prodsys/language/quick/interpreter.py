@@ -28,7 +28,7 @@ class _Tiered:
 
     def __init__(self, interpreter: Interpreter, node: Expr, plain: Code, domains: Mapping[str, Domain]) -> None:
         self._interpreter, self._node, self._plain, self._domains = interpreter, node, plain, domains
-        self._steps_left = TRIAL
+        self._steps_left: float = TRIAL
         self._quick: Code | None = None
 
     def __call__(self, environment: Environment) -> Value:

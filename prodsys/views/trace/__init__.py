@@ -13,7 +13,7 @@ from attrs import asdict
 from prodsys.results.answers import Json
 from prodsys.results.trace import Trace
 from prodsys.ruleset import State
-from prodsys.search.events import Generated
+from prodsys.search.events import Event, Generated
 from prodsys.views.tables import TextTable, fenced, gallery, markdown_table, terminal_table
 
 WIDTH = 120
@@ -78,17 +78,21 @@ def events_json(trace: Trace) -> Iterator[Json]:
     """A trace that is cut ends with the event "cut"."""
     for number, step in enumerate(trace.steps):
         for event in step:
-            kind = re.sub("(?<=.)(?=[A-Z])", "-", type(event).__name__).lower()
-            fields = asdict(event, recurse=False)
-            if isinstance(event, Generated) and event.node and not trace.draws_each_state:
-                del fields["state"]  # the event "fired" has what changed
-            fields = {name: _plain(value) for name, value in fields.items()}
-            name = {"name": trace.names[event.node]} if isinstance(event, Generated) else {}
-            if isinstance(event, Generated) and (said := trace.said(event.parent, event.move)) is not None:
-                name["said"] = said
-            yield {"step": number, "event": kind} | fields | name
+            yield {"step": number} | _event_json(trace, event)
     if trace.cut:
         yield {"step": len(trace.steps), "event": "cut"}
+
+
+def _event_json(trace: Trace, event: Event) -> Json:
+    kind = re.sub("(?<=.)(?=[A-Z])", "-", type(event).__name__).lower()
+    fields = asdict(event, recurse=False)
+    if isinstance(event, Generated):
+        if event.node and not trace.draws_each_state:
+            del fields["state"]  # the event "fired" has what changed
+        fields["name"] = trace.names[event.node]
+        if (said := trace.said(event.parent, event.move)) is not None:
+            fields["said"] = said
+    return {"event": kind} | {name: _plain(value) for name, value in fields.items()}
 
 
 def _plain(value: Any) -> Any:

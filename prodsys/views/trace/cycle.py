@@ -11,13 +11,12 @@ from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import (
     arc,
     arrival,
-    conflict_heading,
     dead_end,
     listing,
     number,
-    rule_heading,
     saying,
     subgoal,
+    table_of,
 )
 
 _ENDS = {
@@ -66,9 +65,7 @@ def table(trace: Trace) -> TextTable:
             rows[-1]["Conflict set"] = _conflict_set(trace, scene, moves, successors[scene.path[-1]])
         for event in step:
             _fill_in(rows, event, trace, node, bool(moves))
-    headings = {"Rule": rule_heading(trace.sides), "Conflict set": conflict_heading(trace)}
-    header = [headings.get(name, name) for name in _COLUMNS]
-    return TextTable(header, [[row.get(name, "") for name in _COLUMNS] for row in rows])
+    return table_of(trace, _COLUMNS, rows)
 
 
 def _conflict_set(trace: Trace, scene: Scene, moves: Sequence[object], successors: list[int]) -> str:

@@ -21,37 +21,44 @@ from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, o
 
 
 def table(trace: Trace) -> TextTable:
-    others = list(dict.fromkeys(e.into for e in trace if isinstance(e, Queued) and e.into != "OPEN"))
-    writer, rows = _Writer(trace), []
+    further_lists = list(dict.fromkeys(e.into for e in trace if isinstance(e, Queued) and e.into != "OPEN"))
+    cells, rows = _Cells(trace), []
     for count, (step, scene) in enumerate(trace.replay()):
-        writer.follow(step)
+        cells.follow(step)
         selected = next((event.node for event in step if isinstance(event, Selected)), None)
-        successors = listing(list(writer.successors(step, scene)), gap="\n")
+        successors = listing(list(cells.successors(step, scene)), gap="\n")
         rows.append(
             [
                 str(count),
-                "" if selected is None else writer.entry(selected),
+                "" if selected is None else cells.entry(selected),
                 scene.nodes[selected].side if selected is not None and len(trace.sides) > 1 else "",
                 "" if selected is None else subgoal(scene.nodes[selected]),
-                number(scene.f_m) if "NEST" in others else "",
-                "\n".join(filter(None, [successors, writer.dropped(step), *remarks(step, trace.names)])),
-                *(writer.listed(name, scene) for name in ("OPEN", *others, "CLOSED")),
+                number(scene.f_m) if "NEST" in further_lists else "",
+                "\n".join(filter(None, [successors, cells.dropped(step), *remarks(step, trace.names)])),
+                *(cells.listed(name, scene) for name in ("OPEN", *further_lists, "CLOSED")),
             ]
         )
-    opened = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
-    headings = ["NEST (g)" if name == "NEST" else name for name in others]
-    reached = "Achieved by" if trace.sides == (BACKWARD,) else "Successors"
-    return TextTable(["Step", "Select", "Side", "Subgoal", "f_m", reached, opened, *headings, "CLOSED"], rows)
+    open_heading = f"OPEN ({trace.ordered_by})" if trace.ordered_by else "OPEN"
+    headings = ["NEST (g)" if name == "NEST" else name for name in further_lists]
+    successors_heading = "Achieved by" if trace.sides == (BACKWARD,) else "Successors"
+    return TextTable(
+        ["Step", "Select", "Side", "Subgoal", "f_m", successors_heading, open_heading, *headings, "CLOSED"], rows
+    )
 
 
-class _Writer:
+class _Cells:
+    """Writes the cells of the table, while it follows the search from step to step."""
+
     def __init__(self, trace: Trace) -> None:
         self.trace, self.names, self.sides = trace, trace.names, trace.sides
         self.values: dict[int, float] = {}  # by which each node is ordered, or would be if it were still in OPEN
         self.shows_g = trace.ordered_by not in (None, "h") or any(isinstance(event, Redirected) for event in trace)
 
     def follow(self, step: Sequence[Event]) -> None:
-        for event in step if self.trace.ordered_by else ():
+        """Bring `values` up to date."""
+        if not self.trace.ordered_by:
+            return
+        for event in step:
             match event:
                 case Queued(node, "OPEN", _, priority) if priority is not None:
                     self.values[node] = priority
@@ -62,14 +69,19 @@ class _Writer:
         return self.names[node] + (f"({number(self.values[node])})" if node in self.values else "")
 
     def listed(self, name: str, scene: Scene) -> str:
+        """OPEN, CLOSED or another list, with a line for each side."""
+
+        def entry(node: int) -> str:
+            return f"{self.names[node]}({number(scene.nodes[node].g)})" if name == "NEST" else self.entry(node)
+
         lines = []
         for side in self.sides:
-            entry = (lambda n: f"{self.names[n]}({number(scene.nodes[n].g)})") if name == "NEST" else self.entry
             text = listing(scene.listed(name, side), entry, from_end=name == "CLOSED")
             lines.append(f"{side}: {text}" if len(self.sides) > 1 else text)
         return "\n".join(lines)
 
     def dropped(self, step: Sequence[Event]) -> str:
+        """The nodes that left OPEN in this step without being selected, as they do in a beam search."""
         last = {event.node: event for event in step if isinstance(event, Queued | Removed | Selected)}
         nodes = [node for node, event in last.items() if isinstance(event, Removed) and event.source == "OPEN"]
         return f"dropped: {listing(nodes, self.entry)}" if nodes else ""
@@ -104,7 +116,7 @@ class _Writer:
     def _generation(self, event: Generated, scene: Scene, solved: bool) -> str:
         node = scene.nodes[event.node]
         move = saying(self.trace, event.parent, event.move)
-        text = f"{origin(node) if event.parent is None else arc(move, node)} {self._valued(event, scene)}"
+        text = f"{origin(node) if event.parent is None else arc(move, node)} {self._with_values(event, scene)}"
         verdict = dead_end(node) if event.deadend else arrival(node) if solved else ""
         if subgoal(node):
             return f"{text}: {subgoal(node)}" + (f"\n  ({verdict})" if verdict else "")
@@ -113,14 +125,16 @@ class _Writer:
     def _at_bound(self, node: int, scene: Scene) -> bool:
         return len(scene.path_to(node)) > self.trace.options.bound
 
-    def _valued(self, event: Generated | Redirected, scene: Scene) -> str:
+    def _with_values(self, event: Generated | Redirected, scene: Scene) -> str:
         order, node, value = self.trace.ordered_by, scene.nodes[event.node], self.values.get(event.node)
         shows_g = self.shows_g and not node.deadend
         f = None if value is None or order != "f" else value + event.g - node.g
         known = {"g": event.g if shows_g else None, "h": node.h, "f": f}
-        return self.names[event.node] + "".join(f" {n}={number(v)}" for n, v in known.items() if v is not None)
+        return self.names[event.node] + "".join(
+            f" {name}={number(each)}" for name, each in known.items() if each is not None
+        )
 
     def _redirection(self, event: Redirected, scene: Scene) -> str:
         old = event.old_parent
         via = "" if old is None or old == event.parent else f" via {self.names[old]}"
-        return f"{self._valued(event, scene)}: was g={number(event.old_g)}{via}"
+        return f"{self._with_values(event, scene)}: was g={number(event.old_g)}{via}"

@@ -8,19 +8,19 @@ from prodsys.search.scene import Scene
 from prodsys.views.tables import TextTable
 from prodsys.views.trace.words import (
     arrival,
-    conflict_heading,
     dead_end,
     is_weighted,
     listing,
     number,
     origin,
+    path_names,
     remarks,
-    rule_heading,
     saying,
     subgoal,
+    table_of,
 )
 
-_HEADER = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Result"]
+_COLUMNS = ["Call", "Rule", "Path", "Subgoal", "g", "h", "f", "Conflict set", "Result"]
 _REASONS = {"loop": "loop", "bound": "at the bound", "too dear": "f too high", "looking for more": "look for more"}
 
 
@@ -39,20 +39,18 @@ def table(trace: Trace) -> TextTable:
                 case Expanded(node, moves):
                     rows[-1]["Conflict set"] = listing(moves, partial(trace.ranked, node)) or "(empty)"
                 case Backtracked(node) if node != called:
-                    rows.append({"Path": listing([*scene.path, node], names.__getitem__, from_end=True)})
+                    rows.append({"Path": path_names(trace, [*scene.path, node])})
             results = [_result(trace, event, scene, called), *remarks([event], names)]
             if any(results) and rows:
                 rows[-1]["Result"] = "; ".join(filter(None, [rows[-1].get("Result"), *results]))
-    headings = {"Rule": rule_heading(trace.sides), "Conflict set": conflict_heading(trace)}
-    header = [headings.get(name, name) for name in _HEADER]
-    return TextTable(header, [[row.get(name, "") for name in _HEADER] for row in rows])
+    return table_of(trace, _COLUMNS, rows)
 
 
 def _call(trace: Trace, scene: Scene, entered: int, weighted: bool) -> dict[str, str]:
-    node, names = scene.nodes[entered], trace.names
+    node = scene.nodes[entered]
     row = {
         "Rule": f"({origin(node)})" if node.parent is None else str(saying(trace, node.parent, node.move)),
-        "Path": listing(scene.path, names.__getitem__, from_end=True),
+        "Path": path_names(trace, scene.path),
         "Subgoal": subgoal(node),
     }
     if node.h is not None:

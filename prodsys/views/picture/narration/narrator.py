@@ -16,7 +16,7 @@ from prodsys.views.drawing import Drawing
 from prodsys.views.picture.figures import drawing_of, size_of
 from prodsys.views.picture.story import Arc, Choice, Listing, Look, Node, Question, Step, Story
 from prodsys.views.picture.wording import equations, label, series
-from prodsys.views.results import in_a_row
+from prodsys.views.plans import in_a_row
 from prodsys.views.trace.words import saying
 
 MOST_LISTED, MOST_CHOICES = 16, 8
