@@ -32,6 +32,10 @@ class Code:
         self.is_pure = is_pure  # whether it only reads its data
         self._namespace = {"inf": math.inf, **namespace}
 
+    def is_like(self, other: "Code") -> bool:
+        """Whether it is the same text over the same tables, and so the same function."""
+        return (self.source, self._namespace, self.data) == (other.source, other._namespace, other.data)
+
     def python(self) -> Callable[..., Any]:
         filename = f"<prodsys {self.name} {zlib.crc32(self.source.encode()):08x}>"
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)

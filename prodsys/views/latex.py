@@ -21,7 +21,7 @@ _TYPED = str.maketrans(  # in a typewriter font, where each character must keep 
 )
 _PER_LINE = 62  # characters of small text across a page
 _LINES_PER_PIECE = 36
-_WRITING_ROOM = r"\rule{0pt}{2.6em}"
+_WRITING_ROOM = r"\rule[-2em]{0pt}{2em}"
 
 
 def escaped(text: str) -> str:
@@ -42,8 +42,9 @@ def latex_table(table: TextTable) -> Iterator[str]:
             used = 0
         pieces[-1].append(row)
         used += height
+    size = r"\footnotesize" if sum(_word_widths([header, *rows])) <= _PER_LINE else r"\scriptsize"
     for piece in pieces:
-        yield r"{\par\noindent\footnotesize\setlength{\tabcolsep}{3pt}%"
+        yield r"{\par\noindent" + size + r"\setlength{\tabcolsep}{3pt}\renewcommand{\arraystretch}{1.2}%"
         yield rf"\begin{{tabular}}{{|{layout}|}}\hline"
         yield _row(header, r"\bfseries")
         yield from map(_row, piece)
@@ -53,11 +54,17 @@ def latex_table(table: TextTable) -> Iterator[str]:
 def _shares(rows: list[list[list[str]]]) -> list[float]:
     """Each column has room for its longest word, and what is left goes where there is most text."""
     texts = [[line for cell in column for line in cell] for column in zip(*rows, strict=True)]
-    words = [2 + max((columns(word) for line in lines for word in line.split()), default=0) for lines in texts]
-    wishes = [sqrt(max(2 + max(map(columns, lines)) - word, 0)) for lines, word in zip(texts, words, strict=True)]
+    words = _word_widths(rows)
+    wishes = [sqrt(max(3 + max(map(columns, lines)) - word, 0)) for lines, word in zip(texts, words, strict=True)]
     spare = max(_PER_LINE - sum(words), 0) / (sum(wishes) or 1)
     widths = [word + spare * wish for word, wish in zip(words, wishes, strict=True)]
     return [width / sum(widths) for width in widths]
+
+
+def _word_widths(rows: list[list[list[str]]]) -> list[int]:
+    """Of the longest in each column, with its margins."""
+    words = ([word for cell in column for line in cell for word in line.split()] for column in zip(*rows, strict=True))
+    return [3 + max(map(columns, each), default=0) for each in words]
 
 
 def _height(cell: list[str], share: float) -> int:

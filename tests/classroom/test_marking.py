@@ -1,12 +1,14 @@
 """`check --against`, `--require`, many files at once, and `verify` of an order."""
 
 import csv
+import re
 from itertools import permutations
 
 import pytest
 
 import prodsys
 from prodsys import InputError
+from prodsys.files import RULESETS
 from prodsys.search.events import Selected
 
 COUNTER = "state x: 0..4 rule UP when x < 4 then x := x + 1 start x = 0 goal x == 3"
@@ -35,14 +37,28 @@ def test_the_nearest_difference(change, kind, moves):
         assert (result.difference.kind, result.difference.path.moves) == (kind, ("UP",) * moves)
 
 
+def test_rules_that_differ_only_in_a_table():
+    for change in ("size=[4, 2]", "wanted=1"):
+        assert prodsys.check(prodsys.load("jugs", set=change), against="jugs").equivalent is False
+    dearer = prodsys.load("graph", set="cost={(S, A): 1, (S, B): 2, (A, C): 1, (B, C): 2.5, (C, G): 6}")
+    assert prodsys.check(dearer, against="graph").difference.kind == "cost"
+
+
 @pytest.mark.parametrize("name", ["puzzles/nim", "hanoi_reduction", "puzzles/water_sort", "puzzles/knapsack"])
-def test_a_file_is_never_different_from_itself(name):
-    assert prodsys.check(name, against=name, max_states=300, audit_states=1, engine="python").equivalent is not False
+def test_the_names_of_rules_make_no_difference(name):
+    renamed = re.sub(r"^rule (\w+)", r"rule \1_2", (RULESETS / f"{name}.rules").read_text("utf-8"), flags=re.MULTILINE)
+    result = prodsys.check(prodsys.loads(renamed), against=name, max_states=300, audit_states=1, engine="python")
+    assert result.difference is None
+    assert result.states > 10
 
 
 def test_games_and_partial_comparisons():
     assert prodsys.check(prodsys.load("puzzles/nim", set="payoff 7"), against="puzzles/nim").difference.kind == "payoff"
-    partly = prodsys.check("tiles", against="tiles", max_states=50)
+    informed = prodsys.load("fifteen", set="heuristic mine = 0")
+    assert prodsys.check(informed, against="fifteen", max_states=50, audit_states=50, engine="python").equivalent
+    partly = prodsys.check(
+        prodsys.load("tiles", set="deadend board[1, 1] == board[1, 2]"), against="tiles", max_states=50
+    )
     assert (partly.status, partly.equivalent) == ("incomplete", None)
     with pytest.raises(InputError, match="it has the variables `at`, and the reference `water`"):
         prodsys.check("graph", against="jugs")

@@ -20,7 +20,7 @@ def as_json(capsys, *words):
     return code, json.loads(capsys.readouterr().out)
 
 
-@pytest.mark.parametrize("name", ["solve", "explore", "verify", "check", "compare", "cache"])
+@pytest.mark.parametrize("name", ["solve", "explore", "verify", "check", "compare", "sample", "cache"])
 def test_the_api_has_each_option_of_a_command(name):
     options = {each.name for each in load_command(name).params}
     assert options - PRINTING - {"file", "files"} <= set(inspect.signature(getattr(prodsys, name)).parameters)
