@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 from itertools import filterfalse
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -38,30 +38,13 @@ _MOST_STARTS = 16  # that a heuristic is asked about, for each state
 _kept: WeakKeyDictionary[RuleSet, dict[str, Backward | None]] = WeakKeyDictionary()  # what cases give, by purpose
 
 
-class Inverses:
-    """The backward problems of one job. What is regressed on demand is kept for all its searches, but no longer."""
-
-    def __init__(self, monitor: Monitor) -> None:
-        self._monitor = monitor
-        self._on_demand = cache(lambda rules, purpose: inverse.on_demand(rules.program, purpose, monitor.check))
-
-    def of(self, rules: RuleSet, purpose: str) -> Backward | None:
-        """None if a limit has been reached, and then any search stops before it begins."""
-        self._monitor.phase, kept = "deriving inverse rules", _kept.setdefault(rules, {})
-        with self._monitor.stoppable():
-            if purpose not in kept:
-                kept[purpose] = inverse.from_cases(rules.program, purpose, self._monitor.check)
-            return kept[purpose] or self._on_demand(rules, purpose)
-        return None
-
-
-def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, inverses: Inverses) -> Formulation:
+def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
     """`direction` is "backward" or "both"."""
     if options.wanted != FIRST and (direction == "both" or len(rules.model.starts) > 1):
         where = "from both ends" if direction == "both" else "backward from a file with several starts"
         raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
     forward = formulation.forward(rules, heuristic)._replace(direction=direction)
-    if (back := inverses.of(rules, inverse.PLAN if options.wanted == FIRST else inverse.EVERY_PLAN)) is None:
+    if (back := _derived(rules, inverse.PLAN if options.wanted == FIRST else inverse.EVERY_PLAN, monitor)) is None:
         return forward
     estimate, notes = _estimate(rules, back, heuristic)
     backward_space, reading = evolve(back.space, heuristic=estimate), back.reading
@@ -89,7 +72,7 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
         raise InputError(Diagnostic("`explore` goes one way at a time", None, "use `forward` or `backward`"))
     if rules.kind != PATH:
         raise InputError(f"`--direction backward` does not apply to {rules.kind}")
-    forward, back = formulation.forward(rules), Inverses(monitor).of(rules, inverse.EVERY_STATE)
+    forward, back = formulation.forward(rules), _derived(rules, inverse.EVERY_STATE, monitor)
     return forward._replace(space=back.space) if back else forward
 
 
@@ -105,6 +88,16 @@ def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) 
             hint = "leave it out, or search one way" + (", or use `--strategy bfs`" if option == "bound" else "")
             raise InputError(Diagnostic(f"from both ends, `{chosen.name}` does not take `--{option}`", None, hint))
     return evolve(chosen, procedure=bidirectional.ucs if chosen.informed and not posed.heuristic else chosen.both)
+
+
+def _derived(rules: RuleSet, purpose: str, monitor: Monitor) -> Backward | None:
+    """None if a limit has been reached, and then any search stops before it begins."""
+    monitor.phase, kept = "deriving inverse rules", _kept.setdefault(rules, {})
+    with monitor.stoppable():
+        if purpose not in kept:
+            kept[purpose] = inverse.from_cases(rules.program, purpose, monitor.check)
+        return kept[purpose] or inverse.on_demand(rules.program, purpose, monitor.check)
+    return None
 
 
 def only_reached(space: Space, monitor: Monitor) -> Space:

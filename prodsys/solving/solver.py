@@ -22,9 +22,9 @@ from prodsys.solving.formulation import Formulation, UnusableSymmetry
 if TYPE_CHECKING:
     from prodsys.pddl.task import Task
     from prodsys.results.trace import Trace
-    from prodsys.solving.directions import Inverses
 
 BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
+BLIND_REGRESSIONS = 256  # the same where subgoals are regressed on demand, which takes far longer for each
 
 
 class Tracing(NamedTuple):
@@ -47,7 +47,6 @@ class Solver:
     tracing: Tracing | None
     monitor: Monitor
     _trace: "Trace | None" = field(default=None, init=False)  # only the first search is recorded
-    _inverses: "Inverses | None" = field(default=None, init=False)
 
     def __attrs_post_init__(self) -> None:
         self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
@@ -85,7 +84,9 @@ class Solver:
             result = Portfolio(cast("Task", searched), self._pose, self._search, self.monitor).solve()
         elif self.heuristic != "auto" or "auto" in rules.heuristics:
             posed = self._pose(searched, heuristics.resolve(searched, self.heuristic, self.monitor))
-            result = self._search(posed, BLIND_EXPANSIONS if self._may_derive_heuristic(rules) else UNBOUNDED)
+            is_slow = not (self.direction == "forward" or posed.space.has_native or posed.space.has_gains)
+            blind = BLIND_REGRESSIONS if is_slow else BLIND_EXPANSIONS
+            result = self._search(posed, blind if self._may_derive_heuristic(rules) else UNBOUNDED)
         if result is None or is_unfinished(result):
             from prodsys.solving.heuristics.auto import in_rounds
 
@@ -162,8 +163,7 @@ class Solver:
             posed = formulation.forward(rules, heuristic)
             note = "With gains no meeting proves a plan the best, so only the forward side was searched."
             return posed._replace(notes=(*posed.notes, note))
-        self._inverses = self._inverses or directions.Inverses(self.monitor)
-        return directions.pose(rules, self.direction, heuristic, self.options, self._inverses)
+        return directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
 
     def _strategy_for(self, posed: Formulation) -> Strategy:
         given, options = self.given, self.options
