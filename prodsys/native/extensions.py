@@ -82,6 +82,14 @@ def numba_type(annotation: Any) -> Any:
     return {int: types.int64, float: types.float64, bool: types.boolean}.get(annotation)
 
 
+def apart(access: Any, name: str) -> Any:
+    """Tell LLVM that a load or store never touches what one with another name does."""
+    module = access.module
+    kind = module.add_metadata([name, module.add_metadata(["prodsys"]), WORD(0)])
+    access.set_metadata("tbaa", module.add_metadata([kind, kind, WORD(0)]))
+    return access
+
+
 def _instruction(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], None]:
     def define(emit: Callable[..., Any]) -> None:
         def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
@@ -107,6 +115,14 @@ _instruction(machine.load_shared, types.int64, _INTS)(
 _instruction(machine.add_shared, types.int64, _INTS, types.int64)(
     lambda builder, place, amount: builder.atomic_rmw("add", _INTS.place(builder, place, WORD(0)), amount, "acq_rel")
 )
+
+
+@_instruction(machine.fixed, types.int64, types.int64, types.int64)
+def _fixed(builder: Any, number: Any, value: Any) -> Any:
+    """A call of a function that is only defined when machine code is made."""
+    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [WORD, WORD]), "fixed")
+    function.attributes.update(["readnone", "nounwind"])
+    return builder.call(function, [number, value])
 
 
 def _indirect_call(function: Any, result: Any) -> None:
@@ -143,7 +159,7 @@ def _type_store(_: Any) -> Any:
 
 @lower_builtin(operator.getitem, PointerType, types.int64)
 def _load(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    item = builder.load(call.args[0].place(builder, *arguments))
+    item = apart(builder.load(call.args[0].place(builder, *arguments)), "item")
     if item.type in (WORD, DOUBLE):
         return item
     return builder.sext(item, WORD) if item.type == INT32 else builder.zext(item, WORD)
@@ -152,7 +168,8 @@ def _load(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
 @lower_builtin(operator.setitem, PointerType, types.int64, types.Any)
 def _store(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
     place, item = call.args[0].place(builder, *arguments[:2]), arguments[2]
-    builder.store(item if call.args[0].python_class.width == 8 else builder.trunc(item, place.type.pointee), place)
+    item = item if call.args[0].python_class.width == 8 else builder.trunc(item, place.type.pointee)
+    apart(builder.store(item, place), "item")
     return context.get_dummy_value()
 
 

@@ -1,5 +1,6 @@
 """LLVM, through llvmlite: optimising a module, making machine code of it, and loading that into this process."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -18,8 +19,8 @@ def identity() -> str:
     return repr((binding().llvm_version_info, binding().get_process_triple(), _processor()))
 
 
-def parse(assembly: str) -> Any:
-    module = binding().parse_assembly(assembly, binding().create_context())
+def parse(assembly: str, context: Any = None) -> Any:
+    module = binding().parse_assembly(assembly, context or binding().create_context())
     module.triple, module.data_layout = binding().get_process_triple(), str(_target_machine().target_data)
     return module
 
@@ -31,6 +32,7 @@ def optimise(module: Any) -> None:
             symbol.linkage = "internal"
     options = binding().create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
+    options.loop_unrolling = not _uses_fixed(module)  # in a strategy they are shorter still
     machine = _target_machine()  # the passes do not keep it alive
     passes = binding().create_pass_builder(machine, options)
     manager = passes.getModulePassManager()
@@ -39,7 +41,39 @@ def optimise(module: Any) -> None:
     manager.detach()
 
 
+def with_fixed(bitcode: bytes, constants: Mapping[int, int | bytes]) -> Any:
+    """The module, optimised again with a definition of `machine.fixed`.
+
+    For each of these numbers that gives a constant: an integer, or the address of the entry of some more bitcode, which
+    is inlined where it is called. For any other number it gives the value that it is passed.
+    """
+    context = binding().create_context()
+    module = binding().parse_bitcode(bitcode, context)
+    declarations, choices, chosen = [], [], "%value"
+    for number, constant in constants.items():
+        text = str(constant) if isinstance(constant, int) else f"ptrtoint (ptr @routine{number} to i64)"
+        if isinstance(constant, bytes):
+            routine = binding().parse_bitcode(constant, context)
+            routine.get_function("entry").add_function_attribute("alwaysinline")
+            routine.get_function("entry").name = f"routine{number}"
+            module.link_in(routine)
+            declarations.append(f"declare void @routine{number}()")
+        choices.append(f"%is{number} = icmp eq i64 %number, {number}")
+        choices.append(f"%choice{number} = select i1 %is{number}, i64 {text}, i64 {chosen}")
+        chosen = f"%choice{number}"
+    definition = ["define i64 @fixed(i64 %number, i64 %value) alwaysinline {", *choices, f"ret i64 {chosen}", "}"]
+    module.link_in(parse("\n".join([*declarations, *definition]), context))
+    optimise(module)
+    return module
+
+
+def _uses_fixed(module: Any) -> bool:
+    return any(function.name == "fixed" for function in module.functions)
+
+
 def machine_code(module: Any) -> bytes:
+    if _uses_fixed(module):
+        module = with_fixed(module.as_bitcode(), {})
     code: bytes = _target_machine().emit_object(module)
     return code
 

@@ -66,6 +66,11 @@ class Pointer(Generic[Item]):
         """A copy of the first items. Not for compiled code."""
         return array(self.typecode, (ctypes.c_char * (count * self.width)).from_address(self.address).raw)
 
+    def view(self, count: int) -> Any:
+        """A `memoryview` of the first items, which is much quicker to index. Not for compiled code."""
+        memory: Any = memoryview((ctypes.c_char * (count * self.width)).from_address(self.address))
+        return memory.cast("B").cast(self.typecode)
+
 
 class Ints(Pointer[int]):
     typecode, element, width = "q", ctypes.c_int64, 8
@@ -158,6 +163,7 @@ class Routine(Record):
     ) -> None:
         super().__init__(data=0 if data is None else data)
         self.function, self.pure = function, pure
+        self.code: Any = None  # its `MachineCode`, once it is linked
 
     def __bool__(self) -> bool:
         return self.entry != 0
@@ -196,6 +202,12 @@ def call_float(entry: int, *arguments: Any) -> float:
     return float(_call(ctypes.c_double, entry, arguments))
 
 
+def c_function(entry: int, parameters: int) -> Callable[..., int]:
+    """For Python to call many times, with integers alone. Unlike `call_int`, it passes on no callback's exception."""
+    function: Callable[..., int] = _prototype(ctypes.c_int64, *[int] * parameters)(entry)
+    return function
+
+
 def _call(result: Any, entry: int, arguments: tuple[Any, ...]) -> Any:
     words = [getattr(each, "address", each) for each in arguments]
     value = _prototype(result, *map(type, words))(entry)(*words)
@@ -226,6 +238,11 @@ class Callback:
 @cache
 def _prototype(result: Any, *kinds: type) -> Any:
     return ctypes.CFUNCTYPE(result, *(ctypes.c_double if kind is float else ctypes.c_int64 for kind in kinds))
+
+
+def fixed(number: int, value: int) -> int:
+    """The value, which stays the same throughout a run. A `Specialisation` may have a constant for its number."""
+    return value
 
 
 def popcount(word: int) -> int:

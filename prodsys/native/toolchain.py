@@ -9,7 +9,7 @@ processes cannot mix theirs up, and a warm start imports neither Numba nor NumPy
 import os
 import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from inspect import get_annotations
 from pathlib import Path
@@ -24,6 +24,7 @@ from prodsys.native.reach import fingerprint, reach
 from prodsys.native.resources import why_no_native_tier
 
 _MOST_LOADED = 128
+_LARGEST_INLINED = 16_000  # bytes of bitcode. Beside a longer routine, a call costs next to nothing
 
 
 class _Loaded(NamedTuple):
@@ -45,6 +46,7 @@ class MachineCode(ABC):
         if why := why_no_native_tier():
             raise InputError(Diagnostic(f"there is no native tier here: {why}", None, "leave out `--engine native`"))
         self.entry = cache_entry("code", _toolchain(), *sources)
+        self.bitcode_entry = self.entry.with_suffix(".bitcode")  # the optimised module, for a `Specialisation`
 
     @abstractmethod
     def _compile(self) -> _Loaded: ...
@@ -68,6 +70,10 @@ class MachineCode(ABC):
         """Load code that needs nothing of the process that made it."""
         return self._remember(_Loaded(*llvm.load(code), []))
 
+    def _write(self, code: bytes, bitcode: bytes) -> None:
+        write_cached(self.bitcode_entry, bitcode)
+        write_cached(self.entry, code)
+
     def _remember(self, loaded: _Loaded) -> _Loaded:
         _loaded.pop(self.entry, None)
         _loaded[self.entry] = loaded
@@ -89,8 +95,8 @@ class DirectCompilation(MachineCode):
 
         module = llvm.parse(translate(self.generated))
         llvm.optimise(module)
-        code = llvm.machine_code(module)
-        write_cached(self.entry, code)
+        bitcode, code = module.as_bitcode(), llvm.machine_code(module)
+        self._write(code, bitcode)
         return self.adopt(code)
 
 
@@ -106,26 +112,52 @@ class Compilation(MachineCode):
 
     def portable_code(self) -> bytes | None:
         """Compile for another process. None if the code needs something of this one."""
-        code, is_portable = self._translate()
+        code, bitcode, is_portable = self._translate()
         if is_portable:
-            write_cached(self.entry, code)
+            self._write(code, bitcode)
         return code if is_portable else None
 
     def _compile(self) -> _Loaded:
-        code, is_portable = self._translate()
+        code, bitcode, is_portable = self._translate()
         loaded = _Loaded(*llvm.load(code), [] if is_portable else self.reached)
         # A compilation that was abandoned at a limit goes on, and meanwhile its caller may change a global.
         if Compilation(self.function, self.parameters).entry == self.entry:
             self._remember(loaded)
             if is_portable:
-                write_cached(self.entry, code)
+                self._write(code, bitcode)
         return loaded
 
-    def _translate(self) -> tuple[bytes, bool]:
+    def _translate(self) -> tuple[bytes, bytes, bool]:
         from prodsys.native.translate import translate
 
         module, is_portable = translate(self.function, self.parameters, self.reached)
-        return llvm.machine_code(module), is_portable
+        bitcode = module.as_bitcode()
+        return llvm.machine_code(module), bitcode, is_portable
+
+
+class Specialisation(MachineCode):
+    """Of compiled code, with constants for some numbers of `machine.fixed`. Other code stands for its address."""
+
+    def __init__(self, general: MachineCode, constants: Mapping[int, int | MachineCode]) -> None:
+        self.general, self.constants = general, constants
+        names = {number: each if isinstance(each, int) else each.entry.name for number, each in constants.items()}
+        super().__init__(general.entry.name, repr(names))
+
+    def is_possible(self) -> bool:
+        return os.path.exists(self.general.bitcode_entry)
+
+    def _compile(self) -> _Loaded:
+        if (general := read_cached(self.general.bitcode_entry)) is None:
+            return self.general.load()
+        constants: dict[int, int | bytes] = {}
+        for number, each in self.constants.items():
+            if isinstance(each, int):
+                constants[number] = each
+            elif (bitcode := read_cached(each.bitcode_entry)) and len(bitcode) <= _LARGEST_INLINED:
+                constants[number] = bitcode
+        code = llvm.machine_code(llvm.with_fixed(general, constants))
+        write_cached(self.entry, code)
+        return self.adopt(code)
 
 
 def compile_native(*functions: Callable[..., Any]) -> list[int]:
@@ -137,7 +169,7 @@ def link(*records: Record) -> None:
     for routine, function in _unlinked(records):
         compilation = DirectCompilation(function) if isinstance(function, Generated) else Compilation(function)
         vars(routine)["(code)"] = loaded = compilation.load()  # keeps it alive
-        routine.entry = loaded.address
+        routine.entry, routine.code = loaded.address, compilation
 
 
 def hand_written(*records: Record) -> list[Compilation]:

@@ -26,7 +26,7 @@ from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_
 from prodsys.errors import InputError
 from prodsys.files import PACKAGE
 from prodsys.native import llvm
-from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, numba_type
+from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, apart, numba_type
 from prodsys.native.reach import SPECIAL_METHODS, dependencies
 from prodsys.native.refusals import needs_interpreter, refusal
 
@@ -42,9 +42,13 @@ class Translation(NamedTuple):
 
 
 class _Unoptimised(JITCodeLibrary):
+    is_rare = False
+
     def add_ir_module(self, module: Any) -> None:
         """Numba marks signed overflow as undefined. Hashes and masks need it to wrap."""
         for function in module.functions:
+            if self.is_rare and function.blocks:
+                function.attributes.update(["noinline", "cold"])
             for block in function.blocks:
                 for instruction in block.instructions:
                     if "nsw" in instruction.flags:
@@ -117,8 +121,9 @@ def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
     flags.error_model = "numpy" if _is_in_package(function) else "python"  # only users' code has its divisors checked
-    flags.forceinline = not hasattr(function, "rarely")
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
+    library.is_rare = hasattr(function, "rarely")
+    flags.forceinline = not library.is_rare
     returns = numba_type(function.__annotations__.get("return"))
     result = compiler.compile_extra(_TYPING, _TARGET, function, argument_types, returns, flags, {}, library=library)
     library.finalize()
@@ -205,14 +210,15 @@ def _field(context: Any, builder: Any, record: RecordType, value: Any, name: str
 @lower_getattr_generic(RecordType)
 def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> Any:
     kind, place = _field(context, builder, record, value, name)
-    return builder.icmp_signed("!=", builder.load(place), WORD(0)) if kind == types.boolean else builder.load(place)
+    word = apart(builder.load(place), f"field {name}")
+    return builder.icmp_signed("!=", word, WORD(0)) if kind == types.boolean else word
 
 
 @lower_setattr_generic(RecordType)
 def _set_field(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
     kind, place = _field(context, builder, call.args[0], arguments[0], name)
     value = context.cast(builder, arguments[1], call.args[1], kind)
-    builder.store(builder.zext(value, WORD) if kind == types.boolean else value, place)
+    apart(builder.store(builder.zext(value, WORD) if kind == types.boolean else value, place), f"field {name}")
 
 
 def _special_method(builtin: Callable[..., Any], name: str) -> None:

@@ -18,6 +18,8 @@ from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Move, Solution, Space, State
 
+_NO_MOVE = object()  # a move may be any value, even None
+
 
 class Pointers(Protocol):
     def goals(self) -> list[int]: ...
@@ -44,18 +46,19 @@ def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dic
 @collector_paused()
 def path_to(node: int, graph: Pointers, space: Space) -> Solution:
     """Follow the pointers back to a start. A free move may tie a start to a parent, and a gain may link it to one."""
-    starts, states = set(space.starts), {node: graph.state(node)}
+    pointers = getattr(graph, "finished", graph)  # a native container has a quicker form for this
+    starts, states = set(space.starts), {node: pointers.state(node)}
     may_pass_starts = space.has_gains and hasattr(graph, "g")
 
     def is_first(node: int) -> bool:
         return states[node] in starts and not (may_pass_starts and cast(Costed, graph).g(node) < 0)
 
-    while not is_first(node) and (parents := graph.parents(node)):
+    while not is_first(node) and (parents := pointers.parents(node)):
         checkpoint()
         node = parents[0]
         if node in states:
             raise InputError("the strategy's parent pointers go round in a circle")
-        states[node] = graph.state(node)
+        states[node] = pointers.state(node)
     return _with_moves(list(reversed(states)), states, graph, space)
 
 
@@ -71,17 +74,17 @@ def circle_behind(node: int, graph: Costed, space: Space) -> Solution | None:
 
 
 def _with_moves(nodes: list[int], states: dict[int, State], graph: Pointers, space: Space) -> Solution:
+    def cheapest_in_python(parent: int, child: int) -> Move:
+        arcs = [arc for arc in space.successors.python()(states[parent]) if arc[1] == states[child]]
+        return min(arcs, key=itemgetter(2))[0] if arcs else _NO_MOVE
+
+    finished = getattr(graph, "finished", None)  # machine code is at hand, and the Python for many rules would be slow
     moves = []
     for parent, child in pairwise(nodes):
         checkpoint()
-        if hasattr(graph, "arcs_between"):  # machine code is at hand, and the Python for many rules would be slow
-            arcs = graph.arcs_between(parent, child)
-        else:
-            successors = space.successors.python()(states[parent])
-            arcs = [(move, cost) for move, state, cost in successors if state == states[child]]
-        if not arcs:
+        moves.append(finished.cheapest_move(parent, child, _NO_MOVE) if finished else cheapest_in_python(parent, child))
+        if moves[-1] is _NO_MOVE:
             raise InputError("the strategy linked a node to a parent from which no move leads to it")
-        moves.append(min(arcs, key=itemgetter(1))[0])
     return Solution(tuple(map(states.__getitem__, nodes)), tuple(moves))
 
 

@@ -48,3 +48,26 @@ def test_a_mistake_counts_only_once_its_turn_comes(monkeypatch):
     assert prodsys.solve(prodsys.loads(FAN + "goal x == 16999"), engine="native", strategy="bfs").expanded == 8000
     with pytest.raises(prodsys.InputError, match="x = 8000"):
         prodsys.solve(prodsys.loads(FAN + "goal x == 17001"), engine="native", strategy="bfs")
+
+
+@pytest.mark.parametrize(("name", "bits", "ties"), [("astar", 40, 0), ("ucs", 100, 1), ("modified-a", 18, 2)])
+def test_a_large_graph_is_that_of_the_python_tier_although_its_rows_widen(name, bits, ties):
+    """The costs are whole and small until well after the scout has begun. Then one is not whole."""
+    chance, size = random.Random(1), 100_000
+    arcs = [(node, chance.randrange(size - 1), chance.randint(1, 2)) for node in range(size - 1) for _ in range(3)]
+    whole = Digraph(size, arcs, [0], {size - 1}, set(), [0] * size)
+    late = run("ucs", whole, "native", bits).run.context["graph"].state(80_000)
+    graph = Digraph(size, [*arcs, (late, size - 1, 2.5)], [0], {size - 1}, set(), [0] * size)
+    python, native = (run(name, graph, tier, bits, ties=ties) for tier in ("python", "native"))
+    assert python.solutions
+    assert native.run.counters.stored > 1.1 * graph_container._LARGE
+    assert not native.run.context["graph"].is_short
+    assert (native.run.counters, native.solutions) == (python.run.counters, python.solutions)
+
+
+@pytest.mark.parametrize(("cost", "h"), [(2**17 - 2, 0), (2**17 - 1, 0), (1, 2**16 - 3), (1, 2**16 - 2), (1, 2**16)])
+def test_a_row_holds_numbers_on_both_sides_of_its_limits(cost, h):
+    graph = Digraph(3, [(0, 1, cost), (1, 2, 2**16)], [0], {2}, set(), [0, h, 0])
+    container = run("astar", graph, "native").run.context["graph"]
+    assert [container.g(node) for node in range(3)] == [0, cost, cost + 2**16]
+    assert [container.known_h(node) for node in range(3)] == [0, h, 0]

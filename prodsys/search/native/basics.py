@@ -6,7 +6,7 @@ from math import isnan
 from typing import Any
 
 from prodsys.errors import Mistake
-from prodsys.native.machine import Ints, Record, Routine, load_shared
+from prodsys.native.machine import Ints, Record, Routine, call_float, call_int, fixed, load_shared
 from prodsys.native.memory import Memory
 from prodsys.search.context import Context
 from prodsys.search.options import Options
@@ -14,6 +14,7 @@ from prodsys.search.outcomes import Stopped
 from prodsys.search.space import Function, State
 
 MOVE, COST, CHILD = range(3)  # the places in a record of `successors`
+WORDS, SUCCESSORS, GOAL, DEADEND, HEURISTIC = range(5)  # the numbers of what is `fixed`: see `tailoring`
 
 
 class Settings(Record):
@@ -70,6 +71,10 @@ class Meter(Record):
         routines = (self.successors, self.goal, self.deadend, self.heuristic)
         return all(routine.pure for routine in routines if routine.function)
 
+    def width(self) -> int:
+        """`words`, as a constant if the code is tailored."""
+        return fixed(WORDS, self.words)
+
     def limit_now(self) -> int:
         return load_shared(self.starts.moved(self.address))
 
@@ -86,16 +91,28 @@ class Meter(Record):
         return count
 
     def arcs(self, state: Ints, out: Ints) -> int:
-        return self.unless_mistaken(self.successors.fill(state, out), state)
+        return self.unless_mistaken(self.successors_unchecked(state, out), state)
+
+    def successors_unchecked(self, state: Ints, out: Ints) -> int:
+        return call_int(fixed(SUCCESSORS, self.successors.entry), state.moved(self.successors.data), state, out)
 
     def is_goal(self, state: Ints) -> bool:
-        return self.unless_mistaken(self.goal.test(state), state) != 0
+        return self.holds(fixed(GOAL, self.goal.entry), self.goal, state)
 
     def is_deadend(self, state: Ints) -> bool:
-        return bool(self.deadend) and self.unless_mistaken(self.deadend.test(state), state) != 0
+        entry = fixed(DEADEND, self.deadend.entry)
+        return entry != 0 and self.holds(entry, self.deadend, state)
+
+    def holds(self, entry: int, test: Routine, state: Ints) -> bool:
+        """The data is passed as a pointer, like the routine's own parameter, or the call could not be inlined."""
+        return self.unless_mistaken(call_int(entry, state.moved(test.data), state), state) != 0
+
+    def h_unchecked(self, state: Ints) -> float:
+        entry = fixed(HEURISTIC, self.heuristic.entry)
+        return call_float(entry, state.moved(self.heuristic.data), state) if entry else 0.0
 
     def h(self, state: Ints) -> float:
-        h = self.heuristic.measure(state) if self.heuristic else 0.0
+        h = self.h_unchecked(state)
         if isnan(h):
             self.blame(state)
         return h

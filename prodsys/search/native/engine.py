@@ -1,6 +1,7 @@
 """Running a strategy as machine code."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from prodsys.errors import InputError, Mistake
@@ -30,17 +31,18 @@ def space_code(context: Context) -> list[toolchain.Compilation]:
 def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]:
     """Compile the strategy and the space, and give the call that runs them."""
 
-    def compile_all() -> int:
+    def compile_all() -> tuple[toolchain.Compilation, int]:
         containers = [context[name] for name in context.names]
         toolchain.link(*containers)
-        return strategy_code(function, context).address()
+        code = strategy_code(function, context)
+        return code, code.address()
 
     if context.monitor.needs_polling and context.monitor.limits.seconds is not None:
         raise InputError("no thread can be started to hold machine code to the time limit; leave out `--engine native`")
     context.monitor.phase = "compiling"
-    entry = context.monitor.wait(compile_all, abandon=True)
+    code, general = context.monitor.wait(compile_all, abandon=True)
 
-    def run(context: Context) -> int:
+    def run(entry: int, context: Context) -> int:
         containers, meter = [context[name] for name in context.names], context["meter"]
         outcome = call_int(entry, *containers, *_arguments(function, context))
         if outcome != -1:
@@ -56,12 +58,17 @@ def prepare(function: Callable[..., Any], context: Context) -> Callable[[], int]
             "loops over successors on the native tier; `--engine python` will show where"
         )
 
-    def search() -> int:
+    def search(entry: int) -> int:
         if context.names[:1] == ("path",):
             from prodsys.search.native import parallel
 
             if (workers := parallel.size(function, context)) > 1:
-                return parallel.WorkerPool(function, context, workers).search(run)
-        return run(context)
+                return parallel.WorkerPool(function, context, workers).search(partial(run, entry))
+        return run(entry, context)
 
-    return lambda: context.monitor.wait(search, abandon=False)
+    work = partial(search, general)
+    if "path" in context.names and context.space.opposite is None:
+        from prodsys.search.native.tailoring import search_with_best_code, tailored
+
+        work = partial(search_with_best_code, search, general, tailored(code, context), context)
+    return lambda: context.monitor.wait(work, abandon=False)

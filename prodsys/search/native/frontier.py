@@ -2,6 +2,7 @@
 
 A small cache remembers the last entry of recent buckets. If it forgets one, the next entry starts another bucket,
 which sorts just behind it. So whole-number costs take constant time, and any others are still ordered exactly.
+Entries that have been taken are used again, except where their numbers serve as ages.
 """
 
 from math import inf
@@ -14,7 +15,7 @@ from prodsys.search.native.states import MOST_NODES, States
 from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 
 _UNSEEN, _CLOSED = 0, -1  # in place of a node's entry
-_LAST, _GONE = 0, -1  # in place of a link, which is an entry's number above its node's; below them, ~age
+_LAST = 0  # in place of a link, which is an entry's number above its node's. A negative one is ~age
 _PRIORITY, _H, _AGE, _LINK, _BUCKET = range(5)
 _CACHE_BITS = 12
 _LOW_HALF = 2**32 - 1
@@ -25,19 +26,30 @@ class Entries(Record):
     next: Ints  # for each entry, counted from 1, the link to the one after it
     count: int
     room: int
+    free: int  # the first of a list of entries that may be used again, or 0
+    pushes: int
     latest: Ints32  # for each node, its one entry that is not stale
     nodes: int
     node_room: int
 
     def add(self, node: int) -> int:
-        self.count += 1
+        entry = self.free
+        self.pushes += 1
+        self.count += entry == 0
         if self.count >= self.room or node >= self.node_room:
             self.grow(node)
         while self.nodes <= node:
             self.latest[self.nodes] = _UNSEEN
             self.nodes += 1
-        self.next[self.count], self.latest[node] = _LAST, self.count
-        return self.count
+        if entry == 0:
+            entry = self.count
+        else:
+            self.free = self.next[entry]
+        self.next[entry], self.latest[node] = _LAST, entry
+        return entry
+
+    def release(self, entry: int) -> None:
+        self.next[entry], self.free = self.free, entry
 
     def of(self, node: int) -> int:
         return self.latest[node] if node < self.nodes else _UNSEEN
@@ -78,17 +90,17 @@ class Frontier(Record):
         earlier = self.entries.of(node)
         entry = self.entries.add(node)
         if self.keeps_age and earlier > 0:  # it gets a bucket to itself
-            age = ~self.entries.next[earlier] if self.entries.next[earlier] < _GONE else earlier
+            age = ~self.entries.next[earlier] if self.entries.next[earlier] < _LAST else earlier
             self.entries.next[entry] = ~age
             self.add_bucket(priority, tie, age, entry << 32 | node)
             return
-        key = (float_bits(priority) + shift_right(float_bits(tie), 23)) * 0x2545F4914F6CDD1D
-        cached = self.cache.at(shift_right(key, 64 - _CACHE_BITS) * _BUCKET)
+        cached = self.cached(priority, tie)
         last = float_bits(cached[_LINK])
-        if last and cached[_PRIORITY] == priority and cached[_H] == tie and self.entries.next[last] == _LAST:
+        if last and cached[_PRIORITY] == priority and cached[_H] == tie:
             self.entries.next[last] = entry << 32 | node
         else:
-            self.add_bucket(priority, tie, -entry if self.newest_first else entry, entry << 32 | node)
+            age = self.entries.pushes
+            self.add_bucket(priority, tie, -age if self.newest_first else age, entry << 32 | node)
         if not self.newest_first:
             cached[_PRIORITY], cached[_H], cached[_LINK] = priority, tie, bits_float(entry)
 
@@ -121,13 +133,14 @@ class Frontier(Record):
         return False
 
     def take(self) -> int:
-        """Remove the first entry, and start fetching what the one after it will need."""
+        """Remove the first entry."""
         entries, link = self.entries, float_bits(self.heap[_LINK])
         after = entries.next[link >> 32]
         if after <= _LAST:
-            entries.next[link >> 32] = _GONE
+            cached = self.cached(self.heap[_PRIORITY], self.heap[_H])
+            if float_bits(cached[_LINK]) == link >> 32:
+                cached[_LINK] = 0.0
             self.remove_bucket()
-            after = float_bits(self.heap[_LINK])
         else:
             self.heap[_LINK] = bits_float(after)
             if self.keeps_age:  # an entry in a bucket of its own may be older than the next in this one
@@ -135,10 +148,29 @@ class Frontier(Record):
                 _move(self.heap, self.bucket(self.buckets))
                 self.buckets += 1
                 self.remove_bucket()
-        entries.next.at(after >> 32).prefetch()
-        entries.latest.at(after & _LOW_HALF).prefetch()
-        self.states.row(after & _LOW_HALF).prefetch()
+        if not self.keeps_age:
+            entries.release(link >> 32)
+        self.look_ahead()
         return link & _LOW_HALF
+
+    def look_ahead(self) -> None:
+        """Say which two nodes come next as things stand, and start fetching what the third will need."""
+        first = float_bits(self.heap[_LINK]) if self.buckets else _LAST
+        second = self.following(first)
+        third = self.following(second)
+        self.states.next = first & _LOW_HALF if first else -1
+        self.states.after_next = second & _LOW_HALF if second else -1
+        furthest = third if third else second if second else first
+        self.entries.next.at(furthest >> 32).prefetch()
+        self.entries.latest.at(furthest & _LOW_HALF).prefetch()
+        self.states.row(furthest & _LOW_HALF).prefetch()
+
+    def following(self, link: int) -> int:
+        return max(self.entries.next[link >> 32], _LAST) if link else _LAST
+
+    def cached(self, priority: float, tie: float) -> Floats:
+        key = (float_bits(priority) + shift_right(float_bits(tie), 23)) * 0x2545F4914F6CDD1D
+        return self.cache.at(shift_right(key, 64 - _CACHE_BITS) * _BUCKET)
 
     @rarely
     def add_bucket(self, priority: float, h: float, age: int, link: int) -> None:

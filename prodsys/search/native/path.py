@@ -21,7 +21,6 @@ _RECORD, _NEXT, _END, _G, _SLOT, _CHAIN, _FRAME = range(7)
 class Path(Record):
     meter: Meter
     share: Share
-    size: int  # of a record; places among the records are counted in words
     records: Ints
     record_room: int
     tip: int
@@ -45,14 +44,18 @@ class Path(Record):
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
-        super().__init__(meter=meter, size=CHILD + meter.words, wanted=context.options.wanted, shift=55)
-        self.share, self.end = Share(meter), meter.start_count * self.size
+        super().__init__(meter=meter, wanted=context.options.wanted, shift=55)
+        self.share, self.end = Share(meter), meter.start_count * self.size()
         self.grow_records()
         self.grow_frames()
         self.frames[_RECORD] = self.frames[_END] = 0
         for start in range(meter.start_count):
-            self.records[start * self.size + COST] = 0
-            copy(meter.starts.at(start * meter.words), self.state(start * self.size), meter.words)
+            self.records[start * self.size() + COST] = 0
+            copy(meter.starts.at(start * meter.words), self.state(start * self.size()), meter.words)
+
+    def size(self) -> int:
+        """Of a record. Places among the records are counted in words."""
+        return CHILD + self.meter.width()
 
     def advance(self) -> bool:
         if self.fresh:
@@ -61,13 +64,13 @@ class Path(Record):
             if self.next != self.end:
                 if self.height > self.share.depth or self.is_mine():
                     break
-                self.next += self.size
+                self.next += self.size()
             elif self.height == 0:
                 return False
             else:
                 self.pop_frame()
         self.tip, self.fresh = self.next, True
-        self.next += self.size
+        self.next += self.size()
         self.meter.visited += 1
         self.dead = self.meter.is_deadend(self.state(self.tip))
         return True
@@ -90,11 +93,11 @@ class Path(Record):
         )
         self.chain(self.height)
         self.g_of_frame, self.fresh = self.g(), False
-        self.next, self.end = self.end, self.end + count * self.size
+        self.next, self.end = self.end, self.end + count * self.size()
         return count
 
     def rules(self) -> int:
-        return 0 if self.fresh else (self.end - self.frame(self.height)[_END]) // self.size
+        return 0 if self.fresh else (self.end - self.frame(self.height)[_END]) // self.size()
 
     def choose(self, rule: int) -> None:
         self.next = self.rule(rule)
@@ -110,7 +113,7 @@ class Path(Record):
 
     def restart(self, bound: float) -> None:
         self.share.restart(float_bits(bound))
-        self.next, self.end = 0, self.meter.start_count * self.size
+        self.next, self.end = 0, self.meter.start_count * self.size()
 
     def is_goal(self) -> bool:
         return not self.is_deadend() and self.meter.is_goal(self.last())
@@ -132,7 +135,7 @@ class Path(Record):
         """Of the frame that holds the last state, or 0."""
         state = self.last()
         height = self.heads[self.slot(state)]
-        while height != 0 and not same(self.state(self.frame(height)[_RECORD]), state, self.meter.words):
+        while height != 0 and not same(self.state(self.frame(height)[_RECORD]), state, self.meter.width()):
             height = self.frame(height)[_CHAIN]
         return height
 
@@ -148,7 +151,7 @@ class Path(Record):
     def least_h_of_starts(self) -> float:
         least = inf
         for start in range(self.meter.start_count):
-            least = min(least, self.h_if_living(self.state(start * self.size)))
+            least = min(least, self.h_if_living(self.state(start * self.size())))
         return least
 
     def g_after(self, rule: int) -> float:
@@ -162,7 +165,7 @@ class Path(Record):
 
     def commit(self, rule: int) -> None:
         self.next = self.rule(rule)
-        self.end = self.next + self.size
+        self.end = self.next + self.size()
 
     def solution(self) -> bool:
         self.found += 1
@@ -177,8 +180,8 @@ class Path(Record):
         solutions, place = [], 0
         while place < self.kept_end:
             count = self.kept[place]
-            solutions.append(self.unpacked([self.kept.at(place + 1 + step * self.size) for step in range(count)]))
-            place += 1 + count * self.size
+            solutions.append(self.unpacked([self.kept.at(place + 1 + step * self.size()) for step in range(count)]))
+            place += 1 + count * self.size()
         return solutions
 
     def trail(self) -> Solution:
@@ -201,14 +204,14 @@ class Path(Record):
         return self.records.at(self.frame(depth + 1)[_RECORD] if depth < self.height else self.tip)
 
     def rule(self, rule: int) -> int:
-        place = self.frame(self.height)[_END] + rule * self.size
+        place = self.frame(self.height)[_END] + rule * self.size()
         if self.fresh or rule < 0 or place >= self.end:
             raise IndexError
         return place
 
     def slot(self, state: Ints) -> int:
         mixed = state[0]
-        for word in range(1, self.meter.words):
+        for word in range(1, self.meter.width()):
             mixed = (mixed << 23 | shift_right(mixed, 41)) + state[word]
         return shift_right(mixed * 0x2545F4914F6CDD1D, self.shift)
 
@@ -240,30 +243,30 @@ class Path(Record):
             raise IndexError
         self.next = self.frame(self.height)[_END]
         count = self.meter.expand(self.last(), self.records.at(self.next))
-        self.end = self.next + count * self.size
+        self.end = self.next + count * self.size()
         return count
 
     @rarely
     def is_mine(self) -> bool:
         first = self.frame(self.height)[_END] if self.height else 0
-        return self.share.takes(self.height, (self.end - first) // self.size, self.found)
+        return self.share.takes(self.height, (self.end - first) // self.size(), self.found)
 
     @rarely
     def keep(self) -> None:
         count = self.depth() + 1
-        end = self.kept_end + 1 + count * self.size
+        end = self.kept_end + 1 + count * self.size()
         if end > self.kept_room:
             self.kept_room = 2 * end
             self.kept = self.meter.memory.resized(self.kept, self.kept_room)
         self.kept[self.kept_end] = count
         for depth in range(count):
-            copy(self.record_at(depth), self.kept.at(self.kept_end + 1 + depth * self.size), self.size)
+            copy(self.record_at(depth), self.kept.at(self.kept_end + 1 + depth * self.size()), self.size())
         self.kept_end, self.kept_at = end, self.share.place()
 
     @rarely
     def grow_records(self) -> None:
         self.record_room = 2 * self.end + 1024
-        self.records = self.meter.memory.resized(self.records, self.record_room + self.meter.capacity * self.size)
+        self.records = self.meter.memory.resized(self.records, self.record_room + self.meter.capacity * self.size())
 
     @rarely
     def grow_frames(self) -> None:

@@ -2,9 +2,12 @@
 
 A slot is one word: the high bits of a state's hash, and below them its number plus one. The hash of a one-word
 state is a bijection of its bits, so while those all fit in the slot a probe need not look at the row at all.
+
+An owner that reads the row in any case may ask for *narrow* slots, of half a word. Above the number, those hold a few
+of the hash's bits that do not choose the place. Such a table grows by hashing the rows again.
 """
 
-from prodsys.native.machine import Ints, Record, rarely, shift_right, trailing_zeros
+from prodsys.native.machine import Ints, Ints32, Record, rarely, shift_right, trailing_zeros
 from prodsys.native.memory import Memory, more
 from prodsys.search.native.basics import Meter, copy, same
 
@@ -12,6 +15,7 @@ MOST_NODES = 2**31 - 2
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, -0x61C8864680B583EB
 _FIRST_SIZE = 1024
 _DENSE_BITS = 28
+_AHEAD = 16  # rows whose slots are on their way while a narrow table is filled again
 
 
 def scramble(state: Ints, words: int, unused: int) -> int:
@@ -36,36 +40,56 @@ class States(Record):
     count: int
     room: int  # the count at which the rows or the table must grow
     slots: Ints
+    narrow_slots: Ints32
     strays: Ints
     shift: int
     mask: int
+    tag_mask: int  # the bits of a slot that come from the hash
     exact: bool
     dense: bool
+    narrow: bool
+    next: int  # the nodes that a frontier expects to give next, or -1
+    after_next: int
 
-    def __init__(self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False) -> None:
+    def __init__(
+        self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False, narrow: bool = False
+    ) -> None:
         words, bits = meter.words + tagged, meter.packing.bits
         unused = 64 - max(bits, 2) if words == 1 else 0  # `scramble` folds one half onto the other
         super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused)
+        self.narrow, self.next, self.after_next = narrow, -1, -1
         if dense and words == 1 and bits <= _DENSE_BITS:
             self.dense = self.exact = True
             self.slots = self.memory.zeroed(self.slots, (1 << bits >> 6) + 1)
+        elif narrow:
+            self.resize(_FIRST_SIZE)
+            self.narrow_slots, self.strays = self.memory.zeroed(self.narrow_slots, _FIRST_SIZE), Ints.zeros(_AHEAD)
         else:
             self.resize(_FIRST_SIZE)
             self.slots = self.memory.zeroed(self.slots, _FIRST_SIZE)
         self.grow()
+
+    def is_dense(self) -> bool:
+        return self.dense
+
+    def is_narrow(self) -> bool:
+        return self.narrow
 
     def row(self, node: int) -> Ints:
         return self.rows.at(node * self.stride)
 
     def hash(self, state: Ints) -> int:
         """A state's key. Its slot begins to be fetched."""
-        key = state[0] if self.dense else scramble(state, self.words, self.unused)
+        key = state[0] if self.is_dense() else scramble(state, self.words, self.unused)
         self.prefetch(key)
         return key
 
     def prefetch(self, key: int) -> None:
-        if self.dense:
+        if self.is_dense():
             self.slots.at(key >> 6).prefetch()
+        elif self.is_narrow():
+            self.narrow_slots.at(shift_right(key, self.shift)).prefetch()
+            self.narrow_slots.at(shift_right(key, self.shift) + 5).prefetch()
         else:
             slot = self.slots.at(shift_right(key, self.shift))
             slot.prefetch()
@@ -73,30 +97,36 @@ class States(Record):
 
     def prefetch_row(self, key: int) -> None:
         """Once its slot has come: the row that the state is most likely to be compared with."""
-        slot = self.slots[shift_right(key, self.shift)]
-        self.row(((slot & self.mask) - 1) * ((slot ^ key) & ~self.mask == 0)).prefetch()
+        slot = self.slot(shift_right(key, self.shift))
+        self.row(((slot & self.mask) - 1) * (slot & self.tag_mask == self.tag(key))).prefetch()
+
+    def slot(self, place: int) -> int:
+        return self.narrow_slots[place] if self.is_narrow() else self.slots[place]
+
+    def tag(self, key: int) -> int:
+        return (shift_right(key << 64 - self.shift, 32) if self.is_narrow() else key) & self.tag_mask
 
     def probe(self, state: Ints, key: int) -> int:
-        """The slot that holds the state, or the empty one where it belongs."""
-        slots, mask = self.slots, self.mask
-        place = shift_right(key, self.shift)
-        while slots[place] != 0:
-            if (slots[place] ^ key) & ~mask == 0 and (
-                self.exact or same(self.row((slots[place] & mask) - 1), state, self.words)
+        """The place of the slot that holds the state, or of the empty one where it belongs."""
+        place, tag = shift_right(key, self.shift), self.tag(key)
+        while self.slot(place) != 0:
+            if self.slot(place) & self.tag_mask == tag and (
+                (self.exact and not self.is_narrow())
+                or same(self.row((self.slot(place) & self.mask) - 1), state, self.words)
             ):
                 break
-            place = (place + 1) & mask
+            place = (place + 1) & self.mask
         return place
 
     def has(self, state: Ints, key: int) -> bool:
-        if self.dense:
+        if self.is_dense():
             return self.slots[key >> 6] >> (key & 63) & 1 != 0
-        return self.slots[self.probe(state, key)] != 0
+        return self.slot(self.probe(state, key)) != 0
 
     def add(self, state: Ints, key: int) -> bool:
         """Whether the state is new."""
         known = self.count
-        if not self.dense:
+        if not self.is_dense():
             self.number(state, key)
         elif not self.has(state, key):
             self.slots[key >> 6] |= 1 << (key & 63)
@@ -105,14 +135,17 @@ class States(Record):
 
     def find(self, state: Ints, key: int) -> int:
         """The state's number, or -1."""
-        return (self.slots[self.probe(state, key)] & self.mask) - 1
+        return (self.slot(self.probe(state, key)) & self.mask) - 1
 
     def number(self, state: Ints, key: int) -> int:
         """The state's number: the next one if it is new. Rows may move."""
         place = self.probe(state, key)
-        if self.slots[place] != 0:
-            return (self.slots[place] & self.mask) - 1
-        self.slots[place] = key & ~self.mask | self.count + 1
+        if self.slot(place) != 0:
+            return (self.slot(place) & self.mask) - 1
+        if self.is_narrow():
+            self.narrow_slots[place] = self.tag(key) | self.count + 1
+        else:
+            self.slots[place] = self.tag(key) | self.count + 1
         self.append(state)
         return self.count - 1
 
@@ -127,11 +160,37 @@ class States(Record):
         if self.count >= MOST_NODES:
             self.memory.give_up()
         room = min(more(self.count), MOST_NODES)
-        if not self.dense:
-            if self.count >= self.mask // 4 * 3:
+        if not self.is_dense():
+            if self.count >= self.mask // 4 * 3 and self.is_narrow():
+                self.rehash_rows()
+            elif self.count >= self.mask // 4 * 3:
                 self.rehash()
             room = min(room, self.mask // 4 * 3)
         self.room, self.rows = room, self.memory.extended(self.rows, room * self.stride)
+
+    @rarely
+    def widen(self) -> None:
+        """Add a word to the end of every row. Rows move."""
+        old = self.stride
+        self.rows, self.stride = self.memory.extended(self.rows, self.room * (old + 1)), old + 1
+        for node in range(self.count - 1, 0, -1):
+            for word in range(old - 1, -1, -1):
+                self.row(node)[word] = self.rows[node * old + word]
+
+    def rehash_rows(self) -> None:
+        """Double a narrow table."""
+        self.resize(2 * (self.mask + 1))
+        slots, keys = self.memory.zeroed(self.narrow_slots, self.mask + 1), self.strays
+        self.narrow_slots = slots
+        for node in range(self.count + _AHEAD):
+            if node >= _AHEAD:
+                key = keys[node % _AHEAD]
+                place = shift_right(key, self.shift)
+                while slots[place] != 0:
+                    place = (place + 1) & self.mask
+                slots[place] = self.tag(key) | node - _AHEAD + 1
+            if node < self.count:
+                keys[node % _AHEAD] = self.hash(self.row(node))
 
     def rehash(self) -> None:
         """Double the table in place, from its end: each slot names its new home, about twice as far along.
@@ -162,3 +221,24 @@ class States(Record):
     def resize(self, size: int) -> None:
         self.mask, self.shift = size - 1, 64 - trailing_zeros(size)
         self.exact = 64 - self.shift <= self.unused
+        self.tag_mask = ~self.mask & (2**32 - 1 if self.is_narrow() else -1)
+
+
+class NarrowStates(States):
+    """Code that is compiled for this class has no tests for the other kinds of table."""
+
+    def __init__(self, meter: Meter, extra: int) -> None:
+        super().__init__(meter, extra, narrow=True)
+
+    def is_dense(self) -> bool:
+        return False
+
+    def is_narrow(self) -> bool:
+        return True
+
+    def prefetch_match(self, key: int) -> None:
+        """Like `prefetch_row`, for a state that may have been pushed on from its first place."""
+        place, tag = shift_right(key, self.shift), self.tag(key)
+        while self.slot(place) != 0 and self.slot(place) & self.tag_mask != tag:
+            place = (place + 1) & self.mask
+        self.row(max((self.slot(place) & self.mask) - 1, 0)).prefetch()

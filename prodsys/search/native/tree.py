@@ -1,13 +1,10 @@
 """The search tree: each state once, with the node from which it was first reached."""
 
-from array import array
-from collections.abc import Callable
-from functools import cached_property, partial
-
-from prodsys.native.machine import Ints, Ints32, Record, bits_float, call_int, rarely
+from prodsys.native.machine import Ints, Ints32, Record, rarely
 from prodsys.native.memory import more
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter
+from prodsys.search.native.finished import Finished
 from prodsys.search.native.lists import Stack
 from prodsys.search.native.prefetch import BEGIN, DEAD, END, GENERATED, Prefetcher
 from prodsys.search.native.states import States
@@ -44,24 +41,6 @@ class Nodes(Record):
 
     def state(self, node: int) -> State:
         return self.meter.unpack(self.states.row(node))
-
-    @cached_property
-    def arcs_between(self) -> Callable[[int, int], list[tuple[int, float]]]:
-        """For Python: a function of two nodes that gives each move from the first to the second, with its cost."""
-        words, size, room = self.meter.words, CHILD + self.meter.words, self.meter.capacity + 2
-        rows, stride, records = self.states.rows, self.states.stride, array("q", bytes(8 * size * room))
-        fill = partial(call_int, self.meter.successors.entry, self.meter.successors.data)
-        address = records.buffer_info()[0]
-
-        def arcs(parent: int, child: int) -> list[tuple[int, float]]:
-            target, count = rows.at(child * stride).read(words), fill(rows.at(parent * stride), address)
-            return [
-                (records[first + MOVE], bits_float(records[first + COST]))
-                for first in range(0, count * size, size)
-                if records[first + CHILD : first + size] == target
-            ]
-
-        return arcs
 
 
 class Tree(Nodes):
@@ -106,6 +85,11 @@ class Tree(Nodes):
 
     def parents(self, node: int) -> list[int]:
         return [] if self.parent[node] == NO_PARENT else [self.parent[node]]
+
+    @property
+    def finished(self) -> Finished:
+        parent = self.parent.view(self.states.count)
+        return Finished(self.meter, self.states, lambda node: [] if parent[node] == NO_PARENT else [parent[node]])
 
     def deadends(self) -> int:
         return self.dead.count
