@@ -44,7 +44,7 @@ def test_another_process_compiles_for_this_one_and_for_the_cache(monkeypatch, tm
     monkeypatch.setattr(toolchain, "_loaded", {})
     monkeypatch.setattr(Compilation, "_compile", None)  # so that nothing can be compiled here
     background.compile_aside([compilation := Compilation(same)])
-    assert list(tmp_path.iterdir()) == [compilation.entry]
+    assert set(tmp_path.iterdir()) == {compilation.entry, compilation.bitcode_entry}
     compilation.entry.unlink()
     left, right = (Ints.of([1, number]) for number in (2, 3))
     assert [call_int(compilation.address(), left, right, words) for words in (1, 2)] == [1, 0]
