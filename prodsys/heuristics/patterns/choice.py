@@ -24,10 +24,13 @@ _TRIAL_DIVISOR = 16  # how many times smaller the tables of a trial are
 _DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
 _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
 _LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
+_LEAST_SHARE_OF_TRIAL = 0.95  # larger patterns may be worse ones: below this share of its mean, the trial's stay too
 _LEAST_PAIR_WORK = 300_000
 _MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
 _MOST_IN_ALL = 4096  # the same for the table of all features, which is worth more
-_SATURATION_MARGIN = 1.05  # saturated tables take longer to build, so their mean must be so many times greater
+# How many times greater the mean of saturated tables must be than that of a sum, since they take longer to build;
+# and than that of the best of several tables, which is less than the mean of their greatest.
+_MARGIN_OVER_SUM, _MARGIN_OVER_GREATEST = 1.05, 1.3
 
 
 class SizeLimits(NamedTuple):
@@ -65,6 +68,13 @@ class Chooser:
         recipe, mean = self._best_recipe(budget, trial)
         if mean < _LEAST_USEFUL_MEAN * task.usual_cost:
             budget = trial
+        sums = self._sums(recipe, budget)
+        if max((sum(table.mean for table in tables) for tables in sums), default=0) < mean * _LEAST_SHARE_OF_TRIAL:
+            sums += self._sums(recipe, trial)
+        sizes = [[task.size(each.features) for each in self._fitting(recipe, b, Counter())] for b in (budget, last)]
+        return sums, max(sizes[0], default=0) >= max(sizes[1], default=0) and not self._fits(everything, last)
+
+    def _sums(self, recipe: Recipe, budget: SizeLimits) -> list[list[PatternTable]]:
         is_added = recipe.is_sum or recipe.saturates
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
         together: Together = Counter()
@@ -73,9 +83,7 @@ class Chooser:
             together.update(pair for each in patterns for pair in combinations(each.features, 2))
             for each in [patterns] if is_added else [[pattern] for pattern in patterns]:
                 sums.setdefault(frozenset(each), each)
-        sizes = [[task.size(each.features) for each in self._fitting(recipe, b, Counter())] for b in (budget, last)]
-        is_final = max(sizes[0], default=0) >= max(sizes[1], default=0) and not self._fits(everything, last)
-        return _telling([self._built(recipe, patterns) for patterns in sums.values()]), is_final
+        return _telling([self._built(recipe, patterns) for patterns in sums.values()])
 
     def _fits(self, features: tuple[int, ...], budget: SizeLimits) -> bool:
         return self.task.size(features) <= budget.entries and self.task.branching(features) <= _MOST_IN_ALL
@@ -109,10 +117,11 @@ class Chooser:
         tried = [(recipe, self._fitting(recipe, trial, Counter())) for recipe in recipes]
         scores = [(self._trial_mean(recipe, patterns), recipe, patterns) for recipe, patterns in tried]
         best_mean, best, _ = max(scores, key=itemgetter(0))
-        to_beat = best_mean * _SATURATION_MARGIN
+        to_beat = best_mean * (_MARGIN_OVER_SUM if best.is_sum else _MARGIN_OVER_GREATEST)
         for is_sum in (True, False):
             _, recipe, patterns = max((each for each in scores if each[1].is_sum == is_sum), key=itemgetter(0))
-            if len(patterns) > 1:
+            work = sum(len(self.task.changers[feature]) for each in patterns for feature in each.features)
+            if len(patterns) > 1 and work <= budget.entries:
                 mean = sum(table.mean for table in build_saturated(self.task, patterns, self._monitor))
                 if mean > to_beat:
                     best, best_mean, to_beat = recipe._replace(saturates=True), mean, mean

@@ -155,15 +155,21 @@ def in_rounds(
     monitor: Monitor,
     blind: Result | None = None,
 ) -> Result:
-    """`attempt` takes the most expansions. After a `blind` search that proved slow, tables must be worth their cost."""
-    auto, rounds, efforts = Auto(rules, monitor), [blind] if blind else [], _UNASKED if blind else _ASKED
-    for level in range(len(rounds), len(BUDGETS)):
+    """`attempt` takes the most expansions.
+
+    After a `blind` search that proved slow, tables must be worth their cost. They always are where subgoals are
+    regressed on demand, since each of those takes as long as thousands of states.
+    """
+    is_thrifty = blind is not None and (direction == "forward" or pose(ZERO).space.has_native)
+    auto, rounds, efforts = Auto(rules, monitor), [blind] if blind else [], _UNASKED if is_thrifty else _ASKED
+    for level in range(1 if is_thrifty else 0, len(BUDGETS)):
         gc.collect()  # the last round's containers
         notes, posed = auto.notes, pose(auto.heuristic(level, efforts[level], direction))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
         may_grow, generated = not all(each.is_final for each in auto.used), GENERATED[min(level, len(GENERATED) - 1)]
-        if blind and auto.used and not rules.model.has_gains and all(each.moves < _LEAST_MOVES for each in auto.used):
+        says_little = auto.used and all(each.moves < _LEAST_MOVES for each in auto.used)
+        if is_thrifty and says_little and not rules.model.has_gains:
             posed, auto.notes = pose(ZERO), ["`auto` was not used: its tables say too little."]
             may_grow, generated = False, GENERATED[-1]
         if level == len(GENERATED) or not (may_grow or auto.would_gain_by(efforts[-1])):
