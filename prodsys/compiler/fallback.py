@@ -4,25 +4,16 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from prodsys.compiler.python_tier import PythonTier
+from prodsys.ir.model import WatchedCells
 from prodsys.ir.searches import Distance, has_search
 from prodsys.ir.terms import Local, Number, Term, range_size
 from prodsys.ir.walk import free_locals
 
 
-class _WatchedState:
-    def __init__(self, read: Callable[[int], int]) -> None:
-        self._read = read
-
-    def __getitem__(self, cells: int | slice) -> int | list[int]:
-        if isinstance(cells, slice):
-            return [self._read(cell) for cell in range(cells.start, cells.stop)]
-        return self._read(cells)
-
-
 def run_term(term: Term, read: Callable[[int], int], value_of: Callable[[Local], Number]) -> Number:
     """The term's value, or `Mistake`. `read` gives the code of a cell, and is asked only for those that matter."""
     function, parameters = compiled_term(term)
-    return function(_WatchedState(read), *map(value_of, parameters))
+    return function(WatchedCells(read), *map(value_of, parameters))
 
 
 def steps_of_run(term: Term) -> int:

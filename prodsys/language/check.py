@@ -32,7 +32,7 @@ from prodsys.language.lowering.shapes import (
     held,
     member,
 )
-from prodsys.language.nodes import children, conjuncts
+from prodsys.language.nodes import children, clauses_with, conjuncts, statements
 from prodsys.language.quick.interpreter import QuickInterpreter
 from prodsys.language.resolution import resolve_file
 from prodsys.language.start_and_goal import Starts, fix_goal
@@ -67,15 +67,6 @@ def _repeats(error: Diagnostic, last: Diagnostic | None) -> bool:
     return (
         last.span.source is error.span.source and "\n" not in last.span.source.text[last.span.start : error.span.start]
     )
-
-
-def statements(merged: Merged, keyword: str) -> list[Statement]:
-    return [each for each in merged.declarations if isinstance(each, Statement) and each.keyword == keyword]
-
-
-def clauses_with(merged: Merged, *keywords: str) -> list[Definition | Statement | Effects]:
-    rules = (each for each in merged.declarations if isinstance(each, syntax.Rule))
-    return [clause for rule in rules for clause in rule.clauses if clause.keyword in keywords]
 
 
 class _Checker:
@@ -129,12 +120,9 @@ class _Checker:
         scale = scale_for([*self.costs, *payoff])
         costs, ranks = (gains_as_costs if self.gains else move_costs)(self.costs, scale), _comparable(self.ranks)
         rules = tuple(rule(cost, rank) for rule, cost, rank in zip(unscaled, costs, ranks, strict=True))
-        heuristics = {
-            d.name.name: self._heuristic(d, scale, bool(maximize)) for d in self.each(Definition, "heuristic")
-        }
-        deadends = (
-            Condition(self.lowerer.condition(s.value, Scope()), s.value.span) for s in self.each(Statement, "deadend")
-        )
+        estimates = self.each(Definition, "heuristic")
+        heuristics = {each.name.name: self._heuristic(each, scale, bool(maximize)) for each in estimates}
+        deadends = (each.value for each in self.each(Statement, "deadend"))
         return Model(
             variables=variables,
             rules=rules[:chosen],
@@ -144,12 +132,12 @@ class _Checker:
             starts=self._starts(variables),
             goal=goal or (Condition(FALSE, self.merged.span),),
             goal_codes=goal_codes,
-            deadends=tuple(deadends),
+            deadends=tuple(Condition(self.lowerer.condition(node, Scope()), node.span) for node in deadends),
             invariants=self._conditions("invariant"),
             heuristics=heuristics,
             scale=scale,
             symmetries=tuple(
-                Symmetry(lowered(self.lowerer, [(s, Scope())]), s.span) for s in self.each(Effects, "symmetry")
+                Symmetry(lowered(self.lowerer, [(each, Scope())]), each.span) for each in self.each(Effects, "symmetry")
             ),
             game=Game(maximize[0], in_units(payoff[0], scale)) if maximize and payoff else None,
         )

@@ -15,9 +15,11 @@ from prodsys.language.syntax import (
     Index,
     Loops,
     Mapping,
+    Merged,
     Name,
     Operation,
     Pattern,
+    Rule,
     Statement,
     TupleType,
 )
@@ -94,3 +96,12 @@ def may_copy(node: Expr) -> bool:
     if isinstance(node, Index):
         return isinstance(node.index, Operation) and node.index.operator == ".."
     return strict_name(node) in ("+", "reverse")
+
+
+def statements(merged: Merged, keyword: str) -> list[Statement]:
+    return [each for each in merged.declarations if isinstance(each, Statement) and each.keyword == keyword]
+
+
+def clauses_with(merged: Merged, *keywords: str) -> list[Definition | Statement | Effects]:
+    rules = (each for each in merged.declarations if isinstance(each, Rule))
+    return [clause for rule in rules for clause in rule.clauses if clause.keyword in keywords]

@@ -6,10 +6,10 @@ from prodsys.errors import InputError, Source
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.values import BOOL
 from prodsys.language.asking import Questions, questions
-from prodsys.language.check import statements
 from prodsys.language.clauses import Clauses
 from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
+from prodsys.language.nodes import statements
 from prodsys.language.resolution import resolve_expression
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Expr

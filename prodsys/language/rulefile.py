@@ -19,12 +19,12 @@ from prodsys.language import syntax, uses
 from prodsys.language.assignment import Writes, write_effect
 from prodsys.language.automatic import AutomaticRules
 from prodsys.language.cells import notation
-from prodsys.language.check import check, clauses_with, statements
+from prodsys.language.check import check
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Override, gives_input
 from prodsys.language.interpret import STATE, Environment, Interpreter, bind
 from prodsys.language.layers import merge
-from prodsys.language.nodes import children, conjuncts
+from prodsys.language.nodes import children, clauses_with, conjuncts, statements
 from prodsys.language.operations import Numeric
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition

@@ -53,7 +53,7 @@ def check_section(section: Node) -> None:
 
 
 def check_form(form: Form, predicates: Container[str]) -> None:
-    """A part of a condition or an effect. A domain may call a predicate `assign`."""
+    """Refuse a part of a condition or effect that is not classical. A predicate may have a name such as `assign`."""
     name = head(form)
     if form[:2] == ["increase", ["total-cost"]] and len(form) == 3:
         raise refusal("a cost inside `when` or `forall`", form)
@@ -84,7 +84,7 @@ def check_metric(metric: Form) -> bool:
 
 
 def functions(declarations: Sequence[Node]) -> dict[str, int]:
-    """How many arguments each takes."""
+    """The declared functions, each with its number of arguments."""
     for before, node in pairwise(declarations):
         if before == "-" and node != "number":
             raise refusal("object fluents (a function whose type is not `number`)", node)

@@ -89,7 +89,7 @@ def head(node: Node) -> str:
 
 
 def descendants(node: Node) -> Iterator[Node]:
-    """Itself included, in the order of the text."""
+    """The node and all that are inside it, in the order of the text."""
     pending = [node]
     while pending:
         yield (node := pending.pop())
@@ -103,7 +103,7 @@ def written(node: Node, binding: dict[str, str] | None = None) -> str:
 
 
 def conjuncts(node: Node) -> list[Node]:
-    """Taken apart at each `and`. An empty form has none."""
+    """The parts of a condition or effect between its `and`s. An empty form has none."""
     if isinstance(node, Form) and (not node or node[0] == "and"):
         return [each for part in node[1:] for each in conjuncts(part)]
     return [node]

@@ -23,12 +23,12 @@ def atom_of(node: Node, binding: Binding) -> Atom:
     return tuple([written(part, binding) for part in node]) if isinstance(node, Form) else (node,)
 
 
-def bound(action: Action, instance: Atom) -> Binding:
+def binding_of(action: Action, instance: Atom) -> Binding:
     return {parameter.name: name for parameter, name in zip(action.parameters, instance[1:], strict=True)}
 
 
 class Reading:
-    """Conditions, which the translator has accepted, in the state where just these atoms are true."""
+    """Evaluates conditions in the state where just the atoms `true` hold. The translator has checked their form."""
 
     def __init__(self, outline: Outline, true: Container[Atom]) -> None:
         self._outline, self._true = outline, true
@@ -62,10 +62,10 @@ class Reading:
 
 
 def cost_of(instance: Atom, outline: Outline) -> Fraction | Node:
-    """Or else the part of the cost that has no value, and then the action cannot be applied."""
+    """The cost of an action's instance; or the part of it that has no value, if the action cannot be applied."""
     action, total = outline.actions[instance[0]], Fraction(0)
     for amount in action.costs:
-        if (value := _value(amount, bound(action, instance), outline)) is None:
+        if (value := _value(amount, binding_of(action, instance), outline)) is None:
             return amount
         if value < 0 and outline.has_metric:
             raise error(f"the cost of `({' '.join(instance)})` is negative: {float(value):g}", amount)

@@ -47,39 +47,39 @@ class Axiom(NamedTuple):
 
 class Outline:
     def __init__(self, domain: Source, problem: Source | None) -> None:
-        self.domain_name, declared = _sections(domain, "domain")
+        self.domain_name, in_domain = _sections(domain, "domain")
         if problem is None:
             raise InputError(Diagnostic("a PDDL domain needs a problem", self.domain_name.span, "add `--problem FILE`"))
-        self.problem_name, posed = _sections(problem, "problem")
+        self.problem_name, in_problem = _sections(problem, "problem")
         for keyword in (":domain", ":init", ":goal"):
-            if not posed[keyword]:
+            if not in_problem[keyword]:
                 raise error(f"this problem has no `({keyword} ...)`", self.problem_name)
-        if _content(posed[":domain"]) != [self.domain_name]:
-            raise error(f"this problem is not for the domain `{self.domain_name}`", posed[":domain"][0])
-        features.check_requirements(_content(declared[":requirements"] + posed[":requirements"]))
+        if _content(in_problem[":domain"]) != [self.domain_name]:
+            raise error(f"this problem is not for the domain `{self.domain_name}`", in_problem[":domain"][0])
+        features.check_requirements(_content(in_domain[":requirements"] + in_problem[":requirements"]))
 
-        self.supertypes = _supertypes(typed_list(_content(declared[":types"])))
-        self.objects = self._objects(_content(declared[":constants"]), _content(posed[":objects"]))
-        self.predicates = _content(declared[":predicates"])
+        self.supertypes = _supertypes(typed_list(_content(in_domain[":types"])))
+        self.objects = self._objects(_content(in_domain[":constants"]), _content(in_problem[":objects"]))
+        self.predicates = _content(in_domain[":predicates"])
         self.arities = {head(each): len(typed_list(each[1:])) for each in self.predicates if isinstance(each, Form)}
-        self.functions = {"total-cost": 0} | features.functions(_content(declared[":functions"]))
-        self.axioms = list(map(self._axiom, declared[":derived"]))
+        self.functions = {"total-cost": 0} | features.functions(_content(in_domain[":functions"]))
+        self.axioms = list(map(self._axiom, in_domain[":derived"]))
         self.derived = {axiom.predicate for axiom in self.axioms}
         self.actions: dict[str, Action] = {}
-        for action in map(self._action, declared[":action"]):
+        for action in map(self._action, in_domain[":action"]):
             if self.actions.setdefault(action.name, action) is not action:
                 raise error(f"there is already an action `{action.name}`", action.name)
 
         self.init: list[Node] = []
         self.numbers: dict[Atom, Fraction] = {}
-        for fact in _content(posed[":init"]):
-            self._initial(fact)
-        [self.goal_form] = posed[":goal"]
+        for fact in _content(in_problem[":init"]):
+            self._add_initial_fact(fact)
+        [self.goal_form] = in_problem[":goal"]
         if len(self.goal_form) != 2:
             raise error("a goal is one condition", self.goal_form, "join several with `(and ...)`")
         self.goal = conjuncts(self.goal_form[1])
-        self._screen(self.goal)
-        self.has_metric = any(map(features.check_metric, posed[":metric"]))
+        self._check_conditions(self.goal)
+        self.has_metric = any(map(features.check_metric, in_problem[":metric"]))
 
     @property
     def initial_cost(self) -> Fraction:
@@ -95,7 +95,7 @@ class Outline:
     def variables(self, node: Node) -> list[Typed]:
         if not isinstance(node, Form):
             raise error("expected variables in brackets, such as `(?x - block)`", node)
-        variables = self._known(typed_list(node))
+        variables = self._with_known_types(typed_list(node))
         for number, (name, _) in enumerate(variables):
             if not name.startswith("?"):
                 raise error("a variable starts with `?`", name)
@@ -103,7 +103,7 @@ class Outline:
                 raise error(f"there is already a variable `{name}`", name)
         return variables
 
-    def _known(self, entries: list[Typed]) -> list[Typed]:
+    def _with_known_types(self, entries: list[Typed]) -> list[Typed]:
         for entry in entries:
             for kind in entry.types:
                 if kind not in self.supertypes:
@@ -113,7 +113,7 @@ class Outline:
 
     def _objects(self, constants: list[Node], objects: list[Node]) -> dict[str, str]:
         found: dict[str, str] = {}
-        for name, types in self._known(typed_list(constants) + typed_list(objects)):
+        for name, types in self._with_known_types(typed_list(constants) + typed_list(objects)):
             if len(types) > 1:
                 raise features.refusal("`either` as the type of an object", name)
             if name[0] in "?:":
@@ -131,7 +131,7 @@ class Outline:
                 variables = self.variables(Form(parameters))
                 if len(variables) != (arity := self.arities[predicate]):
                     raise error(f"`{predicate}` takes {plural(arity, 'argument')}, not {len(variables)}", atom)
-                self._screen([condition])
+                self._check_conditions([condition])
                 return Axiom(predicate, variables, condition)
         hint = "write `(:derived (PREDICATE ?x ...) CONDITION)`, and join several conditions with `(and ...)`"
         raise error("expected a predicate and one condition after `:derived`", form[0], hint)
@@ -157,7 +157,7 @@ class Outline:
                     costs.append(self._amount(amount, [variable.name for variable in variables]))
                 case _:
                     effects.append(each)
-        self._screen([precondition, *effects])
+        self._check_conditions([precondition, *effects])
         self._check_settable(effects, "an effect")
         return Action(name, variables, conjuncts(precondition), effects, costs, form)
 
@@ -184,14 +184,14 @@ class Outline:
                 raise error(f"`{written(argument)}` is neither an object nor a parameter", argument)
         return name, *map(written, arguments)
 
-    def _initial(self, fact: Node) -> None:
+    def _add_initial_fact(self, fact: Node) -> None:
         match fact:
             case ["=", Word() | Form() as function, Word() as number] if NUMBER.fullmatch(number):
                 if self.numbers.setdefault(self._function(function), Fraction(number)) != Fraction(number):
                     raise error(f"`{written(function)}` already has another value", number)
             case ["and", *_]:
                 for each in conjuncts(fact):
-                    self._initial(each)
+                    self._add_initial_fact(each)
             case _:
                 features.check_fact(fact, self.arities)
                 self._check_settable([fact], "`:init`")
@@ -205,7 +205,7 @@ class Outline:
             if head(atom) in self.derived:
                 raise error(f"{setter} cannot set `{head(atom)}`, which is a derived predicate", atom)
 
-    def _screen(self, nodes: Iterable[Node]) -> None:
+    def _check_conditions(self, nodes: Iterable[Node]) -> None:
         for node in (each for top in nodes for each in descendants(top) if isinstance(each, Form)):
             features.check_form(node, self.arities)
             if head(node) in ("forall", "exists") and len(node) == 3:
@@ -222,7 +222,7 @@ def _atoms_set_by(effect: Node) -> Iterator[Node]:
 
 
 def typed_list(nodes: Sequence[Node]) -> list[Typed]:
-    """`a b - t c`, where `c` is an `object`."""
+    """Reads a list such as `a b - t c`. A name without a type, as `c` is here, is an `object`."""
     entries: list[Typed] = []
     names: list[Word] = []
     rest = iter(nodes)
@@ -249,7 +249,7 @@ def _alternatives(node: Node) -> tuple[str, ...]:
 
 
 def _supertypes(declared: list[Typed]) -> dict[str, set[str]]:
-    """Each type is among its own. One that is only mentioned as a parent counts as declared."""
+    """For each type, itself and all its ancestors. One that is only mentioned as a parent counts as declared."""
     parents: dict[str, set[str]] = {"object": set()}
     for name, types in declared:
         if len(types) > 1:

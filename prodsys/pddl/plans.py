@@ -48,7 +48,7 @@ def _extent(text: str) -> tuple[int, int]:
 
 
 def _moves(source: Source, start: int, end: int, outline: Outline) -> list[Node]:
-    """Those of one line."""
+    """The moves of one line."""
     priced = _PRICED.fullmatch(source.text, start, end)
     if priced and priced[1][-1].isspace():
         end = priced.end(1)

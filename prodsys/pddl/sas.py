@@ -84,6 +84,7 @@ def read_sas(text: str, outline: Outline) -> Translation:
 
 
 def _priced(instances: list[Atom], outline: Outline) -> tuple[list[Atom], list[Fraction]]:
+    """The instances whose cost is defined, in the order of their moves, and their costs."""
     actions, objects = ({name: place for place, name in enumerate(each)} for each in (outline.actions, outline.objects))
     instances.sort(key=lambda instance: (actions[instance[0]], *map(objects.__getitem__, instance[1:])))
     costs = {instance: cost for instance in instances if isinstance(cost := cost_of(instance, outline), Fraction)}

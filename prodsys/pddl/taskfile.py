@@ -19,11 +19,11 @@ from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Range, Symbol, Value
 from prodsys.language.problem_file import Footprint, ProblemFile, Transition
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
-from prodsys.pddl.meaning import Reading, atom_of, bound, cost_of
+from prodsys.pddl.meaning import Reading, atom_of, binding_of, cost_of
 from prodsys.pddl.outline import Atom, Outline
 from prodsys.pddl.sas import Translation
 
-_OPERANDS = {"not": 1, "imply": 2, "=": 2, "forall": 2, "exists": 2}
+_OPERAND_COUNTS = {"not": 1, "imply": 2, "=": 2, "forall": 2, "exists": 2}
 
 
 def bracketed(atom: Atom) -> str:
@@ -52,7 +52,7 @@ class TaskFile(ProblemFile):
         return frozenset(initial.difference(chain.from_iterable(self.translation.atoms)))
 
     def changing_atoms(self, state: Sequence[int | None]) -> list[Atom]:
-        """The other true atoms."""
+        """The true atoms that are not constant."""
         held = (atoms[code] for atoms, code in zip(self.translation.atoms, state, strict=True) if code is not None)
         return sorted(filter(None, held))
 
@@ -102,7 +102,7 @@ class TaskFile(ProblemFile):
                 return Transition((interpreter.apply(case, extended)[: len(state)],), self.translation.costs[move])
         instance, name, reading = self._moves[move], self.move_name(move), self.reading(state)
         action = self.outline.actions[instance[0]]
-        binding = bound(action, instance)
+        binding = binding_of(action, instance)
         for node in action.preconditions:
             if not reading.holds(node, binding):
                 notes = (f"`{reading.blame(node, binding)}` is false",)
@@ -123,20 +123,21 @@ class TaskFile(ProblemFile):
         """The truth of a condition."""
         nodes = read_forms(source)
         node = nodes[0] if len(nodes) == 1 and isinstance(nodes[0], Form) else nodes
-        self._check(node, set(self.outline.objects))
+        self._check_condition(node, set(self.outline.objects))
         return self.reading(state).holds(node, {})
 
-    def _check(self, node: Node, names: set[str]) -> None:
-        known, name = self.outline.arities | _OPERANDS, head(node)
+    def _check_condition(self, node: Node, names: set[str]) -> None:
+        """`names` are the objects, and the variables of the quantifiers around it."""
+        known, name = self.outline.arities | _OPERAND_COUNTS, head(node)
         if not isinstance(node, Form) or (name not in known and name not in ("and", "or")):
             raise error("expected a condition, such as `(on a b)`", node, similar(name, list(known)))
         if len(node) - 1 != known.get(name, len(node) - 1):
             raise error(f"`{name}` takes {plural(known[name], 'argument')}, not {len(node) - 1}", node)
         if name in ("forall", "exists"):
-            self._check(node[2], names | {each.name for each in self.outline.variables(node[1])})
+            self._check_condition(node[2], names | {each.name for each in self.outline.variables(node[1])})
         elif name in ("and", "or", "not", "imply"):
             for part in node[1:]:
-                self._check(part, names)
+                self._check_condition(part, names)
         elif unknown := [part for part in node[1:] if not isinstance(part, Word) or part not in names]:
             raise error(f"there is no object `{written(unknown[0])}`", unknown[0])
 
@@ -213,7 +214,9 @@ class TaskFile(ProblemFile):
 
 
 def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
-    allowed, others = ([atoms[code] for code in members(each)] for each in (codes, every(len(atoms)) ^ codes))
+    """That a cell has one of these codes, said by the atoms that it allows or by those that it excludes."""
+    allowed = [atoms[code] for code in members(codes)]
+    others = [atoms[code] for code in members(every(len(atoms)) ^ codes)]
     if None in allowed or (None not in others and len(others) < len(allowed)):
         return [f"(not {bracketed(atom)})" for atom in others if atom]
     names = [bracketed(atom) for atom in allowed if atom]
@@ -257,7 +260,11 @@ def _variable(cell: int, atoms: Sequence[Atom | None]) -> Variable:
     by_predicate = defaultdict(list)
     for atom in filter(None, atoms):
         by_predicate[atom[0]].append(atom)
-    columns = (zip(*group, strict=True) for group in by_predicate.values())
-    name = "/".join(bracketed(tuple(each[0] if len(set(each)) == 1 else "*" for each in one)) for one in columns)
+    name = "/".join(bracketed(_pattern(group)) for group in by_predicate.values())
     values = Listed([Symbol(bracketed(atom) if atom else "none", code) for code, atom in enumerate(atoms)])
     return Variable(name, cell, 1, len(atoms), None, values)
+
+
+def _pattern(atoms: Sequence[Atom]) -> Atom:
+    """With `*` at each place in which the atoms differ."""
+    return tuple(words[0] if len(set(words)) == 1 else "*" for words in zip(*atoms, strict=True))

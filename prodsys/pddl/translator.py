@@ -72,7 +72,7 @@ def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> b
 
 
 def _watch(child: "Popen[bytes]", monitor: Monitor) -> None:
-    """Its memory counts as ours, with its children's: on Windows, Python may be a launcher of the real one."""
+    """Hold the translator to the limits. Its children count too: on Windows, `python` may only launch the real one."""
     from contextlib import suppress
     from subprocess import TimeoutExpired
 
@@ -124,6 +124,7 @@ class _Writer:
         return f"(:action {name} :parameters ({variables}) :precondition (and {precondition}) :effect (and {effect}))"
 
     def _keeper(self, predicate: str) -> str:
+        """An action that needs a derived predicate, so that the translator keeps its atoms."""
         atom = _atom(predicate, self._outline.arities[predicate])
         parameters = [Typed(Word(variable), ("object",)) for variable in atom[1:]]
         return self._action(f"{KEEP}-{predicate}", parameters, [atom], [])
@@ -160,7 +161,7 @@ def _type(name: str) -> str:
 
 
 def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
-    """Its complaints say what it was parsing, then what is wrong, then perhaps the syntax and what it got instead."""
+    """The translator's log says what it was parsing and what is wrong, and perhaps what it expected and got."""
     if "not stratifiable" in log:
         return _unstratified(outline)
     lines = log.strip().splitlines() or [f"exit code {code}"]
@@ -184,6 +185,7 @@ def _unstratified(outline: Outline) -> Diagnostic:
 
 
 def _scope(log: str, outline: Outline) -> list[Node]:
+    """The part of the task that the translator was parsing."""
     if found := re.search(r"Parsing (\d+)\. axiom", log):
         axioms = outline.axioms[int(found[1]) - 1 :][:1] or outline.axioms  # a helper may be of any of them
         return [node for axiom in axioms for node in (axiom.predicate, axiom.condition)]
@@ -197,7 +199,7 @@ def _scope(log: str, outline: Outline) -> list[Node]:
 
 
 def _culprit(scope: list[Node], got: str | None, message: str) -> Node | None:
-    """What it got; or else the first form that its message names."""
+    """The node that the translator says it got; or else the first form that its message names."""
     nodes = [node for each in scope for node in descendants(each)]
     named = (node for node in nodes if isinstance(node, Form) and f"`{head(node)}`" in message)
     return next((node for node in nodes if written(node) == got), next(named, nodes[0] if nodes else None))

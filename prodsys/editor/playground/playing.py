@@ -143,7 +143,7 @@ def try_text(project: Project, text: str, **line: Any) -> Json:
     session = _session(project, **line)
     if asked := re.fullmatch(r"\s*how\s+(\w.*)", text):
         return {"proof": str(session.how(asked[1]))}
-    if re.split(r"[\s(（]", text.strip())[0] not in (rule.name for rule in session.rules.model.rules):
+    if session.rules.file.first_word(text.strip()) not in (rule.name for rule in session.rules.model.rules):
         return {"words": [f"`{text}` is `{show(session.value(text), _MOST_MEMBERS)}`"]}
     if session.why(text) or text.strip() in (rule.name for rule in session.rules.model.rules if rule.parameters):
         return why(project, text, **line)

@@ -22,9 +22,9 @@ from prodsys.views.picture.shapes import (
     Text,
     above,
     beside,
+    clipped,
     lines,
     padded,
-    shortened,
     text_width,
 )
 
@@ -67,7 +67,7 @@ def portrait(drawing: Drawing) -> Sprite:
     parts = []
     for figure in drawing.figures:
         body = _grid(figure, drawing.vocabulary) if isinstance(figure, Grid) else _stacks(figure, drawing.vocabulary)
-        parts.append(above([lines([shortened(figure.name, _LINE)], SMALL, GREY), body], 1) if figure.name else body)
+        parts.append(above([lines([clipped(figure.name, _LINE)], SMALL, GREY), body], 1) if figure.name else body)
     return above([*parts, lines(fact_lines(drawing))] if drawing.facts else parts, 5)
 
 
@@ -78,7 +78,7 @@ def fact_lines(drawing: Drawing) -> list[str]:
     if len(texts) > _FEW_LINES:
         texts = _wrapped([text.strip() for text in texts], 2 * _LINE, "")
     shown = texts if len(texts) <= _MOST_LINES else [*texts[: _MOST_LINES - 1], "…"]
-    return [shortened(text, 2 * _LINE) for text in shown]
+    return [clipped(text, 2 * _LINE) for text in shown]
 
 
 def _wrapped(words: Sequence[str], width: int, indent: str) -> list[str]:
@@ -101,7 +101,7 @@ def colour(word: str, vocabulary: tuple[str, ...]) -> str:
 
 
 def _room(words: Sequence[str], size: float) -> float:
-    return max((text_width(shortened(word, _LONGEST_WORD), size, True) for word in set(words)), default=0) + 5
+    return max((text_width(clipped(word, _LONGEST_WORD), size, True) for word in set(words)), default=0) + 5
 
 
 def _grid(grid: Grid, vocabulary: tuple[str, ...]) -> Sprite:
@@ -130,7 +130,7 @@ def _square(x: float, y: float, width: float, height: float, word: str, fill: st
     if word in _MARKS:
         radius, (inside, rim) = height * 0.3, (INK, Pen()) if word == "*" else (PALETTE[2], Pen(INK, 2))
         return square, Box(x + width / 2 - radius, y + height / 2 - radius, 2 * radius, 2 * radius, inside, rim, radius)
-    return square, Text(x + width / 2, y + height / 2, shortened(word, _LONGEST_WORD), _word_size(height), bold=True)
+    return square, Text(x + width / 2, y + height / 2, clipped(word, _LONGEST_WORD), _word_size(height), bold=True)
 
 
 def _word_size(height: float) -> float:
@@ -147,7 +147,7 @@ def _stacks(stacks: Stacks, vocabulary: tuple[str, ...]) -> Sprite:
     floor = height * (len(things) + 0.4 if sizes else len(things) if len(things) <= 4 else tallest)
     parts = []
     for name, piles in stacks.bases:
-        name = shortened(name, _LONGEST_WORD) if len(stacks.bases) > 1 else ""
+        name = clipped(name, _LONGEST_WORD) if len(stacks.bases) > 1 else ""
         spread = len(things) if len(stacks.bases) == 1 and len(things) <= 4 else len(piles)
         width = max(max(spread, 1) * (widest + 4), text_width(name, SMALL))
         shapes: list[Shape] = [Box(0, floor, width, 3, _DARK)]
@@ -158,6 +158,6 @@ def _stacks(stacks: Stacks, vocabulary: tuple[str, ...]) -> Sprite:
             for level, thing in enumerate(pile, 1):
                 own, y = narrowest + growth * sizes.get(thing, 0), floor - level * height
                 shapes.append(Box(x - own / 2, y, own, height, colour(thing, vocabulary), _EDGE, 5 if sizes else 2))
-                shapes.append(Text(x, y + height / 2, shortened(thing, _LONGEST_WORD), size, bold=True))
+                shapes.append(Text(x, y + height / 2, clipped(thing, _LONGEST_WORD), size, bold=True))
         parts.append(Sprite(width, floor + (18 if name else 3), shapes))
     return beside(parts, 3, level=1)

@@ -84,7 +84,7 @@ def _ems(character: str) -> float:
     return 0.95 if character in "%@MWmw" else 0.72 if character.isupper() or character in "#+<=>" else 0.57
 
 
-def shortened(text: str, most: int) -> str:
+def clipped(text: str, most: int) -> str:
     text = visible(text)
     return text if len(text) <= most else f"{text[: most - 1]}…"
 

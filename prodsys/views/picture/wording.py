@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from prodsys.views.picture.shapes import shortened
+from prodsys.views.picture.shapes import clipped
 from prodsys.views.trace.words import number
 
 
 def label(move: Any) -> str:
-    return "" if move is None else shortened(str(move), 48)
+    return "" if move is None else clipped(str(move), 48)
 
 
 def priced(move: str, cost: float | None) -> str:
