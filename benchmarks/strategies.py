@@ -25,6 +25,12 @@ def _work(strategy: Strategy) -> tuple[str, prodsys.RuleSet, dict[str, Any]]:
         return "5×4 Connect Four", prodsys.load("connect_four"), {"symmetry": False}
     if AND_OR in strategy.solves:
         return "39 coins, one counterfeit", prodsys.load("counterfeit", set="N=39"), {}
+    if strategy.name == "annealing":
+        return (
+            "15-puzzle, Korf 2",
+            prodsys.load("fifteen", problem="korf2"),
+            {"param": {"cooling": 1, "temperature": 0.6}},
+        )
     if strategy.family == "irrevocable":
         return "a walk on a grid", prodsys.loads(_WALK), {}
     if strategy.name in ("backtrack", "backjump"):

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
 from prodsys.api.loading import File, Overrides, layered
+from prodsys.api.problems import the_problem
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
 from prodsys.results.answers import Exploration
@@ -63,9 +64,11 @@ def explore(
 
         targets.check((rules, problem, input, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        source = (
-            rules if isinstance(rules, Problem) else load_in_time(rules, problem, layered(input, set), after, monitor)
-        )
+        source: RuleSet | Problem[Any] | None = the_problem(rules, problem, set)
+        if source is None:
+            source = load_in_time(rules, problem, layered(input, set), after, monitor)  # type: ignore[arg-type]
+        elif input or after:
+            raise InputError("`input` and `after` need a rule file")
         if source is None:
             return finished(evolve(_NOTHING, reason=monitor.reason))
         if distances and isinstance(source, RuleSet) and source.kind != PATH:

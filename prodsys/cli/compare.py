@@ -8,14 +8,15 @@ import click
 
 from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.errors import Diagnostic, InputError
 from prodsys.experiments.compare import INSTANCES, compare
 from prodsys.experiments.instances import numbers
 from prodsys.experiments.starts import PICKS
-from prodsys.results.comparison import PLOTTED, Comparison
+from prodsys.results.comparison import PLOT_KINDS, PLOTTED, STATISTICS, TABLES, TABULATED, Comparison, checked_measures
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
-from prodsys.views.plot import checked_measures
+from prodsys.views.plot import check_installed
 from prodsys.views.spreadsheet import save_csv
 from prodsys.views.targets import check_new_target, save
 
@@ -39,7 +40,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
     return depths or []
 
 
-@click.command("compare")
+@click.command("compare", cls=Grouped)
 @click.argument("files", metavar="FILE...", nargs=-1)
 @_listed("--problem", "NAMES", "Named instances of each file.")
 @click.option("--all-problems", is_flag=True, help="Every named instance of each file.")
@@ -50,6 +51,7 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @click.option("--instances", type=int, metavar="N", help=f"Starts for each depth (default: {INSTANCES}).")
 @click.option("--pick", metavar=options.one_of(PICKS), help="At random, or evenly through the sorted states.")
 @click.option("--seed", type=int, metavar="N", help="For random starts and random strategies (default: 0).")
+@click.option("--repeat", type=int, metavar="N", help="Run each method with N seeds, counted from --seed.")
 @_listed("--strategy", "NAMES", "See `prodsys list`; also file.py:function.")
 @_listed("--heuristic", "NAMES", "For the strategies that use one (default: all of the file's).")
 @_listed("--direction", options.one_of(DIRECTIONS), "Where to search from.")
@@ -58,14 +60,19 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @_listed("--ties", options.one_of(TIES), "Which of equals in OPEN goes first.")
 @_listed("--order", options.one_of(ORDERS), "For graphsearch.")
 @_listed("--resolve", options.one_of(RESOLUTIONS), "For recognize-act.")
+@click.option("--param", metavar="NAME=LIST", multiple=True, help="Sweep a parameter of the strategies or heuristics.")
 @options.bound
 @options.symmetry
 @options.limits
 @click.option("--results", type=_FILE, help="Keep the rows here, and resume from it. Without FILE, show what it holds.")
 @click.option("--plans", is_flag=True, help="Keep and show the plan of each run.")
+@_listed("--stat", "NAMES", f"Of {', '.join(STATISTICS)} (default: mean).")
+@click.option("--common", is_flag=True, help="Count only what every method solved.")
+@click.option("--table", type=click.Choice(TABLES), help="Print a table for a paper, with the columns of --measure.")
 @click.option("--csv", type=_FILE, help="Write a line for each run.")
 @click.option("--plot", type=_FILE, help="Draw a .png, .svg or .pdf.")
-@_listed("--measure", "NAMES", f"What the plot shows (default: {','.join(PLOTTED)}).")
+@click.option("--plot-kind", type=click.Choice(PLOT_KINDS), help="A cactus plot sorts each method's solved runs.")
+@_listed("--measure", "NAMES", f"What --plot and --table show (default: {','.join(PLOTTED)}).")
 @click.option("--overwrite", is_flag=True, help="Replace the files of --csv and --plot.")
 @click.option("--jobs", type=int, metavar="N", help="Runs at a time (default: one for each core).")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -75,6 +82,8 @@ def command(
     files: tuple[str, ...],
     csv: Path | None,
     plot: Path | None,
+    plot_kind: str | None,
+    table: str | None,
     measure: list[str],
     overwrite: bool,
     as_json: bool,
@@ -87,28 +96,34 @@ def command(
     files = tuple(match for name in files for match in options.matches(name))
     given["input"] = [match for name in given["input"] for match in options.matches(name)]
     _check_outputs((*files, *given["input"]), given["results"], csv, plot, overwrite)
-    if measure and not plot:
-        raise InputError("`--measure` says what `--plot` shows, and there is no `--plot`")
-    measures = checked_measures(measure or PLOTTED) if plot else ()
+    if measure and not (plot or table):
+        raise InputError("`--measure` says what `--plot` or `--table` shows, and there is neither")
+    if plot_kind and not plot:
+        raise InputError("`--plot-kind` says what `--plot` draws, and there is no `--plot`")
+    checked_measures(measure)
     if given["scheduler"]:
         _report_on_cluster_briefly()
     if files or not given["results"]:
         comparison: Comparison = output.watched(compare, files, **given)
-    elif extra := next((name for name in given if name != "results" and _was_given(name)), None):
+    elif extra := next(
+        (name for name in given if name not in ("results", "stat", "common") and _was_given(name)), None
+    ):
         raise InputError(f"`--{extra.replace('_', '-')}` needs a FILE to run on")
     else:
-        comparison = Comparison.read(given["results"])
+        comparison = Comparison.read(given["results"], stat=given["stat"], common=given["common"])
+    tabulated = {"table": comparison.table(table, measure or TABULATED)} if table else {}
     if not as_json:  # first, so that a file that cannot be written does not take the table with it
-        output.write(comparison_lines(comparison))
+        output.write(tabulated["table"].splitlines() if table else comparison_lines(comparison))
     read_by_runs = {name for row in comparison.rows for name in row.files or ()}
     if csv and not comparison.reason:
         check_new_target(csv, overwrite, *read_by_runs)
         save_csv(csv, comparison.to_csv())
     if plot and not comparison.reason:
-        comparison.plot(measures).savefig(image := BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
+        figure = comparison.plot(measure or PLOTTED, plot_kind or PLOT_KINDS[0])
+        figure.savefig(image := BytesIO(), format=plot.suffix[1:].lower(), dpi=150)
         check_new_target(plot, overwrite, *read_by_runs)
         save(plot, image.getvalue())
-    return output.conclude(comparison.to_json(), as_json, [])
+    return output.conclude(comparison.to_json() | tabulated, as_json, [])
 
 
 def _report_on_cluster_briefly() -> None:
@@ -129,6 +144,8 @@ def _check_outputs(
     """Before the first run, not after the last."""
     if plot and plot.suffix.lower() not in _PICTURES:
         raise InputError(f"the name of a plot must end in {', '.join(_PICTURES)}, and `{plot}` does not")
+    if plot:
+        check_installed()
     paths = [path.resolve() for path in (results, csv, plot) if path]
     if len(set(paths)) < len(paths):
         raise InputError("`--results`, `--csv` and `--plot` must name different files")

@@ -4,10 +4,11 @@ import click
 
 from prodsys.api.explore import explore
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.views.results import explore_lines
 
 
-@click.command("explore")
+@click.command("explore", cls=Grouped)
 @options.rule_file
 @options.direction(("forward", "backward"))
 @options.bound

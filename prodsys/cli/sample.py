@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.experiments.compare import INSTANCES
 from prodsys.experiments.sampling import sample
 from prodsys.search.options import TIES
 
 
-@click.command("sample")
+@click.command("sample", cls=Grouped)
 @options.rule_file
 @click.option("--instances", type=int, default=INSTANCES, metavar="N", help=f"How many starts (default: {INSTANCES}).")
 @click.option("--depth", metavar="N|max", help="Starts whose shortest plan has exactly so many moves.")

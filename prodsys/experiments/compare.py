@@ -1,6 +1,6 @@
 """From the arguments of `compare` to its runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import islice
@@ -22,12 +22,13 @@ from prodsys.experiments.runner import Run, run_all
 from prodsys.experiments.shipping import digest
 from prodsys.experiments.starts import PICKS, at_depths
 from prodsys.results.answers import Interrupted
-from prodsys.results.comparison import Comparison
+from prodsys.results.comparison import Comparison, checked_statistics
 from prodsys.results.rows import Row
 from prodsys.search.catalog import Procedure
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
 from prodsys.solving.heuristics import Given
+from prodsys.solving.parameters import Params, values_of
 from prodsys.solving.replay import Moves
 
 TIME_LIMIT = 60.0
@@ -46,6 +47,7 @@ def compare(
     instances: int | None = None,
     pick: str | None = None,
     seed: int | None = None,
+    repeat: int | None = None,
     strategy: str | Procedure | Iterable[str | Procedure] = (),
     heuristic: Given | Iterable[Given] = (),
     direction: str | Iterable[str] = (),
@@ -54,6 +56,7 @@ def compare(
     ties: str | Iterable[str] = (),
     order: str | Iterable[str] = (),
     resolve: str | Iterable[str] = (),
+    param: Params = (),
     bound: int | None = None,
     symmetry: bool = True,
     engine: str = "auto",
@@ -61,6 +64,8 @@ def compare(
     memory_limit: int | str | None = None,
     max_expansions: int | None = None,
     plans: bool = False,
+    stat: str | Iterable[str] = (),
+    common: bool = False,
     results: str | PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -70,10 +75,12 @@ def compare(
 ) -> Comparison:
     """Run every strategy, with every heuristic and in every direction, on every instance. Limits are for each run.
 
-    The options are those of the command; in `set`, a `range` varies a constant. Runs that `results` already holds are
-    not done again. Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
+    The options are those of the command; in `set`, a `range` varies a constant, and in `param` a list or range is
+    swept. Runs that `results` already holds are not done again.
+    Raises `InputError` for bad input, and `Interrupted` after Ctrl-C.
     """
     choice("engine", engine, ENGINES)
+    statistics = checked_statistics(stat)
     limits = monitor_for(TIME_LIMIT if time_limit is None else time_limit, memory_limit, max_expansions, None).limits
     if sum(each is not None for each in (jobs, scheduler, executor)) > 1:
         raise InputError("`--jobs`, `--scheduler` and `executor` each say where to run: give one")
@@ -93,36 +100,52 @@ def compare(
         engine=engine,
         limits=roomy,
     )
-    subjects = (rules,) if isinstance(rules, Problem) else several(rules)
+    subjects = (rules,) if isinstance(rules, Problem | Mapping) else several(rules)
     found = sources.instances(
         subjects, several(problem), all_problems, several(input), set, after, choose if depths else None
     )
     if not (listed := _distinct(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
-    axes = {name: several(values) for name, values in tuning.items()} | {"seed": [] if seed is None else [seed]}
-    methods = Methods(listed, several(strategy), several(heuristic), several(direction) or ["forward"], axes, bound)
-    check_size(sum(len(methods.of(each)) for each in listed))
+    axes = {name: several(values) for name, values in tuning.items()} | {
+        "seed": [] if seed is None or repeat else [seed]
+    }
+    directions = several(direction) or ["forward"]
+    methods = Methods(listed, several(strategy), several(heuristic), directions, axes, _sweeps(param), bound)
+    seeds = [None] if repeat is None else range(seed or 0, (seed or 0) + whole("repeat", repeat, least=1))
+    check_size(sum(len(methods.of(each)) for each in listed) * len(seeds))
     methods.check_all_used(but=["seed"] if depths or resolve else [])
-    common = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
-    common |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
-    pairs = ((each, method) for each in listed for method in methods.of(each))
-    runs = [_run(number, *pair, common, fresh, plans) for number, pair in enumerate(pairs, 1)]
+    shared = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
+    shared |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
+    triples = ((each, method, seed) for each in listed for method in methods.of(each) for seed in seeds)
+    runs = [_run(number, *triple, shared, fresh, plans) for number, triple in enumerate(triples, 1)]
     perform = partial(
         answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
     )
     comparison = run_all(runs, None if results is None else Path(results), perform, progress)
-    last = {each.name: each.sample for each in listed if each.sample}
+    last = {each.name: each.sample for each in listed if each.sample and depths}
     notes = [
         f"For {name}, only {count} of the {wanted} starts could be found."
         for name, count in last.items()
         if count < wanted
     ]
     notes += [f"Left out: {why}." for why in methods.skipped]
-    comparison = evolve(comparison, notes=(*notes, *comparison.notes))
+    comparison = evolve(comparison, notes=(*notes, *comparison.notes), stat=statistics, common=common)
     if comparison.reason:
         raise Interrupted(comparison)
     return comparison
+
+
+def _sweeps(param: Params) -> dict[str, Sequence[Any]]:
+    """The values of each parameter. A tuple or a string is one value."""
+    sweeps: dict[str, Sequence[Any]] = {}
+    for name, given in values_of(param, sources.swept).items():
+        is_list = isinstance(given, list | range) or getattr(given, "ndim", 0) > 0
+        values = list(islice(given, sources.MOST_RUNS + 1)) if is_list else [given]
+        if not values:
+            raise InputError(f"the list of values for the parameter `{name}` is empty")
+        sweeps[name] = list({repr(value): value for value in values}.values())
+    return sweeps
 
 
 def _distinct(instances: Iterable[Instance]) -> list[Instance]:
@@ -136,7 +159,9 @@ def _distinct(instances: Iterable[Instance]) -> list[Instance]:
     return kept
 
 
-def _run(number: int, instance: Instance, method: Method, common: dict[str, Any], fresh: bool, plans: bool) -> Run:
+def _run(
+    number: int, instance: Instance, method: Method, seed: int | None, common: dict[str, Any], fresh: bool, plans: bool
+) -> Run:
     task = digest(instance.task, common["bound"])
     row = Row(
         run=number,
@@ -148,9 +173,11 @@ def _run(number: int, instance: Instance, method: Method, common: dict[str, Any]
         options=method.options,
         heuristic=method.heuristic,
         direction=method.direction,
+        seed=seed,
         status="incomplete",
         task=task,
-        key=digest(task, method.digest, common, fresh, *(["plans"] if plans else [])),
+        key=digest(task, method.digest, common, fresh, *(["plans"] if plans else []), *([seed] if seed else [])),
     )
-    options = common | method.options | {"direction": method.direction}
+    options = common | method.arguments | {"direction": method.direction}
+    options |= {"seed": seed} if seed is not None and method.is_random else {}
     return Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh, plans))

@@ -10,7 +10,9 @@ from numbers import Number
 from os import fspath
 from typing import Any, NamedTuple
 
-from prodsys.api.loading import File, Overrides, as_rule_set, layered, load, loads
+from prodsys.api.loading import File, Overrides, as_rule_set, layered, load, loads, names_python
+from prodsys.api.problems import by_name, made_by
+from prodsys.arguments import choice
 from prodsys.errors import InputError, Source
 from prodsys.experiments.shipping import Parcel, digest, pack
 from prodsys.ir.model import Cells
@@ -20,11 +22,12 @@ from prodsys.language.layers import read_source
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
 from prodsys.search.problem import Problem
+from prodsys.solving.parameters import literal, values_of
 from prodsys.solving.replay import Moves, started_after
 
 MOST_RUNS = 100_000
 
-Subject = RuleSet | File | Problem[Any]
+Subject = RuleSet | File | Problem[Any] | Mapping[str, Problem[Any] | Iterable[Problem[Any]]]
 Starts = Callable[[RuleSet], Mapping[int, list[Cells]]]  # by depth
 
 _PIECE = r"\s*(-?\d{1,18})\s*(?:\.\.\s*(-?\d{1,18})\s*)?"
@@ -59,8 +62,16 @@ def numbers(text: str) -> list[int] | None:
     return list(dict.fromkeys(number for each in ranges for number in each))
 
 
+def swept(text: str) -> Sequence[Any]:
+    """The values that `0.9,0.99` or `1..5` lists. What stands in brackets or quotes is one value."""
+    values = [literal(text)] if text[0] in "([{'\"" else numbers(text)
+    if values == []:
+        raise InputError(f"`{text}` is an empty range")
+    return values or [literal(piece.strip()) for piece in text.split(",")]
+
+
 def instances(
-    subjects: Iterable[Subject],
+    subjects: Sequence[Subject],
     problems: Sequence[str],
     every: bool,
     inputs: Sequence[File],
@@ -68,20 +79,63 @@ def instances(
     after: Moves | None,
     starts: Starts | None,
 ) -> Iterator[Instance]:
-    texts = _texts(overrides)
+    written = [each for each in subjects if _is_written(each)]
+    files: list[Any] = [each for each in subjects if not _is_written(each)]
+    if written and (inputs or after or starts):
+        raise InputError("`input`, `after` and `depth` need a rule file")
+    yield from _written(written, problems, overrides)
+    texts = _texts(overrides) if files else ()
     layers = [layered(each, texts) for each in inputs] or [texts]
-    for subject in subjects:
-        if isinstance(subject, Problem):
-            if problems or every or texts or inputs or after or starts:
-                raise InputError("`problem`, `set`, `input`, `after` and `depth` need a rule file")
-            parcel = pack(subject, f"the problem `{type(subject).__name__}`")
-            own = ("heuristic",) if hasattr(subject, "heuristic") else ()
-            yield Instance(type(subject).__name__, {}, parcel, parcel.digest, heuristics=own)
-            continue
+    for subject in files:
         loader = _loader(subject, every)
         for each in layers:
             for name, parameters, rules in _variants(subject, loader, problems, every, each):
                 yield from _with_starts(name, parameters, started_after(rules, after), starts)
+
+
+def _is_written(subject: Subject) -> bool:
+    """Whether it stands for problems in Python."""
+    return isinstance(subject, Problem | Mapping) or names_python(subject)
+
+
+def _written(subjects: Sequence[Any], chosen: Sequence[str], overrides: Overrides) -> Iterator[Instance]:
+    """Problems of one name are its samples, and are averaged."""
+    groups: dict[str, list[Problem[Any]]] = {}
+    for subject in subjects:
+        if isinstance(subject, str):
+            yield from _made(subject, chosen, overrides)
+            continue
+        if chosen or overrides:
+            raise InputError("`problem` and `set` need a rule file, or a function that makes problems")
+        for name, problems in by_name(subject).items():
+            groups.setdefault(name or type(problems[0]).__name__, []).extend(problems)
+    for name, problems in groups.items():
+        yield from _samples(name, {}, problems)
+
+
+def _made(reference: str, chosen: Sequence[str], overrides: Overrides) -> Iterator[Instance]:
+    """What a function makes, for each combination of its arguments."""
+    if isinstance(overrides, Mapping):
+        axes = {name: value if isinstance(value, range) else [value] for name, value in overrides.items()}
+    else:
+        axes = values_of(overrides, swept, "set")  # type: ignore[arg-type]
+    check_size(prod(map(len, axes.values())))
+    for values in product(*axes.values()):
+        arguments = dict(zip(axes, values, strict=True))
+        varied = {name: value for name, value in arguments.items() if len(axes[name]) > 1}
+        found = made_by(reference, arguments)
+        for name in chosen or found:
+            choice("problem", name, found)
+            words = [reference, name, *(f"{key}={value}" for key, value in varied.items())]
+            parameters = {key: value for key, value in varied.items() if isinstance(value, int)}
+            yield from _samples(" ".join(filter(None, words)), parameters, found[name])
+
+
+def _samples(name: str, parameters: dict[str, int], problems: Sequence[Problem[Any]]) -> Iterator[Instance]:
+    for sample, problem in enumerate(problems, 1):
+        parcel, own = pack(problem, f"the problem `{name}`"), ("heuristic",) if hasattr(problem, "heuristic") else ()
+        number = sample if len(problems) > 1 else None
+        yield Instance(name, parameters, parcel, parcel.digest, heuristics=own, sample=number)
 
 
 def _texts(overrides: Overrides) -> tuple[Override, ...]:

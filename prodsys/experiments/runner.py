@@ -64,7 +64,8 @@ def _resumed(runs: Sequence[Run], earlier: list[Row]) -> Iterator[tuple[int, Row
     kept = {row.key: row for row in earlier if row.status not in ("error", "crashed")}
     for row, job in runs:
         if (old := kept.get(row.key)) and (not job.has_own_code or _files_are_unchanged(old)):
-            yield row.run, evolve(old, run=row.run, instance=row.instance, parameters=row.parameters, sample=row.sample)
+            place = {name: getattr(row, name) for name in ("run", "instance", "parameters", "sample", "seed")}
+            yield row.run, evolve(old, **place)
 
 
 def _files_are_unchanged(row: Row) -> bool:

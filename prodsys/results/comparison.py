@@ -1,13 +1,15 @@
-"""The outcome of an experiment: its rows, their means, and where they contradict each other."""
+"""The outcome of an experiment: its rows, their statistics, and where they contradict each other."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from math import isfinite
 from os import PathLike
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median, quantiles, stdev
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from attrs import field, frozen
 
+from prodsys.arguments import choice, several
 from prodsys.display import view
 from prodsys.results.answers import Json, present
 from prodsys.results.rows import FORMAT, VERSION, Row, read_rows
@@ -21,28 +23,69 @@ K = TypeVar("K", bound=Hashable)
 COUNTERS = Counters._fields
 MEASURES = ("cost", "gain", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
 PLOTTED = ("expanded", "seconds")
+TABULATED = ("cost", "gain", "value", *PLOTTED)
+TABLES, PLOT_KINDS = ("text", "latex"), ("summary", "cactus")
+
+
+def checked_measures(given: str | Iterable[str]) -> list[str]:
+    return [MEASURES[choice("measure", each, MEASURES)] for each in several(given)]
+
+
+def quartiles(values: Sequence[float]) -> list[float]:
+    """Interpolated between the values, as NumPy and R do by default."""
+    return quantiles(values, method="inclusive")
+
+
+# A spread needs at least two values.
+SPREADS: dict[str, Callable[[Sequence[float]], float]] = {
+    "sd": stdev,
+    "iqr": lambda values: quartiles(values)[2] - quartiles(values)[0],
+}
+STATISTICS: dict[str, Callable[[Sequence[float]], float]] = {"mean": fmean, "median": median, "min": min, "max": max}
+STATISTICS |= SPREADS
+
+
+def checked_statistics(given: str | Iterable[str]) -> tuple[str, ...]:
+    """The first is never a spread, so `sd` alone comes with the mean, and `iqr` with the median."""
+    names = [name.strip() for each in several(given) for name in str(each).split(",")]
+    for name in names:
+        choice("statistic", name, STATISTICS)
+    centre = next((name for name in names if name not in SPREADS), "median" if names[:1] == ["iqr"] else "mean")
+    return tuple(dict.fromkeys([centre, *names]))
 
 
 class Summary(NamedTuple):
-    """One method on one instance, or on all its starts of one depth."""
+    """One method on one instance: on all its samples, such as the starts of one depth, and with every seed."""
 
     instance: str
     method: str
     rows: tuple[Row, ...]
+    common: tuple[Row, ...] | None = None  # if only those count that every method solved
 
     @property
     def solved(self) -> int:
-        return sum(row.is_solved for row in self.rows)
+        return sum(row.status == "solved" for row in self.rows)
+
+    def values(self, measure: str) -> list[float]:
+        """Of the runs that finished; or, if none did, how far the others had come."""
+        rows = ([row for row in self.rows if row.finished] or self.rows) if self.common is None else self.common
+        return [value for row in rows if (value := getattr(row, measure)) is not None]
+
+    def stat(self, statistic: str, measure: str) -> float | None:
+        values = self.values(measure)
+        is_defined = len(values) > 1 and all(map(isfinite, values)) if statistic in SPREADS else values
+        return float(STATISTICS[statistic](values)) if is_defined else None
 
     def mean(self, measure: str) -> float | None:
-        """Over the runs that finished; or, if none did, over how far the others had come."""
-        rows = [row for row in self.rows if row.finished] or self.rows
-        values = [value for row in rows if (value := getattr(row, measure)) is not None]
-        return fmean(values) if values else None
+        return self.stat("mean", measure)
 
-    def to_json(self) -> Json:
-        means = {name: mean for name in MEASURES if (mean := self.mean(name)) is not None}
-        return present(self, "instance method solved") | {"runs": len(self.rows)} | means
+    def to_json(self, statistics: Iterable[str] = ()) -> Json:
+        def figures(statistic: str) -> Json:
+            return {name: value for name in MEASURES if (value := self.stat(statistic, name)) is not None}
+
+        counts = {"runs": len(self.rows)} | ({} if self.common is None else {"common": len(self.common)})
+        others = {each: figures(each) for each in statistics if each != "mean"}
+        return present(self, "instance method solved") | counts | figures("mean") | others
 
 
 class Disagreement(NamedTuple):
@@ -72,32 +115,40 @@ class Disagreement(NamedTuple):
 
 @frozen(kw_only=True, repr=False)
 class Comparison:
-    """A row for each run, their means in `summaries`, and `disagreements`. It shows itself as a table."""
+    """A row for each run, their statistics in `summaries`, and `disagreements`. It shows itself as a table."""
 
     rows: tuple[Row, ...]
     reason: str | None = None  # why some runs were not done
     resumed: int = 0  # rows that were taken from an earlier attempt
     notes: tuple[str, ...] = ()
+    stat: tuple[str, ...] = field(default=("mean",), converter=checked_statistics)  # what tables and plots show
+    common: bool = False  # whether only what every method solved counts
     summaries: tuple[Summary, ...] = field(init=False)
     disagreements: tuple[Disagreement, ...] = field(init=False)
 
     @summaries.default
     def _summaries(self) -> tuple[Summary, ...]:
         groups = grouped(self.rows, lambda row: (row.instance, row.method))
-        return tuple(Summary(*names, tuple(rows)) for names, rows in groups.items())
+        if not self.common:
+            return tuple(Summary(*names, tuple(rows)) for names, rows in groups.items())
+        solved = _solved_by_all(self.rows)
+        return tuple(
+            Summary(*names, tuple(rows), tuple(row for row in rows if _trial(row) in solved))
+            for names, rows in groups.items()
+        )
 
     @disagreements.default
     def _disagreements(self) -> tuple[Disagreement, ...]:
         return tuple(each for rows in grouped(self.rows, lambda row: row.task).values() for each in _refuted(rows))
 
     @classmethod
-    def read(cls, results: str | PathLike[str]) -> Self:
-        """What a results file holds. Of the rows for one method and instance, the last is taken."""
+    def read(cls, results: str | PathLike[str], *, stat: str | Iterable[str] = (), common: bool = False) -> Self:
+        """What a results file holds. Of the rows for one method, instance and seed, the last is taken."""
         rows, damaged = read_rows(Path(results))
-        latest = {(row.instance, row.sample, row.method): row for row in rows}.values()
+        latest = {(row.instance, row.sample, row.method, row.seed or 0): row for row in rows}.values()
         first = {name: place for place, name in enumerate(grouped(sorted(latest, key=_run), lambda row: row.instance))}
         ordered = sorted(latest, key=lambda row: (first[row.instance], row.run))
-        return cls(rows=tuple(ordered), notes=damage_notes(damaged))
+        return cls(rows=tuple(ordered), notes=damage_notes(damaged), stat=stat, common=common)
 
     @property
     def status(self) -> str:
@@ -108,18 +159,23 @@ class Comparison:
         return "failed" if refuted or all(row.status in ("error", "crashed") for row in self.rows) else "ok"
 
     def to_json(self) -> Json:
-        lists = {
-            name: [each.to_json() for each in getattr(self, name)] for name in ("summaries", "disagreements", "rows")
-        }
+        lists = {"summaries": [each.to_json(self.stat) for each in self.summaries]}
+        lists |= {name: [each.to_json() for each in getattr(self, name)] for name in ("disagreements", "rows")}
         return {"format": FORMAT, "version": VERSION} | present(self, "status reason resumed notes") | lists
 
     def to_csv(self) -> str:
         """One line for each run."""
         return str(view("comparison csv")(self))
 
-    def plot(self, measure: str | Iterable[str] = PLOTTED) -> "Figure":
-        """A Matplotlib figure with a panel for each measure."""
-        figure: Figure = view("comparison plot")(self, measure)
+    def table(self, format: str = "text", measure: str | Iterable[str] = TABULATED) -> str:
+        """A table for a paper, as "text" or "latex", with a column for each measure that has a value."""
+        choice("form of table", format, TABLES)
+        return "".join(f"{line}\n" for line in view("comparison lines")(self, format, checked_measures(measure)))
+
+    def plot(self, measure: str | Iterable[str] = PLOTTED, kind: str = "summary") -> "Figure":
+        """A Matplotlib figure with a panel for each measure. A "cactus" shows how many runs are solved within each."""
+        choice("kind of plot", kind, PLOT_KINDS)
+        figure: Figure = view("comparison plot")(self, checked_measures(measure), kind)
         return figure
 
     def __repr__(self) -> str:
@@ -138,6 +194,16 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
     for row in rows:
         groups.setdefault(key(row), []).append(row)
     return groups
+
+
+def _solved_by_all(rows: Iterable[Row]) -> set[Hashable]:
+    """The trials that were solved by every method that was run on them."""
+    trials = grouped(rows, _trial).items()
+    return {trial for trial, runs in trials if all(row.status == "solved" for row in runs)}
+
+
+def _trial(row: Row) -> Hashable:
+    return row.instance, row.sample, row.seed or 0
 
 
 def _run(row: Row) -> int:

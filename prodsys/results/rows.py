@@ -31,12 +31,13 @@ class Row:
     run: int = field(validator=instance_of(int))  # its place in the experiment
     instance: str = field(validator=instance_of(str))
     parameters: dict[str, int] = field(factory=dict, validator=_named(int))  # those of the instance that were varied
-    sample: int | None = _maybe(int)  # which of the starts at one depth
+    sample: int | None = _maybe(int)  # which of the starts at one depth, or of the problems of one name
     start: str | None = _maybe(str)
     strategy: str = field(validator=instance_of(str))
     options: dict[str, Any] = field(factory=dict, validator=_named(int, float, str))
     heuristic: str | None = _maybe(str)
     direction: str = field(default="forward", validator=instance_of(str))
+    seed: int | None = _maybe(int)  # where runs are repeated
     status: str = field(validator=instance_of(str))  # solved, unsolvable, incomplete, error or crashed
     reason: str | None = _maybe(str)
     message: str | None = _maybe(str)

@@ -1,10 +1,14 @@
 """Explicit graphs as spaces on both tiers. All share one compiled form, so a new graph compiles nothing."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
+from attrs import asdict, evolve
+
 from prodsys.native.machine import Floats, Ints, Record, Routine, float_bits
-from prodsys.search.space import Arc, Function, Packing, Space
+from prodsys.search.games import GameSpace
+from prodsys.search.space import Arc, Function, Opposite, Packing, Space
 from prodsys.testing.graphs import Digraph
 
 
@@ -35,6 +39,23 @@ def _mark(tables: Tables, state: Ints) -> float:
     return tables.marks[state[tables.words - 1]]
 
 
+def _marks(words: int, function: Callable[[Tables, Ints], float], values: Sequence[float]) -> Function[Any]:
+    data = Tables(words=words, marks=Floats.of(values))
+    return Function(lambda: values.__getitem__, lambda: Routine(function, data, pure=True))
+
+
+def from_both_ends(graph: Digraph, informed: bool) -> Space:
+    """Backward there is no estimate, as for the graph's rule file."""
+    arcs = [(head, tail, cost) for tail, head, cost in graph.arcs]
+    backward = graph._replace(arcs=arcs, starts=sorted(graph.goals), goals=set(graph.starts))
+    return evolve(space_of(graph, informed), opposite=Opposite(space_of(backward, informed=False)))
+
+
+def game_space_of(graph: Digraph, maximizes: Sequence[bool], payoffs: Sequence[float]) -> GameSpace:
+    fields = asdict(space_of(graph), recurse=False)
+    return GameSpace(**fields, maximizes=_marks(1, _marked, maximizes), payoff=_marks(1, _mark, payoffs))
+
+
 def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
     """More than 64 `bits` puts each node in the second of two words."""
     words = 2 if bits > 64 else 1
@@ -51,11 +72,7 @@ def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
         words=words, first=Ints.of(first), moves=Ints.of(moves), heads=Ints.of(heads), costs=Floats.of(costs)
     )
 
-    def marks(function: Callable[[Tables, Ints], float], values: Sequence[float]) -> Function[Any]:
-        data = Tables(words=words, marks=Floats.of(values))
-        return Function(lambda: values.__getitem__, lambda: Routine(function, data, pure=True))
-
-    capacity = max(map(len, leaving))
+    marks, capacity = partial(_marks, words), max(map(len, leaving))
     return Space(
         graph.starts,
         Function(lambda: leaving.__getitem__, lambda: Routine(_successors, tables, pure=True)),

@@ -89,10 +89,20 @@ def test_what_cannot_go_with_a_gain(keyword, more):
 @pytest.mark.parametrize("strategy", [each.name for each in prodsys.strategies()])
 def test_every_strategy_reports_its_gain_or_says_why_not(strategy):
     rules = prodsys.loads(STOPS, set="goal at == 4")
-    if strategy in ("hill-climbing", "idastar", "graphsearch", "ucs", "greedy", "modified-a", "aostar"):
+    if strategy in (
+        "hill-climbing",
+        "annealing",
+        "idastar",
+        "rbfs",
+        "graphsearch",
+        "ucs",
+        "greedy",
+        "modified-a",
+        "aostar",
+    ):
         with pytest.raises(InputError, match="this file has `gain`"):
             prodsys.solve(rules, strategy=strategy)
-    elif strategy not in ("minimax", "alphabeta"):
+    elif strategy not in ("minimax", "alphabeta", "mcts"):
         result = prodsys.solve(rules, strategy=strategy, trace=True)
         assert result.gain == prodsys.verify(rules, result.plan).gain
         assert (result.optimal == "unknown") == (strategy not in BEST)
