@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.experiments.marking import MEMORY_LIMIT, TIME_LIMIT, check
 from prodsys.results.marks import Marking
 from prodsys.search.options import TIES
@@ -12,7 +13,9 @@ from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 
 
 @click.command(
-    "check", epilog=f"Each of several files has its own limits: by default {TIME_LIMIT:g} s and {MEMORY_LIMIT}."
+    "check",
+    cls=Grouped,
+    epilog=f"Each of several files has its own limits: by default {TIME_LIMIT:g} s and {MEMORY_LIMIT}.",
 )
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.layers

@@ -7,6 +7,7 @@ from prodsys.api.loading import load
 from prodsys.api.solve import solve
 from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output, trace
+from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.plans import plan_file_of
@@ -14,7 +15,7 @@ from prodsys.views.results import solve_lines
 from prodsys.views.targets import check_target, save
 
 
-@click.command("solve")
+@click.command("solve", cls=Grouped)
 @options.rule_file
 @click.option("--strategy", metavar="NAME", help="See `prodsys list`; also file.py:function. The default is optimal.")
 @click.option(

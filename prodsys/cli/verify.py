@@ -7,12 +7,13 @@ import click
 from prodsys.api.loading import load
 from prodsys.api.verify import verify
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.errors import Diagnostic, InputError
 from prodsys.search.options import ORDERS, TIES
 from prodsys.views.results import verify_lines
 
 
-@click.command("verify")
+@click.command("verify", cls=Grouped)
 @options.rule_file
 @click.argument("plan")
 @click.option("--strategy", metavar="NAME", help="PLAN is instead the states that this selects, in their order.")

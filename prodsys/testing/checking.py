@@ -33,7 +33,7 @@ from prodsys.testing.graphs import COSTS, Digraph, Quality, digraph, simpler
 from prodsys.testing.spaces import from_both_ends, space_of
 
 _EXPANSIONS_PER_PATH = 200  # far more than any search of a graph needs, for each loop-free path in it
-_GAME_EXPANSIONS = 20_000  # enough for a few thousand playouts
+_GAME_EXPANSIONS = 5000  # far more than minimax needs, and enough for a thousand playouts
 _LINES_PER_EXPANSION = 200
 _TRIED: Mapping[str, Sequence[Any]] = {
     "weight": (3, 0.5),

@@ -113,9 +113,11 @@ def _rest(summary: Summary, axis: str) -> str:
 
 def _panel(panel: "Axes", series: Series, measure: str, axis: str | None, statistics: Sequence[str]) -> list[Any]:
     handles, values = [], []
+    draw_bar = panel.vlines if axis else panel.hlines
     for number, points in enumerate(series.values()):
         shift = 0 if axis else 0.6 * ((number + 0.5) / len(series) - 0.5)
-        style, marks = _style(number) | {"linestyle": "-" if axis else ""}, []
+        style: dict[str, Any] = {**_style(number), "linestyle": "-" if axis else ""}
+        marks = []
         for place, each in sorted(points, key=lambda point: point[0]):
             centre, finished = each.stat(statistics[0], measure), [row.finished for row in each.rows]
             value = centre if centre is not None and any(finished) else nan
@@ -123,7 +125,7 @@ def _panel(panel: "Axes", series: Series, measure: str, axis: str | None, statis
             if not isnan(value):
                 values.append(value)
                 if ends := _bar(each, measure, statistics):
-                    (panel.vlines if axis else panel.hlines)(place + shift, *ends, color=style["color"], alpha=0.5)
+                    draw_bar(place + shift, ends[0], ends[1], color=style["color"], alpha=0.5)
         handles += panel.plot(*zip(*(point for point, _ in marks), strict=True), **style)
         if partial := [point for point, whole in marks if not whole]:
             panel.plot(*zip(*partial, strict=True), **style).pop().set(linestyle="", markerfacecolor="white")

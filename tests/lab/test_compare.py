@@ -81,7 +81,7 @@ def test_instances_come_from_ranges_problems_rule_sets_and_python():
 
     found = prodsys.compare([prodsys.loads(text), own.Doubling(37), own.Doubling(8), "tictactoe"], bound=7, **QUICK)
     costs = {each.instance: each.mean("cost") for each in reversed(found.summaries)}
-    assert costs == {"rules": 1, "Doubling": 7, "Doubling#2": 3, "tictactoe": None}
+    assert costs == {"rules": 1, "Doubling": (7 + 3) / 2, "tictactoe": None}
 
 
 @pytest.mark.parametrize("listed", [1000, 10])

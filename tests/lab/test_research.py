@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections import Counter
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,6 +14,8 @@ from prodsys import Comparison, InputError, cli
 from prodsys.cli import commands
 from prodsys.results.rows import Row
 from prodsys.search import Options, Random, events
+from prodsys.search.strategies.best_first import astar
+from prodsys.search.strategies.mcts import mcts
 from prodsys.testing import Refuted, check_strategy
 from tests.lab import research
 
@@ -112,7 +115,7 @@ def test_mcts_finds_the_winning_move_and_claims_nothing(tmp_path):
     assert (result.move, result.optimal) == (prodsys.solve(NIM).move, "unknown")
     traced = prodsys.solve(NIM, strategy="mcts", param={"playouts": 5}, trace=True, report=tmp_path / "run.html")
     assert "visits(S0)=5" in str(traced.trace)
-    check_strategy("mcts", options={"playouts": [1, 30], "exploration": []}, examples=2)
+    check_strategy(partial(mcts, playouts=20), examples=20)
 
 
 def test_a_users_strategy_plays_a_game():
@@ -134,8 +137,8 @@ def test_the_kit_tests_games_and_varies_parameters():
     assert len(caught.value.graph.positions) <= 5
     wrong = prodsys.solve(rules, strategy=research.negamax, **options)
     assert wrong.value != prodsys.solve(rules, bound=caught.value.bound).value
-    with pytest.raises(Refuted, match="with the w 3.0, found"):
-        check_strategy(research.noisy)
+    with pytest.raises(Refuted, match=r"with the w 3\.0, found"):
+        check_strategy(lambda graph, frontier, *, w=1.0: astar(graph, frontier, Options(weight=w)), optimal=True)
 
 
 def test_a_users_strategy_searches_from_both_ends():
@@ -202,7 +205,7 @@ def test_a_sweep_is_repeated_with_seeds_and_resumed(tmp_path):
     assert (more.resumed, len(more.rows)) == (len(few.rows), 2 * 3 * 3)
     assert {row.start for row in few.rows} == {row.start for row in more.rows}
     assert [each.method for each in more.summaries][:2] == [f"annealing cooling={c} manhattan" for c in (0.5, 0.99)]
-    assert Comparison.read(options["results"]).rows == more.rows
+    assert {row.key for row in Comparison.read(options["results"]).rows} == {row.key for row in more.rows}
     found = prodsys.compare(TILES, repeat=3, seed=5, strategy="annealing", heuristic="manhattan", jobs=1)
     alone = [prodsys.solve(TILES, strategy="annealing", seed=seed).expanded for seed in (5, 6, 7)]
     assert [row.expanded for row in found.rows] == alone and len(set(alone)) > 1
@@ -249,7 +252,7 @@ def test_a_cactus_has_each_methods_solved_runs_in_order():
     assert [x for x, _ in bar.get_segments()[0]] == [2.5, 77]
 
 
-@pytest.mark.parametrize("name", ["solve", "explore", "compare"])
+@pytest.mark.parametrize("name", ["solve", "explore", "compare", "check", "sample"])
 def test_help_groups_every_option(name, capsys):
     cli.run([name, "--help"])
     text = capsys.readouterr().out

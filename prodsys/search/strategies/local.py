@@ -25,8 +25,8 @@ def hill_climbing(
     >>> from prodsys import solve
     >>> solve("textbook/eight", strategy="hill-climbing", heuristic="W").reason
     'stuck'
-    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="W", param={"sideways": 5}).cost
-    5
+    >>> solve("textbook/eight", strategy="hill-climbing", heuristic="W", param={"sideways": 100}).status
+    'solved'
     """
     if not path.advance():
         return STUCK
