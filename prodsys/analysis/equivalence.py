@@ -38,7 +38,7 @@ class _Side:
         space, game = rules.space, rules.model.game
         self.rules, self.describe = rules, rules.file.describe_briefly
         self.is_goal = space.is_goal.python()
-        self.is_deadend = space.is_deadend.python() if space.is_deadend else lambda _: False
+        self.is_deadend = space.deadend_test()
         self._is_and_or = rules.kind == AND_OR
         self._arcs: Callable[[Cells], Any] = (
             rules.program.function("connectors") if self._is_and_or else space.successors.python()

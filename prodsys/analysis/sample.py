@@ -18,7 +18,7 @@ _WALKS, _STEPS = 20, 100
 def walk(space: Space, state: State, steps: int, chance: Random) -> list[State]:
     """The states of a random walk that avoids dead ends, and never goes straight back if it can go on."""
     successors = space.successors.python()
-    is_deadend = space.is_deadend.python() if space.is_deadend else lambda _: False
+    is_deadend = space.deadend_test()
     states = [state]
     while len(states) <= steps and not is_deadend(state):
         children = [child for _, child, _ in successors(state) if not is_deadend(child)]

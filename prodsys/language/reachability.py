@@ -22,7 +22,7 @@ _GRAPHS_KEPT = 16
 _ANSWERS_KEPT = 64
 
 
-def member_role(definition: Definition) -> str:
+def node_role(definition: Definition) -> str:
     return f"the type of `{definition.parameters[0].name.name}` in `{definition.name.name}`"
 
 
@@ -34,15 +34,15 @@ def no_steps(definition: Definition, found: str) -> Misuse:
 def sources(value: Value, domain: Domain, definition: Definition) -> tuple[int, ...]:
     """The codes of the members at which a search begins."""
     if isinstance(value, Domain) and value not in domain:
-        return tuple(tables.code_of(each, domain, member_role(definition)) for each in tables.listable(value))
+        return tuple(tables.code_of(each, domain, node_role(definition)) for each in tables.listable(value))
     if isinstance(value, Table | list) and value not in domain:
         raise Misuse(f"expected a member of {titled(domain)} or a set of members, found {called(value)}")
-    return (tables.code_of(value, domain, member_role(definition)),)
+    return (tables.code_of(value, domain, node_role(definition)),)
 
 
 def steps(value: Value, domain: Domain, definition: Definition) -> Steps:
     """The steps that the value of the `def` stands for."""
-    role = member_role(definition)
+    role = node_role(definition)
     if isinstance(value, Domain):
         return [(tables.code_of(each, domain, role), 1) for each in tables.listable(value)]
     if not isinstance(value, Table) or isinstance(value, Array) or value.is_open:

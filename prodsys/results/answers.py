@@ -80,6 +80,11 @@ class Result:
         return self.plans[0].moves if self.plans else None
 
     @property
+    def _path(self) -> Plan | None:
+        """What there is to show: the trail, or else the first plan."""
+        return self.trail or (self.plans[0] if self.plans else None)
+
+    @property
     def start(self) -> Any:
         return self.plans[0].states[0] if self.plans else None
 

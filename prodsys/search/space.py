@@ -98,6 +98,10 @@ class Space:
     opposite: Opposite | None = field(default=None, kw_only=True)
     has_gains: bool = field(default=False, kw_only=True)
 
+    def deadend_test(self) -> Callable[[State], object]:
+        """`is_deadend` on the Python tier, also for a space that has no dead ends."""
+        return self.is_deadend.python() if self.is_deadend else lambda _: False
+
     @property
     def has_native(self) -> bool:
         if self.opposite and not self.opposite.space.has_native:

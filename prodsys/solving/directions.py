@@ -103,7 +103,7 @@ def _derived(rules: RuleSet, purpose: str, monitor: Monitor) -> Backward | None:
 def only_reached(space: Space, monitor: Monitor) -> Space:
     """A backward space without the nodes that no start leads to. A gaining cycle among those does not matter."""
     regress, is_start = space.successors.python(), space.is_goal.python()
-    is_barred = space.is_deadend.python() if space.is_deadend else lambda _: False
+    is_barred = space.deadend_test()
     later: dict[State, list[State]] = {each: [] for each in space.starts}
     nodes, reached = list(later), set()
     with monitor.stoppable():

@@ -155,7 +155,7 @@ class _Follower:
             return f"no state called {entry.name} has been generated"
         if state in self._selected and where == "OPEN":
             return f"{entry.name} is in CLOSED, since step {len(self._selected) - self._selected[::-1].index(state)}"
-        is_deadend = self._posed.space.is_deadend and self._posed.space.is_deadend.python()(state)
+        is_deadend = self._posed.space.deadend_test()(state)
         return f"{entry.name} is {'a dead end, which never enters OPEN' if is_deadend else f'not in {where}'}"
 
     def _measure(self) -> str:

@@ -62,10 +62,10 @@ def _answer_lines(result: Result, form: PlanFormat, states: bool) -> Iterator[st
         from prodsys.views.solution_tree import solution_lines
 
         yield from solution_lines(result, states)
-    elif result.trail or result.plans:
+    elif path := result._path:
         if result.trail and result.direction == "backward":
             yield f"{form.comment} Backward from the goal, each move undone:"
-        yield from form.lines(result.trail or result.plans[0], states)
+        yield from form.lines(path, states)
 
 
 def _tells_changes(result: Result) -> bool:

@@ -87,7 +87,7 @@ class Graph:
         """A constant target may sit under an `if`, and so is a mistake only if it is reached."""
         if isinstance(target, Known):
             return walks.of(_Arc(locate(self.domain, target).code, cost))
-        return walks.of(_Arc(code_in(self.domain, target, reachability.member_role(self.definition)), cost))
+        return walks.of(_Arc(code_in(self.domain, target, reachability.node_role(self.definition)), cost))
 
     def sources(self, shape: Shape) -> Term:
         def arcs(leaf: Shape) -> Walk[_Arc]:

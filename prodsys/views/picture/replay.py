@@ -31,7 +31,7 @@ class Frame(NamedTuple):
 
 def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list[Frame], str]:
     """The start and up to `most` moves, and a notice if there are more."""
-    path = result.trail or (result.plans[0] if result.plans else None)
+    path = result._path
     if path and result.changes and not result.changes.base.is_pictured:
         return _firings(path, result.changes, min(most, _MOST_FIRINGS))
     if result.tree:

@@ -18,11 +18,12 @@ MOST_STATES, _MOST_ARCS = 150, 250
 def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story:
     """Breadth first, for as many expansions as `explore` made, or as can be drawn."""
     space, story = posed.space, Story(legend={"path": "start", "solution": "goal", "failed": "dead end"})
-    is_deadend = space.is_deadend.python() if space.is_deadend else lambda _: False
+    is_deadend = space.deadend_test()
     states = list(dict.fromkeys(space.starts))
     story.cut, states = len(states) > MOST_STATES, states[:MOST_STATES]
     numbers: dict[State, int] = {state: number for number, state in enumerate(states)}
-    starts, depths, pairs = len(states), [0] * len(states), set[frozenset[int]]()
+    starts, depths = len(states), [0] * len(states)
+    pairs: set[frozenset[int]] = set()  # of the states that an arc joins
     moves: dict[tuple[int, int], list[tuple[str, float]]] = {}
     for tail, state in enumerate(states):
         if is_deadend(state) or (expansions := expansions - 1) < 0:

@@ -6,7 +6,7 @@ from prodsys.search.scene import Scene
 from prodsys.views.picture.narration.narrator import MOST_CHOICES
 from prodsys.views.picture.narration.path import PathNarrator
 from prodsys.views.picture.story import Choice
-from prodsys.views.picture.wording import equations, figure, label, series
+from prodsys.views.picture.wording import equations, figure, label, series, signed
 
 _MOST_FACTS = 4  # that are added, and that are removed, on one card or in one sentence
 
@@ -22,15 +22,13 @@ class IrrevocableNarrator(PathNarrator):
         return super()._draw(event, scene)
 
     def _fired(self, event: Fired) -> str:
-        clauses, lines = [], list[str]()
+        clauses = []
         if self.trace.options.resolve and event.decided_by:
             clauses.append(f"{series(list(event.decided_by))} decided")
-        for sign, verb, facts in ("−", "removes", event.removed), ("+", "adds", event.added):
-            lines += [f"{sign} {label(fact)}" for fact in facts[:_MOST_FACTS]]
-            lines += [f"{sign} {len(facts) - _MOST_FACTS:,} more"] if facts[_MOST_FACTS:] else []
+        for verb, facts in ("removes", event.removed), ("adds", event.added):
             clauses += [f"it {verb} {series(list(map(label, facts)), _MOST_FACTS)}"] if facts else []
         if not self.trace.draws_each_state:
-            self.mark(event.node, values=tuple(lines))
+            self.mark(event.node, values=tuple(signed(event.added, event.removed, _MOST_FACTS)))
         return "; ".join(clauses)
 
     def _show_lists(self, scene: Scene) -> None:
