@@ -77,7 +77,8 @@ class Session:
     def plan(self) -> Plan:
         """The moves made so far. Its cost, or its gain, is their sum."""
         moves, states = [each.move for each in self._line[1:]], [each.state for each in self._line]
-        return replay.Replay(moves, states, sum(each.cost for each in self._line), None).plan(self.rules)
+        cost = replay.initial_cost(self.rules, states[0]) + sum(each.cost for each in self._line)
+        return replay.Replay(moves, states, cost, None).plan(self.rules)
 
     @property
     def firings(self) -> tuple[tuple[str, State], ...]:

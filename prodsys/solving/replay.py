@@ -53,9 +53,14 @@ def source_of(plan: Moves) -> Source:
     return plan
 
 
+def initial_cost(rules: RuleSet, start: Cells) -> Fraction | float:
+    """What a plan has cost before its first move. Only the file's own start may come with a cost."""
+    return rules.file.initial_cost if (start,) == rules.file.model.starts else 0
+
+
 def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     states = [start]
-    cost: Fraction | float = rules.file.initial_cost if (start,) == rules.file.model.starts else 0
+    cost: Fraction | float = initial_cost(rules, start)
     for step, move in enumerate(moves):
         checkpoint()
         made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)

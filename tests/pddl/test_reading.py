@@ -116,6 +116,7 @@ def test_an_initial_total_cost_is_counted():
     rules = task(metric=METRIC, **parts)
     assert prodsys.solve(rules).cost == prodsys.verify(rules, "(a)").cost == 12
     assert prodsys.solve(rules, after="(a)").cost == 0
+    assert prodsys.play(rules).plan.cost == 10
     assert prodsys.solve(task(**parts)).cost == 1
 
 
