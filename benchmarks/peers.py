@@ -1,8 +1,10 @@
 """prodsys beside Fast Downward: whole processes, doing the same work."""
 
 import re
+import secrets
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from benchmarks import pddl_tasks
@@ -35,10 +37,20 @@ def _figures(measured: Measured) -> str:
     return f"{measured.wall:.2f} s, {measured.cpu:.2f} s, {measured.peak / 1e6:.0f} MB"
 
 
+def _just_edited(verb: str, name: str, *options: str) -> Measured:
+    """A run on a copy of a bundled file in which every rule has a new name, so that none has its code in the cache."""
+    with tempfile.TemporaryDirectory() as folder:
+        for path in (ROOT / "rulesets").glob("*.rules"):
+            text = re.sub(r"(?m)^rule \w+", rf"\g<0>_{secrets.token_hex(4)}", path.read_text("utf-8"))
+            Path(folder, path.name).write_text(text, "utf-8")
+        return prodsys(verb, Path(folder, f"{name}.rules"), *options)
+
+
 def _side_by_side() -> Iterator[list[str]]:
     for name, command, task, search in WORK:
         theirs = median(lambda: fast_downward(*task, search))  # noqa: B023
         ours, first = warm(*command.split()), cold(*command.split())
+        edited = median(partial(_just_edited, *command.split()))
         key, pattern = ("states", r"Evaluated (\d+) state") if "explore" in command else ("cost", r"Plan cost: (\d+)")
         if [str(ours.answer[key])] != re.findall(pattern, theirs.output):
             raise RuntimeError(f"{name}: the two disagree on the {key}")
@@ -48,8 +60,7 @@ def _side_by_side() -> Iterator[list[str]]:
             _figures(theirs),
             _figures(ours),
             ratios,
-            f"{first.wall:.2f} s",
-            f"{theirs.wall / first.wall:.1f}×",
+            *(f"{run.wall:.2f} s, {theirs.wall / run.wall:.1f}×" for run in (edited, first)),
         ]
 
 
@@ -60,16 +71,9 @@ def _scaling() -> Iterator[list[str]]:
     runs = [warm(*f"{HANOI}{discs}".split()).answer for discs in (11, 13)]
     eleven, thirteen = (run["seconds"] / run["states"] * 1e9 for run in runs)
     yield ["search time per state, Hanoi with 11 and 13 discs", f"{eleven:.0f} ns, {thirteen:.0f} ns"]
-    with tempfile.TemporaryDirectory() as folder:
-        file, text = Path(folder, "tiles.rules"), (ROOT / "rulesets" / "tiles.rules").read_text("utf-8")
-        times = []
-        for version in (text, text, text.replace("when next in Cell", "when next in Cell and board[next] != 8")):
-            file.write_text(version, "utf-8")
-            times.append(prodsys("solve", file, "--engine", "native", cache=folder).wall)
-    yield ["added to the next native run by editing a rule", f"{times[2] - times[1]:.2f} s"]
 
 
 def main() -> None:
-    header = ["work", "Fast Downward: wall, CPU, peak", "prodsys, warm cache", "ratios", "cold cache", "ratio"]
+    header = ["work", "Fast Downward: wall, CPU, peak", "prodsys, warm cache", "ratios", "just edited", "empty cache"]
     table(header, _side_by_side())
     table(["measure", "prodsys"], _scaling())

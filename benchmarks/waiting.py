@@ -7,10 +7,9 @@ can be used again: no edit costs more.
 import re
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.harness import ROOT, Measured, measure, prodsys, table
+from benchmarks.harness import ROOT, Measured, measure, prodsys, table, wait_for_compiler
 from benchmarks.plain_solvers import SOLVERS
 
 _EDITS = 3
@@ -39,8 +38,7 @@ def _row(path: Path, folder: Path) -> list[str]:
     python = prodsys(*command, "--engine", "python", cache=str(folder / f"{path.stem} in Python"))
     empty = prodsys(*command, cache=str(cache))
     prodsys(*command, "--engine", "native", cache=str(cache))
-    while any(cache.rglob("*.lock")):  # a compiler that the first command started is still at work
-        time.sleep(0.05)
+    wait_for_compiler(cache)
     edited, warm = [], []
     for bits in range(1, _EDITS + 1):
         copy.write_text(_edited(text, bits), "utf-8")
