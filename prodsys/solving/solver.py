@@ -163,7 +163,11 @@ class Solver:
             posed = formulation.forward(rules, heuristic)
             note = "With gains no meeting proves a plan the best, so only the forward side was searched."
             return posed._replace(notes=(*posed.notes, note))
-        return directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
+        posed = directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
+        backward = posed.space.opposite.space if posed.space.opposite else posed.space
+        if self.engine == "native" and backward.successors.native is None:
+            raise InputError("these rules are regressed on demand, which runs on the Python tier only")
+        return posed
 
     def _strategy_for(self, posed: Formulation) -> Strategy:
         given, options = self.given, self.options

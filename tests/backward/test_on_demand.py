@@ -137,3 +137,9 @@ def test_only_states_at_rest_are_explored():
         start x = 0 goal x == 6
     """)
     assert explore(rules, direction="backward").layers == (1, 1, 1, 1)
+
+
+@ways
+def test_the_native_tier_is_refused_with_the_reason(direction):
+    with pytest.raises(InputError, match="regressed on demand"):
+        solve(loads(GAINING), direction=direction, strategy="bfs", engine="native")

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 import prodsys
+from prodsys.backward import inverse
 from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.views.results import solve_lines
@@ -51,7 +52,15 @@ def refusal(name, rules, strategy, direction, engine):
         return "this file has `gain`"
     if direction == "both" and strategy not in FROM_BOTH_ENDS:
         return "cannot search from both ends"
-    return "runs on the Python tier only" if engine == "native" and strategy in PYTHON_ONLY else None
+    if engine == "native" and (strategy in PYTHON_ONLY or is_on_demand(rules, strategy, direction)):
+        return "runs on the Python tier only"
+    return None
+
+
+def is_on_demand(rules, strategy, direction):
+    if direction == "forward" or (rules.model.has_gains and (strategy, direction) == ("astar", "both")):
+        return False
+    return inverse.from_cases(rules.program, inverse.PLAN, lambda: None) is None
 
 
 def attempt(name, rules, strategy, direction, engine, limit):
