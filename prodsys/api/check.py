@@ -16,6 +16,7 @@ from prodsys.solving.heuristics import Given
 from prodsys.solving.replay import Moves, started_after
 from prodsys.solving.requirements import compared, held_to, own_heuristics
 
+_GLANCE = 1000  # states to explore where only the audit is in question
 _NOTHING = Checkup(
     status="incomplete", warnings=(), whole=False, states=0, goal=None, audit=Audit(), engine="python", seconds=0
 )
@@ -54,6 +55,8 @@ def check_file(
         comparison = None if against is None else compared(start, against, max_states or MAX_STATES, monitor)
         if comparison and not comparison.equivalent:
             return finished(comparison)
+        if comparison and not comparison.states and require:  # it has the reference's own rules, and adds heuristics
+            max_states = max_states or _GLANCE
         result = checkup(start, unused, max_states, heuristics, audit_states, engine, monitor)
         if comparison:
             result = evolve(result, equivalent=True, uses=comparison.uses)

@@ -74,7 +74,7 @@ def sample(
     reason = monitor.reason if len(chosen) < wanted else None
     if not chosen and not reason:
         raise InputError("no start was found that meets all these conditions")
-    shortfall = f"Only {len(chosen)} of the {plural(wanted, 'start')} could be found"
+    shortfall = f"{f'Only {len(chosen)}' if chosen else 'None'} of the {plural(wanted, 'start')} could be found"
     result = Sample(
         status="incomplete" if reason else "ok",
         reason=reason,
@@ -115,6 +115,8 @@ def _by_depth(
         random.shuffle(nodes)
         return None, (state for node in nodes for state in graph.states([node]))
     moves = int(farthest) if moves is None else moves
+    if efforts and max(efforts) < moves:
+        raise InputError(f"a plan of {moves} moves takes at least {moves} expansions, so no start can fit")
     random.shuffle(states := starts.at_depth(graph, moves))
     return moves, iter(states)
 

@@ -32,6 +32,8 @@ def test_a_sheet_shows_the_answer_nowhere(strategy, form, tmp_path, capsys):
     if not form:
         assert cli.run([*words, "--trace", "--trace-limit", "1", "--report", str(page)]) == 0
         assert not re.search(r"GO\(Bucharest\)|Solved in", capsys.readouterr().out + page.read_text("utf-8"))
+        assert cli.run([*words, "--trace-limit", "1", "--draw", str(figure)]) == 0
+        assert "Bucharest" not in capsys.readouterr().out + figure.read_text()
 
 
 def test_a_sheet_has_the_rows_of_its_key():
