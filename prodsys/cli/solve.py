@@ -66,4 +66,6 @@ def command(
         save(plan_file, text)
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
+    if result.trace is not None and result.trace.hides_answer:
+        return output.conclude(result.to_json(), as_json, ["# The search is cut short, and its answer is left out."])
     return output.conclude(result.to_json(), as_json, solve_lines(result, states))

@@ -1,13 +1,12 @@
 """Solving, watching and checking."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from prodsys.api import check as checking
 from prodsys.api import solve as solving
 from prodsys.arguments import Report, choice
 from prodsys.editor.playground.project import Json, Project
+from prodsys.errors import InputError
 from prodsys.results.answers import Plan, Result
 from prodsys.ruleset import State
 from prodsys.search.catalog import STRATEGIES
@@ -42,11 +41,13 @@ def solve(project: Project, progress: Report, file: str, problem: str | None, op
 
 def watch(project: Project, progress: Report, file: str, problem: str | None, options: Json) -> str:
     """The page that steps through the search."""
-    with TemporaryDirectory() as folder:
-        page = Path(folder, "search.html")
-        limits = {"trace_limit": _WATCHED_STEPS, "max_expansions": _WATCHED_EXPANSIONS}
-        _search(project, file, problem, options, progress=progress, report=page, **limits)
-        return page.read_text("utf-8")
+    from prodsys.views.picture.page import page
+
+    limits = {"trace_limit": _WATCHED_STEPS, "max_expansions": _WATCHED_EXPANSIONS}
+    result = _search(project, file, problem, options, progress=progress, trace=True, **limits)
+    if result.trace is None:
+        raise InputError("the search was stopped before it began")
+    return page(result.trace, result)
 
 
 def _search(project: Project, file: str, problem: str | None, options: Json, **more: Any) -> Result:
