@@ -94,10 +94,10 @@ class _Tracer:
     def __init__(self, base: RuleBase, history: History, answered: Collection[int]) -> None:
         self._answered = set(answered)
         self._base, self._history, self._facts = base, history, base.facts
-        self._changed: dict[int, list[int]] = defaultdict(list)  # the steps at which each cell changed
+        self._changed: dict[int, list[int]] = defaultdict(list)  # the steps at which each fact changed
         for step, changes in enumerate(history.changes, 1):
             for cell, _, _ in changes:
-                self._changed[cell].append(step)
+                self._changed[self._facts.first_cell(cell)].append(step)
         self._made: dict[tuple[int, int], Proof] = {}  # by cell, and the step that gave it its value
         self._open: dict[int, list[Proof]] = defaultdict(list)  # those without their premises yet, by that step
 
@@ -114,7 +114,7 @@ class _Tracer:
 
     def _as_after(self, cells: list[int], step: int) -> list[Proof]:
         state, found = self._history.cells_at(step), dict[str, Proof]()
-        for cell in cells:
+        for cell in dict.fromkeys(map(self._facts.first_cell, cells)):
             steps = self._changed.get(cell, [])
             last = steps[place - 1] if (place := bisect_left(steps, step + 1)) else 0
             if (cell, last) not in self._made:

@@ -18,7 +18,8 @@ from attrs import define
 from prodsys.chaining.conclusions import Candidate, Conclusions
 from prodsys.checkpoints import checkpoint
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL
+from prodsys.ir.values import BOOL, Value
+from prodsys.language.cells import codes_at
 from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Environment
@@ -63,10 +64,11 @@ class Prover:
         self._provisional: dict[int, list[Candidate]] = defaultdict(list)  # failures to try again, by cell
         self._passed: set[int] = set()  # cells for which no rule could help the condition in hand
 
-    def tell(self, cell: int, code: int) -> None:
+    def tell(self, cell: int, answer: Value) -> None:
         self._unasked.remove(cell)
         self.asked.append(cell)
-        self.start[cell] = self.cells[cell] = code
+        for each, code in codes_at(*self._facts.place(cell), answer).items():
+            self.start[each] = self.cells[each] = code
 
     def go_on(self) -> int | None:
         """Until a cell must be asked for, which is returned, or the goal is proved or has no proof."""

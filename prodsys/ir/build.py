@@ -51,6 +51,7 @@ OPERATORS: dict[str, Callable[..., Number]] = {
     "not": operator.not_,
     "sqrt": math.sqrt,
     "float": float,
+    "int": int,
 }
 _EXTREME_AT_CORNERS = frozenset({"+", "-", "*", "/", "//", "min", "max", "<", "<=", ">", ">="})
 
@@ -289,7 +290,7 @@ def _bounds(name: str, operands: tuple[Term, ...]) -> tuple[Number, Number, bool
             return max(a.low, -a.high, type(a.low)(0)), max(-a.low, a.high), False
         case "not":
             return 1 - a.high, 1 - a.low, False
-        case "sqrt" | "float":
+        case "sqrt" | "float" | "int":
             return function(a.low), function(a.high), False
         case "%":
             zero = type(b.low)(0)

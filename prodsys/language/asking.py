@@ -7,7 +7,7 @@ from prodsys.language.faults import Fault
 from prodsys.language.interpret import Interpreter
 from prodsys.language.syntax import Expr, For, Index, Name, Statement
 
-Questions = dict[int, str | None]  # by cell
+Questions = dict[int, str | None]  # by cell; a list is asked for whole, under the cell of its length
 
 
 def questions(interpreter: Interpreter, asks: list[Statement]) -> Questions:
@@ -38,8 +38,6 @@ def _target(interpreter: Interpreter, node: Expr) -> tuple[Variable, Expr | None
     if not isinstance(name, Name) or not variable or not interpreter.names.definition(name, "state"):
         hint = 'write `ask known[Hair], "Has it hair?"`, or `ask age`'
         raise InputError(Diagnostic("`ask` takes a state variable, or a cell of one", node.span, hint))
-    if variable.lists:
-        raise InputError(Diagnostic("a list cannot be asked for", node.span, "ask for the cells of an array"))
     if index and not variable.indices:
         raise InputError(Diagnostic(f"`{variable.name}` is not an array", name.span, f"write `ask {variable.name}`"))
     return variable, index

@@ -28,6 +28,11 @@ class Facts:
             return variable, (cell - variable.members.first) // variable.lists.most
         return variable, cell - variable.first
 
+    def first_cell(self, cell: int) -> int:
+        """Of the fact to which a cell belongs. That of a list holds its length."""
+        variable, position = self.place(cell)
+        return variable.first + position
+
     def name(self, cell: int) -> str:
         return value_name(*self.place(cell))
 

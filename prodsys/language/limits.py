@@ -4,6 +4,7 @@ from prodsys.ir.values import MOST_LISTED
 
 CELLS = 1_000_000
 LISTED = MOST_LISTED
+NESTED_MEMBERS = 10_000_000  # of a list and the lists in it
 STARTS = 100_000
 START_CELLS = 10_000_000  # starts times cells
 INSTANCES = 100_000_000  # of all rules together, without those that a join would skip

@@ -175,13 +175,21 @@ def order(left: Value, right: Value) -> int:
 
 
 def extreme(name: str, values: Iterable[Value]) -> Value:
+    """Tuples such as `(1, None)` and `(1, 2)` have no order, which is no mistake if another beats them both."""
     sign = 1 if name == "min" else -1
-    best = None
+    best, unordered_tuples = None, []
     for value in values:  # the first is compared with itself, in case it has no order
-        if sign * order(value, value if best is None else best) < 0 or best is None:
-            best = value
+        try:
+            if sign * order(value, value if best is None else best) < 0 or best is None:
+                best = value
+        except Misuse:
+            if not isinstance(value, tuple):
+                raise
+            unordered_tuples.append(value)
     if best is None:
         raise Fault(f"`{name}` of nothing", f"make sure of a member first, as in `{name}(...) if any(...) else 0`")
+    for value in unordered_tuples:
+        order(value, best)
     return best
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import lru_cache, reduce
-from typing import TypeVar, cast
+from typing import TypeGuard, TypeVar, cast
 
 from prodsys.errors import plural
 from prodsys.ir.values import (
@@ -93,7 +93,27 @@ def make_set(values: Iterable[Value]) -> Domain:
 
 
 def make_list(values: Iterable[Value]) -> list[Value]:
-    return list(map(single, _limited(values)))
+    members = list(map(single, _limited(values)))
+    if _nested_size(members) > limits.NESTED_MEMBERS:
+        raise Excess(f"this list and those in it have more than {limits.NESTED_MEMBERS:,} members, which is the limit")
+    return members
+
+
+def _nested_size(members: Sequence[Value]) -> int:
+    """With the members of the lists inside, each as often as it occurs: comparing two lists goes through them all."""
+    if {list, tuple}.isdisjoint(map(type, members)):
+        return len(members)
+    inner = (_size_of(_Same(each)) if type(each) is list else _nested_size(each) for each in members if _nests(each))
+    return len(members) + sum(inner)
+
+
+def _nests(value: Value) -> TypeGuard[Sequence[Value]]:
+    return type(value) in (list, tuple)
+
+
+@lru_cache(maxsize=256)
+def _size_of(wrapped: "_Same") -> int:
+    return _nested_size(wrapped.members)
 
 
 def make_table(pairs: Iterable[tuple[Value, Value]], default: Value | None = None, selective: bool = False) -> Table:
@@ -112,7 +132,7 @@ def members(value: Value) -> Domain:
         return value
     if isinstance(value, Table) and not isinstance(value, Array):
         return value.indices
-    if isinstance(value, tuple) and value and all(isinstance(part, Domain | tuple) for part in value):
+    if isinstance(value, tuple) and value and all(isinstance(part, Domain | Table | tuple) for part in value):
         return make_product(*value)
     raise wrong("a set", value)
 

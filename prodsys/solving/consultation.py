@@ -1,6 +1,7 @@
 """A consultation, one answer at a time. Nothing here reads or prints."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -12,7 +13,7 @@ from prodsys.chaining.prover import Prover
 from prodsys.errors import Diagnostic, InputError, shortened, similar
 from prodsys.ir.effects import assignments
 from prodsys.ir.terms import Const
-from prodsys.ir.values import BOOL, Domain, Range, Symbol, brief, show
+from prodsys.ir.values import BOOL, Domain, Lists, Range, Symbol, brief, show
 from prodsys.language.syntax import Expr
 from prodsys.language.text import make_source
 from prodsys.results.answers import Json, present
@@ -59,7 +60,7 @@ class Consultation:
     def question(self) -> Question | None:
         if self._wanted is None:
             return None
-        name, values = self._base.facts.name(self._wanted), self._base.facts.variable(self._wanted).values
+        name, values = self._base.facts.name(self._wanted), self._base.facts.variable(self._wanted).type
         text = self._base.questions[self._wanted] or (f"Is {name} true?" if values is BOOL else f"What is {name}?")
         choices = ("yes", "no") if values is BOOL else tuple(map(_word, values)) if values.size <= _MOST_CHOICES else ()
         expected = "/".join(choices) if choices and not isinstance(values, Range) else brief(values)
@@ -69,7 +70,8 @@ class Consultation:
         """As a person would type it. One that cannot be read raises `InputError`, and the question stands."""
         if self._wanted is None:
             raise InputError("the consultation is over, so there is no question to answer")
-        self._prover.tell(self._wanted, self._code(str(answer), self._base.facts.variable(self._wanted).values))
+        values = self._base.facts.variable(self._wanted).type
+        self._prover.tell(self._wanted, values[self._code(str(answer), values)])
         self._wanted = None
         self._wanted = self._prover.go_on()
 
@@ -85,20 +87,27 @@ class Consultation:
             words = {each: code for code, each in enumerate(folded) if each != word or folded.count(word) == 1}
         if word in words:
             return words[word]
-        try:
-            node = self._base.expression(make_source("<answer>", typed.rstrip(".!")))
-            if not self._base.interpreter.names.needs(node).state:
-                code = values.code(self.rules.file.evaluate(node.span.source, ()))
-                if code is not None:
-                    return code
-        except InputError:
-            pass
+        if (code := self._code_of_expression(typed.rstrip(".!"), values)) is not None:
+            return code
         question = self.question
         assert question is not None
         known = [*(question.choices or (() if isinstance(values, Range) else words)), "why"]
         wanted = "`yes` or `no`" if values is BOOL else f"one of {question.expected}"
         message = f"`{shortened(typed, 40)}` is not an answer here" if typed else "that was no answer"
         raise InputError(Diagnostic(message, None, similar(word, known) or f"type {wanted}, or `why`"))
+
+    def _code_of_expression(self, typed: str, values: Domain) -> int | None:
+        """People leave out the quotes of a text, and the brackets of a tuple or list."""
+        if typed and isinstance(values, Lists) and (code := values.code(typed)) is not None:
+            return code
+        for text in (typed, f"({typed})", f"[{typed}]") if typed else ():
+            with suppress(InputError):
+                node = self._base.expression(make_source("<answer>", text))
+                if self._base.interpreter.names.needs(node).state:
+                    break
+                if (code := values.code(self.rules.file.evaluate(node.span.source, ()))) is not None:
+                    return code
+        return None
 
     def why(self) -> list[str]:
         """What the question is for: a line for each rule that is being tried, from the nearest up to the goal."""

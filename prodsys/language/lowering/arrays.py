@@ -12,10 +12,9 @@ from prodsys.ir.terms import Const, Term, Variable
 from prodsys.ir.values import Domain, Lists, Product, Range, Table, Value
 from prodsys.language import tables
 from prodsys.language.faults import Excess, Fault, Misuse
-from prodsys.language.lowering import sets, walks
+from prodsys.language.lowering import comprehensions, sets, walks
 from prodsys.language.lowering.codes import column, opened, selector, tabulated
-from prodsys.language.lowering.comprehensions import only_leaf
-from prodsys.language.lowering.items import Row, as_items
+from prodsys.language.lowering.items import Row, as_items, with_items
 from prodsys.language.lowering.locating import code_in, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, extreme
@@ -124,7 +123,7 @@ def _computed_entry(table: Entries, index: Shape) -> Shape:
         for pair in reversed(list(walks.leaves(pairs))):
             result = choice(sets.same(pair.parts[0], index), pair.parts[1], result)
         return result
-    result = only_leaf(matches)
+    result = comprehensions.only_leaf(matches)
     return choice(walks.folded("or", matches(), lambda leaf: TRUE), result, table.default) if table.default else result
 
 
@@ -141,7 +140,9 @@ def where(table: Shape, value: Shape) -> Shape:
             case Member(domain) if domain.kinds == ("table",):
                 inverses = tabulated(leaf, "inverse", _inverse, "where")
                 return entry(inverses, value)
-        raise unfit("a state array or a constant table", leaf)
+            case Entries():
+                return holding([value], partial(_where_computed, leaf), "wanted")
+        raise unfit("a state array or a table", leaf)
 
     return through(opened(table, lambda kind: kind == "table"), search)
 
@@ -153,6 +154,14 @@ def _where_list(array: Whole, wanted: Shape) -> Shape:
 
     first = extreme("min", walks.upto(array.variable.size, match, "cell"))
     return member(indices_of(array.variable), as_integer(first))
+
+
+def _where_computed(table: Entries, wanted: Shape) -> Shape:
+    def match(pair: Parts) -> Walk[Shape]:
+        return walks.given(sets.same(pair.parts[1], wanted), walks.of(pair.parts[0]))
+
+    keys = comprehensions.computed(lambda: walks.expanded(table.walk(), match))
+    return with_items(keys, lambda items, binds: items.entry(const(0)))
 
 
 def _inverse(table: Value) -> Value | None:

@@ -52,7 +52,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.tables import derive, listable
 
-ROUNDED_HINT = "narrow the types under the root, or compare squares"
 _DENSE = 4096  # a table of up to this many places may be mostly empty
 _TABULATED = 100_000  # between two unlisted domains, the smaller is listed if it has no more members
 _NO_MEMBER = Listed([Symbol("elsewhere", -1)])
@@ -125,9 +124,8 @@ def _in_run(term: Term, low: int, size: int, first: int = 0, is_all: bool = True
 def _locate_decimal(domain: Domain, shape: Num) -> Located:
     binds: list[Bind] = []
     number = shape if shape.formula else shape._replace(term=named("value", shape.term, binds))
-    if (parts := numbers.whole_part(number)) is None:
-        raise Misuse("a number that is rounded cannot be an index or a value of the state", ROUNDED_HINT)
-    is_whole, whole = parts[0], locate(domain, Num(parts[1]))
+    is_whole, value = numbers.whole_part(number)
+    whole = locate(domain, Num(value))
     return _under(binds, Located(*map(partial(choose, is_whole), whole, _nowhere(Known(0)))))
 
 

@@ -3,7 +3,8 @@
 A number is a fraction of two integer terms for as long as both fit in 64 bits. One that does not fit, or that may be
 irrational, becomes a float, and remembers the `Formula` that it came from. The float serves as a cost, a rank or an
 estimate. A comparison or a `//` is worked out from the formula instead, with Python's own numbers, for every value of
-its inputs. Where those are too many, an irrational number is rounded and a rational one is refused.
+its inputs. Where those are too many, a rational number is refused. One with roots is exact in the states where they
+all come out even, and is rounded in the others.
 """
 
 from __future__ import annotations
@@ -28,6 +29,7 @@ _ZERO, _ONE = const(0), const(1)
 _MOST_RATIONAL_CASES = 100_000  # the most values of its inputs for which a formula is worked out
 _MOST_IRRATIONAL_CASES = 4096  # these may be rounded, so they are worth less time
 _DIGIT = 2**21  # a 64-bit number has three such digits, and sums of their products fit in 64 bits
+_EXACT_FLOATS = 2**52  # floats hold the integers up to here, and tell which of them are squares
 
 
 class Formula(NamedTuple):
@@ -36,6 +38,7 @@ class Formula(NamedTuple):
     inputs: tuple[Term, ...]
     function: Callable[..., Numeric] | None
     is_rational: bool
+    exactly: Callable[[], Exact] | None = None  # of a number with roots. It may raise `TooLarge`
 
     @property
     def can_be_tabulated(self) -> bool:
@@ -62,9 +65,20 @@ class Num(NamedTuple):
     def mapped(self, change: Callable[[Term], Term]) -> Num:
         """With `change` applied to each of its terms."""
         if self.formula:
-            return Num(change(self.term), 1, self.formula._replace(inputs=tuple(map(change, self.formula.inputs))))
+            inputs, exactly = tuple(map(change, self.formula.inputs)), lambda: _exactly(self).mapped(change)
+            return Num(change(self.term), 1, self.formula._replace(inputs=inputs, exactly=exactly))
         is_constant = isinstance(self.denominator, int)
         return fraction(change(self.term), self.divisor if is_constant else change(self.divisor))
+
+
+class Exact(NamedTuple):
+    """The fraction that a number with roots is, in the states where a condition holds."""
+
+    condition: Term
+    number: Num
+
+    def mapped(self, change: Callable[[Term], Term]) -> Exact:
+        return Exact(change(self.condition), self.number.mapped(change))
 
 
 def fraction(numerator: Term, denominator: Term) -> Num:
@@ -140,6 +154,44 @@ def _tabulated(formula: Formula) -> Term | None:
     return checked(build.lookup(data, index), low, high)
 
 
+# Roots that come out even
+
+
+def _exactly(number: Num) -> Exact:
+    """Raises `TooLarge` if no such fraction is known."""
+    if not number.term.is_float:
+        return Exact(build.TRUE, number)
+    if not (number.formula and number.formula.exactly):
+        raise build.TooLarge
+    return number.formula.exactly()
+
+
+def _exact_result(operation: Callable[..., Num], *operands: Num) -> Exact:
+    parts = list(map(_exactly, operands))
+    result = _exactly(operation(*(each.number for each in parts)))
+    return Exact(build.connect("and", (each.condition for each in (*parts, result))), result.number)
+
+
+def _exact_root(number: Num) -> Exact:
+    """The root of `a / b` is that of `a * b`, over `b`."""
+    inner = _exactly(number)
+    square = apply("*", inner.number.term, inner.number.divisor)
+    if square.high > _EXACT_FLOATS:
+        raise build.TooLarge
+    root = apply("int", apply("sqrt", apply("float", square)))
+    is_square = apply("==", apply("*", root, root), square)
+    return Exact(apply("and", inner.condition, is_square), fraction(root, inner.number.divisor))
+
+
+def _unless_exact(rounded: Term, operation: Callable[..., Term], *operands: Num) -> Term:
+    """`operation` on fractions in the states where the operands are fractions, and `rounded` in the others."""
+    try:
+        exact = _exact_result(lambda *fractions: Num(operation(*fractions)), *operands)
+    except (build.TooLarge, Overflow):
+        return rounded
+    return choose(exact.condition, exact.number.term, rounded)
+
+
 # Denominators
 
 
@@ -201,13 +253,18 @@ def arithmetic(name: str, a: Num, b: Num) -> Num:
             if a.is_integer and b.is_integer and name != "/" and not (name == "**" and b.term.low < 0):
                 raise
     formula = composed(partial(operations.arithmetic, name), a, b)
+    if a.term.is_float or b.term.is_float:
+        formula = formula._replace(exactly=partial(_exact_result, partial(arithmetic, name), a, b))
     if name == "**" and not b.is_integer:
         formula = formula._replace(is_rational=False)
     if name == "//" and (whole := _tabulated(formula)):
         return Num(whole)
     if name == "%" and (formula.is_rational or formula.can_be_tabulated):  # a rounded quotient could be off by one
         return arithmetic("-", a, arithmetic("*", b, arithmetic("//", a, b)))
-    return Num(apply(name, inexact(a), inexact(b)), 1, formula)
+    rounded = apply(name, inexact(a), inexact(b))
+    if name == "//" and max(-rounded.low, rounded.high) <= _EXACT_FLOATS:
+        return Num(_unless_exact(apply("int", rounded), lambda x, y: _exact(name, x, y).term, a, b))
+    return Num(rounded, 1, formula)
 
 
 def _exact(name: str, a: Num, b: Num) -> Num:
@@ -253,11 +310,13 @@ def _integer_power(base: Term, exponent: Term) -> Term:
 
 
 def absolute(number: Num) -> Num:
-    return Num(apply("abs", number.term), number.denominator, number.formula and composed(abs, number))
+    formula = number.formula and composed(abs, number)._replace(exactly=partial(_exact_result, absolute, number))
+    return Num(apply("abs", number.term), number.denominator, formula)
 
 
 def sqrt(number: Num) -> Num:
-    return Num(apply("sqrt", inexact(number)), 1, composed(operations.sqrt, number)._replace(is_rational=False))
+    formula = composed(operations.sqrt, number)._replace(is_rational=False, exactly=partial(_exact_root, number))
+    return Num(apply("sqrt", inexact(number)), 1, formula)
 
 
 def chosen(condition: Term, yes: Num, no: Num) -> Num:
@@ -273,7 +332,7 @@ def chosen(condition: Term, yes: Num, no: Num) -> Num:
         denominator = yes.divisor if is_shared else choose(condition, yes.divisor, no.divisor)
         return fraction(choose(condition, yes.term, no.term), denominator)
     ours, theirs = formula_of(yes), formula_of(no)
-    formula = Formula((), None, ours.is_rational and theirs.is_rational)
+    formula = Formula((), None, ours.is_rational and theirs.is_rational, partial(_exact_choice, condition, yes, no))
     if (if_true := ours.function) and (if_false := theirs.function):
         cut = len(ours.inputs)
         inputs = [choose(condition, each, const(each.low)) if each.may_fail else each for each in ours.inputs]
@@ -285,6 +344,11 @@ def chosen(condition: Term, yes: Num, no: Num) -> Num:
     return Num(choose(condition, _or_fail(yes, inexact(yes)), _or_fail(no, inexact(no))), 1, formula)
 
 
+def _exact_choice(condition: Term, yes: Num, no: Num) -> Exact:
+    ours, theirs = _exactly(yes), _exactly(no)
+    return Exact(choose(condition, ours.condition, theirs.condition), chosen(condition, ours.number, theirs.number))
+
+
 def _or_fail(number: Num, converted: Term) -> Term:
     """`FAIL` stays itself, so that it does not widen the bounds of a choice."""
     return FAIL if number.term is FAIL else converted
@@ -292,7 +356,8 @@ def _or_fail(number: Num, converted: Term) -> Term:
 
 def compare(name: str, a: Num, b: Num) -> Term:
     if a.term.is_float or b.term.is_float:
-        return _tabulated(composed(operations.COMPARISONS[name], a, b)) or apply(name, inexact(a), inexact(b))
+        tabulated = _tabulated(composed(operations.COMPARISONS[name], a, b))
+        return tabulated or _unless_exact(apply(name, inexact(a), inexact(b)), partial(compare, name), a, b)
     try:
         first, second, _ = _aligned(a, b)
         return apply(name, first, second)
@@ -325,11 +390,17 @@ def _sign_of_cross_product(a: Num, b: Num) -> Term:
     return build.under(binds, apply("+", scaled(carry, 2), apply("min", remainders, _ONE)))
 
 
-def whole_part(number: Num) -> tuple[Term, Term] | None:
-    """Whether a number is whole, and its value if so. None if only its rounded value is known."""
+def whole_part(number: Num) -> tuple[Term, Term]:
+    """Whether a number is whole, and its value if so."""
     if not number.formula:
         is_whole = apply("==", apply("%", number.term, number.divisor), _ZERO)
         return is_whole, apply("//", number.term, number.divisor)
     has_no_rest = _tabulated(composed(lambda value: value % 1 == 0, number))
     value = _tabulated(composed(lambda value: value if value % 1 == 0 and abs(value) < 2**62 else 0, number))
-    return (has_no_rest, value) if has_no_rest and value else None
+    if has_no_rest and value:
+        return has_no_rest, value
+    rounded = apply("int", apply("max", apply("min", number.term, const(2**62)), const(-(2**62))))
+    return (
+        _unless_exact(apply("==", rounded, number.term), lambda exact: whole_part(exact)[0], number),
+        _unless_exact(rounded, lambda exact: whole_part(exact)[1], number),
+    )

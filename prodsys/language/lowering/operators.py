@@ -24,6 +24,7 @@ STRICT: dict[str, Callable[..., Shape]] = {
     **{name: partial(scalars.arithmetic, name) for name in ["*", "/", "//", "%", "**"]},
     **{name: partial(lists.aggregate, name) for name in OF_VALUES},
     **{name: partial(tabulate.tabulated_call, name, each.meaning) for name, each in TABULATED.items()},
+    **{name: partial(tabulate.in_case, name, TABULATED[name].meaning) for name in ["upper", "lower"]},
     "int": tabulate.whole_number,
     "+": _plus,
     "-": _minus,

@@ -1,11 +1,12 @@
 """Arithmetic and comparison on shapes."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cmp_to_key, partial, reduce
 from itertools import pairwise
 
-from prodsys.ir.build import FAIL, TRUE, apply, checked, choose, connect, const, under
+from prodsys.ir.build import FAIL, TRUE, TooLarge, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term, range_size
 from prodsys.ir.values import (
@@ -28,7 +29,7 @@ from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.aggregates import combined
 from prodsys.language.lowering.codes import is_of_kind, opened, tabulated
 from prodsys.language.lowering.items import as_items, is_sequence
-from prodsys.language.lowering.locating import ROUNDED_HINT, locate
+from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
@@ -41,6 +42,7 @@ from prodsys.language.lowering.shapes import (
     Parts,
     Shape,
     Truth,
+    bound,
     choice,
     culprit,
     described,
@@ -88,11 +90,7 @@ def as_number(shape: Shape) -> Num:
 
 def as_integer(shape: Shape) -> Term:
     number = as_number(shape)
-    if number.is_integer:
-        return number.term
-    if (parts := numbers.whole_part(number)) is None:
-        raise Misuse("expected a whole number, found one that is rounded", ROUNDED_HINT)
-    return choose(*parts, FAIL)
+    return number.term if number.is_integer else choose(*numbers.whole_part(number), FAIL)
 
 
 def _is_numeric(kind: Kind) -> bool:
@@ -368,9 +366,30 @@ def extreme(name: str, walk: Walk[Shape]) -> Shape:
         return combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
     if len(found) > 1:
         return _extreme_of_mixed(name, walk, found)
+    if isinstance(size := found[0], int):
+        with suppress(Fault, TooLarge):  # one pass is enough where the tuples can be numbered in order
+            if _is_ascending(domain := hull(walks.leaves(walk))):
+                return picked(name, walk, domain)
+        return _extreme_by_parts(name, walk, size)
     domain = hull(walks.leaves(walk), ascending=True)
     operations.order(domain[0], domain[0])  # raises if values of this kind have no order
     return picked(name, walk, domain)
+
+
+def _extreme_by_parts(name: str, walk: Walk[Shape], size: int) -> Shape:
+    """The extreme of the first parts of some tuples, then of the second parts of those that have it, and so on."""
+    binds: list[Bind] = []
+    best: list[Shape] = []
+
+    def next_part(leaf: Shape) -> Walk[Shape]:
+        own: list[Bind] = []
+        whole = held("tuple", leaf, own)
+        is_tied = connect("and", (equal(part("", position, whole), each) for position, each in enumerate(best)))
+        return walks.after(own, walks.given(is_tied, walks.of(part("", len(best), whole))))
+
+    for _ in range(size):
+        best.append(held("best", extreme(name, walks.expanded(walk, next_part)), binds))
+    return bound(binds, tuple_of(best))
 
 
 def _extreme_of_mixed(name: str, walk: Walk[Shape], found: list[Kind]) -> Shape:

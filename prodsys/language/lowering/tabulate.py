@@ -1,15 +1,18 @@
 """Lowering a function of constants, by working it out for every value that its arguments can have."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import product
 from math import prod
 
 from prodsys.checkpoints import checkpoint
-from prodsys.ir.values import Domain, Lists, Product, Value
+from prodsys.ir.build import FAIL, apply, choose, const
+from prodsys.ir.terms import Term, Variable
+from prodsys.ir.values import Domain, Lists, Product, Table, Value, is_character
 from prodsys.language import limits
 from prodsys.language.data import texts
 from prodsys.language.faults import Excess, Fault, Misuse
-from prodsys.language.lowering import scalars, walks
+from prodsys.language.lowering import arrays, scalars, walks
 from prodsys.language.lowering.codes import selector
 from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
@@ -26,7 +29,9 @@ from prodsys.language.lowering.shapes import (
     choice,
     described,
     holding,
+    kinds,
     through,
+    tuple_of,
 )
 from prodsys.language.operations import arithmetic
 
@@ -38,8 +43,7 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
         varying = [shape for shape in shapes if not isinstance(shape, Known)]
         domains = [_possible_values(name, shape) for shape in varying]
         if prod(domain.size for domain in domains) > limits.LISTED:
-            message = f"the arguments of `{name}` can have more than {limits.LISTED:,} values, which is the limit"
-            raise Excess(message, "it is worked out for each of them in advance: narrow the types involved")
+            raise _too_many_values(name)
         results: list[Value | None] = []
         first_fault = None
         for values in map(iter, product(*domains)):
@@ -59,9 +63,23 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
     match arguments:
         case [Bound() | Choice() as first, *rest]:
             return through(first, lambda each: tabulated_call(name, function, each, *rest))
+        case [Whole(Variable(indices=Domain() as indices) as variable) as array, *rest]:
+            cells = tuple_of(arrays.entry(array, Known(index)) for index in _few_indices(name, variable, indices))
+            return tabulated_call(name, lambda each, *more: function(Table(indices, each), *more), cells, *rest)
         case [Num(term, int(below))] if below > 1:  # the table is by numerator
             return tabulated_call(name, lambda above: function(arithmetic("/", above, below)), Num(term))
     return holding(arguments, look_up)
+
+
+def _too_many_values(name: str) -> Excess:
+    message = f"the arguments of `{name}` can have more than {limits.LISTED:,} values, which is the limit"
+    return Excess(message, "it is worked out for each of them in advance: narrow the types involved")
+
+
+def _few_indices(name: str, array: Variable, indices: Domain) -> Domain:
+    if array.size > limits.LISTED.bit_length():
+        raise _too_many_values(name)
+    return indices
 
 
 def _possible_values(name: str, shape: Shape) -> Domain:
@@ -75,10 +93,59 @@ def _possible_values(name: str, shape: Shape) -> Domain:
     return scalars.hull([shape])
 
 
+class _Changed(Items):
+    """A text with another character in the place of each."""
+
+    def __init__(self, text: Items, change: Callable[[Shape], Shape]) -> None:
+        super().__init__(text.length, is_text=True)
+        self._text, self._change = text, change
+
+    def _at(self, offset: Term) -> Shape:
+        return self._change(self._text.at(offset))
+
+
+def _characters(shape: Shape) -> str | None:
+    """All that a list can hold, if that is only characters."""
+    if not isinstance(shape, Items) or any(kinds(each) != ("string",) for each in walks.leaves(shape.walk())):
+        return None
+    members = scalars.hull(walks.leaves(shape.walk()))
+    return "".join(map(str, members)) if all(map(is_character, members)) else None
+
+
+def in_case(name: str, function: Callable[..., Value], shape: Shape) -> Shape:
+    """`upper` or `lower`. A list of any length is changed letter by letter, unless it may hold one such as `ß`."""
+    change = partial(tabulated_call, name, function)
+
+    def of_leaf(leaf: Shape) -> Shape:
+        letters = _characters(leaf)
+        if (
+            isinstance(leaf, Items)
+            and letters
+            and "Σ" not in letters
+            and all(map(is_character, map(function, letters)))
+        ):
+            return _Changed(leaf, change)
+        return change(leaf)
+
+    return through(shape, of_leaf)
+
+
+def _spelled_number(shape: Shape) -> Shape:
+    """A list of digits is added up, so that it may be long."""
+    read = partial(tabulated_call, "int", texts.whole_number)
+    if not (isinstance(shape, Items) and (_characters(shape) or "").isdecimal()):
+        return read(shape)
+    total: Term = const(0)
+    for offset in map(const, range(shape.most)):
+        digit, is_there = scalars.as_integer(read(shape.at(offset))), apply("<", offset, shape.length)
+        total = apply("+", apply("*", total, choose(is_there, const(10), const(1))), choose(is_there, digit, const(0)))
+    return Num(choose(apply(">", shape.length, const(0)), total, FAIL))
+
+
 def whole_number(shape: Shape) -> Shape:
     """`int` of a number needs no table, however large its type."""
     if not isinstance(shape, Num):
-        return tabulated_call("int", texts.whole_number, shape)
+        return through(shape, _spelled_number)
 
     def toward_zero(number: Shape) -> Shape:
         down = scalars.arithmetic("//", number, Known(1))
