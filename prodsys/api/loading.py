@@ -7,6 +7,7 @@ from os import PathLike, fspath
 from os.path import exists
 from typing import Any, TypeVar, cast
 
+from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Source, quoted
 from prodsys.files import bundled_rule_sets
 from prodsys.language.given import Input, Override, override
@@ -114,7 +115,7 @@ def _task(domain: Source, problem: Source | None, overrides: Sequence[Override])
 
 
 def _checked(source: Source, problem: str | None, overrides: Sequence[Override]) -> RuleSet:
-    return RuleSet(load_source(source, problem, overrides))
+    return RuleSet(load_source(source, problem, overrides, lambda model: Program(model).automatic().python()))
 
 
 def layered(input: File | None, overrides: Overrides) -> tuple[Override, ...]:

@@ -11,10 +11,10 @@ from prodsys.chaining.triggers import Pattern, Trigger, few_positions, pattern_o
 from prodsys.chaining.writing import PythonMatchWriter
 from prodsys.compiler.nests import move_of
 from prodsys.ir import build
-from prodsys.ir.effects import assignments
-from prodsys.ir.model import Model, Rule
+from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.model import Bind, Model, Rule
 from prodsys.ir.terms import Const, Read, Term, Variable, Where
-from prodsys.ir.walk import subterms
+from prodsys.ir.walk import subterms, variables_read
 
 
 class Candidate(NamedTuple):
@@ -41,6 +41,12 @@ class Conclusions:
                 for move in find(cell) if code != held else ():
                     codes[move] = code if codes.get(move, code) == code else None
         return [Candidate(move, codes[move]) for move in sorted(codes)]
+
+    def builds_on(self, move: int, variable: Variable) -> bool:
+        """Whether a move works out a variable's new value from the old one, as in `score := score + 1`."""
+        rule = self._model.instance(move)[0]
+        named = [step.value for step in rule.steps if isinstance(step, Bind)]
+        return variable in variables_read([*named, *terms_of(rule.effects)])
 
     def _write_finders(self, rule: Rule, variable: Variable) -> list[tuple[int | None, Callable[[int], list[int]]]]:
         """For each assignment to the variable: its code, and what lists the instances in which it may hit a cell."""

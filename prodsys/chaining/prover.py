@@ -113,9 +113,27 @@ class Prover:
             self._untried[cell] = sorted([*self._untried[cell], *candidates], reverse=True)
         self._provisional.clear()
         for cell, code in writes.items():
+            self._untried[cell] = self._still_to_add(cell, move)
             self.cells[cell] = code
-            self._untried[cell] = []  # it is concluded
             self._unasked.discard(cell)
+
+    def _still_to_add(self, cell: int, fired: int) -> list[Candidate]:
+        """A cell that has been assigned is concluded, but for the rules that add to it, such as to a score."""
+        if (variable := self._facts.variable(cell)).values is BOOL:
+            return []
+        untried = self._untried[cell] if cell in self._untried else self._candidates(cell)
+        return [
+            each
+            for each in untried
+            if each.move != fired and each.code is None and self._conclusions.builds_on(each.move, variable)
+        ]
+
+    def _candidates(self, cell: int) -> list[Candidate]:
+        """The last one first. A fact that is true needs none."""
+        variable = self._facts.variable(cell)
+        if variable.values is BOOL and self.cells[cell]:
+            return []
+        return self._conclusions.of(variable, cell, self.cells[cell])[::-1]
 
     def _holds_all(self, nodes: Iterator[tuple[Expr, bool]], environment: Environment) -> bool:
         for node, is_condition in nodes:
@@ -165,9 +183,8 @@ class Prover:
         if cell in self._unasked:
             raise _Open(cell)
         if cell not in self._untried:
-            self.consulted.add(variable := self._facts.variable(cell))
-            is_fact = variable.values is BOOL and self.cells[cell]
-            self._untried[cell] = [] if is_fact else self._conclusions.of(variable, cell, self.cells[cell])[::-1]
+            self.consulted.add(self._facts.variable(cell))
+            self._untried[cell] = self._candidates(cell)
         if self.stack and (cell in self._being_proved or cell in self._provisional):
             self.stack[-1].is_provisional = True
         if self._untried[cell] and cell not in self._being_proved and cell not in self._passed:

@@ -1,23 +1,25 @@
 """The plain meaning of automatic rules: the first instance that applies fires, until the state is at rest."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import count
 from operator import itemgetter
 
 from prodsys.checkpoints import checkpoint
-from prodsys.errors import Diagnostic, InputError, plural
+from prodsys.errors import Diagnostic, InputError, Mistake, plural
 from prodsys.ir.build import const, read
 from prodsys.ir.effects import assignments, terms_of
-from prodsys.ir.model import MOST_FIRINGS, Bind, Cells, Rule
+from prodsys.ir.model import MOST_FIRINGS, Bind, Cells, Model, Rule
 from prodsys.ir.rewriting import substitute
 from prodsys.ir.terms import Const, Read, Term, Where, may_differ
 from prodsys.ir.walk import subterms
 from prodsys.language.problem_file import Firing, ProblemFile, Transition
 
 View = Callable[[Cells], object]
+Generate = Callable[[Model], Callable[[Cells], Sequence[tuple[object, Cells, object]]]]  # code for the first firing
 
+_LONG = 2**14  # firings in a row, after which generated code looks for their end
 _MOST_SHOWN = 8  # firings of a cycle
 _MOST_REMEMBERED = 20_000  # instances of one rule
 
@@ -40,9 +42,12 @@ def _view(rule: Rule, arguments: tuple[int, ...]) -> View:
 
 
 class AutomaticRules:
-    def __init__(self, file: ProblemFile, attempt: Callable[[int, Cells], Transition | None]) -> None:
+    def __init__(
+        self, file: ProblemFile, attempt: Callable[[int, Cells], Transition | None], generate: Generate | None
+    ) -> None:
         """`attempt` gives what one instance does by itself in a state, if it applies."""
         self._file, self._attempt, self._rules = file, attempt, file.model.automatic
+        self._generate = generate
         self._are_ranked = may_differ([rule.rank for rule in self._rules])
         self._idle: dict[int, tuple[View, object]] = {}  # what each instance saw when it last failed to apply
         self.fired_at_start: set[str] = set()
@@ -103,9 +108,26 @@ class AutomaticRules:
                 raise self._cycle(state, number - marked_at)
             if number > MOST_FIRINGS:
                 raise self._too_many(firing)
+            if number == _LONG and (excess := self._past_the_limit(state)):
+                raise self._too_many(excess)
             if number.bit_count() == 1:
                 marked, marked_at = state, number
             yield firing
+
+    def _past_the_limit(self, state: Cells) -> Firing | None:
+        """The firing that passes the limit, found quickly. Rest, a cycle and a mistake are left to the interpreter."""
+        if self._generate is None:
+            return None
+        first_firing, marked = self._generate(self._file.model), state
+        with suppress(Mistake):
+            for number in range(_LONG + 1, MOST_FIRINGS + 1):
+                if not (found := first_firing(state)) or (state := found[0][1]) == marked:
+                    return None
+                if number % _LONG == 0:
+                    checkpoint()
+                    marked = state if number.bit_count() == 1 else marked
+            return self._first(state)
+        return None
 
     def _first(self, state: Cells) -> Firing | None:
         """Unless their ranks may differ, the instances after the first that applies are not looked at."""

@@ -17,7 +17,7 @@ from prodsys.ir.values import Symbol, Value, as_shown, show
 from prodsys.ir.walk import variables_read
 from prodsys.language import syntax, uses
 from prodsys.language.assignment import Writes, write_effect
-from prodsys.language.automatic import AutomaticRules
+from prodsys.language.automatic import AutomaticRules, Generate
 from prodsys.language.cells import notation
 from prodsys.language.check import check
 from prodsys.language.faults import Fault
@@ -40,10 +40,13 @@ _INPUT_UNUSED = Diagnostic(
 
 
 @collector_paused()
-def load_source(source: Source, problem: str | None = None, overrides: Sequence[Override] = ()) -> RuleFile:
+def load_source(
+    source: Source, problem: str | None = None, overrides: Sequence[Override] = (), generate: Generate | None = None
+) -> RuleFile:
+    """With `generate`, a run of automatic rules that has no end is refused sooner."""
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES))
     merged = merge(source, problem, overrides)
-    rules = RuleFile(merged, *check(merged))
+    rules = RuleFile(merged, *check(merged), generate)
     if any(map(gives_input, overrides)) and not rules.needs(INPUT):
         raise InputError(_INPUT_UNUSED)
     if rules.model.automatic:
@@ -58,8 +61,10 @@ def load_source(source: Source, problem: str | None = None, overrides: Sequence[
 class RuleFile(ProblemFile):
     notation = "rules"
 
-    def __init__(self, merged: Merged, model: Model, interpreter: Interpreter) -> None:
-        self.name, self.model = merged.span.source.name, model
+    def __init__(
+        self, merged: Merged, model: Model, interpreter: Interpreter, generate: Generate | None = None
+    ) -> None:
+        self.name, self.model, self._generate = merged.span.source.name, model, generate
         self.problem_names = tuple(merged.problems)
         self._merged, self._interpreter = merged, interpreter
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
@@ -134,7 +139,7 @@ class RuleFile(ProblemFile):
 
     @cached_property
     def _automatic(self) -> AutomaticRules:
-        return AutomaticRules(self, self._attempt)
+        return AutomaticRules(self, self._attempt, self._generate)
 
     def at_rest(self, state: Cells) -> Cells:
         return self._automatic.at_rest(state)[0]

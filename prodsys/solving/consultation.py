@@ -10,7 +10,7 @@ from attrs import frozen
 from prodsys.chaining.history import History, does_not_work, replayed
 from prodsys.chaining.proofs import Proof, prove
 from prodsys.chaining.prover import Prover
-from prodsys.errors import Diagnostic, InputError, shortened, similar
+from prodsys.errors import Diagnostic, InputError, Mistake, shortened, similar
 from prodsys.ir.effects import assignments
 from prodsys.ir.terms import Const
 from prodsys.ir.values import BOOL, Domain, Lists, Range, Symbol, brief, show
@@ -24,6 +24,7 @@ from prodsys.solving.proving import asked_of
 _TRUTHS = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 _MOST_CHOICES = 12
 _MOST_REASONS = 20
+_MOST_SEARCHED = 5000  # states
 
 
 class Question(NamedTuple):
@@ -147,20 +148,32 @@ class Consultation:
         if prover.is_proved:
             plan = tuple(map(self.rules.file.move_name, prover.plan))
             return Finding(status="solved", asked=asked, plan=plan, proof=self.how())
-        if self._calls_for_search():
+        if self._calls_for_search() and self._may_reach_goal():
             return Finding(status="incomplete", reason="stuck", asked=asked)
         return Finding(status="unsolvable", asked=asked)
 
     def _calls_for_search(self) -> bool:
         """Whether a rule for the goal does more than conclude: it retracts facts, or changes a value again."""
-        for rule in self.rules.model.rules:
-            for assign, _ in assignments(rule.effects):
-                if assign.variable in self._prover.consulted:
-                    if not isinstance(assign.code, Const) and self._prover.plan:
-                        return True
-                    if assign.variable.values is BOOL and assign.code.low == 0:
-                        return True
-        return False
+        every = (assign for rule in self.rules.model.rules for assign, _ in assignments(rule.effects))
+        return any(
+            (assign.variable.values is BOOL and assign.code.low == 0)
+            or (self._prover.plan and not isinstance(assign.code, Const))
+            for assign in every
+            if assign.variable in self._prover.consulted
+        )
+
+    def _may_reach_goal(self) -> bool:
+        """False if the answers lead to few states, in whatever order the rules fire, and none of them is a goal."""
+        successors, states = self.rules.program.function("successors"), [tuple(self._prover.start)]
+        seen = set(states)
+        with suppress(Mistake):
+            for state in states:
+                if len(states) > _MOST_SEARCHED or self.rules.file.unmet_goal(state) is None:
+                    return True
+                states += (fresh := dict.fromkeys(child for _, child, _ in successors(state) if child not in seen))
+                seen.update(fresh)
+            return False
+        return True
 
 
 def _check(rules: RuleSet) -> None:

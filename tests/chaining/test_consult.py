@@ -112,3 +112,35 @@ def test_input_that_ends_early(tmp_path, monkeypatch, capsys):
     code, printed = talk(b"yes\n", tmp_path, monkeypatch, capsys, "--json")
     assert (code, json.loads(printed.out)) == (3, {"status": "incomplete", "reason": "input", "asked": ["known[Hair]"]})
     assert "Has it hair?" in printed.err
+
+
+SCORED = """
+    type Sign = {Cough, Fever, Ache}
+    state has[Sign]: bool  state seen[Sign]: bool  state score: 0..3  state ill: bool
+    ask has[s] for s in Sign
+    rule COUNT(s: Sign) when has[s] and not seen[s] then seen[s] := true, score := score + 1
+    rule JUDGE then ill := score >= 2
+    start has = {}, seen = {}, score = 0, ill = false  goal ill
+"""
+LISTED = """
+    state sick: bool  state advice: list({Rest, Drink}, 2)  ask sick
+    rule REST when sick and Rest not in advice then advice := advice + [Rest]
+    rule DRINK when Rest in advice and Drink not in advice then advice := advice + [Drink]
+    start sick = false, advice = []  goal Drink in advice
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "answers", "status", "plan"),
+    [
+        (SCORED, "yny", "solved", ("COUNT(Cough)", "COUNT(Ache)", "JUDGE")),
+        (SCORED, "nny", "unsolvable", None),
+        (LISTED, "y", "solved", ("REST", "DRINK")),
+        (LISTED, "n", "unsolvable", None),
+    ],
+)
+def test_rules_that_work_out_a_value(text, answers, status, plan):
+    consultation = consult(loads(text))
+    for answer in answers:
+        consultation.answer(answer)
+    assert (consultation.result().status, consultation.result().plan) == (status, plan)

@@ -6,6 +6,7 @@ import pytest
 
 import prodsys
 from prodsys.errors import InputError
+from prodsys.language.automatic import AutomaticRules
 from tests.compiler.tiers import random_state
 from tests.language.meaning import load
 from tests.language.test_lowering import agreed_successors
@@ -88,3 +89,14 @@ def test_lists_and_tuples_are_asked_for(answers):
         talk.answer(answer)
     assert (talk.result().status, talk.result().asked) == ("solved", ("name", "at", "dice"))
     assert 'name == "aba", as you said' in str(talk.how())
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_automatic_rules_without_an_end_are_not_interpreted_to_the_limit(first, monkeypatch):
+    interpreted, find_first = [], AutomaticRules._first
+    monkeypatch.setattr(AutomaticRules, "_first", lambda *given: interpreted.append(1) or find_first(*given))
+    text = f"state t: 0..10 ** 9  rule GO then t := 1  auto rule TICK when t > 0 then t := t + 1  start t = {first}"
+    with pytest.raises(InputError, match="more than 1,000,000 times") as error:
+        prodsys.solve(prodsys.loads(text + " goal t == 5"), engine="python")
+    assert "`TICK` leads to: t = 1000002" in error.value.diagnostics[0].notes
+    assert len(interpreted) < 50_000
