@@ -12,7 +12,8 @@ from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
 from prodsys.solving.checkup import MAX_STATES, checkup, unused_names
-from prodsys.solving.heuristics import Given
+from prodsys.solving.heuristics import Given, names
+from prodsys.solving.parameters import Params, for_heuristics
 from prodsys.solving.replay import Moves, started_after
 from prodsys.solving.requirements import compared, held_to, own_heuristics
 
@@ -32,6 +33,7 @@ def check_file(
     require: tuple[str, ...] = (),
     max_states: int | None = None,
     heuristic: Given | Iterable[Given] = (),
+    param: Params = (),
     audit_states: int | None = None,
     engine: str = "auto",
     time_limit: float | None = None,
@@ -52,6 +54,7 @@ def check_file(
         if start is None:
             return finished(evolve(_NOTHING, reason=monitor.reason))
         heuristics = several(heuristic) or (start.heuristics if against is None else own_heuristics(start))
+        heuristics = for_heuristics(param, heuristics, names(start))
         comparison = None if against is None else compared(start, against, max_states or MAX_STATES, monitor)
         if comparison and not comparison.equivalent:
             return finished(comparison)

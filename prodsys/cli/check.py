@@ -22,6 +22,7 @@ from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 @options.after
 @click.option("--max-states", type=int, metavar="N", help=f"Stop exploring at N states (default: {MAX_STATES:,}).")
 @click.option("--heuristic", metavar="NAME", multiple=True, help="Audit this one, not the file's. Repeatable.")
+@click.option("--param", metavar="NAME=VALUE", multiple=True, help="Set a parameter of those heuristics.")
 @click.option("--audit-states", type=int, metavar="N", help="Audit a sample of a space larger than this.")
 @click.option("--against", metavar="REFERENCE", help="Fail unless it has the same states, moves and goals as this.")
 @click.option("--require", metavar="LIST", multiple=True, help="Fail unless each heuristic is admissible or monotone.")

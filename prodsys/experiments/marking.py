@@ -19,6 +19,7 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Counters, Progress
 from prodsys.search.run import ENGINES
 from prodsys.solving.heuristics import Given
+from prodsys.solving.parameters import Params, values_of
 from prodsys.solving.replay import Moves
 from prodsys.solving.requirements import required
 from prodsys.views.results import STOPPED
@@ -41,6 +42,7 @@ def check(
     require: str | Iterable[str] = (),
     max_states: int | None = None,
     heuristic: Given | Iterable[Given] = (),
+    param: Params = (),
     audit_states: int | None = None,
     strategy: str | None = None,
     ties: str | None = None,
@@ -61,6 +63,7 @@ def check(
     choice("engine", engine, ENGINES)
     options: dict[str, Any] = {"problem": problem, "set": layered(input, set), "after": after, "engine": engine}
     options |= {"require": required(require), "heuristic": several(heuristic), "max_expansions": max_expansions}
+    options["param"] = values_of(param)
     for name, most in {"max_states": max_states, "audit_states": audit_states}.items():
         options[name] = None if most is None else whole(name.replace("_", "-"), most, least=1)
     if against is not None and after is not None:

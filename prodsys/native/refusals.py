@@ -2,10 +2,12 @@
 
 import dis
 import re
+from os.path import basename
 from types import FunctionType
 
 from prodsys.errors import Diagnostic, line_span
 
+_PREAMBLES = ("Failed in", "- Resolution failure")
 _OWN_NUMBERS = "keep numbers by node in a parameter whose name ends in `_of`, as in `score_of[node] += 1`"
 # Words of Numba's complaint; what they mean, with the pattern's groups filled in; and what to change.
 _KNOWN = (
@@ -25,8 +27,13 @@ _KNOWN = (
         "give a variable one type throughout: -1 for no node, and `math.inf` for no cost",
     ),
     (
+        r"too many positional arguments|missing a required argument|got an unexpected keyword",
+        "a method or function is called with the wrong arguments",
+        "give those that it takes; `--engine python` will name them",
+    ),
+    (
         r"Can't unify return type",
-        "it returns values of different types",
+        "it returns values of different types, or may end without `return`",
         "end every branch of a strategy with `return` and an outcome, and let a helper return one type",
     ),
     (
@@ -52,7 +59,7 @@ _KNOWN = (
     (
         r"Unknown attribute '(\w+)' of type Module\(<module '([\w.]+)'",
         "Numba does not have `{1}.{0}`",
-        "take `random` for random numbers; `math` and most of NumPy work too",
+        "do without it; `math`, most of NumPy and the container `random` do work",
     ),
     (
         r"No implementation of function Function\(<(?:built-in function|function|class) '?(\w+).*?>>> \w+(\(.*?\))\n",
@@ -66,9 +73,9 @@ def refusal(function: FunctionType, error: Exception) -> Diagnostic:
     """Numba's complaint in plain words, at the innermost line of the function's file that it names."""
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     file = function.__code__.co_filename
-    places = re.findall(rf'{re.escape(file)}(?:", line | \()(\d+)', text)
+    places = re.findall(rf'\b{re.escape(basename(file))}(?:", line | \()(\d+)', text)
     span = line_span(file, int(places[0]) if places else function.__code__.co_firstlineno)
-    reason = next(line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in"))
+    reason = next(line.strip() for line in text.splitlines() if line.strip() and not line.startswith(_PREAMBLES))
     advice = "keep to numbers, tuples and the containers"
     complaint = re.sub(r'(?m)^File ".*\n(?:.*\n){0,3}', "", text)  # without the source that it quotes
     for pattern, meaning, change in _KNOWN:

@@ -133,6 +133,8 @@ def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
 def _entry(result: Any, library: Any) -> Any:
     """Calls the function in the C manner, and turns an exception into -1 or NaN."""
     call = result.signature
+    if isinstance(call.return_type, types.Optional):
+        raise NumbaError("Can't unify return type: one way through the function gives None")
     is_float = call.return_type == types.float64
     module = library.create_ir_module("entry")
     prototype = ir.FunctionType(DOUBLE if is_float else WORD, [_TARGET.get_value_type(kind) for kind in call.args])

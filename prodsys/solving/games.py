@@ -92,6 +92,7 @@ def _conclude(rules: RuleSet, engine: str, result: Result, found: Findings) -> R
             Diagnostic("the strategy reported a line that cannot be played", why.span, None, (why.message,))
         )
     value = game.value() / rules.model.scale
+    value = value if is_exact else round(value, 6)
     horizon = f"`{result.heuristic}`" if result.heuristic else "0"
     note = f"It is an estimate: positions at the bound where play goes on were valued by {horizon}."
     if not is_exact:

@@ -57,12 +57,21 @@ def applied(
     ) if function else heuristic
 
 
-def check_all_taken(names: Iterable[str], takers: Mapping[str, Iterable[str]]) -> None:
+def for_heuristics(given: Params, heuristics: Iterable[Given], known: list[str]) -> tuple[Given, ...]:
+    """Each with the values that it takes."""
+    values, found = values_of(given), [written(each, known) or each for each in heuristics]
+    check_all_taken(values, {name_of(each): keywords_of(each) for each in found if callable(each)}, "the heuristics")
+    return tuple(for_heuristic(each, values) if callable(each) else each for each in found)
+
+
+def check_all_taken(
+    names: Iterable[str], takers: Mapping[str, Iterable[str]], others: str = "the default strategy"
+) -> None:
     """`takers` has the parameters of each strategy and heuristic."""
     known = list(dict.fromkeys(name for each in takers.values() for name in each))
     for name in names:
         if name not in known:
-            message = f"there is no parameter `{name}` in " + (quoted(takers, " or ") or "the default strategy")
+            message = f"there is no parameter `{name}` in " + (quoted(takers, " or ") or others)
             offer = (
                 f"the choices are {quoted(known)}"
                 if known

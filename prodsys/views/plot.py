@@ -131,6 +131,8 @@ def _panel(panel: "Axes", series: Series, measure: str, axis: str | None, statis
             panel.plot(*zip(*partial, strict=True), **style).pop().set(linestyle="", markerfacecolor="white")
     along, across = (panel.yaxis, panel.xaxis) if axis else (panel.xaxis, panel.yaxis)
     _choose_scale(panel.set_yscale if axis else panel.set_xscale, values)
+    if not axis and panel.get_xscale() == "linear":
+        panel.locator_params(axis="x", nbins=5)  # or else long numbers would touch
     along.set_label_text(_LABELS.get(measure, measure))
     if axis:
         across.set_label_text(axis, parse_math=False)

@@ -125,7 +125,7 @@ def _game_verdict(result: Result) -> Iterator[str]:
 def _stopped(result: Result) -> str:
     if result.reason == "bound" and "beam" in result.strategy:
         return "the beam or the bound left nodes out"
-    if result.reason == "stuck" and not result.trail:
+    if result.reason == "stuck" and (not result.trail or result.strategy == "annealing"):
         return "the strategy gave up"
     if result.reason == "stuck" and result.heuristic:
         return "no move lowers the heuristic"

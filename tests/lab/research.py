@@ -111,6 +111,17 @@ def with_unknown_method(tree):
     return CUTOFF
 
 
+@strategy(native=True)
+def with_open_end(tree):
+    for _ in tree.starts():
+        return CUTOFF
+
+
+@strategy(native=True)
+def with_wrong_call(tree):
+    return tree.solution(0, 1)
+
+
 class Climb:
     def __init__(self, top=10):
         self.top = top

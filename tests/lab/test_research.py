@@ -97,6 +97,14 @@ def test_notes_are_in_the_trace_and_on_the_page(tmp_path):
     assert "pushes=1" in (tmp_path / "run.html").read_text("utf-8")
 
 
+def test_check_audits_a_heuristic_with_its_parameters():
+    def status(times):
+        options = {"heuristic": research.misplaced, "param": {"times": times}, "require": "admissible"}
+        return prodsys.check("tiles", problem="tiny", **options).status
+
+    assert (status(1), status(9)) == ("ok", "failed")
+
+
 def test_sideways_moves_and_restarts_get_past_a_plateau():
     def solved(**param):
         runs = (
@@ -154,6 +162,8 @@ def test_a_users_strategy_searches_from_both_ends():
     [
         ("with_global", r"(?s)uses `CACHE`.*ends in `_of`"),
         ("with_two_types", r"(?s)`best` holds both.*one type throughout"),
+        ("with_open_end", "may end without `return`"),
+        ("with_wrong_call", "wrong arguments"),
         ("with_unknown_method", "`Tree` has no `children`"),
     ],
 )
