@@ -13,6 +13,7 @@ from prodsys.ir import build
 from prodsys.ir.effects import loops, walk
 from prodsys.ir.model import Bind, Branch, Effect, Parameter, Rule, Symmetry
 from prodsys.ir.rewriting import conjuncts
+from prodsys.ir.tabulation import mixed_radix
 from prodsys.ir.terms import Local, Term, Variable, may_differ, most_rounds
 from prodsys.ir.values import Range
 
@@ -93,9 +94,7 @@ def _tests(rule: Rule) -> list[Step]:
 
 def move_of(rule: Rule) -> Term:
     """The number of an instance, as a term over the parameters."""
-    number: Term = build.FALSE
-    for each in rule.parameters:
-        number = build.apply("+", build.apply("*", number, build.const(each.codes)), each.local)
+    number = mixed_radix((each.local for each in rule.parameters), (each.codes for each in rule.parameters))
     return build.apply("+", number, build.const(rule.first_move))
 
 

@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from prodsys.ir import build
 from prodsys.ir.model import Bind
+from prodsys.ir.tabulation import mixed_radix
 from prodsys.ir.terms import Const, Local, Read, Term
 
 _MOST_ENTRIES = 1 << 16
@@ -138,9 +139,7 @@ class Recorder:
             sizes = {each.index: len(each.values) for each in choices if len(each.values) > 1}
             if math.prod(sizes.values()) > _MOST_ENTRIES:
                 raise Unsupported(f"this is done by a table, which would have more than {_MOST_ENTRIES:,} entries")
-        index: Term = build.FALSE
-        for term, size in sizes.items():
-            index = build.apply("+", build.apply("*", index, build.const(size)), term) if len(sizes) > 1 else term
+        index = next(iter(sizes)) if len(sizes) == 1 else mixed_radix(sizes, sizes.values())
         places = (dict(zip(sizes, each, strict=True)) for each in product(*map(range, sizes.values())))
         return self.named(index), [tuple(each.values[at.get(each.index, 0)] for each in choices) for at in places]
 

@@ -9,9 +9,10 @@ from prodsys.compiler.layout import WORD, Layout
 from prodsys.compiler.passes.lanes import Lanes, fixed_cells
 from prodsys.compiler.passes.leaves import NO_CELL
 from prodsys.compiler.passes.separation import JOIN, Rows, Separated
-from prodsys.compiler.passes.tables import LARGE_TABLE, position
+from prodsys.compiler.passes.tables import LARGE_TABLE
 from prodsys.compiler.work import work
 from prodsys.ir import build
+from prodsys.ir.tabulation import position
 from prodsys.ir.terms import Const, Local, Term, Variable
 
 CHUNK = 9  # the most bits that index one table

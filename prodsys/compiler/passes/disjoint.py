@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.nests import Nest, Require
-from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator, size
+from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator
 from prodsys.ir import build
 from prodsys.ir.effects import assignments, facts_inside, loops, walk
 from prodsys.ir.model import Assign, Bind, Branch, Each, Effect
+from prodsys.ir.tabulation import size
 from prodsys.ir.terms import Local, Term, Variable
 from prodsys.ir.walk import free_locals
 

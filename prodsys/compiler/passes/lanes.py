@@ -8,9 +8,10 @@ from functools import reduce
 
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
-from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator, position, size
+from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator
 from prodsys.ir import build
 from prodsys.ir.rewriting import conjuncts, loop_facts, negation
+from prodsys.ir.tabulation import position, size
 from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Variable, Where, most_rounds, range_size
 from prodsys.ir.walk import subterms, uses
 

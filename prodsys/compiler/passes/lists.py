@@ -8,11 +8,12 @@ from typing import NamedTuple
 from prodsys.compiler.nests import Loop, Step, most_branches
 from prodsys.compiler.passes.hoisting import leading_conditions
 from prodsys.compiler.passes.ranges import linear
-from prodsys.compiler.passes.tables import LARGE_TABLE, Inputs, Tabulator, position, size
+from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator
 from prodsys.ir import build
 from prodsys.ir.effects import assignments, with_terms
 from prodsys.ir.model import Bind, Each, When
 from prodsys.ir.rewriting import conjuncts, loop_facts, substitute
+from prodsys.ir.tabulation import Inputs, position, size
 from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term, range_size
 from prodsys.ir.walk import uses
 

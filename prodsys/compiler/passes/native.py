@@ -10,12 +10,13 @@ from prodsys.compiler.passes import chunks, disjoint, hoisting, lanes, lists, ra
 from prodsys.compiler.passes.inlining import Inliner
 from prodsys.compiler.passes.masks import Masker
 from prodsys.compiler.passes.optimiser import Optimiser
-from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator, size
+from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator
 from prodsys.compiler.work import work
 from prodsys.ir import build
 from prodsys.ir.effects import changed, rewrite_effects
 from prodsys.ir.model import Each, Effect
 from prodsys.ir.rewriting import loop_facts, negation, rebuild
+from prodsys.ir.tabulation import size
 from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, range_size
 from prodsys.ir.walk import parts
 

@@ -4,9 +4,10 @@ from math import ceil
 
 from prodsys.compiler import bits
 from prodsys.compiler.nests import Bits, Loop, Nest, Step
-from prodsys.compiler.passes.tables import Tabulator, position, size
+from prodsys.compiler.passes.tables import Tabulator
 from prodsys.ir import build
 from prodsys.ir.model import Bind
+from prodsys.ir.tabulation import position, size
 from prodsys.ir.terms import range_size
 from prodsys.ir.walk import uses
 

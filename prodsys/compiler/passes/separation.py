@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from prodsys.compiler.passes.leaves import Entry, Inseparable, Leaf, LeafWriter
-from prodsys.compiler.passes.tables import SMALL_TABLE, Inputs, Tabulator, combinations, size
+from prodsys.compiler.passes.tables import SMALL_TABLE, Tabulator
 from prodsys.ir import build
 from prodsys.ir.rewriting import substitute
+from prodsys.ir.tabulation import Inputs, combinations, size
 from prodsys.ir.terms import Fold, Local, Term, Variable, range_size
 from prodsys.ir.walk import free_locals, parts
 

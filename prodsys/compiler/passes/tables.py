@@ -5,10 +5,9 @@ its inputs, by the Python tier. Where a known *fact* rules a combination out, an
 `when next in Cell` removes the check from `board[next]`.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import product, starmap
-from math import prod
+from itertools import starmap
 from typing import cast
 
 from prodsys.compiler.bits import Bitwise, Combine
@@ -18,10 +17,9 @@ from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.budget import Budget
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Checked, Const, Find, Local, Lookup, Number, Read, Term, Where, range_size
+from prodsys.ir.tabulation import Inputs, combinations, entry_at, position, size
+from prodsys.ir.terms import Checked, Const, Find, Local, Lookup, Number, Read, Term, Where
 from prodsys.ir.walk import bound_locals, parts, subterms, uses
-
-Inputs = tuple[Term, ...]
 
 MOST_INPUTS = 6
 SMALL_TABLE = 4096  # entries that stay in the fastest cache
@@ -124,23 +122,6 @@ def evaluator(term: Term, parameters: Sequence[Local]) -> Callable[..., Number |
     return or_none if term.may_fail else function
 
 
-def combinations(inputs: Inputs) -> Iterator[tuple[int, ...]]:
-    return product(*(range(int(each.low), int(each.high) + 1) for each in inputs))
-
-
-def size(inputs: Inputs) -> int:
-    return prod(map(range_size, inputs))
-
-
-def position(inputs: Inputs, change: Callable[[Term], Term] = lambda each: each) -> Term:
-    """The number of a combination of inputs."""
-    number: Term = build.FALSE
-    for each in inputs:
-        digit = build.apply("-", change(each), build.const(each.low))
-        number = build.apply("+", build.apply("*", number, build.const(range_size(each))), digit)
-    return number
-
-
 def table_name(term: Term) -> str:
     tables = [each.table.name for each in subterms(term) if isinstance(each, Lookup | Find)]
     return f"from_{tables[0].removeprefix('from_')}" if tables else "table"
@@ -151,9 +132,5 @@ def _largest_table(term: Term) -> int:
 
 
 def _as_lookup(term: Term, values: list[Number | None], index: Term) -> Term:
-    least = min((each for each in values if each is not None), default=None)
-    if least is None:
-        return build.FAIL
     kind = float if term.is_float else int
-    data = build.table(table_name(term), (least - 1 if each is None else kind(each) for each in values))
-    return build.checked(build.lookup(data, index), least, data.high)
+    return entry_at(index, table_name(term), [None if each is None else kind(each) for each in values])

@@ -14,14 +14,18 @@ from prodsys.search.native.basics import Meter
 from prodsys.search.native.states import MOST_NODES, States
 from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 
-_UNSEEN, _CLOSED = 0, -1  # in place of a node's entry
-_LAST = 0  # in place of a link, which is an entry's number above its node's. A negative one is ~age
-_PRIORITY, _H, _AGE, _LINK, _BUCKET = range(5)
+_UNSEEN, _CLOSED = 0, -1  # in `Entries.latest`, for a node that is not in OPEN
+# A link has an entry's number in its high half, and that entry's node in its low half.
+# In place of the link to the next, an entry that has a bucket to itself holds ~age, which is negative.
+_LAST = 0  # in place of a link, at the end of a bucket
+_PRIORITY, _H, _AGE, _LINK, _BUCKET = range(5)  # the fields of a bucket, and how many there are
 _CACHE_BITS = 12
 _LOW_HALF = 2**32 - 1
 
 
 class Entries(Record):
+    """Each push makes an entry. Pushing a node again makes its earlier entry stale, and that is skipped later."""
+
     memory: Memory
     next: Ints  # for each entry, counted from 1, the link to the one after it
     count: int
@@ -67,9 +71,9 @@ class Frontier(Record):
     meter: Meter
     states: States
     entries: Entries
-    by_h: bool
+    by_h: bool  # these three say how ties are broken
     newest_first: bool
-    keeps_age: bool
+    keeps_age: bool  # a node that is pushed again keeps the age of its first entry
     heap: Floats
     buckets: int
     room: int
@@ -125,6 +129,7 @@ class Frontier(Record):
         return self.entries.of(node) > 0
 
     def __bool__(self) -> bool:
+        """Also drops stale entries from the front."""
         while self.buckets:
             link = float_bits(self.heap[_LINK])
             if self.entries.latest[link & _LOW_HALF] == link >> 32:
@@ -205,6 +210,8 @@ class Frontier(Record):
 
 
 class Nest(Frontier):
+    """A part of OPEN with an order of its own. A node is in whichever part it was last pushed to."""
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.by_h, self.entries = True, context["frontier"].entries

@@ -14,8 +14,8 @@ from prodsys.search.native.basics import Meter, copy, same
 MOST_NODES = 2**31 - 2
 _ODD, _OTHER_ODD = 0x2545F4914F6CDD1D, -0x61C8864680B583EB
 _FIRST_SIZE = 1024
-_DENSE_BITS = 28
-_AHEAD = 16  # rows whose slots are on their way while a narrow table is filled again
+_DENSE_BITS = 28  # of the longest states for which a dense table is used
+_PREFETCHED_ROWS = 16  # while a narrow table is filled again, the slots of so many rows are fetched early
 
 
 def scramble(state: Ints, words: int, unused: int) -> int:
@@ -34,18 +34,18 @@ class States(Record):
 
     memory: Memory
     words: int
-    stride: int
-    unused: int
+    stride: int  # the words of a row
+    unused: int  # how many bits of a one-word state are always zero
     rows: Ints
     count: int
     room: int  # the count at which the rows or the table must grow
     slots: Ints
     narrow_slots: Ints32
-    strays: Ints
-    shift: int
-    mask: int
+    scratch: Ints  # for use while the table grows
+    shift: int  # a key shifted down by this is the place of its first slot
+    mask: int  # the size of the table, less one; also the bits of a slot that hold the number
     tag_mask: int  # the bits of a slot that come from the hash
-    exact: bool
+    exact: bool  # whether a slot holds all of the hash, so that equal tags mean equal states
     dense: bool
     narrow: bool
     next: int  # the nodes that a frontier expects to give next, or -1
@@ -63,7 +63,8 @@ class States(Record):
             self.slots = self.memory.zeroed(self.slots, (1 << bits >> 6) + 1)
         elif narrow:
             self.resize(_FIRST_SIZE)
-            self.narrow_slots, self.strays = self.memory.zeroed(self.narrow_slots, _FIRST_SIZE), Ints.zeros(_AHEAD)
+            self.narrow_slots = self.memory.zeroed(self.narrow_slots, _FIRST_SIZE)
+            self.scratch = Ints.zeros(_PREFETCHED_ROWS)
         else:
             self.resize(_FIRST_SIZE)
             self.slots = self.memory.zeroed(self.slots, _FIRST_SIZE)
@@ -79,7 +80,7 @@ class States(Record):
         return self.rows.at(node * self.stride)
 
     def hash(self, state: Ints) -> int:
-        """A state's key. Its slot begins to be fetched."""
+        """The key by which a state is looked up. This also prefetches its slot."""
         key = state[0] if self.is_dense() else scramble(state, self.words, self.unused)
         self.prefetch(key)
         return key
@@ -96,9 +97,10 @@ class States(Record):
             slot.at(5).prefetch()  # a run of full slots may go on in the next cache line
 
     def prefetch_row(self, key: int) -> None:
-        """Once its slot has come: the row that the state is most likely to be compared with."""
+        """Prefetch the row that the state will most likely be compared with. Its slot should be in the cache by now."""
         slot = self.slot(shift_right(key, self.shift))
-        self.row(((slot & self.mask) - 1) * (slot & self.tag_mask == self.tag(key))).prefetch()
+        matches = slot & self.tag_mask == self.tag(key)
+        self.row(((slot & self.mask) - 1) * matches).prefetch()  # without a match, row 0 spares a branch
 
     def slot(self, place: int) -> int:
         return self.narrow_slots[place] if self.is_narrow() else self.slots[place]
@@ -124,7 +126,7 @@ class States(Record):
         return self.slot(self.probe(state, key)) != 0
 
     def add(self, state: Ints, key: int) -> bool:
-        """Whether the state is new."""
+        """Store the state, and say whether it is new."""
         known = self.count
         if not self.is_dense():
             self.number(state, key)
@@ -180,20 +182,20 @@ class States(Record):
     def rehash_rows(self) -> None:
         """Double a narrow table."""
         self.resize(2 * (self.mask + 1))
-        slots, keys = self.memory.zeroed(self.narrow_slots, self.mask + 1), self.strays
+        slots, keys = self.memory.zeroed(self.narrow_slots, self.mask + 1), self.scratch
         self.narrow_slots = slots
-        for node in range(self.count + _AHEAD):
-            if node >= _AHEAD:
-                key = keys[node % _AHEAD]
+        for node in range(self.count + _PREFETCHED_ROWS):
+            if node >= _PREFETCHED_ROWS:
+                key = keys[node % _PREFETCHED_ROWS]
                 place = shift_right(key, self.shift)
                 while slots[place] != 0:
                     place = (place + 1) & self.mask
-                slots[place] = self.tag(key) | node - _AHEAD + 1
+                slots[place] = self.tag(key) | node - _PREFETCHED_ROWS + 1
             if node < self.count:
-                keys[node % _AHEAD] = self.hash(self.row(node))
+                keys[node % _PREFETCHED_ROWS] = self.hash(self.row(node))
 
     def rehash(self) -> None:
-        """Double the table in place, from its end: each slot names its new home, about twice as far along.
+        """Double the table in place, from its end: each slot's hash gives its new place, about twice as far along.
 
         The few that would land among slots not yet moved, or run past the end, wait until the others are done.
         """
@@ -210,13 +212,13 @@ class States(Record):
                     slots[place] = slot
                 else:
                     waiting += 1
-                    self.strays = self.memory.extended(self.strays, waiting)
-                    self.strays[waiting - 1] = slot
+                    self.scratch = self.memory.extended(self.scratch, waiting)
+                    self.scratch[waiting - 1] = slot
         for stray in range(waiting):
-            place = shift_right(self.strays[stray], self.shift)
+            place = shift_right(self.scratch[stray], self.shift)
             while slots[place] != 0:
                 place = (place + 1) & self.mask
-            slots[place] = self.strays[stray]
+            slots[place] = self.scratch[stray]
 
     def resize(self, size: int) -> None:
         self.mask, self.shift = size - 1, 64 - trailing_zeros(size)
@@ -237,7 +239,7 @@ class NarrowStates(States):
         return True
 
     def prefetch_match(self, key: int) -> None:
-        """Like `prefetch_row`, for a state that may have been pushed on from its first place."""
+        """Like `prefetch_row`, for a state that collisions may have moved past its first slot."""
         place, tag = shift_right(key, self.shift), self.tag(key)
         while self.slot(place) != 0 and self.slot(place) & self.tag_mask != tag:
             place = (place + 1) & self.mask

@@ -66,8 +66,8 @@ class Sprite(NamedTuple):
         return Group(x, y, self.shapes)
 
 
-def polyline(points: Sequence[Point], pen: Pen, fill: str = NONE) -> Curve:
-    return Curve(tuple(point for point in points for _ in range(3))[1:-1], pen, fill)
+def polyline(points: Sequence[Point], pen: Pen) -> Curve:
+    return Curve(tuple(point for point in points for _ in range(3))[1:-1], pen)
 
 
 @lru_cache(4096)
