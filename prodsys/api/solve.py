@@ -17,6 +17,7 @@ from prodsys.search.catalog import Procedure
 from prodsys.search.options import BY_SPECIFICITY
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
+from prodsys.search.space import Solution
 from prodsys.solving import heuristics, parameters, request
 from prodsys.solving.parameters import Params
 from prodsys.solving.replay import Moves
@@ -152,7 +153,7 @@ def _kind_of_solver(tree: bool) -> type[Solver]:
 
 def _as_shown(result: Result, trace: "Trace", names: str | None, blank_after: int | None, is_limited: bool) -> Result:
     trace.in_letters, trace.hides_answer = names == "letters", is_limited and trace.cut
-    trace.plan = result.plans[0] if result.plans else None
+    trace.plan = Solution(result.plans[0].states, result.plans[0].moves) if result.plans else None
     if blank_after is None:
         return result
     from prodsys.views.trace import blanked

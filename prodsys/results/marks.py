@@ -10,6 +10,8 @@ from prodsys.results.answers import Json, present
 
 @frozen(kw_only=True)
 class Mark:
+    """What became of one file."""
+
     file: str
     kind: Literal["rules", "order", "plan"]
     status: str  # ok, failed, error, incomplete or crashed
@@ -22,6 +24,8 @@ class Mark:
 
 @frozen(kw_only=True, repr=False)
 class Marking:
+    """A `Mark` for each file that was checked. It shows itself as a table."""
+
     files: tuple[Mark, ...]
     reason: str | None = None  # why some files were not checked
 

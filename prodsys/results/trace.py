@@ -11,12 +11,12 @@ from prodsys.arguments import TRACE_FORMATS, choice
 from prodsys.display import view
 from prodsys.ir.model import Cells
 from prodsys.language.text import make_source
-from prodsys.results.answers import Plan
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet, State
 from prodsys.search.events import Estimated, Event, Generated, Queued
 from prodsys.search.options import Options
 from prodsys.search.scene import FORWARD, Scene
+from prodsys.search.space import Solution
 
 _LONGEST_NAME = 16
 
@@ -32,7 +32,7 @@ class Trace(Sequence[Event]):
     draws_each_state = True
     in_letters = False  # whether the states are called s, A, B, …
     hides_answer = False  # whether it was cut on purpose, so that nothing which is shown with it may tell the answer
-    plan: Plan | None = None  # of a game: the best line
+    plan: Solution | None = None  # of a game: the best line
     blanks: "tuple[Trace, int] | None" = None  # on an exam sheet: the whole trace, and the last row to fill in
 
     def __init__(

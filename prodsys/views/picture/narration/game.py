@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from prodsys.errors import plural
-from prodsys.results.answers import Plan
 from prodsys.results.trace import Trace, own_name
 from prodsys.search.events import (
     BackedUp,
@@ -22,6 +21,7 @@ from prodsys.search.events import (
     Windowed,
 )
 from prodsys.search.scene import Node, Scene
+from prodsys.search.space import Solution
 from prodsys.views.picture import story
 from prodsys.views.picture.figures import drawing_of
 from prodsys.views.picture.narration.narrator import Narrator
@@ -202,7 +202,7 @@ class GameNarrator(Narrator):
         wanted = plan.moves[len(line) - 1 : len(line)]
         return next((child for child in self._children[line[-1]] if scene.nodes[child].move in wanted), None)
 
-    def _extend_line(self, line: list[int], plan: Plan) -> None:
+    def _extend_line(self, line: list[int], plan: Solution) -> None:
         """With the positions that lie past a cut-off, or past a value from the table."""
         tail = self.shown[line[-1]]
         for number in range(len(line), len(plan.states)):
