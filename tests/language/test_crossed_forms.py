@@ -16,8 +16,9 @@ DECLARATIONS = """
     const road = {1: 5, 2: 1}
     state x: 1..3  state big: 0..10 ** 6  state mixed: 0..2 | {None}  state at: Cell  state a[1..3]: 0..2
     state word: list({chr(n) for n in 97..122}, 12)  state digits: list({"0", "1", "2"}, 15)
-    state wall[Cell]: {"#", "."}  state done: bool
-    start x = 1, big = 0, mixed = None, at = (1, 1), a = 0, word = "", digits = "1", wall = ".", done = false
+    state wall[Cell]: {"#", "."}  state rows: list(list(0..2, 3), 2)  state done: bool
+    start x = 1, big = 0, mixed = None, at = (1, 1), a = 0, word = "", digits = "1", wall = ".", done = false,
+      rows = []
     goal done
 """
 
@@ -41,6 +42,8 @@ DECLARATIONS = """
         'cost len(split(wall, "#"))',
         'then word := lower("A" + upper(word[2..12]))',
         "cost int(digits) % 7",
+        "then rows[1][x] := a[1]",
+        "then rows[i][a[i]] := rows[1][1] for i in 1..len(rows)",
         "cost where({i: a[i] for i in 1..3}, 1)",
     ],
 )

@@ -14,10 +14,11 @@ from prodsys.language.lowering.errors import MAYBE, Scope
 from prodsys.language.lowering.items import Row
 from prodsys.language.lowering.locating import code_in
 from prodsys.language.lowering.lower import Lowerer
-from prodsys.language.lowering.shapes import Known, Shape
+from prodsys.language.lowering.shapes import Known, Shape, holding
+from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.stores import MISTAKE
 from prodsys.language.lowering.walks import Walk
-from prodsys.language.syntax import Effect, Effects
+from prodsys.language.syntax import Effect, Effects, Expr
 
 
 def lowered(
@@ -44,11 +45,13 @@ def _effect(lowerer: Lowerer, effect: Effect, scope: Scope) -> Walk[ModelEffect]
     if variable is None or found is None:
         lowerer.shape(effect.value, scope)
         return []
-    (index, member), writer = found, _Writer(lowerer, effect, variable)
+    (index, member, inner), writer = found, _Writer(lowerer, effect, variable)
     if variable.indices is not None and index is None:
         whole = partial(writer.whole_array, lowerer.shape(effect.value, scope), scope)
         return lowerer.attempt(effect.value, scope, whole, walks.of(MISTAKE))
     position = lowerer.term(index, scope, partial(arrays.position_in, variable)) if index else const(0)
+    if member and inner:
+        return writer.inside_member(member, inner, scope)
     if member:
         offset = lowerer.term(member, scope, lists.offset_of)
         return stores.one_member(
@@ -78,6 +81,17 @@ class _Writer:
             return walks.of(Assign(self.variable, position, encode(scope, value), self.effect.span))
         member = partial(encode, scope.at_most(MAYBE))
         store = partial(stores.whole, self.variable, position, value, member, self.effect.span)
+        return self.lowerer.attempt(self.effect.value, scope, store, walks.of(MISTAKE))
+
+    def inside_member(self, member: Expr, inner: Expr, scope: Scope) -> Walk[ModelEffect]:
+        """`s[member][inner] := value`, which gives `s[member]` a whole new list."""
+        outer, position, value = (self.lowerer.shape(each, scope) for each in (member, inner, self.effect.value))
+
+        def store() -> Walk[ModelEffect]:
+            old = lists.indexed(value_at(self.variable, const(0)), outer)
+            code = self.code(holding([old, position, value], lists.replaced))
+            return stores.one_member(self.variable, const(0), lists.offset_of(outer), code, self.effect.span)
+
         return self.lowerer.attempt(self.effect.value, scope, store, walks.of(MISTAKE))
 
     def whole_array(self, shape: Shape, scope: Scope) -> Walk[ModelEffect]:

@@ -148,6 +148,13 @@ def plus(left: Shape, right: Shape) -> Shape:
     return through_both(opened(left, can_be_added), opened(right, can_be_added), of_leaves)
 
 
+def replaced(whole: Shape, position: Shape, value: Shape) -> Shape:
+    """A list with another member at one position. All three must have been held."""
+    before = indexed(whole, sets.span(Known(1), scalars.arithmetic("-", position, Known(1))))
+    after = indexed(whole, sets.span(scalars.arithmetic("+", position, Known(1)), length(whole)))
+    return holding([indexed(whole, position)], lambda old: plus(plus(before, written(value)), after))
+
+
 def where(within: Shape, value: Shape) -> Shape:
     def first(items: Items, binds: list[Bind]) -> Shape:
         wanted = held("wanted", sets.single(value), binds)
