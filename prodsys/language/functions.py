@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from prodsys.ir.values import Range, Value, key
-from prodsys.language import operations, sequences, tables
+from prodsys.language import operations, sequences, set_operations, tables
 from prodsys.language.data import sheets, texts
 from prodsys.language.faults import Misuse
 from prodsys.language.operations import arithmetic, integer, number
@@ -99,8 +99,8 @@ STRICT: dict[str, Callable[..., Value]] = {
     "-": operations.minus,
     "negative": operations.negative,
     "..": lambda low, high: Range(integer(low), integer(high)),
-    "|": tables.union,
-    "&": tables.intersection,
+    "|": set_operations.union,
+    "&": set_operations.intersection,
     "()": tables.make_tuple,
     "[]": lambda *items: tables.make_list(items),
     "{}": lambda *values: tables.make_set(values),

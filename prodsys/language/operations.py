@@ -21,7 +21,8 @@ from prodsys.ir.values import (
 )
 from prodsys.language import limits, sequences
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
-from prodsys.language.tables import cell_values, contains, difference, fitted
+from prodsys.language.set_operations import difference
+from prodsys.language.tables import cell_values, contains, fitted
 
 Numeric = int | Fraction | float
 

@@ -111,12 +111,7 @@ def multiplied(walk: Walk[Num]) -> Num:
     factors: list[Num] = []
     for each in walk:
         factors += [each.value] if isinstance(each, Leaf) else _rounds(each.step, multiplied(each.inner), _ONE)
-    return _product(factors or [_ONE])
-
-
-def _product(factors: list[Num]) -> Num:
-    half = len(factors) // 2
-    return numbers.arithmetic("*", _product(factors[:half]), _product(factors[half:])) if half else factors[0]
+    return walks.balanced(partial(numbers.arithmetic, "*"), factors or [_ONE])
 
 
 def _rounds(step: Over | Bind | Term, body: Num, neutral: Num) -> list[Num]:

@@ -354,10 +354,10 @@ def _is_every_cell(walk: Walk[Cell], variable: Variable) -> bool:
             raise tables.no_value(f"`{variable.name}`", indices_of(variable)[missing])
         return True
     loop = walk[0]
-    if not (isinstance(loop, walks.Nest) and isinstance(step := loop.step, walks.Over)):
+    if not (isinstance(loop, walks.Level) and isinstance(step := loop.step, walks.Over)):
         return False
     inner = loop.inner
-    while len(inner) == 1 and isinstance(inner[0], walks.Nest) and isinstance(inner[0].step, Bind):
+    while len(inner) == 1 and isinstance(inner[0], walks.Level) and isinstance(inner[0].step, Bind):
         inner = inner[0].inner
     counted = apply("-", step.local, const(step.first.low))
     is_whole = step.first == const(step.first.low) and step.last == const(step.first.low + variable.size - 1)

@@ -24,7 +24,7 @@ from prodsys.language.lowering.shapes import (
     named,
     tuple_of,
 )
-from prodsys.language.lowering.walks import Leaf, Nest, Over, Walk
+from prodsys.language.lowering.walks import Leaf, Level, Over, Walk
 
 
 def computed(members: Callable[[], Walk[Shape]]) -> Shape:
@@ -57,14 +57,14 @@ def _in_round(walk: Walk[Shape], offset: Term) -> Shape | None:
     """The leaf at an offset, if the walk is one loop that meets one leaf in each round."""
     binds: list[Bind] = []
     loops = 0
-    while len(walk) == 1 and isinstance(nest := walk[0], Nest):
-        if isinstance(step := nest.step, Over):
+    while len(walk) == 1 and isinstance(level := walk[0], Level):
+        if isinstance(step := level.step, Over):
             counter = clamped(apply("+", step.first, offset), int(step.local.low), int(step.local.high))
             step, loops = Bind(step.local, counter), loops + 1
         if not isinstance(step, Bind):
             return None
         binds.append(step)
-        walk = nest.inner
+        walk = level.inner
     return bound(binds, walk[0].value) if loops == len(walk) == 1 and isinstance(walk[0], Leaf) else None
 
 
@@ -91,22 +91,22 @@ def _count(walk: Walk[Shape]) -> Term:
     return walks.folded("+", walks.of(*counts), lambda term: term)
 
 
-def _numbered(walk: Walk[Shape], twin: Walk[Shape], start: Term, ours: Mapping[Term, Term]) -> Walk[Numbered]:
-    """Each leaf with the number of those before it. They are counted in a copy, whose locals `ours` maps to ours."""
-    result: list[Nest[Numbered] | Leaf[Numbered]] = []
-    for number, (each, copy) in enumerate(zip(walk, twin, strict=True)):
-        offset = apply("+", start, substitute(_count(twin[:number]), ours))
+def _numbered(walk: Walk[Shape], copies: Walk[Shape], start: Term, renamed: Mapping[Term, Term]) -> Walk[Numbered]:
+    """Each leaf with the number of those before it. They are counted in `copies`, a second such walk."""
+    result: list[Level[Numbered] | Leaf[Numbered]] = []
+    for number, (each, copy) in enumerate(zip(walk, copies, strict=True)):
+        offset = apply("+", start, substitute(_count(copies[:number]), renamed))
         if isinstance(each, Leaf):
             result.append(Leaf(Numbered(offset, each.value)))
             continue
-        assert isinstance(copy, Nest)
-        inside, binds = ours, list[Bind]()
+        assert isinstance(copy, Level)
+        inside, binds = renamed, list[Bind]()
         if isinstance(each.step, Over | Bind) and isinstance(copy.step, Over | Bind):
-            inside = {**ours, copy.step.local: each.step.local}
+            inside = {**renamed, copy.step.local: each.step.local}
         if isinstance(each.step, Over) and isinstance(copy.step, Over):
-            earlier = Nest(copy.step._replace(last=apply("-", each.step.local, const(1))), copy.inner)
-            offset = named("offset", apply("+", offset, substitute(_count([earlier]), ours)), binds)
-        result.append(Nest(each.step, walks.after(binds, _numbered(each.inner, copy.inner, offset, inside))))
+            earlier = Level(copy.step._replace(last=apply("-", each.step.local, const(1))), copy.inner)
+            offset = named("offset", apply("+", offset, substitute(_count([earlier]), renamed)), binds)
+        result.append(Level(each.step, walks.after(binds, _numbered(each.inner, copy.inner, offset, inside))))
     return result
 
 

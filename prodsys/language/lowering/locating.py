@@ -11,6 +11,7 @@ from typing import NamedTuple, cast
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
+from prodsys.ir.tabulation import mixed_radix
 from prodsys.ir.terms import Const, Term
 from prodsys.ir.values import (
     BOOL,
@@ -137,8 +138,8 @@ def _locate_plain(domain: Domain, shape: Num | Parts) -> Located:
         inside = connect("and", (place.inside for place in places))
         if inside == FALSE:
             return _nowhere(shape)
-        loose = _mixed_radix(domain.factors, [place.loose for place in places])
-        code = _mixed_radix(domain.factors, [place.code for place in places])
+        loose = _tuple_code(domain.factors, [place.loose for place in places])
+        code = _tuple_code(domain.factors, [place.code for place in places])
         return Located(inside, code, choose(inside, loose, const(-1)))
     if isinstance(domain, Union):
         return _locate_in_union(domain, shape)
@@ -147,11 +148,8 @@ def _locate_plain(domain: Domain, shape: Num | Parts) -> Located:
     return _under(binds, _converter(axis, domain)(key))
 
 
-def _mixed_radix(factors: Iterable[Domain], digits: Iterable[Term]) -> Term:
-    total: Term = const(0)
-    for factor, digit in zip(factors, digits, strict=True):
-        total = apply("+", scaled(total, factor.size), digit)
-    return total
+def _tuple_code(factors: Iterable[Domain], codes: Iterable[Term]) -> Term:
+    return mixed_radix(codes, (factor.size for factor in factors))
 
 
 def _locate_in_union(domain: Union, shape: Shape) -> Located:
@@ -256,7 +254,7 @@ def _axis(values: Domain, shape: Shape) -> tuple[Domain, Term]:
             factors, digits = zip(*map(_axis, columns, parts), strict=True)
             if math.prod(factor.size for factor in factors) > build.LARGEST:
                 factors, digits = zip(*map(_numbered_axis, columns, parts), strict=True)
-            return Product(factors), _mixed_radix(factors, digits)
+            return Product(factors), _tuple_code(factors, digits)
         case Num(term, 1) if not term.is_float and (hull := derive(values, "integers", partial(_integers, values))):
             beyond = int(max(0, hull.low - term.low, term.high - hull.high))
             margin = 1 << (beyond - 1).bit_length() if 0 < beyond <= hull.size + 8 else min(beyond, 1)

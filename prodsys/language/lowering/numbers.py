@@ -14,12 +14,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import product
 from typing import NamedTuple, cast
 
 from prodsys.ir import build
-from prodsys.ir.build import FAIL, apply, checked, choose, const
+from prodsys.ir.build import FAIL, apply, choose, const
 from prodsys.ir.model import Bind
+from prodsys.ir.tabulation import combinations, entry_at, position, size
 from prodsys.ir.terms import Apply, Checked, Const, Let, Lookup, Term
 from prodsys.language import operations
 from prodsys.language.faults import Fault, Overflow
@@ -42,7 +42,7 @@ class Formula(NamedTuple):
 
     @property
     def can_be_tabulated(self) -> bool:
-        cases = math.prod(int(each.high - each.low) + 1 for each in set(self.inputs))
+        cases = size(tuple(set(self.inputs)))
         return bool(self.function) and cases <= (_MOST_RATIONAL_CASES if self.is_rational else _MOST_IRRATIONAL_CASES)
 
 
@@ -136,22 +136,15 @@ def _tabulated(formula: Formula) -> Term | None:
             hint = "the search computes in 64 bits: narrow the types involved, or clear the fractions"
             raise Overflow("this needs fractions that may be too large to work out exactly", hint)
         return None
-    inputs = list(dict.fromkeys(formula.inputs))
+    inputs = tuple(dict.fromkeys(formula.inputs))
     places = [inputs.index(each) for each in formula.inputs]
     entries: list[int | None] = []
-    for values in product(*(range(int(each.low), int(each.high) + 1) for each in inputs)):
+    for values in combinations(inputs):
         try:
             entries.append(int(formula.function(*[values[place] for place in places])))
         except Fault:
             entries.append(None)
-    if not (present := [each for each in entries if each is not None]):
-        return FAIL
-    index: Term = _ZERO
-    for each in inputs:
-        index = apply("+", scaled(index, int(each.high - each.low) + 1), apply("-", each, const(each.low)))
-    low, high = min(present), max(present)
-    data = build.table("exact", (low - 1 if each is None else each for each in entries))
-    return checked(build.lookup(data, index), low, high)
+    return entry_at(position(inputs), "exact", entries)
 
 
 # Roots that come out even
@@ -284,8 +277,8 @@ def _reciprocal(number: Num) -> Num:
     def sign(value: Term) -> Term:
         return choose(apply(">", value, _ZERO), _ONE, choose(apply("<", value, _ZERO), const(-1), FAIL))
 
-    size = term if term.low >= 0 else apply("abs", term)
-    return fraction(apply("*", divisor, build.let("divisor", term, sign)), apply("max", size, _ONE))
+    magnitude = term if term.low >= 0 else apply("abs", term)
+    return fraction(apply("*", divisor, build.let("divisor", term, sign)), apply("max", magnitude, _ONE))
 
 
 def _power(base: Num, exponent: Num) -> Num | None:

@@ -23,7 +23,7 @@ from prodsys.ir.values import (
     listed,
     may_be_equal,
 )
-from prodsys.language import operations, tables
+from prodsys.language import operations, set_operations
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.aggregates import combined
@@ -304,7 +304,7 @@ def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:
     if len(domains) > 1 and all(isinstance(each, Range) for each in domains):
         ends = [end for each in domains if isinstance(each, Range) for end in (each.low, each.high)]
         return Range(min(ends), max(ends))
-    domain = tables.union(*domains)
+    domain = set_operations.union(*domains)
     if isinstance(domain, Listed) and has_collections(domain.kinds):
         domain = listed(domain)
     if not ascending or _is_ascending(domain):

@@ -8,7 +8,7 @@ from prodsys.ir.build import FAIL, FALSE, apply, connect, const
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term
 from prodsys.ir.values import Domain, Kind, Listed, Lists, Range, Value
-from prodsys.language import tables
+from prodsys.language import set_operations, tables
 from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, opened, selector, tabulated
@@ -275,7 +275,7 @@ def _narrowed(operator: str, sets: Sequence[Shape], keeps: Callable[[Term], Term
         result: Shape = Members(members, lambda item: apply("and", contains(item, first), is_kept(item)))
         for each in first, *others:
             if kinds(each) in [("number",), ("bool",)]:
-                raise tables.operand_misuse(operator, described(each))
+                raise set_operations.operand_misuse(operator, described(each))
             walk(each, False)  # refuses what cannot be a set
             if kinds(each) != ("set",):
                 result = evaluated(walk(each, False), result)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from prodsys.ir import build
@@ -26,14 +27,14 @@ class Leaf(Generic[Held]):
         self.value = value
 
 
-class Nest(Generic[Held]):
+class Level(Generic[Held]):
     """`inner` for each value of a counter, with a local named, or if a condition holds."""
 
     def __init__(self, step: Over | Bind | Term, inner: Walk[Held]) -> None:
         self.step, self.inner = step, inner
 
 
-Walk: TypeAlias = Sequence[Nest[T] | Leaf[T]]
+Walk: TypeAlias = Sequence[Level[T] | Leaf[T]]
 Place = tuple[int | Local, ...]  # the way to a leaf: which sibling, and which counter, at each level
 
 
@@ -43,7 +44,7 @@ def of(*values: T) -> Walk[T]:
 
 def over(first: Term, last: Term, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[T]:
     counter = build.local(name, first.low, last.high)
-    return [Nest(Over(counter, first, last), inner(counter))]
+    return [Level(Over(counter, first, last), inner(counter))]
 
 
 def upto(size: int, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[T]:
@@ -51,12 +52,12 @@ def upto(size: int, inner: Callable[[Local], Walk[T]], name: str = "i") -> Walk[
 
 
 def given(condition: Term, inner: Walk[T]) -> Walk[T]:
-    return inner if condition == TRUE else [Nest(condition, inner)]
+    return inner if condition == TRUE else [Level(condition, inner)]
 
 
 def after(binds: Sequence[Bind], inner: Walk[T]) -> Walk[T]:
     for bind in reversed(binds):
-        inner = [Nest(bind, inner)]
+        inner = [Level(bind, inner)]
     return inner
 
 
@@ -66,11 +67,11 @@ def expanded(walk: Walk[T], grow: Callable[[T], Walk[U]]) -> Walk[U]:
 
 
 def placed(walk: Walk[T], grow: Callable[[T, Place], Walk[U]], place: Place = ()) -> Walk[U]:
-    result: list[Nest[U] | Leaf[U]] = []
+    result: list[Level[U] | Leaf[U]] = []
     for number, each in enumerate(walk):
-        if isinstance(each, Nest):
+        if isinstance(each, Level):
             counter = (each.step.local,) if isinstance(each.step, Over) else ()
-            result.append(Nest(each.step, placed(each.inner, grow, (*place, number, *counter))))
+            result.append(Level(each.step, placed(each.inner, grow, (*place, number, *counter))))
         else:
             result += grow(each.value, (*place, number))
     return result
@@ -89,7 +90,7 @@ def earlier(first: Place, second: Place) -> Term:
 
 def leaves(walk: Walk[T]) -> Iterator[T]:
     for each in walk:
-        yield from leaves(each.inner) if isinstance(each, Nest) else [each.value]
+        yield from leaves(each.inner) if isinstance(each, Level) else [each.value]
 
 
 def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | None = None) -> Term:
@@ -97,7 +98,7 @@ def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | 
     neutral = neutral or (TRUE if name == "and" else FALSE)
     terms = []
     for each in walk:
-        if not isinstance(each, Nest):
+        if not isinstance(each, Level):
             terms.append(term(each.value))
             continue
         body, step = folded(name, each.inner, term, neutral), each.step
@@ -109,18 +110,19 @@ def folded(name: str, walk: Walk[T], term: Callable[[T], Term], neutral: Term | 
             terms.append(apply("or", apply("not", step), body))
         else:
             terms.append(apply("and", step, body) if name == "or" else build.choose(step, body, neutral))
-    return build.connect(name, terms) if name in ("and", "or") else _balanced(name, terms or [neutral])
+    return build.connect(name, terms) if name in ("and", "or") else balanced(partial(apply, name), terms or [neutral])
 
 
-def _balanced(name: str, terms: list[Term]) -> Term:
-    half = len(terms) // 2
-    return apply(name, _balanced(name, terms[:half]), _balanced(name, terms[half:])) if half else terms[0]
+def balanced(combine: Callable[[T, T], T], items: Sequence[T]) -> T:
+    """Like `reduce`, but by halves, so that the result is nested less deeply."""
+    half = len(items) // 2
+    return combine(balanced(combine, items[:half]), balanced(combine, items[half:])) if half else items[0]
 
 
 def effects(walk: Walk[Effect]) -> tuple[Effect, ...]:
     result: list[Effect] = []
     for each in walk:
-        if not isinstance(each, Nest):
+        if not isinstance(each, Level):
             result.append(each.value)
         elif isinstance(each.step, Over):
             result.append(Each(*each.step, effects(each.inner)))
