@@ -28,7 +28,8 @@ from prodsys.search.python.meeting import Subsets
 from prodsys.search.space import Arc
 
 MOST_PARTS = 48  # that are split at once for one move, before a residual takes over
-MOST_GOAL_PARTS = 512
+_SHARED_PARTS, _LEAST_PARTS = 600, 6  # where there are many moves, they share the first
+MOST_GOAL_PARTS = 256
 _FEW_STATES = 16  # times a factor that grows with the longest residual: in so few, each state is tested
 _EXACT_ROUNDS = 3  # of finding the attainable codes, after which a cell that still gains codes may have any
 _KEPT = 1 << 16  # answers
@@ -95,7 +96,7 @@ class Regression:
     def mistakes(self) -> list[Wanted]:
         """The subgoals of the states in which the goal or a move makes a mistake."""
         tests = map(mistakes_of, (GOAL, *self.runner.instances))
-        return [each for test in tests for each in self.subgoals(test, MOST_PARTS)]
+        return [each for test in tests for each in self.subgoals(test, self._most_parts)]
 
     def regress(self, wanted: Wanted) -> list[Arc]:
         """Without gains, a subgoal that lies within its parent is no easier, and is left out."""
@@ -204,11 +205,15 @@ class Regression:
                 moves.append(_Move(number, splits, boxes.mask(splits.writes), untouched))
         return moves
 
+    @cached_property
+    def _most_parts(self) -> int:
+        return min(max(_SHARED_PARTS // max(len(self.runner.instances), 1), _LEAST_PARTS), MOST_PARTS)
+
     def _new_splits(self, move: int) -> Splits:
         return Splits(self.runner, self.boxes, partial(self.run, move), self.attainable, self._is_strict and move >= 0)
 
     def _find_origins(self, move: int, wanted: Packed, only_new: bool) -> list[Origin]:
-        return self._splits(move).origins(wanted, MOST_PARTS, only_new)
+        return self._splits(move).origins(wanted, self._most_parts, only_new)
 
     def _only(self, spans: Spans, cells: Container[int]) -> Spans:
         """With every other wide cell free."""
@@ -230,7 +235,7 @@ class Regression:
             return (Wanted(box),)
         cells, sets = sorted(frozenset().union(*(each.reads for each in residuals))), self.boxes.sets(box)
         longest = 1 + max(len(each.first) for each in residuals)
-        if prod(len(listed(sets[cell])) for cell in cells) > _FEW_STATES * min(4**longest, 16 * longest**2):
+        if prod(len(listed(sets[cell])) for cell in cells) > _FEW_STATES * min(4**longest, 16 + longest**2 // 16):
             return (Wanted(box, residuals),)
         fitting = []
         for part in self._points(box, cells):
