@@ -3,7 +3,7 @@
 Where a walk comes back to a state, the moves in between are dropped, so a plan has no loop.
 """
 
-from math import exp
+from math import exp, inf
 
 from prodsys.search.options import Options
 from prodsys.search.outcomes import CUTOFF, GIVEN_UP, ON_PATH, SOLVED, STUCK, Outcome
@@ -31,6 +31,8 @@ def hill_climbing(
     if not path.advance():
         return STUCK
     outcome = _climb(path, random, options.bound, sideways, 0)
+    if restarts > 0 and (options.bound == 0 or path.least_h_of_starts() == inf):
+        return outcome  # no restart could make a move, and so no limit could stop them
     for _ in range(restarts):
         if outcome == SOLVED:
             break
