@@ -14,12 +14,13 @@ from prodsys.search.options import ALL, FIRST, UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.solutions import CheapestPlans, circle_behind, path_to, through
 from prodsys.search.space import Solution, Space
-from prodsys.search.tiers import NativePolicy
+from prodsys.search.tiers import LOADING, NativePolicy
 
 if TYPE_CHECKING:
     from prodsys.native.toolchain import Compilation
 
 ENGINES = ("auto", "python", "native")
+_FEW = 50  # expansions in Python, which take about as long as making the native containers
 
 MakeContext = Callable[[str, Space, Options, Monitor, tuple[str, ...]], Context]
 
@@ -105,15 +106,41 @@ def run(
     native = make_context("native", space, options, monitor, names)
     if engine == "native":
         return _attempt(procedure, native, expansions)
-    trial = _attempt(procedure, python(), expansions, _native_is_ready(procedure, native))
-    if trial.outcome or monitor.reason or trial.counters.expanded >= expansions:
-        return trial
-    monitor.spent -= trial.counters.expanded
-    again = _attempt(procedure, native, expansions)
+    return _from_python_to_native(procedure, python, native, expansions)
+
+
+def _from_python_to_native(procedure: Procedure, python: Callable[[], Context], native: Context, most: int) -> Run:
+    """Where an earlier search of the same rules has gone native, a few expansions in Python are trial enough."""
+    monitor, policy, began = native.monitor, _native_policy(procedure, native), perf_counter()
+
+    def is_final(trial: Run) -> bool:
+        if trial.outcome or monitor.reason or trial.counters.expanded >= most:
+            return True
+        monitor.spent -= trial.counters.expanded
+        return False
+
+    is_ready = False
+    if _has_gone_native(native.space):
+        if is_final(trial := _attempt(procedure, python(), min(most, _FEW))):
+            return trial
+        with monitor.stoppable():
+            is_ready = policy.is_due(LOADING)
+        if monitor.reason:
+            return trial
+    if not is_ready:
+        trial = _attempt(procedure, python(), most, lambda: policy.is_due(perf_counter() - began))
+        if is_final(trial):
+            return trial
+    again = _attempt(procedure, native, most)
     return again if again.has_begun else trial  # a limit met while compiling leaves the trial's work to report
 
 
-def _native_is_ready(procedure: Procedure, native: Context) -> Callable[[], bool]:
+def _has_gone_native(space: Space) -> bool:
+    made = space.successors.native
+    return bool(made and made.cache_info().currsize and made())
+
+
+def _native_policy(procedure: Procedure, native: Context) -> NativePolicy:
     def strategy_code() -> list["Compilation"]:
         from prodsys.search.native import engine
 
@@ -124,8 +151,7 @@ def _native_is_ready(procedure: Procedure, native: Context) -> Callable[[], bool
 
         return engine.space_code(native)
 
-    policy, began = NativePolicy(native.monitor, strategy_code, space_code), perf_counter()
-    return lambda: policy.is_due(perf_counter() - began)
+    return NativePolicy(native.monitor, strategy_code, space_code)
 
 
 def _attempt(

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from prodsys.native.toolchain import Compilation
 
 # Seconds of work in Python.
-_LOADING = 0.02  # until the cache is looked at; loading machine code takes about as long
+LOADING = 0.02  # until the cache is looked at; loading machine code takes about as long
 _COMPILING = 0.1  # until Numba is started for what is missing
 PATIENCE = 0.6  # until it is worth doing more for the native tier, although Numba has yet to do its part
 
@@ -38,7 +38,7 @@ class NativePolicy:
 
     def is_due(self, spent: float) -> bool:
         """Whether to go native after so many seconds in Python. Raises `Stopped` at a limit."""
-        if not self._is_possible or spent < _LOADING:
+        if not self._is_possible or spent < LOADING:
             return False
         while self._needs and (self._is_ready() or spent >= PATIENCE):
             needed = self._monitor.wait(self._needs.pop(0), abandon=True)  # asking may generate code

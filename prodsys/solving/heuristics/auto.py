@@ -42,6 +42,7 @@ _MOST = Effort(MOST_STEPS, 8 * MOST_STEPS)
 _ASKED, _UNASKED = (USUAL_EFFORT, _MOST, _MOST, _MOST), (_LEAST, _LEAST, USUAL_EFFORT, USUAL_EFFORT)
 # A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
 _LEAST_MOVES = 2
+_WORTH_COLLECTING = 1 << 20  # states generated
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
 _NO_TABLES = Database([], 1, 1, True)
 
@@ -163,7 +164,8 @@ def in_rounds(
     is_thrifty = blind is not None and (direction == "forward" or pose(ZERO).space.has_native)
     auto, rounds, efforts = Auto(rules, monitor), [blind] if blind else [], _UNASKED if is_thrifty else _ASKED
     for level in range(1 if is_thrifty else 0, len(BUDGETS)):
-        gc.collect()  # the last round's containers
+        if rounds and rounds[-1].generated > _WORTH_COLLECTING:
+            gc.collect()  # the last round's containers
         notes, posed = auto.notes, pose(auto.heuristic(level, efforts[level], direction))
         if rounds and monitor.reason:
             return evolve(_together(rounds, notes), reason=monitor.reason)
