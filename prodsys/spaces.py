@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from prodsys.cases.large import Interpreted
     from prodsys.native.machine import Routine
 
-LARGE = 2500  # a `Program.size` that takes LLVM about a second
+LARGE = 1200  # a `Program.size` that takes about 0.3 s to compile. Cases are ready ten times as soon
 
 
 def generated(code: Callable[[bool], Code]) -> Function[Any]:

@@ -40,7 +40,7 @@ PASSES = frozenset(
     | {"graphs", "joins"}
 )
 
-LONG = 250  # a `Program.size` that takes LLVM about a tenth of a second
+LONG = 600  # a `Program.size` that takes about 0.15 s to compile
 MOST_PIECES = 12
 
 

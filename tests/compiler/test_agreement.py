@@ -91,7 +91,8 @@ def many_rules(last_limit):
     return f"state x: 0..3 state a[1..3]: 0..3 {' '.join(rules)} {last} start x = 1, a = 0 goal x == 3"
 
 
-def test_many_rules_are_compiled_in_pieces_and_an_edit_changes_one():
+def test_many_rules_are_compiled_in_pieces_and_an_edit_changes_one(monkeypatch):
+    monkeypatch.setattr("prodsys.compiler.program.LONG", 250)
     before, after = ([piece.source for piece in prodsys.loads(many_rules(n)).program.pieces] for n in (2, 3))
     assert len(before) > 1
     assert sum(old != new for old, new in zip(before, after, strict=True)) == 1
