@@ -49,7 +49,8 @@ class _Commands(click.Group):
 def commands() -> None:
     """Write a puzzle as rules, then search it.
 
-    FILE is a path, or the name of a bundled rule set: try `prodsys solve blocks`.
+    Try `prodsys solve blocks`. Most commands take a FILE, which is a path or the name of a bundled rule set.
+    `prodsys COMMAND --help` lists the options of a command.
     """
 
 
@@ -81,5 +82,5 @@ def _misuse(error: click.UsageError) -> Diagnostic:
     message, context = error.format_message().removesuffix("."), error.ctx
     hint = f"see `{context.command_path if context else 'prodsys'} --help`"
     if context and "problem" in context.params and type(error) is click.UsageError:  # a word too many
-        hint = f"a problem goes after `--problem`, and a value with spaces in quotes; {hint}"
+        hint = f"a problem goes after `--problem`, data after `--input`, and a value with spaces in quotes; {hint}"
     return Diagnostic(message[:1].lower() + message[1:], None, hint)

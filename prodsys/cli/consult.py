@@ -9,6 +9,7 @@ import click
 
 from prodsys.api.consult import consult
 from prodsys.cli import options, output
+from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
 from prodsys.solving.consultation import Consultation, Finding
 from prodsys.views.proofs import finding_sentence
@@ -16,12 +17,15 @@ from prodsys.views.proofs import finding_sentence
 _HELP = "Answer each question. `why` says what it is for, `how FACT` shows a proof, and `quit` ends."
 
 
-@click.command("consult")
+@click.command("consult", cls=Grouped)
 @options.problem_file
 @options.draw
 @options.as_json
 def command(file: str, draw: str | None, as_json: bool, **given: Any) -> int:
-    """Prove the goal by backward chaining, asking for what the proof needs. Answers may come from a pipe."""
+    """Prove the goal by backward chaining, and ask for facts.
+
+    Answers may come from the keyboard or from a pipe.
+    """
     if draw is not None:
         from prodsys.views.picture import targets
 

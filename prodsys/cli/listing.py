@@ -12,7 +12,7 @@ from prodsys.solving.heuristics import DERIVED
 @click.command("list")
 @options.as_json
 def command(as_json: bool) -> int:
-    """Show the bundled rule sets, the strategies and the derived heuristics."""
+    """Show the bundled rule sets, strategies and heuristics."""
     fields = {
         "status": "ok",
         "rule_sets": [each._asdict() for each in rule_sets()],

@@ -48,16 +48,16 @@ after = click.option("--after", metavar="PLAN", callback=_moves, help="Start whe
 layers = together(
     click.option("--problem", metavar="NAME", help="A named instance of the file; for PDDL, the problem file."),
     click.option("--set", metavar="TEXT", multiple=True, help="An override: N=8, or a whole declaration. Repeatable."),
-    click.option("--input", metavar="FILE", help="The text of the constant `input`; - is standard input."),
+    click.option("--input", metavar="FILE", help="Data for the constant `input`; - is standard input."),
 )
 problem_file = together(click.argument("file"), layers)
 rule_file = together(problem_file, after)
 bound = click.option("--bound", type=int, metavar="N", help="Look no further than N moves.")
 draw = click.option("--draw", metavar="FILE.svg", help="Write a picture: SVG, PNG, PDF, DOT or .tex.")
-names = click.option("--names", metavar=one_of(NAMES), help="letters: nodes are called s, A, B, ...")
+names = click.option("--names", metavar=one_of(NAMES), help="Call the nodes S0, S1, S2 or s, A, B.")
 symmetry = click.option("--symmetry/--no-symmetry", default=True, help="Keep one state of each symmetric class.")
 resources = together(
-    click.option("--engine", metavar=one_of(ENGINES), default="auto", help="The tier; auto goes native for long work."),
+    click.option("--engine", metavar=one_of(ENGINES), default="auto", help="Python or machine code; auto chooses."),
     click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after this long."),
     click.option("--memory-limit", metavar="SIZE", help="Stop at this much memory, such as 2G."),
 )

@@ -9,6 +9,7 @@ import click
 from prodsys.arguments import choice
 from prodsys.cli import options, output
 from prodsys.cli.dialogue import Answer, Dialogue
+from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
 from prodsys.language.text import decode
 from prodsys.results.answers import Json, diagnostic_json, present
@@ -18,10 +19,10 @@ SIDES = ("max", "min", "both")
 _PROMPT = "> "
 
 
-@click.command("play")
+@click.command("play", cls=Grouped)
 @options.rule_file
-@click.option("--side", metavar=options.one_of(SIDES), help="Yours, in a game (default: the one that is to move).")
-@click.option("--strategy", metavar="NAME", help="For hints and the other side's moves, as are the options below.")
+@click.option("--side", metavar=options.one_of(SIDES), help="Your side in a game (default: the one to move).")
+@click.option("--strategy", metavar="NAME", help="The search for hints and for the other side's moves.")
 @click.option("--heuristic", metavar="NAME", help="As for `solve`.")
 @options.bound
 @options.limits

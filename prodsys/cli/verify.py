@@ -16,8 +16,8 @@ from prodsys.views.results import verify_lines
 @click.command("verify", cls=Grouped)
 @options.rule_file
 @click.argument("plan")
-@click.option("--strategy", metavar="NAME", help="PLAN is instead the states that this selects, in their order.")
-@click.option("--heuristic", metavar="NAME", help="For --strategy, as are the options below.")
+@click.option("--strategy", metavar="NAME", help="Read PLAN as the order in which this selects states.")
+@click.option("--heuristic", metavar="NAME", help="The heuristic of --strategy.")
 @click.option("--ties", metavar=options.one_of(TIES), help="Accept only this way of breaking ties.")
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
 @click.option("--weight", type=float, metavar="W", help="astar: order by g + W * h.")
@@ -25,7 +25,10 @@ from prodsys.views.results import verify_lines
 @options.names
 @options.as_json
 def command(file: str, plan: str, as_json: bool, **given: Any) -> int:
-    """Replay the plan file PLAN (- for standard input), and name the first step that fails."""
+    """Replay a plan, and name the first step that fails.
+
+    PLAN is a plan file, or - for standard input.
+    """
     try:
         verdict = verify(file, Path(plan), **given)
     except InputError:

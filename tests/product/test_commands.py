@@ -67,6 +67,7 @@ def test_each_ending_has_its_exit_code(words, code, status, reason, capsys):
         ("solv blocks", "did you mean `solve`"),
         ("mine.rules", "`prodsys solve FILE`"),
         ("solve jugs six_three", "after `--problem`"),
+        ("solve maze level.txt", "after `--input`"),
         ("solve blocks --bound many", "`prodsys solve --help`"),
         ("solve blocks --strategy A*", "did you mean `astar`"),
         ("solve blocks --strategy homework:search", "`homework.py:search`"),
@@ -81,6 +82,13 @@ def test_a_slip_on_the_command_line_gets_help(line, help, tmp_path, monkeypatch,
     (tmp_path / "my.plan").write_text("LIFT(A)")
     assert cli.run(line.split()) == 2
     assert (said := capsys.readouterr().err).startswith("error: ") and help in said
+
+
+def test_help_cuts_no_summary_short_and_lists_no_argument_as_an_option(capsys):
+    cli.run(["--help"])
+    assert "..." not in capsys.readouterr().out.partition("Commands:")[2]
+    cli.run(["verify", "--help"])
+    assert "  FILE" not in capsys.readouterr().out.splitlines()
 
 
 @pytest.mark.parametrize(("number", "code"), [(errno.ENOSPC, 2), (errno.EPIPE, 0), (errno.EINVAL, 0)])
