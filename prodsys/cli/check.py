@@ -34,7 +34,10 @@ from prodsys.views.check import MOST_SHOWN, check_lines, with_path
 @click.option("--jobs", type=int, metavar="N", help="Files at a time (default: one for each core).")
 @options.as_json
 def command(files: tuple[str, ...], as_json: bool, **given: Any) -> int:
-    """Find mistakes in a rule file, and audit its heuristics; or mark many files, or a folder."""
+    """Find mistakes in a rule file, and audit its heuristics.
+
+    Given several files or a folder, it marks each file.
+    """
     names = [match for name in files for match in options.matches(name)]
     result = output.watched(check, names[0] if names == [files[0]] else names, **given)
     if isinstance(result, Marking):
