@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from prodsys.api.check import check_file
 from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.arguments import Report, choice, monitor_for, several, whole
-from prodsys.errors import InputError
+from prodsys.errors import Diagnostic, InputError
 from prodsys.language.confinement import Confinement, confined, identities
 from prodsys.results.answers import Interrupted, Json
 from prodsys.results.marks import Mark, Marking
@@ -134,7 +134,8 @@ def _submissions(
             is_short = not os.path.isfile(name) and os.path.isfile(f"{name}.rules")
             files.append(f"{name}.rules" if is_short else os.fspath(name))
     if not files:
-        raise InputError("there is no file to check")
+        hint = "a folder is searched for its .rules files, and with `--strategy` for its .txt files too"
+        raise InputError(Diagnostic("there is no file to check", None, hint))
     others = identities(file for file in files if os.path.realpath(file) != model)
     pickled = pickle.dumps(reference) if reference else None
     return [Submission(Confinement(file, others), pickled, options, method) for file in dict.fromkeys(files)]
