@@ -13,6 +13,7 @@ from prodsys.cli.commands import load as load_command
 
 # What only shapes the printed output has no place in the API, whose results are objects.
 PRINTING = {"as_json", "states", "show_code", "trace_format", "plan_file", "csv", "plot", "measure", "overwrite"}
+PRINTING |= {"table", "plot_kind"}
 
 
 def as_json(capsys, *words):
