@@ -41,6 +41,8 @@ AGGREGATES: dict[str, Callable[[Iterable[Value]], Value]] = {
     "max": partial(operations.extreme, "max"),
     "distinct": _distinct,
 }
+# What each kind of comprehension makes of its values.
+GATHERERS: dict[str, Callable[[Iterable[Value]], Value]] = {"{}": tables.make_set, "[]": tables.make_list, **AGGREGATES}
 OF_VALUES = ("sum", "product", "min", "max", "distinct")  # these also take one list or set, or several values
 
 

@@ -19,7 +19,7 @@ from prodsys.language.cells import read, value_at
 from prodsys.language.data.pictures import picture_of_rows
 from prodsys.language.data.reading import DataFiles
 from prodsys.language.faults import Echo, Fault, Misuse, wrong
-from prodsys.language.functions import AGGREGATES, STRICT
+from prodsys.language.functions import GATHERERS, STRICT
 from prodsys.language.meter import Meter
 from prodsys.language.names import Names
 from prodsys.language.nodes import children, is_goal, may_copy, strict_name
@@ -315,7 +315,7 @@ class Interpreter:
                 return tables.make_table(((key(each), body(each)) for each in environments), selective=selective)
 
             return _located(node, table, [bindings])
-        return _located(node, lambda environments: _GATHER[name](map(body, environments)), [bindings])
+        return _located(node, lambda environments: GATHERERS[name](map(body, environments)), [bindings])
 
     def _loops(self, loops: Loops, weight: int) -> Callable[[Environment], Iterator[Environment]]:
         """Each `for` takes the `if`s that follow it, so that a binding passes through few generators."""
@@ -355,13 +355,6 @@ class Interpreter:
 
 def parameter_role(name: Name, owner: Definition) -> str:
     return f"the type of `{name.name}` in `{owner.name.name}`"
-
-
-_GATHER: dict[str, Callable[[Iterable[Value]], Value]] = {
-    "{}": tables.make_set,
-    "[]": tables.make_list,
-    **AGGREGATES,
-}
 
 
 def _echo(environment: Environment) -> Value:

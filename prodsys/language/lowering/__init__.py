@@ -5,6 +5,7 @@ walks       loops whose bodies have yet to be combined
 codes       from codes to values
 locating    from values to codes
 items       the ways in which a list can be known
+hulls       the values that a shape can have
 scalars     operations on numbers, symbols and tuples
 sets        on sets
 comprehensions  lists that are made by a loop

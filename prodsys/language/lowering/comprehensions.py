@@ -8,7 +8,7 @@ from prodsys.ir.build import FALSE, apply, const
 from prodsys.ir.model import Bind
 from prodsys.ir.rewriting import substitute
 from prodsys.ir.terms import Const, Term
-from prodsys.language.lowering import scalars, sets, walks
+from prodsys.language.lowering import hulls, scalars, sets, walks
 from prodsys.language.lowering.items import with_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
@@ -135,7 +135,7 @@ def only_leaf(members: Callable[[], Walk[Shape]]) -> Shape:
         return holding([length], lambda size: _Picked(scalars.as_integer(size), mapped, found == {"string"}))
     if len(found) == 1 and isinstance(size := found.pop(), int):
         return tuple_of(mapped(partial(scalars.part, "", position)) for position in range(size))
-    return scalars.picked("max", walk, scalars.hull(leaves))
+    return scalars.picked("max", walk, hulls.hull(leaves))
 
 
 class _Picked(Items):

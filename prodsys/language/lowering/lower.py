@@ -13,7 +13,7 @@ from prodsys.language import functions, limits
 from prodsys.language.assignment import not_an_array
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.interpret import Interpreter, comparator, literal, parameter_role
-from prodsys.language.lowering import arrays, comprehensions, lists, operators, scalars, searches, sets, walks
+from prodsys.language.lowering import arrays, comprehensions, hulls, lists, operators, scalars, searches, sets, walks
 from prodsys.language.lowering.errors import MAYBE, NEVER, Reporter, Scope
 from prodsys.language.lowering.locating import code_in, locate
 from prodsys.language.lowering.numbers import Num
@@ -349,4 +349,4 @@ def _whole(variable: Variable, in_goal: bool) -> Shape:
 
 
 def _few(shape: Shape) -> Shape:
-    return scalars.coded(shape) if alternatives(shape) > 12 and not has_collections(kinds(shape)) else shape
+    return hulls.coded(shape) if alternatives(shape) > 12 and not has_collections(kinds(shape)) else shape

@@ -1,41 +1,32 @@
 """Arithmetic and comparison on shapes."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import cmp_to_key, partial, reduce
-from itertools import pairwise
+from functools import partial, reduce
 
 from prodsys.ir.build import FAIL, TRUE, TooLarge, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term, range_size
 from prodsys.ir.values import (
-    BOOL,
     Domain,
     Kind,
-    Listed,
-    Lists,
     Product,
-    Range,
     Symbol,
     Value,
-    as_shown,
     listed,
     may_be_equal,
 )
-from prodsys.language import operations, set_operations
+from prodsys.language import operations
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.aggregates import combined
 from prodsys.language.lowering.codes import is_of_kind, opened, tabulated
+from prodsys.language.lowering.hulls import hull, is_ascending
 from prodsys.language.lowering.items import as_items, is_sequence
 from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
-    Bound,
-    Choice,
-    Failed,
     Items,
     Known,
     Member,
@@ -65,8 +56,6 @@ from prodsys.language.lowering.shapes import (
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.tables import derive, listable
-
-_MOST_LISTS = 100_000
 
 
 def as_condition(shape: Shape) -> Term:
@@ -242,7 +231,7 @@ def _equal_member(left: Member, right: Shape) -> Term:
 def compare(name: str, left: Shape, right: Shape) -> Term:
     """`<`, `<=`, `>` or `>=`."""
     match left, right:
-        case Member(domain, ours), Member(other, theirs) if domain == other and _is_ascending(domain):
+        case Member(domain, ours), Member(other, theirs) if domain == other and is_ascending(domain):
             return apply(name, ours, theirs)
 
     def shared(kind: Kind) -> bool:
@@ -284,75 +273,6 @@ def _declared(symbol: Shape) -> Term:
     return const(symbol.value.order) if isinstance(symbol, Known) and isinstance(symbol.value, Symbol) else FAIL
 
 
-def _is_ascending(domain: Domain) -> bool:
-    def test() -> bool:
-        try:
-            return all(operations.order(a, b) < 0 for a, b in pairwise(domain))
-        except Misuse:
-            return False
-
-    if isinstance(domain, Product):
-        return all(map(_is_ascending, domain.factors))
-    if isinstance(domain, Range):
-        return True
-    return (isinstance(domain, Listed) or domain.size <= 100_000) and derive(domain, "ascending", test)
-
-
-def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:
-    """A domain that holds every value of some shapes, which must be of one kind if it is to be `ascending`."""
-    domains = list(dict.fromkeys(each for shape in shapes for each in _domains(shape)))
-    if len(domains) > 1 and all(isinstance(each, Range) for each in domains):
-        ends = [end for each in domains if isinstance(each, Range) for end in (each.low, each.high)]
-        return Range(min(ends), max(ends))
-    domain = set_operations.union(*domains)
-    if isinstance(domain, Listed) and has_collections(domain.kinds):
-        domain = listed(domain)
-    if not ascending or _is_ascending(domain):
-        return domain
-    return derive(domain, "sorted", lambda: Listed(sorted(listable(domain), key=cmp_to_key(operations.order))))
-
-
-def _domains(shape: Shape) -> list[Domain]:
-    match shape:
-        case Known(value):
-            return [Range(value, value) if type(value) is int else Listed([value])]
-        case Num(term, 1) if not term.is_float:
-            return [Range(int(term.low), int(term.high))]
-        case Truth():
-            return [BOOL]
-        case Member(domain):
-            return [domain]
-        case Parts(parts):
-            return [Product(hull([each]) for each in parts)]
-        case Items():
-            return [_every_list(shape)]
-        case Choice(_, yes, no):
-            return _domains(yes) + _domains(no)
-        case Bound(_, inner):
-            return _domains(inner)
-        case Failed():
-            return []
-    raise unfit("a whole number, symbol, string or tuple", shape)
-
-
-def _every_list(items: Items) -> Domain:
-    """All that a list can be, if that is few enough to be listed."""
-    lists = Lists(hull(walks.leaves(items.walk())), items.most)
-    if lists.size > _MOST_LISTS:
-        message = f"this needs a table of all that the list can be, and that is more than {_MOST_LISTS:,} values"
-        raise Misuse(message, "work on its members one by one, with `for`")
-    return Listed([as_shown(each) for each in lists]) if items.is_text else lists
-
-
-def coded(shape: Shape) -> Shape:
-    """The same value as one code, where alternatives have piled up."""
-    try:
-        domain = hull([shape])
-    except Misuse:
-        return shape
-    return member(domain, locate(domain, shape).code)
-
-
 def total(walk: Walk[Shape]) -> Shape:
     return combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
 
@@ -368,7 +288,7 @@ def extreme(name: str, walk: Walk[Shape]) -> Shape:
         return _extreme_of_mixed(name, walk, found)
     if isinstance(size := found[0], int):
         with suppress(Fault, TooLarge):  # one pass is enough where the tuples can be numbered in order
-            if _is_ascending(domain := hull(walks.leaves(walk))):
+            if is_ascending(domain := hull(walks.leaves(walk))):
                 return picked(name, walk, domain)
         return _extreme_by_parts(name, walk, size)
     domain = hull(walks.leaves(walk), ascending=True)

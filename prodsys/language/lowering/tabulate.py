@@ -12,7 +12,7 @@ from prodsys.ir.values import Domain, Lists, Product, Table, Value, is_character
 from prodsys.language import limits
 from prodsys.language.data import texts
 from prodsys.language.faults import Excess, Fault, Misuse
-from prodsys.language.lowering import arrays, scalars, walks
+from prodsys.language.lowering import arrays, hulls, scalars, walks
 from prodsys.language.lowering.codes import selector
 from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num
@@ -85,12 +85,12 @@ def _few_indices(name: str, array: Variable, indices: Domain) -> Domain:
 def _possible_values(name: str, shape: Shape) -> Domain:
     match shape:
         case Items():
-            return Lists(scalars.hull(walks.leaves(shape.walk())), shape.most)
+            return Lists(hulls.hull(walks.leaves(shape.walk())), shape.most)
         case Whole() | Members() | Entries():
             raise Misuse(f"`{name}` cannot take {described(shape)}, since its possible values cannot be listed")
         case Num() if not shape.is_integer:
             raise Misuse(f"`{name}` cannot take this fraction, since its possible values cannot be listed")
-    return scalars.hull([shape])
+    return hulls.hull([shape])
 
 
 class _Changed(Items):
@@ -108,7 +108,7 @@ def _characters(shape: Shape) -> str | None:
     """All that a list can hold, if that is only characters."""
     if not isinstance(shape, Items) or any(kinds(each) != ("string",) for each in walks.leaves(shape.walk())):
         return None
-    members = scalars.hull(walks.leaves(shape.walk()))
+    members = hulls.hull(walks.leaves(shape.walk()))
     return "".join(map(str, members)) if all(map(is_character, members)) else None
 
 
