@@ -140,7 +140,7 @@ def at_random(source, random):
     ]
     saturated = table.build_saturated(own, patterns, Monitor())
     by_subject = [table.build(own, each, Monitor()) for each in patterns]
-    assert all(more.mean >= less.mean for more, less in zip(saturated, by_subject, strict=True)) or is_cut_off()
+    assert sum(each.mean for each in saturated) >= sum(each.mean for each in by_subject) or is_cut_off()
     return Database([by_subject, saturated], own.unit, 1, True)
 
 

@@ -8,10 +8,16 @@ import pytest
 import prodsys
 from prodsys import files
 from prodsys.cli import run
+from prodsys.heuristics.outline.outline import exact_outline
 from prodsys.heuristics.patterns import database
+from prodsys.heuristics.patterns.projection import Pattern
+from prodsys.heuristics.patterns.source import source_of
+from prodsys.heuristics.patterns.table import build_saturated
+from prodsys.heuristics.patterns.task import Task
 from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Monitor
 from prodsys.solving.audit import audit_rules
+from prodsys.solving.heuristics import resolve
 from tests.libraries import LIBRARIES
 
 pytestmark = pytest.mark.usefixtures("table_cache")
@@ -77,6 +83,85 @@ def test_a_dead_abstract_state_proves_that_there_is_no_plan():
     result = auto(prodsys.loads(text))
     assert (result.status, result.expanded) == ("unsolvable", 0)
     assert "dead end" in result.notes[1]
+
+
+ROBOTS = """
+    state at[1..3]: 0..63
+    def is_taken(square) = any(at[other] == square for other in 1..3)
+    def is_wall(row, col) = row not in 0..7 or col not in 0..7 or (row * 8 + col) in {11, 22, 33, 45, 50}
+    rule SLIDE(r: 1..3, down: -1..1, right: -1..1)
+      when abs(down) + abs(right) == 1
+      let row = at[r] // 8
+      let col = at[r] % 8
+      let n = min(k for k in 1..8 if is_wall(row + k * down, col + k * right) or
+                                 is_taken(at[r] + k * (8 * down + right)))
+      then at[r] := at[r] + (n - 1) * (8 * down + right)
+    start at = [0, 7, 63]  goal at[1] == 41 and at[2] == 3"""
+
+
+def estimate_at_start(rules, name="auto"):
+    return resolve(rules, name, Monitor()).function.python()(rules.model.starts[0]) / rules.model.scale
+
+
+def test_a_sliding_robot_may_stop_anywhere():
+    rules = prodsys.loads(ROBOTS)
+    assert estimate_at_start(rules) == 3  # two lines for the first robot, and one for the second
+    result, blind = auto(rules), auto(rules, heuristic="zero", engine="native")
+    assert (result.cost, result.optimal) == (blind.cost, "yes")
+    assert result.generated * 5 < blind.generated
+
+
+@pytest.mark.parametrize(
+    "name", ["queens", "knight", "animals", "maze", "puzzles/klotski", "puzzles/sokoban_pushes", "puzzles/cryptarithm"]
+)
+def test_it_is_above_zero_despite_mistakes_alternatives_and_automatic_rules(name):
+    assert estimate_at_start(prodsys.load(name)) > 0
+
+
+def test_a_rule_with_very_many_instances_is_run_once():
+    text = """
+        state x: 0..99  state step: 0..9
+        rule SET(a: 0..999, b: 0..999) when step < 9 and a * b % 100 == x then x := (a + b) % 100, step := step + 1
+        start x = 1, step = 0  goal step == 7"""
+    assert estimate_at_start(prodsys.loads(text)) == 7
+
+
+@pytest.mark.parametrize("name", ["auto", "hmax", "lmcut"])
+def test_with_gains_it_is_an_upper_bound(name):
+    rules = prodsys.load("puzzles/knapsack")
+    result, blind = auto(rules, heuristic=name), auto(rules, heuristic="zero")
+    assert (result.gain, result.optimal, result.heuristic) == (blind.gain, "yes", name)
+    assert blind.gain <= -estimate_at_start(rules, name) < 10 * blind.gain
+
+
+@pytest.mark.parametrize("name", ["auto", "lmcut", "blind"])
+def test_gains_that_nothing_bounds_get_no_estimate(name):
+    text = """
+        state has: bool
+        rule BUY then has := true gain -3  rule SELL then has := false gain 2
+        start has = true  goal true"""
+    result = auto(prodsys.loads(text), heuristic=name)
+    assert (result.gain, result.optimal, result.heuristic) == (2, "yes", None)
+    assert "gives no estimate" in result.notes[0]
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_it_guides_a_search_of_subgoals(engine):
+    options = {"set": "goal board[1, 1] == 5 and board[3, 3] == 1", "direction": "backward", "engine": engine}
+    result, blind = auto("tiles", **options), auto("tiles", heuristic="zero", **options)
+    assert (result.cost, result.optimal, result.heuristic) == (blind.cost, "yes", "auto")
+    assert result.expanded * 2 < blind.expanded
+
+
+def test_saturation_passes_on_the_costs_that_a_table_does_not_need():
+    text = """
+        state x: bool  state y: bool
+        rule X then x := true cost 1  rule Y then y := true cost 4  rule BOTH then x := true, y := true cost 4
+        start x = false, y = false  goal x and y"""
+    model, monitor = prodsys.loads(text).model, Monitor()
+    task = Task(source_of(exact_outline(model, 10**5, monitor.check), model), monitor.check)
+    tables = build_saturated(task, [Pattern((0,)), Pattern((1,))], monitor)
+    assert [list(table.entries) for table in tables] == [[1, 0], [3, 0]]
 
 
 def test_a_mistake_is_not_hidden_behind_a_dead_end():

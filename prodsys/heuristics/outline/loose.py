@@ -11,18 +11,14 @@ split a little further, by whatever leaves most in doubt. All of that stops at a
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import reduce
 from itertools import zip_longest
-from math import inf
-from operator import and_
+from operator import and_, attrgetter
 
-from attrs import evolve
-
-from prodsys.cases.approximate import Approximator
+from prodsys.cases.approximate import Approximator, between
 from prodsys.cases.case import EVERYWHERE, Case, Effect, every, members, set_of
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
 from prodsys.cases.regions import Region, cut_at, split
 from prodsys.heuristics.outline.intervals import Intervals
-from prodsys.ir.effects import assignments
 from prodsys.ir.model import Model, Rule
 from prodsys.ir.terms import Read, Term, Variable, Where
 from prodsys.ir.walk import subterms
@@ -34,8 +30,10 @@ _MOST_TESTED_PARTS = 8  # of a move of which only the conditions are
 _MOST_PRICED_PARTS = 1024  # of a move whose cost depends on one cell
 _MOST_TRIED_CELLS = 4  # with more in doubt, a move can do so much that knowing one of them is of little use
 _SPLITTING_SHARE = 16  # splitting mostly gains less than trying each digit does, so it gets one part in so many
-_FEW_CODES = 8
+_FEW_CODES = 8  # a table over so few is quick enough
 _LEAST_STEPS = 20  # of a run
+_STEPS_PER_DIGIT = 4  # of a cell that a case writes
+_LEEWAY = 2  # how many times its share of the steps a rule may take just to run each instance once
 
 
 def variables_read(terms: Iterable[Term]) -> set[Variable]:
@@ -63,46 +61,51 @@ class LooseCases:
     def __init__(
         self, model: Model, intervals: Intervals, wanted: Collection[int], steps: int, check: Callable[[], None]
     ) -> None:
-        self._model, self._intervals, self._steps = model, intervals, steps
-        self._wanted, rules = wanted, model.rules
-        self._too_large = [rule for rule in rules if rule.size * _LEAST_STEPS > steps]
-        self._rules = [rule for rule in rules if rule not in self._too_large]
-        self._runner = Runner(evolve(model, rules=tuple(self._rules)), check)
+        self._model, self._intervals, self._wanted, self._steps = model, intervals, wanted, steps
+        self._runner = Runner(model, check)
         self._runner.evaluator = self._evaluator = _Forgetful(self._runner.sizes, check)
-        self.is_cut_short = bool(self._too_large)  # whether more steps would have told more
+        self._runner.instances = {}  # there may be too many to list, so each is entered when its turn comes
+        self.is_cut_short = False  # whether more steps would have told more
 
     def cases(self) -> list[Case]:
-        cases = [self._anything(rule) for rule in self._too_large]
-        moves_left = sum(rule.size for rule in self._rules)
-        for rule in self._rules:
-            for move in range(rule.first_move, rule.first_move + rule.size):
-                if (steps_left := self._steps - work_done(self._runner)) < 0:
-                    cases.append(self._anything(rule))
-                    self.is_cut_short = True
-                    break
-                cases += self._of_move(move, steps_left // moves_left)
-                moves_left -= 1
+        """Rules with few instances come first, and what they leave of their share of the steps goes to the others."""
+        cases = []
+        for done, rule in enumerate(sorted(self._model.rules, key=attrgetter("size"))):
+            steps = (self._steps - work_done(self._runner)) // (len(self._model.rules) - done)
+            cases += self._of_rule(rule, work_done(self._runner) + steps)
         return cases
 
-    def _anything(self, rule: Rule) -> Case:
-        """Without running the rule: each cell that it or an automatic rule assigns to may come to hold anything."""
-        rules = (rule, *self._model.automatic)
-        variables = {assign.variable for each in rules for assign, _ in assignments(each.effects)}
-        cells = sorted(each.first + index for each in variables for index in range(each.size))
-        effects = tuple(Effect(cell, digit) for cell in cells for digit in range(self._intervals.count(cell)))
-        may_gain_on = any(each.cost.low < 0 for each in self._model.automatic)
-        return Case(rule.first_move, EVERYWHERE, effects, self._least(-inf if may_gain_on else rule.cost.low))
+    def _of_rule(self, rule: Rule, limit: int) -> list[Case]:
+        """A rule whose instances are too many to be run one by one is run once, with its arguments unknown."""
+        cases, needed = list[Case](), _LEAST_STEPS  # by the first runs so far
+        for done, (move, arguments) in enumerate(rule.instances()):
+            began, moves_left = work_done(self._runner), rule.size - done
+            if needed * moves_left > (limit - began) * (done + 1) * _LEEWAY and rule.size > 1:
+                self.is_cut_short = True
+                return self._of_any_move(rule)
+            self._runner.instances[move] = rule, arguments
+            whole = self._runner.run(move, EVERYWHERE)
+            run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
+            run_steps += _STEPS_PER_DIGIT * sum(map(self._intervals.count, whole.writes))
+            needed += run_steps
+            if whole.region is not None:
+                cases += self._of_move(move, whole, run_steps, (limit - work_done(self._runner)) // moves_left)
+        return cases
+
+    def _of_any_move(self, rule: Rule) -> list[Case]:
+        unknown = {each.local: between(0, each.codes - 1, cut_at(0)) for each in rule.parameters}
+        self._runner.instances[rule.first_move] = rule, unknown
+        outcome = self._runner.run(rule.first_move, EVERYWHERE)
+        case = None if outcome.region is None else self._case(rule.first_move, outcome, [])
+        return [case] if case else []
 
     def _least(self, cost: Value) -> float:
         """A cost that would be negative is a mistake, unless it stands for a gain."""
         return bounds(cost)[0] if self._model.has_gains else max(bounds(cost)[0], 0)
 
-    def _of_move(self, move: int, steps: int) -> Iterator[Case]:
+    def _of_move(self, move: int, whole: Outcome, run_steps: int, steps: int) -> Iterator[Case]:
+        """`whole` is its outcome with every cell unknown."""
         began = work_done(self._runner)
-        whole = self._runner.run(move, EVERYWHERE)
-        if whole.region is None:
-            return
-        run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
         known = self._tried(move, whole, steps if whole.writes.keys() & self._wanted else steps // _SPLITTING_SHARE)
         steps = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._runner))
         parts = self._parts(move, whole, steps // run_steps)
@@ -164,6 +167,7 @@ class LooseCases:
         intervals, box, effects = self._intervals, dict(self._intervals.of_region(outcome.region)), list[Effect]()
         for cell in sorted(set(outcome.writes).union(*tried)):
             count, value = intervals.count(cell), outcome.writes.get(cell)
+            self._evaluator.work(_STEPS_PER_DIGIT * count)
             relations = [self._relation(cell, value), *(each[cell] for each in tried if cell in each)]
             relation = [reduce(and_, sets) for sets in zip(*relations, strict=True)]
             old_digits = box.get(cell, every(count)) & set_of(old for old in range(count) if relation[old])

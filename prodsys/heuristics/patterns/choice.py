@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nearness
 from prodsys.heuristics.patterns.projection import Pattern
-from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated
+from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated, is_worth_building
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
@@ -91,15 +91,8 @@ class Chooser:
     def _built(self, recipe: Recipe, patterns: list[Pattern]) -> list[PatternTable]:
         if recipe.saturates:
             return build_saturated(self.task, patterns, self._monitor)
-        return [build(self.task, each, self._monitor) for each in patterns if self._is_paid(each)]
-
-    def _is_paid(self, pattern: Pattern) -> bool:
-        """Whether its table could have a distance above 0 or, if nothing changes it, shows the goal out of reach."""
-        task, payers = self.task, pattern.payers
-        labels = [label for feature in pattern.features for label in task.changers[feature]]
-        return not labels or any(
-            task.costs[each] and (payers is None or task.subjects[each] in payers) for each in labels
-        )
+        paid = (each for each in patterns if is_worth_building(self.task, each, self.task.costs))
+        return [build(self.task, each, self._monitor) for each in paid]
 
     def _relevant(self) -> tuple[int, ...]:
         """The features that the goal names, and all that those depend on."""
@@ -163,11 +156,22 @@ class Chooser:
             used |= set(features)
         return patterns
 
+    def _core(self, seed: int, limit: int) -> list[int]:
+        """Where the goal has alternatives, a pattern needs a feature of each, or else all its states are goals."""
+        covers = (cover for cover in self.task.goal if any(seed in region for region in cover))
+        core, missed = [seed], [region for region in next(covers, []) if seed not in region]
+        while missed and all(missed) and self.task.size(core) <= limit:
+            uses = Counter(feature for region in missed for feature in region)
+            core.append(max(sorted(uses), key=uses.__getitem__))
+            missed = [region for region in missed if core[-1] not in region]
+        fits = self.task.size(core) <= limit and self.task.branching(core) <= _MOST_BRANCHING
+        return core if fits and not missed else [seed]
+
     def _grown(
         self, seed: int, limit: int, affinity: Affinity, tiers: list[set[int]], together: Together
     ) -> tuple[int, ...]:
         """Each new feature comes from the first tier that has one to offer. Of equals, the nearest in order wins."""
-        features, attraction, all_features = [seed], dict[int, float](), self.task.features
+        features, attraction, all_features = self._core(seed, limit), dict[int, float](), self.task.features
         for last in features:
             for weight, row in ((1, affinity[last]), (_DEPENDENCE_WEIGHT, self._links[last])):
                 for other, amount in row.items():

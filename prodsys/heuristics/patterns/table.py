@@ -21,6 +21,12 @@ class PatternTable(NamedTuple):
         return not self.mean and self.entries.count(0) == len(self.entries)
 
 
+def is_worth_building(task: Task, pattern: Pattern, costs: Sequence[int]) -> bool:
+    """Whether it pays for some move. If no move changes it at all, it may still show that the goal is out of reach."""
+    payers, labels = pattern.payers, [label for feature in pattern.features for label in task.changers[feature]]
+    return not labels or any(costs[each] and (payers is None or task.subjects[each] in payers) for each in labels)
+
+
 def build(task: Task, pattern: Pattern, monitor: Monitor) -> PatternTable:
     found = _distances(project(task, pattern, task.costs), False, monitor)
     return PatternTable(pattern.features, found.entries, found.width, found.mean)
@@ -35,7 +41,9 @@ def build_saturated(task: Task, patterns: Sequence[Pattern], monitor: Monitor) -
     tables, left, subjects = [], list(task.costs), frozenset(task.subjects)
     for number, (features, _) in enumerate(patterns, 1):
         payers = subjects.difference(*(later.payers or () for later in patterns[number:]))
-        projection = project(task, Pattern(features, payers), left)
+        if not is_worth_building(task, pattern := Pattern(features, payers), left):
+            continue
+        projection = project(task, pattern, left)
         found = _distances(projection, number < len(patterns), monitor)
         tables.append(PatternTable(features, found.entries, found.width, found.mean))
         needs = dict.fromkeys(projection.rows.values(), 0)

@@ -11,101 +11,111 @@ from prodsys.heuristics.relaxation.queue import clear, lower, pop
 from prodsys.heuristics.relaxation.tables import DEAREST, FAR, NEED, Tables
 from prodsys.native.machine import Ints
 
-_OUTSIDE, _ZONE, _BEFORE, _BEHIND, _SEEN = range(5)
+# The marks that lmcut gives to facts while it looks for a cut.
+_UNMARKED = 0
+_IN_ZONE = 1  # the goal can be reached from it for nothing
+_BEFORE_ZONE = 2  # it can be reached from the state without entering the goal zone
+_BEHIND_ZONE = 3  # it cannot
+_SEEN = 4  # the search that decides between those two has met it
 
 
-def hmax(t: Tables, state: Ints) -> float:
+def hmax(tables: Tables, state: Ints) -> float:
     """The cost of the dearest fact that the goal needs."""
-    _explore(t, state, False, False)
-    return inf if t.cost[GOAL] == FAR else t.cost[GOAL] * t.unit
+    _explore(tables, state, False, False)
+    return inf if tables.cost[GOAL] == FAR else tables.cost[GOAL] * tables.unit
 
 
-def hadd(t: Tables, state: Ints) -> float:
+def hadd(tables: Tables, state: Ints) -> float:
     """The sum of the costs of the facts that the goal needs, as if they shared no work."""
-    _explore(t, state, True, False)
-    return inf if t.cost[GOAL] == FAR else t.cost[GOAL] * t.unit
+    _explore(tables, state, True, False)
+    return inf if tables.cost[GOAL] == FAR else tables.cost[GOAL] * tables.unit
 
 
-def ff(t: Tables, state: Ints) -> float:
+def ff(tables: Tables, state: Ints) -> float:
     """The cost of a relaxed plan, traced back from the goal through the adders that hadd found cheapest."""
-    _explore(t, state, True, False)
-    if t.cost[GOAL] == FAR:
+    _explore(tables, state, True, False)
+    if tables.cost[GOAL] == FAR:
         return inf
-    stack, best_adder, needs, paid = t.stack, t.best_adder, t.needs, t.paid
+    stack, best_adder, needs, paid = tables.stack, tables.best_adder, tables.needs, tables.paid
     stack[0] = GOAL
     size, total, taken = 1, 0, 0
     while size:
         size -= 1
         operator = best_adder[stack[size]]
-        if t.tally[operator] < 0:
+        if tables.tally[operator] < 0:  # it is in the plan already
             continue
-        t.tally[operator] = -1
-        action = t.action_of[operator]
+        tables.tally[operator] = -1
+        action = tables.action_of[operator]
         if not paid[action]:
             paid[action] = 1
-            t.chosen[taken] = action
+            tables.chosen[taken] = action
             taken += 1
-            total += t.prices[operator]
-        for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
-            if t.cost[needs[place]] != 0:
-                t.cost[needs[place]] = 0
+            total += tables.prices[operator]
+        for place in range(tables.need_ends[operator], tables.need_ends[operator + 1]):
+            if tables.cost[needs[place]] != 0:
+                tables.cost[needs[place]] = 0  # so that no fact is taken up twice
                 stack[size] = needs[place]
                 size += 1
     for number in range(taken):
-        paid[t.chosen[number]] = 0
-    return total * t.unit
+        paid[tables.chosen[number]] = 0
+    return total * tables.unit
 
 
-def lmcut(t: Tables, state: Ints) -> float:
+def lmcut(tables: Tables, state: Ints) -> float:
     """While hmax is positive: find actions of which every plan has one, and take the least price off them all."""
-    price, prices, trigger, chosen = t.price, t.prices, t.trigger, t.chosen
-    for operator in range(t.operators):
+    price, prices, trigger, chosen = tables.price, tables.prices, tables.trigger, tables.chosen
+    for operator in range(tables.operators):
         price[operator], trigger[operator] = prices[operator], -1
-    for fact in range(t.facts):
-        t.is_free[fact] = t.is_free_at_first[fact]
-    _explore(t, state, False, True)
-    if t.cost[GOAL] == FAR:
+    for fact in range(tables.facts):
+        tables.is_free[fact] = tables.is_free_at_first[fact]
+    _explore(tables, state, False, True)
+    if tables.cost[GOAL] == FAR:
         return inf
-    total, least_total = 0, t.cost[GOAL]  # actions with several operators can bring the total below hmax
-    while t.cost[GOAL] > 0 and not t.is_hurried:
-        actions, least = _cut(t), FAR
+    total, least_total = 0, tables.cost[GOAL]  # actions with several operators can bring the total below hmax
+    while tables.cost[GOAL] > 0 and not tables.is_hurried:
+        actions, least = _cut(tables), FAR
         for number in range(actions):
-            least = min(least, price[t.action_ends[chosen[number]]])
+            least = min(least, price[tables.action_ends[chosen[number]]])
         total += least
         for number in range(actions):
-            t.paid[chosen[number]] = 0
-            for operator in range(t.action_ends[chosen[number]], t.action_ends[chosen[number] + 1]):
+            tables.paid[chosen[number]] = 0
+            for operator in range(tables.action_ends[chosen[number]], tables.action_ends[chosen[number] + 1]):
                 price[operator] -= least
                 if price[operator] == 0:
-                    for place in range(t.add_ends[operator], t.add_ends[operator + 1]):
-                        t.is_free[t.adds[place]] = 1
+                    for place in range(tables.add_ends[operator], tables.add_ends[operator + 1]):
+                        tables.is_free[tables.adds[place]] = 1
                 if trigger[operator] >= 0:
-                    _fire_again(t, operator)
-        _spread_savings(t)
-    return max(total, least_total) * t.unit
+                    _fire_again(tables, operator)
+        _spread_savings(tables)
+    return max(total, least_total) * tables.unit
 
 
-def _explore(t: Tables, state: Ints, is_additive: bool, is_thorough: bool) -> None:
+def _explore(tables: Tables, state: Ints, is_additive: bool, is_thorough: bool) -> None:
     """Find the cost of the goal; if it `is_thorough`, of every fact, and the trigger of every operator."""
-    cost, tally, first_tally, users, ready = t.cost, t.tally, t.first_tally, t.users, t.chosen
-    for fact in range(t.facts):
+    cost, tally, first_tally, users, ready = tables.cost, tables.tally, tables.first_tally, tables.users, tables.chosen
+    for fact in range(tables.facts):
         cost[fact] = FAR
-    for operator in range(t.operators):
+    for operator in range(tables.operators):
         tally[operator] = first_tally[operator]
-    lower(t, ALWAYS, 0)
-    for cell in range(t.cells):
+    lower(tables, ALWAYS, 0)
+    for cell in range(tables.cells):
         field = 4 * cell
-        code = state[t.fields_of_cells[field]] >> t.fields_of_cells[field + 1] & t.fields_of_cells[field + 2]
-        fact = t.facts_of_codes[t.fields_of_cells[field + 3] + code]
+        code = (
+            state[tables.fields_of_cells[field]] >> tables.fields_of_cells[field + 1]
+            & tables.fields_of_cells[field + 2]
+        )
+        fact = tables.facts_of_codes[tables.fields_of_cells[field + 3] + code]
         if cost[fact] != 0:
-            lower(t, fact, 0)
+            lower(tables, fact, 0)
     while is_thorough or cost[GOAL] == FAR:
-        fact = pop(t)
+        fact = pop(tables)
         if fact < 0:
             return
         settled, fired = cost[fact], 0
         step = NEED + settled if is_additive else NEED
-        for place in range(t.user_ends[fact], t.user_ends[fact + 1]):  # no branch, since none could be predicted
+        for place in range(
+            tables.user_ends[fact], tables.user_ends[fact + 1]
+        ):  # no branch, since none could be predicted
             operator = users[place]
             total = tally[operator] + step
             tally[operator], ready[fired] = total, operator
@@ -113,132 +123,134 @@ def _explore(t: Tables, state: Ints, is_additive: bool, is_thorough: bool) -> No
         for place in range(fired):
             operator = ready[place]
             if is_thorough:
-                t.trigger[operator] = fact
-            _fire(t, operator, min(tally[operator] + (0 if is_additive else settled), DEAREST))
-    clear(t)
+                tables.trigger[operator] = fact
+            _fire(tables, operator, min(tally[operator] + (0 if is_additive else settled), DEAREST))
+    clear(tables)
 
 
-def _fire(t: Tables, operator: int, reached: int) -> None:
-    place, end = t.add_ends[operator], t.add_ends[operator + 1]
+def _fire(tables: Tables, operator: int, reached: int) -> None:
+    """Offer each fact that the operator adds the cost at which it has been reached. It adds at least one."""
+    place, end = tables.add_ends[operator], tables.add_ends[operator + 1]
     while True:
-        fact = t.adds[place]
-        if reached < t.cost[fact]:
-            lower(t, fact, reached)
-            t.best_adder[fact] = operator
+        fact = tables.adds[place]
+        if reached < tables.cost[fact]:
+            lower(tables, fact, reached)
+            tables.best_adder[fact] = operator
         place += 1
         if place == end:
             return
 
 
-def _fire_again(t: Tables, operator: int) -> None:
-    cost, needs = t.cost, t.needs
-    dearest = t.trigger[operator]
-    for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
+def _fire_again(tables: Tables, operator: int) -> None:
+    """After its price or the cost of its trigger has fallen: find its dearest need anew, and fire it from there."""
+    cost, needs = tables.cost, tables.needs
+    dearest = tables.trigger[operator]
+    for place in range(tables.need_ends[operator], tables.need_ends[operator + 1]):
         if cost[needs[place]] > cost[dearest]:
             dearest = needs[place]
-    t.trigger[operator] = dearest
-    _fire(t, operator, cost[dearest] + t.price[operator])
+    tables.trigger[operator] = dearest
+    _fire(tables, operator, cost[dearest] + tables.price[operator])
 
 
-def _spread_savings(t: Tables) -> None:
+def _spread_savings(tables: Tables) -> None:
     """Bring hmax up to date, from the facts that have become cheaper."""
-    users, trigger = t.users, t.trigger
-    fact = pop(t)
+    users, trigger = tables.users, tables.trigger
+    fact = pop(tables)
     while fact >= 0:
-        for place in range(t.user_ends[fact], t.user_ends[fact + 1]):
+        for place in range(tables.user_ends[fact], tables.user_ends[fact + 1]):
             if trigger[users[place]] == fact:
-                _fire_again(t, users[place])
-        fact = pop(t)
+                _fire_again(tables, users[place])
+        fact = pop(tables)
 
 
-def _cut(t: Tables) -> int:
+def _cut(tables: Tables) -> int:
     """Choose the actions that enter the goal zone, and give their number.
 
     Think of arcs from each operator's trigger to what it adds. The zone is what leads to the goal by free arcs.
     """
-    marks, trail, adders, trigger = t.marks, t.trail, t.adders, t.trigger
+    marks, trail, adders, trigger = tables.marks, tables.trail, tables.adders, tables.trigger
     trail[0] = GOAL
-    marks[GOAL] = _ZONE
+    marks[GOAL] = _IN_ZONE
     done, zone = 0, 1
-    while done < zone:
-        for place in range(t.adder_ends[trail[done]], t.adder_ends[trail[done] + 1]):
-            if t.price[adders[place]] == 0 and trigger[adders[place]] >= 0:
-                fact = _choose_trigger(t, adders[place])
-                if marks[fact] != _ZONE:
-                    marks[fact] = _ZONE
+    while done < zone:  # grow the zone backward from the goal; the trail lists its facts
+        for place in range(tables.adder_ends[trail[done]], tables.adder_ends[trail[done] + 1]):
+            if tables.price[adders[place]] == 0 and trigger[adders[place]] >= 0:
+                fact = _choose_trigger(tables, adders[place])
+                if marks[fact] != _IN_ZONE:
+                    marks[fact] = _IN_ZONE
                     trail[zone] = fact
                     zone += 1
         done += 1
-    actions, marked, height = 0, zone, t.cost[GOAL]
-    for done in range(zone):
-        for place in range(t.adder_ends[trail[done]], t.adder_ends[trail[done] + 1]):
+    actions, marked, goal_cost = 0, zone, tables.cost[GOAL]
+    for done in range(zone):  # an operator is in the cut if it adds a fact of the zone, and its trigger lies before it
+        for place in range(tables.adder_ends[trail[done]], tables.adder_ends[trail[done] + 1]):
             fact = trigger[adders[place]]
             if fact < 0:
                 continue
-            if t.cost[fact] >= height and marks[fact] != _ZONE:
-                fact = _prefer_zone(t, adders[place])
-                if marks[fact] == _OUTSIDE:
-                    marked = _classify(t, fact, marked)
-            action = t.action_of[adders[place]]
-            if (t.cost[fact] < height or marks[fact] == _BEFORE) and not t.paid[action]:
-                t.paid[action] = 1
-                t.chosen[actions] = action
+            if tables.cost[fact] >= goal_cost and marks[fact] != _IN_ZONE:
+                fact = _prefer_zone(tables, adders[place])
+                if marks[fact] == _UNMARKED:
+                    marked = _classify(tables, fact, marked)
+            action = tables.action_of[adders[place]]
+            if (tables.cost[fact] < goal_cost or marks[fact] == _BEFORE_ZONE) and not tables.paid[action]:
+                tables.paid[action] = 1
+                tables.chosen[actions] = action
                 actions += 1
     for done in range(marked):
-        marks[trail[done]] = _OUTSIDE
+        marks[trail[done]] = _UNMARKED
     return actions
 
 
-def _choose_trigger(t: Tables, operator: int) -> int:
+def _choose_trigger(tables: Tables, operator: int) -> int:
     """For a free operator, whose trigger joins the zone. Of its dearest needs, the one that adds least to the zone.
 
     That is one which is in the zone already, or else one with no free adder, at which the zone ends. A small zone
     gives a small cut, which leaves more of the prices for later cuts (Lauer and Fickert, 2020).
     """
-    trigger = _prefer_zone(t, operator)
-    if t.marks[trigger] != _ZONE and t.is_free[trigger]:
-        for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
-            if not t.is_free[t.needs[place]] and t.cost[t.needs[place]] == t.cost[trigger]:
-                trigger = t.needs[place]
-        t.trigger[operator] = trigger
+    trigger = _prefer_zone(tables, operator)
+    if tables.marks[trigger] != _IN_ZONE and tables.is_free[trigger]:
+        for place in range(tables.need_ends[operator], tables.need_ends[operator + 1]):
+            if not tables.is_free[tables.needs[place]] and tables.cost[tables.needs[place]] == tables.cost[trigger]:
+                trigger = tables.needs[place]
+        tables.trigger[operator] = trigger
     return trigger
 
 
-def _prefer_zone(t: Tables, operator: int) -> int:
+def _prefer_zone(tables: Tables, operator: int) -> int:
     """Of equally dear needs, one in the zone makes the best trigger: it keeps the zone and the cut small."""
-    trigger = t.trigger[operator]
-    for place in range(t.need_ends[operator], t.need_ends[operator + 1]):
-        if t.marks[t.needs[place]] == _ZONE and t.cost[t.needs[place]] == t.cost[trigger]:
-            trigger = t.needs[place]
-    t.trigger[operator] = trigger
+    trigger = tables.trigger[operator]
+    for place in range(tables.need_ends[operator], tables.need_ends[operator + 1]):
+        if tables.marks[tables.needs[place]] == _IN_ZONE and tables.cost[tables.needs[place]] == tables.cost[trigger]:
+            trigger = tables.needs[place]
+    tables.trigger[operator] = trigger
     return trigger
 
 
-def _classify(t: Tables, fact: int, marked: int) -> int:
-    """Mark a fact as `_BEFORE` the zone, if arcs lead to it from the state without entering the zone, or `_BEHIND`.
+def _classify(tables: Tables, fact: int, marked: int) -> int:
+    """Mark a fact as before the zone, if arcs lead to it from the state without entering that, or else behind it.
 
     No fact of the zone is cheaper than the goal, so every fact that is lies before it. A short search back to one of
     those replaces the usual search forward from the state. Gives the new length of the trail.
     """
-    marks, trail, adders, height = t.marks, t.trail, t.adders, t.cost[GOAL]
+    marks, trail, adders, goal_cost = tables.marks, tables.trail, tables.adders, tables.cost[GOAL]
     marks[fact] = _SEEN
     trail[marked] = fact
     done, end = marked, marked + 1
     while done < end:
-        for place in range(t.adder_ends[trail[done]], t.adder_ends[trail[done] + 1]):
-            earlier = t.trigger[adders[place]]
+        for place in range(tables.adder_ends[trail[done]], tables.adder_ends[trail[done] + 1]):
+            earlier = tables.trigger[adders[place]]
             if earlier < 0:
                 continue
-            if t.cost[earlier] < height or marks[earlier] == _BEFORE:
+            if tables.cost[earlier] < goal_cost or marks[earlier] == _BEFORE_ZONE:
                 for number in range(marked + 1, end):
-                    marks[trail[number]] = _OUTSIDE
-                marks[fact] = _BEFORE
+                    marks[trail[number]] = _UNMARKED
+                marks[fact] = _BEFORE_ZONE
                 return marked + 1
-            if marks[earlier] == _OUTSIDE:
+            if marks[earlier] == _UNMARKED:
                 marks[earlier] = _SEEN
                 trail[end] = earlier
                 end += 1
         done += 1
     for number in range(marked, end):
-        marks[trail[number]] = _BEHIND
+        marks[trail[number]] = _BEHIND_ZONE
     return end

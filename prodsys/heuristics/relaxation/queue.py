@@ -4,53 +4,55 @@ from prodsys.heuristics.relaxation.tables import BUCKETS, DEAREST, Tables
 from prodsys.native.machine import Ints
 
 
-def lower(t: Tables, fact: int, cost: int) -> None:
+def lower(tables: Tables, fact: int, cost: int) -> None:
     """Give a fact a lower cost, and queue it. The ring of a cost has its head after the facts."""
-    following, preceding = t.following, t.preceding
-    t.cost[fact] = cost
+    following, preceding = tables.following, tables.preceding
+    tables.cost[fact] = cost
     if cost >= BUCKETS:
-        _sift_up(t.heap, t.in_heap, cost << 31 | fact)
-        t.in_heap += 1
+        _sift_up(tables.heap, tables.in_heap, cost << 31 | fact)
+        tables.in_heap += 1
         return
     if following[fact] >= 0:
         following[preceding[fact]], preceding[following[fact]] = following[fact], preceding[fact]
     else:
-        t.in_rings += 1
-    ring = t.facts + cost
+        tables.in_rings += 1
+    ring = tables.facts + cost
     first = following[ring]
     following[ring], following[fact] = fact, first
     preceding[first], preceding[fact] = fact, ring
-    t.lowest = min(t.lowest, cost)
+    tables.lowest = min(tables.lowest, cost)
 
 
-def pop(t: Tables) -> int:
+def pop(tables: Tables) -> int:
     """A cheapest fact of the queue, or -1."""
-    following = t.following
-    if t.in_rings:
-        ring = t.facts + t.lowest
+    following = tables.following
+    if tables.in_rings:
+        ring = tables.facts + tables.lowest
         while following[ring] == ring:
             ring += 1
         fact = following[ring]
-        following[ring], t.preceding[following[fact]] = following[fact], ring
+        following[ring], tables.preceding[following[fact]] = following[fact], ring
         following[fact] = -1
-        t.lowest = ring - t.facts
-        t.in_rings -= 1
+        tables.lowest = ring - tables.facts
+        tables.in_rings -= 1
         return fact
-    while t.in_heap:
-        t.in_heap -= 1
-        entry = _take_least(t.heap, t.in_heap)
-        if entry >> 31 == t.cost[entry & DEAREST]:
+    while tables.in_heap:
+        tables.in_heap -= 1
+        entry = _take_least(tables.heap, tables.in_heap)
+        if entry >> 31 == tables.cost[entry & DEAREST]:  # or else the fact has become cheaper since
             return entry & DEAREST
     return -1
 
 
-def clear(t: Tables) -> None:
-    t.in_heap = 0
-    while t.in_rings:
-        pop(t)
+def clear(tables: Tables) -> None:
+    """Empty the queue, ready for the next state."""
+    tables.in_heap = 0
+    while tables.in_rings:
+        pop(tables)
 
 
 def _sift_up(heap: Ints, place: int, entry: int) -> None:
+    """Put an entry into a binary heap that has room at this place. An entry is a cost, then 31 bits of a fact."""
     while place and heap[(place - 1) >> 1] > entry:
         heap[place] = heap[(place - 1) >> 1]
         place = (place - 1) >> 1
@@ -58,6 +60,7 @@ def _sift_up(heap: Ints, place: int, entry: int) -> None:
 
 
 def _take_least(heap: Ints, last: int) -> int:
+    """Remove the root of the heap, and let the entry at its last place sink to where it belongs."""
     least, place = heap[0], 0
     while 2 * place + 1 < last:
         child = 2 * place + 1

@@ -11,8 +11,8 @@ from prodsys.native.machine import Ints, Ints32, Record
 
 FAR = 1 << 62  # the cost of a fact that has not been reached
 DEAREST = (1 << 31) - 1  # hadd may grow exponentially, and stops here
-NEED = 1 << 47  # more than the needs of an operator can cost together
-BUCKETS = 2048
+NEED = 1 << 47  # what an unsettled need takes off a tally: more than the needs of an operator can cost together
+BUCKETS = 2048  # costs below this have a ring of their own in the queue
 
 _PRICE_BITS = 22
 
@@ -31,35 +31,35 @@ class Tables(Record):
     need_ends: Ints32
     adds: Ints32
     add_ends: Ints32
-    users: Ints32  # by fact
+    users: Ints32  # by fact: the operators that need it
     user_ends: Ints32
-    adders: Ints32
+    adders: Ints32  # by fact: the operators that add it
     adder_ends: Ints32
-    prices: Ints32
+    prices: Ints32  # by operator: the cost of its action, in units
     action_of: Ints32
     action_ends: Ints32  # the operators of an action are neighbours
-    first_tally: Ints
+    first_tally: Ints  # what `tally` is before any need is settled
     is_free_at_first: Ints32  # by fact: whether an operator adds it for nothing
 
     # The rest is scratch space.
     cost: Ints  # by fact
-    best_adder: Ints32
-    is_free: Ints32
-    marks: Ints32
-    stack: Ints32
-    trail: Ints32
+    best_adder: Ints32  # the operator that gave it that cost
+    is_free: Ints32  # like `is_free_at_first`, for the prices that lmcut has left
+    marks: Ints32  # where lmcut has found it to lie
+    stack: Ints32  # the facts that ff must still achieve
+    trail: Ints32  # the facts that have a mark
     tally: Ints  # by operator: its price, less a NEED for each unsettled need; for hadd, plus the settled ones' costs
     trigger: Ints32  # its dearest need, or -1
-    price: Ints32
-    chosen: Ints32
-    paid: Ints32  # by action
+    price: Ints32  # what lmcut has left of it
+    chosen: Ints32  # a list of the operators that are ready, or of the actions in a plan or a cut
+    paid: Ints32  # by action: whether it is in that list
 
     # The queue.
-    following: Ints32
+    following: Ints32  # the links of the rings: by fact, and then for the head of each ring
     preceding: Ints32
-    in_rings: int
-    lowest: int
-    heap: Ints
+    in_rings: int  # how many facts they hold
+    lowest: int  # no ring of a lower cost holds any
+    heap: Ints  # the facts that are too dear for a ring
     in_heap: int
 
 

@@ -36,5 +36,5 @@ ZERO = Heuristic("zero", None, admissible=True)
 def without_bound(name: str, rules: RuleSet, move: int) -> Heuristic:
     """What a derived heuristic becomes if it finds no limit to the gains."""
     rule = rules.model.instance(move)[0].name
-    reason = f"it finds no cell that `{rule}` moves on for good, such as a clock, and so no limit to what that gains"
+    reason = f"it finds no cell that `{rule}` moves on for good, such as a short clock, and so no limit to its gains"
     return ZERO._replace(notes=(f"`{name}` gives no estimate: {reason}.",))
