@@ -89,7 +89,7 @@ class Network:
         self._watching: dict[int | Variable, dict[int, None]] = defaultdict(dict)  # by cell, or by variable
         self._tabulated: dict[object, relations.Relation | None] = {}
         self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
-        rules = [rule for rule in model.rules if rule.size]
+        rules = [rule.with_looks() if self.notes_ages else rule for rule in model.rules if rule.size]
         self._first_moves = [rule.first_move for rule in rules]
         for rule, priority in zip(rules, self._priorities(rules), strict=True):
             checkpoint()

@@ -97,6 +97,8 @@ def triggers_of(rule: Rule, pattern: Pattern, every_read: bool) -> Iterator[Trig
         is_plain = not (every_read or isinstance(test, Bind) or test.may_fail)
         yield from _reads(term_of(test), RISES if is_plain else CHANGES, number)
     after, named = len(pattern.tests), dict(pattern.named)
+    for value in named.values() if every_read else ():  # a `let` reads its cells even if nothing uses its name
+        yield from _reads(value, CHANGES, after)
     for effect, _ in walk(rule.effects):
         terms = [written_out(term, named) if named else term for term in parts(effect)]
         if isinstance(effect, Bind) and _is_small(terms[0]):

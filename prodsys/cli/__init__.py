@@ -21,6 +21,7 @@ def main() -> None:
     code = 2
     try:
         gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy fakes a Ctrl-C where threads are scarce
         _prepare_streams()
         code = _start(sys.argv[1:])
         sys.stdout.flush()

@@ -102,6 +102,14 @@ class Rule:
     cost: Term  # in units of 1 / Model.scale; fails where it would be negative, unless it is minus a gain
     rank: Term  # comparable between rules
     span: Span
+    looks: tuple[tuple[int, Bind], ...] = ()  # for conditions that always hold: their place, and the reads they lost
+
+    def with_looks(self) -> Rule:
+        """The same rule, with steps that read every cell that its text looks at."""
+        steps = list(self.steps)
+        for place, look in reversed(self.looks):
+            steps.insert(place, look)
+        return evolve(self, steps=tuple(steps), looks=()) if self.looks else self
 
     @cached_property
     def size(self) -> int:

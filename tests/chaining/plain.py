@@ -16,7 +16,7 @@ def cells_read(model, state, move):
         read.add(cell)
         return state[cell]
 
-    for step in rule.steps:
+    for step in rule.with_looks().steps:
         if isinstance(step, Bind):
             scope[step.local] = run_term(step.value, look, scope.get)
         else:

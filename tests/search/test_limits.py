@@ -1,5 +1,8 @@
 """Limits cover the work around a search, hold without threads, and leave the best plan so far."""
 
+import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -71,3 +74,11 @@ def test_a_limit_stops_the_loading_of_a_file(command, tmp_path, monkeypatch):
     file.write_text("const S = sum(i * j % 7 for i in 1..900 for j in 1..900)\n" + LINE)
     result = command(file, time_limit=0.05)
     assert (result.status, result.reason, result.seconds) == ("incomplete", "time", 0)
+
+
+def test_numpy_starts_no_threads_in_a_command():
+    """Where it cannot start them, it sends the process a Ctrl-C."""
+    threads = "__import__('numpy') and __import__('psutil').Process().num_threads() + 40"
+    program = f"from prodsys import cli; cli._start = lambda _: {threads}; cli.main()"
+    environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    assert subprocess.run([sys.executable, "-c", program], env=environment, check=False).returncode == 41
