@@ -17,7 +17,7 @@ Natively, the indices of a *group* of tables are added up side by side in one wo
 import ctypes
 from collections.abc import Callable, Sequence
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prodsys.compiler.layout import Field, Layout
 from prodsys.compiler.runtime import read_cell
@@ -67,20 +67,31 @@ def _index_weights(table: PatternTable, source: Source) -> IndexWeights:
 
 
 def _python(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: float) -> Callable[[Cells], float]:
-    def reader(table: PatternTable, terms: IndexWeights) -> Callable[[Cells], float]:
-        entries, no_way = memoryview(table.entries).cast("B" if table.width == 1 else "i"), NO_WAY[table.width]
+    """All the indices are added up side by side in one long integer."""
+    packed = list(_side_by_side([terms for tables in sums for _, terms in tables]).items())
 
-        def read(state: Cells) -> float:
-            index = sum([weights[state[cell]] for cell, weights in terms.weights.items()])
-            for (cell, companion), weights in terms.companions.items():
-                index += weights[state[cell]] * state[companion]
-            distance = entries[index] if index < len(entries) else 0
-            return inf if distance == no_way else distance
+    def prepared(table: PatternTable, terms: IndexWeights) -> tuple[Any, ...]:
+        entries = memoryview(table.entries).cast("B" if table.width == 1 else "i")
+        return entries, NO_WAY[table.width], terms.bits, list(terms.companions.items())
 
-        return read
+    readers = [[prepared(*each) for each in tables] for tables in sums]
 
-    readers = [[reader(*each) for each in tables] for tables in sums]
-    return lambda state: float(unit * max([sum([read(state) for read in each]) for each in readers], default=0))
+    def estimate(state: Cells) -> float:
+        indices, best = sum([weights[state[cell]] for cell, weights in packed]), 0
+        for tables in readers:
+            total = 0
+            for entries, no_way, bits, companions in tables:
+                index, indices = indices & (1 << bits) - 1, indices >> bits
+                for (cell, companion), weights in companions:
+                    index += weights[state[cell]] * state[companion]
+                distance = entries[index] if index < len(entries) else 0
+                if distance == no_way:
+                    return inf
+                total += distance
+            best = max(best, total)
+        return float(unit * best)
+
+    return estimate
 
 
 class Lookups(Record):
@@ -124,7 +135,7 @@ def _groups(tables: Sequence[tuple[PatternTable, IndexWeights]]) -> list[list[tu
 
 
 def _side_by_side(group: Sequence[IndexWeights]) -> dict[int, list[int]]:
-    """For each cell and code, its weights for all the tables in one word. The first table has the lowest bits."""
+    """For each cell and code, its weights for all the tables in one integer. The first table has the lowest bits."""
     packed: dict[int, list[int]] = {}
     shift = 0
     for terms in group:

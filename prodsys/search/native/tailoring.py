@@ -1,8 +1,8 @@
 """A backtracking strategy with the rules inside it, for a long run.
 
 A strategy is compiled once for all rule files, and calls the rules by their addresses. Backtracking does so little
-else that linking the two into one function makes it about a sixth quicker. That takes LLVM a moment, so it is done
-beside a search that has proved long, which then begins again. The next run has the code from its start.
+else that linking the two into one function makes it about a sixth quicker. That takes LLVM a fifth of a second, so it
+is done only for a search that proves long, which then begins again. The next run has the code from its start.
 """
 
 from collections.abc import Callable
@@ -31,31 +31,35 @@ def tailored(strategy: Compilation, context: Context) -> Specialisation:
 
 def search_with_best_code(search: Callable[[int], int], general: int, special: Specialisation, context: Context) -> int:
     """`search` takes the address of the code to run."""
-    if special.is_cached():
-        loaded = special.load()
-        return search(loaded.address)
-    meter, limit, has_ended = context["meter"], context["meter"].limit, Event()
-    is_ready = Event()
+    if not special.is_cached():
+        limit = context["meter"].limit
+        if (outcome := _unless_long(search, general, special, context)) is not None:
+            return outcome
+        special.load()
+        context.monitor.check()  # at a limit, what was found so far is kept
+        _begin_again(context, limit)
+    loaded = special.load()
+    return search(loaded.address)
 
-    def compile_if_long() -> None:
+
+def _unless_long(search: Callable[[int], int], general: int, special: Specialisation, context: Context) -> int | None:
+    has_ended, is_long = Event(), Event()
+
+    def stop_if_long() -> None:
         if not has_ended.wait(LONG) and special.is_possible():
-            special.load()
-            is_ready.set()
-            meter.limit = -1
+            is_long.set()
+            context["meter"].limit = -1
 
-    compiling = Task(compile_if_long)
+    timer = Task(stop_if_long)
     try:
         return search(general)
     except Stopped:
-        if context.monitor.reason or not is_ready.is_set():
+        if context.monitor.reason or not is_long.is_set():
             raise
+        return None
     finally:
         has_ended.set()
-        if not context.monitor.reason:
-            compiling.result()  # so that the code is kept
-    _begin_again(context, limit)
-    loaded = special.load()
-    return search(loaded.address)
+        timer.result()
 
 
 def _begin_again(context: Context, limit: int) -> None:
