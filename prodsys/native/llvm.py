@@ -35,7 +35,19 @@ def optimise(module: Any) -> None:
     options.loop_unrolling = not _uses_fixed(module)  # in a strategy they are shorter still
     machine = _target_machine()  # the passes do not keep it alive
     passes = binding().create_pass_builder(machine, options)
-    manager = passes.getModulePassManager()
+    _run(passes.getModulePassManager(), module, passes)
+
+
+def _inline_fixed(module: Any) -> None:
+    """Otherwise the optimiser finds out late which routines are called, and does its work twice."""
+    manager, machine = binding().create_new_module_pass_manager(), _target_machine()
+    manager.add_always_inliner_pass()
+    manager.add_sccp_pass()
+    manager.add_simplify_cfg_pass()
+    _run(manager, module, binding().create_pass_builder(machine, binding().create_pipeline_tuning_options()))
+
+
+def _run(manager: Any, module: Any, passes: Any) -> None:
     manager.run(module, passes)
     binding().newpassmanagers.NewPassManager._dispose(manager)  # llvmlite's `close` finds another, which frees nothing
     manager.detach()
@@ -63,6 +75,7 @@ def with_fixed(bitcode: bytes, constants: Mapping[int, int | bytes]) -> Any:
         chosen = f"%choice{number}"
     definition = ["define i64 @fixed(i64 %number, i64 %value) alwaysinline {", *choices, f"ret i64 {chosen}", "}"]
     module.link_in(parse("\n".join([*declarations, *definition]), context))
+    _inline_fixed(module)
     optimise(module)
     return module
 
