@@ -46,7 +46,7 @@ def looking(lowerer: Lowerer, node: Expr, scope: Scope) -> Term:
             names.function(node) if isinstance(node, Call) else names.definition(node, "def")
         ):
             binds: list[Bind] = []
-            inner = lowerer._passed(definition, children(node), scope, binds)
+            inner = lowerer.passed(definition, children(node), scope, binds)
             inside = FALSE if inner is None else looking(lowerer, definition.value, scope._replace(locals=inner))
             return apply("+", all_of(children(node)), under(binds, inside))
     return all_of(children(node))

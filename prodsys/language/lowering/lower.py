@@ -188,7 +188,7 @@ class Lowerer(Reporter):
 
     def _inlined(self, definition: Definition, call: Name, arguments: tuple[Expr, ...], scope: Scope) -> Shape:
         binds: list[Bind] = []
-        if (inner := self._passed(definition, arguments, scope, binds)) is None:
+        if (inner := self.passed(definition, arguments, scope, binds)) is None:
             return FAILED
         return bound(binds, self.shape(definition.value, Scope(inner, scope.reach, scope.caller or call)))
 
@@ -196,7 +196,7 @@ class Lowerer(Reporter):
         definition, (source, _, *further) = self.names.steps_of(node), node.arguments
         binds: list[Bind] = []
         start = held("source", self.shape(source, scope), binds)
-        inner = self._passed(definition, further, scope, binds)
+        inner = self.passed(definition, further, scope, binds)
         if inner is None or start is FAILED or scope.reach == NEVER:
             return FAILED
         searcher, function = self.interpreter.searcher(definition), node.function.name
@@ -213,7 +213,7 @@ class Lowerer(Reporter):
         arcs = self.attempt(definition.value, body, partial(graph.arcs, self.shape(definition.value, body)), None)
         return FAILED if arcs is None else bound(binds, searches.searched(function, graph, sources, arcs))
 
-    def _passed(
+    def passed(
         self, definition: Definition, arguments: Sequence[Expr], scope: Scope, binds: list[Bind]
     ) -> dict[str, Shape] | None:
         """The values of the last parameters of a def, one for each argument, unless there is an error."""
