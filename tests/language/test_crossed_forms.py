@@ -42,6 +42,8 @@ DECLARATIONS = """
         'cost len(split(wall, "#"))',
         'then word := lower("A" + upper(word[2..12]))',
         "cost int(digits) % 7",
+        "then word := min(word[i..9] + word[1..i - 1] for i in 1..x)",
+        "then word := max([word, reverse(word)])",
         "then rows[1][x] := a[1]",
         "then rows[i][a[i]] := rows[1][1] for i in 1..len(rows)",
         "cost where({i: a[i] for i in 1..3}, 1)",
@@ -103,3 +105,11 @@ def test_automatic_rules_without_an_end_are_not_interpreted_to_the_limit(first, 
         prodsys.solve(prodsys.loads(text + " goal t == 5"), engine="python")
     assert "`TICK` leads to: t = 1000002" in error.value.diagnostics[0].notes
     assert len(interpreted) < 50_000
+
+
+def test_an_assertion_about_the_numbers_of_a_line_points_to_that_line():
+    text = """const input = ""  const rows = [numbers(line) for line in lines(input)]
+        assert all(len(row) == 2 for row in rows), "two numbers"  state x: bool  start x = true"""
+    with pytest.raises(InputError, match="two numbers") as error:
+        prodsys.loads(text, input="5 10\n4 2 1\n6 7\n")
+    assert error.value.diagnostics[0].span.text == "4 2 1"

@@ -80,8 +80,10 @@ def note_picture_text(text: str, picture: Table) -> None:
 
 
 def place_of(value: Value, start: int = 0, end: int | None = None) -> Span | None:
-    """Where a text stands, or the part of it between two offsets; or a row of a sheet."""
+    """Where a text stands, or the part of it between two offsets; or a row of a sheet, or a list cut from a text."""
     trail = _TRAIL.get()
+    if trail and isinstance(value, list):
+        return next((place_of(cut.whole) for cut in trail.cuts if cut.values is value), None)
     if trail is None or not (isinstance(value, tuple) or (isinstance(value, str) and len(value) > 1)):
         return None  # Python shares equal numbers and characters, so their identity says nothing
     if isinstance(value, str):

@@ -12,7 +12,7 @@ from prodsys.language import functions, operations, sequences
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import aggregates, arrays, scalars, sets, walks
 from prodsys.language.lowering.codes import opened, tabulated
-from prodsys.language.lowering.comprehensions import has_items, rounds
+from prodsys.language.lowering.comprehensions import has_items, only_leaf, rounds
 from prodsys.language.lowering.items import Joined, Reversed, Row, Sliced, is_sequence, with_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
@@ -218,4 +218,19 @@ def combined(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
 
             has_repeat = walks.folded("or", walks.placed(values(), repeated), lambda term: term)
             return sets.evaluated(values(), Truth(apply("not", has_repeat)))
-    return scalars.extreme(name, values())
+    return extreme(name, values(), values)
+
+
+def extreme(name: str, walk: Walk[Shape], held_copy: Callable[[], Walk[Shape]]) -> Shape:
+    """`min` or `max`. Lists that can have too many values to be numbered are compared, each with all the others."""
+
+    def if_unbeaten(ours: Shape) -> Walk[Shape]:
+        is_no_better = partial(scalars.compare, "<=" if name == "min" else ">=", ours)
+        return walks.given(walks.folded("and", held_copy(), is_no_better), walks.of(ours))
+
+    try:
+        return scalars.extreme(name, walk)
+    except Misuse:
+        if not any(map(has_items, walks.leaves(walk))):
+            raise
+    return only_leaf(lambda: walks.expanded(held_copy(), if_unbeaten))

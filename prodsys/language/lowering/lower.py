@@ -299,9 +299,8 @@ class Lowerer(Reporter):
             case "[]":
                 return comprehensions.computed(partial(self._members, node, scope))
             case "min" | "max" as name:
-                return scalars.extreme(
-                    name, self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
-                )
+                values = self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
+                return lists.extreme(name, values, partial(self._members, node, scope))
         return self._collection(node, scope)
 
     def _members(self, node: Comprehension, scope: Scope) -> Walk[Shape]:
