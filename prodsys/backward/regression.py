@@ -207,7 +207,8 @@ class Regression:
 
     @cached_property
     def _most_parts(self) -> int:
-        return min(max(_SHARED_PARTS // max(len(self.runner.instances), 1), _LEAST_PARTS), MOST_PARTS)
+        weight = len(self.runner.instances) * (4 if self.model.automatic else 1)
+        return min(max(_SHARED_PARTS // max(weight, 1), _LEAST_PARTS), MOST_PARTS)
 
     def _new_splits(self, move: int) -> Splits:
         return Splits(self.runner, self.boxes, partial(self.run, move), self.attainable, self._is_strict and move >= 0)

@@ -64,6 +64,7 @@ class Splits:
         self, runner: Runner, boxes: Boxes, run: Callable[[Region], Outcome], region: Region, strict: bool = False
     ) -> None:
         self._runner, self._boxes, self._run, self._is_strict = runner, boxes, run, strict
+        self._patience = 1 if runner.model.automatic else 8  # splits for each part allowed; settling is slow
         self._root = _Part(region, boxes.packed(region), 0)
         with runner.evaluator.watching() as reads:
             outcome = run(region)
@@ -84,7 +85,8 @@ class Splits:
         cells: dict[int, None] = {}  # those that were split
         done = 0
         while done < len(unsure):
-            if len(unsure) - done + len(exact) // 4 > most and (rough := _roughly([*exact, *unsure[done:]])):
+            parts = max(len(unsure) - done + len(exact) // 4, done // self._patience)
+            if parts > most and (rough := _roughly([*exact, *unsure[done:]])):
                 return rough
             part, _, cause = unsure[done]
             done, cells[cause.cell] = done + 1, None

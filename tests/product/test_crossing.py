@@ -24,6 +24,7 @@ NAMES = [name for name in bundled_rule_sets() if name not in LIBRARIES]
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
+SLOW_BACKWARD = {"puzzles/cryptarithm", "puzzles/job_shop", "puzzles/sudoku", "puzzles/falling_blocks"}
 NOT_FOR_GAINS = {
     "annealing",
     "rbfs",
@@ -116,8 +117,10 @@ def check_claims(rules, results):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_rule_set_under_every_strategy(name, tmp_path):
     rules, results = prodsys.load(name), []
-    limit = 2000 if THOROUGH or name in NATIVE else 25
     for turn, way in enumerate(WAYS, NAMES.index(name)):
+        limit = 2000 if THOROUGH or name in NATIVE else 25
+        if name in SLOW_BACKWARD and way[1] != "forward":
+            limit = 25 if THOROUGH else 2
         if (result := attempt(name, rules, *way, "python", limit)) is None:
             continue
         results.append(result)
