@@ -83,4 +83,12 @@ def _misuse(error: click.UsageError) -> Diagnostic:
     hint = f"see `{context.command_path if context else 'prodsys'} --help`"
     if context and "problem" in context.params and type(error) is click.UsageError:  # a word too many
         hint = f"a problem goes after `--problem`, data after `--input`, and a value with spaces in quotes; {hint}"
+    if isinstance(error, click.NoSuchOption) and (others := _commands_with(error.option_name)):
+        return Diagnostic(f"`{error.option_name}` is an option only of {quoted(others)}", None, hint)
     return Diagnostic(message[:1].lower() + message[1:], None, hint)
+
+
+def _commands_with(option: str) -> list[str]:
+    return [
+        name for name in COMMANDS if (command := load(name)) and any(option in each.opts for each in command.params)
+    ]

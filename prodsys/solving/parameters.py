@@ -18,6 +18,7 @@ from prodsys.search.parameters import REQUIRED, keywords_of
 from prodsys.solving.heuristics import Given, written
 
 Params = str | Iterable[str] | Mapping[str, Any]
+_OPTIONS = ("bound", "weight", "width", "ties", "order", "resolve", "seed")  # easily taken for parameters
 
 
 def values_of(given: Params, read: Callable[[str], Any] | None = None, option: str = "param") -> dict[str, Any]:
@@ -77,7 +78,8 @@ def check_all_taken(
                 if known
                 else "`--param` sets those after `*` in a function's heading"
             )
-            raise InputError(Diagnostic(message, None, similar(name, known), (offer,)))
+            hint = f"it has an option of its own: write `--{name}`" if name in _OPTIONS else similar(name, known)
+            raise InputError(Diagnostic(message, None, hint, (offer,)))
 
 
 def for_strategy(strategy: Strategy, values: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:

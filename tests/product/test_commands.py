@@ -69,6 +69,8 @@ def test_each_ending_has_its_exit_code(words, code, status, reason, capsys):
         ("mine.rules", "`prodsys solve FILE`"),
         ("solve jugs six_three", "after `--problem`"),
         ("solve maze level.txt", "after `--input`"),
+        ("solve tiles --depth 4", "only of `compare`, `sample`"),
+        ("solve tiles --strategy astar --param weight=2", "write `--weight`"),
         ("solve blocks --bound many", "`prodsys solve --help`"),
         ("solve blocks --strategy A*", "did you mean `astar`"),
         ("solve blocks --strategy homework:search", "`homework.py:search`"),
