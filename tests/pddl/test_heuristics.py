@@ -115,3 +115,18 @@ def test_rules_that_cannot_be_split_are_relaxed_too(name):
     rules = prodsys.loads("state x: 0..99999999\nrule HALVE then x := x // 2\nstart x = 7777777\ngoal x == 0")
     assert 1 < resolve(rules, name, Monitor()).function.python()(rules.model.starts[0]) <= 23
     assert prodsys.solve(rules, heuristic=name, engine="python").cost == 23
+
+
+def test_auto_does_without_derived_cells_where_they_do_not_flatten(tmp_path, monkeypatch):
+    (tmp_path / "domain.pddl").write_text("""
+        (define (domain lamps) (:requirements :adl :derived-predicates) (:predicates (on ?x) (seen ?x) (lit))
+          (:derived (lit) (exists (?x) (on ?x)))
+          (:action switch :parameters (?x) :effect (on ?x))
+          (:action look :parameters (?x) :precondition (lit) :effect (when (on ?x) (seen ?x))))""")
+    (tmp_path / "task.pddl").write_text(
+        "(define (problem two) (:domain lamps) (:objects a b) (:init) (:goal (and (seen a) (seen b))))"
+    )
+    monkeypatch.setattr("prodsys.cases.flatten.MOST_CASES", 0)
+    rules = prodsys.load(tmp_path / "domain.pddl", problem=tmp_path / "task.pddl")
+    assert resolve(rules, "auto", Monitor()).function.python()(rules.model.starts[0]) == 2
+    assert prodsys.solve(rules, heuristic="auto", engine="python").cost == 4
