@@ -136,8 +136,8 @@ def _from_python_to_native(procedure: Procedure, python: Callable[[], Context], 
 
 
 def _has_gone_native(space: Space) -> bool:
-    made = space.successors.native
-    return bool(made and made.cache_info().currsize and made())
+    made = space.successors.native  # with derived predicates it is made anew for each search, and has no cache
+    return bool(made and hasattr(made, "cache_info") and made.cache_info().currsize and made())
 
 
 def _native_policy(procedure: Procedure, native: Context) -> NativePolicy:
