@@ -24,7 +24,9 @@ NAMES = [name for name in bundled_rule_sets() if name not in LIBRARIES]
 NATIVE = NAMES if THOROUGH else ["graph", "jugs", "tictactoe"]
 WAYS = list(product([each.name for each in prodsys.strategies()], ["forward", "backward", "both"]))
 OUTPUTS = ["text", "json", "trace", "markdown", "jsonl", "report", "draw"]
+# Each expansion of these takes long backward, so unless the test is thorough only `bfs` goes that way.
 SLOW_BACKWARD = {"puzzles/cryptarithm", "puzzles/job_shop", "puzzles/sudoku", "puzzles/falling_blocks"}
+SLOW_BACKWARD |= {"puzzles/twenty_four", "puzzles/water_sort"}
 NOT_FOR_GAINS = {
     "annealing",
     "rbfs",
@@ -120,6 +122,8 @@ def test_a_rule_set_under_every_strategy(name, tmp_path):
     for turn, way in enumerate(WAYS, NAMES.index(name)):
         limit = 2000 if THOROUGH or name in NATIVE else 25
         if name in SLOW_BACKWARD and way[1] != "forward":
+            if not THOROUGH and way[0] != "bfs":
+                continue
             limit = 25 if THOROUGH else 2
         if (result := attempt(name, rules, *way, "python", limit)) is None:
             continue
