@@ -5,7 +5,7 @@ itself, so each caller splits only as far as its own question needs. In a single
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from prodsys.cases.approximate import Approximator, between, either, possible, u
 from prodsys.cases.case import EVERYWHERE, sizes_of
 from prodsys.cases.ground import GroundModel
 from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of
-from prodsys.cases.regions import Region, split
+from prodsys.cases.regions import Region
 from prodsys.cases.writes import Effects, Writes
 from prodsys.ir.model import MOST_FIRINGS, Bind, Model, Rule
 from prodsys.ir.terms import Apply, Const, Fold, Let, Term
@@ -74,23 +74,6 @@ class Runner:
         """Where all the conditions may hold, as the outcome of a move that writes nothing."""
         self.evaluator.partners = defaultdict(set)
         return self._attempt(lambda: ({}, 0) if all(self._require(*each) for each in conditions) else None, region)
-
-    def outcomes(self, move: int, region: Region, cells: Collection[int], most: int) -> Iterator[Outcome]:
-        """Those of at most `most` parts of the region, which is split while it is unclear what happens to `cells`.
-
-        Parts in which the move neither applies nor makes a mistake are left out.
-        """
-        pending = [region]
-        for part in pending:
-            outcome = self.run(move, part)
-            values = [value for cell, value in outcome.writes.items() if cell in cells]
-            causes = [outcome.mistake, *(each.cause for each in values if isinstance(each, Open)), outcome.cost]
-            cause = next((cause_of(each) for each in causes if isinstance(each, Varying | Open)), None)
-            pieces = split(part, cause, self.sizes) if cause and len(pending) < most else []
-            if 1 < len(pieces) <= most - len(pending):
-                pending += pieces
-            elif outcome.region is not None or outcome.mistake:
-                yield outcome
 
     def changes(self, writes: Mapping[int, Value], region: Region) -> Value:
         """Whether these writes change the state."""
