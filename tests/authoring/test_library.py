@@ -8,9 +8,10 @@ import prodsys
 from prodsys.files import bundled_rule_sets
 from prodsys.search.catalog import PATH
 
-FORWARD_ONLY = {"cryptarithm", "magic_square", "sudoku", "twenty_four", "water_sort"}  # too many cases to invert
-FORWARD_ONLY |= {"falling_blocks", "job_shop", "knapsack", "sokoban_pushes"}
-SLOW_BACKWARD = {"dominoes", "fifteen", "freecell", "klotski", "knight", "rush_hour", "zebra"}
+# A whole backward search of these takes seconds, or is hopeless. The crossing test takes each a few steps backward.
+SLOW_BACKWARD = {"cryptarithm", "dominoes", "falling_blocks", "fifteen", "freecell", "job_shop", "klotski", "knapsack"}
+SLOW_BACKWARD |= {"knight", "magic_square", "nonogram", "rush_hour", "sokoban_pushes", "sudoku", "twenty_four"}
+SLOW_BACKWARD |= {"water_sort", "zebra"}
 
 
 def answers():
@@ -51,10 +52,10 @@ def test_check_finds_no_mistake_and_no_unused_name(name):
     assert not [each for each in result.warnings if each.kind == "unused"]
 
 
-@pytest.mark.parametrize("name", [each for each in BASES if each.split("/")[-1] not in FORWARD_ONLY | SLOW_BACKWARD])
+@pytest.mark.parametrize("name", [each for each in BASES if each.split("/")[-1] not in SLOW_BACKWARD])
 def test_backward_search_agrees(name):
     rules = prodsys.load(name)
     forward = prodsys.solve(rules, engine="python")
     if rules.kind == PATH and rules.model.has_goal:
-        assert prodsys.solve(rules, direction="backward", engine="python").cost == forward.cost
+        assert prodsys.solve(rules, direction="backward", engine="python", time_limit=60).cost == forward.cost
     assert prodsys.verify(rules, str(forward.tree) if forward.tree else forward.plan).status == "ok"
