@@ -65,6 +65,4 @@ def _with_native(
         assert inner.native is not None
         return Routine(getattr(packed_derived, name), packed_derived.Deriver(ground, wide, inner.native()))
 
-    function = Function(python)
-    function.native = native  # type: ignore[assignment]  # made anew for each search, since it has scratch space
-    return function
+    return Function(python, native, keep=False)  # it has scratch space

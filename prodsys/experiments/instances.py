@@ -71,7 +71,7 @@ def swept(text: str) -> Sequence[Any]:
 
 
 def instances(
-    subjects: Sequence[Subject],
+    subjects: Sequence[Any],
     problems: Sequence[str],
     every: bool,
     inputs: Sequence[File],
@@ -80,13 +80,17 @@ def instances(
     starts: Starts | None,
 ) -> Iterator[Instance]:
     written = [each for each in subjects if _is_written(each)]
-    files: list[Any] = [each for each in subjects if not _is_written(each)]
     if written and (inputs or after or starts):
         raise InputError("`input`, `after` and `depth` need a rule file")
-    yield from _written(written, problems, overrides)
-    texts = _texts(overrides) if files else ()
+    if (problems or overrides) and not all(isinstance(each, str) for each in written):
+        raise InputError("`problem` and `set` need a rule file, or a function that makes problems")
+    groups = _grouped(each for each in written if not isinstance(each, str))
+    texts = _texts(overrides) if len(written) < len(subjects) else ()
     layers = [layered(each, texts) for each in inputs] or [texts]
-    for subject in files:
+    for subject in subjects:
+        if _is_written(subject):
+            yield from _made(subject, problems, overrides) if isinstance(subject, str) else _take(subject, groups)
+            continue
         loader = _loader(subject, every)
         for each in layers:
             for name, parameters, rules in _variants(subject, loader, problems, every, each):
@@ -98,19 +102,19 @@ def _is_written(subject: Subject) -> bool:
     return isinstance(subject, Problem | Mapping) or names_python(subject)
 
 
-def _written(subjects: Sequence[Any], chosen: Sequence[str], overrides: Overrides) -> Iterator[Instance]:
+def _grouped(subjects: Iterable[Any]) -> dict[str, list[Problem[Any]]]:
     """Problems of one name are its samples, and are averaged."""
     groups: dict[str, list[Problem[Any]]] = {}
     for subject in subjects:
-        if isinstance(subject, str):
-            yield from _made(subject, chosen, overrides)
-            continue
-        if chosen or overrides:
-            raise InputError("`problem` and `set` need a rule file, or a function that makes problems")
         for name, problems in by_name(subject).items():
             groups.setdefault(name or type(problems[0]).__name__, []).extend(problems)
-    for name, problems in groups.items():
-        yield from _samples(name, {}, problems)
+    return groups
+
+
+def _take(subject: Any, groups: dict[str, list[Problem[Any]]]) -> Iterator[Instance]:
+    """A group is listed where its first problem was given."""
+    for name in _grouped([subject]):
+        yield from _samples(name, {}, groups.pop(name, []))
 
 
 def _made(reference: str, chosen: Sequence[str], overrides: Overrides) -> Iterator[Instance]:

@@ -120,7 +120,7 @@ def _from_python_to_native(procedure: Procedure, python: Callable[[], Context], 
         return False
 
     is_ready = False
-    if _has_gone_native(native.space):
+    if native.space.successors.is_linked:
         if is_final(trial := _attempt(procedure, python(), min(most, _FEW))):
             return trial
         with monitor.stoppable():
@@ -133,11 +133,6 @@ def _from_python_to_native(procedure: Procedure, python: Callable[[], Context], 
             return trial
     again = _attempt(procedure, native, most)
     return again if again.has_begun else trial  # a limit met while compiling leaves the trial's work to report
-
-
-def _has_gone_native(space: Space) -> bool:
-    made = space.successors.native  # with derived predicates it is made anew for each search, and has no cache
-    return bool(made and hasattr(made, "cache_info") and made.cache_info().currsize and made())
 
 
 def _native_policy(procedure: Procedure, native: Context) -> NativePolicy:

@@ -24,9 +24,18 @@ class Function(Generic[T]):
     bits of its cost as a float, then the child's words; it gives their number. -1 or NaN means a run-time mistake.
     """
 
-    def __init__(self, python: Callable[[], Callable[[State], T]], native: Callable[[], Routine] | None = None) -> None:
+    def __init__(
+        self, python: Callable[[], Callable[[State], T]], native: Callable[[], Routine] | None = None, keep: bool = True
+    ) -> None:
+        """Unless it is to be kept, the native form is made anew for each search."""
         self.python = cache(python)
-        self.native = cache(native) if native else None
+        self._kept = cache(native) if native and keep else None
+        self.native = self._kept or native
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether its machine code is at hand from an earlier search."""
+        return bool(self._kept and self._kept.cache_info().currsize and self._kept())
 
     @staticmethod
     def plain(function: Callable[[State], T]) -> Function[T]:
