@@ -42,6 +42,8 @@ def looking(lowerer: Lowerer, node: Expr, scope: Scope) -> Term:
         case Comprehension(_, _, _, body, loops):
             rounds = lowerer.loops(loops, scope, lambda inner: walks.of(looking(lowerer, body, inner)))
             return walks.folded("+", rounds, lambda term: term)
+        case Call(_, _, (sources, _, *passed_on)) if names.is_search(node):
+            return all_of((sources, *passed_on))
         case Name() | Call() if definition := (
             names.function(node) if isinstance(node, Call) else names.definition(node, "def")
         ):
