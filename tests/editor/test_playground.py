@@ -140,7 +140,8 @@ def test_the_editor_knows_the_language(visit):
     expect(page.locator(".cm-lintRange-error")).to_have_text("层")
     expect(page.locator("#marks")).to_contain_text("did you mean 层数?")
     page.keyboard.press("Control+Space")
-    page.locator(".cm-completionLabel", has_text="层数").click()
+    offered = page.locator(".cm-tooltip-autocomplete:not(.cm-tooltip-autocomplete-disabled)")  # a stale list is inert
+    offered.locator(".cm-completionLabel", has_text="层数").click()
     expect(page.locator("#marks")).to_have_text("No errors")
     expect(page.locator("#moves")).to_have_text("UP")
 

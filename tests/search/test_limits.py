@@ -71,7 +71,7 @@ def test_an_exception_in_the_progress_callback_ends_the_job():
 def test_a_limit_stops_the_loading_of_a_file(command, tmp_path, monkeypatch):
     monkeypatch.setattr(monitor, "_GRACE", 0)
     file = tmp_path / "slow.rules"
-    file.write_text("const S = sum(i * j % 7 for i in 1..900 for j in 1..900)\n" + LINE)
+    file.write_text("const S = sum(i * j % 7 for i in 1..4000 for j in 1..4000)\n" + LINE)
     result = command(file, time_limit=0.05)
     assert (result.status, result.reason, result.seconds) == ("incomplete", "time", 0)
 

@@ -31,7 +31,9 @@ class Awkward:
 
 
 @pytest.fixture
-def printed(capsys):
+def printed(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # a command may draw a picture
+
     def run(command, code=0):
         assert cli.run(["solve", *shlex.split(command)]) == code
         return capsys.readouterr().out
