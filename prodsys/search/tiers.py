@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from prodsys.native.cores import Task
+from prodsys.native.cores import Task, cores
 from prodsys.native.resources import why_no_native_tier
 from prodsys.search.monitor import Monitor
 
@@ -40,7 +40,7 @@ class NativePolicy:
         """Whether to go native after so many seconds in Python. Raises `Stopped` at a limit."""
         if not self._is_possible or spent < LOADING:
             return False
-        while self._needs and (self._is_ready() or spent >= PATIENCE):
+        while self._needs and (self._is_ready() or (spent >= PATIENCE and self._has_spare_core())):
             needed = self._monitor.wait(self._needs.pop(0), abandon=True)  # asking may generate code
             self._missing += [each for each in needed if each.entry not in self._begun and not each.is_cached()]
         if self._missing and spent >= _COMPILING:
@@ -49,6 +49,10 @@ class NativePolicy:
 
     def _is_ready(self) -> bool:
         return not self._missing and all(task.finished.is_set() or not task.started for task in self._tasks)
+
+    def _has_spare_core(self) -> bool:
+        """A second compiler must not take the core on which Python works."""
+        return 1 + len(self._tasks) < cores(within_quota=False)
 
     def _begin_compiling(self) -> None:
         from prodsys.native.background import compile_aside
