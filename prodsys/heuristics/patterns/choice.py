@@ -28,9 +28,10 @@ _LEAST_SHARE_OF_TRIAL = 0.95  # larger patterns may be worse ones: below this sh
 _LEAST_PAIR_WORK = 300_000
 _MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
 _MOST_IN_ALL = 4096  # the same for the table of all features, which is worth more
-# How many times greater the mean of saturated tables must be than that of a sum, since they take longer to build;
-# and than that of the best of several tables, which is less than the mean of their greatest.
-_MARGIN_OVER_SUM, _MARGIN_OVER_GREATEST = 1.05, 1.3
+# How many times greater the mean of saturated tables must be than that of the best plain recipe, since they take longer
+# to build. Patterns that were chosen for their greatest need more: they are all large, and the mean of the best of them
+# is less than the mean of their greatest.
+_MARGIN_BETWEEN_SUMS, _MARGIN_OTHERWISE = 1.05, 1.3
 
 
 class SizeLimits(NamedTuple):
@@ -110,14 +111,15 @@ class Chooser:
         tried = [(recipe, self._fitting(recipe, trial, Counter())) for recipe in recipes]
         scores = [(self._trial_mean(recipe, patterns), recipe, patterns) for recipe, patterns in tried]
         best_mean, best, _ = max(scores, key=itemgetter(0))
-        to_beat = best_mean * (_MARGIN_OVER_SUM if best.is_sum else _MARGIN_OVER_GREATEST)
+        plain_mean, plain = best_mean, best
         for is_sum in (True, False):
             _, recipe, patterns = max((each for each in scores if each[1].is_sum == is_sum), key=itemgetter(0))
             work = sum(len(self.task.changers[feature]) for each in patterns for feature in each.features)
             if len(patterns) > 1 and work <= budget.entries:
                 mean = sum(table.mean for table in build_saturated(self.task, patterns, self._monitor))
-                if mean > to_beat:
-                    best, best_mean, to_beat = recipe._replace(saturates=True), mean, mean
+                margin = _MARGIN_BETWEEN_SUMS if plain.is_sum and is_sum else _MARGIN_OTHERWISE
+                if mean > max(plain_mean * margin, best_mean):
+                    best, best_mean = recipe._replace(saturates=True), mean
         return best, best_mean
 
     def _trial_mean(self, recipe: Recipe, patterns: list[Pattern]) -> float:
