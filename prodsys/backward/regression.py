@@ -16,8 +16,8 @@ from prodsys.backward.boxes import Boxes, Packed, Spans
 from prodsys.backward.lists import WellFormed
 from prodsys.backward.residuals import GOAL, Residual, Tester
 from prodsys.backward.splits import Origin, Splits
-from prodsys.cases.approximate import codes_of
 from prodsys.cases.flatten import Flattener
+from prodsys.cases.open_values import codes_of
 from prodsys.cases.outcomes import Outcome, Runner, Test
 from prodsys.cases.partial import Varying
 from prodsys.cases.regions import Region, all_codes, holding, hull, interval, is_wide, listed, region_of

@@ -11,8 +11,8 @@ from operator import or_
 from typing import NamedTuple
 
 from prodsys.backward.boxes import Boxes, Packed, around, is_inside
-from prodsys.cases.approximate import codes_of, possible
 from prodsys.cases.case import set_of
+from prodsys.cases.open_values import codes_of, possible
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
 from prodsys.cases.regions import Region, common, split

@@ -5,15 +5,15 @@ in every state that makes no mistake. A term that it does not understand is anyt
 names its *cause*, the split that would say more, and so does each possible mistake. In a single state all is exact.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from itertools import compress, product, repeat
-from math import inf
+from itertools import repeat
 
+from prodsys.cases.arithmetic import Arithmetic
 from prodsys.cases.case import every, is_single, members, only
+from prodsys.cases.open_values import between, either, one_of, possible, unrelated, where
 from prodsys.cases.partial import (
-    Evaluator,
     Failure,
     Names,
     Open,
@@ -22,94 +22,23 @@ from prodsys.cases.partial import (
     Varying,
     bounds,
     cause_of,
-    fails,
-    power,
     spread,
     varying,
 )
-from prodsys.cases.regions import Codes, Region, cut_at, holding, interval, is_wide
+from prodsys.cases.regions import Region, cut_at, is_wide
 from prodsys.cases.shortcuts import Shortcut
-from prodsys.ir import build
-from prodsys.ir.budget import Budget
-from prodsys.ir.build import COMPARISONS, OPERATORS
+from prodsys.ir.build import OPERATORS
 from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
 from prodsys.ir.walk import subterms
 
-MOST_VALUES = 256  # of an open value that lists them
-_MOST_PAIRS = 1024  # of operands that are tried one by one
 MOST_ROUNDS = 4096  # of a loop whose ends are not known
 
 Branch = Callable[[Region], Value]
 
 
-def possible(value: Value) -> Collection[Number] | None:
-    """All that it may be, unless that is long or not known."""
-    if isinstance(value, Varying):
-        return set(value.values)
-    if not isinstance(value, Open):
-        return (value,)
-    if value.among is None and not isinstance(value.low, float) and value.high - value.low < MOST_VALUES:
-        return range(value.low, int(value.high) + 1)
-    return value.among
-
-
-def codes_of(value: Value, size: int) -> Codes:
-    """The codes that a value may give to a cell of this size."""
-    if (values := possible(value)) is not None:
-        return holding(map(int, values), size)
-    low, high = bounds(value)
-    return interval(int(low), int(high), size)
-
-
-def where(condition: Varying, truth: bool) -> int:
-    """The codes for which a condition has this truth."""
-    holds = sum(compress(_bits(condition.codes), condition.values))
-    return holds if truth else condition.codes ^ holds
-
-
-@lru_cache(4096)
-def _bits(codes: int) -> list[int]:
-    return [1 << code for code in members(codes)]
-
-
 @lru_cache(4096)
 def _cell(cell: int, codes: int) -> Value:
     return only(codes) if is_single(codes) else Varying(cell, codes, members(codes))
-
-
-@lru_cache(4096)
-def _is_code(cell: int, codes: int, code: int, truth: bool) -> Value:
-    """The commonest test: whether a cell holds a code."""
-    return varying(cell, codes, [(each == code) == truth for each in members(codes)])
-
-
-def one_of(values: Iterable[Number], cause: Varying) -> Value:
-    among = frozenset(values)
-    if len(among) == 1:
-        return min(among)
-    return Open(min(among), max(among), cause, among if len(among) <= MOST_VALUES else None)
-
-
-def between(low: Number, high: Number, cause: Varying) -> Value:
-    return low if low == high else Open(low, high, cause)
-
-
-def either(values: Sequence[Value], cause: Varying) -> Value:
-    """One of these values, and the cause decides which."""
-    if values.count(values[0]) == len(values):
-        return values[0]
-    sets = list(map(possible, values))
-    if None not in sets:
-        return one_of((value for each in sets for value in each or ()), cause)
-    limits = [bound for each in values for bound in bounds(each)]
-    return between(min(limits), max(limits), cause)
-
-
-def unrelated(value: Value, cause: Varying) -> Value:
-    """With the same possible values, but no longer tied to a cell."""
-    if isinstance(value, Varying):
-        return one_of(value.values, cause)
-    return value._replace(cause=cause, shift=None) if isinstance(value, Open) else value
 
 
 def _inside(low: Number, high: Number, value: Number) -> Number:
@@ -118,15 +47,13 @@ def _inside(low: Number, high: Number, value: Number) -> Number:
     return value
 
 
-class Approximator(Evaluator):
+class Approximator(Arithmetic):
     def __init__(self, sizes: Sequence[int], check: Callable[[], None]) -> None:
-        super().__init__(sizes, Budget(inf, check))
-        self.doubt: Varying | None = None  # the cause of the first possible mistake. `Failure` is a certain one
+        super().__init__(sizes, check)
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
         self._shortcuts: dict[int, Shortcut] = {}  # by the identity of the term
         self._reads: set[int] | None = None
-        self.is_learning = False  # only then do `partners` change, so that a region is always split alike
 
     @contextmanager
     def watching(self) -> Iterator[set[int]]:
@@ -142,10 +69,6 @@ class Approximator(Evaluator):
         if self._reads is not None:
             named = {each.variable for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
             self._reads.update(*(range(each.first, each.first + each.size) for each in named))
-
-    def suspect(self, value: Varying | Open) -> None:
-        """Whether there is a mistake depends on this value."""
-        self.doubt = self.doubt or cause_of(value)
 
     def value(self, term: Term, names: Names, box: Region) -> Value:
         if type(term) is Const:
@@ -227,86 +150,6 @@ class Approximator(Evaluator):
             if isinstance(end, Varying | Open) and bounds(last)[1] - bounds(first)[0] > MOST_ROUNDS:
                 return cause_of(end)
         return None
-
-    def combine(self, name: str, left: Value, right: Value) -> Value:
-        if isinstance(left, Open):
-            return self._open(name, left.cause, left, right)
-        if isinstance(right, Open):
-            return self._open(name, right.cause, left, right)
-        if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
-            return self._open(name, self._pivot(left, right), left, right)
-        if name in ("==", "!=") and type(left) is Varying and type(right) is int and left.values is members(left.codes):
-            return _is_code(left.cell, left.codes, right, name == "==")
-        return self._map(power if name == "**" and isinstance(bounds(left)[0], float) else OPERATORS[name], left, right)
-
-    def _pivot(self, left: Varying, right: Varying) -> Varying:
-        """Of two cells, the one that is combined with more others."""
-        if self.is_learning:
-            self.partners[left.cell].add(right.cell)
-            self.partners[right.cell].add(left.cell)
-        return min(left, right, key=lambda each: len(set(each.values)) / (len(self.partners[each.cell]) or 1))
-
-    def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
-        self.work(2)
-        if (shifted := self._shifted(name, *operands)) is not None:
-            return shifted
-        sets = [each for each in map(possible, operands) if each is not None]
-        if len(sets) == len(operands):
-            if name in ("==", "!="):
-                return int(name == "!=") if set(sets[0]).isdisjoint(sets[1]) else Open(0, 1, cause)
-            if name not in COMPARISONS and len(sets[0]) * len(sets[-1]) <= _MOST_PAIRS:
-                function = power if name == "**" and isinstance(bounds(operands[0])[0], float) else OPERATORS[name]
-                return self._each(function, list(product(*sets)), cause)
-        limits = list(map(bounds, operands))
-        if name in COMPARISONS:
-            return super()._open(name, cause, *operands)
-        try:
-            term = build.apply(name, *(build.local("operand", low, high) for low, high in limits))
-        except build.TooLarge:
-            raise Split(cause) from None
-        if term.may_fail:
-            self.suspect(cause)
-        return Open(term.low, term.high, cause) if term.may_fail else between(term.low, term.high, cause)
-
-    def _shifted(self, name: str, left: Value, right: Value | None = None) -> Value | None:
-        """A wide cell that is moved by a number, or compared with one, need not be halved again and again."""
-        wide, number = (left, right) if isinstance(left, Open) else (right, left)
-        if not (isinstance(wide, Open) and wide.shift is not None and isinstance(number, int)):
-            return None
-        if name == "+" or (name == "-" and wide is left):
-            step = number if name == "+" else -number
-            return Open(wide.low + step, wide.high + step, wide.cause, shift=wide.shift + step)
-        if name not in COMPARISONS or right is None:
-            return None
-        code, is_strict = number - wide.shift, name in (("<", ">=") if wide is left else (">", "<="))
-        starts = (code, code + 1) if name in ("==", "!=") else (code,) if is_strict else (code + 1,)
-        return super()._open(name, cut_at(wide.cause.cell, *starts), left, right)
-
-    def _each(self, function: Callable[..., Number], choices: Sequence[tuple[Number, ...]], cause: Varying) -> Value:
-        self.work(len(choices) // 16)
-        try:
-            return one_of([function(*each) for each in choices], cause)
-        except (ArithmeticError, ValueError):
-            if not (values := [function(*each) for each in choices if not fails(function, *each)]):
-                raise Failure from None
-            self.suspect(cause)
-            return one_of(values, cause)
-
-    def _map(self, function: Callable[..., Number], left: Value, right: Value | None = None) -> Value:
-        try:
-            return super()._map(function, left, right)
-        except Split as split:
-            if isinstance(left, Open):
-                raise
-            failing = split.by
-        self.suspect(failing)
-        operands = [left] if right is None else [left, right]
-        rows = list(
-            zip(*(each.values if isinstance(each, Varying) else repeat(each) for each in operands), strict=False)
-        )
-        safe = rows[failing.values.index(False)]
-        values = [function(*(safe if bad else row)) for row, bad in zip(rows, failing.values, strict=True)]
-        return varying(failing.cell, failing.codes, values)
 
     def _apply(self, term: Apply, names: Names, box: Region) -> Value:
         name = term.operator

@@ -10,9 +10,10 @@ from functools import cached_property, partial
 from math import inf
 from typing import NamedTuple
 
-from prodsys.cases.approximate import Approximator, between, either, possible, unrelated, where
+from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE, sizes_of
 from prodsys.cases.ground import GroundModel
+from prodsys.cases.open_values import between, either, possible, unrelated, where
 from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of
 from prodsys.cases.regions import Region
 from prodsys.cases.writes import Effects, Writes

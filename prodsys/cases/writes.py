@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
-from prodsys.cases.approximate import Approximator, between, possible, unrelated
+from prodsys.cases.approximate import Approximator
+from prodsys.cases.open_values import between, possible, unrelated
 from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, cause_of
 from prodsys.cases.regions import Region
 from prodsys.ir.effects import Path, Walker, assignments, terms_of

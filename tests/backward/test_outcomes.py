@@ -9,7 +9,7 @@ from hypothesis import given, settings, strategies
 
 import prodsys
 from prodsys.cases import regions
-from prodsys.cases.approximate import codes_of
+from prodsys.cases.open_values import codes_of
 from prodsys.cases.outcomes import Runner
 from prodsys.cases.partial import Open, Varying, bounds, spread
 from prodsys.cases.regions import all_codes, holding, listed, region_of, split

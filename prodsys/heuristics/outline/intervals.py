@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from prodsys.cases.approximate import possible
 from prodsys.cases.case import Box, every, set_of
+from prodsys.cases.open_values import possible
 from prodsys.cases.partial import Value, bounds
 from prodsys.cases.regions import Codes, Region, is_wide
 from prodsys.ir.model import Cells

@@ -13,8 +13,9 @@ from functools import reduce
 from itertools import zip_longest
 from operator import and_, attrgetter
 
-from prodsys.cases.approximate import Approximator, between
+from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE, Case, Effect, every, members, set_of
+from prodsys.cases.open_values import between
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
 from prodsys.cases.regions import Region, cut_at, split
