@@ -152,6 +152,7 @@ class Model:
     # Then each rule's cost is minus its gain, and each heuristic minus its estimate. So the best plan is still the
     # cheapest, but costs and estimates may have either sign, and a plan may pass through goals.
     has_gains: bool = field(default=False, kw_only=True)
+    rounding: float | None = field(default=None, kw_only=True)  # the most by which the cost of a move is rounded
     has_goal: bool = field(default=True, kw_only=True)  # without one, and outside a game, rules fire until none applies
 
     @property

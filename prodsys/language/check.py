@@ -120,7 +120,7 @@ class _Checker:
         self._check_gains()
         scale = scale_for([*self.costs, *payoff])
         costs, ranks = (gains_as_costs if self.gains else move_costs)(self.costs, scale), _comparable(self.ranks)
-        rules = tuple(rule(cost, rank) for rule, cost, rank in zip(unscaled, costs, ranks, strict=True))
+        rules = tuple(rule(cost, rank) for rule, cost, rank in zip(unscaled, costs.terms, ranks, strict=True))
         estimates = self.each(Definition, "heuristic")
         heuristics = {each.name.name: self._heuristic(each, scale, bool(maximize)) for each in estimates}
         deadends = (each.value for each in self.each(Statement, "deadend"))
@@ -137,6 +137,7 @@ class _Checker:
             invariants=self._conditions("invariant"),
             heuristics=heuristics,
             scale=scale,
+            rounding=costs.rounding,
             symmetries=tuple(
                 Symmetry(lowered(self.lowerer, [(each, Scope())]), each.span) for each in self.each(Effects, "symmetry")
             ),

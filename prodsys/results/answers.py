@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 _SUMMARY = (
-    "status reason fired value move to_move plan said cost gain optimal solutions counted unique strategy heuristic "
-    "direction engine seconds expanded generated stored reopened visited backtracks"
+    "status reason fired value move to_move plan said cost gain optimal rounding solutions counted unique strategy "
+    "heuristic direction engine seconds expanded generated stored reopened visited backtracks"
 )
 
 
@@ -41,6 +41,7 @@ class Result:
     reason: str | None = None  # why it is incomplete
     plans: tuple[Plan, ...] = ()  # one, unless all were asked for
     optimal: Optimal | None = None
+    rounding: float | None = None  # `optimal` is of costs that were each rounded by at most this
     solutions: int | None = None
     counted: str | None = None  # what those are, such as "cheapest plans"
     unique: bool | None = None  # whether just one goal state can be reached; if two can, `plans` leads to each

@@ -216,6 +216,8 @@ class Solver:
 
 def _with_advice(result: Result, rules: RuleSet) -> Result:
     advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
+    if result.optimal in ("yes", "if-admissible"):
+        result = evolve(result, rounding=rules.model.rounding)
     return evolve(result, notation=rules.notation, has_unit_costs=rules.file.has_unit_costs, advise=advise)
 
 

@@ -1,7 +1,7 @@
 """Results in words. What `solve` prints is also a plan file: all but its moves are comments and drawings."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, floor, log10
 
 from prodsys.errors import plural
 from prodsys.results.answers import Exploration, Result, Verdict
@@ -9,9 +9,9 @@ from prodsys.views.plans import FORMATS, PlanFormat, moves_said, worth
 from prodsys.views.text import behind
 
 _OPTIMAL = {
-    "yes": "This plan is proved cheapest.",
-    "if-admissible": "This plan is cheapest if `{heuristic}` is admissible, which `prodsys check` can test.",
-    "unknown": "This plan is not proved cheapest.",
+    "yes": "This {answer} is proved {best}.",
+    "if-admissible": "This {answer} is {best} if `{heuristic}` is admissible, which `prodsys check` can test.",
+    "unknown": "This {answer} is not proved {best}.",
 }
 STOPPED = {
     "bound": "part of the space lies beyond the bound",
@@ -103,16 +103,22 @@ def _verdict(result: Result) -> Iterator[str]:
         yield from _game_verdict(result)
     elif result.tree:
         yield f"Solved{'' if result.plan is None else ' in ' + plural(len(result.plan), 'move')}, cost {result.cost}."
-        yield _OPTIMAL[result.optimal or "unknown"].format(heuristic=result.heuristic).replace("plan", "solution", 1)
+        yield _claim(result, "solution")
     elif result.plan is not None:
         lead = "Best so far:" if result.reason else "Solved in"
         yield f"{lead} {plural(len(result.plan), 'move')}, {worth(result.plans[0])}."
-        claim = _OPTIMAL[result.optimal or "unknown"]
-        yield (claim if result.gain is None else claim.replace("cheapest", "best")).format(heuristic=result.heuristic)
+        yield _claim(result, "plan")
     if result.unique is not None and result.plans:
         yield ("Unique: no other goal state can be reached." if result.unique else "Not unique: here are two.")
     if result.solutions is not None and result.counted:
         yield f"{plural(result.solutions, result.counted.removesuffix('s'))}{' so far' if result.reason else ''}."
+
+
+def _claim(result: Result, answer: str) -> str:
+    best, amounts = ("cheapest", "costs") if result.gain is None else ("best", "gains")
+    if result.rounding:
+        best += f" for {amounts} taken to {floor(-log10(result.rounding))} decimal places"
+    return _OPTIMAL[result.optimal or "unknown"].format(answer=answer, best=best, heuristic=result.heuristic)
 
 
 def _game_verdict(result: Result) -> Iterator[str]:

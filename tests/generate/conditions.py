@@ -78,4 +78,7 @@ def growth(a, depth):
 
 @form("condition", 0.5, needs="roots")
 def root(a, depth):
-    return f"(sqrt({a.number(0)} % 10) * 0.1 {a.order()} {a.pick('0.1', '0.15', '0.3')})"
+    index = a.name("i")
+    some = f"sqrt({a.number(0)} % 10 * {index}) for {index} in 1..4"
+    value = a.pick(f"sqrt({a.number(0)} % 10)", f"min({some})", f"max({some})")
+    return f"({value} * 0.1 {a.order()} {a.pick('0.1', '0.15', '0.3')})"

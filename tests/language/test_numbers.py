@@ -34,6 +34,10 @@ def solved(text, **options):
         (100, "100 * 1.05 ** a == 115.7625", 2),
         (100, "100 * 1.05 ** a // 1 == 207", 14),
         (100, "sqrt(a) * 0.1 == 0.3", 8),
+        (30, f"sum([{', '.join(['sqrt(a)'] * 70)}]) == 140", 3),
+        (30, "sum(sqrt(a / 100) + 0 * i for i in 1..70) == 14", 3),
+        (30, "min(sqrt(a * i) for i in 1..9) * 0.1 * 3 == 0.6", 3),
+        (30, "max(sqrt(a * i) for i in 1..3 if i != b) * 0.1 == 0.3", 2),
         (10**17, "a / (b + 1000) == 2 / (a + 999)", 1),
     ],
 )
@@ -110,3 +114,12 @@ def test_a_count_says_what_it_counted(strategy, said):
     result = solved(text, strategy=strategy, count=True)
     assert said in str(result)
     assert result.to_json()["counted"].rstrip("s") in said
+
+
+def test_a_claim_about_rounded_costs_says_how_they_were_rounded():
+    text = "state x: 0..1  start x = 0  goal x == 1  rule A then x := 1 cost 1{0}2  rule B then x := 1 cost 1{0}1"
+    exact, rounded = solved(text.format(".00000000")), solved(text.format(".000000000000"))
+    assert (exact.plan, exact.rounding) == (("B",), None)
+    assert "This plan is proved cheapest." in str(exact)
+    assert rounded.cost - 1.0000000000001 <= rounded.to_json()["rounding"] < 1e-11
+    assert "This plan is proved cheapest for costs taken to 11 decimal places." in str(rounded)

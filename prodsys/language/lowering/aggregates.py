@@ -13,10 +13,11 @@ from prodsys.ir.terms import Term
 from prodsys.language import limits
 from prodsys.language.faults import Excess
 from prodsys.language.lowering import numbers, walks
-from prodsys.language.lowering.numbers import Formula, Num, formula_of, inexact
+from prodsys.language.lowering.numbers import Exact, Formula, Num, formula_of, inexact
 from prodsys.language.lowering.walks import Leaf, Over, Walk
 
 _MOST_WRITTEN_OUT = 64  # numbers without a common denominator
+_ON_VALUES: dict[str, Callable[..., object]] = {"+": sum, "min": min, "max": max}
 _ZERO, _ONE = Num(const(0)), Num(const(1))
 
 
@@ -40,8 +41,33 @@ def combined(name: str, walk: Walk[Num]) -> Num:
                 return total
             formula = total.formula
     elif all(isinstance(each, Leaf) for each in walk):
-        formula = numbers.composed(lambda *values: (min if name == "min" else max)(values), *leaves)
-    return Num(rounded, 1, formula)
+        formula = numbers.composed(lambda *values: _ON_VALUES[name](values), *leaves)
+    exactly = partial(_exact_sum, walk) if name == "+" else partial(_exact_extreme, name, walk, rounded)
+    return Num(rounded, 1, formula._replace(exactly=formula.exactly or exactly))
+
+
+def _exact_sum(walk: Walk[Num]) -> Exact:
+    """A sum of roots is a fraction where they all come out even."""
+    parts = walks.expanded(walk, lambda leaf: walks.of(numbers.exactly(leaf)))
+    total = combined("+", walks.expanded(parts, lambda part: walks.of(part.number)))
+    if total.formula:
+        raise build.TooLarge
+    return Exact(walks.folded("and", parts, lambda part: part.condition), total)
+
+
+def _exact_extreme(name: str, walk: Walk[Num], rounded: Term) -> Exact:
+    """The least or greatest of some roots is a fraction where it is one of those that come out even."""
+    best = Bind(build.local("best", rounded.low, rounded.high), rounded)
+
+    def if_best(leaf: Num) -> Walk[Num]:
+        part = numbers.exactly(leaf)
+        return walks.given(apply("and", apply("==", inexact(leaf), best.local), part.condition), walks.of(part.number))
+
+    winners = walks.expanded(walk, if_best)
+    extreme = combined(name, winners)
+    if extreme.formula:
+        raise build.TooLarge
+    return Exact(walks.folded("or", winners, lambda _: build.TRUE), extreme).mapped(partial(under, [best]))
 
 
 def _folded(name: str, walk: Walk[Num], terms: list[Term]) -> Term:

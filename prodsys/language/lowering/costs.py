@@ -7,6 +7,7 @@ such as `sqrt(2)`, are rounded down to a multiple of one small power of two, and
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from prodsys.ir import build
 from prodsys.ir.build import apply, checked, const
@@ -18,6 +19,11 @@ _USUAL_DENOMINATORS = 3_603_600  # a multiple of 1 to 16, and of 100
 _BITS_KEPT = 38  # of a rounded cost. The other 15 bits of a float are room for sums
 _SPREAD = 2**12  # so a cost that cannot be 0 keeps at least 26 bits, however widely it varies
 _LARGE_COST = 256  # dearer moves are rounded as finely as one of this cost
+
+
+class Costs(NamedTuple):
+    terms: list[Term]
+    rounding: float | None  # the most by which one of them is rounded, in the file's own units
 
 
 def scale_for(numbers: Sequence[Num]) -> int:
@@ -47,27 +53,30 @@ def in_units(number: Num, scale: int) -> Term:
     return inexact(number) if scale == 1 else apply("*", inexact(number), const(float(scale)))
 
 
-def move_costs(numbers: Sequence[Num], scale: int) -> list[Term]:
+def move_costs(numbers: Sequence[Num], scale: int) -> Costs:
     """Each cost in units of `1 / scale`. It fails where it is negative."""
     terms = [checked(in_units(number, scale), 0, math.inf) for number in numbers]
     return _rounded(terms, scale)
 
 
-def gains_as_costs(numbers: Sequence[Num], scale: int) -> list[Term]:
+def gains_as_costs(numbers: Sequence[Num], scale: int) -> Costs:
     """Minus each gain, in units of `1 / scale`. Gains too are rounded down, so that no cycle gains by rounding."""
-    return list(map(negated, _rounded([in_units(number, scale) for number in numbers], scale)))
+    gains = _rounded([in_units(number, scale) for number in numbers], scale)
+    return Costs(list(map(negated, gains.terms)), gains.rounding)
 
 
 def negated(term: Term) -> Term:
     return apply("-", const(0.0 if term.is_float else 0), term)
 
 
-def _rounded(terms: list[Term], scale: int) -> list[Term]:
+def _rounded(terms: list[Term], scale: int) -> Costs:
+    if not any(term.is_float for term in terms):
+        return Costs(terms, None)
     sizes = [size for term in terms if term.is_float and (size := max(term.high, -term.low)) > 0]
     sizes += [term.low * _SPREAD for term in terms if term.is_float and term.low > 0]
     _, exponent = math.frexp(min([*sizes, _LARGE_COST * scale]))
     step = math.ldexp(1.0, exponent - _BITS_KEPT)
-    return [_rounded_down(term, step) if term.is_float else term for term in terms]
+    return Costs([_rounded_down(term, step) if term.is_float else term for term in terms], step / scale)
 
 
 def _rounded_down(term: Term, step: float) -> Term:

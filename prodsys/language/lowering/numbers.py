@@ -65,8 +65,9 @@ class Num(NamedTuple):
     def mapped(self, change: Callable[[Term], Term]) -> Num:
         """With `change` applied to each of its terms."""
         if self.formula:
-            inputs, exactly = tuple(map(change, self.formula.inputs)), lambda: _exactly(self).mapped(change)
-            return Num(change(self.term), 1, self.formula._replace(inputs=inputs, exactly=exactly))
+            inputs = tuple(map(change, self.formula.inputs))
+            formula = self.formula._replace(inputs=inputs, exactly=lambda: exactly(self).mapped(change))
+            return Num(change(self.term), 1, formula)
         is_constant = isinstance(self.denominator, int)
         return fraction(change(self.term), self.divisor if is_constant else change(self.divisor))
 
@@ -150,7 +151,7 @@ def _tabulated(formula: Formula) -> Term | None:
 # Roots that come out even
 
 
-def _exactly(number: Num) -> Exact:
+def exactly(number: Num) -> Exact:
     """Raises `TooLarge` if no such fraction is known."""
     if not number.term.is_float:
         return Exact(build.TRUE, number)
@@ -160,14 +161,14 @@ def _exactly(number: Num) -> Exact:
 
 
 def _exact_result(operation: Callable[..., Num], *operands: Num) -> Exact:
-    parts = list(map(_exactly, operands))
-    result = _exactly(operation(*(each.number for each in parts)))
+    parts = list(map(exactly, operands))
+    result = exactly(operation(*(each.number for each in parts)))
     return Exact(build.connect("and", (each.condition for each in (*parts, result))), result.number)
 
 
 def _exact_root(number: Num) -> Exact:
     """The root of `a / b` is that of `a * b`, over `b`."""
-    inner = _exactly(number)
+    inner = exactly(number)
     square = apply("*", inner.number.term, inner.number.divisor)
     if square.high > _EXACT_FLOATS:
         raise build.TooLarge
@@ -338,7 +339,7 @@ def chosen(condition: Term, yes: Num, no: Num) -> Num:
 
 
 def _exact_choice(condition: Term, yes: Num, no: Num) -> Exact:
-    ours, theirs = _exactly(yes), _exactly(no)
+    ours, theirs = exactly(yes), exactly(no)
     return Exact(choose(condition, ours.condition, theirs.condition), chosen(condition, ours.number, theirs.number))
 
 
