@@ -4,12 +4,16 @@ import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from math import inf
 from threading import Event, Thread
+from time import perf_counter
 from typing import Generic, TypeVar
 
 from prodsys.native.resources import usable_cores, visible_cores
 
 T = TypeVar("T")
+
+_QUOTA_PERIOD = 0.1  # seconds over which Linux usually measures a container's use of the processors
 
 
 def cores(within_quota: bool = True) -> int:
@@ -52,9 +56,12 @@ class Task(Generic[T]):
         self.finished.set()
 
 
-def side_by_side(work: Callable[[int], object], parts: int) -> int:
-    """`work(0)`, `work(1)` and so on, shared among as many threads as there are cores and can be had."""
-    threads = min(parts, cores())
+def side_by_side(work: Callable[[int], object], parts: int, since: float = -inf) -> int:
+    """`work(0)`, `work(1)` and so on, shared among as many threads as there are cores and can be had.
+
+    `since` is the `perf_counter` at which the whole job began. A quota is not read for a job that it cannot yet bind.
+    """
+    threads = min(parts, cores(within_quota=perf_counter() - since > _QUOTA_PERIOD))
 
     def share(first: int) -> None:
         for part in range(first, parts, threads):

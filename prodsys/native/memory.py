@@ -107,7 +107,7 @@ def _resized(blocks: dict[int, int], old: int, size: int) -> int:
 
 def _fetch_pages(address: int, length: int) -> None:
     """On another core, since the system may take longer over new pages than the search does to fill them."""
-    if sys.platform == "linux" and cores() > 1:
+    if sys.platform == "linux" and cores(within_quota=False) > 1:
         Task(partial(_advise, address, length, _MADV_POPULATE_WRITE), daemon=True)
 
 

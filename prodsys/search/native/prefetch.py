@@ -6,6 +6,7 @@ added meanwhile: the rest join the tree only when their parent's turn comes, so 
 """
 
 from functools import partial
+from time import perf_counter
 
 from prodsys.native.cores import cores, side_by_side
 from prodsys.native.machine import Callback, Ints, Record, Routine, call_int, rarely
@@ -45,7 +46,8 @@ class Prefetcher(Record):
         self.spans = meter.memory.resized(self.spans, self.most_parts * _LONGEST * _SPAN)
         self.done, self.prepare = Ints.zeros(self.most_parts), Routine(_prepare)
         prepare, address = self.prepare, self.address  # a callback that held `self` would keep the tree alive
-        self._fork = Callback(partial(side_by_side, lambda part: call_int(prepare.entry, address, part)))
+        fork = partial(side_by_side, lambda part: call_int(prepare.entry, address, part), since=perf_counter())
+        self._fork = Callback(fork)
         self.fork = self._fork.address
 
     def span(self, node: int) -> Ints:
