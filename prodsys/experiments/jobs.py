@@ -1,5 +1,6 @@
 """One run, as it is sent to the process that does it."""
 
+from os import PathLike, fsdecode
 from typing import Any, NamedTuple, Protocol, Self
 
 from prodsys.experiments.shipping import Parcel
@@ -30,6 +31,13 @@ class Job(NamedTuple):
     def has_own_code(self) -> bool:
         """Whether it runs Python code of the user's, which may read files."""
         return not self.is_rule_set or self.strategy.has_code or self.heuristic.has_code
+
+    @property
+    def file_names(self) -> list[str]:
+        """The strings in the user's code, and among its parameters, that may name a file."""
+        parcels = [self.strategy, self.heuristic, *([] if self.is_rule_set else [self.subject])]
+        given = [fsdecode(each) for each in self.options.get("param", {}).values() if isinstance(each, str | PathLike)]
+        return [*given, *(name for parcel in parcels for name in parcel.file_names)]
 
 
 class Message(NamedTuple):

@@ -37,7 +37,7 @@ def run_all(
             if not results:
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             earlier, damaged = read_rows(path) if path.exists() else ([], 0)
-            rows = dict(_resumed(runs, earlier))
+            rows = dict(_resumed(runs, earlier, path))
             save = stack.enter_context(appending(path))
         resumed, left = len(rows), [run for run in runs if run.row.run not in rows]
         try:
@@ -59,18 +59,21 @@ def run_all(
     return Comparison(rows=ordered, reason=reason, resumed=resumed, notes=damage_notes(damaged))
 
 
-def _resumed(runs: Sequence[Run], earlier: list[Row]) -> Iterator[tuple[int, Row]]:
+def _resumed(runs: Sequence[Run], earlier: list[Row], results: Path) -> Iterator[tuple[int, Row]]:
     """An error or a crash may have been the machine's fault, so that run is tried again."""
     kept = {row.key: row for row in earlier if row.status not in ("error", "crashed")}
     for row, job in runs:
-        if (old := kept.get(row.key)) and (not job.has_own_code or _files_are_unchanged(old)):
+        if (old := kept.get(row.key)) and (not job.has_own_code or _files_are_unchanged(old, results)):
             place = {name: getattr(row, name) for name in ("run", "instance", "parameters", "sample", "seed")}
             yield row.run, evolve(old, **place)
 
 
-def _files_are_unchanged(row: Row) -> bool:
-    """A run that was killed could not say which files it had read."""
-    return row.files is not None and all(inputs.version(name) == version for name, version in row.files.items())
+def _files_are_unchanged(row: Row, results: Path) -> bool:
+    """A run that was killed could not say which files it had read. Its code may name the results, which grow."""
+    if row.files is None:
+        return False
+    changed = (name for name, version in row.files.items() if inputs.version(name) != version)
+    return all(Path(name).resolve() == results.resolve() for name in changed)
 
 
 def _answered(row: Row, answer: dict[str, Any]) -> Row:

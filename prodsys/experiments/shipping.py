@@ -4,9 +4,10 @@ import ast
 import hashlib
 import io
 import linecache
+import os
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
 from importlib.machinery import ModuleSpec
@@ -18,6 +19,8 @@ from typing import Any, NamedTuple
 from prodsys.errors import InputError, Source
 from prodsys.search.faults import is_library
 from prodsys.solving.plugins import remember
+
+_FILE_NAME = re.compile(r"[^\n\0]{1,300}\.\w{1,12}")
 
 
 class Module(NamedTuple):
@@ -31,6 +34,7 @@ class Parcel(NamedTuple):
     scripts: list[Source]  # of the functions that are pickled whole: lambdas, and those of a script or notebook
     digest: str  # differs whenever its behaviour could
     has_code: bool = False  # whether it holds something to call, and not just a name or data
+    file_names: tuple[str, ...] = ()  # the strings in it that may name a file
 
 
 def digest(*parts: object) -> str:
@@ -43,10 +47,13 @@ def pack(value: object, what: str) -> Parcel:
 
     module_names: set[str] = set()
     scripts: dict[str, int] = {}
+    strings: set[str] = set()
     labels: list[str] = []  # the random ones that cloudpickle gives to classes
 
     class Packer(Pickler):  # type: ignore[misc]
         def persistent_id(self, part: Any) -> int | None:
+            if isinstance(part, str | os.PathLike):
+                strings.add(os.fsdecode(part))
             return int(part) if type(part) is _Script else None
 
         def reducer_override(self, part: Any) -> Any:
@@ -66,7 +73,19 @@ def pack(value: object, what: str) -> Parcel:
     pickled, modules = stream.getvalue(), _own_modules(module_names)
     without_labels = reduce(lambda rest, label: rest.replace(label.encode(), b""), labels, pickled)
     texts = [each.source.text for each in modules.values()]
-    return Parcel(pickled, modules, list(map(_source, scripts)), digest(without_labels, texts), callable(value))
+    sources, names = list(map(_source, scripts)), _file_names(strings, modules, scripts)
+    return Parcel(pickled, modules, sources, digest(without_labels, texts), callable(value), names)
+
+
+def _file_names(strings: set[str], modules: dict[str, Module], scripts: Iterable[str]) -> tuple[str, ...]:
+    """Python does not see what a C library opens, so these files count as read. A name may be beside the code."""
+    sources = [each.source for each in modules.values()]
+    for source in sources:
+        with suppress(SyntaxError):
+            constants = (node.value for node in ast.walk(ast.parse(source.text)) if isinstance(node, ast.Constant))
+            strings |= {each for each in constants if isinstance(each, str)}
+    folders = {"", *map(os.path.dirname, [*scripts, *(each.name for each in sources)])}
+    return tuple(os.path.join(folder, name) for name in filter(_FILE_NAME.fullmatch, strings) for folder in folders)
 
 
 class _Script(int):

@@ -45,6 +45,8 @@ def _answer_with_files(job: Job | Submission, tell: Callable[[str], None]) -> di
         return _answer(job, tell)
     inputs.watch_python_code(is_library)
     with inputs.recording() as files:
+        for name in filter(os.path.isfile, job.file_names):
+            inputs.note(name)
         return _answer(job, tell) | {"files": files}
 
 

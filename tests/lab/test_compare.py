@@ -285,3 +285,23 @@ def test_a_run_is_done_again_when_a_file_that_it_read_has_changed(tmp_path):
     assert [statuses(), statuses()] == [(0, "solved"), (2, "solved")]
     data.write_text("inf")
     assert statuses() == (1, "unsolvable")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it calls the C library of POSIX")
+def test_so_it_is_when_a_c_library_read_the_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in_c.py").write_text(
+        "import ctypes, os\n"
+        "RESULTS = 'rows.jsonl'\n"
+        "ESTIMATE = float(os.read(ctypes.CDLL(None).open('estimate.txt'.encode(), os.O_RDONLY), 10))\n"
+        "def h(state): return ESTIMATE\n"
+    )
+
+    def status():
+        found = prodsys.compare("jugs", heuristic="in_c.py:h", results="rows.jsonl", **QUICK)
+        return found.resumed, found.rows[0].status
+
+    Path("estimate.txt").write_text("0.0")
+    assert [status(), status()] == [(0, "solved"), (1, "solved")]
+    Path("estimate.txt").write_text("inf")
+    assert status() == (0, "unsolvable")
