@@ -134,6 +134,14 @@ def _field(name: str, kind: Any, position: int) -> property:
     return property(get, put)
 
 
+class Private(Record):
+    """A compiled function that is passed one works on a copy, and writes that back when it returns or raises.
+
+    So LLVM can keep the fields in registers, unless the record is passed to a function that is marked `rarely`.
+    Meanwhile the original is out of date: no other record, thread or callback may use it.
+    """
+
+
 class Ignored(Record):
     """Compiled code may call one with any arguments, and nothing happens."""
 

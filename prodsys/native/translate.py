@@ -27,6 +27,7 @@ from prodsys.errors import InputError
 from prodsys.files import PACKAGE
 from prodsys.native import llvm
 from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, apart, numba_type
+from prodsys.native.machine import Private
 from prodsys.native.reach import SPECIAL_METHODS, dependencies
 from prodsys.native.refusals import needs_interpreter, refusal
 
@@ -143,13 +144,30 @@ def _entry(result: Any, library: Any) -> Any:
         if isinstance(kind, PointerType):
             argument.add_attribute("noalias")
     builder = ir.IRBuilder(entry.append_basic_block())
-    status, value = _TARGET.call_internal_no_propagate(builder, result.fndesc, call, entry.args)
+    with _private_copies(builder, entry.args, call.args) as arguments:
+        status, value = _TARGET.call_internal_no_propagate(builder, result.fndesc, call, arguments)
     if call.return_type == types.none:
         value = WORD(0)
     elif not is_float:
         value = _TARGET.cast(builder, value, call.return_type, types.int64)
     builder.ret(builder.select(status.is_error, DOUBLE(float("nan")) if is_float else WORD(-1), value))
     return module
+
+
+@contextmanager
+def _private_copies(builder: Any, arguments: Sequence[Any], kinds: Sequence[Any]) -> Iterator[list[Any]]:
+    """The arguments, with each `Private` record replaced by a copy on the stack."""
+    passed, copies = list(arguments), []
+    for place, kind in enumerate(kinds):
+        if isinstance(kind, RecordType) and issubclass(kind.python_class, Private):
+            copy = builder.alloca(ir.ArrayType(WORD, len(kind.python_class.fields)))
+            original = builder.bitcast(arguments[place], copy.type)
+            builder.store(builder.load(original), copy)
+            passed[place] = builder.bitcast(copy, arguments[place].type)
+            copies.append((copy, original))
+    yield passed
+    for copy, original in copies:
+        builder.store(builder.load(copy), original)
 
 
 def _call_signature(function: FunctionType, arguments: Sequence[Any], keywords: Any) -> Any:

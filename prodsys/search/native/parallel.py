@@ -50,7 +50,7 @@ class _Worker:
 
     def counts(self) -> list[int]:
         """What it has added to each counter since its pass began."""
-        now = (getattr(self.path if name == "found" else self.meter, name) for name in TALLIED)
+        now = (getattr(self.share if name == "found" else self.meter, name) for name in TALLIED)
         return list(map(sub, now, self.before))
 
     def begin(self) -> None:
@@ -159,7 +159,7 @@ class WorkerPool:
         self._context.made["path"] = leader.path
         self._publish(counts)
         if leader.path.found and (earliest := min(paths, key=lambda path: path.kept_at)) is not leader.path:
-            leader.path.kept, leader.path.kept_end = earliest.kept, earliest.kept_end
+            leader.path.kept = earliest.kept
         endings = [worker.ending for worker in self._workers]
         ending = first.ending if first else next(each for each in _RANKED if each in endings)
         assert ending is not None

@@ -6,10 +6,10 @@ Most states are rejected as soon as they are reached, so only an expanded one ge
 
 from math import inf
 
-from prodsys.native.machine import Ints, Record, bits_float, float_bits, rarely, shift_right
+from prodsys.native.machine import Ints, Private, bits_float, float_bits, shift_right
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy, same
-from prodsys.search.native.share import Share
+from prodsys.search.native.share import Share, Words
 from prodsys.search.options import COUNT, FIRST
 from prodsys.search.outcomes import NO_RULES, Why
 from prodsys.search.space import Solution
@@ -18,7 +18,7 @@ from prodsys.search.space import Solution
 _RECORD, _NEXT, _END, _G, _SLOT, _CHAIN, _FRAME = range(7)
 
 
-class Path(Record):
+class Path(Private):
     meter: Meter
     share: Share
     records: Ints
@@ -37,14 +37,12 @@ class Path(Record):
     succeeded: int  # how many states, from the start on, lie on the way to a solution
     wanted: int
     found: int
-    kept: Ints  # each solution's number of states, then its records
-    kept_end: int
-    kept_room: int
+    kept: Words  # each solution's number of states, then its records
     kept_at: int  # the share's place then
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
-        super().__init__(meter=meter, wanted=context.options.wanted, shift=55)
+        super().__init__(meter=meter, wanted=context.options.wanted, shift=55, kept=Words(meter=meter))
         self.share, self.end = Share(meter), meter.start_count * self.size()
         self.grow_records()
         self.grow_frames()
@@ -69,6 +67,7 @@ class Path(Record):
                 return False
             else:
                 self.pop_frame()
+                self.count_return(self.height)
         self.tip, self.fresh = self.next, True
         self.next += self.size()
         self.meter.visited += 1
@@ -77,7 +76,7 @@ class Path(Record):
 
     def expand(self) -> int:
         if not self.fresh:
-            return self.expand_again()
+            self.take_back_expansion()
         if self.end >= self.record_room:
             self.grow_records()
         if self.height >= self.frame_room:
@@ -104,12 +103,12 @@ class Path(Record):
 
     def backtrack(self, why: Why) -> None:
         if self.fresh:
-            self.count_return(self.height)
             self.fresh = False
         elif self.height > 0:
             self.pop_frame()
         else:
             raise IndexError
+        self.count_return(self.height)
 
     def restart(self, bound: float) -> None:
         self.share.restart(float_bits(bound))
@@ -169,18 +168,20 @@ class Path(Record):
 
     def solution(self) -> bool:
         self.found += 1
+        self.share.found = self.found
         self.succeeded = self.depth() + 1
         if self.wanted == FIRST:
-            self.kept_end = 0
+            self.kept.count = 0
         if self.wanted != COUNT or self.found == 1:
             self.keep()
         return self.wanted == FIRST
 
     def solutions(self) -> list[Solution]:
         solutions, place = [], 0
-        while place < self.kept_end:
-            count = self.kept[place]
-            solutions.append(self.unpacked([self.kept.at(place + 1 + step * self.size()) for step in range(count)]))
+        while place < self.kept.count:
+            solution = self.kept.words.at(place)
+            count = solution[0]
+            solutions.append(self.unpacked([solution.at(1 + step * self.size()) for step in range(count)]))
             place += 1 + count * self.size()
         return solutions
 
@@ -226,7 +227,13 @@ class Path(Record):
         self.heads[frame[_SLOT]] = frame[_CHAIN]
         self.next, self.end, self.g_of_frame = frame[_NEXT], frame[_END], bits_float(frame[_G])
         self.height -= 1
-        self.count_return(self.height)
+
+    def take_back_expansion(self) -> None:
+        """The last state becomes the fresh tip again."""
+        if self.height == 0:
+            raise IndexError
+        self.tip, self.fresh = self.frame(self.height)[_RECORD], True
+        self.pop_frame()
 
     def count_return(self, depth: int) -> None:
         succeeded = depth < self.succeeded
@@ -235,40 +242,24 @@ class Path(Record):
         else:
             self.meter.backtracks += 1
         if depth <= self.share.depth:
-            self.share.returned(succeeded, self.found)
+            self.share.returned(succeeded)
 
-    @rarely
-    def expand_again(self) -> int:
-        if self.height == 0:
-            raise IndexError
-        self.next = self.frame(self.height)[_END]
-        count = self.meter.expand(self.last(), self.records.at(self.next))
-        self.end = self.next + count * self.size()
-        return count
-
-    @rarely
     def is_mine(self) -> bool:
         first = self.frame(self.height)[_END] if self.height else 0
-        return self.share.takes(self.height, (self.end - first) // self.size(), self.found)
+        return self.share.takes(self.height, (self.end - first) // self.size())
 
-    @rarely
     def keep(self) -> None:
         count = self.depth() + 1
-        end = self.kept_end + 1 + count * self.size()
-        if end > self.kept_room:
-            self.kept_room = 2 * end
-            self.kept = self.meter.memory.resized(self.kept, self.kept_room)
-        self.kept[self.kept_end] = count
+        solution = self.kept.extend(1 + count * self.size())
+        solution[0] = count
         for depth in range(count):
-            copy(self.record_at(depth), self.kept.at(self.kept_end + 1 + depth * self.size()), self.size())
-        self.kept_end, self.kept_at = end, self.share.place()
+            copy(self.record_at(depth), solution.at(1 + depth * self.size()), self.size())
+        self.kept_at = self.share.place()
 
-    @rarely
     def grow_records(self) -> None:
         self.record_room = 2 * self.end + 1024
         self.records = self.meter.memory.resized(self.records, self.record_room + self.meter.capacity * self.size())
 
-    @rarely
     def grow_frames(self) -> None:
         self.shift -= 2
         self.frame_room = 1 << 64 - self.shift - 2

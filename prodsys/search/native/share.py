@@ -49,6 +49,7 @@ class Share(Record):
     log: Words
     returns: int  # from nodes of the crown
     successes: Words  # which of those returns had a solution below them
+    found: int  # the path's count of solutions, where the pool can read it
 
     def __init__(self, meter: Meter) -> None:
         super().__init__(depth=ALONE, meter=meter, worthwhile=UNBOUNDED, claimed=-1, widths=Ints.zeros(_DEEP + 1))
@@ -67,7 +68,7 @@ class Share(Record):
             raise Stopped
 
     @rarely
-    def takes(self, depth: int, siblings: int, found: int) -> bool:
+    def takes(self, depth: int, siblings: int) -> bool:
         """Whether this worker is to visit a child of the crown."""
         self.widths[depth] = siblings * (self.widths[depth - 1] if depth else 1)
         if self.widths[depth] < self.wide and depth < _DEEP:
@@ -81,24 +82,24 @@ class Share(Record):
         for field in range(ENTRY):
             entry[field] = 0
         entry[0], self.depth = self.claimed, depth
-        self.tally(-1, found)
+        self.tally(-1)
         return True
 
     @rarely
-    def returned(self, succeeded: bool, found: int) -> None:
+    def returned(self, succeeded: bool) -> None:
         """Note a return from the root of a subtree, or from a node of the crown."""
         if self.depth != IN_CROWN:
-            self.tally(1, found)
+            self.tally(1)
             self.depth = IN_CROWN
             return
         if succeeded:
             self.successes.extend(1)[0] = self.returns
         self.returns += 1
 
-    def tally(self, sign: int, found: int) -> None:
+    def tally(self, sign: int) -> None:
         entry, meter = self.log.words.at(self.log.count - ENTRY), self.meter
         entry[1] += sign * meter.expanded
         entry[2] += sign * meter.generated
         entry[3] += sign * meter.visited
         entry[4] += sign * meter.backtracks
-        entry[5] += sign * found
+        entry[5] += sign * self.found
