@@ -4,11 +4,12 @@ A *ladder* is a list of conditions, each of which implies the one before. The hi
 shows where a rule or a goal is stopped.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from prodsys.ir import build
+from prodsys.ir.effects import Heads, follow, somewhere
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
-from prodsys.ir.terms import Local, Term
+from prodsys.ir.terms import Term
 
 MOST_INSTANCES = 1_000_000  # of one rule that can be asked about: a question tries them all
 MOST_BITS = 52  # what a float carries exactly
@@ -26,45 +27,30 @@ def rule_ladder(rule: Rule) -> list[Term]:
 
 def fires(rule: Rule) -> Term:
     """Whether some instance is a move: it changes a cell, or it is a `split` or `outcome` that leaves no problem."""
-    is_move = _some_effect(rule.effects, _changes)
+    changes = list(_changes(rule.effects))
     if rule.kind != "then":
-        has_branch = _some_effect(rule.effects, lambda _: build.TRUE)
-        is_move = build.connect("or", [is_move, build.apply("not", has_branch)])
-    return _some_instance(rule, len(rule.steps), is_move)
+        has_branch = build.connect("or", (somewhere(heads, build.TRUE) for _, heads in _reached(rule.effects)))
+        changes.append(build.apply("not", has_branch))
+    return _some_instance(rule, len(rule.steps), build.connect("or", changes))
 
 
 def _some_instance(rule: Rule, steps: int, term: Term) -> Term:
-    for step in reversed(rule.steps[:steps]):
-        term = build.bind(*step, term) if isinstance(step, Bind) else build.connect("and", [step.term, term])
-    for each in reversed(rule.parameters):
-        term = _some(each.local, build.const(0), build.const(each.codes - 1), term)
-    return term
+    loops = [Each(each.local, build.FALSE, build.const(each.codes - 1), ()) for each in rule.parameters]
+    tests = [step if isinstance(step, Bind) else When(step.term, ()) for step in rule.steps[:steps]]
+    return somewhere([*loops, *tests], term)
 
 
-def _some(local: Local, first: Term, last: Term, term: Term) -> Term:
-    return build.fold("or", local, first, last, term, build.FALSE)
+def _reached(effects: Iterable[Effect], outer: Heads = ()) -> Iterator[tuple[Assign | Branch, Heads]]:
+    return follow(effects, lambda head, heads: [(*heads, head)], outer)
 
 
-def _changes(effect: Assign | Branch) -> Term:
-    if isinstance(effect, Branch):
-        return _some_effect(effect.effects, _changes)
-    return build.apply("!=", build.read(effect.variable, effect.position), effect.code)
-
-
-def _some_effect(effects: Sequence[Effect], test: Callable[[Assign | Branch], Term]) -> Term:
-    """Whether an assignment or a branch is reached that passes the test."""
-    later: list[Term] = []
-    for effect in reversed(effects):
-        match effect:
-            case Assign() | Branch():
-                later.append(test(effect))
-            case When(condition, inner):
-                later.append(build.connect("and", [condition, _some_effect(inner, test)]))
-            case Each(local, first, last, inner):
-                later.append(_some(local, first, last, _some_effect(inner, test)))
-            case Bind(local, value):
-                later = [build.bind(local, value, build.connect("or", reversed(later)))]
-    return build.connect("or", reversed(later))
+def _changes(effects: Iterable[Effect], outer: Heads = ()) -> Iterator[Term]:
+    """For each assignment, whether it changes a cell."""
+    for effect, heads in _reached(effects, outer):
+        if isinstance(effect, Branch):
+            yield from _changes(effect.effects, heads)
+        else:
+            yield somewhere(heads, build.apply("!=", build.read(effect.variable, effect.position), effect.code))
 
 
 def broken(conditions: Sequence[Condition]) -> Term:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from prodsys.ir.effects import assignments, is_one_to_one, terms_of
+from prodsys.ir.effects import assignments, is_one_to_one, rewrite_effects, walk
 from prodsys.ir.model import Assign, Bind, Each, Effect
 from prodsys.ir.terms import Const, Local, Variable
-from prodsys.ir.walk import free_locals
+from prodsys.ir.walk import free_locals, parts
 
 
 def clash_checks(effects: tuple[Effect, ...], disjoint: frozenset[Variable]) -> tuple[Effect, ...]:
@@ -33,16 +33,9 @@ def _overwritable(group: list[tuple[Assign, tuple[Each, ...]]]) -> list[Assign]:
 
 def _only(effects: tuple[Effect, ...], kept: set[int]) -> tuple[Effect, ...]:
     """The assignments whose ids are `kept`, with the blocks and bindings that they need."""
-    result: list[Effect] = []
     needed: set[Local] = set()
-    for effect in reversed(effects):
-        if isinstance(effect, Assign | Bind):
-            if id(effect) not in kept and not (isinstance(effect, Bind) and effect.local in needed):
-                continue
-        elif inside := _only(effect.effects, kept):
-            effect = effect._replace(effects=inside)
-        else:
-            continue
-        result.append(effect)
-        needed.update(local for term in terms_of((effect,)) for local in free_locals(term))
-    return tuple(reversed(result))
+    for effect, around in reversed(list(walk(effects))):
+        if id(effect) in kept or (isinstance(effect, Bind) and effect.local in needed):
+            kept.update(map(id, (effect, *around)))
+            needed.update(local for term in parts(effect) for local in free_locals(term))
+    return rewrite_effects(effects, lambda effect, _: [effect] if id(effect) in kept else [])

@@ -5,13 +5,14 @@ once more: the cell can agree with only one of them.
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
-from typing import ClassVar, assert_never
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
 
 from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step, are_ranked
 from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.ir import build
+from prodsys.ir.effects import Head, follow, walk
 from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
 from prodsys.ir.terms import Apply, Variable
 
@@ -106,32 +107,27 @@ class Generator(Writer):
         self.mistake_if(f"{self.read_child(assign)} != {self.value(assign.code, SIGN)}")
 
     def _effects(self, effects: tuple[Effect, ...], assign: Callable[[Assign], None]) -> None:
-        for effect in effects:
-            match effect:
-                case When() | Each() if self.loops >= MOST_LOOPS - 2 or self.indent > MOST_INDENT:
-                    self._unnested(effect, assign)
-                case Bind(local, value):
-                    self.bind(local, value)
-                case Assign():
-                    assign(effect)
-                case When(condition, inside):
-                    with self.block(f"if {self.test(condition)}"):
-                        self._effects(inside, assign)
-                case Each(local, first, last, inside):
-                    with self.block(self.counting(local, first, last)):
-                        self._effects(inside, assign)
-                case Branch(inside):
-                    self._child(inside)
-                    self.add_branch()
-                case _:
-                    assert_never(effect)
+        def enter(head: Head, _: None) -> Iterator[None]:
+            if isinstance(head, Bind) or (self.loops < MOST_LOOPS - 2 and self.indent <= MOST_INDENT):
+                yield from self.enter(head)
+            else:
+                for effect in self._unnested(head):
+                    self._effects((effect,), assign)
 
-    def _unnested(self, outermost: When | Each, assign: Callable[[Assign], None]) -> None:
+        for effect, _ in follow(effects, enter, None):
+            if isinstance(effect, Branch):
+                self._child(effect.effects)
+                self.add_branch()
+            else:
+                assign(effect)
+
+    def _unnested(self, outermost: When | Each) -> Iterator[Assign | Branch]:
         """Deeper than Python nests, effects become the numbered blocks of one loop, and jump to one another."""
-        label = self.store("label", "0")
+        label, latest = self.store("label", "0"), 0
 
         def start(number: int) -> None:
-            self.indent = indent
+            nonlocal latest
+            latest, self.indent = number, indent
             self.open(f"if {label} <= {number}")
             self.line("pass")
 
@@ -140,33 +136,26 @@ class Generator(Writer):
                 self.line(f"{label} = {number}")
                 self.line("continue")
 
-        def write(effect: Effect, number: int) -> int:
-            """`number` is that of the current block. Gives that of the block in which the effect ends."""
-            if not isinstance(effect, When | Each):
-                self._effects((effect,), assign)
-                return number
-            end, inner = number + _blocks(effect), number + 1
-            if isinstance(effect, Each):
-                self.line(f"{self.declare(effect.local)} = {self.value(effect.first, SIGN)} - 1")
-                counter, last = self.names[effect.local], self.atom(effect.last, "last")
-                start(inner)
+        def enter(head: Head, _: None) -> Iterator[None]:
+            if isinstance(head, Bind):
+                yield from self.enter(head)
+                return
+            again, end = latest + 1, latest + 2 * sum(isinstance(each, When | Each) for each, _ in walk([head]))
+            if isinstance(head, When):
+                jump(end, self.test_fails(head.condition))
+                yield
+            else:
+                self.line(f"{self.declare(head.local)} = {self.value(head.first, SIGN)} - 1")
+                counter, last = self.names[head.local], self.atom(head.last, "last")
+                start(again)
                 self.line(f"{counter} += 1")
                 jump(end, f"{counter} > {last}")
-            else:
-                jump(end, self.test_fails(effect.condition))
-            for each in effect.effects:
-                inner = write(each, inner)
-            if isinstance(effect, Each):
-                jump(number + 1, "True")
+                yield
+                jump(again, "True")
             start(end)
-            return end
 
         with self.block("while True"):
             indent = self.indent
             start(0)
-            write(outermost, 0)
+            yield from (effect for effect, _ in follow([outermost], enter, None))
             self.line("break")
-
-
-def _blocks(effect: Effect) -> int:
-    return 2 + sum(map(_blocks, effect.effects)) if isinstance(effect, When | Each) else 0

@@ -3,14 +3,14 @@
 Each step runs inside the loops before it. Instances come out in the order of their move numbers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import prod
 from typing import NamedTuple
 
 from attrs import evolve
 
 from prodsys.ir import build
-from prodsys.ir.effects import loops, walk
+from prodsys.ir.effects import changed, loops, terms_of, walk, with_terms
 from prodsys.ir.model import Bind, Branch, Effect, Parameter, Rule, Symmetry
 from prodsys.ir.rewriting import conjuncts
 from prodsys.ir.tabulation import mixed_radix
@@ -60,6 +60,15 @@ class Nest(NamedTuple):
         """The most records that one state can give."""
         instances = prod(step.most for step in self.steps if isinstance(step, Loop | Bits))
         return instances * max(1, most_branches(self.effects))
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*terms_of((*self.steps, *self.effects)), self.cost, self.rank]
+
+    def with_terms(self, change: Callable[[Term], Term]) -> "Nest":
+        """With `change` applied to each of its `terms`."""
+        steps, effects = tuple(changed(step, change) for step in self.steps), with_terms(self.effects, change)
+        return self._replace(steps=steps, effects=effects, cost=change(self.cost), rank=change(self.rank))
 
 
 def of_rule(rule: Rule) -> Nest:

@@ -45,9 +45,7 @@ MOST_PIECES = 12
 
 
 def _has_search(subject: list[Nest] | Term) -> bool:
-    if isinstance(subject, Term):
-        return has_search([subject])
-    return any(has_search([*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]) for nest in subject)
+    return has_search([subject] if isinstance(subject, Term) else (term for nest in subject for term in nest.terms))
 
 
 class Program:
@@ -200,7 +198,8 @@ class Program:
         return Searches(tabulated) if "graphs" in self.passes else Searches()
 
     def _with_questions(self, subject: Subject) -> Subject:
-        return self._searches.term(subject) if isinstance(subject, Term) else self._searches.nests(subject)
+        asking = self._searches.term
+        return asking(subject) if isinstance(subject, Term) else [nest.with_terms(asking) for nest in subject]
 
     def _with_python_searches(self, tier: PythonTier, subject: Subject) -> Subject:
         if not _has_search(subject):

@@ -13,6 +13,8 @@ from typing import ClassVar, NamedTuple, Protocol
 
 from prodsys.ir import build
 from prodsys.ir.build import COMPARISONS, FAIL, OPPOSITE
+from prodsys.ir.effects import Head
+from prodsys.ir.model import Bind, When
 from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, LookupTable, Read, Term, Where
 from prodsys.ir.walk import free_locals
 
@@ -214,6 +216,15 @@ class Writer(ABC):
             case _:
                 stop = f"{self.value(last, SUM)} + 1"
         return f"for {self.declare(local)} in range({start}{stop})"
+
+    def enter(self, head: Head) -> Iterator[None]:
+        """For `follow`: writes the head, and yields once, where the effects under it are to be written."""
+        if isinstance(head, Bind):
+            self.bind(*head)
+            yield
+        else:
+            with self.block(f"if {self.test(head.condition)}" if isinstance(head, When) else self.counting(*head[:3])):
+                yield
 
     def text(self, term: Term) -> Text:
         if isinstance(term, Const):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+from prodsys.ir import build
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, When
 from prodsys.ir.rewriting import conjuncts, loop_facts
 from prodsys.ir.terms import Apply, Const, Local, Term
@@ -11,9 +12,12 @@ from prodsys.ir.walk import fields_with_parts, parts
 
 Item = TypeVar("Item", bound=tuple[Any, ...])  # a step or an effect
 V = TypeVar("V")
+Context = TypeVar("Context")
 
 Block = When | Each | Branch  # an effect that has others inside it
+Head = Bind | When | Each  # what decides whether the effects under it happen, and with which locals
 Around = tuple[Block, ...]  # the outermost first
+Heads = tuple[Head, ...]  # likewise
 
 
 def walk(items: Iterable[Item], around: Around = ()) -> Iterator[tuple[Item, Around]]:
@@ -22,6 +26,37 @@ def walk(items: Iterable[Item], around: Around = ()) -> Iterator[tuple[Item, Aro
         yield item, around
         if isinstance(item, Block):
             yield from walk(cast(Iterable[Item], item.effects), (*around, item))
+
+
+def follow(
+    effects: Iterable[Any], enter: Callable[[Head, Context], Iterable[Context]], context: Context
+) -> Iterator[tuple[Any, Context]]:
+    """Go through effects as a run would, and give each assignment and branch with the context that it is reached in.
+
+    `enter` gives a context for each time that the inside of a block is to be gone through. For a binding it gives
+    just one, which holds for the effects that follow.
+    """
+    for effect in effects:
+        if isinstance(effect, Bind):
+            (context,) = enter(effect, context)
+        elif isinstance(effect, When | Each):
+            for inside in enter(effect, context):
+                yield from follow(effect.effects, enter, inside)
+        else:
+            yield effect, context
+
+
+def somewhere(heads: Sequence[Head], condition: Term) -> Term:
+    """Whether a condition holds at least once under these heads, of which the outermost is first."""
+    for head in reversed(heads):
+        match head:
+            case Bind(local, value):
+                condition = build.bind(local, value, condition)
+            case When(guard):
+                condition = build.connect("and", (guard, condition))
+            case Each(local, first, last):
+                condition = build.fold("or", local, first, last, condition, build.FALSE)
+    return condition
 
 
 def loops(around: Around) -> tuple[Each, ...]:
@@ -63,22 +98,19 @@ def changed(item: Item, change: Callable[[Term], Term]) -> Item:
 
 
 def rewrite_effects(
-    effects: Iterable[Effect], change: Callable[[Effect, Around], Effect | None], around: Around = ()
+    effects: Iterable[Effect], change: Callable[[Effect, Around], list[Effect]], around: Around = ()
 ) -> tuple[Effect, ...]:
-    """Apply `change` to each effect, and then to those inside the result. None drops the effect."""
-    result: list[Effect] = []
-    for effect in effects:
-        new = change(effect, around)
-        if isinstance(new, Block):
-            new = new._replace(effects=rewrite_effects(new.effects, change, (*around, new)))
-        if new is not None:
-            result.append(new)
-    return tuple(result)
+    """Put what `change` gives in the place of each effect, and then do the same inside the resulting blocks."""
+    return tuple(
+        new._replace(effects=rewrite_effects(new.effects, change, (*around, new))) if isinstance(new, Block) else new
+        for effect in effects
+        for new in change(effect, around)
+    )
 
 
 def with_terms(effects: Iterable[Effect], change: Callable[[Term], Term]) -> tuple[Effect, ...]:
     """With `change` applied to all their terms."""
-    return rewrite_effects(effects, lambda effect, _: changed(effect, change))
+    return rewrite_effects(effects, lambda effect, _: [changed(effect, change)])
 
 
 class Path(NamedTuple, Generic[V]):
@@ -119,17 +151,17 @@ class Walker(ABC, Generic[V]):
 
     def reached(self, effects: Iterable[Effect], path: Path[V]) -> Iterator[tuple[Assign | Branch, Path[V]]]:
         """Each assignment and branch that may be reached, once for each round of the loops around it."""
+        return follow(effects, self._enter, path)
+
+    def _enter(self, head: Head, path: Path[V]) -> Iterator[Path[V]]:
         scope, guards = path
-        if guards and self.is_false(guards[-1]):
-            return
-        for effect in effects:
-            match effect:
-                case Bind(local, value):
-                    scope = self.bind(local, value, scope)
-                case When(condition, inside):
-                    yield from self.reached(inside, Path(scope, (*guards, self.value(condition, scope))))
-                case Each(local, first, last, inside):
-                    for count, happens in self.counts(first, last, scope):
-                        yield from self.reached(inside, Path({**scope, local: count}, (*guards, happens)))
-                case _:
-                    yield effect, Path(scope, guards)
+        match head:
+            case Bind(local, value):
+                yield Path(self.bind(local, value, scope), guards)
+            case When(condition):
+                if not self.is_false(holds := self.value(condition, scope)):
+                    yield Path(scope, (*guards, holds))
+            case Each(local, first, last):
+                for count, happens in self.counts(first, last, scope):
+                    if not self.is_false(happens):
+                        yield Path({**scope, local: count}, (*guards, happens))

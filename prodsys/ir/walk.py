@@ -17,7 +17,7 @@ _LEAVES = (Const, Local)
 
 @cache
 def _field_names(kind: Any, binding: bool) -> tuple[str, ...]:
-    return tuple(name for name in kind.__match_args__ if name.endswith("local") == binding)
+    return tuple(name for name in kind.__match_args__ if name.endswith("local") == binding and name != "effects")
 
 
 def parts(node: Any) -> list[Term]:

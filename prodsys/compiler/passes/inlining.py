@@ -39,12 +39,12 @@ class Inliner:
     def _effects(
         self, effects: Sequence[Effect], values: dict[Term, Term], facts: Sequence[Term]
     ) -> tuple[Effect, ...]:
-        def inlined(effect: Effect, around: Around) -> Effect | None:
+        def inlined(effect: Effect, around: Around) -> list[Effect]:
             effect = changed(effect, partial(self.term, values=values, facts=[*facts, *facts_inside(around)]))
             if isinstance(effect, Bind) and self._is_small(effect.value):
                 values[effect.local] = effect.value
-                return None
-            return effect
+                return []
+            return [effect]
 
         return rewrite_effects(effects, inlined)
 

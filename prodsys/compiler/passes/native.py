@@ -54,7 +54,7 @@ class NativeOptimiser(Optimiser):
             nest = ranks.in_rank_order(nest, self.tabulator)
         return nest._replace(
             steps=tuple(step if isinstance(step, Bits) else changed(step, self.finish) for step in nest.steps),
-            effects=rewrite_effects(nest.effects, lambda effect, _: self._effect(effect, facts)),
+            effects=rewrite_effects(nest.effects, lambda effect, _: [self._effect(effect, facts)]),
             cost=self.finish(nest.cost),
             rank=self.finish(nest.rank),
         )

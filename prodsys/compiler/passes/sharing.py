@@ -7,8 +7,8 @@ from prodsys.compiler.bits import Usually
 from prodsys.compiler.nests import Bits, Loop, Nest, Require, Step
 from prodsys.compiler.work import work
 from prodsys.ir import build
-from prodsys.ir.effects import changed, terms_of, with_terms
-from prodsys.ir.model import Assign, Bind, Each, Effect
+from prodsys.ir.effects import Around, Block, changed, rewrite_effects, terms_of
+from prodsys.ir.model import Assign, Bind, Effect
 from prodsys.ir.rewriting import rebuild, rewrite, substitute
 from prodsys.ir.terms import CORE, Apply, Fold, Local, Read, Term
 from prodsys.ir.walk import bound_locals, free_locals, parts, skeleton
@@ -21,7 +21,7 @@ MOST_WASTED = 60  # a named term is evaluated even where the conditions around i
 class _Namer:
     def __init__(self, nest: Nest) -> None:
         self.uses: Counter[Term] = Counter()
-        pending = [*terms_of((*nest.steps, *nest.effects)), nest.cost, nest.rank]
+        pending = nest.terms
         while pending:
             term = pending.pop()
             self.uses[term] += 1
@@ -72,21 +72,22 @@ class _Namer:
         return result
 
     def effects(self, effects: Sequence[Effect]) -> tuple[Effect, ...]:
-        """A name made here is good for the rest of these effects."""
-        names, known = dict(self.names), set(self.known)
-        result: list[Effect] = []
-        for effect in effects:
+        """A name made here is good for the rest of the block that it is made in."""
+        outside = self.names, self.known
+        scopes = [(dict(self.names), set(self.known))]  # one for each depth
+
+        def named(effect: Effect, around: Around) -> list[Effect]:
+            self.names, self.known = scopes[len(around)]
             effect = changed(effect, self.named)
-            result += self.taken()
-            if isinstance(effect, Bind | Each):
+            if isinstance(effect, Bind):
                 self.known.add(effect.local)
-            if not isinstance(effect, Bind | Assign):
-                effect = effect._replace(effects=self.effects(effect.effects))
-            if isinstance(effect, Each):
-                self.known.remove(effect.local)
-            result.append(effect)
-        self.names, self.known = names, known
-        return tuple(result)
+            elif isinstance(effect, Block):
+                scopes[len(around) + 1 :] = [(dict(self.names), {*self.known, *bound_locals(effect)})]
+            return [*self.taken(), effect]
+
+        result = rewrite_effects(effects, named)
+        self.names, self.known = outside
+        return result
 
     def taken(self) -> list[Bind]:
         binds, self.binds = self.binds, []
@@ -107,8 +108,7 @@ def _with_equals_alike(nest: Nest) -> Nest:
     def alike(term: Term) -> Term:
         return rewrite(term, lambda each: first.setdefault(skeleton(each), each) if bound_locals(each) else each)
 
-    steps, effects = tuple(changed(step, alike) for step in nest.steps), with_terms(nest.effects, alike)
-    return nest._replace(steps=steps, effects=effects, cost=alike(nest.cost), rank=alike(nest.rank))
+    return nest.with_terms(alike)
 
 
 def shared(nest: Nest) -> Nest:

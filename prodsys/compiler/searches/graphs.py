@@ -11,22 +11,23 @@ from typing import NamedTuple
 
 from prodsys.checkpoints import checkpoint
 from prodsys.compiler.bits import Bitwise
-from prodsys.compiler.nests import Loop, Require
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.searches.search import Arc, Graph, Guards, Outline, Search
+from prodsys.compiler.searches.search import Arc, Graph, Guards, Search
 from prodsys.compiler.work import work
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Bind
+from prodsys.ir.effects import Head, Heads, follow, somewhere
+from prodsys.ir.model import Each
 from prodsys.ir.rewriting import rebuild, substitute
 from prodsys.ir.searches import Step
 from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, Number, Read, Term, Where
-from prodsys.ir.walk import free_locals, parts, subterms, uses
+from prodsys.ir.walk import bound_locals, free_locals, parts, subterms, uses
 
 MOST_WORK = 300_000_000  # for all the nodes together: a few seconds
 MOST_ARCS = 4_000_000
 
 Known = frozenset[Local]
+Place = tuple[Known, Heads]  # the locals that are given, and the names and conditions that are not
 
 
 class _NotFixed(Exception):
@@ -96,42 +97,27 @@ class _ArcWriter(PythonTier):
         self.templates: list[_Template] = []
         self.declare(search.node)
         self.line("found = []")
-        self._write(search.steps, frozenset([search.node]), ())
+        outside: Place = frozenset([search.node]), ()
+        for step, (known, around) in follow(search.steps, self._enter, outside):
+            self._write_arc(step, known, around)
         self.line("return found")
         self.arcs = self._code(self.define(self.name, [search.node], "list")).python()
 
-    def _write(self, items: Outline, known: Known, around: tuple[Bind | Require, ...]) -> None:
-        """`around` holds the names and conditions that are not given."""
-        for item in items:
-            if isinstance(item, Step):
-                self._write_arc(item, known, around)
-                continue
-            head, is_given = item.head, all(_is_given(each, known) for each in parts(item.head))
-            if isinstance(head, Loop):
-                if not is_given:
-                    raise _NotFixed
-                with self.block(self.counting(head.local, head.first, head.last)):
-                    self._write(item.inside, known | {head.local}, around)
-            elif not is_given:
-                self.value(_trial(parts(head)[0], known))
-                self._write(item.inside, known, (*around, head))
-            elif isinstance(head, Bind):
-                self.bind(*head)
-                self._write(item.inside, known | {head.local}, around)
-            else:
-                with self.block(f"if {self.test(head.condition)}"):
-                    self._write(item.inside, known, around)
+    def _enter(self, head: Head, place: Place) -> Iterator[Place]:
+        known, around = place
+        if all(_is_given(each, known) for each in parts(head)):
+            for _ in self.enter(head):
+                yield known.union(bound_locals(head)), around
+        elif isinstance(head, Each):
+            raise _NotFixed
+        else:
+            self.value(_trial(parts(head)[0], known))
+            yield known, (*around, head)
 
-    def _write_arc(self, step: Step, known: Known, around: tuple[Bind | Require, ...]) -> None:
+    def _write_arc(self, step: Step, known: Known, around: Heads) -> None:
         if not (_is_given(step.target, known) and _is_given(step.cost, known)):
             raise _NotFixed
-        condition: Term = build.TRUE
-        for head in reversed(around):
-            if isinstance(head, Bind):
-                condition = build.bind(head.local, head.value, condition)
-            else:
-                condition = build.connect("and", (head.condition, condition))
-        condition = _without_names(condition, known)
+        condition = _without_names(somewhere(around, build.TRUE), known)
         blanks = tuple(dict.fromkeys(_given_parts(condition, known)))
         values = "".join(f"{self._blank(each)}, " for each in blanks)
         target, cost = self.value(step.target), self.value(step.cost)

@@ -1,53 +1,38 @@
 """Taking each `Distance` out of its term. Equal searches become one, and the passes see only the questions to them."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple
 
 from attrs import evolve, field, frozen
 
 from prodsys.compiler.bits import Bitwise
-from prodsys.compiler.nests import Loop, Nest, Require
 from prodsys.ir import build
-from prodsys.ir.effects import changed, with_terms
-from prodsys.ir.model import Bind
+from prodsys.ir.model import Bind, Each, When
 from prodsys.ir.rewriting import rewrite
 from prodsys.ir.searches import Distance, Step
-from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Term, most_rounds, range_size
+from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Term, range_size
 from prodsys.ir.walk import free_locals, skeleton, subterms, uses
 
-
-class Block(NamedTuple):
-    """Steps inside a loop, after a name has been bound, or under a condition."""
-
-    head: Loop | Bind | Require
-    inside: "Outline"
+Steps = tuple[Any, ...]  # like the effects of a rule, with a `Step` in the place of each assignment
 
 
-Outline = tuple[Block | Step, ...]
-
-
-def outline(count: Term) -> Outline:
+def steps_of(count: Term) -> Steps:
     """The steps that a term counts."""
     match count if any(isinstance(each, Step) for each in subterms(count)) else None:
         case Step() as step:
             return (step,)
         case Apply("+", (left, right)):
-            return outline(left) + outline(right)
+            return steps_of(left) + steps_of(right)
         case Apply("if", (condition, yes, no)):
-            branches = (condition, outline(yes)), (build.apply("not", condition), outline(no))
-            return tuple(Block(Require(test), inside) for test, inside in branches if inside)
+            branches = (condition, steps_of(yes)), (build.apply("not", condition), steps_of(no))
+            return tuple(When(test, inside) for test, inside in branches if inside)
         case Let(local, value, body):
-            return (Block(Bind(local, value), outline(body)),)
+            return (Bind(local, value), *steps_of(body))
         case Fold("+", counter, first, last, body, Const()):
-            return (Block(Loop(counter, first, last, most_rounds(first, last)), outline(body)),)
+            return (Each(counter, first, last, steps_of(body)),)
         case None:
-            return (Block(Bind(build.local("checked", count.low, count.high), count), ()),) if count.may_fail else ()
+            return (Bind(build.local("checked", count.low, count.high), count),) if count.may_fail else ()
     raise NotImplementedError(f"steps inside a term of the kind {type(count).__name__}")
-
-
-def steps_in(items: Outline) -> Iterator[Step]:
-    for item in items:
-        yield from steps_in(item.inside) if isinstance(item, Block) else (item,)
 
 
 class Arc(NamedTuple):
@@ -77,7 +62,7 @@ class Search:
     def __init__(self, term: Distance, parameters: list[Local], number: int) -> None:
         self.term, self.parameters, self.number = term, parameters, number
         self.node, self.size = term.local, range_size(term.local)
-        self.sources, self.steps = outline(term.sources), outline(term.steps)
+        self.sources, self.steps = steps_of(term.sources), steps_of(term.steps)
         self.measures = term.high > 0 or term.is_float
         self.graph: Graph | None = None
         self.shortened: dict[frozenset[int], Graph] = {}  # for each set of members that a function asks about
@@ -110,14 +95,6 @@ class Searches:
     def term(self, term: Term) -> Term:
         """With a `Question` in place of each `Distance`."""
         return rewrite(term, self._changed)
-
-    def _nest(self, nest: Nest) -> Nest:
-        steps = tuple(changed(step, self.term) for step in nest.steps)
-        effects = with_terms(nest.effects, self.term)
-        return nest._replace(steps=steps, effects=effects, cost=self.term(nest.cost), rank=self.term(nest.rank))
-
-    def nests(self, nests: Sequence[Nest]) -> list[Nest]:
-        return list(map(self._nest, nests))
 
     def _changed(self, term: Term) -> Term:
         match term:

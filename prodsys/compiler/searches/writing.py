@@ -4,11 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 
-from prodsys.compiler.nests import Loop
-from prodsys.compiler.searches.search import Arc, Graph, Outline, Question, Search, steps_in
+from prodsys.compiler.searches.search import Arc, Graph, Question, Search, Steps
 from prodsys.compiler.searches.shortcuts import shortened
 from prodsys.compiler.writer import SUM, Text, Writer
-from prodsys.ir.model import Bind
+from prodsys.ir.effects import changed, follow, walk
 from prodsys.ir.searches import Step
 from prodsys.ir.terms import Apply, Term
 
@@ -121,20 +120,9 @@ class SearchWriter(ABC):
             ):
                 writer.line(otherwise)
 
-    def write_steps(self, items: Outline, take: Callable[[Step], None]) -> None:
-        writer = self.writer
-        for item in items:
-            if isinstance(item, Step):
-                take(item)
-            elif isinstance(head := item.head, Bind):
-                writer.bind(head.local, self.optimised(head.value))
-                self.write_steps(item.inside, take)
-            elif isinstance(head, Loop):
-                with writer.block(writer.counting(head.local, self.optimised(head.first), self.optimised(head.last))):
-                    self.write_steps(item.inside, take)
-            else:
-                with writer.block(f"if {writer.test(self.optimised(head.condition))}"):
-                    self.write_steps(item.inside, take)
+    def write_steps(self, steps: Steps, take: Callable[[Step], None]) -> None:
+        for step, _ in follow(steps, lambda head, _: self.writer.enter(changed(head, self.optimised)), None):
+            take(step)
 
     def value(self, term: Term, level: int = 0) -> str:
         return self.writer.value(self.optimised(term), level)
@@ -144,4 +132,5 @@ def _costs(search: Search, graph: Graph | None) -> set[float]:
     """It has only one member if all the arcs cost the same."""
     if graph:
         return {arc.cost for leaving in graph.arcs for arc in leaving}
-    return {bound for step in steps_in(search.steps) for bound in (step.cost.low, step.cost.high)}
+    costs = (step.cost for step, _ in walk(search.steps) if isinstance(step, Step))
+    return {bound for cost in costs for bound in (cost.low, cost.high)}

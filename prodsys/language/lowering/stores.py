@@ -5,14 +5,14 @@ That is only right if no other effect of the move writes to the same list. So ea
 and `resolved` chooses between the two once it has all the effects of a rule.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection
 from itertools import combinations
 from typing import NamedTuple, cast
 
 from prodsys.errors import Span
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, connect, const
-from prodsys.ir.effects import Around, Block, is_one_to_one, loops, walk
+from prodsys.ir.effects import Around, is_one_to_one, loops, rewrite_effects, walk
 from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
 from prodsys.ir.terms import Term, Variable
 from prodsys.ir.walk import free_locals
@@ -192,7 +192,7 @@ def resolved(effects: tuple[Effect, ...], facts: Collection[Term] = ()) -> tuple
         return not term.may_fail and inner.isdisjoint(free_locals(term))
 
     meetings = {variable: _meeting(own, is_usable, facts) for variable, own in sites.items()}
-    return tuple(_replaced(effects, meetings)) if sites else effects
+    return rewrite_effects(effects, lambda effect, _: _chosen(effect, meetings)) if sites else effects
 
 
 def _meeting(sites: list[tuple[Store, Around]], is_usable: Callable[[Term], bool], facts: Collection[Term]) -> Term:
@@ -218,13 +218,9 @@ def _meeting(sites: list[tuple[Store, Around]], is_usable: Callable[[Term], bool
     return connect("or", conditions)
 
 
-def _replaced(effects: Iterable[Effect | Store], meetings: dict[Variable, Term]) -> Iterator[Effect]:
-    for effect in effects:
-        if isinstance(effect, Block):
-            yield effect._replace(effects=tuple(_replaced(effect.effects, meetings)))
-        elif not isinstance(effect, Store):
-            yield effect
-        elif (meeting := meetings[effect.variable]) in (TRUE, FALSE):
-            yield from effect.shared if meeting == TRUE else effect.alone
-        else:
-            yield from (When(meeting, effect.shared), When(apply("not", meeting), effect.alone))
+def _chosen(effect: Effect | Store, meetings: dict[Variable, Term]) -> list[Effect]:
+    if not isinstance(effect, Store):
+        return [effect]
+    if (meeting := meetings[effect.variable]) in (TRUE, FALSE):
+        return list(effect.shared if meeting == TRUE else effect.alone)
+    return [When(meeting, effect.shared), When(apply("not", meeting), effect.alone)]
