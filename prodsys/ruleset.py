@@ -114,7 +114,7 @@ class RuleSet:
         """Of a rule file, for chaining."""
         from prodsys.language.rulebase import RuleBase
 
-        return RuleBase(cast("RuleFile", self.file))
+        return RuleBase(cast("RuleFile", self.file), self.model)
 
     @cached_property
     def _readers(self) -> dict[str, Callable[[Cells], Any]]:

@@ -50,10 +50,10 @@ class Conclusions:
 
     def _write_finders(self, rule: Rule, variable: Variable) -> list[tuple[int | None, Callable[[int], list[int]]]]:
         """For each assignment to the variable: its code, and what lists the instances in which it may hit a cell."""
-        pattern = pattern_of(rule, with_witnesses=False)
+        pattern = pattern_of(rule)
         return [
             (int(each.old.value) if isinstance(each.old, Const) else None, self._finder(rule, variable, each.position))
-            for each in triggers_of(rule, pattern, every_read=True)
+            for each in triggers_of(rule, pattern)
             if each.variable is variable and each.old and each.position
         ]
 
@@ -66,7 +66,7 @@ class Conclusions:
         if not any(isinstance(each, Read | Where) for each in subterms(index)):  # the state is not known yet
             join.start_from(Trigger(variable, index, 0), cell, old)
         writer = PythonMatchWriter("conclusions")
-        writer.prepare(self._model, MemoryLayout(0, 0), notes_ages=False)
+        writer.prepare(self._model, MemoryLayout(0, 0))
         writer.finder([each.steps for each in join.planned()], move_of(rule), cell, old)
         (find,) = writer.code().python()()
         return lambda cell: find((), cell, 0)

@@ -74,21 +74,19 @@ def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool 
     first = end = 0  # the moves of the rule that fired last
     for step, move in enumerate(moves):
         if not first <= move < end:
-            clauses = base.clauses(move)
+            clauses = file.clauses(move)
             first, end = clauses.rule.first_move, clauses.rule.first_move + clauses.rule.size
         if meter.spent or not step & 0xFF:
             checkpoint()
             meter.reset()
         try:
-            outcome = clauses.outcome(clauses.arguments(move, cells)) if is_plain else None
+            environment = clauses.arguments(move, cells)
+            writes = clauses.writes(environment) if is_plain and not clauses.unmet(environment) else {}
+            changes = [(cell, cells[cell], new) for cell, new in writes.items() if cells[cell] != new]
+            cost = clauses.cost(environment) if changes else 0
         except Fault:
-            outcome = None
-        changes = (
-            [(cell, cells[cell], new) for cell, new in outcome[0].items() if cells[cell] != new] if outcome else []
-        )
-        if outcome and changes and not (has_deadends and file.deadend(cells)):  # type: ignore[arg-type]
-            cost = outcome[1]
-        else:
+            changes = []
+        if not changes or (has_deadends and file.deadend(cells)):  # type: ignore[arg-type]
             changes, cost = _slowly(file, tuple(cells), move)
         if has_sayings:
             history.said.append(file.said(cells, move))  # type: ignore[arg-type]

@@ -21,7 +21,7 @@ from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import Searches
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.ir.model import Model
+from prodsys.language.rulebase import RuleBase
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int, items, load_shared, rarely
 from prodsys.native.memory import Memory
@@ -284,7 +284,7 @@ def compiled_cycle() -> toolchain.Compilation:
     return toolchain.Compilation(recognize_act, [NativeMatcher])
 
 
-def native_matchers(model: Model, resolve: int, monitor: Monitor) -> Callable[[Options], Matcher]:
-    network = Network(model, resolve, NativeMatchWriter("match"))
+def native_matchers(base: RuleBase, resolve: int, monitor: Monitor) -> Callable[[Options], Matcher]:
+    network = Network(base, resolve, NativeMatchWriter("match"))
     toolchain.link(functions := network.code.routine())
     return partial(NativeMatcher, network, functions, compiled_cycle().address(), monitor)

@@ -30,9 +30,10 @@ from prodsys.compiler.nests import move_of
 from prodsys.compiler.specificity import specificity
 from prodsys.ir import build
 from prodsys.ir.effects import assignments, terms_of
-from prodsys.ir.model import Assign, Bind, Model, Rule
+from prodsys.ir.model import Assign, Bind, Rule
 from prodsys.ir.rewriting import substitute
 from prodsys.ir.terms import Const, Term, Variable
+from prodsys.language.rulebase import RuleBase
 from prodsys.search.options import BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, criteria
 
 NO_FUNCTION = -1
@@ -74,14 +75,15 @@ class Network:
     """`tables` are the fields of a `Matcher` that never change. The first join of each rule is a whole one."""
 
     @collector_paused()
-    def __init__(self, model: Model, resolve: int, writer: MatchWriter) -> None:
-        self.model, self.criteria = model, criteria(resolve)
+    def __init__(self, base: RuleBase, resolve: int, writer: MatchWriter) -> None:
+        model = self.model = base.model
+        self._base, self.criteria = base, criteria(resolve)
         self.notes_ages = BY_REFRACTION in self.criteria or BY_RECENCY in self.criteria
         self._assigned = assigned_codes(model)
         self.may_loop = None in self._assigned.values()  # otherwise no cell can change twice
         self.layout = MemoryLayout(len(model.starts[0]), max(map(_most_writes, model.rules), default=0))
         self._writer = writer
-        writer.prepare(model, self.layout, self.notes_ages)
+        writer.prepare(model, self.layout)
         self.ages = self.layout.ages if self.notes_ages else 0
         self.rules: list[RuleRow] = []
         self.joins: list[JoinRow] = []
@@ -89,7 +91,7 @@ class Network:
         self._watching: dict[int | Variable, dict[int, None]] = defaultdict(dict)  # by cell, or by variable
         self._tabulated: dict[object, relations.Relation | None] = {}
         self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
-        rules = [rule.with_looks() if self.notes_ages else rule for rule in model.rules if rule.size]
+        rules = [rule for rule in model.rules if rule.size]
         self._first_moves = [rule.first_move for rule in rules]
         for rule, priority in zip(rules, self._priorities(rules), strict=True):
             checkpoint()
@@ -123,25 +125,24 @@ class Network:
         may_fail = any(term.may_fail for term in (*terms_of(rule.effects), rule.cost)) or may_write_twice(rule)
         has_fixed_key = isinstance(rule.rank, Const) and not self._has_float_ranks and not self.notes_ages
         is_settled = bool(rule.parameters) and has_fixed_key and not may_fail
+        looks = self._base.looks(rule) if self.notes_ages else None
         self.rules.append(
-            RuleRow(*self._writer.examiner(rule), priority, is_settled, is_settled and int(rule.rank.low))
+            RuleRow(*self._writer.examiner(rule, looks), priority, is_settled, is_settled and int(rule.rank.low))
         )
         self.whole_joins.append(whole)
         if self.model.automatic:  # see `SettlingMatcher`
             return
         if rule.parameters:
-            self._add_joins(rule, number)
+            self._add_joins(rule, number, looks)
             return
         self.joins.append(JoinRow(number, NO_FUNCTION, rule.first_move, True))
         tests = tuple(step if isinstance(step, Bind) else step.term for step in rule.steps)
-        for trigger in triggers_of(rule, Pattern((), tests, {}), self.notes_ages):
+        for trigger in triggers_of(rule, Pattern((), tests, {}), looks):
             if can_happen(trigger, self._assigned):
                 self._watch(trigger, whole)
 
-    def _add_joins(self, rule: Rule, number: int) -> None:
+    def _add_joins(self, rule: Rule, number: int, looks: Term | None) -> None:
         pattern = pattern_of(rule)
-        # Refraction and recency count the cells that an `any` reads before its witness too.
-        reading = pattern_of(rule, with_witnesses=False) if self.notes_ages else pattern
         joined = pattern._replace(tests=(*pattern.tests, *_changes_something(rule, pattern)))
         cell, old = build.local("cell", 0, self.layout.cells), build.local("old", 0, 0)
         move = move_of(rule)
@@ -154,12 +155,12 @@ class Network:
 
         whole = len(self.joins)
         add(Join(joined, 0, self._tabulated).planned(), is_whole=True)
-        for trigger in dict.fromkeys(triggers_of(rule, reading, self.notes_ages)):
+        for trigger in dict.fromkeys(triggers_of(rule, pattern, looks)):
             if can_happen(trigger, self._assigned):
                 variable = trigger.variable
                 cell = build.local("cell", variable.first, variable.first + variable.size - 1)
                 old = build.local("old", 0, variable.codes - 1)
-                join = Join(joined, trigger.test if reading is pattern else 0, self._tabulated)
+                join = Join(joined, trigger.test, self._tabulated)
                 is_seeded = join.start_from(trigger, cell, old)
                 self._watch(trigger, add(join.planned(), is_whole=False) if is_seeded else whole)
 

@@ -12,6 +12,7 @@ from prodsys.checkpoints import checkpoint
 from prodsys.display import view
 from prodsys.errors import InputError
 from prodsys.ir.values import brief
+from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment
 from prodsys.language.rulebase import RuleBase
@@ -129,7 +130,7 @@ class _Tracer:
     def _read_by(self, step: int) -> list[int]:
         """The cells on which the conditions of a move rested, and those from which its effects took their values."""
         move, state = self._history.moves[step - 1], self._history.cells_at(step - 1)
-        interpreter, clauses, read = self._base.interpreter, self._base.clauses(move), list[int]()
+        interpreter, clauses, read = self._base.interpreter, self._base.file.clauses(move), list[int]()
         environment = clauses.arguments(move, state)
         interpreter.meter.reset()
         for node, _ in clauses.in_turn(environment):
@@ -139,7 +140,7 @@ class _Tracer:
             read.append(cell)
             return state[cell]
 
-        clauses.outcome(clauses.arguments(move, state), look)
+        clauses.writes(watching(environment, look))
         return list(dict.fromkeys(read))
 
 

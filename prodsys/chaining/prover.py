@@ -94,16 +94,16 @@ class Prover:
 
     def _try(self, attempt: Attempt) -> None:
         move = attempt.candidate.move
-        clauses = self._base.clauses(move)
+        clauses = self._base.file.clauses(move)
         environment = clauses.arguments(move, self.cells)
-        outcome = None
+        writes: dict[int, int] = {}
         if self._holds_all(clauses.in_turn(environment), environment):
             attempt.condition = None
-            outcome = self._evaluated(lambda: clauses.outcome(clauses.arguments(move, self.cells), self._look))
+            writes = self._evaluated(partial(clauses.writes, watching(environment, self._look)))
         self.stack.pop()
         self._being_proved.remove(attempt.cell)
-        if outcome and outcome[0].get(attempt.cell, self.cells[attempt.cell]) != self.cells[attempt.cell]:
-            self._fire(move, outcome[0])
+        if writes.get(attempt.cell, self.cells[attempt.cell]) != self.cells[attempt.cell]:
+            self._fire(move, writes)
         elif attempt.is_provisional:
             self._provisional[attempt.cell].append(attempt.candidate)
 

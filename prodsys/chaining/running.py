@@ -12,7 +12,8 @@ from prodsys.chaining.python import PythonMatcher, SettlingMatcher
 from prodsys.chaining.writing import PythonMatchWriter
 from prodsys.compiler.program import Program
 from prodsys.errors import InputError, Mistake
-from prodsys.ir.model import Cells, Model
+from prodsys.ir.model import Cells
+from prodsys.language.rulebase import RuleBase
 from prodsys.search.monitor import Counters, Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import LOOP, Outcome
@@ -32,23 +33,25 @@ class Chained(NamedTuple):
     tier: str
 
 
-def python_matchers(model: Model, resolve: int, monitor: Monitor) -> MakeMatcher:
-    network = Network(model, resolve, PythonMatchWriter("functions"))
+def python_matchers(base: RuleBase, resolve: int, monitor: Monitor) -> MakeMatcher:
+    model = base.model
+    network = Network(base, resolve, PythonMatchWriter("functions"))
     if model.automatic:
         return partial(SettlingMatcher, Program(model).function("successors"), network, monitor)
     network.functions  # noqa: B018  (it is compiled here, so that it does not count as matching)
     return partial(PythonMatcher, network, monitor)
 
 
-def chain(model: Model, options: Options, monitor: Monitor, engine: str) -> Chained:
+def chain(base: RuleBase, options: Options, monitor: Monitor, engine: str) -> Chained:
     """Fire rules from the first start. Raises `Mistake(state)` where the plain cycle would."""
+    model = base.model
     if engine == "native" and model.automatic:
         raise InputError("with automatic rules, this conflict resolution runs on the Python tier only")
     run = None
     with monitor.covering("compiling"):
         if engine != "native":
             began = perf_counter()
-            make = python_matchers(model, options.resolve, monitor)
+            make = python_matchers(base, options.resolve, monitor)
             stays = engine == "python" or bool(model.automatic)
             gives_way = None if stays else _native_is_ready(monitor, planning=perf_counter() - began)
             run = _Run(make, options, monitor, "python")
@@ -58,7 +61,7 @@ def chain(model: Model, options: Options, monitor: Monitor, engine: str) -> Chai
         from prodsys.chaining.native import native_matchers
 
         monitor.phase = "compiling"
-        make = monitor.wait(partial(native_matchers, model, options.resolve, monitor), abandon=True)
+        make = monitor.wait(partial(native_matchers, base, options.resolve, monitor), abandon=True)
         run = _Run(make, options, monitor, "native")
         run.go_on()
     return run.result() if run else Chained(None, (), Counters(), 0, "python")

@@ -15,6 +15,7 @@ from prodsys.ir.model import Assign, Bind, Model, Rule
 from prodsys.ir.rewriting import conjuncts, negation, rewrite, substitute
 from prodsys.ir.terms import Apply, Const, Fold, Let, Local, Lookup, Read, Term, Variable, Where, range_size
 from prodsys.ir.walk import parts, subterms
+from prodsys.language.lowering.looks import Look
 
 RISES, FALLS, CHANGES = 1, -1, 0  # what a condition must do, for the instance to gain by it
 _FEW_CELLS = 64  # that an index may stand for, if each is to be watched by itself
@@ -41,7 +42,7 @@ class Trigger(NamedTuple):
     old: Term | None = None  # or only if it held this one
 
 
-def pattern_of(rule: Rule, with_witnesses: bool = True) -> Pattern:
+def pattern_of(rule: Rule) -> Pattern:
     """An `any` holds if some witness does, so a join can look for the witness as it does for an argument."""
     unknowns = [each.local for each in rule.parameters]
     tests: list[Test] = []
@@ -61,7 +62,7 @@ def pattern_of(rule: Rule, with_witnesses: bool = True) -> Pattern:
                     pending += reversed(conjuncts(test))
                 case Apply("not", (Apply("or") | Fold("and") as inner,)):
                     pending.append(negation(inner))
-                case Fold("or", counter, first, last, body, Const(0)) if with_witnesses and not test.may_fail:
+                case Fold("or", counter, first, last, body, Const(0)) if not test.may_fail:
                     unknowns.append(witness := build.local(counter.name, counter.low, counter.high))
                     limits = build.apply("<=", first, witness), build.apply("<=", witness, last)
                     pending += [substitute(body, {counter: witness}), *limits]
@@ -90,15 +91,15 @@ def term_of(test: Test) -> Term:
     return test.value if isinstance(test, Bind) else test
 
 
-def triggers_of(rule: Rule, pattern: Pattern, every_read: bool) -> Iterator[Trigger]:
-    """With `every_read`, as refraction and recency need, any change counts of a cell that a test reads."""
-    for number, test in enumerate(pattern.tests):
-        # A condition that may fail could reach its mistake by going either way.
-        is_plain = not (every_read or isinstance(test, Bind) or test.may_fail)
-        yield from _reads(term_of(test), RISES if is_plain else CHANGES, number)
+def triggers_of(rule: Rule, pattern: Pattern, looks: Term | None = None) -> Iterator[Trigger]:
+    """With `looks`, as refraction and recency need, any change counts of a cell that the tests look at."""
+    if looks is not None:
+        yield from _looked_at(looks)
+    else:
+        for number, test in enumerate(pattern.tests):
+            # A condition that may fail could reach its mistake by going either way.
+            yield from _reads(term_of(test), CHANGES if isinstance(test, Bind) or test.may_fail else RISES, number)
     after, named = len(pattern.tests), dict(pattern.named)
-    for value in named.values() if every_read else ():  # a `let` reads its cells even if nothing uses its name
-        yield from _reads(value, CHANGES, after)
     for effect, _ in walk(rule.effects):
         terms = [written_out(term, named) if named else term for term in parts(effect)]
         if isinstance(effect, Bind) and _is_small(terms[0]):
@@ -109,6 +110,19 @@ def triggers_of(rule: Rule, pattern: Pattern, every_read: bool) -> Iterator[Trig
             yield from _reads(term, CHANGES, after)
     for term in rule.cost, rule.rank:
         yield from _reads(substitute(term, named), CHANGES, after)
+
+
+def _looked_at(term: Term) -> Iterator[Trigger]:
+    named: dict[Term, Term] = {}  # small values are written out in a position, so that a join can solve it
+
+    def plain(term: Term) -> Term:
+        return written_out(rewrite(term, lambda each: build.FALSE if isinstance(each, Look) else each), named)
+
+    for each in subterms(term):
+        if isinstance(each, Let) and _is_small(value := plain(each.value)):
+            named[each.local] = value
+        elif isinstance(each, Look) and isinstance(each.cell, Read):
+            yield Trigger(each.cell.variable, plain(each.cell.index), 0)
 
 
 def _reads(term: Term, way: int, test: int) -> Iterator[Trigger]:

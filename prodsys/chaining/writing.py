@@ -6,6 +6,7 @@ written once. A rule without parameters reads its numbers from the memory, so th
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from prodsys.chaining.joins import Follow, Step
@@ -18,10 +19,11 @@ from prodsys.compiler.nests import Loop
 from prodsys.compiler.python_tier import PythonTier
 from prodsys.compiler.writer import PRODUCT, Searches, Text
 from prodsys.ir import build
-from prodsys.ir.effects import assignments, terms_of
+from prodsys.ir.effects import assignments
 from prodsys.ir.model import Assign, Bind, Model, Rule
 from prodsys.ir.searches import has_search
-from prodsys.ir.terms import Const, Local, Lookup, Read, Term, Variable, Where
+from prodsys.ir.terms import Const, Local, Lookup, Read, Term, Variable
+from prodsys.language.lowering.looks import Look
 
 if TYPE_CHECKING:
     from prodsys.compiler.searches import search
@@ -36,14 +38,12 @@ def may_write_twice(rule: Rule) -> bool:
 class MatchWriter(Generator):
     """Every function takes `argument` and `old`. The methods that write one give its number."""
 
-    def prepare(self, model: Model, layout: MemoryLayout, notes_ages: bool) -> None:
-        self.memory, self._notes_ages = layout, notes_ages
+    def prepare(self, model: Model, layout: MemoryLayout) -> None:
+        self.memory = layout
         self._variables = {variable: number for number, variable in enumerate(model.variables)}
         self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
         self.functions: dict[tuple[str, ...], int] = {}  # the lines of each, without its name
-        self._questions = _questions(model)
         self._numbers: list[int] | None = None  # of a rule without parameters, while it is being written
-        self._is_matching = False  # whether the cells now being read count for refraction and recency
 
     @abstractmethod
     def definition(self, name: str) -> list[str]: ...
@@ -73,7 +73,7 @@ class MatchWriter(Generator):
 
     def definitions(self) -> list[str]:
         """The functions, after those that their deepest terms and their searches have become."""
-        self.indent, self.loops, self._is_matching = 1, 0, self._notes_ages
+        self.indent, self.loops = 1, 0
         parts = ["\n".join(lines) for lines in iter(self._next_function, None)]
         named = ["\n".join(lines).replace("def _(", f"def f{n}_(", 1) for lines, n in self.functions.items()]
         return [*parts, *named]
@@ -93,30 +93,26 @@ class MatchWriter(Generator):
         self.line(f"return {self.value(term)}")
         return self._end()
 
-    def examiner(self, rule: Rule) -> tuple[int, int]:
-        """The function, and what must be added to a move to give its argument."""
+    def examiner(self, rule: Rule, looks: Term | None) -> tuple[int, int]:
+        """The function, and what must be added to a move to give its argument. `looks` find the newest cell."""
         self._begin()
         numbers: list[int] | None = None if rule.parameters else []
         self._numbers = numbers
         self._take_arguments(rule)
-        self._is_matching = self._notes_ages
-        if self._notes_ages:
-            self.line(f"{self.register(NEWEST)} = 0")
         for step in rule.steps:
             if isinstance(step, Bind):
                 self.bind(step.local, step.value)
             else:
                 with self.block(f"if {self.test_fails(step.term)}"):
                     self.line(f"return {UNMATCHED}")
-        self._is_matching = False
-        newest = self.store("newest", self.register(NEWEST)) if self._notes_ages else None
+        if looks is not None:
+            self.line(f"{self.register(NEWEST)} = 0")
+            self.store("looked", self.value(looks))
         self._list_writes(rule)
         if rule.cost.may_fail:
             self.store("cost", self.value(rule.cost))
         rank = self.value(build.apply("float", rule.rank) if self._has_float_ranks else rule.rank)
         self.line(f"{self.register(RANK)} = {self.ordered(rank) if self._has_float_ranks else rank}")
-        if newest:  # a function that the effects call notes what it reads, whoever calls it
-            self.line(f"{self.register(NEWEST)} = {newest}")
         self.line(f"return {ACTIVE}")
         return self._end(), (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move
 
@@ -188,10 +184,17 @@ class MatchWriter(Generator):
         if self._numbers is not None and isinstance(term, Const) and not term.is_float:
             self._numbers.append(int(term.value))
             return Text(f"state[argument + {len(self._numbers) - 1}]")
-        if self._questions and not self.nesting and has_search([term]):
+        if not self.nesting and has_search([term]):
             self.searches = self.searches or self.search_writer()
             term = self._questions.term(term)
-        return super().text(term)
+        return self._look(term) if isinstance(term, Look) else super().text(term)
+
+    @cached_property
+    def _questions(self) -> "search.Searches":
+        """What rewrites `reachable` and `distances`."""
+        from prodsys.compiler.searches import search
+
+        return search.Searches()
 
     def lookup(self, term: Lookup) -> Text:
         if self._numbers is None or term.is_float or len(term.table.entries) > _SHORT:
@@ -201,33 +204,13 @@ class MatchWriter(Generator):
         return Text(f"state[argument + {first} + {self.value(term.index, PRODUCT)}]")
 
     def read(self, term: Read) -> Text:
-        if not self._is_matching:
-            return Text(f"state[{self.value(_cell(term.variable, term.index))}]")
-        cell = self.atom(_cell(term.variable, term.index), "cell")
-        self._note_age(cell)
-        return Text(f"state[{cell}]")
+        return Text(f"state[{self.value(_cell(term.variable, term.index))}]")
 
-    def where(self, term: Where) -> Text:
-        if self._is_matching:
-            first, cell = term.variable.first, self.fresh("cell")
-            with self.block(f"for {cell} in range({first}, {first + term.variable.size})"):
-                self._note_age(cell)
-        return super().where(term)  # type: ignore[safe-super]
-
-    def _note_age(self, cell: str) -> None:
-        newest = self.register(NEWEST)
-        self.line(f"{newest} = max({newest}, state[{cell} + {self.memory.ages}])")
-
-
-def _questions(model: Model) -> "search.Searches | None":
-    """What rewrites `reachable` and `distances`, if the model has them."""
-    terms = [each.term for each in (*model.goal, *model.deadends)]
-    terms += [term for rule in model.rules for term in (*terms_of([*rule.steps, *rule.effects]), rule.cost, rule.rank)]
-    if not has_search(terms):
-        return None
-    from prodsys.compiler.searches import search
-
-    return search.Searches()
+    def _look(self, term: Look) -> Text:
+        if isinstance(term.cell, Read):
+            newest, cell = self.register(NEWEST), self.value(_cell(term.cell.variable, term.cell.index))
+            self.line(f"{newest} = max({newest}, state[{cell} + {self.memory.ages}])")
+        return Text("0")
 
 
 def _cell(variable: Variable, position: Term) -> Term:

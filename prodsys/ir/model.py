@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from math import prod
+from operator import attrgetter
 from typing import NamedTuple
 
 from attrs import evolve, field, frozen
@@ -102,14 +103,6 @@ class Rule:
     cost: Term  # in units of 1 / Model.scale; fails where it would be negative, unless it is minus a gain
     rank: Term  # comparable between rules
     span: Span
-    looks: tuple[tuple[int, Bind], ...] = ()  # for conditions that always hold: their place, and the reads they lost
-
-    def with_looks(self) -> Rule:
-        """The same rule, with steps that read every cell that its text looks at."""
-        steps = list(self.steps)
-        for place, look in reversed(self.looks):
-            steps.insert(place, look)
-        return evolve(self, steps=tuple(steps), looks=()) if self.looks else self
 
     @cached_property
     def size(self) -> int:
@@ -165,10 +158,13 @@ class Model:
         """The variables that the file declares, without those that hold the members of their lists."""
         return [each for each in self.variables if not each.holds_members]
 
+    def rule_of(self, move: int) -> Rule:
+        rules = self.automatic if self.automatic and move >= self.automatic[0].first_move else self.rules
+        return rules[bisect_right(rules, move, key=attrgetter("first_move")) - 1]
+
     def instance(self, move: int) -> tuple[Rule, tuple[int, ...]]:
         """The rule of a move, and the codes of its arguments."""
-        rules = self.automatic if self.automatic and move >= self.automatic[0].first_move else self.rules
-        rule = rules[bisect_right(rules, move, key=lambda rule: rule.first_move) - 1]
+        rule = self.rule_of(move)
         rest, codes = move - rule.first_move, []
         for parameter in reversed(rule.parameters):
             rest, code = divmod(rest, parameter.codes)

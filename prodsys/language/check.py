@@ -23,7 +23,6 @@ from prodsys.language.lowering import walks
 from prodsys.language.lowering.costs import gains_as_costs, in_units, move_costs, negated, scale_for
 from prodsys.language.lowering.effects import lowered
 from prodsys.language.lowering.errors import MAYBE, Refusal, Scope
-from prodsys.language.lowering.looks import look_of
 from prodsys.language.lowering.lower import Lowerer
 from prodsys.language.lowering.numbers import Num, common_denominator, inexact
 from prodsys.language.lowering.shapes import (
@@ -275,7 +274,6 @@ class _Checker:
         first_move, steps = self.moves, list[Bind | Condition]()
         parameters, scope = self._parameters(rule)
         later: list[tuple[Statement | Effects, Scope]] = []
-        looks: list[tuple[int, Bind]] = []
         for clause in rule.clauses:
             if isinstance(clause, Definition):
                 binds: list[Bind] = []
@@ -285,8 +283,6 @@ class _Checker:
             elif isinstance(clause, Statement) and clause.keyword == "when":
                 for node in conjuncts(clause.value):
                     steps.append(condition := Condition(self.lowerer.condition(node, scope), node.span))
-                    if condition.term == TRUE and (look := look_of(self.lowerer, node, scope)):
-                        looks.append((len(steps), look))
                     scope = scope.given(condition.term)
             else:
                 later.append((clause, scope))
@@ -306,7 +302,7 @@ class _Checker:
         self.lowerer.context = ""
         kind = changes[0][0].keyword if changes else "then"
         parts = rule.name.name, first_move, parameters, tuple(steps), kind, effects
-        return partial(Rule, *parts, span=rule.span, looks=tuple(looks))
+        return partial(Rule, *parts, span=rule.span)
 
     def _number(self, clause: Statement, scope: Scope) -> Num:
         number = self.lowerer.number(clause.value, scope)

@@ -1,115 +1,66 @@
-"""The clauses of a rule, interpreted on cells that need not be a whole state: a working memory, or a user's answers."""
+"""The plain meaning of a rule. Its cells need not be a whole state: they may be a working memory, or some answers."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
-from math import prod
+from functools import cached_property, partial
 from typing import Any, cast
 
-from prodsys.ir.model import Cells, Look, Parameter, Rule, WatchedCells
+from prodsys.ir.model import Cells, Look, Rule, WatchedCells
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Product, Value, show
+from prodsys.ir.values import BOOL, Domain, Product, Value, as_shown, show
 from prodsys.language import syntax
 from prodsys.language.assignment import Writes, write_effect
+from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment, Interpreter, bind
-from prodsys.language.nodes import conjuncts
+from prodsys.language.nodes import children, conjuncts
 from prodsys.language.operations import Numeric
 from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Literal, Name, Operation, Statement
 
 _INSTANCE = " instance"  # the key, which is no name, of an instance's number among those of its rule
 _MOST_LISTED = 2000  # values of a parameter
 
+Step = Callable[[Environment], Any]  # false if the rule does not apply
+Write = Callable[[Environment, Writes], None]
+CellOf = Callable[[Environment], int]
+
 
 def watching(environment: Environment, look: Look) -> Environment:
     return {**environment, STATE: cast(Cells, WatchedCells(look))}
 
 
+def branches(interpreter: Interpreter, clause: Effects, environment: Environment) -> Iterator[Writes]:
+    """A `split`, an `outcome` or a `symmetry` makes one state for each round of its loops."""
+    for inner in interpreter.bindings(clause.prefix, environment):
+        writes: Writes = {}
+        for effect in clause.effects:
+            write_effect(interpreter, effect, inner, writes)
+        yield writes
+
+
 class Clauses:
-    """Of a rule with `then`. Its methods raise `Fault` at a mistake."""
+    """Make an environment with `arguments`, test it with `unmet`, and then ask what the instance does.
+
+    The methods raise `Fault` at a mistake.
+    """
 
     def __init__(self, interpreter: Interpreter, written: syntax.Rule, rule: Rule, usual_cost: Numeric) -> None:
         self._interpreter, self.written, self.rule, self._usual_cost = interpreter, written, rule, usual_cost
-        self._parameters = [
-            (each.local.name, prod(later.codes for later in rule.parameters[place:]), each.codes, _values(each))
-            for place, each in enumerate(rule.parameters, 1)
-        ]
-        self._steps: list[Callable[[Environment], Any]] = []  # each is false if the rule does not apply
-        self._effects: list[tuple[int, Callable[[Environment, Writes], None]]] = []
-        self._cost: tuple[int, Statement] | None = None
-        self._hides_names = False  # whether a `let` comes after an effect or a cost, which must not see it
+        self._parameters = _parameters(rule)
+        self._steps: list[tuple[Expr, Step]] = []
+        self._statements: dict[str, Statement] = {}
+        self.changes: list[Effects] = []
+        self._scopes: dict[Statement | Effects, str] = {}  # of each clause before a `let`: see `_let`
         for clause in written.clauses:
             if isinstance(clause, Definition):
-                self._hides_names |= bool(self._effects or self._cost)
-                self._steps.append(partial(self._let, clause))
+                earlier: list[Statement | Effects] = [*self._statements.values(), *self.changes]
+                key = f" before {len(self._steps)}" if earlier else None
+                self._scopes = dict.fromkeys(earlier, key or "") | self._scopes
+                self._steps.append((clause.value, partial(self._let, clause, key)))
             elif isinstance(clause, Effects):
-                self._effects += [(len(self._steps), each) for each in self._writers(clause)]
+                self.changes.append(clause)
             elif clause.keyword == "when":
-                self._steps += map(self._test, conjuncts(clause.value))
-            elif clause.keyword in ("cost", "gain"):
-                self._cost = len(self._steps), clause
-
-    def _let(self, clause: Definition, environment: Environment) -> bool:
-        bind(clause.name, self._interpreter.value(clause.value, environment), environment)
-        return True
-
-    def _test(self, node: Expr) -> Callable[[Environment], Any]:
-        variable = (
-            self._interpreter.array(node.base) if isinstance(node, Index) and isinstance(node.base, Name) else None
-        )
-        if variable and variable.values is BOOL and (cell_of := self._cell(variable, cast(Index, node).index)):
-            return lambda environment: environment[STATE][cell_of(environment)]  # type: ignore[index]
-        return partial(self._interpreter.holds, node)
-
-    def _writer(self, effect: Effect) -> Callable[[Environment, Writes], None]:
-        write, variable = (
-            partial(write_effect, self._interpreter, effect),
-            self._interpreter.variables[effect.target.name],
-        )
-        is_plain = variable.values is BOOL and isinstance(effect.value, Literal) and not effect.loops
-        if not (is_plain and effect.subscript and (cell_of := self._cell(variable, effect.subscript))):
-            return write
-        code = int(cast(Literal, effect.value).value is True)
-
-        def write_truth(environment: Environment, writes: Writes) -> None:
-            if writes.setdefault(cell_of(environment), code) != code:
-                write(environment, writes)  # which says what is wrong
-
-        return write_truth
-
-    def _cell(self, variable: Variable, index: Expr) -> Callable[[Environment], int] | None:
-        """A short way to a cell such as `parent[x, y]`, which most of a long replay is spent on.
-
-        It is for an index made of parameters, each of the very type of its dimension, so that it needs no check.
-        """
-        is_tuple = isinstance(index, Operation) and index.operator == "()" and isinstance(variable.indices, Product)
-        nodes = cast(Operation, index).operands if is_tuple else (index,)
-        types = cast(Product, variable.indices).factors if is_tuple else (variable.indices,)
-        parameters = {name: place for place, (name, _) in enumerate(self.written.parameters)}
-        places = [parameters.get(self._interpreter.names.binders.get(node)) for node in nodes]  # type: ignore[arg-type]
-        if [None if place is None else self.rule.parameters[place].values for place in places] != list(types):
-            return None
-        first, digits = (
-            variable.first,
-            [self._parameters[place][1:3] for place in cast(list[int], places)],
-        )
-
-        def cell_of(environment: Environment) -> int:
-            number: Any = environment[_INSTANCE]
-            position: int = 0
-            for stride, count in digits:
-                position = position * count + number // stride % count
-            return first + position
-
-        return cell_of
-
-    def _writers(self, clause: Effects) -> list[Callable[[Environment, Writes], None]]:
-        writers = list(map(self._writer, clause.effects))
-
-        def for_each(environment: Environment, writes: Writes) -> None:
-            for inner in self._interpreter.bindings(clause.prefix, environment):
-                for write in writers:
-                    write(inner, writes)
-
-        return [for_each] if clause.prefix else writers
+                self._steps += [(node, self._test(node)) for node in conjuncts(clause.value)]
+            else:
+                self._statements[clause.keyword] = clause
 
     def arguments(self, move: int, cells: Any) -> Environment:
         number = move - self.rule.first_move
@@ -118,36 +69,163 @@ class Clauses:
             environment[name] = value_of(number // stride % count)
         return environment
 
-    def outcome(self, environment: Environment, look: Look | None = None) -> tuple[Writes, Numeric] | None:
-        """What the instance writes, and its cost; or None if a condition is false. Effects read through `look`."""
-        scopes = [dict(environment)] if self._hides_names else None  # after each step
-        for step in self._steps:
+    def unmet(self, environment: Environment) -> Expr | None:
+        """The first condition that is false. The names of the `let`s before it are added to the environment."""
+        for node, step in self._steps:
             if not step(environment):
-                return None
-            if scopes:
-                scopes.append(dict(environment))
-        writes: Writes = {}
-        for place, write in self._effects:
-            scope = scopes[place] if scopes else environment
-            write(watching(scope, look) if look else scope, writes)
-        if self._cost is None:
-            return writes, self._usual_cost
-        place, clause = self._cost
-        amount = self._interpreter.number(clause.value, scopes[place] if scopes else environment)
-        return writes, -amount if clause.keyword == "gain" else amount
+                return node
+        return None
 
     def in_turn(self, environment: Environment) -> Iterator[tuple[Expr, bool]]:
         """Each `let`'s value and each conjunct, and whether it is a conjunct. A `let` is made once it is passed."""
-        for clause in self.written.clauses:
-            if isinstance(clause, Definition):
-                yield clause.value, False
-                self._let(clause, environment)
-            elif clause.keyword == "when":
-                yield from ((node, True) for node in conjuncts(cast(Statement, clause).value))
+        named = {clause.value for clause in self.written.clauses if isinstance(clause, Definition)}
+        for node, step in self._steps:
+            yield node, node not in named
+            if node in named:
+                step(environment)
+
+    def writes(self, environment: Environment) -> Writes:
+        """Of a rule with `then`."""
+        writes: Writes = {}
+        for clause, write in self._writers:
+            write(self._scope(clause, environment) if self._scopes else environment, writes)
+        return writes
+
+    def outcomes(self, environment: Environment) -> list[Writes]:
+        """The writes of each state that the instance leads to."""
+        if self.rule.kind == "then":
+            return [self.writes(environment)]
+        every = (branches(self._interpreter, clause, self._scope(clause, environment)) for clause in self.changes)
+        return [writes for each in every for writes in each]
+
+    def cost(self, environment: Environment) -> Numeric:
+        """Or minus its gain."""
+        if "gain" in self._statements:
+            return -self._number("gain", environment)
+        if "cost" not in self._statements:
+            return self._usual_cost
+        if not (cost := self._number("cost", environment)) >= 0:
+            raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(self._statements["cost"].value.span)
+        return cost
+
+    def rank(self, environment: Environment) -> Numeric:
+        return self._number("rank", environment) if "rank" in self._statements else 0
+
+    def said(self, environment: Environment) -> str | None:
+        if (clause := self._statements.get("say")) is None:
+            return None
+        scope = self._scope(clause, environment)
+        values = [as_shown(self._interpreter.value(node, scope)) for node in children(clause.value)]
+        return " ".join(value if isinstance(value, str) else show(value) for value in values)
+
+    def _let(self, clause: Definition, key: str | None, environment: Environment) -> bool:
+        """An effect before a `let` is evaluated after it. For its sake, the names are kept under `key` as they were."""
+        if key:
+            environment[key] = cast(Value, dict(environment))
+        bind(clause.name, self._interpreter.value(clause.value, environment), environment)
+        return True
+
+    def _scope(self, clause: Statement | Effects, environment: Environment) -> Environment:
+        if clause not in self._scopes:
+            return environment
+        return {**cast(Environment, environment[self._scopes[clause]]), STATE: environment[STATE]}
+
+    def _number(self, keyword: str, environment: Environment) -> Numeric:
+        clause = self._statements[keyword]
+        return self._interpreter.number(clause.value, self._scope(clause, environment))
+
+    @cached_property
+    def _writers(self) -> list[tuple[Effects, Write]]:
+        writers = [(clause, self._writer(effect)) for clause in self.changes for effect in clause.effects]
+        if not any(clause.prefix for clause in self.changes):
+            return writers
+        return [
+            (clause, partial(self._write_in_loops, clause, [write for owner, write in writers if owner is clause]))
+            for clause in self.changes
+        ]
+
+    def _write_in_loops(self, clause: Effects, writers: list[Write], environment: Environment, writes: Writes) -> None:
+        for inner in self._interpreter.bindings(clause.prefix, environment):
+            for write in writers:
+                write(inner, writes)
+
+    # Most of a long replay is spent on plain facts, such as `parent[x, y]` and `known[Hair]`. They have a short way.
+
+    def _test(self, node: Expr) -> Step:
+        is_negated = isinstance(node, Operation) and node.operator == "not"
+        fact = children(node)[0] if is_negated else node
+        if isinstance(fact, Index) and isinstance(fact.base, Name):
+            variable = self._interpreter.array(fact.base)
+            if variable and (cell_of := self._fact(variable, fact.index)):
+                return lambda environment: environment[STATE][cell_of(environment)] != is_negated  # type: ignore[index]
+        return partial(self._interpreter.holds, node)
+
+    def _writer(self, effect: Effect) -> Write:
+        write = partial(write_effect, self._interpreter, effect)
+        if effect.loops or not isinstance(effect.value, Literal) or not effect.subscript:
+            return write
+        if not (cell_of := self._fact(self._interpreter.variables[effect.target.name], effect.subscript)):
+            return write
+        code = int(effect.value.value is True)
+
+        def write_truth(environment: Environment, writes: Writes) -> None:
+            if writes.setdefault(cell_of(environment), code) != code:
+                write(environment, writes)  # which says what is wrong
+
+        return write_truth
+
+    def _fact(self, variable: Variable, index: Expr) -> CellOf | None:
+        """The cell of `bool` that an index names, if each of its parts is a constant or a parameter that must fit."""
+        if variable.values is not BOOL or variable.indices is None:
+            return None
+        parts: list[tuple[Expr, Domain]] = [(index, variable.indices)]
+        if isinstance(index, Operation) and index.operator == "()" and isinstance(variable.indices, Product):
+            if len(index.operands) != len(variable.indices.factors):
+                return None
+            parts = list(zip(index.operands, variable.indices.factors, strict=True))
+        first, weight, digits = variable.first, 1, list[tuple[int, int, int]]()
+        for node, domain in reversed(parts):
+            if (code := self._constant_code(node, domain)) is not None:
+                first += weight * code
+            elif (stride := self._stride(node, domain)) is not None:
+                digits.append((stride, domain.size, weight))
+            else:
+                return None
+            weight *= domain.size
+
+        def cell_of(environment: Environment) -> int:
+            number: Any = environment[_INSTANCE]
+            cell = first
+            for stride, count, weight in digits:
+                cell += number // stride % count * weight
+            return cell
+
+        return cell_of
+
+    def _constant_code(self, node: Expr, domain: Domain) -> int | None:
+        if isinstance(node, Literal) and isinstance(node.value, int):
+            return domain.code(node.value)
+        is_global = isinstance(node, Name) and node not in self._interpreter.names.binders
+        value = self._interpreter.constants.get(cast(Name, node).name) if is_global else None
+        return None if value is None else domain.code(value)
+
+    def _stride(self, node: Expr, domain: Domain) -> int | None:
+        """Of the parameter that a node names, if its type is the domain."""
+        binder = self._interpreter.names.binders.get(cast(Name, node))
+        for place, (name, _) in enumerate(self.written.parameters):
+            if name is binder and self.rule.parameters[place].values == domain:
+                return self._parameters[place][1]
+        return None
 
 
-def _values(parameter: Parameter) -> Callable[[int], Value]:
-    return (list(parameter.values) if parameter.codes <= _MOST_LISTED else parameter.values).__getitem__
+def _parameters(rule: Rule) -> list[tuple[str, int, int, Callable[[int], Value]]]:
+    """Each one's name, its stride in the number of an instance, how many values it has, and what gives a value."""
+    found, stride = [], 1
+    for each in reversed(rule.parameters):
+        values = list(each.values) if each.codes <= _MOST_LISTED else each.values
+        found.append((each.local.name, stride, each.codes, values.__getitem__))
+        stride *= each.codes
+    return found[::-1]
 
 
 def move_names(rule: Rule) -> Callable[[int], str]:

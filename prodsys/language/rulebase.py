@@ -3,12 +3,13 @@
 from functools import cached_property
 
 from prodsys.errors import InputError, Source
-from prodsys.ir.model import Cells, Rule
+from prodsys.ir.model import Cells, Model, Rule
+from prodsys.ir.terms import Term
 from prodsys.ir.values import BOOL
 from prodsys.language.asking import Questions, questions
-from prodsys.language.clauses import Clauses
 from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
+from prodsys.language.lowering.looks import looks_of
 from prodsys.language.nodes import statements
 from prodsys.language.resolution import resolve_expression
 from prodsys.language.rulefile import RuleFile
@@ -18,19 +19,14 @@ MOST_DRAWN = 2000  # cells of a state that is drawn again after each firing
 
 
 class RuleBase:
-    def __init__(self, file: RuleFile) -> None:
-        self.file, self.model, self.interpreter = file, file.model, file._interpreter
+    def __init__(self, file: RuleFile, model: Model) -> None:
+        """The model may have other starts than the file."""
+        self.file, self.model, self.interpreter = file, model, file._interpreter
         self.facts = Facts(self.model)
-        self._clauses: dict[Rule, Clauses] = {}
 
-    def clauses(self, move: int) -> Clauses:
-        """Of the move's rule."""
-        rule = self.model.instance(move)[0]
-        if rule not in self._clauses:
-            written = self.file._written[rule.name]
-            usual_cost = 0 if written.is_automatic or self.model.has_gains else 1
-            self._clauses[rule] = Clauses(self.interpreter, written, rule, usual_cost)
-        return self._clauses[rule]
+    def looks(self, rule: Rule) -> Term:
+        """What an instance reads, for refraction and recency."""
+        return looks_of(self.interpreter, self.file._written[rule.name], rule)
 
     @cached_property
     def questions(self) -> Questions:

@@ -12,27 +12,26 @@ from attrs import evolve
 
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span
-from prodsys.ir.model import Cells, Model
-from prodsys.ir.values import Symbol, Value, as_shown, show
+from prodsys.ir.model import Cells, Model, Rule
+from prodsys.ir.values import Symbol, Value, show
 from prodsys.ir.walk import variables_read
 from prodsys.language import syntax, uses
-from prodsys.language.assignment import Writes, write_effect
+from prodsys.language.assignment import Writes
 from prodsys.language.automatic import AutomaticRules, Generate
 from prodsys.language.cells import notation
 from prodsys.language.check import check
+from prodsys.language.clauses import Clauses, branches
 from prodsys.language.faults import Fault
 from prodsys.language.given import INPUT, Override, gives_input
-from prodsys.language.interpret import STATE, Environment, Interpreter, bind
+from prodsys.language.interpret import STATE, Environment, Interpreter
 from prodsys.language.layers import merge
-from prodsys.language.nodes import children, clauses_with, conjuncts, statements
-from prodsys.language.operations import Numeric
+from prodsys.language.nodes import clauses_with, conjuncts, statements
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
 from prodsys.language.resolution import resolve_expression
-from prodsys.language.syntax import Definition, Effects, Expr, For, Merged, Statement
+from prodsys.language.syntax import Definition, Effects, Expr, For, Merged
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
-_MOST_REMEMBERED = 10_000  # rule instances
 _INPUT_UNUSED = Diagnostic(
     "nothing in these rules depends on the constant `input`, so `--input` would be ignored",
     hint="the rules must use it, as in `const map = picture(input)`, and no `problem` or `--set` may replace that",
@@ -68,7 +67,7 @@ class RuleFile(ProblemFile):
         self.problem_names = tuple(merged.problems)
         self._merged, self._interpreter = merged, interpreter
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
-        self._instances: dict[int, tuple[syntax.Rule, Environment]] = {}
+        self._clauses: dict[Rule, Clauses] = {}
         self.has_sayings = bool(clauses_with(merged, "say"))
         self._statements = {
             keyword: statements(merged, keyword)
@@ -124,18 +123,24 @@ class RuleFile(ProblemFile):
         notes = (f"state: {self.describe_briefly(state)}",)
         return InputError(Diagnostic(f"in {place}: {fault.message}", fault.span, hint or None, notes))
 
+    def clauses(self, move: int) -> Clauses:
+        """Of the move's rule."""
+        rule = self.model.rule_of(move)
+        if rule not in self._clauses:
+            written = self._written[rule.name]
+            usual_cost = 0 if written.is_automatic or self.model.has_gains else 1
+            self._clauses[rule] = Clauses(self._interpreter, written, rule, usual_cost)
+        return self._clauses[rule]
+
     def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
-        self._interpreter.meter.reset()
-        environment: Environment = {STATE: state}
-        try:  # as in `_running`, which would slow the replay of a long plan
-            result = self._fire(move, state, environment)
-            if isinstance(result, Transition):
-                return self._automatic.following(state, move, result) if self.model.automatic else result
-            if isinstance(result, Span):
-                return Diagnostic(f"`{self.move_name(move)}` changes nothing", result)
-            return self._refutation(f"a precondition of `{self.move_name(move)}` is false", result, environment, False)
-        except Fault as fault:
-            raise self._mistake(fault, move, state) from None
+        if made := self._attempt(move, state):
+            return self._automatic.following(state, move, made) if self.model.automatic else made
+        clauses, name = self.clauses(move), self.move_name(move)
+        with self._running(move, state):
+            environment = clauses.arguments(move, state)
+            if unmet := clauses.unmet(environment):
+                return self._refutation(f"a precondition of `{name}` is false", unmet, environment, False)
+        return Diagnostic(f"`{name}` changes nothing", clauses.changes[0].span)
 
     @cached_property
     def _automatic(self) -> AutomaticRules:
@@ -156,81 +161,27 @@ class RuleFile(ProblemFile):
         return name in self._automatic.fired_at_start
 
     def said(self, state: Cells, move: int) -> str | None:
-        interpreter, (rule, arguments) = self._interpreter, self._instance(move)
-        if not any(clause.keyword == "say" for clause in rule.clauses):
+        if not self.has_sayings:
             return None
-        with self._running(move, state) as environment:
-            environment.update(arguments)
-            for clause in rule.clauses:
-                if isinstance(clause, Definition):
-                    bind(clause.name, interpreter.value(clause.value, environment), environment)
-                elif isinstance(clause, Statement) and clause.keyword == "say":
-                    values = [as_shown(interpreter.value(node, environment)) for node in children(clause.value)]
-                    return " ".join(value if isinstance(value, str) else show(value) for value in values)
-        return None
+        clauses = self.clauses(move)
+        with self._running(move, state):
+            environment = clauses.arguments(move, state)
+            return None if clauses.unmet(environment) else clauses.said(environment)
 
     def _attempt(self, move: int, state: Cells) -> Transition | None:
         """What one instance does by itself, if it applies."""
         self._interpreter.meter.reset()
-        try:
-            result = self._fire(move, state, {STATE: state})
+        clauses = self.clauses(move)
+        environment = clauses.arguments(move, state)
+        try:  # as in `_running`, which would slow the replay of a long plan
+            if clauses.unmet(environment):
+                return None
+            states = tuple([_with_writes(state, writes) for writes in clauses.outcomes(environment)])
+            if states and states.count(state) == len(states):
+                return None
+            return Transition(states, clauses.cost(environment), clauses.rank(environment))
         except Fault as fault:
             raise self._mistake(fault, move, state) from None
-        return result if isinstance(result, Transition) else None
-
-    def _instance(self, move: int) -> tuple[syntax.Rule, Environment]:
-        """The rule of a move, and its arguments. A long plan repeats its moves, so some are remembered."""
-        if (found := self._instances.get(move)) is None:
-            rule, codes = self.model.instance(move)
-            arguments = {each.local.name: each.values[code] for each, code in zip(rule.parameters, codes, strict=True)}
-            found = self._written[rule.name], arguments
-            if len(self._instances) < _MOST_REMEMBERED:
-                self._instances[move] = found
-        return found
-
-    def _fire(self, move: int, state: Cells, environment: Environment) -> Transition | Expr | Span:
-        """The transition; or the false precondition; or the place of effects that change nothing."""
-        interpreter, (rule, arguments) = self._interpreter, self._instance(move)
-        environment.update(arguments)
-        later: list[tuple[Statement | Effects, Environment]] = []
-        for clause in rule.clauses:
-            if isinstance(clause, Definition):
-                bind(clause.name, interpreter.value(clause.value, environment), environment)
-            elif isinstance(clause, Statement) and clause.keyword == "when":
-                if not interpreter.holds(clause.value, environment):
-                    return next(node for node in conjuncts(clause.value) if not interpreter.holds(node, environment))
-            else:
-                later.append((clause, dict(environment)))
-        changes = [(clause, own) for clause, own in later if isinstance(clause, Effects)]
-        states = self._changed(state, changes)
-        if states and states.count(state) == len(states):
-            return changes[0][0].span
-        cost: Numeric = 0 if rule.is_automatic or self.model.has_gains else 1
-        rank: Numeric = 0
-        for clause, own in later:
-            if isinstance(clause, Statement) and clause.keyword != "say":
-                number = interpreter.number(clause.value, own)
-                if clause.keyword == "rank":
-                    rank = number
-                elif clause.keyword == "gain":
-                    cost = -number
-                else:
-                    cost = number
-                    if not cost >= 0:
-                        raise Fault(f"the cost is `{show(cost)}`", "a cost is at least 0").at(clause.value.span)
-        return Transition(states, cost, rank)
-
-    def _changed(self, state: Cells, clauses: list[tuple[Effects, Environment]]) -> tuple[Cells, ...]:
-        """All the `then` clauses together make one state. Any other makes one for each round of its loops."""
-        is_single = clauses[0][0].keyword == "then"
-        branches: list[Writes] = [{}] if is_single else []
-        for clause, environment in clauses:
-            for inner in self._interpreter.bindings(clause.prefix, environment) if clause.prefix else [environment]:
-                if not is_single:
-                    branches.append({})
-                for effect in clause.effects:
-                    write_effect(self._interpreter, effect, inner, branches[-1])
-        return tuple([_with_writes(state, writes) for writes in branches])
 
     def _refutation(self, message: str, node: Expr, environment: Environment, holds: bool) -> Diagnostic:
         from prodsys.language.explain import reasons
@@ -289,7 +240,7 @@ class RuleFile(ProblemFile):
         for each in self._merged.declarations:
             if isinstance(each, Effects) and each.keyword == "symmetry":
                 with self._running("this `symmetry`", state) as environment:
-                    images = self._changed(state, [(each, environment)])
+                    images = [_with_writes(state, writes) for writes in branches(self._interpreter, each, environment)]
                 with self._automatic.set_off_by("a `symmetry`", state):
                     for image in images:
                         self.at_rest(image)

@@ -23,7 +23,7 @@ _REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "st
 
 def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) -> tuple[Result, Chained]:
     try:
-        run = chain(rules.model, options, monitor, engine)
+        run = chain(rules._rule_base, options, monitor, engine)
     except Mistake as mistake:
         raise rules.file.explain_mistake(mistake.args[0]) from None
     result = Result(

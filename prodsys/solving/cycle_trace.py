@@ -65,7 +65,7 @@ def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, 
     model, chosen = rules.model, criteria(options.resolve)
     history = replayed(rules._rule_base, model.starts[0], run.moves[:most])
     changes, names = Changes(rules, history), (None, *names_of(rules, history.moves))
-    matcher = python_matchers(model, options.resolve, monitor)(options)
+    matcher = python_matchers(rules._rule_base, options.resolve, monitor)(options)
     matcher.refracts = False  # so that the agenda keeps the instances that refraction leaves out
     deciding: tuple[str, ...] = ()
     for node, cost in enumerate(accumulate(history.costs, initial=0)):

@@ -1,26 +1,24 @@
 """The plain recognize-act cycle, as the reference: every instance is tried afresh in every state."""
 
-from prodsys.compiler.fallback import run_term
 from prodsys.compiler.specificity import specificity
 from prodsys.errors import Mistake
-from prodsys.ir.model import Bind
+from prodsys.language.clauses import watching
 from prodsys.search.strategies.irrevocable import first_chance, next_chance
 
 
-def cells_read(model, state, move):
-    rule, codes = model.instance(move)
-    scope = {parameter.local: code for parameter, code in zip(rule.parameters, codes, strict=True)}
+def cells_read(rules, state, move):
+    """As the file's own text is interpreted, so that nothing rests on what the compiler keeps of it."""
     read = set()
 
     def look(cell):
         read.add(cell)
         return state[cell]
 
-    for step in rule.with_looks().steps:
-        if isinstance(step, Bind):
-            scope[step.local] = run_term(step.value, look, scope.get)
-        else:
-            run_term(step.term, look, scope.get)
+    base, clauses = rules._rule_base, rules.file.clauses(move)
+    environment = watching(clauses.arguments(move, state), look)
+    for node, _ in clauses.in_turn(environment):
+        base.interpreter.meter.reset()
+        base.interpreter.value(node, environment)
     return read
 
 
@@ -51,7 +49,7 @@ def plain_cycle(rules, criteria, bound, seed=0):
             left = [move for move in children if move not in refracted]
             for criterion in criteria:
                 if criterion == "recency":
-                    left = best(left, lambda move: max([0, *(ages[cell] for cell in cells_read(model, state, move))]))  # noqa: B023
+                    left = best(left, lambda move: max([0, *(ages[cell] for cell in cells_read(rules, state, move))]))  # noqa: B023
                 elif criterion == "specificity":
                     left = best(left, lambda move: specificity(model.instance(move)[0]))
             if not left:
@@ -59,7 +57,7 @@ def plain_cycle(rules, criteria, bound, seed=0):
             chance = next_chance(chance)
             moves.append(move := left[chance % len(left) if "random" in criteria else 0])
             if "refraction" in criteria:
-                refracted[move] = cells_read(model, state, move)
+                refracted[move] = cells_read(rules, state, move)
             changed = {cell for cell, code in enumerate(children[move]) if code != state[cell]}
             refracted = {each: read for each, read in refracted.items() if not read & changed}
             ages = [len(moves) if cell in changed else age for cell, age in enumerate(ages)]

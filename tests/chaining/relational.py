@@ -26,6 +26,8 @@ count(r[X, k] for k in P) == 2
 n == X; n < 3; n > 0 and u[n]; n > 0 and f[n] == X; X > 1 and r[X0 - 1, X]
 r[X, X] == s[X, X]; (u[X] or r[X, X] and u[X])
 any(at[p] == 1 and p.col == X for p in Spot); at[(1, X % 3 + 1)] != 0; any(u[k] for k in {1, 3}); r[SIZE + 1 - X, X]
+f[X] >= 1; (n >= 0 and u[X] or r[X, X]); f[X] * 0 + n < 3; (u[X] or f[X] > 0 or s[X, X]); any(f[k] > 0 for k in P)
+min(n, f[X] + SIZE) == X; (X if u[X] else X) <= SIZE; any(u[k] and g[k] != 0 for k in P if f[k] < 99)
 """
 RISKY = "u[n]; r[X + 1, X]; u[g[X]]; 6 // (X - f[X]) > 1; where(f, X) == X; (u[X] or s[X, n])"
 EFFECTS = {

@@ -30,7 +30,7 @@ def matched(rules, criteria, engine):
     options = Options(bound=BOUND, resolve=combined([RESOLUTIONS.index(each) for each in criteria]))
     with Monitor() as monitor:
         try:
-            run = chain(rules.model, options, monitor, engine)
+            run = chain(rules._rule_base, options, monitor, engine)
         except Mistake as mistake:
             return mistake.args[0], "MISTAKE"
     return list(run.moves), run.outcome.name

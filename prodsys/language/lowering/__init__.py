@@ -17,4 +17,5 @@ operators   the table of all those operations
 errors      where a fault is reported, and whether it is certain
 lower       the walk over the syntax, which calls on all of those
 effects     the same for effects
+looks       the same again, to find the cells that a rule reads
 """

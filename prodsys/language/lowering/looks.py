@@ -1,61 +1,71 @@
-"""What a condition that always holds, such as `n >= 0`, looks at. Refraction and recency count those cells as read."""
+"""The cells that the `let`s and `when`s of a rule look at, which refraction and recency count as read.
 
-from prodsys.ir.build import FALSE, apply, choose, const, local, under
-from prodsys.ir.model import Bind
-from prodsys.ir.terms import Const, Term
-from prodsys.language.lowering import walks
+The rule's own terms cannot tell, since lowering folds away a read whose value does not matter, as in `n >= 0`. So the
+clauses are lowered again, with a `Look` before each read. A `Look` counts as a term that may fail, and lowering never
+drops, adds or moves one of those. It is therefore evaluated just where the interpreter would make the read.
+"""
+
+from attrs import frozen
+
+from prodsys.ir import build
+from prodsys.ir.build import FALSE, TRUE
+from prodsys.ir.model import Bind, Rule
+from prodsys.ir.terms import Read, Term, Variable
+from prodsys.language import syntax
+from prodsys.language.interpret import Interpreter
 from prodsys.language.lowering.errors import Scope
 from prodsys.language.lowering.lower import Lowerer
-from prodsys.language.lowering.numbers import Num
-from prodsys.language.lowering.shapes import Items, Member, Shape, Truth, term_through
-from prodsys.language.nodes import children
-from prodsys.language.syntax import Call, Comprehension, Expr, Index, Name, Operation
+from prodsys.language.lowering.shapes import Shape, bound, held, member, named, require
+from prodsys.language.lowering.stored import value_at
+from prodsys.language.syntax import Definition, Index, Name
 
 
-def look_of(lowerer: Lowerer, condition: Expr, scope: Scope) -> Bind | None:
-    """A step that makes the condition's reads, if it has any."""
-    if lowerer.errors or not lowerer.names.needs(condition).state:
-        return None
-    term = lowerer.attempt(condition, scope, lambda: looking(lowerer, condition, scope), FALSE)
-    lowerer.errors.clear()  # the condition itself had none
-    return None if isinstance(term, Const) or term.may_fail else Bind(local("looked", term.low, term.high), term)
+@frozen(cache_hash=True)
+class Look(Term):
+    """Notes that a cell is read. Its value is 0."""
+
+    cell: Term  # a `Read`, unless the cell can hold only one code
 
 
-def looking(lowerer: Lowerer, node: Expr, scope: Scope) -> Term:
-    """A term that reads the cells that an expression reads. Its value means nothing."""
-    names = lowerer.names
-
-    def all_of(nodes: tuple[Expr, ...]) -> Term:
-        return walks.folded("+", walks.of(*nodes), lambda each: looking(lowerer, each, scope))
-
-    match node:
-        case _ if not names.needs(node).state:
-            return FALSE
-        case (Name() as name) | Index(_, Name() as name) if names.definition(name, "state"):
-            return term_through(lowerer.shape(node, scope), _test_of)
-        case Operation(_, "and" | "or" | "if" as operator, (first, *rest)):
-            holds = lowerer.condition(first, scope)
-            goes_on = apply("not", holds) if operator == "or" else holds
-            second = looking(lowerer, rest[0], scope.given(goes_on))
-            other = looking(lowerer, rest[1], scope.given(apply("not", holds))) if operator == "if" else FALSE
-            return apply("+", looking(lowerer, first, scope), choose(goes_on, second, other))
-        case Comprehension(_, _, _, body, loops):
-            rounds = lowerer.loops(loops, scope, lambda inner: walks.of(looking(lowerer, body, inner)))
-            return walks.folded("+", rounds, lambda term: term)
-        case Call(_, _, (sources, _, *passed_on)) if names.is_search(node):
-            return all_of((sources, *passed_on))
-        case Name() | Call() if definition := (
-            names.function(node) if isinstance(node, Call) else names.definition(node, "def")
-        ):
-            binds: list[Bind] = []
-            inner = lowerer.passed(definition, children(node), scope, binds)
-            inside = FALSE if inner is None else looking(lowerer, definition.value, scope._replace(locals=inner))
-            return apply("+", all_of(children(node)), under(binds, inside))
-    return all_of(children(node))
+def looks_of(interpreter: Interpreter, written: syntax.Rule, rule: Rule) -> Term:
+    """A term that makes the looks of an instance whose conditions all hold."""
+    lowerer, binds = _Looking(interpreter), list[Bind]()
+    scope = Scope({each.local.name: member(each.values, each.local) for each in rule.parameters})
+    for clause in written.clauses:
+        if isinstance(clause, Definition):
+            shape = held(clause.name.name, lowerer.shape(clause.value, scope), binds)
+            scope = lowerer.binding(clause.name, shape, scope, binds)
+        elif isinstance(clause, syntax.Statement) and clause.keyword == "when":
+            require(lowerer.condition(clause.value, scope), binds)
+    return build.under(binds, TRUE)
 
 
-def _test_of(value: Shape) -> Term:
-    match value:
-        case Num(term) | Truth(term) | Member(_, term) | Items(length=term):
-            return apply("==", term, const(term.high))
-    return FALSE
+class _Looking(Lowerer):
+    def _name(self, node: Name, scope: Scope) -> Shape:
+        shape, binds = super()._name(node, scope), list[Bind]()
+        if self.names.definition(node, "state"):
+            variable = self.interpreter.variables[node.name]
+            for part in filter(None, [variable, variable.members]):
+                require(_look_at(part, FALSE, part.size), binds)
+        return bound(binds, shape)
+
+    def _cell(self, node: Index, variable: Variable | None, scope: Scope) -> Shape:
+        """A list is one fact, so it is looked at whole."""
+        assert variable is not None
+        binds: list[Bind] = []
+        position = build.checked(self._position(variable, node.index, scope), 0, variable.size - 1)
+        position = named("position", position, binds)
+        require(_look_at(variable, position, 1), binds)
+        if variable.members and variable.lists:
+            most = variable.lists.most
+            require(_look_at(variable.members, build.apply("*", position, build.const(most)), most), binds)
+        return bound(binds, value_at(variable, position))
+
+
+def _look_at(variable: Variable, first: Term, count: int) -> Term:
+    offset = build.local("offset", 0, count - 1)
+    cell = build.read(variable, build.apply("+", first, offset) if count > 1 else first)
+    if not (count and isinstance(cell, Read)):
+        return FALSE
+    look = Look(cell, low=0, high=0, may_fail=True)
+    return build.fold("+", offset, FALSE, build.const(count - 1), look, FALSE) if count > 1 else look
