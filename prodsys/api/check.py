@@ -8,7 +8,6 @@ from prodsys.api.limits import finished
 from prodsys.api.loading import File, Overrides, as_rule_set, load
 from prodsys.arguments import Report, monitor_for, several
 from prodsys.errors import Diagnostic, InputError
-from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
 from prodsys.solving.checkup import MAX_STATES, checkup, unused_names
@@ -18,9 +17,6 @@ from prodsys.solving.replay import Moves, started_after
 from prodsys.solving.requirements import compared, held_to, own_heuristics
 
 _GLANCE = 1000  # states to explore where only the audit is in question
-_NOTHING = Checkup(
-    status="incomplete", warnings=(), whole=False, states=0, goal=None, audit=Audit(), engine="python", seconds=0
-)
 
 
 def check_file(
@@ -52,7 +48,7 @@ def check_file(
             unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
             start = started_after(loaded, after)
         if start is None:
-            return finished(evolve(_NOTHING, reason=monitor.reason))
+            return finished(Checkup(status="incomplete", reason=monitor.reason))
         heuristics = several(heuristic) or (start.heuristics if against is None else own_heuristics(start))
         heuristics = for_heuristics(param, heuristics, names(start))
         comparison = None if against is None else compared(start, against, max_states or MAX_STATES, monitor)

@@ -7,8 +7,7 @@ from typing import Any
 from attrs import evolve
 
 from prodsys.api.limits import drawn_in_time, finished, load_in_time
-from prodsys.api.loading import File, Overrides, layered
-from prodsys.api.problems import the_problem
+from prodsys.api.loading import File, Overrides
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
 from prodsys.results.answers import Exploration
@@ -22,10 +21,6 @@ from prodsys.solving.exploration import explored
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.replay import Moves
 from prodsys.views.targets import check_new_target
-
-_NOTHING = Exploration(
-    status="incomplete", states=0, deadends=0, goals=0, layers=(), engine="python", seconds=0, expanded=0, generated=0
-)
 
 
 def explore(
@@ -64,13 +59,8 @@ def explore(
 
         targets.check((rules, problem, input, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
-        source: RuleSet | Problem[Any] | None = the_problem(rules, problem, set)
-        if source is None:
-            source = load_in_time(rules, problem, layered(input, set), after, monitor)  # type: ignore[arg-type]
-        elif input or after:
-            raise InputError("`input` and `after` need a rule file")
-        if source is None:
-            return finished(evolve(_NOTHING, reason=monitor.reason))
+        if (source := load_in_time(rules, problem, set, input, after, monitor)) is None:
+            return finished(Exploration(status="incomplete", reason=monitor.reason))
         if distances and isinstance(source, RuleSet) and source.kind != PATH:
             raise InputError(f"`--distances` measures plans, and `{source.name}` poses {source.kind}")
         posed, result = explored(source, options, direction, symmetry, engine, monitor)

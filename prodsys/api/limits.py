@@ -1,14 +1,17 @@
 """How the limits of a command cover the work before and after its search."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from attrs import evolve
 
-from prodsys.api.loading import File, Overrides, as_rule_set
+from prodsys.api.loading import File, Overrides, as_rule_set, layered
+from prodsys.api.problems import the_problem
+from prodsys.errors import InputError
 from prodsys.results.answers import Exploration, Interrupted, Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
+from prodsys.search.problem import Problem
 from prodsys.solving.replay import Moves, started_after
 
 if TYPE_CHECKING:
@@ -20,16 +23,21 @@ Answer = TypeVar("Answer", Result, Exploration, "Checkup")
 
 
 def load_in_time(
-    rules: RuleSet | File,
+    rules: Any,
     problem: str | None,
     overrides: Overrides,
+    input: File | None,
     after: Moves | None,
     monitor: Monitor,
     start: "Start | None" = None,
-) -> RuleSet | None:
-    """None if a limit came first."""
+) -> RuleSet | Problem[Any] | None:
+    """The rule set, or the problem written in Python, that the arguments name. None if a limit came first."""
+    if (written := the_problem(rules, problem, overrides)) is not None:
+        if input or after or start:
+            raise InputError(f"`{'input' if input else 'after' if after else 'start'}` needs a rule file")
+        return written
     with monitor.covering("loading"):
-        loaded = as_rule_set(rules, problem, overrides)
+        loaded = as_rule_set(rules, problem, layered(input, overrides))
         if start is not None:
             from prodsys.solving.starts import started_at
 

@@ -1,11 +1,9 @@
 """From a file or a text to a rule set."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import wraps
+from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from os.path import exists
-from typing import Any, TypeVar, cast
 
 from prodsys.compiler.program import Program
 from prodsys.errors import Diagnostic, InputError, Source, quoted
@@ -18,7 +16,6 @@ from prodsys.ruleset import Origin, RuleSet, reloaded
 
 File = str | PathLike[str]
 Overrides = str | Iterable[Override] | Mapping[str, object]
-Loader = TypeVar("Loader", bound=Callable[..., RuleSet])
 
 _PDDL = re.compile(r"\s*+(;|\(\s*+define\b)", re.IGNORECASE)
 _DECLARATION = re.compile(r"\b(?:rule|state|use|const|start)\s+[\w\"'“]|\(\s*+(?i:define)\b")
@@ -27,24 +24,6 @@ _FUNCTION = re.compile(r"(?:.+\.py|[\w.]{2,}):\w+")
 _PDDL_LIMIT = 32 << 20
 
 
-def _keeping_origin(loader: Loader) -> Loader:
-    @wraps(loader)
-    def keep(
-        *arguments: Any, problem: str | None = None, set: Overrides = (), input: File | None = None, **named: Any
-    ) -> RuleSet:
-        *given, problem = map(_portable, (*arguments, *named.values(), problem))
-        origin = Origin(keep, tuple(given), problem, layered(input, set), {})
-        return reloaded(origin, None)
-
-    return cast(Loader, keep)
-
-
-def _portable(argument: Any) -> Any:
-    """A path as text, since one system cannot unpickle another's `Path`."""
-    return fspath(argument) if isinstance(argument, PathLike) else argument
-
-
-@_keeping_origin
 def load(file: File, *, problem: str | None = None, set: Overrides = (), input: File | None = None) -> RuleSet:
     """Read and check a rule file: a path, or the name of a bundled one.
 
@@ -52,24 +31,32 @@ def load(file: File, *, problem: str | None = None, set: Overrides = (), input: 
     `input` is the file whose text the constant `input` gets, or that text itself if it has a line break.
     For a PDDL domain, `problem` is the path of the problem file.
     """
-    if names_python(fspath(file)):
+    problem = None if problem is None else fspath(problem)  # one system cannot unpickle another's `Path`
+    return reloaded(Origin(from_file, (fspath(file),), problem, layered(input, set), {}), None)
+
+
+def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: File | None = None) -> RuleSet:
+    """Like `load`, for the text of a rule file; or of a PDDL domain, with the text of its `problem`."""
+    return reloaded(Origin(_from_text, (text,), problem, layered(input, set), {}), None)
+
+
+def from_file(file: str, problem: str | None, set: Sequence[Override]) -> RuleSet:
+    if names_python(file):
         hint = "a problem written in Python can be given to `solve`, `explore` and `compare`"
-        raise InputError(Diagnostic(f"`{fspath(file)}` is no rule file, and this needs rules to read", None, hint))
-    is_pddl = fspath(file).lower().endswith(".pddl")
-    source = _read_pddl(file) if is_pddl else read_source(fspath(file))
+        raise InputError(Diagnostic(f"`{file}` is no rule file, and this needs rules to read", None, hint))
+    is_pddl = file.lower().endswith(".pddl")
+    source = _read_pddl(file) if is_pddl else read_source(file)
     if not is_pddl and holds_data(source):
         raise InputError(_data_for_rules(source))
     if is_pddl or _PDDL.match(source.text):
-        return _task(source, None if problem is None else _read_pddl(problem), layered(input, set))
-    return _checked(source, problem, layered(input, set))
+        return _task(source, None if problem is None else _read_pddl(problem), set)
+    return _checked(source, problem, set)
 
 
-@_keeping_origin
-def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: File | None = None) -> RuleSet:
-    """Like `load`, for the text of a rule file; or of a PDDL domain, with the text of its `problem`."""
+def _from_text(text: str, problem: str | None, set: Sequence[Override]) -> RuleSet:
     if _PDDL.match((source := make_source("<domain>", text)).text):
-        return _task(source, None if problem is None else make_source("<problem>", problem), layered(input, set))
-    return _checked(make_source("<rules>", text), problem, layered(input, set))
+        return _task(source, None if problem is None else make_source("<problem>", problem), set)
+    return _checked(make_source("<rules>", text), problem, set)
 
 
 def names_python(given: object) -> bool:
@@ -103,9 +90,9 @@ def _data_for_rules(source: Source) -> Diagnostic:
     return Diagnostic(f"`{source.name}` holds no rules", None, hint, (offer,))
 
 
-def _read_pddl(file: File) -> Source:
+def _read_pddl(file: str) -> Source:
     """PDDL itself is ASCII, but the comments of published tasks come in all encodings."""
-    return read_file(fspath(file), _PDDL_LIMIT, errors="replace")
+    return read_file(file, _PDDL_LIMIT, errors="replace")
 
 
 def _task(domain: Source, problem: Source | None, overrides: Sequence[Override]) -> RuleSet:

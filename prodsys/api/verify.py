@@ -36,8 +36,7 @@ def verify(
     unless `ties` is given.
     """
     rules = started_after(as_rule_set(rules, problem, layered(input, set)), after)
-    tuning = {"ties": ties, "order": order, "weight": weight, "bound": bound}
-    given = {name: value for name, value in tuning.items() if value is not None}
+    given = request.tuning(ties=ties, order=order, weight=weight, bound=bound)
     if strategy is None:
         if given or heuristic or names:
             option = next(iter(given), "heuristic" if heuristic else "names")

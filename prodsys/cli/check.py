@@ -39,7 +39,9 @@ def command(files: tuple[str, ...], as_json: bool, **given: Any) -> int:
     Given several files or a folder, it marks each file.
     """
     names = [match for name in files for match in options.matches(name)]
-    result = output.watched(check, names[0] if names == [files[0]] else names, **given)
+    with output.Watch() as watch:
+        watch.result = check(names[0] if names == [files[0]] else names, progress=watch.report, **given)
+    result = watch.result
     if isinstance(result, Marking):
         return output.conclude(result.to_json(), as_json, repr(result).split("\n"))
     remarks = [result.difference] if result.difference else result.warnings[:MOST_SHOWN]

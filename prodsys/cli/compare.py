@@ -104,7 +104,9 @@ def command(
     if given["scheduler"]:
         _report_on_cluster_briefly()
     if files or not given["results"]:
-        comparison: Comparison = output.watched(compare, files, **given)
+        with output.Watch() as watch:
+            watch.result = compare(files, progress=watch.report, **given)
+        comparison: Comparison = watch.result
     elif extra := next(
         (name for name in given if name not in ("results", "stat", "common") and _was_given(name)), None
     ):

@@ -21,5 +21,6 @@ from prodsys.views.results import explore_lines
 @options.as_json
 def command(file: str, as_json: bool, **given: Any) -> int:
     """Count the reachable states, layer by layer."""
-    result = output.watched(explore, file, **given)
-    return output.conclude(result.to_json(), as_json, explore_lines(result))
+    with output.Watch() as watch:
+        watch.result = explore(file, progress=watch.report, **given)
+    return output.conclude(watch.result.to_json(), as_json, explore_lines(watch.result))

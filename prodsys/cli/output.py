@@ -4,9 +4,9 @@ import errno
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from prodsys.errors import Diagnostic, InputError
 
@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 
 EXIT_CODES = {"solved": 0, "ok": 0, "unsolvable": 1, "failed": 1, "error": 2, "incomplete": 3, "interrupted": 130}
 _LINES_AT_ONCE = 100
-
-A = TypeVar("A")
 
 
 def colored(stream: TextIO) -> bool:
@@ -89,34 +87,30 @@ def stopped(reason: str, as_json: bool) -> int:
     return conclude({"status": "incomplete", "reason": reason}, as_json, [words])
 
 
-def watched(function: Callable[..., A], *arguments: Any, **options: Any) -> A:
-    """Call a function of the API under a progress line. After Ctrl-C, give what it had."""
-    from prodsys.results.answers import Interrupted
+class Watch:
+    """Shows a progress line around a call of the API. After Ctrl-C, `result` is what the call had by then."""
 
-    with _progress_line() as report:
-        try:
-            return function(*arguments, **options, progress=report)
-        except Interrupted as stop:
-            answer: A = stop.result
-            return answer
+    result: Any
 
+    def __enter__(self) -> Self:
+        self._width = 0
+        self.report = self._report if sys.stderr.isatty() else None
+        return self
 
-@contextmanager
-def _progress_line() -> Iterator[Callable[["Progress"], None] | None]:
-    width = 0
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> bool:
+        from prodsys.results.answers import Interrupted
 
-    def report(progress: "Progress") -> None:
-        nonlocal width
+        if self._width:
+            print(f"\r{'':{self._width}}\r", end="", file=sys.stderr, flush=True)
+        if isinstance(error, Interrupted):
+            self.result = error.result
+        return isinstance(error, Interrupted)
+
+    def _report(self, progress: "Progress") -> None:
         expanded, _, stored, *_ = progress.counters
         work = f": {expanded:,} expanded" if expanded else ""
         if expanded and stored:
             work += f", {stored:,} stored"
         line = f"{progress.phase}{work} ({progress.seconds:.1f} s)"
-        print(f"\r{line:{width}}", end="", file=sys.stderr, flush=True)
-        width = len(line)
-
-    try:
-        yield report if sys.stderr.isatty() else None
-    finally:
-        if width:
-            print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
+        print(f"\r{line:{self._width}}", end="", file=sys.stderr, flush=True)
+        self._width = len(line)

@@ -27,9 +27,10 @@ from prodsys.search.options import TIES
 @options.as_json
 def command(file: str, as_json: bool, **given: Any) -> int:
     """Print distinct starts, each as a `problem` that has a plan."""
-    result = output.watched(sample, file, **given)
+    with output.Watch() as watch:
+        watch.result = sample(file, progress=watch.report, **given)
     heading = [] if file == "-" or _is_output(file) else [f"use {json.dumps(file, ensure_ascii=False)}"]
-    return output.conclude(result.to_json(), as_json, [*heading, "", *str(result).split("\n")])
+    return output.conclude(watch.result.to_json(), as_json, [*heading, "", *str(watch.result).split("\n")])
 
 
 def _is_output(file: str) -> bool:

@@ -61,7 +61,9 @@ def command(
         check_target(plan_file, file, given["problem"], given["input"], given["after"])
         if any(each and Path(each).resolve() == plan_file.resolve() for each in (given["draw"], given["report"])):
             raise InputError("`--plan-file`, `--draw` and `--report` must name different files")
-    result = output.watched(solve, file, **given)
+    with output.Watch() as watch:
+        watch.result = solve(file, progress=watch.report, **given)
+    result = watch.result
     if plan_file and (text := plan_file_of(result)) is not None:
         save(plan_file, text)
     if traced:

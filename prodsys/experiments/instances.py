@@ -10,7 +10,7 @@ from numbers import Number
 from os import fspath
 from typing import Any, NamedTuple
 
-from prodsys.api.loading import File, Overrides, as_rule_set, layered, load, loads, names_python
+from prodsys.api.loading import File, Overrides, as_rule_set, from_file, layered, loads, names_python
 from prodsys.api.problems import by_name, made_by
 from prodsys.arguments import choice
 from prodsys.errors import InputError, Source
@@ -223,14 +223,14 @@ def _name(subject: RuleSet | File) -> str:
         return fspath(subject).removesuffix(".rules")
     assert subject._origin is not None
     loader, (file, *_), problem, overrides, _ = subject._origin
-    return " ".join([_name(file) if loader is load else "rules", *filter(None, [problem]), *map(label, overrides)])
+    return " ".join([_name(file) if loader is from_file else "rules", *filter(None, [problem]), *map(label, overrides)])
 
 
 def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: Starts | None) -> Iterator[Instance]:
     origin = rules._origin
     assert origin is not None
     texts = [each.text for each in origin.snapshot.values() if isinstance(each, Source)]
-    texts += origin.arguments if origin.loader is not load else []
+    texts += origin.arguments if origin.loader is not from_file else []
     moved = False if rules.model is rules.file.model else list(map(rules.file.describe, rules.model.starts))
     task = digest(texts, origin.problem, tuple(map(content, origin.overrides)), moved)
     offered = rules.heuristics or tuple(filter(None, [rules.file.default_heuristic]))

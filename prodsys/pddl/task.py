@@ -1,19 +1,16 @@
 """A PDDL task as a rule set."""
 
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from functools import cached_property
 
 from attrs import evolve
 
-from prodsys.cases.ground import Ground, GroundModel
+from prodsys.cases.ground import GroundModel
 from prodsys.cases.ground_space import space_of
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source
-from prodsys.ir.model import Cells
-from prodsys.language.problem_file import Transition
 from prodsys.pddl.outline import Outline
-from prodsys.pddl.sas import Translation, read_sas
+from prodsys.pddl.sas import read_sas
 from prodsys.pddl.taskfile import TaskFile
 from prodsys.pddl.translator import translate
 from prodsys.ruleset import RuleSet
@@ -62,23 +59,11 @@ class Task(RuleSet):
         raise InputError("no code is generated for a PDDL task: one precompiled interpreter runs them all")
 
 
-class _Untranslated(TaskFile):
-    """Stands in when a limit stops the translator. The job's searches then stop before they begin."""
-
-    def __init__(self, outline: Outline) -> None:
-        super().__init__(outline, Translation(Ground.of([], [], [[] for _ in outline.goal]), [], (), [], [], 1))
-
-    def apply(self, state: Cells, move: int) -> Transition:
-        return Transition((state,), 0)
-
-
 @collector_paused()
 def load_task(domain: Source, problem: Source | None, overrides: Sequence[object]) -> Task:
     if overrides:
         raise InputError(
             Diagnostic("`--set` does not apply to PDDL, nor does `--input`", None, "edit the problem file instead")
         )
-    outline, monitor = Outline(domain, problem), CURRENT.get()
-    with monitor.stoppable() if monitor else nullcontext():
-        return Task(TaskFile(outline, read_sas(translate(outline, monitor), outline)))
-    return Task(_Untranslated(outline))
+    outline = Outline(domain, problem)
+    return Task(TaskFile(outline, read_sas(translate(outline, CURRENT.get()), outline)))

@@ -56,8 +56,8 @@ class Result:
     strategy: str
     heuristic: str | None = None
     direction: str = "forward"
-    engine: str
-    seconds: float
+    engine: str = "python"
+    seconds: float = 0
     expanded: int = 0
     generated: int = 0
     stored: int | None = None  # these two for the strategies that store states
@@ -144,19 +144,19 @@ class Exploration:
 
     status: Literal["ok", "incomplete"]
     reason: str | None = None
-    states: int  # dead ends left out
-    deadends: int
-    goals: int
-    layers: tuple[int, ...]  # how many states lie at each number of moves from the start
+    states: int = 0  # dead ends left out
+    deadends: int = 0
+    goals: int = 0
+    layers: tuple[int, ...] = ()  # how many states lie at each number of moves from the start
     doomed: int | None = None  # with `distances`: the states from which no goal can be reached
     farthest: float | None = None  # the greatest cost of a cheapest plan
     hardest: tuple[Any, ...] = ()  # up to ten states that are so far from a goal
     notes: tuple[str, ...] = ()
     direction: str = "forward"
-    engine: str
-    seconds: float
-    expanded: int
-    generated: int
+    engine: str = "python"
+    seconds: float = 0
+    expanded: int = 0
+    generated: int = 0
 
     @property
     def depth(self) -> int:

@@ -31,18 +31,18 @@ class Checkup:
 
     status: Literal["ok", "failed", "incomplete"]
     reason: str | None = None
-    warnings: tuple[Remark, ...]  # errors first
-    whole: bool  # every reachable state was seen
-    states: int  # seen, dead ends left out
-    goal: Plan | None = field(repr=False)  # a path of fewest moves to a goal, if one was seen
+    warnings: tuple[Remark, ...] = ()  # errors first
+    whole: bool = False  # every reachable state was seen
+    states: int = 0  # seen, dead ends left out
+    goal: Plan | None = field(default=None, repr=False)  # a path of fewest moves to a goal, if one was seen
     symmetry_states: int | None = None  # on which the symmetries were tested
     equivalent: bool | None = None  # to the reference; None without one, or if a limit came first
     difference: Remark | None = None  # the nearest, with a path in the moves of the reference
     uses: tuple[str, ...] = ()  # with a reference: the other files that it reads
     unmet: tuple[str, ...] = ()  # of what was required of the heuristics
-    audit: Audit = field(repr=False)
-    engine: str
-    seconds: float
+    audit: Audit = field(factory=Audit, repr=False)
+    engine: str = "python"
+    seconds: float = 0
 
     @property
     def heuristics(self) -> Mapping[str, Finding]:

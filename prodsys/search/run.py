@@ -1,6 +1,6 @@
 """Running a strategy on a space: choosing the tier, and gathering what it found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 from time import perf_counter
@@ -94,45 +94,51 @@ def run(
     After `expansions` the run stops, with no outcome, although the monitor has no reason.
     """
     names = containers_of(procedure)
-    python = partial(make_context, "python", space, options, monitor, names)
+    latest: Run | None = None
+    attempts = _attempts(
+        procedure, space, lambda tier: make_context(tier, space, options, monitor, names), engine, expansions
+    )
+    for context, most, gives_way in attempts:
+        monitor.spent -= latest.counters.expanded if latest else 0  # the same work is done again
+        outcome, began, meter = None, None, None
+        with monitor.stoppable():
+            call = _prepare(procedure, context)
+            meter, began = context["meter"], perf_counter()
+            monitor.phase = monitor.job
+            with monitor.searching(meter, most, gives_way):
+                outcome = _outcome(call(), procedure)
+        if latest is None or began is not None:  # a limit met while compiling leaves the work in Python to report
+            latest = Run(outcome, context, counters_of(meter), 0.0 if began is None else perf_counter() - began)
+        if latest.outcome or monitor.reason or latest.counters.expanded >= expansions:
+            break
+    assert latest is not None
+    return latest
+
+
+def _attempts(
+    procedure: Procedure, space: Space, context_on: Callable[[str], Context], engine: str, expansions: int
+) -> Iterator[tuple[Context, int, Callable[[], bool] | None]]:
+    """Where to search, for at most how many expansions, and when to give way to the next attempt."""
     if engine == "native" and space.successors.native and not space.packing:
         raise InputError("rules with this many instances are searched on the Python tier only")
     if engine == "native" and not space.has_native:
         hint = "a heuristic for a rule file can be declared with `@heuristic(native=True)`"
         message = "a problem or heuristic written in Python runs on the Python tier only"
         raise InputError(Diagnostic(message, None, hint))
-    if engine == "python" or not space.has_native:
-        return _attempt(procedure, python(), expansions)
-    native = make_context("native", space, options, monitor, names)
-    if engine == "native":
-        return _attempt(procedure, native, expansions)
-    return _from_python_to_native(procedure, python, native, expansions)
-
-
-def _from_python_to_native(procedure: Procedure, python: Callable[[], Context], native: Context, most: int) -> Run:
-    """Where an earlier search of the same rules has gone native, a few expansions in Python are trial enough."""
-    monitor, policy, began = native.monitor, _native_policy(procedure, native), perf_counter()
-
-    def is_final(trial: Run) -> bool:
-        if trial.outcome or monitor.reason or trial.counters.expanded >= most:
-            return True
-        monitor.spent -= trial.counters.expanded
-        return False
-
-    is_ready = False
-    if native.space.successors.is_linked:
-        if is_final(trial := _attempt(procedure, python(), min(most, _FEW))):
-            return trial
+    if engine != "auto" or not space.has_native:
+        yield context_on("native" if engine == "native" else "python"), expansions, None
+        return
+    native = context_on("native")
+    monitor, policy, began, is_ready = native.monitor, _native_policy(procedure, native), perf_counter(), False
+    if space.successors.is_linked:  # an earlier search has gone native, so a few expansions are trial enough
+        yield context_on("python"), min(expansions, _FEW), None
         with monitor.stoppable():
             is_ready = policy.is_due(LOADING)
         if monitor.reason:
-            return trial
+            return
     if not is_ready:
-        trial = _attempt(procedure, python(), most, lambda: policy.is_due(perf_counter() - began))
-        if is_final(trial):
-            return trial
-    again = _attempt(procedure, native, most)
-    return again if again.has_begun else trial  # a limit met while compiling leaves the trial's work to report
+        yield context_on("python"), expansions, lambda: policy.is_due(perf_counter() - began)
+    yield native, expansions, None
 
 
 def _native_policy(procedure: Procedure, native: Context) -> NativePolicy:
@@ -147,19 +153,6 @@ def _native_policy(procedure: Procedure, native: Context) -> NativePolicy:
         return engine.space_code(native)
 
     return NativePolicy(native.monitor, strategy_code, space_code)
-
-
-def _attempt(
-    procedure: Procedure, context: Context, expansions: int, gives_way: Callable[[], bool] | None = None
-) -> Run:
-    monitor, outcome, began, meter = context.monitor, None, None, None
-    with monitor.stoppable():
-        call = _prepare(procedure, context)
-        meter, began = context["meter"], perf_counter()
-        monitor.phase = monitor.job
-        with monitor.searching(meter, expansions, gives_way):
-            outcome = _outcome(call(), procedure)
-    return Run(outcome, context, counters_of(meter), 0.0 if began is None else perf_counter() - began)
 
 
 def _prepare(procedure: Procedure, context: Context) -> Callable[[], object]:

@@ -10,12 +10,13 @@ from typing import Any
 
 from prodsys.arguments import several
 from prodsys.errors import Diagnostic, InputError, quoted, similar
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import Strategy
 from prodsys.search.faults import definition
-from prodsys.search.options import UNBOUNDED
+from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.own import name_of, promises_of
 from prodsys.search.parameters import REQUIRED, keywords_of
-from prodsys.solving.heuristics import Given, written
+from prodsys.solving.heuristics import Given, names, written
 
 Params = str | Iterable[str] | Mapping[str, Any]
 _OPTIONS = ("bound", "weight", "width", "ties", "order", "resolve", "seed")  # easily taken for parameters
@@ -47,15 +48,15 @@ def literal(text: str) -> Any:
 
 
 def applied(
-    given: Params, strategy: Strategy | None, heuristic: Given | None, known: list[str]
-) -> tuple[tuple[tuple[str, Any], ...], Given | None]:
-    """The strategy's arguments, and the heuristic with its own. `known` names the heuristics that are not in Python."""
+    given: Params, options: Options, strategy: Strategy | None, heuristic: Given | None, subject: object
+) -> tuple[Options, Given | None]:
+    """The options with the strategy's arguments, and the heuristic with its own."""
+    known = names(subject) if isinstance(subject, RuleSet) else ["heuristic", "zero"]
     values, function = values_of(given), None if heuristic is None else written(heuristic, known)
     takers = {strategy.name: strategy.parameters} if strategy else {}
     check_all_taken(values, takers | ({name_of(function): keywords_of(function)} if function else {}))
-    return for_strategy(strategy, values) if strategy else (), for_heuristic(
-        function, values
-    ) if function else heuristic
+    options = options._replace(param=for_strategy(strategy, values) if strategy else ())
+    return options, for_heuristic(function, values) if function else heuristic
 
 
 def for_heuristics(given: Params, heuristics: Iterable[Given], known: list[str]) -> tuple[Given, ...]:

@@ -11,8 +11,12 @@ from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES,
 from prodsys.search.own import strategy_of
 
 
+def tuning(**options: Any) -> dict[str, Any]:
+    """The options that were not left out."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def options_from(given: dict[str, Any], all: bool = False, count: bool = False) -> Options:
-    """`given` holds the options that were not left out."""
     read: dict[str, Callable[[Any], Any]] = {
         "bound": lambda bound: whole("bound", bound),
         "weight": lambda weight: positive("weight", weight),

@@ -11,7 +11,6 @@ from prodsys.arguments import choice, several
 from prodsys.errors import Source
 from prodsys.files import bundled_rule_sets
 from prodsys.results.answers import Plan
-from prodsys.results.audit import Audit
 from prodsys.results.checkup import Checkup, Remark
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
@@ -41,12 +40,8 @@ def compared(rules: RuleSet, reference: RuleSet, most: int, monitor: Monitor) ->
         equivalent=mismatch is None if is_known else None,
         difference=difference,
         uses=_files_read(rules),
-        warnings=(),
         whole=is_known and not mismatch,
         states=comparer.compared,
-        goal=None,
-        audit=Audit(),
-        engine="python",
         seconds=round(perf_counter() - began, 6),
     )
 

@@ -32,11 +32,11 @@ class Tracing(NamedTuple):
     only_drawn: bool
 
 
-@define(kw_only=True)
+@define
 class Solver:
     """The checked arguments of `solve`, and the searches that answer them."""
 
-    rules: RuleSet | None  # None for a problem that is written in Python
+    subject: RuleSet | Problem[Any]
     strategy: Strategy | None  # None leaves the choice until the problem is posed
     heuristic: heuristics.Given | None
     given: dict[str, Any]  # the options that were not left out
@@ -48,7 +48,16 @@ class Solver:
     monitor: Monitor
     _trace: "Trace | None" = field(default=None, init=False)  # only the first search is recorded
 
+    @property
+    def rules(self) -> RuleSet | None:
+        return self.subject if isinstance(self.subject, RuleSet) else None
+
     def __attrs_post_init__(self) -> None:
+        self.options = self.options._replace(scale=self.rules.model.scale if self.rules else 1)
+        if (named := self.strategy) and named.both is named.procedure:  # a user's strategy that takes `meeting`
+            if self.direction == "backward":
+                raise InputError(f"`{named.name}` searches from both ends, so `--direction backward` does not apply")
+            self.direction = "both"
         self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
         if self.strategy and self.rules and self.rules.model.has_gains:
             from prodsys.solving.gains import check_strategy
@@ -62,14 +71,10 @@ class Solver:
         elif not self.strategy and self.heuristic is None and self.direction == "both" and "bound" in self.given:
             self.heuristic = "zero"  # from both ends, only breadth-first search keeps to a bound
 
-    def solve_problem(self, problem: Problem[Any]) -> Result:
-        if self.direction != "forward":
-            raise InputError("only a rule file can be searched backward: its inverse rules are derived")
-        self._refuse_ages()
-        return self._search(formulation.of_problem(problem, self.heuristic))
-
-    def solve_rules(self, rules: RuleSet) -> Result:
-        """One search is the rule. With `auto`, or after a blind search that proves slow, there may be more."""
+    def solve(self) -> Result:
+        """Usually there is one search. With `auto`, or after a blind search that proves slow, there may be more."""
+        if not isinstance(rules := self.subject, RuleSet):
+            return self._search(self._pose_written(rules))
         if self.strategy is STRATEGIES["recognize-act"] and self._is_for_matcher(rules):
             return self._chain(rules)
         self._refuse_ages()
@@ -151,6 +156,14 @@ class Solver:
             return self._search(why.noted_on(posed), expansions, use_symmetry=False)
         self._trace = trace
         return evolve(result, trace=trace, direction=self.direction)
+
+    def _pose_written(self, problem: Problem[Any]) -> Formulation:
+        if self.options.resolve == BY_SPECIFICITY:
+            raise InputError("resolution by specificity needs a rule file")
+        if self.direction != "forward":
+            raise InputError("only a rule file can be searched backward: its inverse rules are derived")
+        self._refuse_ages()
+        return formulation.of_problem(problem, self.heuristic)
 
     def _pose(self, rules: RuleSet, heuristic: heuristics.Heuristic) -> Formulation:
         if self.options.resolve == BY_SPECIFICITY:

@@ -33,11 +33,11 @@ def solve_uniquely(solver: Solver) -> Result:
         raise InputError("`--unique` searches forward, so it takes no `--direction`")
     if solver.strategy and solver.strategy.family in ("irrevocable", "problem reduction"):
         raise InputError(f"`{solver.strategy.name}` cannot go on to another goal, as `--unique` must")
-    first = evolve(solver, symmetry=False).solve_rules(rules)
-    return _with_uniqueness(first, rules, evolve(solver, symmetry=False, tracing=None).solve_rules)
+    solver = evolve(solver, symmetry=False)
+    return _with_uniqueness(solver.solve(), rules, solver)
 
 
-def _with_uniqueness(first: Result, rules: RuleSet, solve: Callable[[RuleSet], Result]) -> Result:
+def _with_uniqueness(first: Result, rules: RuleSet, solver: Solver) -> Result:
     """`unique` stays None if a search was stopped, or could not prove that there is nothing more to find."""
     if first.status != "solved":
         return evolve(first, unique=False) if first.status == "unsolvable" else first
@@ -45,7 +45,7 @@ def _with_uniqueness(first: Result, rules: RuleSet, solve: Callable[[RuleSet], R
         return evolve(first, unique=True)
     others = rules.starting_at(rules.model.starts)
     others.space = _without_goal(rules.space, first.state._cells)
-    second = solve(others)
+    second = evolve(solver, subject=others, tracing=None).solve()
     counters = {name: getattr(first, name) + getattr(second, name) for name in ("expanded", "generated", "seconds")}
     both = evolve(first, **counters)
     if second.plans:
