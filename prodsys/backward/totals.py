@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from prodsys.cases.case import EVERYWHERE, Box, Case, allowed, members
-from prodsys.cases.partial import Evaluator, Failure, Names, Split, TooWide, Varying, known
+from prodsys.cases.evaluator import Evaluator
+from prodsys.cases.partial import Failure, Names, Split, TooWide, Varying, known
 from prodsys.ir import build
 from prodsys.ir.model import Cells
 from prodsys.ir.rewriting import substitute

@@ -1,7 +1,8 @@
 """Rules as flat cases, with no expression left in them: what backward search and derived heuristics work on.
 
 case         boxes and cases; `describe` writes a box as a condition
-flatten      cases from rules, by `partial` evaluation in a box
+partial      values that are only partly known; `evaluator` finds them exactly, and `memory` keeps them
+flatten      cases from rules, by evaluating them in a box and splitting it
 outcomes     a rule run on a partly known state, a `region`: by `approximate` evaluation of its tests and `writes`
 ground       cases that are given, as those of PDDL are; `ground_space` searches them
 mutexes      ground cases that are in no plan; `stubborn` leaves out needless orders of the others

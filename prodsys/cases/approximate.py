@@ -5,14 +5,16 @@ in every state that makes no mistake. A term that it does not understand is anyt
 names its *cause*, the split that would say more, and so does each possible mistake. In a single state all is exact.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import repeat
+from typing import Any
 
 from prodsys.cases.arithmetic import Arithmetic
 from prodsys.cases.case import every, is_single, members, only
-from prodsys.cases.open_values import between, either, one_of, possible, unrelated, where
+from prodsys.cases.memory import PARTNERS, Memory, Method, is_large
+from prodsys.cases.open_values import between, either, one_of, possible, unrelated
 from prodsys.cases.partial import (
     Failure,
     Names,
@@ -24,12 +26,13 @@ from prodsys.cases.partial import (
     cause_of,
     spread,
     varying,
+    where,
 )
 from prodsys.cases.regions import Region, cut_at, is_wide
 from prodsys.cases.shortcuts import Shortcut
 from prodsys.ir.build import OPERATORS
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
-from prodsys.ir.walk import subterms
+from prodsys.ir.terms import CORE, Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
+from prodsys.ir.walk import variables_read
 
 MOST_ROUNDS = 4096  # of a loop whose ends are not known
 
@@ -52,47 +55,51 @@ class Approximator(Arithmetic):
         super().__init__(sizes, check)
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
-        self._shortcuts: dict[int, Shortcut] = {}  # by the identity of the term
-        self._reads: set[int] | None = None
+        self.forgets = False  # whether a free cell of many codes is known only by its bounds, which is much quicker
 
     @contextmanager
     def watching(self) -> Iterator[set[int]]:
         """Gathers every cell that the values found meanwhile may depend on."""
-        outer, self._reads = self._reads, set()
+        outer, self.reads = self.reads, set()
         try:
-            yield self._reads
+            yield self.reads
         finally:
-            self._reads = outer
+            self.reads.discard(PARTNERS)
+            self.reads = outer
 
     def skip(self, terms: Iterable[Term]) -> None:
         """These are not evaluated, and so may depend on any cell of the variables that they name."""
-        if self._reads is not None:
-            named = {each.variable for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
-            self._reads.update(*(range(each.first, each.first + each.size) for each in named))
+        self.reads.update(*(range(each.first, each.first + each.size) for each in variables_read(terms)))
 
-    def value(self, term: Term, names: Names, box: Region) -> Value:
-        if type(term) is Const:
-            return term.value
-        if type(term) is Local:
-            named = names[term]
-            return self.narrowed(named, box) if type(named) is Varying else named  # type: ignore[return-value]
-        self.steps += 1
-        if (method := self._methods.get(type(term))) is None:
-            return self._unknown(term, names, box)
-        if (shortcut := self._shortcuts.get(id(term))) is None:
-            shortcut = self._shortcuts[id(term)] = Shortcut(term)
-        if shortcut.credit > 0 and (number := shortcut.value(names, self.cell, box)) is not None:
-            return number
-        value = method(term, names, box)
-        shortcut.credit += not isinstance(value, tuple)
-        return value
+    def _method_for(self, term: Term) -> Method:
+        method = super()._method_for(term)
+        return Shortcut(method, self.cell).value if type(term) in CORE and is_large(term) else method
+
+    def key(self, cells: frozenset[int], box: Region) -> Hashable | None:
+        key = super().key(cells, box), self.forgets
+        if not self.changed or cells.isdisjoint(self.changed):
+            return key
+        changes = tuple(map(self.changed.get, cells))
+        return None if any(isinstance(each, tuple) for each in changes) else (key, changes)
+
+    def record(self, memory: Memory, names: Names, box: Region) -> Any:
+        outer = self.doubt, self.is_opaque
+        self.doubt, self.is_opaque = None, False
+        try:
+            return super().record(memory, names, box), self.doubt, self.is_opaque
+        finally:
+            self.doubt, self.is_opaque = outer
+
+    def replay(self, result: Any) -> Value:
+        value, doubt, is_opaque = result
+        self.doubt, self.is_opaque = self.doubt or doubt, self.is_opaque or is_opaque
+        return super().replay(value)
 
     def named(self, local: Local, term: Term, names: Names, box: Region) -> Names:
         return {**names, local: self.value(term, names, box)}
 
     def cell(self, cell: int, box: Region) -> Value:
-        if self._reads is not None:
-            self._reads.add(cell)
+        self.reads.add(cell)
         if cell in self.changed:
             return self.narrowed(self.changed[cell], box)
         if not is_wide(self.sizes[cell]):
@@ -158,14 +165,19 @@ class Approximator(Arithmetic):
         left = self.value(term.operands[0], names, box)
         if name == "if":
             _, yes, no = term.operands
-            return self.choose(left, lambda b: self.value(yes, names, b), lambda b: self.value(no, names, b), box)
+            if not isinstance(left, tuple):
+                return self.value(yes if left else no, names, box)
+            return self.choose(left, partial(self.value, yes, names), partial(self.value, no, names), box)
         try:
             if len(term.operands) == 2:
-                value = self.combine(name, left, self.value(term.operands[1], names, box))
+                right = self.value(term.operands[1], names, box)
+                if not (isinstance(left, tuple) or isinstance(right, tuple) or term.may_fail):
+                    return OPERATORS[name](left, right)
+                value = self.combine(name, left, right)
+            elif isinstance(left, Open):
+                value = self._open(name, left.cause, left)
             else:
-                value = (
-                    self._open(name, left.cause, left) if isinstance(left, Open) else self._map(OPERATORS[name], left)
-                )
+                value = self._map(OPERATORS[name], left)
         except Split as split:
             return self._anything(term, split.by)
         if isinstance(value, Open) and value.among is None and not term.low <= value.low <= value.high <= term.high:
@@ -210,15 +222,16 @@ class Approximator(Arithmetic):
         total = self.value(term.initial, names, box)
         try:
             for count, happens in self.counts(first, last):
-                total = self._round(term, total, happens, {**names, term.local: count}, box)
+                inner = {**names, term.local: count}
+                if name == "min" and self._is_settled(term, total, inner, box):
+                    break
+                total = self._round(term, total, happens, inner, box)
         except Split as split:
             return self._anything(term, split.by)
         return total
 
     def _round(self, term: Fold, total: Value, happens: Value, names: Names, box: Region) -> Value:
         if happens == 1 and term.operator not in ("and", "or"):
-            if self._is_idle(term, total, names, box):
-                return total
             return self.combine(term.operator, total, self.value(term.body, names, box))
 
         def body(part: Region) -> Value:
@@ -236,10 +249,10 @@ class Approximator(Arithmetic):
 
         return self.choose(happens, combined, kept, box)
 
-    def _is_idle(self, term: Fold, total: Value, names: Names, box: Region) -> bool:
-        """Whether this round of `min(k for k in ... if ...)` cannot lower the total, whatever its filter says."""
+    def _is_settled(self, term: Fold, total: Value, names: Names, box: Region) -> bool:
+        """Whether no round of `min(k for k in ... if ...)` from here on can lower the total, whatever the filter."""
         match term.body:
-            case Apply("if", (_, Local() | Const() as yes, Const() as no)) if term.operator == "min":
+            case Apply("if", (_, Local() | Const() as yes, Const() as no)):
                 least = min(bounds(self.value(yes, names, box))[0], no.value)
                 return not term.body.may_fail and bounds(total)[1] <= least
         return False
@@ -272,7 +285,9 @@ class Approximator(Arithmetic):
 
     def _lookup(self, term: Lookup, names: Names, box: Region) -> Value:
         index, entries = self.value(term.index, names, box), term.table.entries
-        if not isinstance(index, Open):
+        if not isinstance(index, tuple):
+            return entries[int(index)]
+        if isinstance(index, Varying):
             return self._map(entries.__getitem__, index)
         if (indices := possible(index)) is not None:
             return one_of([entries[int(each)] for each in indices], index.cause)

@@ -5,10 +5,11 @@ from functools import lru_cache
 from itertools import product, repeat
 from math import inf
 
-from prodsys.cases.case import members
+from prodsys.cases.case import every, members
+from prodsys.cases.evaluator import Evaluator
+from prodsys.cases.memory import PARTNERS
 from prodsys.cases.open_values import between, one_of, possible
 from prodsys.cases.partial import (
-    Evaluator,
     Failure,
     Open,
     Split,
@@ -32,7 +33,11 @@ _MOST_PAIRS = 1024  # of operands that are tried one by one
 @lru_cache(4096)
 def _is_code(cell: int, codes: int, code: int, truth: bool) -> Value:
     """The commonest test: whether a cell holds a code."""
-    return varying(cell, codes, [(each == code) == truth for each in members(codes)])
+    if code < 0 or not codes >> code & 1:
+        return not truth
+    values = [not truth] * codes.bit_count()
+    values[(codes & every(code)).bit_count()] = truth
+    return Varying(cell, codes, values)
 
 
 class Arithmetic(Evaluator):
@@ -58,10 +63,10 @@ class Arithmetic(Evaluator):
 
     def _pivot(self, left: Varying, right: Varying) -> Varying:
         """Of two cells, the one that is combined with more others."""
+        self.reads.add(PARTNERS)
         if self.is_learning:
-            self.partners[left.cell].add(right.cell)
-            self.partners[right.cell].add(left.cell)
-        return min(left, right, key=lambda each: len(set(each.values)) / (len(self.partners[each.cell]) or 1))
+            self.partners.pair(left.cell, right.cell)
+        return min(left, right, key=lambda each: len(set(each.values)) / (self.partners.count(each.cell) or 1))
 
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
         self.work(2)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from prodsys.cases.case import Box, members
+from prodsys.cases.evaluator import Evaluator
 from prodsys.cases.partial import (
     MOST_CODES,
-    Evaluator,
     Failure,
     Names,
     Open,

@@ -11,10 +11,11 @@ from typing import NamedTuple, TypeVar
 
 from prodsys.cases.case import EVERYWHERE, Box, Case, Effect, TooManyCases, allowed, sizes_of
 from prodsys.cases.case_writes import Writer, Writes, closed
+from prodsys.cases.evaluator import Evaluator
 from prodsys.cases.ground import GroundModel
+from prodsys.cases.memory import Partners
 from prodsys.cases.partial import (
     MOST_CODES,
-    Evaluator,
     Failure,
     Names,
     Split,
@@ -91,7 +92,7 @@ class Flattener:
                 instances, left = prod(parameter.codes for parameter in rule.parameters), self.budget.left
                 self.budget.spend(instances)
                 for move, arguments in rule.instances():
-                    self.evaluator.partners.clear()
+                    self.evaluator.partners = Partners()
                     for case in self._instance(rule, move, {**arguments}, ranks):
                         cases.append(case)
                         self._limit(len(cases))
@@ -269,7 +270,8 @@ class Flattener:
 
     @contextmanager
     def _blaming(self, subject: str, span: Span | None) -> Iterator[None]:
-        self._subject, self._span, self.evaluator.written = subject, span, set()
+        self._subject, self._span = subject, span
+        self.evaluator.written, self.evaluator.partners = set(), Partners()
         try:
             yield
         except RecursionError:

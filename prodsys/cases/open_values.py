@@ -1,10 +1,7 @@
 """Making and reading `Open` values: the short sets and intervals by which a partly known value is known."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
-from itertools import compress
 
-from prodsys.cases.case import members
 from prodsys.cases.partial import (
     Open,
     Value,
@@ -34,17 +31,6 @@ def codes_of(value: Value, size: int) -> Codes:
         return holding(map(int, values), size)
     low, high = bounds(value)
     return interval(int(low), int(high), size)
-
-
-def where(condition: Varying, truth: bool) -> int:
-    """The codes for which a condition has this truth."""
-    holds = sum(compress(_bits(condition.codes), condition.values))
-    return holds if truth else condition.codes ^ holds
-
-
-@lru_cache(4096)
-def _bits(codes: int) -> list[int]:
-    return [1 << code for code in members(codes)]
 
 
 def one_of(values: Iterable[Number], cause: Varying) -> Value:

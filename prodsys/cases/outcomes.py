@@ -4,7 +4,6 @@
 itself, so each caller splits only as far as its own question needs. In a single state the answer is exact.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from math import inf
@@ -13,8 +12,9 @@ from typing import NamedTuple
 from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE, sizes_of
 from prodsys.cases.ground import GroundModel
-from prodsys.cases.open_values import between, either, possible, unrelated, where
-from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of
+from prodsys.cases.memory import Partners
+from prodsys.cases.open_values import between, either, possible, unrelated
+from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, bounds, cause_of, where
 from prodsys.cases.regions import Region
 from prodsys.cases.writes import Effects, Writes
 from prodsys.ir.model import MOST_FIRINGS, Bind, Model, Rule
@@ -45,7 +45,7 @@ class Runner:
     def __init__(self, model: Model, check: Callable[[], None] = lambda: None) -> None:
         self.model, self.sizes = model, sizes_of(model.variables)
         self.evaluator = Approximator(self.sizes, check)
-        self._partners: dict[int, dict[int, set[int]]] = {}
+        self._partners: dict[int, Partners] = {}
         self._region: Region = EVERYWHERE  # what is left of the region in hand
         self._narrowing: Varying | None = None  # the first test that has ruled out a part of it
         self._undecided: Varying | None = None  # the cause of the first test that is open
@@ -61,7 +61,7 @@ class Runner:
         """The conditions `after` must hold in the new state, or else the move counts as not applying."""
         evaluator = self.evaluator
         if move not in self._partners:  # a first run shows which cells are compared with many others
-            evaluator.partners, evaluator.is_learning = defaultdict(set), True
+            evaluator.partners, evaluator.is_learning = Partners(), True
             try:
                 with evaluator.watching():
                     self._attempt(partial(self._fire, *self.instances[move]), EVERYWHERE)
@@ -73,7 +73,7 @@ class Runner:
 
     def test(self, conditions: Sequence[Test], region: Region) -> Outcome:
         """Where all the conditions may hold, as the outcome of a move that writes nothing."""
-        self.evaluator.partners = defaultdict(set)
+        self.evaluator.partners = Partners()
         return self._attempt(lambda: ({}, 0) if all(self._require(*each) for each in conditions) else None, region)
 
     def changes(self, writes: Mapping[int, Value], region: Region) -> Value:
@@ -91,7 +91,7 @@ class Runner:
 
     def is_restless(self, region: Region) -> bool:
         """Whether an automatic rule surely fires, or makes a mistake, in every state of the region."""
-        self.evaluator.partners = defaultdict(set)
+        self.evaluator.partners = Partners()
         for instance in self._automatic:
             outcome = self._attempt(partial(self._fire, *instance), region)
             is_sure = outcome.region == region and not outcome.undecided and not outcome.mistake

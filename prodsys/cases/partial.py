@@ -1,28 +1,21 @@
-"""Evaluating a term in all the states of a box at once.
+"""Values that are only partly known, because the state is.
 
-The value is a number if it is the same in all of them, `Varying` if it depends on one cell, and otherwise `Open`.
-Whatever is returned, no state of the box makes a mistake. Where more must be known, `Split` is raised, and the
-caller tries again on the parts of the box. So boxes are cut by tests, and by values only where two cells meet.
+A value is a number if it is the same in all the states of a box, `Varying` if it depends on one cell, and otherwise
+`Open`. An evaluator that must know more raises `Split`.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import product, repeat
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import compress, repeat
+from typing import Any, NamedTuple
 
-from prodsys.cases.case import Box, allowed, every, members, set_of
-from prodsys.compiler.fallback import run_term, steps_of_run
-from prodsys.errors import Mistake
-from prodsys.ir.budget import Budget
-from prodsys.ir.build import OPERATORS
-from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where
-
-T = TypeVar("T")
+from prodsys.cases.case import every, members, set_of
+from prodsys.ir.terms import Local, Number, Term
 
 MOST_CODES = 300_000  # of a cell that is read
-_CODES_PER_STEP = 16
-_MONOTONE = frozenset(["+", "-", "*", "min", "max", "<", "<=", ">", ">=", "not", "float"])
+_FEW_CODES = 1024  # for so few, a set is quickest made as a sum of bits
 
 
 class Varying(NamedTuple):
@@ -90,10 +83,33 @@ def cause_of(value: Varying | Open) -> Varying:
 
 def parts(value: Varying) -> dict[Any, int]:
     """For each value, the codes that give it."""
+    if value.codes.bit_length() <= _FEW_CODES:
+        sets: dict[Any, int] = defaultdict(int)
+        for bit, each in zip(_bits(value.codes), value.values, strict=True):
+            sets[each] |= bit
+        return dict(sets)
     groups = defaultdict(list)
     for code, each in zip(members(value.codes), value.values, strict=True):
         groups[each].append(code)
     return {each: set_of(codes) for each, codes in groups.items()}
+
+
+def where(condition: Varying, truth: bool) -> int:
+    """The codes for which a condition has this truth."""
+    codes, values = condition.codes, condition.values
+    if codes.bit_length() <= _FEW_CODES:
+        holds = sum(compress(_bits(codes), values))
+    else:
+        holds = set_of(compress(members(codes), values))
+    return holds if truth else codes ^ holds
+
+
+_BITS = [1 << code for code in range(_FEW_CODES)]
+
+
+@lru_cache(4096)
+def _bits(codes: int) -> list[int]:
+    return list(map(_BITS.__getitem__, members(codes)))
 
 
 def spread(value: Number | Varying, codes: int) -> Iterator[tuple[int, Any]]:
@@ -101,7 +117,7 @@ def spread(value: Number | Varying, codes: int) -> Iterator[tuple[int, Any]]:
     return zip(members(codes), value.values if isinstance(value, Varying) else repeat(value), strict=False)
 
 
-def _narrowed(value: Varying, codes: int) -> Sequence[Any]:
+def values_for(value: Varying, codes: int) -> Sequence[Any]:
     """Its values for some of its codes, which mostly lie in one run."""
     begin, end = ((value.codes & below).bit_count() for below in ((codes & -codes) - 1, every(codes.bit_length())))
     if end - begin == codes.bit_count():
@@ -127,275 +143,3 @@ def fails(function: Callable[..., Number], *operands: Number) -> bool:
     except (ArithmeticError, ValueError):
         return True
     return False
-
-
-class Evaluator:
-    """It gathers its steps of work, and takes them from the budget now and then."""
-
-    def __init__(self, sizes: Sequence[int], budget: Budget) -> None:
-        self.sizes = sizes
-        self.steps = 0
-        self.partners: dict[int, set[int]] = defaultdict(set)  # the cells that each has been combined with
-        self.written: set[range] = set()  # the cells that the rule at hand may change
-        self.budget = budget
-        self._methods: dict[type, Callable[[Any, Names, Box], Value]] = {
-            Local: self._local,
-            Read: self._read,
-            Where: self._where,
-            Lookup: self._lookup,
-            Find: self._find,
-            Apply: self._apply,
-            Checked: self._checked,
-            Let: self._let,
-            Fold: self._fold,
-        }
-
-    def work(self, steps: int) -> None:
-        self.steps += steps
-        if self.steps > 2000:
-            steps, self.steps = self.steps, 0
-            self.budget.spend(steps)
-
-    def cover(self, box: Box, attempt: Callable[[Box], T]) -> Iterator[tuple[Box, T | None]]:
-        """Disjoint parts of the box, each with what `attempt` gives for it, or with None for a mistake."""
-        pending = [box]
-        while pending:
-            box = pending.pop()
-            try:
-                result: T | None = attempt(box)
-            except Split as split:
-                pending += [part for part, _ in self.cut(box, split.by)][::-1]
-                continue
-            except Failure:
-                result = None
-            yield box, result
-
-    def cut(self, box: Box, by: Varying) -> list[tuple[Box, Any]]:
-        """The parts of the box in which `by` has each of its values."""
-        size = 3 + (len(box) + by.codes.bit_length() // 8) // _CODES_PER_STEP
-        self.work(size * len(set(by.values)) + len(by.values) // _CODES_PER_STEP)
-        return [({**box, by.cell: codes}, value) for value, codes in parts(by).items()]
-
-    def value(self, term: Term, names: Names, box: Box) -> Value:
-        if type(term) is Const:
-            return term.value
-        self.steps += 1
-        method = self._methods.get(type(term))
-        return method(term, names, box) if method else self._unknown(term, names, box)
-
-    def named(self, local: Local, term: Term, names: Names, box: Box) -> Names:
-        """The names with one more. They serve for any part of the box."""
-        value = self.value(term, names, box)
-        return {**names, local: Deferred(term, names) if isinstance(value, Open) else value}
-
-    def rounds(self, local: Local, first: Term, last: Term, names: Names, box: Box) -> Iterator[Names]:
-        counts = range(known(self.value(first, names, box)), known(self.value(last, names, box)) + 1)
-        self.work(len(counts))
-        return ({**names, local: each} for each in counts)
-
-    def cell(self, cell: int, box: Box) -> Value:
-        if self.sizes[cell] > MOST_CODES:
-            raise TooWide(cell)
-        codes = allowed(box, cell, self.sizes)
-        values = members(codes)
-        return Varying(cell, codes, values) if len(values) > 1 else values[0]
-
-    def combine(self, name: str, left: Value, right: Value) -> Value:
-        """An operator of two operands."""
-        if isinstance(left, Open):
-            return self._open(name, left.cause, left, right)
-        if isinstance(right, Open):
-            return self._open(name, right.cause, left, right)
-        if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
-            return self._open(name, self._pivot(left, right), left, right)
-        return self._map(OPERATORS[name], left, right)
-
-    def _pivot(self, left: Varying, right: Varying) -> Varying:
-        """Which of two cells to cut by: one with few values, or one that is compared with many others.
-
-        A cell that the rule leaves alone is better still: `b := a + b`, cut by `a`, is a table that can be inverted.
-        """
-        self.partners[left.cell].add(right.cell)
-        self.partners[right.cell].add(left.cell)
-
-        def price(value: Varying) -> float:
-            changes = any(value.cell in cells for cells in self.written)
-            return len(set(value.values)) / len(self.partners[value.cell]) * (2 if changes else 1)
-
-        return min(right, left, key=price)
-
-    def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
-        limits = [bounds(each) for each in operands]
-        if name in ("==", "!="):
-            differ = limits[0][1] < limits[1][0] or limits[1][1] < limits[0][0]
-            return int(name == "!=") if differ else Open(0, 1, cause)
-        if name not in _MONOTONE:
-            raise Split(cause)
-        self.steps += 2
-        corners = [OPERATORS[name](*corner) for corner in product(*limits)]
-        return corners[0] if min(corners) == max(corners) else Open(min(corners), max(corners), cause)
-
-    def _map(self, function: Callable[..., Number], left: Value, right: Value | None = None) -> Value:
-        """`function` of one or two values that depend on at most one cell between them."""
-        operands: tuple[Any, ...] = (left,) if right is None else (left, right)
-        model = left if isinstance(left, tuple) else right
-        if isinstance(model, Open):
-            raise Split(model)
-        if not isinstance(model, Varying):
-            try:
-                return function(*operands)
-            except (ArithmeticError, ValueError):
-                raise Failure from None
-        self.work(1 + len(model.values) // _CODES_PER_STEP)
-        columns = [each.values if isinstance(each, Varying) else repeat(each) for each in operands]
-        try:
-            return varying(model.cell, model.codes, list(map(function, *columns)))
-        except (ArithmeticError, ValueError):
-            known(varying(model.cell, model.codes, list(map(fails, repeat(function), *columns))))
-            raise Failure from None
-
-    def _unknown(self, term: Term, names: Names, box: Box) -> Value:
-        """A term of an unknown kind is run. Until the box fixes all that it reads, it is anything within its bounds."""
-
-        def read(cell: int) -> int:
-            self.work(1)
-            return known(self.cell(cell, box))
-
-        self.work(steps_of_run(term))
-        try:
-            return run_term(term, read, lambda local: exact(self._local(local, names, box)))
-        except Mistake:
-            raise Failure from None
-        except Split as split:
-            return self._unless_failing(term, split.by, term.low, term.high)
-
-    def _local(self, term: Local, names: Names, box: Box) -> Value:
-        value = names[term]
-        if isinstance(value, Deferred):
-            self.work(1)
-            return self.value(value.term, value.names, box)
-        return self.narrowed(value, box)
-
-    def narrowed(self, value: Value, box: Box) -> Value:
-        """A value that was found in a larger box."""
-        if isinstance(value, Varying) and (codes := box.get(value.cell, value.codes)) != value.codes:
-            self.work(len(value.values) // _CODES_PER_STEP)
-            return varying(value.cell, codes, _narrowed(value, codes))
-        return value
-
-    def _read(self, term: Read, names: Names, box: Box) -> Value:
-        return self.cell(term.variable.first + known(self.value(term.index, names, box)), box)
-
-    def _where(self, term: Where, names: Names, box: Box) -> Value:
-        code = known(self.value(term.code, names, box))
-        self.work(term.variable.size // 4)
-        if not 0 <= code < term.variable.codes:
-            return -1
-        for index in range(term.variable.size):
-            cell = term.variable.first + index
-            if box.get(cell, -1) >> code & 1:
-                known(self.combine("==", self.cell(cell, box), code))
-                return index
-        return -1
-
-    def _lookup(self, term: Lookup, names: Names, box: Box) -> Value:
-        return self._map(term.table.entries.__getitem__, self.value(term.index, names, box))
-
-    def _find(self, term: Find, names: Names, box: Box) -> Value:
-        return self._map(term.table.position, self.value(term.key, names, box))
-
-    def _checked(self, term: Checked, names: Names, box: Box) -> Value:
-        value = self.value(term.value, names, box)
-        least, most = bounds(value)
-        low, high = term.low, term.high
-        if not (low <= least and most <= high) and not known(self._map(lambda each: low <= each <= high, value)):
-            raise Failure
-        return value
-
-    def _let(self, term: Let, names: Names, box: Box) -> Value:
-        return self.value(term.body, self.named(term.local, term.value, names, box), box)
-
-    def _apply(self, term: Apply, names: Names, box: Box) -> Value:
-        name = term.operator
-        if name in ("and", "or"):
-            return self._connective(term, zip(term.operands, repeat(names)), box)
-        if name == "if":
-            return self._choice(term, names, box)
-        left = self.value(term.operands[0], names, box)
-        if len(term.operands) == 1:
-            return self._open(name, left.cause, left) if isinstance(left, Open) else self._map(OPERATORS[name], left)
-        right = self.value(term.operands[1], names, box)
-        if name == "**" and term.is_float:
-            return self._map(power, exact(left), right)
-        return self.combine(name, left, right)
-
-    def _fold(self, term: Fold, names: Names, box: Box) -> Value:
-        if term.operator in ("and", "or"):
-            return self._connective(term, self.operands(term, names, box), box)
-        total = self.value(term.initial, names, box)
-        for inner in self.rounds(term.local, term.first, term.last, names, box):
-            total = self.combine(term.operator, total, self.value(term.body, inner, box))
-        return total
-
-    def operands(self, term: Apply | Fold, names: Names, box: Box) -> Iterator[tuple[Term, Names]]:
-        """Those of an `and` or `or`."""
-        if isinstance(term, Apply):
-            yield from zip(term.operands, repeat(names))
-        else:
-            rounds = self.rounds(term.local, term.first, term.last, names, box)
-            yield term.initial, names
-            yield from zip(repeat(term.body), rounds)
-
-    def _connective(self, term: Apply | Fold, operands: Iterable[tuple[Term, Names]], box: Box) -> Value:
-        """Each operand is evaluated only for the codes that those before it have left undecided."""
-        decisive = term.operator == "or"
-        first: Varying | None = None
-        undecided = 0
-        for operand, names in operands:
-            value = self.value(operand, names, box) if first is None else self._within(first, operand, names, box)
-            if isinstance(value, Open) or (first and isinstance(value, Varying) and value.cell != first.cell):
-                return self._unless_failing(term, first or value, 0, 1)
-            if isinstance(value, Varying):
-                first, undecided = first or value, parts(value)[not decisive]
-                box = {**box, value.cell: undecided}
-                first = self._truth(first, undecided, decisive)
-            elif value == decisive:
-                return int(decisive)
-        return first or int(not decisive)
-
-    def _truth(self, over: Varying, undecided: int, decisive: bool) -> Varying:
-        self.work(2 + len(over.values) // 4)
-        rest = set(members(undecided))
-        return Varying(over.cell, over.codes, [(code in rest) != decisive for code in members(over.codes)])
-
-    def _choice(self, term: Apply, names: Names, box: Box) -> Value:
-        condition = self.value(term.operands[0], names, box)
-        if isinstance(condition, Open):
-            return self._unless_failing(term, condition, term.low, term.high)
-        if not isinstance(condition, Varying):
-            return self.value(term.operands[1 if condition else 2], names, box)
-        cell = condition.cell
-        by_code: dict[int, Any] = {}
-        branches = [
-            (self._within(condition, term.operands[1 if truth else 2], names, part), part[cell])
-            for part, truth in self.cut(box, condition)
-        ]
-        for value, codes in branches:
-            if isinstance(value, Open) or (isinstance(value, Varying) and value.cell != cell):
-                limits = [bound for each, _ in branches for bound in bounds(each)]
-                return Open(min(limits), max(limits), condition)
-            by_code.update(spread(value, codes))
-        return varying(cell, condition.codes, list(map(by_code.__getitem__, members(condition.codes))))
-
-    def _within(self, condition: Varying, term: Term, names: Names, part: Box) -> Value:
-        """A term that is reached only in a part of the box. If it gives trouble, the condition is settled first."""
-        try:
-            return self.value(term, names, part)
-        except (Split, Failure):
-            raise Split(condition) from None
-
-    def _unless_failing(self, term: Term, cause: Value, low: Number, high: Number) -> Value:
-        assert isinstance(cause, Varying | Open)
-        if term.may_fail:
-            raise Split(cause)
-        return Open(low, high, cause_of(cause))

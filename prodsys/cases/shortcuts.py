@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+from prodsys.cases.memory import Method
 from prodsys.cases.partial import Failure, Names, Value
 from prodsys.cases.regions import Region
 from prodsys.compiler.fallback import compiled_term
 from prodsys.errors import Mistake
 from prodsys.ir.terms import Number, Term
-from prodsys.ir.walk import subterms
 
 _OFTEN = 40  # times that a term has had one value, after which its code is worth generating
-_LEAST_SIZE = 4  # subterms
+_PENALTY = 4  # for each run in vain
 
 
 class _Unknown(Exception):
@@ -33,29 +33,32 @@ class _KnownCells:
 
 
 class Shortcut:
-    """For one term. `credit` rises when the term has one value, and falls when its code is run in vain."""
+    """For one term. Its credit rises when the term has one value, and falls when its code is run in vain."""
 
-    __slots__ = ("_code", "_term", "credit")
+    __slots__ = ("_cell", "_code", "_credit", "_walk")
 
-    def __init__(self, term: Term) -> None:
-        self._term, self.credit = term, -_OFTEN
+    def __init__(self, walk: Method, cell: Callable[[int, Region], Value]) -> None:
+        self._walk, self._cell, self._credit = walk, cell, -_OFTEN
         self._code: tuple[Callable[..., Number], list[Any]] | None = None
 
-    def value(self, names: Names, cell: Callable[[int, Region], Value], region: Region) -> Number | None:
+    def value(self, term: Term, names: Names, region: Region) -> Value:
+        if self._credit > 0 and (number := self._run(term, names, region)) is not None:
+            return number
+        value = self._walk(term, names, region)
+        self._credit += not isinstance(value, tuple)
+        return value
+
+    def _run(self, term: Term, names: Names, region: Region) -> Number | None:
         """None if it reads something that is not known."""
-        if self._code is None:
-            if sum(1 for _ in subterms(self._term)) < _LEAST_SIZE:
-                self.credit = -(2**62)
-                return None
-            self._code = compiled_term(self._term)
+        self._code = self._code or compiled_term(term)
         function, parameters = self._code
         arguments = [names[each] for each in parameters]
         try:
             if not any(isinstance(each, tuple) for each in arguments):
-                return function(_KnownCells(cell, region), *arguments)
+                return function(_KnownCells(self._cell, region), *arguments)
         except Mistake:
             raise Failure from None
         except _Unknown:
             pass
-        self.credit -= 2
+        self._credit -= _PENALTY
         return None

@@ -1,0 +1,146 @@
+"""Remembering what a term came to in a box.
+
+The parts of a box differ in a cell or two, and most terms read other cells. So an answer is kept under the sets of the
+cells that the term has been seen to read, and serves in any box that gives them the same sets. No answer depends on
+what is remembered.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from itertools import islice
+from typing import Any
+
+from prodsys.cases.case import Box
+from prodsys.cases.partial import Failure, Names, Split, Value
+from prodsys.ir.terms import Local, Term
+from prodsys.ir.walk import free_locals, subterms
+
+Method = Callable[[Any, Names, Box], Value]  # evaluates a term afresh
+
+PARTNERS = -1  # counts as a cell that is read, where an answer depends on the `Partners`
+
+_LEAST_SIZE = 6  # subterms; a smaller term is as quick to evaluate as to look up
+_FIRST_USES = 3  # of a term, before it is worth finding its free names
+_FIRST_CREDIT, _REWARD = 200, 4  # a term is looked up until its credit is gone. Each miss takes 1, and a hit adds more
+_MOST_KEPT = 2_000_000  # cells in all keys together, after which everything is forgotten
+
+
+def is_large(term: Term) -> bool:
+    return next(islice(subterms(term), _LEAST_SIZE - 1, None), None) is not None
+
+
+class Partners:
+    """The cells that each cell has been combined with. They help to choose which of two cells to split by."""
+
+    def __init__(self) -> None:
+        self._of: dict[int, set[int]] = defaultdict(set)
+        self.version: object = None  # another one after each change
+
+    def pair(self, left: int, right: int) -> None:
+        if right not in self._of[left]:
+            self._of[left].add(right)
+            self._of[right].add(left)
+            self.version = object()
+
+    def count(self, cell: int) -> int:
+        return len(self._of[cell])
+
+
+class _Table:
+    """The answers of one term, for one choice of values for its names. Each has the cells that were read for it."""
+
+    __slots__ = ("answers", "cells")
+
+    def __init__(self) -> None:
+        self.cells: frozenset[int] = frozenset()  # all that any of its evaluations has read
+        self.answers: dict[Hashable, tuple[Any, frozenset[int]]] = {}
+
+
+class Memory:
+    """What is kept for one term."""
+
+    __slots__ = ("_locals", "_uses", "credit", "method", "tables", "term")
+
+    def __init__(self, term: Term, method: Method) -> None:
+        self.term, self.method = term, method
+        self.credit = _FIRST_CREDIT if is_large(term) else 0
+        self.tables: dict[Hashable, _Table] = {}
+        self._locals: list[Local] | None = None
+        self._uses = 0
+
+    def table(self, names: Names) -> _Table | None:
+        """None if the term is still new, or if one of its names has no single value."""
+        if self._locals is None:
+            self._uses += 1
+            if self._uses < _FIRST_USES:
+                return None
+            self._locals = free_locals(self.term)
+        arguments = tuple(map(names.__getitem__, self._locals))
+        for each in arguments:
+            if isinstance(each, tuple):
+                return None
+        if arguments not in self.tables:
+            self.tables[arguments] = _Table()
+            self.credit += 1  # the first miss is not held against the term
+        return self.tables[arguments]
+
+
+class Remembering:
+    """The part of an evaluator that remembers. The rest must add each cell that it looks at to `reads`."""
+
+    def __init__(self) -> None:
+        self.reads: set[int] = set()
+        self.partners = Partners()
+        self.memories: dict[int, Memory] = {}  # by the identity of the term
+        self._kept = 0
+
+    def new_memory(self, term: Term, method: Method) -> Memory:
+        memory = self.memories[id(term)] = Memory(term, method)
+        return memory
+
+    def recalled(self, memory: Memory, names: Names, box: Box) -> Value:
+        if (table := memory.table(names)) is None:
+            return memory.method(memory.term, names, box)
+        if answer := table.answers.get(self.key(table.cells, box)):
+            memory.credit += _REWARD
+        else:
+            memory.credit -= 1
+            answer = self._learn(memory, table, names, box)
+        self.reads |= answer[1]
+        return self.replay(answer[0])
+
+    def key(self, cells: frozenset[int], box: Box) -> Hashable | None:
+        """All that an answer can depend on. With None, the answer is not kept."""
+        return PARTNERS in cells and self.partners.version, *map(box.get, cells)
+
+    def record(self, memory: Memory, names: Names, box: Box) -> Any:
+        """Evaluate the term, and give what `replay` needs in order to have the same effect."""
+        try:
+            return memory.method(memory.term, names, box)
+        except Split as split:
+            return Split(split.by)
+        except Failure:
+            return Failure()
+
+    def replay(self, result: Any) -> Value:
+        if isinstance(result, Exception):
+            raise Split(result.by) if isinstance(result, Split) else Failure
+        return result  # type: ignore[no-any-return]
+
+    def _learn(self, memory: Memory, table: _Table, names: Names, box: Box) -> tuple[Any, frozenset[int]]:
+        outer, self.reads, version = self.reads, set(), self.partners.version
+        try:
+            result = self.record(memory, names, box)
+        finally:
+            reads, self.reads = self.reads, outer
+        if not reads <= table.cells:  # the keys of the earlier answers leave a cell out
+            table.cells, table.answers = table.cells | reads, {}
+        answer = result, table.cells if len(reads) == len(table.cells) else frozenset(reads)
+        if version is self.partners.version and (key := self.key(table.cells, box)) is not None:
+            table.answers[key] = answer
+        self._kept += 16 + len(table.cells)
+        if self._kept > _MOST_KEPT:
+            self._kept = 0
+            for each in self.memories.values():
+                each.tables.clear()
+        return answer
