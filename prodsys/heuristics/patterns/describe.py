@@ -27,7 +27,7 @@ def summary(database: Database, source: Source, model: Model) -> str:
         for number, table in enumerate(tables):
             mean = table.mean * database.unit / model.scale
             says = f"mean {mean:.2f}" if mean else "dead ends only"
-            facts = f"{len(table.entries) // table.width:,} entries, {says}"
+            facts = f"{table.size:,} entries, {says}"
             lines.append(f"  {'+' if number else ' '} {'; '.join(_parts(table, source, model)) or 'nothing'} ({facts})")
     if model.has_gains:
         lines.append("A distance here is gain that must be given up, out of the most that each move could have.")

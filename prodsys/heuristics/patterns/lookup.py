@@ -1,90 +1,97 @@
 """A database as a heuristic, on both tiers.
 
-The index of a state is a sum of *terms*, one for each cell that has a say: a weight for the code in the cell, and
-beside a token, another weight times the code of its companion.
-
-Natively, the indices of a *group* of tables are added up side by side in one word, and adjacent cells are read as one
-*field*: a word of the state, a shift and a mask. All that is one array:
-
-    lookups   how many sums, those
-    sum       how many groups, those
-    group     how many terms, those; how many tables, those
-    term      a field, the place of its weights
-    table     its address, entries and width; the bits of its index in the word; how many companions, those
-    companion a term, then the companion's field
+For the native tier the lookups are written out as code without a loop or a branch, so that the processor waits for all
+the entries at once. Its data is one block: the weights, and then the tables, each followed by an entry of 0.
 """
 
 import ctypes
-from collections.abc import Callable, Sequence
+import mmap
+import sys
+from array import array
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from math import inf
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from prodsys.compiler.layout import Field, Layout
-from prodsys.compiler.runtime import read_cell
+from prodsys.compiler.layout import WORD, Field, Layout
 from prodsys.heuristics.patterns.database import Database
+from prodsys.heuristics.patterns.indices import Index, Weights, side_by_side
 from prodsys.heuristics.patterns.projection import NO_WAY
 from prodsys.heuristics.patterns.source import Source
-from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.ir.model import Cells
-from prodsys.native.machine import Bytes, Ints, Ints32, Record, Routine
+from prodsys.native.machine import Generated, Ints, Routine
 from prodsys.search.space import Function
 
-_NO_BYTE, _NO_WORD = NO_WAY[1], NO_WAY[4]
 _FIELD_BITS = 8  # adjacent cells are read together up to this width
+_WORD_BYTES = WORD // 8
 
 
-class IndexWeights(NamedTuple):
-    weights: dict[int, list[int]]  # by cell, then code
-    companions: dict[tuple[int, int], list[int]]  # by cell and companion, then the cell's code
+class _Placed(NamedTuple):
+    """A table as it lies in the block."""
+
+    start: int  # in words, from the first table
+    size: int  # in entries
+    width: int  # of an entry, in bytes
+    lookup: Index
 
     @property
-    def bits(self) -> int:
-        """Enough for the sum of the `weights` in any state."""
-        return sum(map(max, self.weights.values())).bit_length()
+    def words(self) -> int:
+        return self.size * self.width // _WORD_BYTES + 1
 
 
 def heuristic(database: Database, source: Source, layout: Layout) -> Function[float]:
-    sums = [[(table, _index_weights(table, source)) for table in tables] for tables in database.sums]
-    return Function(lambda: _python(sums, database.unit), lambda: _native(sums, database.unit, layout))
+    """It has its own copy of the tables."""
+    weights, indices = side_by_side(database.tables, source)
+    placed, words, unit = list[_Placed](), 0, database.unit
+    for table, index in zip(database.tables, indices, strict=True):
+        placed.append(_Placed(words, table.size, table.width, index))
+        words += placed[-1].words
+    in_order = iter(placed)
+    sums = [[next(in_order) for _ in tables] for tables in database.sums]
+    writer = _Writer(layout, weights, sums, unit)
+
+    block = _zeros((len(writer.data) + words + 1) * _WORD_BYTES)
+    entries = block[len(writer.data) * _WORD_BYTES :]
+    block[: len(block) - len(entries)] = writer.data.tobytes()
+    for table, place in zip(database.tables, placed, strict=True):
+        entries[place.start * _WORD_BYTES :][: len(table.entries)] = table.entries
+
+    def native() -> Routine:
+        data = Ints(ctypes.addressof(ctypes.c_char.from_buffer(block)), block)
+        return Routine(Generated("estimate", writer.source, {"inf": inf}), data, pure=True)
+
+    return Function(lambda: _in_python(weights, sums, entries, unit), native)
 
 
-def _index_weights(table: PatternTable, source: Source) -> IndexWeights:
-    features, arrays = source.features, {each.first: each for each in source.tokens}
-    terms, stride = IndexWeights({}, {}), 1
-    for digits, cell, code in (features[each] for each in table.features):
-        size = source.sizes[cell]
-        if code is None:
-            weights = terms.weights.setdefault(cell, [0] * size)
-            weights[:] = [weight + each * stride for each, weight in enumerate(weights)]
-        else:
-            tokens = arrays[cell]
-            for place in range(tokens.places):
-                terms.weights.setdefault(cell + place, [0] * size)[code] += place * tokens.turns * stride
-                if tokens.companion is not None:
-                    terms.companions.setdefault((cell + place, tokens.companion + place), [0] * size)[code] += stride
-        stride *= digits
-    return terms
+def _zeros(size: int) -> memoryview:
+    """In huge pages where there are any, since those make reading at random much quicker."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            pages = mmap.mmap(-1, size, mmap.MAP_PRIVATE)
+            pages.madvise(mmap.MADV_HUGEPAGE)
+            return memoryview(pages)
+    return memoryview(bytearray(size))
 
 
-def _python(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: float) -> Callable[[Cells], float]:
-    """All the indices are added up side by side in one long integer."""
-    packed = list(_side_by_side([terms for tables in sums for _, terms in tables]).items())
+def _in_python(
+    weights: Weights, sums: Sequence[Sequence[_Placed]], entries: memoryview, unit: float
+) -> Callable[[Cells], float]:
+    def reader(table: _Placed) -> tuple[memoryview, int, int, int, list[tuple[tuple[int, int], list[int]]]]:
+        own = entries[table.start * _WORD_BYTES :][: table.size * table.width].cast("B" if table.width == 1 else "i")
+        shift, mask, companions, _ = table.lookup
+        return own, NO_WAY[table.width], shift, mask, list(companions.items())
 
-    def prepared(table: PatternTable, terms: IndexWeights) -> tuple[Any, ...]:
-        entries = memoryview(table.entries).cast("B" if table.width == 1 else "i")
-        return entries, NO_WAY[table.width], terms.bits, list(terms.companions.items())
-
-    readers = [[prepared(*each) for each in tables] for tables in sums]
+    by_cell, readers = list(weights.items()), [list(map(reader, tables)) for tables in sums]
 
     def estimate(state: Cells) -> float:
-        indices, best = sum([weights[state[cell]] for cell, weights in packed]), 0
+        indices, best = sum([by_code[state[cell]] for cell, by_code in by_cell]), 0
         for tables in readers:
             total = 0
-            for entries, no_way, bits, companions in tables:
-                index, indices = indices & (1 << bits) - 1, indices >> bits
-                for (cell, companion), weights in companions:
-                    index += weights[state[cell]] * state[companion]
-                distance = entries[index] if index < len(entries) else 0
+            for own, no_way, shift, mask, companions in tables:
+                index = indices >> shift & mask
+                for (cell, companion), by_code in companions:
+                    index += by_code[state[cell]] * state[companion]
+                distance = own[index] if index < len(own) else 0
                 if distance == no_way:
                     return inf
                 total += distance
@@ -94,104 +101,62 @@ def _python(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: f
     return estimate
 
 
-class Lookups(Record):
-    code: Ints
-    weights: Ints
-    unit: float
-    narrow: Bytes  # these two are null: they give tables their types
-    wide: Ints32
+class _Writer:
+    """The same function as `source`, for packed states. `data` is the part of the block before the tables."""
+
+    def __init__(self, layout: Layout, weights: Weights, sums: Sequence[Sequence[_Placed]], unit: float) -> None:
+        self._fields, self.data = layout.fields, array("q")
+        tables = [table for own in sums for table in own]
+        lines = [f"word{word} = 0" for word in sorted({each.lookup.shift // WORD for each in tables})]
+        for field, by_code in _merged(weights, layout):
+            lines += self._added(field, by_code)
+        lines += [f"index{table.start} = {self._index(table)}" for table in tables]
+        lines += ["best = 0", "is_dead = 0"]
+        for own in sums:
+            lines += ["total = 0", *(line for table in own for line in self._entry(table)), "best = max(best, total)"]
+        lines.append(f"return inf if is_dead else best * {float(unit)!r}")
+        self.source = "\n    ".join(["def estimate(data: Ints, state: Ints) -> float:", *lines])
+
+    def _added(self, field: Field, by_code: Sequence[int]) -> Iterator[str]:
+        """Each code has a row of weights, with one for each word of the long integer that the field has a say in."""
+        shifts = range(0, max(by_code).bit_length(), WORD)
+        columns = {shift // WORD: [weight >> shift & (1 << WORD) - 1 for weight in by_code] for shift in shifts}
+        columns = {word: column for word, column in columns.items() if any(column)}
+        yield f"row = data.at({len(self.data)} + {_code_in(field)} * {len(columns)})"
+        yield from (f"word{word} += row[{place}]" for place, word in enumerate(columns))
+        self.data.extend(weight for row in zip(*columns.values(), strict=True) for weight in row)
+
+    def _index(self, table: _Placed) -> str:
+        shift, mask, companions, may_overrun = table.lookup
+        parts = [f"(word{shift // WORD} >> {shift % WORD} & {mask})"]
+        for (cell, companion), by_code in companions.items():
+            weight = f"data[{len(self.data)} + {_code_in(self._fields[cell])}]"
+            parts.append(f"{weight} * {_code_in(self._fields[companion])}")
+            self.data.extend(by_code)
+        return f"min({' + '.join(parts)}, {table.size})" if may_overrun else " + ".join(parts)
+
+    def _entry(self, table: _Placed) -> Iterator[str]:
+        index, bits = f"index{table.start}", 8 * table.width
+        in_word = WORD // bits
+        word = f"data[{len(self.data) + table.start} + ({index} >> {in_word.bit_length() - 1})]"
+        yield f"distance = {word} >> ({index} & {in_word - 1}) * {bits} & {(1 << bits) - 1}"
+        yield f"is_dead |= distance == {NO_WAY[table.width]}"
+        yield "total += distance"
 
 
-def _native(sums: Sequence[Sequence[tuple[PatternTable, IndexWeights]]], unit: float, layout: Layout) -> Routine:
-    code, weights = [len(sums)], list[int]()
-    for tables in sums:
-        groups = _groups(tables)
-        code.append(len(groups))
-        for group in groups:
-            terms = _merged(_side_by_side([each for _, each in group]), layout)
-            code.append(len(terms))
-            for field, own in terms:
-                code += [*field.place, len(weights)]
-                weights += own
-            code.append(len(group))
-            for table, each in group:
-                code += [_address(table), len(table.entries) // table.width, table.width, each.bits]
-                code.append(len(each.companions))
-                for (cell, companion), own in each.companions.items():
-                    code += [*layout.fields[cell].place, len(weights), *layout.fields[companion].place]
-                    weights += own
-    lookups = Lookups(code=Ints.of(code), weights=Ints.of(weights), unit=unit)
-    vars(lookups)["tables"] = sums  # keeps them alive
-    return Routine(_estimate, lookups, pure=True)
+def _code_in(field: Field) -> str:
+    return f"(state[{field.word}] >> {field.shift} & {field.mask})"
 
 
-def _groups(tables: Sequence[tuple[PatternTable, IndexWeights]]) -> list[list[tuple[PatternTable, IndexWeights]]]:
-    groups: list[list[tuple[PatternTable, IndexWeights]]] = []
-    for table, terms in tables:
-        if not groups or terms.bits + sum(each.bits for _, each in groups[-1]) > 63:
-            groups.append([])
-        groups[-1].append((table, terms))
-    return groups
-
-
-def _side_by_side(group: Sequence[IndexWeights]) -> dict[int, list[int]]:
-    """For each cell and code, its weights for all the tables in one integer. The first table has the lowest bits."""
-    packed: dict[int, list[int]] = {}
-    shift = 0
-    for terms in group:
-        for cell, own in terms.weights.items():
-            earlier = packed.get(cell, [0] * len(own))
-            packed[cell] = [others | weight << shift for others, weight in zip(earlier, own, strict=True)]
-        shift += terms.bits
-    return packed
-
-
-def _merged(weights: dict[int, list[int]], layout: Layout) -> list[tuple[Field, list[int]]]:
-    terms: list[tuple[Field, list[int]]] = []
+def _merged(weights: Weights, layout: Layout) -> list[tuple[Field, list[int]]]:
+    """The weights by field. Small cells that lie next to one another make one field."""
+    merged: list[tuple[Field, list[int]]] = []
     for field, own in sorted((layout.fields[cell], own) for cell, own in weights.items()):
-        low, below = terms[-1] if terms else (field, [])
-        is_adjacent = terms and (low.word, low.shift + low.width) == (field.word, field.shift)
+        low, below = merged[-1] if merged else (field, [])
+        is_adjacent = merged and (low.word, low.shift + low.width) == (field.word, field.shift)
         if is_adjacent and low.width + field.width <= _FIELD_BITS:
             below = below + [0] * ((1 << low.width) - len(below))
-            terms[-1] = low._replace(width=low.width + field.width), [high + each for high in own for each in below]
+            merged[-1] = low._replace(width=low.width + field.width), [high + each for high in own for each in below]
         else:
-            terms.append((field, own))
-    return terms
-
-
-def _address(table: PatternTable) -> int:
-    return ctypes.cast(ctypes.c_char_p(table.entries), ctypes.c_void_p).value or 0
-
-
-def _estimate(lookups: Lookups, state: Ints) -> float:
-    """An index is out of range only where a token is there twice, which is in no state that a start leads to."""
-    code, best, is_dead = lookups.code.at(1), 0, False
-    for _ in range(lookups.code[0]):
-        groups, total = code[0], 0
-        code = code.at(1)
-        for _ in range(groups):
-            terms, indices = code[0], 0
-            code = code.at(1)
-            for _ in range(terms):
-                indices += lookups.weights[code[3] + read_cell(code, state)]
-                code = code.at(4)
-            tables = code[0]
-            code = code.at(1)
-            for _ in range(tables):
-                table, index = code, indices & (1 << code[3]) - 1
-                indices >>= table[3]
-                code = code.at(5)
-                for _ in range(table[4]):
-                    index += lookups.weights[code[3] + read_cell(code, state)] * read_cell(code.at(4), state)
-                    code = code.at(7)
-                distance = _distance(lookups, table, index)
-                is_dead |= distance == (_NO_BYTE if table[2] == 1 else _NO_WORD)
-                total += distance
-        best = max(best, total)
-    return inf if is_dead else best * lookups.unit
-
-
-def _distance(lookups: Lookups, table: Ints, index: int) -> int:
-    if index >= table[1]:
-        return 0
-    return lookups.narrow.moved(table[0])[index] if table[2] == 1 else lookups.wide.moved(table[0])[index]
+            merged.append((field, own))
+    return merged

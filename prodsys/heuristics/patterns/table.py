@@ -16,6 +16,11 @@ class PatternTable(NamedTuple):
     mean: float  # over the states that may reach the goal
 
     @property
+    def size(self) -> int:
+        """How many entries it has."""
+        return len(self.entries) // self.width
+
+    @property
     def says_nothing(self) -> bool:
         """Whether it has neither a distance above 0 nor a dead end."""
         return not self.mean and self.entries.count(0) == len(self.entries)
