@@ -53,18 +53,13 @@ class _Side:
             return [(move, kind, parts, self.amount(cost)) for move, kind, parts, cost in self._arcs(state)]
         return [(move, "then", (child,), self.amount(cost)) for move, child, cost in self._arcs(state)]
 
-    def is_like(self, other: "_Side") -> bool:
-        """Whether the same code is generated for both."""
-        own, others = self._codes(), other._codes()
-        is_alike = self.rules.model.scale == other.rules.model.scale and len(own) == len(others)
-        return is_alike and all(map(Code.is_like, own, others))
-
-    def _codes(self) -> list[Code]:
+    def generated(self) -> tuple[int, list[Code]]:
+        """The scale of its costs, and its code. Two rule sets that have the same pose the same problem."""
         model, program = self.rules.model, self.rules.program
         codes = [program.connectors() if self._is_and_or else program.successors(), program.goal(), program.deadend()]
         codes += [program.automatic()] if model.automatic else []
         codes += [program.condition(model.game.maximize), program.number(model.game.payoff)] if model.game else []
-        return codes
+        return model.scale, codes
 
     def price(self, cost: float) -> str:
         return f"gains {0 - cost:g}" if self.rules.model.has_gains else f"costs {cost:g}"
@@ -89,7 +84,7 @@ class Comparer:
         """Among the first `most` states. Raises `Stopped` at a limit."""
         if mismatch := self._in_starts():
             return mismatch
-        if self._translated is _same and self._own.is_like(self._reference):
+        if self._translated is _same and self._own.generated() == self._reference.generated():
             self._pairs.clear()  # as where a file adds only a heuristic, however large the space is
         while not self.is_whole and self.compared < most:
             monitor.check()

@@ -1,11 +1,10 @@
 """Generated source, and the one place where it is executed."""
 
 import linecache
-import math
 import weakref
 import zlib
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from array import array
@@ -13,33 +12,20 @@ if TYPE_CHECKING:
     from prodsys.native.machine import Routine
 
 
-class Code:
+class Code(NamedTuple):
     """The function `name` of `source`. It finds what it does not define in `namespace`; a native one takes `data`."""
 
-    def __init__(
-        self,
-        name: str,
-        source: str,
-        namespace: Mapping[str, object],
-        data: "array[int]",
-        capacity: int = 0,
-        is_pure: bool = True,
-    ) -> None:
-        self.name = name
-        self.source = source
-        self.data = data
-        self.capacity = capacity  # the most records that it writes
-        self.is_pure = is_pure  # whether it only reads its data
-        self._namespace = {"inf": math.inf, **namespace}
-
-    def is_like(self, other: "Code") -> bool:
-        """Whether it is the same text over the same tables, and so the same function."""
-        return (self.source, self._namespace, self.data) == (other.source, other._namespace, other.data)
+    name: str
+    source: str
+    namespace: Mapping[str, object]
+    data: "array[int]"
+    capacity: int = 0  # the most records that it writes
+    is_pure: bool = True  # whether it only reads its data
 
     def python(self) -> Callable[..., Any]:
         filename = f"<prodsys {self.name} {zlib.crc32(self.source.encode()):08x}>"
         linecache.cache[filename] = (len(self.source), None, self.source.splitlines(keepends=True), filename)
-        namespace: dict[str, Any] = {"__name__": "prodsys.generated", **self._namespace}
+        namespace: dict[str, Any] = {"__name__": "prodsys.generated", **self.namespace}
         exec(compile(self.source, filename, "exec", dont_inherit=True), namespace)
         function: Callable[..., Any] = namespace[self.name]
         weakref.finalize(function, linecache.cache.pop, filename, None).atexit = False
@@ -49,4 +35,4 @@ class Code:
         """The native function with its data, not yet linked."""
         from prodsys.native.machine import Generated, Ints, Routine
 
-        return Routine(Generated(self.name, self.source, self._namespace), Ints.of(self.data), pure=self.is_pure)
+        return Routine(Generated(self.name, self.source, self.namespace), Ints.of(self.data), pure=self.is_pure)

@@ -12,14 +12,10 @@ class Settling(Record):
     scratch: int  # where in `out` the room for a marked state begins, and after it for the automatic rules' records
 
 
-def successors(moves: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
+def settled(name: str, moves: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
+    """`moves` is the generated function of this name, `successors` or `images`."""
     settling = Settling(moves=moves, automatic=automatic, words=words, scratch=scratch)
-    return Routine(_successors, settling, pure=moves.pure and automatic.pure)
-
-
-def images(maps: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
-    settling = Settling(moves=maps, automatic=automatic, words=words, scratch=scratch)
-    return Routine(_images, settling, pure=maps.pure and automatic.pure)
+    return Routine(_successors if name == "successors" else _images, settling, pure=moves.pure and automatic.pure)
 
 
 def _come_to_rest(settling: Settling, record: Ints, marked: Ints) -> bool:

@@ -9,10 +9,10 @@ records they wrote to `out`: each is a move, `float_bits(cost)` and the words of
 Generated code makes one move by itself. `function` and `routine` let the automatic rules follow it.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection
+from functools import cached_property, partial
 from math import ceil
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from prodsys.compiler import nests
 from prodsys.compiler.code import Code
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from prodsys.compiler.searches.search import Searches
     from prodsys.native.machine import Routine
 
-Subject = TypeVar("Subject", list[Nest], Term)  # what a function is generated from
+Subject = list[Nest] | Term  # what a function is generated from
 
 PASSES = frozenset(
     {"hoisting", "sharing", "ranges", "lists", "inlining", "tables", "masks", "lanes", "chunks", "ranks", "disjoint"}
@@ -44,7 +44,7 @@ LONG = 600  # a `Program.size` that takes about 0.15 s to compile
 MOST_PIECES = 12
 
 
-def _has_search(subject: list[Nest] | Term) -> bool:
+def _has_search(subject: Subject) -> bool:
     return has_search([subject] if isinstance(subject, Term) else (term for nest in subject for term in nest.terms))
 
 
@@ -74,10 +74,10 @@ class Program:
         words = self.layout.words
         routine = chained(self.pieces if name == "successors" else [self.images(native=True)], words)
         if self.model.automatic:
-            from prodsys.compiler import native_settling
+            from prodsys.compiler.native_settling import settled
 
             automatic = self.automatic(native=True).routine()
-            routine = getattr(native_settling, name)(routine, automatic, words, self._room_for_records)
+            routine = settled(name, routine, automatic, words, self._room_for_records)
         return routine
 
     def automatic(self, native: bool = False) -> Code:
@@ -95,7 +95,7 @@ class Program:
         if self.size < LONG or nests.are_ranked(rules) or sum(_has_search([each]) for each in rules) > 1:
             return [self.successors(native=True)]
         length = ceil(len(rules) / min(self.size * 2 // LONG, MOST_PIECES))
-        return [self._native("successors", rules[start : start + length]) for start in range(0, len(rules), length)]
+        return [self._code("successors", rules[at : at + length], native=True) for at in range(0, len(rules), length)]
 
     def connectors(self) -> Code:
         """`[(move, kind, children, cost)]` in the order of the conflict set. On the Python tier only."""
@@ -114,26 +114,15 @@ class Program:
 
     def condition(self, term: Term, name: str = "condition", native: bool = False) -> Code:
         """`f(state)` is true or false; natively, `f(data, state)` is 1 or 0."""
-        return self._term_code(name, with_goal(term, self.model.goal_codes), "int" if native else "bool", native)
+        return self._code(name, with_goal(term, self.model.goal_codes), native, "int" if native else "bool")
 
-    def number(
-        self,
-        term: Term,
-        name: str = "number",
-        native: bool = False,
-        *,
-        goal: Sequence[int | None] | None = None,
-        start: Cells | None = None,
-    ) -> Code:
+    def number(self, term: Term, name: str = "number", native: bool = False, *, start: Cells | None = None) -> Code:
         """`f(state)` is the term's value; natively, `f(data, state)` is that as a float.
 
-        `goal.x` reads the cells `goal`, or else the model's. Given `start`, the function is h(start, state).
+        `goal.x` reads the model's goal. Given `start`, the function is h(start, state).
         """
-        if start is not None:
-            term = from_start(term, start)
-        else:
-            term = with_goal(term, self.model.goal_codes if goal is None else goal)
-        return self._term_code(name, term, "float", native)
+        term = with_goal(term, self.model.goal_codes) if start is None else from_start(term, start)
+        return self._code(name, term, native, "float")
 
     @cached_property
     def capacity(self) -> int:
@@ -174,22 +163,6 @@ class Program:
     def _symmetries(self) -> list[Nest]:
         return [nests.of_symmetry(symmetry, number) for number, symmetry in enumerate(self.model.symmetries)]
 
-    def _rules_code(self, name: str, rules: list[Nest], native: bool) -> Code:
-        if (name, native) not in self._written:
-            if native:
-                code = self._native(name, rules)
-            else:
-                tier = PythonTier(name, grouped=name == "connectors")
-                code = tier.rules_code(Optimiser(self.passes).nests(self._with_python_searches(tier, rules)))
-            self._written[name, native] = code
-        return self._written[name, native]
-
-    def _term_code(self, name: str, term: Term, result: str, native: bool) -> Code:
-        if native:
-            return self._native(name, term, result)
-        tier = PythonTier(name)
-        return tier.term_code(self._with_python_searches(tier, term), result)
-
     @cached_property
     def _searches(self) -> "Searches":
         from prodsys.compiler.searches.graphs import tabulated
@@ -197,34 +170,44 @@ class Program:
 
         return Searches(tabulated) if "graphs" in self.passes else Searches()
 
-    def _with_questions(self, subject: Subject) -> Subject:
-        asking = self._searches.term
-        return asking(subject) if isinstance(subject, Term) else [nest.with_terms(asking) for nest in subject]
+    def _rules_code(self, name: str, rules: list[Nest], native: bool) -> Code:
+        if (name, native) not in self._written:
+            self._written[name, native] = self._code(name, rules, native)
+        return self._written[name, native]
 
-    def _with_python_searches(self, tier: PythonTier, subject: Subject) -> Subject:
-        if not _has_search(subject):
-            return subject
-        from prodsys.compiler.searches.python_tier import PythonSearches
-
-        tier.searches = PythonSearches(tier)
-        return self._with_questions(subject)
-
-    def _native(self, name: str, subject: Subject, result: str = "int") -> Code:
+    def _code(self, name: str, subject: Subject, native: bool, result: str = "int") -> Code:
+        """`result` is the type of a term's value."""
+        if not native:
+            return self._python_code(name, subject, result)
         from prodsys.compiler.store import stored
 
-        def make() -> Code:
-            from prodsys.compiler.native_tier import NativeTier
-            from prodsys.compiler.passes.native import NativeOptimiser
-
-            tier = NativeTier(name, self.layout)
-            optimiser = NativeOptimiser(self.passes, self.layout)
-            asking = subject
-            if _has_search(subject):
-                from prodsys.compiler.searches.native_tier import NativeSearches
-
-                asking, tier.searches = self._with_questions(subject), NativeSearches(tier, optimiser.term)
-            if isinstance(asking, Term):
-                return tier.term_code(optimiser.term(asking), result)
-            return tier.rules_code(optimiser.nests(asking))
-
+        make = partial(self._native_code, name, subject, result)
         return stored(make, name, subject, result, self.model.variables, sorted(self.passes))
+
+    def _python_code(self, name: str, subject: Subject, result: str) -> Code:
+        tier = PythonTier(name, grouped=name == "connectors")
+        if _has_search(subject):
+            from prodsys.compiler.searches.python_tier import PythonSearches
+
+            subject, tier.searches = self._with_questions(subject), PythonSearches(tier)
+        if isinstance(subject, Term):
+            return tier.term_code(subject, result)
+        return tier.rules_code(Optimiser(self.passes).nests(subject))
+
+    def _native_code(self, name: str, subject: Subject, result: str) -> Code:
+        from prodsys.compiler.native_tier import NativeTier
+        from prodsys.compiler.passes.native import NativeOptimiser
+
+        tier, optimiser = NativeTier(name, self.layout), NativeOptimiser(self.passes, self.layout)
+        if _has_search(subject):
+            from prodsys.compiler.searches.native_tier import NativeSearches
+
+            subject, tier.searches = self._with_questions(subject), NativeSearches(tier, optimiser.term)
+        if isinstance(subject, Term):
+            return tier.term_code(optimiser.term(subject), result)
+        return tier.rules_code(optimiser.nests(subject))
+
+    def _with_questions(self, subject: Subject) -> Subject:
+        """Each `reachable` or `distances` becomes a question to a search, which is a function of its own."""
+        change = self._searches.term
+        return change(subject) if isinstance(subject, Term) else [nest.with_terms(change) for nest in subject]

@@ -32,6 +32,9 @@ def power(state: Cells, base: float, exponent: float) -> float:
     return result
 
 
+_CALLED = {"Mistake": Mistake, "by_rank": by_rank, "power": power, "sqrt": math.sqrt, "inf": math.inf}
+
+
 class PythonTier(Generator):
     mistake = "Mistake(state)"
     result = "found"
@@ -39,7 +42,7 @@ class PythonTier(Generator):
     def __init__(self, name: str, grouped: bool = False) -> None:
         super().__init__(name)
         self.grouped = grouped  # whether the children of one rule instance make one connector
-        self.namespace: dict[str, object] = {"Mistake": Mistake, "by_rank": by_rank, "power": power, "sqrt": math.sqrt}
+        self.namespace: dict[str, object] = dict(_CALLED)
 
     def term_code(self, term: Term, result: str, parameters: Sequence[Local] = ()) -> Code:
         return self._code(self.function(term, list(parameters), result))

@@ -1,6 +1,6 @@
 """What generated native code calls, and what the native interpreters share."""
 
-from math import sqrt
+from math import inf, sqrt
 
 from prodsys.compiler.searches.runtime import CALLED
 from prodsys.errors import Mistake
@@ -47,4 +47,4 @@ def _swap(left: Ints, right: Ints, length: int) -> None:
 
 
 _CALLED = (Mistake, Ints, sqrt, popcount, trailing_zeros, float_bits, bits_float, position, sort_records)
-NAMESPACE = {each.__name__: each for each in (*_CALLED, *CALLED, rarely)}
+NAMESPACE: dict[str, object] = {each.__name__: each for each in (*_CALLED, *CALLED, rarely)} | {"inf": inf}

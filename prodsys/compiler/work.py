@@ -4,9 +4,7 @@ from prodsys.compiler.bits import Usually
 from prodsys.ir.terms import CORE, Apply, Const, Find, Fold, Local, Read, Term, Where, most_rounds
 from prodsys.ir.walk import parts
 
-UNKNOWN_WORK = (
-    200  # of a kind of term that the passes do not know: so much that it is named once and moved out of loops
-)
+UNKNOWN_WORK = 200  # of a term of an unknown kind: so much that it is named once and moved out of loops
 
 
 def work(term: Term) -> float:

@@ -32,6 +32,8 @@ class _Slots(NamedTuple):
 
 
 class NativeSearches(SearchWriter):
+    stored_float, loaded_float = "float_bits({})", "bits_float({})"
+
     def __init__(self, tier: NativeTier, optimised: Callable[[Term], Term]) -> None:
         super().__init__(tier, optimised)
         self.tier = tier
@@ -144,9 +146,3 @@ class NativeSearches(SearchWriter):
 
     def array(self, name: str, length: int) -> str:
         return self.tier.store(name, f"data.at({self.tier.reserve(length)})")
-
-    def stored_float(self, source: str) -> str:
-        return f"float_bits({source})"
-
-    def loaded_float(self, source: str) -> str:
-        return f"bits_float({source})"

@@ -60,9 +60,3 @@ class PythonSearches(SearchWriter):
 
     def array(self, name: str, length: int) -> str:
         return self.tier.store(name, f"[0] * {length}")
-
-    def stored_float(self, source: str) -> str:
-        return source
-
-    def loaded_float(self, source: str) -> str:
-        return source

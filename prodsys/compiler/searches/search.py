@@ -132,7 +132,8 @@ def _of_all_members(fold: Fold) -> Term | None:
             return None
     match condition:
         case Apply(">=", (Question("distance", (asked, *arguments), search) as question, Const(0))) if asked is counter:
-            if search.measures or counter in arguments or (fold.first, fold.last) != _all_codes(search):
+            is_over_all_nodes = fold.first == build.FALSE and fold.last == build.const(search.size - 1)
+            if search.measures or counter in arguments or not is_over_all_nodes:
                 return None
         case _:
             return None
@@ -148,7 +149,3 @@ def _of_all_members(fold: Fold) -> Term | None:
         return build.choose(build.apply(">=", first, build.FALSE), found, fold.initial)
 
     return build.let("first", evolve(whole, operator="first", low=-1, high=search.size - 1), least)
-
-
-def _all_codes(search: Search) -> tuple[Term, Term]:
-    return build.FALSE, build.const(search.size - 1)

@@ -15,6 +15,8 @@ from prodsys.ir.terms import Apply, Term
 class SearchWriter(ABC):
     """The `searches` of a writer, which hands it each `Question`. `optimised` gives a quicker equal of a term."""
 
+    stored_float = loaded_float = "{}"  # templates that put a float into an array, and take it out
+
     def __init__(self, writer: Writer, optimised: Callable[[Term], Term] = lambda term: term) -> None:
         self.writer, self.optimised = writer, optimised
         self.names: dict[Search, str] = {}
@@ -33,12 +35,6 @@ class SearchWriter(ABC):
     @abstractmethod
     def array(self, name: str, length: int) -> str:
         """Room to work in. What it holds at first is not known."""
-
-    @abstractmethod
-    def stored_float(self, source: str) -> str: ...
-
-    @abstractmethod
-    def loaded_float(self, source: str) -> str: ...
 
     def ask(self, question: Apply) -> Text:
         assert isinstance(question, Question)
@@ -72,7 +68,7 @@ class SearchWriter(ABC):
         arrays = f"{least}, {frontier}" if is_uniform else f"{least}, {frontier}, {self.array('places', search.size)}"
 
         def reach(target: str, total: str) -> None:
-            total = self.stored_float(total) if is_float else total
+            total = self.stored_float.format(total) if is_float else total
             writer.line(f"{'enqueue' if is_uniform else 'relax'}({arrays}, {target}, {total})")
 
         writer.line(f"{frontier}[0] = 0")
@@ -83,7 +79,7 @@ class SearchWriter(ABC):
             if is_uniform:
                 writer.line(f"{taken} += 1")
             writer.line(f"{node} = {frontier}[{taken}]" if is_uniform else f"{node} = nearest({arrays})")
-            so_far = writer.store("so_far", self.loaded_float(f"{least}[{node}]") if is_float else f"{least}[{node}]")
+            so_far = writer.store("so_far", (self.loaded_float if is_float else "{}").format(f"{least}[{node}]"))
             if graph:
                 self._write_listed(graph, node, so_far, least, reach)
             else:
