@@ -8,11 +8,11 @@ from functools import reduce
 
 from prodsys.compiler import bits
 from prodsys.compiler.layout import WORD, Layout
-from prodsys.compiler.passes.tables import LARGE_TABLE, SMALL_TABLE, Tabulator
+from prodsys.compiler.passes.tables import LARGE_TABLE, Tabulator
 from prodsys.ir import build
 from prodsys.ir.rewriting import conjuncts, loop_facts, negation
 from prodsys.ir.tabulation import position, size
-from prodsys.ir.terms import Apply, Const, Fold, Local, Read, Term, Variable, Where, most_rounds, range_size
+from prodsys.ir.terms import Apply, Fold, Local, Read, Term, Variable, Where, most_rounds, range_size
 from prodsys.ir.walk import subterms, uses
 
 WIDEST_LANE = 8
@@ -101,7 +101,7 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
     tests = [each for each in conjuncts(body) if cell in subterms(each)]
     guard = build.connect("and", (each for each in conjuncts(body) if each not in tests))
     lanes = Lanes(layout, cell.variable)
-    passing = _test(build.connect("and", tests), cell, term.local, lanes, tabulator)
+    passing = _test(build.connect("and", tests), cell, term.local, lanes)
     if passing is None or (chosen := _selection(term, guard, cell.index, lanes, tabulator)) is None:
         return None
     found = bits.both(passing, chosen)
@@ -113,40 +113,19 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
     return build.connect(term.operator, (term.initial, holds))
 
 
-def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
+def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes) -> Term | None:
+    """The lanes that meet a condition, if that only compares the cell with values that the loop does not change."""
     match condition:
         case Apply("==" | "!=" as name, (left, right)) if cell in (left, right):
             code = right if left == cell else left
             if not uses(code, counter):
                 return lanes.equal(code) if name == "==" else lanes.unequal(code)
-    if among := _among_few(condition, cell, counter, lanes, tabulator):
-        return among
-    match condition:
         case Apply("and" | "or" | "not" as connective, operands):
-            tests = [test for each in operands if (test := _test(each, cell, counter, lanes, tabulator))]
+            tests = [test for each in operands if (test := _test(each, cell, counter, lanes))]
             if len(tests) == len(operands):
                 join = bits.both if connective == "and" else bits.either
                 return _flip(tests[0]) if connective == "not" else reduce(join, tests)
     return None
-
-
-def _among_few(condition: Term, cell: Read, counter: Local, lanes: Lanes, tabulator: Tabulator) -> Term | None:
-    """Where few codes pass, or few fail, whatever the other inputs are. Tables say which."""
-    inputs = tabulator.inputs(condition) or ()
-    others, codes = tuple(each for each in inputs if each != cell), range_size(cell)
-    if cell not in inputs or any(uses(each, counter) for each in others) or size(inputs) > SMALL_TABLE:
-        return None
-    holds = tabulator.values(condition, (*others, cell)) or []
-    rows = [holds[start : start + codes] for start in range(0, len(holds), codes)]
-    in_every_row = [truth for truth in (0, 1) if rows and all(truth in row for row in rows)]
-    most = {truth: max(row.count(truth) for row in rows) for truth in in_every_row}
-    rare = min(most, key=most.__getitem__, default=None)
-    if rare is None or most[rare] > 3:
-        return None
-    listed = [[code for code, each in enumerate(row) if each == rare] * most[rare] for row in rows]
-    picked = (bits.lookup("code", (row[n] for row in listed), position(others)) for n in range(most[rare]))
-    none_of = reduce(bits.both, map(lanes.unequal, picked))
-    return _flip(none_of) if rare else none_of
 
 
 def _selection(term: Fold, guard: Term, index: Term, lanes: Lanes, tabulator: Tabulator) -> Term | None:
@@ -188,28 +167,3 @@ def fixed_cells(wanted: dict[int, int], layout: Layout) -> Term:
     number = build.local("word_number", 0, used[-1])
     test = holds(number, bits.lookup("cells", masks, number), bits.lookup("wanted", codes, number))
     return build.fold("and", number, build.const(used[0]), build.const(used[-1]), test, build.TRUE)
-
-
-def gathered(conjunction: Apply, layout: Layout) -> Term:
-    """With the conjuncts that each fix one cell tested together."""
-    wanted: dict[int, int] = {}
-    rest: list[Term] = []
-    for each in conjunction.operands:
-        fixed = _fixed_cell(each)
-        if fixed and wanted.setdefault(*fixed) == fixed[1]:
-            continue
-        rest.append(each)
-    if len(wanted) < 3 or conjunction.may_fail:
-        return conjunction
-    return build.connect("and", (fixed_cells(wanted, layout), *rest))
-
-
-def _fixed_cell(condition: Term) -> tuple[int, int] | None:
-    match condition:
-        case Apply("==", (Read(variable, Const(index)), Const(code))):
-            return variable.first + int(index), int(code)
-        case Read(variable, Const(index)):
-            return variable.first + int(index), 1
-        case Apply("not", (Read(variable, Const(index)),)):
-            return variable.first + int(index), 0
-    return None

@@ -17,7 +17,7 @@ from prodsys.ir.effects import changed, rewrite_effects
 from prodsys.ir.model import Each, Effect
 from prodsys.ir.rewriting import loop_facts, negation, rebuild
 from prodsys.ir.tabulation import size
-from prodsys.ir.terms import Apply, Const, Fold, Local, Term, Where, range_size
+from prodsys.ir.terms import Const, Fold, Local, Term, Where, range_size
 from prodsys.ir.walk import parts
 
 BRANCH_WORK = 16  # the work that a branch costs on average, if its outcome is hard to predict
@@ -110,8 +110,6 @@ class NativeOptimiser(Optimiser):
         best = self._fold(term) if isinstance(term, Fold) else None
         if best and work(best) <= work(term) / 2:
             return best
-        if "lanes" in self.passes and isinstance(term, Apply) and term.operator == "and":
-            term = lanes.gathered(term, self.layout)
         term = rebuild(term, [self.finish(part) for part in parts(term)])
         if "lanes" in self.passes and isinstance(term, Where):
             return lanes.where(term, self.layout) or term
