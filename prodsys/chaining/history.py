@@ -1,64 +1,108 @@
 """The states along a plan, kept as the changes that its moves make."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import compress, count
-from operator import ne
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError
-from prodsys.ir.model import Cells
+from prodsys.ir.model import Cells, Rule
+from prodsys.ir.sparse import as_state, differing, editable
 from prodsys.language.faults import Fault
 from prodsys.language.operations import Numeric
+from prodsys.language.plain_facts import PlainRule
 from prodsys.language.rulebase import RuleBase
-from prodsys.language.rulefile import RuleFile
 
-Change = tuple[int, int, int]  # a cell, its old code and its new one
+_BATCH = 1024  # moves between two looks at the limits
 
 
 class History:
     """Step 0 is the start. One list of cells is moved to whichever step is asked for, so near steps are cheap."""
 
-    def __init__(self, start: Cells) -> None:
-        self.start = start
-        self.moves: list[int] = []
-        self.changes: list[list[Change]] = []  # of each move
+    def __init__(self, start: Cells, moves: Sequence[int]) -> None:
+        self.start, self.moves = start, moves
         self.said: list[str | None] = []
         self.costs: list[Numeric] = []  # exact, so that their sum does not depend on their order
-        self._cells, self._step = list(start), 0
+        self._changed = array("q")  # the cell of each change, in the order in which they were made
+        self._other: list[int] = []  # its code on the other side of the change, seen from the present step
+        self._ends = array("q", [0])  # how many changes had been made by each step
+        self._cells, self._step = editable(start), 0
         self._state: tuple[int, Cells] = 0, start
+
+    def cells_changed(self, step: int) -> Sequence[int]:
+        return self._changed[self._ends[step - 1] : self._ends[step]]
 
     def cells_at(self, step: int) -> list[int]:
         """Good only until another step is asked for."""
-        cells = self._cells
-        for changes in self.changes[self._step : step]:
-            for cell, _, new in changes:
-                cells[cell] = new
-        for changes in reversed(self.changes[step : self._step]):
-            for cell, old, _ in changes:
-                cells[cell] = old
+        cells, other, here, there = self._cells, self._other, self._ends[self._step], self._ends[step]
+        for change in range(here, there) if here < there else reversed(range(there, here)):
+            cell = self._changed[change]
+            cells[cell], other[change] = other[change], cells[cell]
         self._step = step
         return cells
 
     def state_at(self, step: int) -> Cells:
         if self._state[0] != step:
-            self._state = step, tuple(self.cells_at(step))
+            self._state = step, as_state(self.cells_at(step))
         return self._state[1]
 
     def last_like_the_end(self) -> int:
         """After a loop, the latest earlier step that has the last state."""
-        end, differing = self.cells_at(len(self.moves)), set[int]()
+        end, different = self.state_at(len(self.moves)), set[int]()
         for step in reversed(range(len(self.moves))):
-            for cell, old, _ in self.changes[step]:
-                (differing.discard if old == end[cell] else differing.add)(cell)
-            if not differing:
+            cells = self.cells_at(step)
+            for cell in self.cells_changed(step + 1):
+                (different.discard if cells[cell] == end[cell] else different.add)(cell)
+            if not different:
                 return step
         return len(self.moves)
 
     def changed_cells(self) -> list[int]:
         """Those that end with another code than they started with."""
-        return list(compress(count(), map(ne, self.start, self.cells_at(len(self.moves)))))
+        return differing(self.start, self.cells_at(len(self.moves)))
+
+    def add(self, writes: Iterable[tuple[int, int]], cost: Numeric) -> None:
+        """The next step: codes for some cells."""
+        cells = self._cells
+        for cell, code in writes:
+            if cells[cell] != code:
+                self._changed.append(cell)
+                self._other.append(cells[cell])
+                cells[cell] = code
+        self._ends.append(len(self._other))
+        self.costs.append(Fraction(cost) if type(cost) is float else cost)
+        self._step += 1
+
+    def add_plain(self, plain: PlainRule, rule: Rule, cost: Numeric, most: int) -> int:
+        """The next steps, for as long as they are of this rule and can be made. Gives how many there were.
+
+        This is the inner loop of a long replay, so `Fact.cell` and `add` are written out.
+        """
+        cells, changed, other, ends = self._cells, self._changed, self._other, self._ends
+        (conditions, effects), first_move, instances = plain, rule.first_move, rule.size
+        for step in range(self._step, min(self._step + most, len(self.moves))):
+            if not 0 <= (instance := self.moves[step] - first_move) < instances:
+                break
+            for code, cell, digits in conditions:
+                for stride, size, weight in digits:
+                    cell += instance // stride % size * weight
+                if cells[cell] != code:
+                    break
+            else:
+                for code, cell, digits in effects:
+                    for stride, size, weight in digits:
+                        cell += instance // stride % size * weight
+                    if cells[cell] != code:
+                        changed.append(cell)
+                        other.append(1 - code)
+                        cells[cell] = code
+            if len(other) == ends[-1]:
+                break
+            ends.append(len(other))
+        made, self._step = len(ends) - 1 - self._step, len(ends) - 1
+        self.costs += [cost] * made
+        return made
 
 
 @collector_paused()
@@ -67,44 +111,43 @@ def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool 
 
     Without `settling`, automatic rules fire only where they are among the moves.
     """
-    history = History(start)
-    cells, file, model, meter = history.cells_at(0), base.file, base.model, base.interpreter.meter
-    is_plain, has_sayings = not (settling and model.automatic), file.has_sayings
-    has_deadends = settling and bool(model.deadends)
-    first = end = 0  # the moves of the rule that fired last
-    for step, move in enumerate(moves):
-        if not first <= move < end:
-            clauses = file.clauses(move)
-            first, end = clauses.rule.first_move, clauses.rule.first_move + clauses.rule.size
-        if meter.spent or not step & 0xFF:
-            checkpoint()
-            meter.reset()
-        try:
-            environment = clauses.arguments(move, cells)
-            writes = clauses.writes(environment) if is_plain and not clauses.unmet(environment) else {}
-            changes = [(cell, cells[cell], new) for cell, new in writes.items() if cells[cell] != new]
-            cost = clauses.cost(environment) if changes else 0
-        except Fault:
-            changes = []
-        if not changes or (has_deadends and file.deadend(cells)):  # type: ignore[arg-type]
-            changes, cost = _slowly(file, tuple(cells), move)
-        if has_sayings:
+    history, file, model = History(start, moves), base.file, base.model
+    cells = history.cells_at(0)
+    settles, has_deadends = settling and bool(model.automatic), settling and bool(model.deadends)
+    may_hurry = not (settles or has_deadends or file.has_sayings)
+    while (step := len(history.costs)) < len(moves):
+        checkpoint()
+        rule = model.rule_of(move := moves[step])
+        plain = base.plain_rule(rule) if may_hurry else None
+        if plain and history.add_plain(plain, rule, file.usual_cost(rule), _BATCH):
+            continue
+        if has_deadends and (why := file.deadend(cells)):  # type: ignore[arg-type]
+            raise does_not_work(why)
+        if file.has_sayings:
             history.said.append(file.said(cells, move))  # type: ignore[arg-type]
-        for cell, _, new in changes:
-            cells[cell] = new
-        history.changes.append(changes)
-        history.costs.append(Fraction(cost) if type(cost) is float else cost)
-    history.moves, history._step = list(moves), len(moves)
+        made = None if settles else _made(base, cells, move)
+        history.add(*made or _made_slowly(base, as_state(cells), move))
     return history
 
 
-def _slowly(file: RuleFile, state: Cells, move: int) -> tuple[list[Change], Numeric]:
+def _made(base: RuleBase, cells: list[int], move: int) -> tuple[Iterable[tuple[int, int]], Numeric] | None:
+    """What a move writes and costs, unless it cannot be made."""
+    clauses = base.file.clauses(move)
+    base.interpreter.meter.reset()
+    try:
+        environment = clauses.arguments(move, cells)
+        writes = ({} if clauses.unmet(environment) else clauses.writes(environment)).items()
+        return (writes, clauses.cost(environment)) if any(cells[cell] != code for cell, code in writes) else None
+    except Fault:
+        return None
+
+
+def _made_slowly(base: RuleBase, state: Cells, move: int) -> tuple[Iterable[tuple[int, int]], Numeric]:
     """With the automatic rules that follow the move, or with the reason why it cannot be made."""
-    made = file.deadend(state) or file.apply(state, move)
+    made = base.file.apply(state, move)
     if isinstance(made, Diagnostic):
         raise does_not_work(made)
-    pairs = enumerate(zip(state, made.states[0], strict=True))
-    return [(cell, old, new) for cell, (old, new) in pairs if old != new], made.cost
+    return [(cell, made.states[0][cell]) for cell in differing(state, made.states[0])], made.cost
 
 
 def does_not_work(why: Diagnostic) -> InputError:

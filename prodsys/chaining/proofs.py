@@ -96,8 +96,8 @@ class _Tracer:
         self._answered = set(answered)
         self._base, self._history, self._facts = base, history, base.facts
         self._changed: dict[int, list[int]] = defaultdict(list)  # the steps at which each fact changed
-        for step, changes in enumerate(history.changes, 1):
-            for cell, _, _ in changes:
+        for step in range(1, len(history.moves) + 1):
+            for cell in history.cells_changed(step):
                 self._changed[self._facts.first_cell(cell)].append(step)
         self._made: dict[tuple[int, int], Proof] = {}  # by cell, and the step that gave it its value
         self._open: dict[int, list[Proof]] = defaultdict(list)  # those without their premises yet, by that step

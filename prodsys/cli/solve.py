@@ -9,6 +9,7 @@ from prodsys.arguments import DIRECTIONS
 from prodsys.cli import options, output, trace
 from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
+from prodsys.results.answers import present
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.plans import plan_file_of
 from prodsys.views.results import solve_lines
@@ -68,6 +69,7 @@ def command(
         save(plan_file, text)
     if traced:
         return trace.conclude(result, trace_format, as_json, solve_lines(result, states))
+    fields = result.to_json() if as_json else present(result, "status reason")  # a large state takes long to list
     if result.trace is not None and result.trace.hides_answer:
-        return output.conclude(result.to_json(), as_json, ["# The search is cut short, and its answer is left out."])
-    return output.conclude(result.to_json(), as_json, solve_lines(result, states))
+        return output.conclude(fields, as_json, ["# The search is cut short, and its answer is left out."])
+    return output.conclude(fields, as_json, solve_lines(result, states))

@@ -5,8 +5,11 @@ has `N` more. Those past the end hold `NOTHING`, so that each list has just one 
 """
 
 from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
 from prodsys.errors import plural
+from prodsys.ir.sparse import SparseCells, sparse
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import (
     BOOL,
@@ -23,8 +26,8 @@ from prodsys.ir.values import (
     brief,
     show,
 )
-from prodsys.language import tables
-from prodsys.language.faults import Fault, outside, titled
+from prodsys.language import limits, tables
+from prodsys.language.faults import Excess, Fault, outside, titled
 
 Codes = dict[int, int]  # by cell
 NOTHING = Listed([Symbol("nothing", -1)])
@@ -58,6 +61,7 @@ def value_at(variable: Variable, position: int, cells: Sequence[int]) -> Value:
 def read(variable: Variable, cells: Sequence[int]) -> Value:
     if variable.indices is None:
         return value_at(variable, 0, cells)
+    check_listable(variable)
     if variable.lists:
         entries = [value_at(variable, position, cells) for position in range(variable.size)]
     else:
@@ -93,6 +97,7 @@ def member_code(variable: Variable, value: Value) -> int:
 def array_codes(variable: Variable, value: Value) -> Codes:
     """The codes that an array value gives to a state array."""
     assert variable.indices is not None
+    check_listable(variable)
     owner = f"`{variable.name}`"
     if not variable.lists:
         codes = tables.cell_codes(value, variable.indices, variable.values, owner)
@@ -102,8 +107,28 @@ def array_codes(variable: Variable, value: Value) -> Codes:
     return {cell: code for codes in every for cell, code in codes.items()}
 
 
+def filling(variable: Variable, value: Value) -> tuple[int, Codes] | None:
+    """An array value as one code for most cells, and the codes of the others; unless it lists them all."""
+    if variable.indices is None or variable.lists or (isinstance(value, Domain) and "bool" not in variable.type.kinds):
+        return None
+    owner, indices = f"`{variable.name}`", variable.indices
+    if isinstance(value, list) or (table := tables.fitted(value, indices, owner)).default is None:
+        return None
+    code_of = partial(tables.code_of, domain=variable.values, role=f"the type of {owner}")
+    cells = (variable.first + cast(int, indices.code(index)) for index in table.keys)
+    return code_of(table.default), dict(zip(cells, map(code_of, table.entries), strict=True))
+
+
+def check_listable(variable: Variable) -> None:
+    if variable.size > limits.CELLS:
+        message = f"this goes through every cell of `{variable.name}`, and the limit for that is {limits.CELLS:,} cells"
+        raise Excess(message, "use its cells one by one; in a `start`, give it a set, one value or a table with `else`")
+
+
 def notation(variable: Variable, state: Sequence[int]) -> str:
     """A variable's value, as it would be written in a `start`."""
+    if variable.size > limits.CELLS and (large := sparse(state)):
+        return show(_without_background(variable, large))
     value = read(variable, state)
     if not isinstance(value, Table):
         return show(value)
@@ -116,6 +141,15 @@ def notation(variable: Variable, state: Sequence[int]) -> str:
         for factor in reversed(indices.factors[1:]):
             entries = [entries[n : n + factor.size] for n in range(0, len(entries), factor.size)]
     return show(entries if isinstance(indices, Range | Product) or not entries else value)
+
+
+def _without_background(variable: Variable, state: SparseCells) -> Value:
+    assert variable.indices is not None
+    positions, background = state.exceptions(variable), variable.values[state.background(variable.first)]
+    keys = Listed([variable.indices[each] for each in positions])
+    if variable.values is BOOL and not background:
+        return keys
+    return Table(keys, [variable.values[state[variable.first + each]] for each in positions], background)
 
 
 def cell_name(array: str, index: Value) -> str:

@@ -1,26 +1,25 @@
 """The plain meaning of a rule. Its cells need not be a whole state: they may be a working memory, or some answers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any, cast
 
 from prodsys.ir.model import Cells, Look, Rule, WatchedCells
-from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Product, Value, as_shown, show
+from prodsys.ir.values import Value, as_shown, show
 from prodsys.language import syntax
 from prodsys.language.assignment import Writes, write_effect
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment, Interpreter, bind
 from prodsys.language.nodes import children, conjuncts
 from prodsys.language.operations import Numeric
-from prodsys.language.syntax import Definition, Effect, Effects, Expr, Index, Literal, Name, Operation, Statement
+from prodsys.language.plain_facts import PlainFacts
+from prodsys.language.syntax import Definition, Effect, Effects, Expr, Statement
 
 _INSTANCE = " instance"  # the key, which is no name, of an instance's number among those of its rule
 _MOST_LISTED = 2000  # values of a parameter
 
 Step = Callable[[Environment], Any]  # false if the rule does not apply
 Write = Callable[[Environment, Writes], None]
-CellOf = Callable[[Environment], int]
 
 
 def watching(environment: Environment, look: Look) -> Environment:
@@ -44,7 +43,7 @@ class Clauses:
 
     def __init__(self, interpreter: Interpreter, written: syntax.Rule, rule: Rule, usual_cost: Numeric) -> None:
         self._interpreter, self.written, self.rule, self._usual_cost = interpreter, written, rule, usual_cost
-        self._parameters = _parameters(rule)
+        self._parameters, self._plain = _parameters(rule), PlainFacts(interpreter, written, rule)
         self._steps: list[tuple[Expr, Step]] = []
         self._statements: dict[str, Statement] = {}
         self.changes: list[Effects] = []
@@ -149,73 +148,21 @@ class Clauses:
             for write in writers:
                 write(inner, writes)
 
-    # Most of a long replay is spent on plain facts, such as `parent[x, y]` and `known[Hair]`. They have a short way.
-
     def _test(self, node: Expr) -> Step:
-        is_negated = isinstance(node, Operation) and node.operator == "not"
-        fact = children(node)[0] if is_negated else node
-        if isinstance(fact, Index) and isinstance(fact.base, Name):
-            variable = self._interpreter.array(fact.base)
-            if variable and (cell_of := self._fact(variable, fact.index)):
-                return lambda environment: environment[STATE][cell_of(environment)] != is_negated  # type: ignore[index]
-        return partial(self._interpreter.holds, node)
+        if not (fact := self._plain.tested(node)):
+            return partial(self._interpreter.holds, node)
+        return lambda environment: environment[STATE][fact.cell(environment[_INSTANCE])] == fact.code  # type: ignore[index, arg-type]
 
     def _writer(self, effect: Effect) -> Write:
         write = partial(write_effect, self._interpreter, effect)
-        if effect.loops or not isinstance(effect.value, Literal) or not effect.subscript:
+        if not (fact := self._plain.assigned(effect)):
             return write
-        if not (cell_of := self._fact(self._interpreter.variables[effect.target.name], effect.subscript)):
-            return write
-        code = int(effect.value.value is True)
 
-        def write_truth(environment: Environment, writes: Writes) -> None:
-            if writes.setdefault(cell_of(environment), code) != code:
+        def write_fact(environment: Environment, writes: Writes) -> None:
+            if writes.setdefault(fact.cell(cast(int, environment[_INSTANCE])), fact.code) != fact.code:
                 write(environment, writes)  # which says what is wrong
 
-        return write_truth
-
-    def _fact(self, variable: Variable, index: Expr) -> CellOf | None:
-        """The cell of `bool` that an index names, if each of its parts is a constant or a parameter that must fit."""
-        if variable.values is not BOOL or variable.indices is None:
-            return None
-        parts: list[tuple[Expr, Domain]] = [(index, variable.indices)]
-        if isinstance(index, Operation) and index.operator == "()" and isinstance(variable.indices, Product):
-            if len(index.operands) != len(variable.indices.factors):
-                return None
-            parts = list(zip(index.operands, variable.indices.factors, strict=True))
-        first, weight, digits = variable.first, 1, list[tuple[int, int, int]]()
-        for node, domain in reversed(parts):
-            if (code := self._constant_code(node, domain)) is not None:
-                first += weight * code
-            elif (stride := self._stride(node, domain)) is not None:
-                digits.append((stride, domain.size, weight))
-            else:
-                return None
-            weight *= domain.size
-
-        def cell_of(environment: Environment) -> int:
-            number: Any = environment[_INSTANCE]
-            cell = first
-            for stride, count, weight in digits:
-                cell += number // stride % count * weight
-            return cell
-
-        return cell_of
-
-    def _constant_code(self, node: Expr, domain: Domain) -> int | None:
-        if isinstance(node, Literal) and isinstance(node.value, int):
-            return domain.code(node.value)
-        is_global = isinstance(node, Name) and node not in self._interpreter.names.binders
-        value = self._interpreter.constants.get(cast(Name, node).name) if is_global else None
-        return None if value is None else domain.code(value)
-
-    def _stride(self, node: Expr, domain: Domain) -> int | None:
-        """Of the parameter that a node names, if its type is the domain."""
-        binder = self._interpreter.names.binders.get(cast(Name, node))
-        for place, (name, _) in enumerate(self.written.parameters):
-            if name is binder and self.rule.parameters[place].values == domain:
-                return self._parameters[place][1]
-        return None
+        return write_fact
 
 
 def _parameters(rule: Rule) -> list[tuple[str, int, int, Callable[[int], Value]]]:
@@ -228,16 +175,15 @@ def _parameters(rule: Rule) -> list[tuple[str, int, int, Callable[[int], Value]]
     return found[::-1]
 
 
-def move_names(rule: Rule) -> Callable[[int], str]:
-    """Quicker than naming each move by itself, since each argument is written once."""
-    shown = [(each.codes, each.values, dict[int, str]()) for each in rule.parameters[::-1]]
-
-    def name(move: int) -> str:
-        rest, arguments = move - rule.first_move, ")"
-        for codes, values, texts in shown:
-            code = rest % codes
-            arguments = f", {texts.get(code) or texts.setdefault(code, show(values[code]))}{arguments}"
-            rest //= codes
-        return f"{rule.name}({arguments[2:]}" if shown else rule.name
-
-    return name
+def move_names(rule: Rule, moves: Sequence[int]) -> list[str]:
+    """Of moves of one rule. It is quicker than naming each by itself, since each argument is written once."""
+    if not rule.parameters:
+        return [rule.name] * len(moves)
+    instances, stride, columns = [move - rule.first_move for move in moves], rule.size, []
+    for place, (_, size, values) in enumerate(rule.parameters, 1):
+        stride //= size
+        before, after = f"{rule.name}(" if place == 1 else "", ")" if place == len(rule.parameters) else ""
+        codes = [instance // stride % size for instance in instances]
+        texts = {code: before + show(values[code]) + after for code in set(codes)}
+        columns.append(map(texts.__getitem__, codes))
+    return list(map(", ".join, zip(*columns, strict=True)))

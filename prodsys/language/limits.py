@@ -1,8 +1,10 @@
 """How much a rule file may ask of the checker. `docs/limits.md` states these for users."""
 
+from prodsys.ir.sparse import MOST_DENSE
 from prodsys.ir.values import MOST_LISTED
 
-CELLS = 1_000_000
+CELLS = MOST_DENSE  # of a state that is searched, of all its lists, and of an array that is used whole
+SPARSE_CELLS = 10**15  # of a state that is only chained
 LISTED = MOST_LISTED
 NESTED_MEMBERS = 10_000_000  # of a list and the lists in it
 STARTS = 100_000

@@ -11,6 +11,7 @@ from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
 from prodsys.language.lowering.looks import looks_of
 from prodsys.language.nodes import statements
+from prodsys.language.plain_facts import PlainFacts, PlainRule
 from prodsys.language.resolution import resolve_expression
 from prodsys.language.rulefile import RuleFile
 from prodsys.language.syntax import Expr
@@ -23,6 +24,12 @@ class RuleBase:
         """The model may have other starts than the file."""
         self.file, self.model, self.interpreter = file, model, file._interpreter
         self.facts = Facts(self.model)
+        self._plain_rules: dict[Rule, PlainRule | None] = {}
+
+    def plain_rule(self, rule: Rule) -> PlainRule | None:
+        if rule not in self._plain_rules:
+            self._plain_rules[rule] = PlainFacts(self.interpreter, self.file._written[rule.name], rule).whole_rule()
+        return self._plain_rules[rule]
 
     def looks(self, rule: Rule) -> Term:
         """What an instance reads, for refraction and recency."""

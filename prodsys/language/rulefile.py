@@ -13,6 +13,7 @@ from attrs import evolve
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.ir.model import Cells, Model, Rule
+from prodsys.ir.sparse import as_state, editable
 from prodsys.ir.values import Symbol, Value, show
 from prodsys.ir.walk import variables_read
 from prodsys.language import syntax, uses
@@ -127,10 +128,12 @@ class RuleFile(ProblemFile):
         """Of the move's rule."""
         rule = self.model.rule_of(move)
         if rule not in self._clauses:
-            written = self._written[rule.name]
-            usual_cost = 0 if written.is_automatic or self.model.has_gains else 1
-            self._clauses[rule] = Clauses(self._interpreter, written, rule, usual_cost)
+            self._clauses[rule] = Clauses(self._interpreter, self._written[rule.name], rule, self.usual_cost(rule))
         return self._clauses[rule]
+
+    def usual_cost(self, rule: Rule) -> int:
+        """Of a rule that does not say."""
+        return 0 if self._written[rule.name].is_automatic or self.model.has_gains else 1
 
     def apply(self, state: Cells, move: int) -> Transition | Diagnostic:
         if made := self._attempt(move, state):
@@ -308,7 +311,7 @@ class RuleFile(ProblemFile):
 
 
 def _with_writes(state: Cells, writes: Writes) -> Cells:
-    cells = list(state)
+    cells = editable(state)
     for cell, code in writes.items():
         cells[cell] = code
-    return tuple(cells)
+    return as_state(cells)

@@ -1,17 +1,18 @@
 """The start states, and the values that the goal fixes, as the codes of cells."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import partial
-from itertools import islice
-from typing import cast
+from itertools import filterfalse, islice
 
 from prodsys.errors import plural
 from prodsys.ir.model import Cells
+from prodsys.ir.sparse import SparseCells
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Table
 from prodsys.language import limits
 from prodsys.language.assignment import Writes, write_effect
-from prodsys.language.cells import read, value_at, value_name
+from prodsys.language.cells import filling, read, value_at, value_name
 from prodsys.language.faults import Excess, Fault
 from prodsys.language.interpret import Environment, Interpreter
 from prodsys.language.lowering.errors import Scope
@@ -20,12 +21,15 @@ from prodsys.language.names import Names
 from prodsys.language.nodes import conjuncts
 from prodsys.language.syntax import Comparison, Effect, Effects, Expr, Index, Literal, Name, Operation
 
+_ONE_START = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
+_FEW = 64  # cells of an array that are as quickly written one by one
+
 
 class Starts:
     def __init__(self, lowerer: Lowerer, variables: tuple[Variable, ...]) -> None:
         self.lowerer, self.interpreter, self.variables = lowerer, lowerer.interpreter, variables
         self.cells = sum(variable.size for variable in variables)
-        self.most = self.room = min(limits.STARTS, limits.START_CELLS // max(1, self.cells))
+        self.most = self.room = min(limits.STARTS, limits.START_CELLS // max(1, min(self.cells, limits.CELLS)))
         self.states: dict[Cells, None] = {}
 
     def add(self, start: Effects) -> bool:
@@ -35,28 +39,55 @@ class Starts:
         if self.room < 0:
             message = f"there are more than {self.most:,} starts, which is the limit for {plural(self.cells, 'cell')}"
             raise Excess(message, "let a first move make the choice").at(start.span)
+        targets = Counter(each.target.name for each in start.effects)
         for environment in environments:
-            writes: Writes = {}
-            write = partial(self._write, environment, writes)
-            done = [self.lowerer.attempt(each.target, Scope(), partial(write, each), False) for each in start.effects]
+            writes, backgrounds = Writes(), dict[Variable, int]()
+            done = [
+                self.lowerer.attempt(
+                    each.target,
+                    Scope(),
+                    partial(self._write, each, targets[each.target.name] == 1, environment, writes, backgrounds),
+                    False,
+                )
+                for each in start.effects
+            ]
             if not all(done):
                 return False
-            if len(writes) < self.cells:
-                raise self._incomplete(writes).at(start.span)
-            self.states[tuple(map(writes.__getitem__, range(self.cells)))] = None
+            state = SparseCells(self.variables, [backgrounds.get(each) for each in self.variables], writes)
+            if missing := self._missing(state):
+                raise Fault(f"this `start` gives no value to {', '.join(missing)}", _ONE_START).at(start.span)
+            self.states[state.as_state()] = None
         return True
 
-    def _write(self, environment: Environment, writes: Writes, effect: Effect) -> bool:
-        write_effect(self.interpreter, effect, environment, writes)
+    def _write(
+        self, effect: Effect, is_alone: bool, environment: Environment, writes: Writes, backgrounds: dict[Variable, int]
+    ) -> bool:
+        """Where one effect fills a whole array, only the cells that differ from the rest are written."""
+        interpreter, filled = self.interpreter, None
+        variable = interpreter.array(effect.target) if is_alone and not (effect.subscript or effect.loops) else None
+        if variable and variable.size > _FEW:
+            try:
+                filled = filling(variable, interpreter.value(effect.value, environment))
+            except Fault as fault:
+                raise fault.at(effect.value.span) from None
+        if variable and filled:
+            backgrounds[variable] = filled[0]
+            writes |= filled[1]
+        else:
+            write_effect(interpreter, effect, environment, writes)
         return True
 
-    def _incomplete(self, writes: Writes) -> Fault:
+    def _missing(self, state: SparseCells) -> list[str]:
+        """The variables that have no value, or of each the first cell."""
         missing = []
         for variable in self.interpreter.variables.values():
-            if gaps := [n for n in range(variable.size) if variable.first + n not in writes]:
-                missing.append(f"`{variable.name if len(gaps) == variable.size else value_name(variable, gaps[0])}`")
-        hint = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
-        return Fault(f"this `start` gives no value to {', '.join(missing)}", hint)
+            cells = range(variable.first, variable.first + variable.size)
+            is_filled = not cells or state.background(variable.first) is not None
+            gap = None if is_filled else next(filterfalse(state.held.__contains__, cells), None)
+            if gap is not None:
+                is_begun = any(cell in cells for cell in state.held)
+                missing.append(f"`{value_name(variable, gap - variable.first) if is_begun else variable.name}`")
+        return missing
 
 
 def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, ...]:
@@ -69,15 +100,15 @@ def fix_goal(interpreter: Interpreter, goals: list[Expr]) -> tuple[int | None, .
         elif effect := _as_effect(names, node):
             with suppress(Fault):  # such a goal is never met, or has had its error
                 write_effect(interpreter, effect, {}, writes)
-    cells = sum(each.size + (each.members.size if each.members else 0) for each in interpreter.variables.values())
-    codes = tuple(map(writes.get, range(cells)))
-    known = cast(Cells, codes)  # only the cells that have a code are read
+    parts = [part for each in interpreter.variables.values() for part in (each, each.members) if part]
+    fixed = SparseCells(parts, [None] * len(parts), writes)
+    codes = fixed.as_state()  # only the cells that have a code are read
     for name, variable in interpreter.variables.items():
-        given = [n for n in range(variable.size) if codes[variable.first + n] is not None]
+        given = fixed.exceptions(variable) if variable.size else []
         if len(given) == variable.size:
-            interpreter.goal[name] = read(variable, known)
+            interpreter.goal[name] = read(variable, codes)
         elif given and variable.indices:
-            keys, entries = [variable.indices[n] for n in given], [value_at(variable, n, known) for n in given]
+            keys, entries = [variable.indices[n] for n in given], [value_at(variable, n, codes) for n in given]
             interpreter.goal[name] = table = Table(Listed(keys), entries, selective=True)
             table.name = f"goal.{name}"
     return codes

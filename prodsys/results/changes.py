@@ -1,5 +1,7 @@
 """What the firings of the recognize-act cycle did to the working memory."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from prodsys.chaining.history import History
@@ -26,6 +28,29 @@ class Moment(State):
         return self._history.state_at(self._step)
 
 
+class Moments(Sequence[Moment]):
+    """From the start to the end of a history. Each is made when it is asked for."""
+
+    def __init__(self, rules: RuleSet, history: History) -> None:
+        self._at, self._steps = partial(Moment, rules, history), range(len(history.moves) + 1)
+
+    def __len__(self) -> int:
+        return len(self._steps)
+
+    def __getitem__(self, index: Any) -> Any:
+        steps = self._steps[index]
+        return tuple(map(self._at, steps)) if isinstance(steps, range) else self._at(steps)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, tuple | Moments) and tuple(self) == tuple(other)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self))
+
+    def __repr__(self) -> str:
+        return repr(tuple(self))
+
+
 class Changes:
     def __init__(self, rules: RuleSet, history: History) -> None:
         self._rules, self.history = rules, history
@@ -41,7 +66,7 @@ class Changes:
 
     def of(self, step: int) -> Difference:
         """Of one firing, counted from 1."""
-        cells, holding = sorted(cell for cell, _, _ in self.history.changes[step - 1]), self.base.facts.holding
+        cells, holding = sorted(self.history.cells_changed(step)), self.base.facts.holding
         removed = tuple(holding(cells, self.history.cells_at(step - 1)))
         return Difference(tuple(holding(cells, self.history.cells_at(step))), removed)
 

@@ -1,6 +1,8 @@
 """`recognize-act` on a rule file: forward chaining in one working memory, and the proof of what it made true."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import cast
 
 from attrs import evolve
 
@@ -11,7 +13,7 @@ from prodsys.errors import Mistake
 from prodsys.ir.model import Rule
 from prodsys.language.clauses import move_names
 from prodsys.results.answers import Plan, Result
-from prodsys.results.changes import Changes, Moment
+from prodsys.results.changes import Changes, Moment, Moments
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -49,7 +51,7 @@ def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) 
 @collector_paused()
 def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: History) -> Result:
     file, model, end = rules.file, rules.model, history.state_at(len(history.moves))
-    states = tuple([Moment(rules, history, step) for step in range(len(history.moves) + 1)])
+    states = cast(tuple[Moment, ...], Moments(rules, history))
     path = Plan(names_of(rules, history.moves), states, None, None, tuple(history.said) if file.has_sayings else None)
     result = evolve(result, changes=Changes(rules, history))
     is_quiescent = outcome == STUCK and not model.has_goal and not file.deadend(end)
@@ -65,13 +67,15 @@ def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: Histor
 
 
 def names_of(rules: RuleSet, moves: Sequence[int]) -> tuple[str, ...]:
-    names: list[str] = []
-    namers: dict[Rule, Callable[[int], str]] = {}
-    first = end = 0  # the moves of the rule that was named last
+    """The moves of each rule are named together."""
+    by_rule: dict[Rule, list[int]] = defaultdict(list)
+    turns = []  # the rule of each move
+    first = end = 0  # the moves of the rule that came last
     for move in moves:
         if not first <= move < end:
-            rule = rules.model.instance(move)[0]
-            first, end = rule.first_move, rule.first_move + rule.size
-            name = namers[rule] = namers.get(rule) or move_names(rule)
-        names.append(name(move))
-    return tuple(names)
+            rule = rules.model.rule_of(move)
+            first, end, own = rule.first_move, rule.first_move + rule.size, by_rule[rule]
+        own.append(move)
+        turns.append(rule)
+    names = {rule: iter(move_names(rule, own)) for rule, own in by_rule.items()}
+    return tuple(map(next, map(names.__getitem__, turns)))

@@ -57,11 +57,14 @@ def signed_lines(added: Sequence[str], removed: Sequence[str]) -> Iterator[str]:
 def firing_lines(result: Result, moves: Sequence[str]) -> Iterator[str]:
     """Each firing, and unless there are very many, what it removed and added."""
     assert result.changes is not None
-    margin, tells = len(str(len(moves))) + 1, len(moves) <= _MOST_CHANGED
-    for step, move in enumerate(moves, 1):
-        yield f"{step:>{margin}}. {move}"
-        if tells:
-            yield from (f"{'':{margin}}  | {line}" for line in signed_lines(*result.changes.of(step)))
+    margin = len(str(len(moves))) + 1
+    numbered = map(f"%{margin}d. %s".__mod__, enumerate(moves, 1))
+    if len(moves) > _MOST_CHANGED:
+        yield from numbered
+        return
+    for step, heading in enumerate(numbered, 1):
+        yield heading
+        yield from (f"{'':{margin}}  | {line}" for line in signed_lines(*result.changes.of(step)))
 
 
 def summary_lines(changes: Changes) -> Iterator[str]:

@@ -1,0 +1,91 @@
+"""A state with too many cells to list, such as the relations of a large rule base. It takes room only for its facts."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, pairwise
+from operator import ne
+from typing import Any, cast
+
+from prodsys.ir.model import Cells
+from prodsys.ir.terms import Variable
+
+MOST_DENSE = 1_000_000  # cells of a state that is a tuple. Only those can be searched
+
+
+class SparseCells:
+    """Each variable has a *background*: the code of all its cells that are not `held`.
+
+    It stands in for a tuple of codes, or for a list while it is being changed.
+    """
+
+    def __init__(self, variables: Sequence[Variable], backgrounds: Sequence[Any], held: dict[int, Any]) -> None:
+        self.variables, self.backgrounds, self.held = variables, backgrounds, held
+        self._bounds = [*(each.first for each in variables), sum(each.size for each in variables)]
+
+    def __len__(self) -> int:
+        return self._bounds[-1]
+
+    def __getitem__(self, cell: Any) -> Any:
+        if type(cell) is slice:
+            return list(map(self.__getitem__, range(len(self))[cell]))
+        code = self.held.get(cell)
+        return self.background(cell) if code is None else code
+
+    def __setitem__(self, cell: int, code: int) -> None:
+        self.held[cell] = code
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SparseCells) and self.backgrounds == other.backgrounds and not differing(self, other)
+
+    def __hash__(self) -> int:
+        return sum(hash(each) for each in self.held.items() if each[1] != self.background(each[0]))
+
+    def background(self, cell: int) -> Any:
+        return self.backgrounds[bisect_right(self._bounds, cell) - 1]
+
+    def exceptions(self, variable: Variable) -> list[int]:
+        """The positions in a variable that do not hold its background, in order."""
+        first, end, background = variable.first, variable.first + variable.size, self.background(variable.first)
+        return sorted([cell - first for cell, code in self.held.items() if first <= cell < end and code != background])
+
+    def copy(self) -> "SparseCells":
+        return SparseCells(self.variables, self.backgrounds, dict(self.held))
+
+    def as_state(self) -> Cells:
+        """A tuple, unless that would be too long."""
+        if len(self) > MOST_DENSE:
+            return cast(Cells, self)
+        cells = []
+        for background, (first, end) in zip(self.backgrounds, pairwise(self._bounds), strict=True):
+            cells += [background] * (end - first)
+        for cell, code in self.held.items():
+            cells[cell] = code
+        return tuple(cells)
+
+
+def sparse(cells: object) -> SparseCells | None:
+    return cells if isinstance(cells, SparseCells) else None
+
+
+def editable(state: Sequence[int]) -> list[int]:
+    """A copy that may be changed."""
+    return cast(list[int], large.copy()) if (large := sparse(state)) else list(state)
+
+
+def as_state(cells: Sequence[int]) -> Cells:
+    """A copy that will not be changed."""
+    return cast(Cells, large.copy()) if (large := sparse(cells)) else tuple(cells)
+
+
+def differing(before: Any, after: Any) -> list[int]:
+    """The cells that differ, in order. Sparse states must have the same backgrounds."""
+    if not isinstance(before, SparseCells):
+        return list(compress(count(), map(ne, before, after)))
+    both: Iterable[int] = before.held.keys() & after.held.keys()
+    cells = [cell for cell in both if before.held[cell] != after.held[cell]]
+    for one, other in (before, after), (after, before):
+        cells += [cell for cell, code in one.held.items() if cell not in other.held and code != other.background(cell)]
+    return sorted(cells)
