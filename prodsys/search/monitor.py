@@ -30,7 +30,7 @@ _SPARE = 256 << 20
 
 class Limits(NamedTuple):
     seconds: float | None = None
-    memory: int | None = None  # bytes that the process may hold; by default, nearly all that the machine has free
+    memory: int | None = None  # bytes that the process may hold; by default, three quarters of what is free
     expansions: int | None = None
 
 
@@ -160,7 +160,7 @@ class Monitor:
         held = psutil.Process().memory_info().rss + size
         if self.limits.memory is not None:
             return bool(held <= self.limits.memory)
-        return bool(free_memory() - size > _SPARE + held // 8)
+        return bool(free_memory() - size > _SPARE + held // 3)  # a dict that grows may take that much in one step
 
     @contextmanager
     def searching(
