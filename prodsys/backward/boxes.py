@@ -23,6 +23,10 @@ class Boxes:
         self.wide = {cell: place for place, cell in enumerate(c for c, size in enumerate(sizes) if is_wide(size))}
         self.subgoals = Subgoals([1 if cell in self.wide else size for cell, size in enumerate(sizes)])
         self.everything = self.packed({})
+        places = list(zip(self.subgoals.sizes, self.subgoals.offsets, strict=True))
+        self._masks = [every(size) << offset for size, offset in places]
+        self._narrow = [(cell, offset) for cell, (_, offset) in enumerate(places) if cell not in self.wide]
+        self._wide_bits = self.mask(self.wide)
 
     def packed(self, region: Region) -> Packed:
         narrow = {cell: codes for cell, codes in region.items() if cell not in self.wide} if self.wide else region
@@ -38,10 +42,29 @@ class Boxes:
 
     def mask(self, cells: Iterable[int]) -> int:
         """All the bits of these cells."""
-        return sum(every(self.subgoals.sizes[cell]) << self.subgoals.offsets[cell] for cell in cells)
+        return sum(map(self._masks.__getitem__, cells))
 
     def bits_of(self, state: Cells) -> int:
-        return self.subgoals.of_state(tuple(0 if cell in self.wide else code for cell, code in enumerate(state)))
+        return sum([1 << offset + state[cell] for cell, offset in self._narrow]) | self._wide_bits
+
+    def contains(self, box: Packed, state: Cells) -> bool:
+        return (not box.spans or self.in_spans(box.spans, state)) and not self.bits_of(state) & ~box.bits
+
+    def narrowed(self, box: Packed, cells: Sequence[int], state: Cells) -> Packed:
+        """The part of a box that agrees on these cells with one of its states."""
+        spans = zip(self.wide, box.spans, strict=True)
+        points = tuple(range(state[cell], state[cell] + 1) if cell in cells else span for cell, span in spans)
+        return Packed(box.bits & ~self.mask(cells) | self.bits_of(state), points)
+
+    def has_more_states(self, box: Packed, cells: Iterable[int], most: int) -> bool:
+        """Whether it gives these cells more than so many choices of codes."""
+        states = 1
+        for cell in cells:
+            place = self.wide.get(cell)
+            states *= (box.bits & self._masks[cell]).bit_count() if place is None else len(box.spans[place])
+            if states > most:
+                return True
+        return False
 
     def in_spans(self, spans: Spans, state: Cells) -> bool:
         return all(state[cell] in span for cell, span in zip(self.wide, spans, strict=True))

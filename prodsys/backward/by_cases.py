@@ -9,24 +9,24 @@ A subgoal may be only partly dead. So no plan begins at a dead end, and each cas
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from itertools import chain, product
+from itertools import chain
 
 from prodsys.backward.case_regression import converter, regression_space
 from prodsys.backward.confine import Confiner, Constraint
 from prodsys.backward.induction import STEPS, Proofs
 from prodsys.backward.invert import inverted
 from prodsys.backward.lists import WellFormed
-from prodsys.backward.posed import Backward, Reading, barring, goal_states
+from prodsys.backward.posed import Backward, Reading, barring
 from prodsys.backward.subgoals import Subgoals
+from prodsys.backward.whole_states import states_in
 from prodsys.cases import interpreter
-from prodsys.cases.case import Box, Case, TooManyCases, box_of, contains, every, members, set_of, sizes_of
+from prodsys.cases.case import Box, Case, TooManyCases, allowed, box_of, contains, every, members, set_of, sizes_of
 from prodsys.cases.flatten import MOST_CASES, Flattener
 from prodsys.cases.partial import MOST_CODES
 from prodsys.compiler.program import Program
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Model
 from prodsys.ir.terms import Const
-from prodsys.language import limits
 from prodsys.search.space import Opposite, Space
 
 MOST_BITS = 400_000_000  # of all cases together, each the size of a subgoal
@@ -75,7 +75,7 @@ def _backward(
     cases, is_wide = _sound(flattener, is_impossible), max(sizes, default=0) > _WIDE
     if sum(_volume(box, sizes) for box in goal) <= (_FEW_GOALS if is_wide else len(goal)):
         with suppress(TooManyCases):
-            goals = _states(goal, sizes, model)
+            goals = _states(goal, sizes, model, check)
             disjoint = _sound(Flattener(model, check=check), is_impossible) if flattener.overlapped else cases
             inverses = _inverses(model, disjoint, MOST_CASES if is_wide else _LITTLE_LOSS)
             return _over_states(program, goals, disjoint, inverses, _proved(model, cases, check))
@@ -104,7 +104,7 @@ def by_states(program: Program, check: Callable[[], None], *, for_plans: bool = 
     flattener = Flattener(model, check=check)
     sizes, goal = flattener.sizes, Flattener(model, overlap=True, check=check).goal().boxes
     goal = WellFormed(model.variables).boxes(goal)
-    goals, cases = _states(goal, sizes, model), _sound(flattener)
+    goals, cases = _states(goal, sizes, model, check), _sound(flattener)
     invariants = _proved(model, cases, check) if for_plans else model.invariants
     if for_plans and len(goals) > 1:
         whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
@@ -182,15 +182,15 @@ def _volume(box: Box, sizes: Sequence[int]) -> int:
     volume = 1
     for cell, size in enumerate(sizes):
         volume *= box[cell].bit_count() if cell in box else size
-        if volume > limits.STARTS:
+        if volume > MOST_CASES:
             break
     return volume
 
 
-def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model) -> list[Cells]:
-    choices = ([members(box.get(cell, every(size))) for cell, size in enumerate(sizes)] for box in goal)
-    states = goal_states((state for each in choices for state in product(*each)), model)
-    return list(filter(WellFormed(model.variables).holds, states))
+def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model, check: Callable[[], None]) -> list[Cells]:
+    lists = WellFormed(model.variables)
+    sets = ([allowed(box, cell, sizes) for cell in range(len(sizes))] for box in goal)
+    return list(dict.fromkeys(state for each in sets for state in states_in(each, lists, check)))
 
 
 def _alive(flattener: Flattener) -> list[Constraint]:

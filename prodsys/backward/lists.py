@@ -10,7 +10,6 @@ from typing import NamedTuple
 from prodsys.cases.case import Box, Case, every
 from prodsys.ir import build
 from prodsys.ir.build import apply, const
-from prodsys.ir.model import Cells
 from prodsys.ir.terms import Term, Variable
 from prodsys.language.cells import member_cells
 
@@ -32,13 +31,6 @@ class WellFormed:
         ]
         self.lengths = [each.length for each in self._lists]  # cells
         self._by_cell = {cell: each for each in self._lists for cell in (each.length, *each.members)}
-
-    def holds(self, state: Cells) -> bool:
-        return all(
-            (state[cell] == each.nothing) == (offset >= state[each.length])
-            for each in self._lists
-            for offset, cell in enumerate(each.members)
-        )
 
     def boxes(self, boxes: Iterable[Box]) -> list[Box]:
         """The boxes, with all that follows for their lists."""

@@ -1,62 +1,77 @@
 """Residual conditions: what a subgoal asks beyond a set of values for each cell.
 
-A residual is not rewritten as it is regressed. It just remembers the moves that come before it, and is tested in a
-state by making them. A move that writes no cell that the residual reads is not remembered.
+A residual is not rewritten as it is regressed. The move is just put in front of it, and it is tested in a state by
+making its moves. A subgoal shares all the rest with its parent, so it takes the same room however deep it lies.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+from attrs import define
 
 from prodsys.backward.boxes import Boxes, Packed
-from prodsys.cases.outcomes import Outcome
-from prodsys.cases.partial import bounds, known
-from prodsys.cases.regions import Region, region_of
+from prodsys.backward.moves import Moves
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Number
 
-GOAL = -1  # stands for the test that a search begins from, where a move is expected
-_KEPT = 1 << 16  # moves that have been made
 
+class Demand(NamedTuple):
+    """A move has this cost, and what it writes lies in the box."""
 
-class Residual(NamedTuple):
-    """After the moves `first`, `move` applies at this cost, and what it writes lies in the box `gives`."""
-
-    first: tuple[int, ...]
-    move: int
     cost: Number
     gives: Packed
-    reads: frozenset[int]  # every cell that it depends on
-
-    def before(self, move: int, writes: frozenset[int], touches: frozenset[int]) -> "Residual":
-        if writes.isdisjoint(self.reads):
-            return self
-        return self._replace(first=(move, *self.first), reads=self.reads | touches)
 
 
-class Tester:
-    """Tests residuals in whole states. `run` gives the outcome of a move in a region."""
+@define(eq=False)
+class Residual:
+    """The move applies and meets the demand, if there is one, and `then` these hold. Equal residuals are one object."""
 
-    def __init__(self, boxes: Boxes, run: Callable[[int, Region], Outcome]) -> None:
-        self._boxes, self._run = boxes, run
-        self.made = lru_cache(_KEPT)(self._made)
+    move: int
+    demand: Demand | None
+    then: frozenset["Residual"]
+    reads: int  # a bit for every cell that it depends on
+    length: int  # the most moves in a row
 
-    def holds(self, residual: Residual, state: Cells) -> bool:
-        for move in residual.first:
-            if (made := self.made(state, move)) is None:
+    def demands(self) -> Iterator[tuple[tuple[int, ...], Demand]]:
+        """Each with the moves up to and including its own."""
+        pending: list[tuple[tuple[int, ...], Residual]] = [((), self)]
+        while pending:
+            earlier, residual = pending.pop()
+            moves = (*earlier, residual.move)
+            if residual.demand:
+                yield moves, residual.demand
+            pending += [(moves, each) for each in residual.then]
+
+
+All = frozenset[Residual]  # each must hold
+NONE: All = frozenset()
+
+
+class Residuals:
+    """Makes residuals, and tests them in whole states."""
+
+    def __init__(self, moves: Moves, boxes: Boxes) -> None:
+        self._moves, self._boxes = moves, boxes
+        self._known: WeakValueDictionary[Any, Residual] = WeakValueDictionary()
+
+    def of(self, move: int, touches: int, demand: Demand | None, then: All) -> Residual:
+        """`touches` has a bit for each cell that matters to the move."""
+        if (residual := self._known.get(key := (move, demand, then))) is None:
+            reads, length = touches, 0
+            for each in then:
+                reads, length = reads | each.reads, max(length, each.length)
+            residual = self._known[key] = Residual(move, demand, then, reads, length + 1)
+        return residual
+
+    def hold(self, residuals: All, state: Cells) -> bool:
+        pending = [(each, state) for each in residuals]
+        for residual, before in pending:
+            if (made := self._moves.made(before, residual.move)) is None:
                 return False
-            state = made[0]
-        if (made := self.made(state, residual.move)) is None or made[1] != residual.cost:
-            return False
-        return self.is_in(residual.gives, made[0])
-
-    def is_in(self, box: Packed, state: Cells) -> bool:
-        return not self._boxes.bits_of(state) & ~box.bits and self._boxes.in_spans(box.spans, state)
-
-    def _made(self, state: Cells, move: int) -> tuple[Cells, Number] | None:
-        """The new state and the cost, unless the move does not apply."""
-        outcome = self._run(move, region_of(state, self._boxes.sizes))
-        if outcome.region is None:
-            return None
-        child = tuple(known(outcome.writes.get(cell, code)) for cell, code in enumerate(state))
-        return child, bounds(outcome.cost)[0]
+            after, cost = made
+            if (demand := residual.demand) and not (cost == demand.cost and self._boxes.contains(demand.gives, after)):
+                return False
+            for each in residual.then:
+                pending.append((each, after))
+        return True

@@ -1,16 +1,15 @@
 """The spaces that are regressed on demand. They exist on the Python tier only."""
 
 from collections.abc import Callable
-from functools import partial
 from itertools import chain
 from math import inf
 
 from attrs import evolve
 
 from prodsys.backward.boxes import Boxes, Packed
-from prodsys.backward.posed import Backward, Reading, barring, goal_states
+from prodsys.backward.moves import GOAL, Moves
+from prodsys.backward.posed import Asked, Backward, Reading, barring
 from prodsys.backward.regression import Regression, Wanted
-from prodsys.backward.residuals import GOAL
 from prodsys.cases.case import every, set_of
 from prodsys.cases.regions import Codes, all_codes, hull, listed
 from prodsys.compiler.program import Program
@@ -45,6 +44,11 @@ def of_subgoals(model: Model, check: Callable[[], None]) -> Backward:
         cells = zip(found, regression.attainable.values(), boxes.sizes, strict=True)
         return [all_codes(size) if hull(codes, possible) == codes else codes for codes, possible, size in cells]
 
+    def asked(wanted: Wanted) -> list[Asked]:
+        demands = [each for residual in wanted.residuals for each in residual.demands()]
+        demands.sort(key=lambda each: (each[0][:-1], each[0][-1], each[1].cost))
+        return [Asked(moves, cost, sets(gives)) for moves, (cost, gives) in demands]
+
     unhurried = Regression(model, lambda: None)  # for what follows a search, which a limit may have ended
     reading = Reading(
         boxes.subgoals,
@@ -53,9 +57,9 @@ def of_subgoals(model: Model, check: Callable[[], None]) -> Backward:
         lambda wanted: sets(wanted.box),
         regression.attainable,
         lambda wanted: wanted.box.bits,
-        lambda wanted: [(each, sets(each.gives)) for each in sorted(wanted.residuals, key=lambda each: each[:3])],
+        asked,
     )
-    return Backward(space, partial(_step, unhurried), regression.starts, (), reading)
+    return Backward(space, unhurried.moves.step, regression.starts, (), reading)
 
 
 def of_states(program: Program, check: Callable[[], None], *, for_plans: bool) -> Backward:
@@ -63,7 +67,7 @@ def of_states(program: Program, check: Callable[[], None], *, for_plans: bool) -
     model = evolve(program.model, deadends=())
     regression = Regression(model, check, strict=True, from_anywhere=not for_plans)
     boxes = (each.box for each in regression.subgoals(GOAL, inf))
-    goals = goal_states(chain.from_iterable(map(regression.states, boxes)), model)
+    goals = list(chain.from_iterable(map(regression.states, boxes)))
     final = frozenset(goals if for_plans and not model.has_gains else ())  # a plan goes on from none of these
 
     def predecessors(state: Cells) -> list[Arc]:
@@ -73,12 +77,7 @@ def of_states(program: Program, check: Callable[[], None], *, for_plans: bool) -
     is_start: Function[object] = Function.plain(frozenset(model.starts).__contains__)
     is_barred = barring(program, invariants)
     space = Space(goals, Function.plain(predecessors), is_start, is_barred, has_gains=model.has_gains)
-    return Backward(space, partial(_step, Regression(model, lambda: None)), model.starts, invariants)
-
-
-def _step(regression: Regression, state: Cells, move: int) -> Cells | None:
-    made = regression.tester.made(state, move)
-    return made[0] if made else None
+    return Backward(space, Moves(model, lambda: None).step, model.starts, invariants)
 
 
 def _outline(boxes: Boxes, box: Packed) -> int:

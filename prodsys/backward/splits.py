@@ -73,6 +73,10 @@ class Splits:
         self.applies = outcome.region is not None
         self.writes = frozenset(outcome.writes)
         self.touches = frozenset(reads | self.writes)  # the only cells that matter to it
+        self.size = 0  # parts in its tree
+
+    def forget(self) -> None:
+        self._root.pieces, self.size = {}, 0
 
     def origins(self, wanted: Packed, most: float, only_new: bool = False) -> list[Origin]:
         """Disjoint and exact, if that takes no more than about `most` parts.
@@ -113,7 +117,7 @@ class Splits:
         if (groups := part.pieces.get(id(cause))) is None:
             regions = split(part.region, cause, self._boxes.sizes)
             packed = zip(regions, map(self._boxes.packed, regions), strict=True)
-            after, written = part.after, part.written
+            after, written, self.size = part.after, part.written, self.size + len(regions)
             parts = [_Part(each, box, (box.bits | written) & after, box.bits & written) for each, box in packed]
             groups = part.pieces[id(cause)] = [_Group(parts[n : n + _GROUP]) for n in range(0, len(parts), _GROUP)]
         anything, spare = self._boxes.subgoals.anything, self._boxes.subgoals.spare

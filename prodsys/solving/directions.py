@@ -1,6 +1,5 @@
 """Posing a rule file to be searched backward, or from both ends."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import filterfalse
@@ -12,10 +11,10 @@ from attrs import evolve
 from prodsys import spaces
 from prodsys.backward import inverse
 from prodsys.backward.fallbacks import least_estimate
-from prodsys.backward.posed import Backward, Reading
-from prodsys.backward.residuals import GOAL, Residual
+from prodsys.backward.moves import GOAL
+from prodsys.backward.posed import Asked, Backward, Reading
 from prodsys.cases.describe import lacking
-from prodsys.cases.regions import Codes, listed
+from prodsys.cases.regions import listed
 from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Const, Read, Where
@@ -49,6 +48,7 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
     estimate, notes = _estimate(rules, back, heuristic)
     backward_space, reading = evolve(back.space, heuristic=estimate), back.reading
     posed = forward._replace(state=partial(_shown, rules, reading), notes=(*notes, *_unproved(rules, back)))
+    posed = posed._replace(is_on_demand=back.is_on_demand)
     if direction == "both":
         opposite = reading.opposite(backward_space) if reading else Opposite(backward_space)
         return posed._replace(
@@ -73,7 +73,7 @@ def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:
     if rules.kind != PATH:
         raise InputError(f"`--direction backward` does not apply to {rules.kind}")
     forward, back = formulation.forward(rules), _derived(rules, inverse.EVERY_STATE, monitor)
-    return forward._replace(space=back.space) if back else forward
+    return forward._replace(space=back.space, is_on_demand=back.is_on_demand) if back else forward
 
 
 def from_both_ends(chosen: Strategy, given: dict[str, Any], posed: Formulation) -> Strategy:
@@ -173,7 +173,7 @@ def _shown(rules: RuleSet, reading: Reading | None, state: State) -> Any:
     if reading is None or type(state) is tuple:
         return rules.state(state)
     sets = reading.sets(state)
-    residuals = [_residual(rules, *each) for each in reading.residuals(state)]
+    residuals = [_residual(rules, each) for each in reading.residuals(state)]
     if not residuals and all(len(listed(codes)) == 1 for codes in sets):
         return rules.state(tuple(listed(codes)[0] for codes in sets))
     condition = rules._condition(sets)
@@ -181,16 +181,15 @@ def _shown(rules: RuleSet, reading: Reading | None, state: State) -> Any:
     return Subgoal(" and ".join(conjuncts), lacking(sets, reading.attainable, rules.model.variables))
 
 
-def _residual(rules: RuleSet, residual: Residual, gives: Sequence[Codes]) -> str:
-    text = "the goal holds"
-    if residual.move != GOAL:
-        model, condition = rules.model, rules._condition(gives)
-        text = f"{rules.file.move_name(residual.move)} {'applies' if condition == 'true' else f'gives {condition}'}"
-        if not isinstance(model.instance(residual.move)[0].cost, Const):
-            amount = as_number(Fraction(residual.cost) / model.scale)
+def _residual(rules: RuleSet, asked: Asked) -> str:
+    text, (*first, move) = "the goal holds", asked.moves
+    if move != GOAL:
+        model, condition = rules.model, rules._condition(asked.gives)
+        text = f"{rules.file.move_name(move)} {'applies' if condition == 'true' else f'gives {condition}'}"
+        if not isinstance(model.instance(move)[0].cost, Const):
+            amount = as_number(Fraction(asked.cost) / model.scale)
             text += f" for a gain of {-amount}" if model.has_gains else f" at a cost of {amount}"
-    after = f" after {', '.join(map(rules.file.move_name, residual.first))}" if residual.first else ""
-    return f"({text}{after})"
+    return f"({text} after {', '.join(map(rules.file.move_name, first))})" if first else f"({text})"
 
 
 def _plan(rules: RuleSet, back: Backward, start: Cells, moves: tuple[int, ...]) -> Plan:

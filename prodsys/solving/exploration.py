@@ -41,7 +41,7 @@ def _pose(source: RuleSet | Problem[Any], direction: str, monitor: Monitor) -> F
 
 def _enumerated(posed: Formulation, options: Options, direction: str, engine: str, monitor: Monitor) -> Exploration:
     with posed.explaining():
-        outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, engine)
+        outcome, context, counters, seconds = run(enumerate_states, posed.space, options, monitor, posed.engine(engine))
     return Exploration(
         status="ok" if outcome == SOLVED else "incomplete",
         reason=None if outcome == SOLVED else "bound" if outcome == CUTOFF else monitor.reason,
@@ -50,7 +50,7 @@ def _enumerated(posed: Formulation, options: Options, direction: str, engine: st
         goals=context["census"].goals if seconds else 0,
         layers=tuple(context["census"].layers()) if seconds else (),
         direction=direction,
-        notes=posed.notes,
+        notes=posed.notes_on(engine),
         engine=context.tier,
         seconds=round(seconds, 6),
         expanded=counters.expanded,

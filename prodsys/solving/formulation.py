@@ -32,6 +32,15 @@ class Formulation(NamedTuple):
     conclude: Callable[[Result, Findings], Result] | None = None  # adds an answer that is not a path
     direction: str = "forward"
     is_all_reached: bool = False  # backward, whether the nodes that no start leads to have been left out
+    is_on_demand: bool = False  # whether moves are regressed as the search goes, which only Python can do
+
+    def engine(self, wanted: str) -> str:
+        return "python" if self.is_on_demand else wanted
+
+    def notes_on(self, engine: str) -> tuple[str, ...]:
+        """Its notes, with one on a tier that was asked for in vain."""
+        note = "These rules are regressed as the search goes, which has no machine code, so it ran on the Python tier."
+        return (*self.notes, note) if self.is_on_demand and engine == "native" else self.notes
 
     def trail(self, path: Solution) -> Plan:
         return Plan(tuple(map(self.move, path.moves)), tuple(map(self.state, path.states)), None)

@@ -85,6 +85,5 @@ def _moves_from(wanted: "Wanted", onward: "dict[Wanted, tuple[int, Wanted] | Non
 
 def _after(regression: "Regression", state: Cells, moves: Iterable[int]) -> Cells:
     for move in moves:
-        if made := regression.tester.made(state, move):
-            state = made[0]
+        state = regression.moves.step(state, move) or state
     return state

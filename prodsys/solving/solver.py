@@ -89,7 +89,7 @@ class Solver:
             result = Portfolio(cast("Task", searched), self._pose, self._search, self.monitor).solve()
         elif self.heuristic != "auto" or "auto" in rules.heuristics:
             posed = self._pose(searched, heuristics.resolve(searched, self.heuristic, self.monitor))
-            is_slow = self.direction == "backward" and not (posed.space.has_native or posed.space.has_gains)
+            is_slow = self.direction == "backward" and posed.is_on_demand and not posed.space.has_gains
             blind = BLIND_REGRESSIONS if is_slow else BLIND_EXPANSIONS
             result = self._search(posed, blind if self._may_derive_heuristic(rules) else UNBOUNDED)
         if result is None or is_unfinished(result):
@@ -127,7 +127,7 @@ class Solver:
 
     def _search(self, posed: Formulation, expansions: int = UNBOUNDED, use_symmetry: bool = True) -> Result:
         """Run a strategy once, for at most so many expansions."""
-        strategy, trace = self._strategy_for(posed), self._trace
+        strategy, trace, engine = self._strategy_for(posed), self._trace, posed.engine(self.engine)
         try:
             reduced = self._up_to_symmetry(posed, strategy) if use_symmetry else posed
             run_on = partial(search, strategy, reduced.space, self.options, self.monitor, expansions=expansions)
@@ -135,10 +135,10 @@ class Solver:
                 if self.tracing and trace is None:
                     from prodsys.solving.tracing import traced
 
-                    found, trace = traced(run_on, reduced, strategy, self.monitor, self.engine, *self.tracing)
+                    found, trace = traced(run_on, reduced, strategy, self.monitor, engine, *self.tracing)
                     trace.rules = self.rules
                 else:
-                    found = run_on(engine=self.engine)
+                    found = run_on(engine=engine)
                 if self.rules and reduced.space.has_gains and found.run.outcome == LOOP and found.trail:
                     from prodsys.solving.gains import gaining_cycle
 
@@ -177,10 +177,7 @@ class Solver:
             note = "With gains no meeting proves a plan the best, so only the forward side was searched."
             return posed._replace(notes=(*posed.notes, note))
         posed = directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
-        backward = posed.space.opposite.space if posed.space.opposite else posed.space
-        if self.engine == "native" and backward.successors.native is None:
-            raise InputError("these rules are regressed on demand, which runs on the Python tier only")
-        return posed
+        return posed._replace(notes=posed.notes_on(self.engine))
 
     def _strategy_for(self, posed: Formulation) -> Strategy:
         given, options = self.given, self.options

@@ -140,6 +140,32 @@ def test_only_states_at_rest_are_explored():
 
 
 @ways
-def test_the_native_tier_is_refused_with_the_reason(direction):
-    with pytest.raises(InputError, match="regressed on demand"):
-        solve(loads(GAINING), direction=direction, strategy="bfs", engine="native")
+def test_the_native_tier_may_be_asked_for(direction):
+    result = solve(loads(GAINING), direction=direction, strategy="bfs", engine="native")
+    assert (result.gain, result.engine) == (2, "python")
+    assert any("ran on the Python tier" in note for note in result.notes)
+    assert explore(loads(GAINING), direction="backward", engine="native").states == 5
+
+
+@pytest.mark.parametrize("rest", ["", "auto rule STOP when on and x == 0 then x := 1"])
+def test_any_number_of_goal_states_is_listed(rest):
+    text = (
+        f"state x: 0..120000 state on: bool rule ON when x == 7 then on := true {rest} start x = 7, on = false goal on"
+    )
+    assert explore(loads(text), direction="backward", engine="python").layers == (120_001 - bool(rest), 1)
+
+
+def test_goal_states_that_no_memory_could_hold_are_not_begun():
+    rules = loads("state bit[1..70]: bool rule SET(i: 1..70) then bit[i] := true start bit = false goal bit[1]")
+    assert explore(rules, direction="backward").reason == "memory"
+
+
+def test_a_subgoal_shares_its_residuals_with_its_parent():
+    rules = loads(CHECKSUM.replace("digit[i] := 0", "digit[i] := (digit[i] + 1) % 10"))
+    back = regression.Regression(rules.model, lambda: None)
+    wanted = back.subgoals()[0]
+    for _ in range(30):
+        parent, wanted = wanted, back.regress(wanted)[0][1]
+        (residual,) = wanted.residuals
+        assert residual.then == parent.residuals
+    assert len(list(residual.demands())) == 30
