@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
-from prodsys.analysis.findings import Found, false_goals, findings
-from prodsys.analysis.survey import Reach, Survey
+from prodsys.analysis.findings import false_goals, findings
+from prodsys.analysis.inspection import Found
+from prodsys.analysis.survey import Survey
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Limits, Monitor
@@ -24,7 +25,7 @@ def advice(rules: RuleSet) -> tuple[str, ...]:
         return (*map(_line, islice(false_goals(rules), _MOST_LINES)), "`prodsys check` looks for the cause.")
     with Monitor(Limits(_MOST_SECONDS)) as monitor:
         survey = Survey(rules, monitor, thorough=False)
-        survey.explore(Reach(min(_MOST_STATES, _MOST_WORK // (work_per_state + 1))))
+        survey.explore(min(_MOST_STATES, _MOST_WORK // (work_per_state + 1)))
     unmet = [part for part, ladder in enumerate(survey.conjuncts) if ladder.open] or range(len(model.goal))
     suspects = _rules_that_matter(rules, unmet) if rules.kind == PATH else None
     found = islice(findings(survey, suspects, is_unsolvable=True), _MOST_LINES)

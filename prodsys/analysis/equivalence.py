@@ -18,6 +18,8 @@ from prodsys.language.start_values import cells_with
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR
 from prodsys.search.monitor import Monitor
+from prodsys.search.solutions import Links, path_by
+from prodsys.search.space import Solution
 
 _MOST_LISTED = 1 << 16  # values of a type. States with a larger one are always translated
 
@@ -27,8 +29,7 @@ Move = tuple[int, str, Sequence[Cells], float]  # its number, its kind, where it
 class Mismatch(NamedTuple):
     kind: str  # problem, start, deadend, goal, player, payoff, missing move, extra move, cost or mistake
     diagnostic: Diagnostic
-    states: Sequence[Cells] = ()  # a shortest path through the reference, to where it shows
-    moves: Sequence[int] = ()
+    path: Solution = Solution((), ())  # a shortest one through the reference, to where it shows
 
 
 class _Side:
@@ -72,7 +73,7 @@ class Comparer:
         _check_variables(rules, reference)
         self._own, self._reference = _Side(rules), _Side(reference)
         self._translated = _translation(rules, reference)
-        self._parents: dict[Cells | None, tuple[Cells | None, int]] = {}  # by the reference's states
+        self._parents: Links = {}  # by the reference's states
         self._pairs: list[tuple[Cells, Cells]] = []  # each state in the file's codes, and in the reference's
         self.compared = 0
 
@@ -95,7 +96,7 @@ class Comparer:
                 mismatch = Mismatch("mistake", self._own.rules.file.explain_mistake(own).diagnostics[0])
             self.compared += 1
             if mismatch:
-                return self._located(mismatch, state)
+                return mismatch._replace(path=path_by(self._parents, state))
         return None
 
     def _in_starts(self) -> Mismatch | None:
@@ -110,7 +111,7 @@ class Comparer:
         for state in reference.model.starts:
             if state not in starts:
                 return Mismatch("start", Diagnostic(f"it lacks the start {self._reference.describe(state)}"))
-            self._parents[state] = None, 0
+            self._parents[state] = None
             self._pairs.append((starts[state], state))
         return None
 
@@ -136,7 +137,7 @@ class Comparer:
     def _in_moves(self, own: Cells, state: Cells, moves: Sequence[Move]) -> Mismatch | None:
         """If they agree, the new states are queued."""
         own_moves, translated = self._own.moves(own), self._translated
-        if len(moves) != len(own_moves) or translated is not _same or any(map(_differ, moves, own_moves)):
+        if translated is not _same or [each[1:] for each in moves] != [each[1:] for each in own_moves]:
             wanted = {_effect(move, _same): move for move in moves}
             found = {_effect(move, translated): move for move in own_moves}
             if wanted.keys() != found.keys():
@@ -167,19 +168,8 @@ class Comparer:
 
     def _about(self, kind: str, move: Move, words: str) -> Mismatch:
         rules = self._own.rules
-        span = rules.model.instance(move[0])[0].span
+        span = rules.model.rule_of(move[0]).span
         return Mismatch(kind, Diagnostic(f"`{rules.file.move_name(move[0])}` {words}", span))
-
-    def _located(self, mismatch: Mismatch, state: Cells) -> Mismatch:
-        states, moves = [state], []
-        while (link := self._parents[states[-1]])[0] is not None:
-            states.append(link[0])
-            moves.append(link[1])
-        return mismatch._replace(states=states[::-1], moves=moves[::-1])
-
-
-def _differ(move: Move, other: Move) -> bool:
-    return move[1:] != other[1:]
 
 
 def _effect(move: Move, translated: Callable[[Cells], Cells]) -> tuple[Any, ...]:

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Container, Iterator
 from operator import eq
-from typing import NamedTuple
 
 from prodsys.analysis import questions
+from prodsys.analysis.inspection import Found
 from prodsys.analysis.survey import Ladder, Survey
 from prodsys.errors import Diagnostic, InputError, Span, plural
 from prodsys.ir import build
@@ -23,18 +23,9 @@ _QUOTED = 60  # characters of a condition
 _MOST_RECOUNTED = 3_000  # states that must all hold the same values, if moves are said only to rearrange them
 
 
-class Found(NamedTuple):
-    kind: str
-    severity: str  # "error", "warning" or "note"
-    diagnostic: Diagnostic
-    state: Cells | None = None  # where it shows
-
-
 def findings(survey: Survey, suspects: Container[str] | None = None, is_unsolvable: bool = False) -> Iterator[Found]:
     """Errors, then the goal, then the rules that never fire: all of them, or only the `suspects`."""
-    for kind, diagnostic, state in survey.faults:
-        notes = tuple(note for note in diagnostic.notes if not note.startswith("state: "))
-        yield Found(kind, "error", diagnostic._replace(notes=notes), state)
+    yield from survey.inspector.faults
     if not survey.inspector.states:
         for start in survey.inspector.deadends[:1]:
             if why := survey.file.deadend(start):
@@ -73,8 +64,7 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
     heading, conditions = _first_line(rule.span), questions.preconditions(rule)
     if empty := next((each for each in rule.parameters if not each.codes), None):
         message = f"the rule `{rule.name}` never fires: the type of `{empty.local.name}` is empty"
-        return Found("rule", "warning", Diagnostic(message, heading))
-    if ladder is None:
+    if empty or ladder is None:
         return Found("rule", "warning", Diagnostic(message, heading))
     if ladder.height == len(conditions):
         span, cause = heading, f"{'where its preconditions hold, ' if conditions else ''}its effects change nothing"
@@ -86,12 +76,13 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
             f"`{span.excerpt(_QUOTED)}` is false{' wherever the preconditions before it hold' if ladder.height else ''}"
         )
     state = ladder.witness or survey.inspector.states[0]
+    diagnostic = Diagnostic(f"{message}: {cause}", span, hint)
     miss = nearest_miss(survey.file, rule, state, ladder.height) if with_example else None
     if miss is None or not miss[1].notes:
-        return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint))
+        return Found("rule", "warning", diagnostic)
     instance = f"for `{survey.file.move_name(miss[0])}` " if rule.parameters else ""
     notes = (f"for example, {instance}in the state below:", *miss[1].notes)
-    return Found("rule", "warning", Diagnostic(f"{message}: {cause}", span, hint, notes), state)
+    return Found("rule", "warning", diagnostic._replace(notes=notes), state)
 
 
 def nearest_miss(
@@ -132,7 +123,7 @@ def _goal(survey: Survey, is_unsolvable: bool) -> Iterator[Found]:
     model, ladder, inspector = survey.model, survey.goal, survey.inspector
     is_optional = model.game is not None or any(rule.kind != "then" for rule in model.rules)
     is_absent = not model.has_goal or (is_optional and build.all_of(model.goal) == build.FALSE)
-    if is_absent or not ladder.open or inspector.has_gaps or inspector.is_faulty("goal"):
+    if is_absent or not ladder.open or inspector.has_gaps or "goal" in inspector.reported:
         return
     unmet = [part for part, each in enumerate(survey.conjuncts) if each.open]
     unmet = [part for part in unmet if part == unmet[0] or not model.goal[part].term.may_fail]

@@ -7,7 +7,7 @@ shows where a rule or a goal is stopped.
 from collections.abc import Iterable, Iterator, Sequence
 
 from prodsys.ir import build
-from prodsys.ir.effects import Heads, follow, somewhere
+from prodsys.ir.effects import Heads, follow, somewhere, terms_of
 from prodsys.ir.model import Assign, Bind, Branch, Condition, Each, Effect, Model, Rule, When
 from prodsys.ir.terms import Term
 
@@ -17,6 +17,11 @@ MOST_BITS = 52  # what a float carries exactly
 
 def preconditions(rule: Rule) -> list[Condition]:
     return [step for step in rule.steps if isinstance(step, Condition)]
+
+
+def can_ask_about(rule: Rule) -> bool:
+    """A rule whose first step always fails cannot be run. PDDL has such rules, which only number the moves."""
+    return rule.size <= MOST_INSTANCES and terms_of(rule.steps[:1]) != [build.FAIL]
 
 
 def rule_ladder(rule: Rule) -> list[Term]:

@@ -6,6 +6,8 @@ from random import Random
 from attrs import evolve
 
 from prodsys.analysis.state_graph import StateGraph, state_graph
+from prodsys.ir.model import Cells
+from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import STRATEGIES
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -13,6 +15,14 @@ from prodsys.search.run import search
 from prodsys.search.space import Function, Space, State
 
 _WALKS, _STEPS = 20, 100
+
+
+def stated_goals(rules: RuleSet) -> list[Cells]:
+    """The goal state, if the goal gives every cell a value and that state is at rest."""
+    cells = tuple(code for code in rules.model.goal_codes if code is not None)
+    if len(cells) < len(rules.model.goal_codes) or not rules.space.is_goal.python()(cells):
+        return []
+    return [] if rules.model.automatic and rules.program.automatic().python()(cells) else [cells]
 
 
 def walk(space: Space, state: State, steps: int, chance: Random) -> list[State]:

@@ -33,6 +33,7 @@ from prodsys.search.tiers import NativePolicy
 
 Numbers = NDArray[np.float64]
 
+MOST_STATES = 100_000_000  # with their arcs, what 32-bit numbers can index
 ARCS_PER_STATE = 12  # a limit on states also limits arcs, to this many times as many
 _NONE = -1
 _MOST_SWEEPS = 200  # with gains: how often a node may be taken, on average
@@ -41,10 +42,6 @@ _BATCH = 1 << 12  # the most states between two looks at the limits
 
 class NativeArcs(Record):
     memory: Memory
-    most: int  # states
-    partial: bool  # whether distances are wanted even if the space has more
-    in_moves: bool  # whether every arc counts as 1
-    has_gains: bool
     count: int
     room: int
     tails: Ints32
@@ -54,6 +51,9 @@ class NativeArcs(Record):
     last: Ints32  # for each node, the last arc into it
     goals: Bytes
     distances: Floats
+
+    def __init__(self, context: Context) -> None:
+        self.memory = context["meter"].memory
 
     def add(self, tail: int, head: int, cost: float) -> None:
         if self.count == self.room:
@@ -77,8 +77,8 @@ class NativeArcs(Record):
 
 
 class Arcs:
-    def __init__(self, most: int, partial: bool, in_moves: bool, has_gains: bool) -> None:
-        self.most, self.partial, self.in_moves, self.has_gains, self.count = most, partial, in_moves, has_gains, 0
+    def __init__(self, context: Context) -> None:
+        self.count = 0
         self.tails, self.heads, self.costs = array("i"), array("i"), array("d")
 
     def add(self, tail: int, head: int, cost: float) -> None:
@@ -92,26 +92,28 @@ class Arcs:
         self.goals, self.distances = array("B", [0]) * nodes, array("d", [0]) * nodes
 
 
-def _list_and_measure(graph: Graph, frontier: Frontier, arcs: Arcs, meter: Meter) -> Outcome:
+def _list_and_measure(
+    graph: Graph, frontier: Frontier, arcs: Arcs, meter: Meter, *, most: int, partly: bool, in_moves: bool, gains: bool
+) -> Outcome:
     graph.starts()
     node = 0
-    while node < meter.stored <= arcs.most and arcs.count <= ARCS_PER_STATE * arcs.most:
+    while node < meter.stored <= most and arcs.count <= ARCS_PER_STATE * most:
         for child, cost in graph.successors(node):
-            arcs.add(node, child, 1.0 if arcs.in_moves else cost)
+            arcs.add(node, child, 1.0 if in_moves else cost)
         node += 1
     outcome = SOLVED if node == meter.stored else CUTOFF
-    if (outcome == SOLVED or arcs.partial) and not _measure_backward(graph, frontier, arcs, meter.stored):
+    if (outcome == SOLVED or partly) and not _measure_backward(graph, frontier, arcs, meter.stored, gains):
         return CUTOFF
     return outcome
 
 
-def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int) -> bool:
+def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int, has_gains: bool) -> bool:
     """False if it gave up. With gains, each sweep goes from the last node to the first."""
     arcs.close(nodes)
     for node in range(nodes):
         arcs.last[node], arcs.goals[node] = _NONE, graph.is_goal(node)
         arcs.distances[node] = 0.0 if arcs.goals[node] else inf
-        frontier.push(node, arcs.distances[node] - (node if arcs.has_gains else 0))
+        frontier.push(node, arcs.distances[node] - (node if has_gains else 0))
     for arc in range(arcs.count):
         arcs.before[arc], arcs.last[arcs.heads[arc]] = arcs.last[arcs.heads[arc]], arc
     for _ in range(_MOST_SWEEPS * nodes + 1):
@@ -125,23 +127,12 @@ def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int) 
             if distance < arcs.distances[tail]:
                 arcs.distances[tail] = distance
                 turn = priority + node - tail + (0 if tail < node else nodes)  # in this sweep, or in the next
-                frontier.push(tail, turn if arcs.has_gains else distance)
+                frontier.push(tail, turn if has_gains else distance)
             arc = arcs.before[arc]
     return False
 
 
-class _Charting(Context):
-    def __init__(self, settings: dict[str, Any], *rest: Any) -> None:
-        super().__init__(*rest)
-        self.settings = settings
-
-    def make(self, name: str) -> Any:
-        if name != "arcs":
-            return super().make(name)
-        if self.tier == "native":
-            return NativeArcs(memory=self["meter"].memory, **self.settings)
-        return Arcs(**self.settings)
-
+class _WithArcs(Context):
     def kind(self, name: str) -> Any:
         if name != "arcs":
             return super().kind(name)
@@ -158,6 +149,11 @@ class StateGraph:
         self.tails, self.heads, self.costs = (_view(each, arcs.count) for each in (arcs.tails, arcs.heads, arcs.costs))
         self.goals: NDArray[np.bool_] = _view(arcs.goals, self.size).view(bool)
         self.distances: Numbers = _view(arcs.distances, self.size)
+
+    @property
+    def doomed(self) -> int:
+        """How many states lead to no goal."""
+        return int((self.distances == inf).sum())
 
     @property
     def farthest(self) -> float | None:
@@ -227,12 +223,13 @@ def _view(items: "Pointer[Any] | array[Any]", count: int) -> NDArray[Any]:
 def state_graph(
     space: Space, monitor: Monitor, engine: str, most: int, partly: bool = False, in_moves: bool = False
 ) -> StateGraph | None:
-    """None if the space has more than `most` states, unless a part will do. Raises `Stopped` at a limit."""
-    settings = {"most": most, "partial": partly, "in_moves": in_moves, "has_gains": space.has_gains and not in_moves}
-    monitor.job = "measuring distances"
-    outcome, context, *_ = run(
-        _list_and_measure, space, Options(), monitor, engine, make_context=partial(_Charting, settings)
-    )
+    """None if the space has more than `most` states, unless a part will do. Raises `Stopped` at a limit.
+
+    `in_moves` counts every arc as 1.
+    """
+    settings = {"most": most, "partly": partly, "in_moves": in_moves, "gains": space.has_gains and not in_moves}
+    options, monitor.job = Options(param=tuple(settings.items())), "measuring distances"
+    outcome, context, *_ = run(_list_and_measure, space, options, monitor, engine, make_context=_WithArcs)
     if outcome is None:
         raise Stopped
     return StateGraph(context) if outcome == SOLVED or partly else None

@@ -11,7 +11,6 @@ from contextlib import suppress
 from functools import cache, partial
 from math import inf
 from time import perf_counter
-from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -19,21 +18,20 @@ from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
 from prodsys.cases.case import TooManyCases
 from prodsys.compiler.program import Program
-from prodsys.errors import Diagnostic, Mistake
+from prodsys.errors import Mistake
 from prodsys.ir import build
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.terms import Term
 from prodsys.ruleset import RuleSet
-from prodsys.search.context import Context
+from prodsys.search.context import Context, containers_of
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import Options
+from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import CUTOFF, SOLVED, Outcome, Stopped
 from prodsys.search.python.lists import Stack
 from prodsys.search.python.tree import Tree
 from prodsys.search.run import run
 from prodsys.search.solutions import path_to
-from prodsys.search.space import Solution
 from prodsys.search.tiers import PATIENCE, can_go_native
 from prodsys.spaces import generated
 
@@ -62,14 +60,6 @@ class Ladder:
                         return
 
 
-class Reach(NamedTuple):
-    """How far to go."""
-
-    states: int  # found, which is more than are inspected
-    seconds: float = inf  # in Python
-    engine: str = "python"
-
-
 class Survey:
     def __init__(self, rules: RuleSet, monitor: Monitor, thorough: bool) -> None:
         """A survey that is not `thorough` leaves out what cannot explain the lack of a plan."""
@@ -94,33 +84,25 @@ class Survey:
         """The rules that have not fired, each with its ladder unless it has too many instances for one."""
         idle: dict[Rule, Ladder | None] = {}
         for rule in self.inspector.unused_rules():
-            can_ask = rule.size <= questions.MOST_INSTANCES and not self.file.is_ground
-            if rule not in self._rules and can_ask:
+            if rule not in self._rules and questions.can_ask_about(rule):
                 self._rules[rule] = Ladder(self._program, questions.rule_ladder(rule))
             if (ladder := self._rules.get(rule)) is None or ladder.open:
                 idle[rule] = ladder
         return idle
 
-    def path(self, state: Cells) -> Solution:
-        return self.inspector.path(state)
-
-    @property
-    def faults(self) -> list[tuple[str, Diagnostic, Cells]]:
-        return self.inspector.faults
-
-    def explore(self, reach: Reach) -> None:
-        """At one of the monitor's limits, what was learnt is kept."""
+    def explore(self, most: int, seconds: float = inf, engine: str = "python") -> None:
+        """Until `most` states are found, or Python has worked for `seconds`. At a limit, what was learnt is kept."""
         began = perf_counter()
-        if reach.engine == "auto" and not can_go_native(self._monitor):
-            reach = reach._replace(engine="python")
+        if engine == "auto" and not can_go_native(self._monitor):
+            engine = "python"
         with suppress(Stopped):
-            self._walk(reach.states, began + {"python": reach.seconds, "auto": PATIENCE, "native": 0}[reach.engine])
-            if self.inspector.is_finished(self.seen) or len(self.inspector.states) > reach.states:
+            self._walk(most, began + {"python": seconds, "auto": PATIENCE, "native": 0}[engine])
+            if engine == "python" or self.inspector.is_finished(self.seen) or len(self.inspector.states) > most:
                 return
-            if reach.engine != "python" and (asked := self._native_questions(reach.engine)) is not None:
-                self._sweep(asked, reach.states)
-            elif reach.engine != "python":
-                self._walk(reach.states, began + reach.seconds)
+            if (asked := self._native_questions(engine)) is not None:
+                self._sweep(asked, most)
+            else:
+                self._walk(most, began + seconds)
 
     def _walk(self, most: int, deadline: float) -> None:
         states, monitor = self.inspector.states, self._monitor
@@ -154,32 +136,26 @@ class Survey:
         asked += [build.connect("and", [is_live, rung]) for each in idle.values() if each for rung in each.open]
         asked = list(dict.fromkeys([*asked, questions.broken(model.invariants)]))
         is_large = engine == "auto" and self._program.size > _LARGEST_PROGRAM
-        hopeless = self.faults or None in idle.values() or len(asked) > questions.MOST_BITS or is_large
+        hopeless = self.inspector.faults or None in idle.values() or len(asked) > questions.MOST_BITS or is_large
         return None if hopeless or not self._space.has_native else asked
 
     def _sweep(self, asked: list[Term], most: int) -> None:
-        program, contexts = self._program, list[Context]()
+        program, options = self._program, Options(width=most)
         is_over = build.all_of(self.model.goal) if self.model.game else build.FALSE
         space = evolve(
             self._space,
             is_goal=generated(partial(program.condition, is_over, "is_over")),
             heuristic=generated(partial(program.number, questions.bits(self.model, asked), "answers")),
         )
-
-        def remembered(*arguments: Any) -> Context:
-            contexts.append(Context(*arguments))
-            return contexts[-1]
-
+        context = Context("native", space, options, self._monitor, containers_of(_stack_new_answers))
         self._monitor.spent -= self.seen  # it begins again
         outcome: Outcome | None = None
-        with suppress(Mistake):
-            options = Options(width=most)
-            outcome = run(_stack_new_answers, space, options, self._monitor, "native", make_context=remembered).outcome
-        made = contexts[-1].made
-        if self._monitor.phase == "compiling" or not (nodes := made["stack"].listed()):
+        with suppress(Mistake):  # the state is on the stack, and is inspected below
+            outcome = run(_stack_new_answers, space, options, self._monitor, "native", UNBOUNDED, lambda *_: context)[0]
+        if self._monitor.phase == "compiling" or not (nodes := context["stack"].listed()):
             return
         for node in nodes:
-            state = self.inspector.adopt(path_to(node, made["tree"], space))
+            state = self.inspector.adopt(path_to(node, context["tree"], space))
             self.inspector.inspect(state)
             self._climb([state])
         self.seen, self.whole, self.tier = max(self.seen, nodes[-1] + 1), outcome == SOLVED, "native"

@@ -13,12 +13,12 @@ from prodsys.search.catalog import PATH
 from prodsys.search.monitor import Limits, Monitor
 from prodsys.search.outcomes import Stopped
 from prodsys.solving import formulation
-from prodsys.solving.audit import MAX_STATES, stated_goals
 
 if TYPE_CHECKING:
     from prodsys.analysis.state_graph import StateGraph
 
 PICKS = ("random", "spread")
+MAX_STATES = 2_000_000  # that are listed; in a larger space, starts are found by walking
 _TRIES = 40  # walks in a row that give no new start
 
 
@@ -70,7 +70,7 @@ def at_depth(graph: "StateGraph", depth: int) -> list[Cells]:
 
 def by_walking(rules: RuleSet, depth: int, random: Random, engine: str, limits: Limits) -> Iterator[Cells]:
     """Walk at random, find a shortest plan from there, and take the state that is `depth` moves from its end."""
-    from prodsys.analysis.sample import walk
+    from prodsys.analysis.sample import stated_goals, walk
 
     shortest = _shortest_plan(rules, engine, limits)
     origins: Sequence[Cells] = stated_goals(rules) or shortest(rules.model.starts[0])[-1:] or rules.model.starts
@@ -96,7 +96,7 @@ def by_walking(rules: RuleSet, depth: int, random: Random, engine: str, limits: 
 
 def scrambled(rules: RuleSet, steps: int, random: Random, engine: str, limits: Limits) -> Iterator[Cells]:
     """The ends of random walks from the goal or, where that gives none, from a start. Each has a plan."""
-    from prodsys.analysis.sample import walk
+    from prodsys.analysis.sample import stated_goals, walk
 
     space, goals = rules.space, stated_goals(rules)
     quick = "greedy" if rules.heuristics and not space.has_gains else "dfs"

@@ -18,6 +18,8 @@ from prodsys.search.context import Context
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Move, Solution, Space, State
 
+Links = dict[State, tuple[State, Move] | None]  # the parent of each state and the move from it; None for a start
+
 _NO_MOVE = object()  # a move may be any value, even None
 
 
@@ -60,6 +62,14 @@ def path_to(node: int, graph: Pointers, space: Space) -> Solution:
             raise InputError("the strategy's parent pointers go round in a circle")
         states[node] = pointers.state(node)
     return _with_moves(list(reversed(states)), states, graph, space)
+
+
+def path_by(links: Links, state: State) -> Solution:
+    states, moves = [state], []
+    while link := links[states[-1]]:
+        states.append(link[0])
+        moves.append(link[1])
+    return Solution(tuple(reversed(states)), tuple(reversed(moves)))
 
 
 def circle_behind(node: int, graph: Costed, space: Space) -> Solution | None:

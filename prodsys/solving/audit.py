@@ -1,29 +1,27 @@
 """Testing heuristics against the true distances."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from contextlib import suppress
 from math import inf
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from prodsys.arguments import several, whole
+import numpy as np
+
+from prodsys.analysis.audit import dominates, exceeds, nearest, violations
+from prodsys.analysis.sample import sample, stated_goals
+from prodsys.analysis.state_graph import MOST_STATES, Numbers, StateGraph, state_graph
+from prodsys.arguments import several
 from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.results.audit import Audit, Counterexample, Finding
 from prodsys.ruleset import RuleSet
-from prodsys.search.catalog import AND_OR, GAME
 from prodsys.search.monitor import Monitor
 from prodsys.solving import formulation
 from prodsys.solving.heuristics import Given, Heuristic, resolve
 from prodsys.solving.replay import as_number
 
-if TYPE_CHECKING:
-    from prodsys.analysis.state_graph import Numbers, StateGraph
-
 MAX_STATES = 2_000_000
-MOST_STATES = 100_000_000  # with their arcs, what 32-bit numbers can index
 SAMPLE = 100_000
 
 
@@ -31,22 +29,12 @@ def audit_rules(
     rules: RuleSet, heuristics: Given | Iterable[Given], monitor: Monitor, engine: str, max_states: int | None = None
 ) -> Audit:
     """A space of more than `max_states` is sampled. At one of the monitor's limits the audit is incomplete."""
-    most = MAX_STATES if max_states is None else min(whole("audit-states", max_states, least=1), MOST_STATES)
-    if not (given := several(heuristics) or rules.heuristics):
-        return Audit()
-    if why := _out_of_scope(rules):
-        return Audit(notes=(f"The heuristics are not audited: {why}.",))
+    most = min(max_states or MAX_STATES, MOST_STATES)
     with monitor.stoppable(), formulation.forward(rules).explaining():
-        return _audit(rules, _by_name([resolve(rules, each, monitor) for each in given]), monitor, engine, most)
+        return _audit(
+            rules, _by_name([resolve(rules, each, monitor) for each in several(heuristics)]), monitor, engine, most
+        )
     return Audit(status="incomplete", reason=monitor.reason)
-
-
-def _out_of_scope(rules: RuleSet) -> str | None:
-    if rules.kind == GAME:
-        return "in a game they estimate the payoff, and need not bound it"
-    if rules.kind == AND_OR:
-        return "with `split` or `outcome` they estimate the cost of a solution graph, and the audit measures only paths"
-    return None
 
 
 def _by_name(heuristics: list[Heuristic]) -> dict[str, Heuristic]:
@@ -57,11 +45,6 @@ def _by_name(heuristics: list[Heuristic]) -> dict[str, Heuristic]:
 
 
 def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, engine: str, most: int) -> Audit:
-    import numpy as np
-
-    from prodsys.analysis.audit import dominates
-    from prodsys.analysis.state_graph import state_graph
-
     began = perf_counter()
     graph = state_graph(rules.space, monitor, engine, most)
     is_whole = graph is not None
@@ -75,14 +58,13 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
         monitor.check()
         below = tuple(other for other in values if dominates(h, values[other])) if is_whole else None
         findings[name] = _finding(rules, graph, h, below)
-    finite = graph.distances[np.isfinite(graph.distances)]
     return Audit(
         heuristics=findings,
         sampled=not is_whole,
         states=graph.size,
         moves=len(graph.tails),
-        hopeless=graph.size - len(finite),
-        farthest=_unscaled(rules, finite.max()) if is_whole and len(finite) and not has_gains else None,
+        hopeless=graph.doomed,
+        farthest=_unscaled(rules, graph.farthest) if is_whole and graph.doomed < graph.size and not has_gains else None,
         has_gains=has_gains,
         notes=tuple(note for each in heuristics.values() for note in each.notes),
         engine=graph.tier,
@@ -91,8 +73,6 @@ def _audit(rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, e
 
 
 def _values(rules: RuleSet, graph: StateGraph, heuristics: dict[str, Heuristic]) -> dict[str, Numbers]:
-    import numpy as np
-
     values, no_estimate = {}, -inf if rules.model.has_gains else 0.0
     for name, each in heuristics.items():
         with formulation.forward(rules, each).explaining():
@@ -104,8 +84,6 @@ def _sampled(
     rules: RuleSet, heuristics: dict[str, Heuristic], monitor: Monitor, engine: str, size: int
 ) -> tuple[StateGraph, dict[str, Numbers]]:
     """A part of the space, and each heuristic's values in it."""
-    from prodsys.analysis.sample import sample
-
     guide = next(iter(heuristics.values()))
     if engine == "native" and guide.function and not guide.function.native:
         engine = "auto"
@@ -121,17 +99,8 @@ def _sampled(
     return around([])
 
 
-def stated_goals(rules: RuleSet) -> list[Cells]:
-    """The goal state, if the goal gives every cell a value and that state is at rest."""
-    cells = tuple(code for code in rules.model.goal_codes if code is not None)
-    if len(cells) < len(rules.model.goal_codes) or not rules.space.is_goal.python()(cells):
-        return []
-    return [] if rules.model.automatic and rules.program.automatic().python()(cells) else [cells]
-
-
 def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str, ...] | None) -> Finding:
     """`dominated` names the heuristics that `h` dominates. It is None if the graph is only a sample."""
-    from prodsys.analysis.audit import faults
 
     def at(node: int) -> Counterexample:
         (cells,) = graph.states([node])
@@ -146,21 +115,23 @@ def _finding(rules: RuleSet, graph: StateGraph, h: Numbers, dominated: tuple[str
         amount = _unscaled(rules, cost)
         return example._replace(gain=amount) if rules.model.has_gains else example._replace(cost=amount)
 
-    found = faults(graph, h)
-    unrefuted = None if dominated is None else True
-    if found.violated is not None:
-        violation: Counterexample | None = along(found.violated)
+    over, broken = np.flatnonzero(exceeds(h, graph.distances)), violations(graph, h)
+    sources, goals = np.flatnonzero(np.bincount(graph.tails[broken])), np.flatnonzero(graph.goals & (h > 0))
+    if len(sources):
+        violation: Counterexample | None = along(int(np.argmax(broken & (graph.tails == nearest(graph, sources)))))
     else:
-        violation = None if found.nonzero_goal is None else at(found.nonzero_goal)
+        violation = at(nearest(graph, goals)) if len(goals) else None
+    measured = (graph.distances != 0) & np.isfinite(graph.distances)
+    unrefuted = None if dominated is None else True
     return Finding(
-        admissible=False if found.overestimates else unrefuted,
+        admissible=False if len(over) else unrefuted,
         monotone=False if violation else unrefuted,
-        overestimates=found.overestimates,
-        violations=found.violations,
-        violating_states=found.violating_states,
-        overestimate=None if found.overestimated is None else at(found.overestimated),
+        overestimates=len(over),
+        violations=int(broken.sum()),
+        violating_states=len(sources),
+        overestimate=at(nearest(graph, over)) if len(over) else None,
         violation=violation,
-        mean_ratio=found.mean_ratio if unrefuted else None,
+        mean_ratio=float(np.mean(h[measured] / graph.distances[measured])) if unrefuted and measured.any() else None,
         dominates=dominated,
     )
 

@@ -6,11 +6,10 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.analysis.state_graph import StateGraph, state_graph
+from prodsys.analysis.state_graph import MOST_STATES, StateGraph, state_graph
 from prodsys.checkpoints import checkpoint
 from prodsys.results.answers import Exploration
 from prodsys.search.monitor import Monitor
-from prodsys.solving.audit import MOST_STATES
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.replay import as_number
 
@@ -33,7 +32,7 @@ def with_distances(
     hardest = graph.states((graph.distances == farthest).nonzero()[0][:_HARDEST])
     measured = evolve(
         result,
-        doomed=int((graph.distances == inf).sum()),
+        doomed=graph.doomed,
         farthest=None if farthest is None else _unscaled(posed, farthest),
         hardest=tuple(map(posed.state, hardest)),
         notes=(*result.notes, _IN_MOVES) if in_moves else result.notes,

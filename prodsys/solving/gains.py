@@ -78,7 +78,7 @@ def gaining_cycle(rules: RuleSet, posed: Formulation, trail: Solution) -> InputE
     gain = as_number(-Fraction(sum(costs)) / posed.scale)
     message = f"no plan is best, because a cycle of {plural(len(moves), 'move')} gains {gain} each time round: {shown}"
     hint = "let the state record what has been gained from, or how much time is left, so that it cannot come back"
-    rule = rules.model.instance(moves[costs.index(min(costs))])[0]
+    rule = rules.model.rule_of(moves[costs.index(min(costs))])
     return InputError(Diagnostic(message, rule.span, hint, (f"it begins and ends in: {posed.state(states[0])!r}",)))
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from math import inf, isclose
 from typing import Any
 
-from attrs import evolve
+from attrs import define, evolve, field
 
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
@@ -50,13 +50,13 @@ def verdict_on_order(
 ) -> Verdict:
     """States may be named as in the strategy's own trace, or as this order meets them."""
     follower = partial(_Follower, entries, posed, strategy, options, is_exact, monitor)
-    as_met = follower(naming(), names_states=True).verdict()
+    met, traced = naming(), naming()
+    as_met = follower(met).verdict(_watched(posed, met))
     if as_met or all(entry.state for entry in entries):
         return as_met
-    traced = naming()
     with posed.explaining():
         search(strategy, _watched(posed, traced), options, monitor, "python", max(STEPS, 2 * len(entries)))
-    as_traced = follower(traced, names_states=False).verdict()
+    as_traced = follower(traced).verdict(posed.space)
     return max(as_traced, as_met, key=lambda each: (bool(each), each.selected))
 
 
@@ -77,26 +77,21 @@ class _Ended(Exception):
     """The order is used up, or is wrong for the reason given."""
 
 
+@define
 class _Follower:
-    def __init__(
-        self,
-        entries: Sequence[Entry],
-        posed: Formulation,
-        strategy: Strategy,
-        options: Options,
-        is_exact: bool,
-        monitor: Monitor,
-        naming: Naming,
-        names_states: bool,
-    ) -> None:
-        self._entries, self._posed, self._strategy, self._options = entries, posed, strategy, options
-        self._is_exact, self._monitor, self._naming = is_exact, monitor, naming
-        self._space = _watched(posed, naming) if names_states else posed.space
-        self._is_goal = posed.space.is_goal.python()
-        self._selected: list[Cells] = []
+    """Leads one run of the strategy through the entries."""
 
-    def verdict(self) -> Verdict:
-        space, why = self._space, None
+    _entries: Sequence[Entry]
+    _posed: Formulation
+    _strategy: Strategy
+    _options: Options
+    _is_exact: bool  # whether ties must be broken as the options say
+    _monitor: Monitor
+    _naming: Naming
+    _selected: list[Cells] = field(factory=list)
+
+    def verdict(self, space: Space) -> Verdict:
+        why = None
         if self._strategy.name in _TESTS_CHILDREN:
             space = evolve(space, is_goal=Function.plain(lambda _: False))
         try:
@@ -119,7 +114,8 @@ class _Follower:
         """The node of the next entry. `waiting` has the priority of each node, and the strategy would take `first`."""
         self._stop_at_end(None)
         if len(self._selected) == len(self._entries):
-            if self._strategy.name in _TESTS_CHILDREN and any(map(self._is_goal, map(state_of, waiting))):
+            is_goal = self._posed.space.is_goal.python()
+            if self._strategy.name in _TESTS_CHILDREN and any(is_goal(state_of(node)) for node in waiting):
                 raise _Ended(None)
             raise _Ended(Diagnostic(f"the search goes on, and could select {self._naming.name(state_of(first))} next"))
         entry, best = self._entries[len(self._selected)], self._naming.name(state_of(first))
@@ -141,7 +137,7 @@ class _Follower:
 
     def _stop_at_end(self, otherwise: str | None) -> None:
         """The search ends when a goal is selected, or else for the reason given."""
-        has_goal = bool(self._selected and self._is_goal(self._selected[-1]))
+        has_goal = bool(self._selected and self._posed.space.is_goal.python()(self._selected[-1]))
         if has_goal or otherwise:
             if len(self._selected) == len(self._entries):
                 raise _Ended(None)

@@ -36,13 +36,14 @@ def find(reference: str, group: str) -> Callable[..., Any] | None:
     if inputs.is_recording():
         inputs.watch_python_code(is_library)
     place, _, name = reference.rpartition(":")
-    if source := script_of(reference):
+    if place.endswith(".py"):
+        remember(source := read_file(place))
         folder = os.path.abspath(Path(source.name).parent)
         if folder not in sys.path:
             sys.path.append(folder)  # so that it can import its neighbours, as a script can
-        return member(run_script(source), name, place)
+        return _member(_module(source), name, place)
     try:
-        return member(import_module(place), name, place)
+        return _member(import_module(place), name, place)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
@@ -51,24 +52,14 @@ def find(reference: str, group: str) -> Callable[..., Any] | None:
         raise InputError(first._replace(hint=f"write `{place}.py:{name}`" if is_file else None)) from error
 
 
-def script_of(reference: str) -> Source | None:
-    place = reference.rpartition(":")[0]
-    return read_file(place) if place.endswith(".py") else None
-
-
 def remember(source: Source) -> None:
     """Let tracebacks and diagnostics show this text, whatever is on the disk."""
     linecache.cache[source.name] = (len(source.text), None, source.text.splitlines(keepends=True), source.name)
 
 
-def run_script(source: Source) -> ModuleType:
-    """A file is run once for each text that it has had."""
-    remember(source)
-    return _module(source)
-
-
 @cache
 def _module(source: Source) -> ModuleType:
+    """A file is run once for each text that it has had."""
     module = ModuleType(f"_script_{crc32(repr(source).encode()):08x}")
     module.__file__ = source.name
     sys.modules[module.__name__] = module
@@ -84,7 +75,7 @@ def _module(source: Source) -> ModuleType:
     return module
 
 
-def member(module: ModuleType, name: str, place: str) -> Callable[..., Any]:
+def _member(module: ModuleType, name: str, place: str) -> Callable[..., Any]:
     function: Callable[..., Any] | None = getattr(module, name, None)
     if not callable(function):
         own = [key for key, each in vars(module).items() if getattr(each, "__module__", None) == module.__name__]

@@ -31,7 +31,7 @@ def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     space = and_or_of_paths(posed.space)
     if rules.kind != PATH:
         connectors = Function(lambda: rules.program.function("connectors"))
-        space = evolve(space, connectors=connectors, kind=lambda move: rules.model.instance(move)[0].kind)
+        space = evolve(space, connectors=connectors, kind=lambda move: rules.model.rule_of(move).kind)
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))
 
 

@@ -10,10 +10,10 @@ from prodsys.analysis.equivalence import Comparer
 from prodsys.arguments import choice, several
 from prodsys.errors import Source
 from prodsys.files import bundled_rule_sets
-from prodsys.results.answers import Plan
 from prodsys.results.checkup import Checkup, Remark
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
+from prodsys.solving.formulation import forward
 
 PROPERTIES = ("admissible", "monotone")
 
@@ -30,8 +30,7 @@ def compared(rules: RuleSet, reference: RuleSet, most: int, monitor: Monitor) ->
     with monitor.stoppable():
         mismatch = comparer.first_mismatch(most, monitor)
     if mismatch:
-        moves, states = map(reference.file.move_name, mismatch.moves), map(reference.state, mismatch.states)
-        path = Plan(tuple(moves), tuple(states), None)
+        path = forward(reference).trail(mismatch.path)
         difference = Remark(kind=mismatch.kind, severity="error", diagnostic=mismatch.diagnostic, path=path)
     is_known = mismatch is not None or comparer.is_whole
     return Checkup(

@@ -4,7 +4,7 @@ from collections import Counter
 from contextlib import suppress
 from functools import partial
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from attrs import evolve
@@ -18,15 +18,14 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.space import Function, Space
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
 from prodsys.solving.heuristics import DERIVED, Given
+from prodsys.symmetry import packed
+from prodsys.symmetry.counterexamples import Refuter
 from prodsys.symmetry.forms import Unprovable
 from prodsys.symmetry.groups import Group
 from prodsys.symmetry.orbits import LARGEST, Orbits
 from prodsys.symmetry.permutations import Permutation
 from prodsys.symmetry.proof import Prover
 from prodsys.symmetry.quotient import lifted, quotient
-
-if TYPE_CHECKING:
-    from prodsys.native.machine import Routine
 
 _PROVED = "Symmetric states count as one. `--no-symmetry` keeps them apart."
 _TESTED = (
@@ -102,12 +101,7 @@ def _group(rules: RuleSet, terms: tuple[Term, ...], monitor: Monitor) -> tuple[G
 
 
 def _representative(group: Group, rules: RuleSet) -> Function[Cells]:
-    def native() -> "Routine":
-        from prodsys.symmetry.packed import representative
-
-        return representative(group, rules.program.layout)
-
-    return Function(group.representative, native)
+    return Function(group.representative, lambda: packed.representative(group, rules.program.layout))
 
 
 def _tested(space: Space, orbits: Orbits, least: Function[Cells], h_matters: bool) -> Space:
@@ -128,9 +122,7 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
 
     Otherwise the error is `UnusableSymmetry`, and the search that follows on real states meets any real mistake.
     """
-    from prodsys.analysis.mirror import Mirror
-
-    mirror, suspects = Mirror(rules.program, rules.space), [state]
+    refuter, suspects = Refuter(rules.program, rules.space), [state]
     with suppress(Mistake):  # natively, a state is blamed for the classes of its children too
         suspects += [child for _, child, _ in rules.space.successors.python()(state)]
     try:
@@ -141,7 +133,7 @@ def _explained(rules: RuleSet, orbits: Orbits, state: Cells) -> InputError:
     doubtful = ["making a mistake", "their moves"] if one_way else ["making a mistake"]
     for member in classes[0] + one_way:
         with suppress(Mistake):
-            if (found := mirror.fault(member)) and found[1] not in doubtful:
+            if (found := refuter.counterexample(member)) and found[1] not in doubtful:
                 return _refutation(rules, member, *found)
     if one_way:
         return UnusableSymmetry("one of the maps cannot be undone")

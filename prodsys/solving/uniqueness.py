@@ -1,25 +1,19 @@
 """The work behind `solve --unique`: a second search, to any goal state but the one that the first has found."""
 
-from collections.abc import Callable
+from functools import partial
 
 from attrs import evolve
 
 from prodsys.errors import Diagnostic, InputError
+from prodsys.ir import build
 from prodsys.ir.model import Cells
-from prodsys.native.machine import Ints, Record, Routine
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import PATH
-from prodsys.search.native.basics import routine
 from prodsys.search.options import FIRST
-from prodsys.search.space import Function, Space
+from prodsys.search.space import Space
 from prodsys.solving.solver import Solver
-
-
-class OtherGoal(Record):
-    goal: Routine
-    known: Ints
-    words: int
+from prodsys.spaces import generated
 
 
 def solve_uniquely(solver: Solver) -> Result:
@@ -44,7 +38,7 @@ def _with_uniqueness(first: Result, rules: RuleSet, solver: Solver) -> Result:
     if None not in rules.model.goal_codes:  # the goal gives every cell its value
         return evolve(first, unique=True)
     others = rules.starting_at(rules.model.starts)
-    others.space = _without_goal(rules.space, first.state._cells)
+    others.space = _without_goal(rules, first.state._cells)
     second = evolve(solver, subject=others, tracing=None).solve()
     counters = {name: getattr(first, name) + getattr(second, name) for name in ("expanded", "generated", "seconds")}
     both = evolve(first, **counters)
@@ -56,26 +50,13 @@ def _with_uniqueness(first: Result, rules: RuleSet, solver: Solver) -> Result:
     return evolve(both, status="incomplete", reason=second.reason, notes=(*both.notes, note))
 
 
-def _without_goal(space: Space, known: Cells) -> Space:
+def _without_goal(rules: RuleSet, known: Cells) -> Space:
     """The analysis of failures is dropped, since it knows only the goal as it is written."""
-
-    def python() -> Callable[[Cells], object]:
-        is_goal = space.is_goal.python()
-        return lambda state: is_goal(state) and state != known
-
-    def native() -> Routine:
-        assert space.packing is not None
-        words = space.packing().pack(known)
-        return Routine(_is_other_goal, OtherGoal(goal=routine(space.is_goal), known=Ints.of(words), words=len(words)))
-
-    return evolve(space, is_goal=Function(python, native if space.is_goal.native else None), analysis=None)
-
-
-def _is_other_goal(other: OtherGoal, state: Ints) -> int:
-    verdict = other.goal.test(state)
-    if verdict != 1:
-        return verdict
-    for word in range(other.words):
-        if state[word] != other.known[word]:
-            return 1
-    return 0
+    differences = []
+    for variable in (each for each in rules.model.variables if each.size):
+        index = build.local("index", 0, variable.size - 1)
+        code = build.lookup(build.table("known", known[variable.first : variable.first + variable.size]), index)
+        differs = build.apply("!=", build.read(variable, index), code)
+        differences.append(build.fold("or", index, build.FALSE, build.const(index.high), differs, build.FALSE))
+    goal = build.connect("and", [build.all_of(rules.model.goal), build.connect("or", differences)])
+    return evolve(rules.space, is_goal=generated(partial(rules.program.condition, goal, "goal")), analysis=None)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from prodsys.errors import Diagnostic, Mistake
 from prodsys.ir.model import Cells
 from prodsys.language.problem_file import Transition
-from prodsys.results.answers import Plan, Verdict
+from prodsys.results.answers import Verdict
 from prodsys.results.trees import total
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR
 from prodsys.search.reduction import Connector
-from prodsys.solving.replay import as_number, fault, replay
+from prodsys.solving.replay import Replay, fault, replay
 
 Cost = Fraction | float
 Connectors = Callable[[Cells], Sequence[Connector]]
@@ -41,14 +41,15 @@ def verdict_on(rules: RuleSet, moves: Sequence[int]) -> Verdict:
 def _path_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
     for start in rules.model.starts:
         replayed = replay(rules, start, moves)
-        plan, made = replayed.plan(rules), len(replayed.moves)
-        if why := fault(rules, replayed):
-            step, move = (made + 1, rules.file.move_name(moves[made])) if replayed.refusal else (None, None)
-            yield Verdict(
-                status="failed", replayed=plan._replace(cost=None, gain=None), step=step, move=move, diagnostic=why
-            )
-        else:
-            yield Verdict(status="ok", replayed=plan)
+        yield _verdict(rules, moves, replayed, fault(rules, replayed))
+
+
+def _verdict(rules: RuleSet, moves: Sequence[int], replayed: Replay, why: Diagnostic | None) -> Verdict:
+    plan, made = replayed.plan(rules), len(replayed.moves)
+    if not why:
+        return Verdict(status="ok", replayed=plan)
+    step, move = (made + 1, rules.file.move_name(moves[made])) if made < len(moves) else (None, None)
+    return Verdict(status="failed", replayed=plan._replace(cost=None, gain=None), step=step, move=move, diagnostic=why)
 
 
 def _tree_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
@@ -68,14 +69,8 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
     began: dict[Cells, int] = {}  # how many moves had been made when each problem last came up
     stack, state = [_Open(start, "then", 0, iter([start]), [])], start
 
-    def verdict(why: Diagnostic | None, cost: Cost | None = None) -> Verdict:
-        made, names = len(states), {move: rules.file.move_name(move) for move in set(moves)}
-        shown = tuple(map(rules.state, (*states, state)))
-        plan = Plan(tuple(map(names.__getitem__, moves[:made])), shown, None if cost is None else as_number(cost))
-        if rules.file.has_sayings:
-            plan = plan._replace(said=tuple(map(rules.file.said, states, moves)))
-        step, move = (made + 1, names[moves[made]]) if why and made < len(moves) else (None, None)
-        return Verdict(status="failed" if why else "ok", replayed=plan, step=step, move=move, diagnostic=why)
+    def verdict(why: Diagnostic | None, cost: Cost = 0) -> Verdict:
+        return _verdict(rules, moves, Replay(moves[: len(states)], [*states, state], cost, why), why)
 
     while True:
         if (problem := next(stack[-1].left, None)) is None:
@@ -107,7 +102,7 @@ def _follow(rules: RuleSet, start: Cells, moves: Sequence[int], connectors: Conn
             or isinstance(made := rules.file.apply(state, move), Diagnostic)
         ):
             return verdict(made)
-        stack.append(_Open(state, rules.model.instance(move)[0].kind, made.cost, iter(made.states), []))
+        stack.append(_Open(state, rules.model.rule_of(move).kind, made.cost, iter(made.states), []))
     if len(states) < len(moves):
         return verdict(Diagnostic("every problem is solved before this move"))
     return verdict(None, cost)

@@ -10,7 +10,7 @@ from math import factorial, prod
 
 from prodsys.ir.model import Cells
 from prodsys.symmetry.objects import Family, families, in_order
-from prodsys.symmetry.permutations import Permutation, after, applying, permutation_of, source_of
+from prodsys.symmetry.permutations import Permutation, after, applying, orbit, permutation_of, source_of
 
 _FEW = 6  # orders, which are quicker to list than to sort
 _MOST_LISTED, _MOST_SORTED = 5040, 120  # elements; the second where each image has objects to sort
@@ -57,13 +57,8 @@ class Group:
         return element
 
     def _cosets(self, generators: Sequence[Permutation]) -> list[Permutation]:
-        listed, known = list(self.listed), set(self.listed)
-        for element in listed:
+        def products(element: Permutation) -> list[Permutation]:
             self._check()
-            if len(listed) > self._most:
-                break
-            for generator in generators:
-                if (product := self._coset(after(element, generator))) not in known:
-                    known.add(product)
-                    listed.append(product)
-        return listed
+            return [self._coset(after(element, generator)) for generator in generators]
+
+        return orbit(self.listed[0], products, self._most)

@@ -14,6 +14,7 @@ from prodsys.ir.model import Cells
 from prodsys.native.machine import Ints, Record, Routine
 from prodsys.search.native.basics import CHILD, COST, copy, routine, same
 from prodsys.search.space import Arc, Function, Space
+from prodsys.symmetry.permutations import orbit
 
 T = TypeVar("T")
 
@@ -63,15 +64,7 @@ class Orbits:
 
     def members(self, state: Cells) -> list[Cells]:
         """The members of a class, beginning with `state`. The list stops once it is longer than `LARGEST`."""
-        members, known = [state], {state}
-        for member in members:
-            if len(members) > LARGEST:
-                break
-            for image in self.images(member):
-                if image not in known:
-                    known.add(image)
-                    members.append(image)
-        return members
+        return orbit(state, self.images, LARGEST)
 
     def representative(self) -> Function[Cells]:
         """The member with the least words. Its class must hold the state, or that state would never be tested."""

@@ -1,10 +1,12 @@
 """Maps that move cells and rename their values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from prodsys.ir.model import Cells
+
+T = TypeVar("T")
 
 WHOLE = -1
 
@@ -51,3 +53,15 @@ def applying(permutation: Permutation) -> Callable[[Cells], Cells]:
     if len(permutation) > 1 and not any(table for _, table in permutation):
         return itemgetter(*(source for source, _ in permutation))
     return lambda state: tuple([table[state[source]] if table else state[source] for source, table in permutation])
+
+
+def orbit(first: T, images: Callable[[T], Iterable[T]], most: int) -> list[T]:
+    """All that `images` leads to from `first`, which comes first. The list stops once it is longer than `most`."""
+    members, known = [first], {first}
+    for member in members:
+        if len(members) > most:
+            break
+        new = [image for image in dict.fromkeys(images(member)) if image not in known]
+        members += new
+        known.update(new)
+    return members

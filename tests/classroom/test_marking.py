@@ -68,6 +68,8 @@ def test_requirements():
     assert prodsys.check("graph", require="admissible").status == "ok"
     assert prodsys.check("graph", require=["admissible", "monotone"]).unmet == ("`h` is not monotone",)
     assert prodsys.check("jugs", require="admissible").status == "failed"
+    borrowed = prodsys.check(prodsys.loads('use "graph"'), against="graph", require="admissible")
+    assert borrowed.unmet == ("it has no heuristic of its own that can be audited",)
     assert prodsys.check("tiles", require="admissible", max_states=9, audit_states=500).status == "incomplete"
 
 

@@ -9,13 +9,14 @@ from prodsys.compiler.program import Program
 from prodsys.errors import Mistake, Span
 from prodsys.ir.model import Cells
 from prodsys.search.space import Space
+from prodsys.symmetry.permutations import orbit
 
 _LARGEST_ORBIT = 2_000
 
 Maps = Callable[[Cells], list[Cells]]
 
 
-class Mirror:
+class Refuter:
     def __init__(self, program: Program, space: Space) -> None:
         self._program, self._space = program, space
         self._faulty: set[Span] = set()
@@ -37,7 +38,7 @@ class Mirror:
             traits["payoff"] = lambda state: (is_goal(state) or not successors(state)) and payoff(state)
         return traits
 
-    def fault(self, state: Cells) -> tuple[Span, str, Cells] | None:
+    def counterexample(self, state: Cells) -> tuple[Span, str, Cells] | None:
         """A symmetry not yet blamed, what it fails to keep, and the image. The state itself must raise no mistake."""
         for span, maps in self._maps.items():
             for number, image in enumerate(maps(state) if span not in self._faulty else ()):
@@ -62,15 +63,10 @@ class Mirror:
         mapped = {(each, cost) for child, cost in ours for each in maps(child)[number : number + 1]}
         strays = [*((arc, theirs) for arc in mapped - theirs), *((arc, ours) for arc in theirs - mapped)]
         alike = (len(ours) > 0) == (len(theirs) > 0) and all(
-            any((each, cost) in others for each in self._orbit(child)) for (child, cost), others in strays
+            any((each, cost) in others for each in orbit(child, self._images, _LARGEST_ORBIT))
+            for (child, cost), others in strays
         )
         return None if alike else "their moves"
 
-    def _orbit(self, state: Cells) -> list[Cells]:
-        orbit, known = [state], {state}
-        for member in orbit:
-            if len(orbit) < _LARGEST_ORBIT:
-                new = {image: None for maps in self._maps.values() for image in maps(member) if image not in known}
-                orbit += new
-                known.update(new)
-        return orbit
+    def _images(self, state: Cells) -> list[Cells]:
+        return [image for maps in self._maps.values() for image in maps(state)]
