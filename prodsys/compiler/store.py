@@ -7,6 +7,7 @@ from array import array
 from collections.abc import Callable
 from functools import cache
 from io import BytesIO
+from pathlib import Path
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.runtime import NAMESPACE
@@ -18,7 +19,7 @@ from prodsys.ir.terms import Variable
 def stored(make: Callable[[], Code], *inputs: object) -> Code:
     """`inputs` are the terms, nests and options that `make` depends on."""
     try:
-        entry = cache_entry("source", _installation(), _described(inputs))
+        entry = entry_for("source", *inputs)
     except RecursionError:
         return make()
     if content := read_cached(entry):
@@ -27,6 +28,11 @@ def stored(make: Callable[[], Code], *inputs: object) -> Code:
     code = make()
     write_cached(entry, marshal.dumps((code.name, code.source, code.data.tobytes(), code.capacity, code.is_pure)))
     return code
+
+
+def entry_for(kind: str, *inputs: object) -> Path:
+    """The place in the cache for what is derived from these parts of a model. Raises `RecursionError` if too deep."""
+    return cache_entry(kind, _installation(), _described(inputs))
 
 
 def _described(inputs: object) -> bytes:

@@ -2,7 +2,7 @@ import pytest
 
 from prodsys.heuristics.patterns import database
 from prodsys.heuristics.patterns.choice import SizeLimits
-from prodsys.solving.heuristics import auto
+from prodsys.solving.heuristics import auto, tables
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def table_cache(tmp_path, monkeypatch):
 @pytest.fixture
 def small_budgets(table_cache, monkeypatch):
     budgets = tuple(SizeLimits(entries, 8 * entries, 2) for entries in (1 << 7, 1 << 10, 1 << 13, 1 << 16))
-    for module in (database, auto):
+    for module in (database, auto, tables):
         monkeypatch.setattr(module, "BUDGETS", budgets)
     monkeypatch.setattr(auto, "GENERATED", (40, 200, 1000))
     monkeypatch.setattr("prodsys.solving.solver.BLIND_EXPANSIONS", 50)

@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings, strategies
 
 from prodsys.backward.subgoals import Subgoals
 from prodsys.errors import Mistake
-from prodsys.heuristics.outline.estimate import for_states
-from prodsys.heuristics.outline.outline import Effort, outline_of
-from prodsys.heuristics.outline.potentials import Unbounded, without_gains
+from prodsys.heuristics.abstraction.abstraction import Effort, abstraction_of
+from prodsys.heuristics.abstraction.estimate import for_states, for_subgoals
+from prodsys.heuristics.abstraction.potentials import Unbounded, since_starts, with_closing, without_gains
 from prodsys.heuristics.patterns import lookup, native_table, subgoals, table, task
 from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
 from prodsys.heuristics.patterns.database import Database
@@ -44,6 +44,20 @@ def counting(random):
     start = random.randrange(size // 2)
     goal = random.choice([f"x == {start + 7}", f"x > {start}", f"x < {start} and on", "step == 4", "x % 3 == step"])
     return "\n".join([*lines, f"start x = {start}, step = 0, on = false", f"goal {goal}"])
+
+
+def walking(random):
+    """Fetching keys from a ring of rooms, at a cost that is read from `distances`."""
+    door, toll = random.randrange(6), random.choice(["1", "2", "1 + count(held[k] for k in Key)", "0.5"])
+    ends = random.choice(["distances(at, walk)[place[k]]", "distances(place[k], walk)[at]"])
+    cost = random.choice(["d", "d + k", "2 * d", "d if held[0] else 1", "min(d, 3)", "max(d, at)", "30 - d", "d * d"])
+    return f"""
+        type Room = 0..5  type Key = 0..2  const place[Key] = {random.sample(range(6), 3)}
+        state at: Room  state held[Key]: bool
+        def walk(r: Room) = {{(r + s) % 6: {toll} for s in {random.choice(["{1}", "{1, 5}", "{2, 3}"])}
+                             if r != {door} or held[0] or s == 1}}
+        rule FETCH(k: Key) when not held[k] let d = {ends} then at := place[k], held[k] := true cost {cost}
+        start at = {random.randrange(6)}, held = false  goal held == true"""
 
 
 def shuffling(random):
@@ -114,16 +128,22 @@ def on_both_tiers(function, pack):
     return h
 
 
-def of_tables(database, source, outline, rules):
+def of_tables(database, source, abstraction, rules):
     layout = rules.program.layout
-    return on_both_tiers(for_states(lookup.heuristic(database, source, layout), outline, layout), layout.pack)
+    return on_both_tiers(for_states(lookup.heuristic(database, source, layout), abstraction, layout), layout.pack)
 
 
 def chosen(source, random):
     """As the chooser would have it, on a small budget."""
     monitor, entries = Monitor(), random.choice([16, 64, 256])
     chooser, budget = Chooser(Task(source, monitor.check), monitor), SizeLimits(entries, 4 * entries, 2)
-    return Database(chooser.tables(budget, budget)[0], chooser.task.unit, 1, True)
+    return Database([chooser.tables(budget, budget)[0]], chooser.task.unit)
+
+
+def by_alternative(source, random):
+    whole, budget = Task(source, lambda: None), SizeLimits(random.choice([4, 16, 64]), 256, 1)
+    tasks = list(whole.alternatives()) if 0 < len(whole.goal[0]) <= 6 else [whole]
+    return Database([Chooser(each, Monitor()).tables(budget, budget)[0] for each in tasks], whole.unit)
 
 
 def at_random(source, random):
@@ -141,7 +161,7 @@ def at_random(source, random):
     saturated = table.build_saturated(own, patterns, Monitor())
     by_subject = [table.build(own, each, Monitor()) for each in patterns]
     assert sum(each.mean for each in saturated) >= sum(each.mean for each in by_subject) or is_cut_off()
-    return Database([by_subject, saturated], own.unit, 1, True)
+    return Database([[by_subject, saturated]], own.unit)
 
 
 def is_cut_off():
@@ -153,28 +173,30 @@ def some_effort(random):
     return Effort(*random.choice([(10**5, 10**5), (0, 10**5), (0, 10**5), (0, 3000), (0, 0)]))
 
 
-def outlined(rules, effort):
+def abstracted(rules, effort):
     """A budget is first looked at after many steps, so without any, flattening must be made to fail."""
     with pytest.MonkeyPatch.context() as patch:
         if not effort.flattening:
             patch.setattr("prodsys.cases.flatten.MOST_CASES", 0)
-        outline = outline_of(rules.model, effort, lambda: None)
+        abstraction = abstraction_of(rules.model, effort, lambda: None)
     try:
-        return without_gains(outline, lambda: None) if rules.model.has_gains else outline
+        return without_gains(abstraction, lambda: None) if rules.model.has_gains else abstraction
     except Unbounded:
         assume(False)
 
 
 def verify(text, random):
     rules = loaded(text)
-    outline, (states, arcs, ends) = outlined(rules, some_effort(random)), graph(rules)
+    abstraction, (states, arcs, ends) = abstracted(rules, some_effort(random)), graph(rules)
     assume(len(states) <= 1000)
-    source, start = source_of(outline, rules.model), states[0]
-    backward = source.from_starts([outline.intervals.of_state(start)]), [start], [(b, a, cost) for a, b, cost in arcs]
-    for own, targets, moves in [(source, ends, arcs), backward][: 1 if rules.model.has_gains else 2]:
+    start, closed = states[0], with_closing(abstraction)
+    from_start = source_of(abstraction, rules.model).from_starts([abstraction.intervals.of_state(start)])
+    forward = source_of(closed, rules.model), closed, ends, arcs
+    backward = from_start, since_starts(abstraction, [start]), [start], [(b, a, cost) for a, b, cost in arcs]
+    for source, own, targets, moves in (forward, backward):
         true = least_costs(targets, moves)
-        for make in (chosen, at_random):
-            h = dict(zip(states, map(of_tables(make(own, random), own, outline, rules), states), strict=True))
+        for make in (chosen, at_random, by_alternative)[: 2 if source.backward else 3]:
+            h = dict(zip(states, map(of_tables(make(source, random), source, own, rules), states), strict=True))
             assert [state for state in states if h[state] > true.get(state, inf) + ROUNDING] == []
             assert [(tail, head) for tail, head, cost in moves if h[tail] > cost + h[head] + ROUNDING] == []
 
@@ -197,14 +219,37 @@ def test_so_are_tables_over_intervals(random):
     verify(counting(random), random)
 
 
+@settings(max_examples=15)
+@given(RANDOMS)
+def test_so_are_tables_of_costs_that_are_distances(random):
+    verify(walking(random), random)
+
+
+@settings(max_examples=15)
+@given(RANDOMS, strategies.data())
+def test_a_bound_on_the_gain_up_to_a_subgoal_holds_for_each_of_its_states(random, data):
+    rules = loaded(data.draw(rule_files(gains=True, wide=False, most_states=100)))
+    abstraction, (states, arcs, _) = abstracted(rules, some_effort(random)), graph(rules)
+    starts, bits = rules.model.starts, Subgoals(abstraction.sizes)
+    source = source_of(abstraction, rules.model).from_starts(starts)
+    of_tables = subgoals.heuristic(chosen(source, random), source, abstraction.sizes, bits)
+    h = for_subgoals(of_tables, since_starts(abstraction, starts), bits).python()
+    true = least_costs(starts, [(b, a, cost) for a, b, cost in arcs])
+    for state in states[:20]:
+        assert h(bits.of_state(state) | bits.of_state(random.choice(states))) <= true[state] + ROUNDING
+
+
 @settings(max_examples=20)
 @given(RANDOMS, strategies.data())
-def test_hmax_and_lmcut_are_admissible_on_any_outline(random, data):
+def test_hmax_and_lmcut_are_admissible_on_any_abstraction(random, data):
     files = rule_files(gains=random.random() < 0.2, **EVERY_FORM)
     rules = loaded(counting(random) if random.random() < 0.3 else data.draw(files))
-    outline, (states, arcs, ends) = outlined(rules, some_effort(random)), graph(rules)
+    abstraction, (states, arcs, ends) = abstracted(rules, some_effort(random)), graph(rules)
     true, function = least_costs(ends, arcs), random.choice([estimates.hmax, estimates.lmcut])
-    h = on_both_tiers(relaxed.of_outline(function, outline, rules.program.layout, Monitor()), rules.program.layout.pack)
+    h = on_both_tiers(
+        relaxed.of_abstraction(function, with_closing(abstraction), rules.program.layout, Monitor()),
+        rules.program.layout.pack,
+    )
     assert [state for state in states[:100] if h(state) > true.get(state, inf) + ROUNDING] == []
 
 
@@ -212,12 +257,12 @@ def test_hmax_and_lmcut_are_admissible_on_any_outline(random, data):
 @given(RANDOMS, strategies.data())
 def test_a_subgoal_gets_no_more_than_any_of_its_states_and_a_whole_state_just_as_much(random, data):
     rules = loaded(shuffling(random) if random.random() < 0.5 else data.draw(rule_files(wide=False, most_states=200)))
-    outline, states = outlined(rules, Effort(10**6, 10**6)), graph(rules)[0]
-    source, bits = source_of(outline, rules.model).from_starts(rules.model.starts), Subgoals(outline.sizes)
+    abstraction, states = abstracted(rules, Effort(10**6, 10**6)), graph(rules)[0]
+    source, bits = source_of(abstraction, rules.model).from_starts(rules.model.starts), Subgoals(abstraction.sizes)
     assume(not any(each.companion is not None for each in source.tokens))
     database = at_random(source, random)
-    of_state = of_tables(database, source, outline, rules)
-    h = on_both_tiers(subgoals.heuristic(database, source, outline.sizes, bits), bits.pack)
+    of_state = of_tables(database, source, abstraction, rules)
+    h = on_both_tiers(subgoals.heuristic(database, source, abstraction.sizes, bits), bits.pack)
     for state in states[:20]:
         other = random.choice(states)
         assert h(bits.of_state(state)) == of_state(state)
@@ -246,15 +291,15 @@ def test_so_are_tables_that_meet_every_limit(random):
 @given(rule_files(deadends=False, decimals=False, wide=False, most_states=200))
 def test_the_table_of_all_features_is_exact(text):
     rules = loaded(text)
-    outline = outlined(rules, Effort(10**6, 10**6))
-    source = source_of(outline, rules.model)
-    assume(not outline.may_flatten)
+    abstraction = abstracted(rules, Effort(10**6, 10**6))
+    source = source_of(abstraction, rules.model)
+    assume(not abstraction.may_flatten)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(task, "_MOST_PARTS", 1000)
         own = Task(source, lambda: None)
     assume(own.size(everything := tuple(range(len(own.features)))) < 10**5)
-    database = Database([[table.build(own, Pattern(everything), Monitor())]], own.unit, 1, True)
-    h = of_tables(database, source, outline, rules)
+    database = Database([[[table.build(own, Pattern(everything), Monitor())]]], own.unit)
+    h = of_tables(database, source, abstraction, rules)
     states, arcs, ends = graph(rules)
     true = distances(ends, arcs)
     assert list(map(h, states)) == [true.get(state, inf) for state in states]

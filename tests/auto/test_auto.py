@@ -8,7 +8,8 @@ import pytest
 import prodsys
 from prodsys import files
 from prodsys.cli import run
-from prodsys.heuristics.outline.outline import exact_outline
+from prodsys.heuristics.abstraction import store
+from prodsys.heuristics.abstraction.abstraction import exact_abstraction
 from prodsys.heuristics.patterns import database
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.source import source_of
@@ -118,6 +119,42 @@ def test_it_is_above_zero_despite_mistakes_alternatives_and_automatic_rules(name
     assert estimate_at_start(prodsys.load(name)) > 0
 
 
+def test_each_alternative_of_a_wide_goal_gets_tables_of_its_own():
+    rules = prodsys.load("chaining/diagnosis")
+    assert estimate_at_start(rules) == 3
+    for engine in ("python", "native"):
+        result = auto(rules, engine=engine)
+        assert (result.cost, result.expanded, "the least of 19 estimates" in result.notes[0]) == (3, 3, True)
+
+
+def test_a_walk_is_no_shorter_than_with_every_door_open():
+    rules = prodsys.load("puzzles/keys_and_doors", problem="large")
+    assert 100 < estimate_at_start(rules) <= 366
+
+
+def test_backward_it_bounds_the_gain_so_far():
+    options = {"problem": "small_bag", "direction": "backward"}
+    result, blind = auto("puzzles/knapsack", **options), auto("puzzles/knapsack", heuristic="zero", **options)
+    assert (result.gain, result.optimal, result.heuristic) == (blind.gain, "yes", "auto")
+    assert result.expanded < blind.expanded
+
+
+def test_an_abstraction_is_derived_once(monkeypatch):
+    first = auto(prodsys.loads(ROBOTS))
+    monkeypatch.setattr(store, "abstraction_of", None)
+    assert work(auto(prodsys.loads(ROBOTS))) == work(first)
+
+
+def test_other_starts_use_the_tables_in_memory_unless_their_tokens_differ(monkeypatch):
+    rules = prodsys.load("tiles")
+    first, doubled = auto(rules), {"board": [1, 2, 3, 8, 4, 0, 7, 5, 5]}
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "read_cached", None)
+        assert auto(rules, start={"board": [5, 6, 7, 4, 0, 8, 3, 2, 1]}).cost == 30
+    assert auto(rules, start=doubled, max_expansions=10).notes[0] != first.notes[0]
+    assert work(auto(rules)) == work(first)
+
+
 def test_a_rule_with_very_many_instances_is_run_once():
     text = """
         state x: 0..99  state step: 0..9
@@ -159,7 +196,7 @@ def test_saturation_passes_on_the_costs_that_a_table_does_not_need():
         rule X then x := true cost 1  rule Y then y := true cost 4  rule BOTH then x := true, y := true cost 4
         start x = false, y = false  goal x and y"""
     model, monitor = prodsys.loads(text).model, Monitor()
-    task = Task(source_of(exact_outline(model, 10**5, monitor.check), model), monitor.check)
+    task = Task(source_of(exact_abstraction(model, 10**5, monitor.check), model), monitor.check)
     tables = build_saturated(task, [Pattern((0,)), Pattern((1,))], monitor)
     assert [list(table.entries) for table in tables] == [[1, 0], [3, 0]]
 

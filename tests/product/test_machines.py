@@ -15,7 +15,7 @@ import prodsys
 from prodsys import cli
 from prodsys.cases.flatten import MOST_STEPS
 from prodsys.experiments import executors
-from prodsys.heuristics.outline.outline import exact_outline
+from prodsys.heuristics.abstraction.abstraction import exact_abstraction
 from prodsys.heuristics.patterns import native_table, python_table
 from prodsys.heuristics.patterns.projection import Pattern, project
 from prodsys.heuristics.patterns.source import source_of
@@ -106,7 +106,7 @@ def test_without_a_compiler_all_runs_on_the_python_tier(missing, environment, ca
 def test_python_fills_the_same_tables_as_machine_code(name):
     monitor = Monitor()
     model = prodsys.load(name).model
-    task = Task(source_of(exact_outline(model, MOST_STEPS, monitor.check), model), monitor.check)
+    task = Task(source_of(exact_abstraction(model, MOST_STEPS, monitor.check), model), monitor.check)
     for features in combinations(range(min(len(task.features), 5)), 2):
         for pattern in (Pattern(features), Pattern(features, frozenset(features[:1]))):
             given = project(task, pattern, task.costs), True, monitor

@@ -1,4 +1,4 @@
-"""Pattern databases, derived from the outline.
+"""Pattern databases, derived from the abstraction.
 
 tokens      values that the rules only move about, whose places serve as features beside the cells
 source      the cases, goal and features, which are all that the tables depend on

@@ -18,12 +18,13 @@ from prodsys.heuristics.patterns.table import PatternTable, build, build_saturat
 from prodsys.heuristics.patterns.task import Task
 from prodsys.search.monitor import Monitor
 
+Sums = list[list[PatternTable]]  # of which the greatest counts
 Together = Counter[tuple[int, int]]  # in how many earlier patterns two features have met
 
 _TRIAL_DIVISOR = 16  # how many times smaller the tables of a trial are
 _DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
 _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
-_LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
+LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_SHARE_OF_TRIAL = 0.95  # larger patterns may be worse ones: below this share of its mean, the trial's stay too
 _LEAST_PAIR_WORK = 300_000
 _MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
@@ -38,6 +39,9 @@ class SizeLimits(NamedTuple):
     entries: int  # of one table
     total: int  # of the tables of one sum
     sums: int
+
+    def divided(self, parts: int) -> "SizeLimits":
+        return SizeLimits(max(self.entries // parts, 1), max(self.total // parts, 1), self.sums)
 
 
 class Recipe(NamedTuple):
@@ -59,23 +63,23 @@ class Chooser:
             for other, share in self._depends[feature].items():
                 self._links[other].setdefault(feature, share / 2)
 
-    def tables(self, budget: SizeLimits, last: SizeLimits) -> tuple[list[list[PatternTable]], bool]:
+    def tables(self, budget: SizeLimits, last: SizeLimits) -> tuple[Sums, bool]:
         """The sums, and whether the `last` budget would make their tables no larger."""
         task = self.task
         if self._fits(everything := self._relevant(), budget):
             return _telling([[build(task, Pattern(everything), self._monitor)]]), True
         # Small tables come in greater numbers, so a trial has more room for them.
-        trial = SizeLimits(budget.entries // _TRIAL_DIVISOR, 2 * budget.total // _TRIAL_DIVISOR, 1)
+        trial = SizeLimits(budget.entries, 2 * budget.total, 1).divided(_TRIAL_DIVISOR)
         recipe, mean = self._best_recipe(budget, trial)
-        if mean < _LEAST_USEFUL_MEAN * task.usual_cost:
+        if mean < LEAST_USEFUL_MEAN * task.usual_cost:
             budget = trial
         sums = self._sums(recipe, budget)
-        if max((sum(table.mean for table in tables) for tables in sums), default=0) < mean * _LEAST_SHARE_OF_TRIAL:
+        if greatest_mean(sums) < mean * _LEAST_SHARE_OF_TRIAL:
             sums += self._sums(recipe, trial)
         sizes = [[task.size(each.features) for each in self._fitting(recipe, b, Counter())] for b in (budget, last)]
         return sums, max(sizes[0], default=0) >= max(sizes[1], default=0) and not self._fits(everything, last)
 
-    def _sums(self, recipe: Recipe, budget: SizeLimits) -> list[list[PatternTable]]:
+    def _sums(self, recipe: Recipe, budget: SizeLimits) -> Sums:
         is_added = recipe.is_sum or recipe.saturates
         sums: dict[frozenset[Pattern], list[Pattern]] = {}
         together: Together = Counter()
@@ -189,7 +193,11 @@ class Chooser:
         return tuple(sorted(features))
 
 
-def _telling(sums: list[list[PatternTable]]) -> list[list[PatternTable]]:
+def greatest_mean(sums: Sums) -> float:
+    return max((sum(table.mean for table in tables) for tables in sums), default=0)
+
+
+def _telling(sums: Sums) -> Sums:
     """Without the tables that say nothing."""
     kept = ([table for table in tables if not table.says_nothing] for tables in sums)
     return [tables for tables in kept if tables]

@@ -3,13 +3,15 @@
 import json
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
+from io import BytesIO
+from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from prodsys.files import cache_entry, read_cached, write_cached
-from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
+from prodsys.heuristics.patterns.choice import LEAST_USEFUL_MEAN, Chooser, SizeLimits, Sums, greatest_mean
 from prodsys.heuristics.patterns.source import Source
 from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.heuristics.patterns.task import Task
@@ -24,24 +26,25 @@ BUDGETS = (
 )
 SUBGOAL_BUDGET = SizeLimits(entries=1 << 13, total=6 << 13, sums=1)  # small, since a subgoal looks at many entries
 _PYTHON_DIVISOR = 32  # how many times smaller the tables are where no machine code can fill them
+_MOST_USES = 20_000  # of a feature by a label, times the alternatives that get tables of their own
 
 
 class Database(NamedTuple):
-    """The estimate is `unit` times the greatest of the sums."""
+    """The estimate is `unit` times the least, over the alternatives, of the greatest of their sums."""
 
-    sums: list[list[PatternTable]]
-    unit: float
-    usual_cost: int  # of a move, in units
-    is_final: bool  # no later budget allows larger tables
+    alternatives: list[Sums]  # mostly there is just one, for the whole goal
+    unit: float = 1
+    usual_cost: int = 1  # of a move, in units
+    is_final: bool = True  # no later budget allows larger tables
 
     @property
     def tables(self) -> list[PatternTable]:
-        return [table for tables in self.sums for table in tables]
+        return [table for sums in self.alternatives for tables in sums for table in tables]
 
     @property
     def moves(self) -> float:
         """How many moves ahead it sees, on average."""
-        return max((sum(table.mean for table in tables) for tables in self.sums), default=0) / self.usual_cost
+        return min(map(greatest_mean, self.alternatives)) / self.usual_cost
 
 
 def databases(source: Source, monitor: Monitor) -> Callable[[SizeLimits, SizeLimits], Database]:
@@ -51,16 +54,30 @@ def databases(source: Source, monitor: Monitor) -> Callable[[SizeLimits, SizeLim
     divisor = 1 if can_go_native(monitor) else _PYTHON_DIVISOR
 
     def database(*given: SizeLimits) -> Database:
-        budgets = [SizeLimits(entries // divisor, total // divisor, sums) for entries, total, sums in given]
+        budgets = [each.divided(divisor) for each in given]
         entry = cache_entry("tables", *code, sys.byteorder, repr(budgets), pickle.dumps(source))
         if content := read_cached(entry):
             return _from_bytes(content)
-        sums, is_final = chooser().tables(*budgets)
-        built = Database(sums, chooser().task.unit, chooser().task.usual_cost, is_final)
+        built = _built([chooser()], budgets)
+        if built.moves < LEAST_USEFUL_MEAN and not source.backward and _has_few_alternatives(task := chooser().task):
+            apart = _built([Chooser(each, monitor) for each in task.alternatives()], budgets)
+            built = apart if apart.moves > built.moves else built
         write_cached(entry, _to_bytes(built))
         return built
 
     return database
+
+
+def _built(choosers: Sequence[Chooser], budgets: Sequence[SizeLimits]) -> Database:
+    """The choosers share the budget."""
+    found = [chooser.tables(*(each.divided(len(choosers)) for each in budgets)) for chooser in choosers]
+    task = choosers[0].task
+    return Database([sums for sums, _ in found], task.unit, task.usual_cost, all(is_final for _, is_final in found))
+
+
+def _has_few_alternatives(task: Task) -> bool:
+    """A pattern without a feature of each alternative has only goal states. Apart, each needs just its own."""
+    return len(task.goal[0]) > 1 and len(task.goal[0]) * sum(map(len, task.columns)) <= _MOST_USES
 
 
 def _to_bytes(database: Database) -> bytes:
@@ -70,11 +87,10 @@ def _to_bytes(database: Database) -> bytes:
 
 
 def _from_bytes(content: bytes) -> Database:
-    end = content.index(b"\n") + 1
-    heads, *rest = json.loads(content[:end])
-    sums: list[list[PatternTable]] = [[] for _ in heads]
-    for tables, own_heads in zip(sums, heads, strict=True):
-        for features, length, *others in own_heads:
-            tables.append(PatternTable(tuple(features), content[end : end + length], *others))
-            end += length
-    return Database(sums, *rest)
+    stream = BytesIO(content)
+    heads, *rest = json.loads(stream.readline())
+
+    def table(features: list[int], length: int, *others: Any) -> PatternTable:
+        return PatternTable(tuple(features), stream.read(length), *others)
+
+    return Database([[list(starmap(table, tables)) for tables in sums] for sums in heads], *rest)

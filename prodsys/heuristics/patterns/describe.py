@@ -13,7 +13,7 @@ from prodsys.language.cells import place_name
 
 def summary(database: Database, source: Source, model: Model) -> str:
     """A heading, then a line for each table."""
-    sums, what = database.sums, "from the start" if source.backward else "to the goal"
+    (sums, *others), what = database.alternatives, "from the start" if source.backward else "to the goal"
     if not sums:
         return f"`auto` has no table of the distances {what}: they would be 0 for every pattern that it tried."
     is_added = any(len(tables) > 1 for tables in sums)
@@ -21,7 +21,9 @@ def summary(database: Database, source: Source, model: Model) -> str:
         how = f"the greatest of {len(sums)} " + ("sums of tables" if is_added else "tables")
     else:
         how = "a sum of tables" if is_added else "one table"
-    each = "It" if len(database.tables) == 1 else "Each"
+    each = "Each" if is_added or len(sums) > 1 else "It"
+    if others:
+        how = f"the least of {len(others) + 1} estimates, one for each way to meet the goal. The first is {how}"
     lines = [f"`auto` is {how}. {each} holds the distances {what} for one pattern:"]
     for tables in sums:
         for number, table in enumerate(tables):

@@ -10,6 +10,7 @@ import sys
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ from prodsys.search.space import Function
 
 _FIELD_BITS = 8  # adjacent cells are read together up to this width
 _WORD_BYTES = WORD // 8
+_HEAD = "def estimate(data: Ints, state: Ints) -> float:"
+_DEAD_END = 1 << 62  # more than any sum
 
 
 class _Placed(NamedTuple):
@@ -39,6 +42,14 @@ class _Placed(NamedTuple):
         return self.size * self.width // _WORD_BYTES + 1
 
 
+NO_TABLES: Function[float] = Function(
+    lambda: lambda _: 0, lambda: Routine(Generated("estimate", f"{_HEAD} return 0.0", {}), Ints.zeros(1), pure=True)
+)
+
+_Alternatives = Sequence[Sequence[Sequence[_Placed]]]  # as in a `Database`
+_Reader = tuple[memoryview, int, int, int, list[tuple[tuple[int, int], list[int]]]]
+
+
 def heuristic(database: Database, source: Source, layout: Layout) -> Function[float]:
     """It has its own copy of the tables."""
     weights, indices = side_by_side(database.tables, source)
@@ -47,8 +58,8 @@ def heuristic(database: Database, source: Source, layout: Layout) -> Function[fl
         placed.append(_Placed(words, table.size, table.width, index))
         words += placed[-1].words
     in_order = iter(placed)
-    sums = [[next(in_order) for _ in tables] for tables in database.sums]
-    writer = _Writer(layout, weights, sums, unit)
+    alternatives = [[[next(in_order) for _ in tables] for tables in sums] for sums in database.alternatives]
+    writer = _Writer(layout, weights, alternatives, unit)
 
     block = _zeros((len(writer.data) + words + 1) * _WORD_BYTES)
     entries = block[len(writer.data) * _WORD_BYTES :]
@@ -60,7 +71,7 @@ def heuristic(database: Database, source: Source, layout: Layout) -> Function[fl
         data = Ints(ctypes.addressof(ctypes.c_char.from_buffer(block)), block)
         return Routine(Generated("estimate", writer.source, {"inf": inf}), data, pure=True)
 
-    return Function(lambda: _in_python(weights, sums, entries, unit), native)
+    return Function(lambda: _in_python(weights, alternatives, entries, unit), native)
 
 
 def _zeros(size: int) -> memoryview:
@@ -74,18 +85,19 @@ def _zeros(size: int) -> memoryview:
 
 
 def _in_python(
-    weights: Weights, sums: Sequence[Sequence[_Placed]], entries: memoryview, unit: float
+    weights: Weights, alternatives: _Alternatives, entries: memoryview, unit: float
 ) -> Callable[[Cells], float]:
-    def reader(table: _Placed) -> tuple[memoryview, int, int, int, list[tuple[tuple[int, int], list[int]]]]:
+    def reader(table: _Placed) -> _Reader:
         own = entries[table.start * _WORD_BYTES :][: table.size * table.width].cast("B" if table.width == 1 else "i")
         shift, mask, companions, _ = table.lookup
         return own, NO_WAY[table.width], shift, mask, list(companions.items())
 
-    by_cell, readers = list(weights.items()), [list(map(reader, tables)) for tables in sums]
+    by_cell = list(weights.items())
+    readers = [[list(map(reader, tables)) for tables in sums] for sums in alternatives]
 
-    def estimate(state: Cells) -> float:
-        indices, best = sum([by_code[state[cell]] for cell, by_code in by_cell]), 0
-        for tables in readers:
+    def greatest(sums: Sequence[Sequence[_Reader]], indices: int, state: Cells) -> float:
+        best = 0
+        for tables in sums:
             total = 0
             for own, no_way, shift, mask, companions in tables:
                 index = indices >> shift & mask
@@ -96,7 +108,11 @@ def _in_python(
                     return inf
                 total += distance
             best = max(best, total)
-        return float(unit * best)
+        return best
+
+    def estimate(state: Cells) -> float:
+        indices = sum([by_code[state[cell]] for cell, by_code in by_cell])
+        return min([greatest(sums, indices, state) for sums in readers]) * unit
 
     return estimate
 
@@ -104,18 +120,21 @@ def _in_python(
 class _Writer:
     """The same function as `source`, for packed states. `data` is the part of the block before the tables."""
 
-    def __init__(self, layout: Layout, weights: Weights, sums: Sequence[Sequence[_Placed]], unit: float) -> None:
+    def __init__(self, layout: Layout, weights: Weights, alternatives: _Alternatives, unit: float) -> None:
         self._fields, self.data = layout.fields, array("q")
-        tables = [table for own in sums for table in own]
+        tables = [table for sums in alternatives for own in sums for table in own]
         lines = [f"word{word} = 0" for word in sorted({each.lookup.shift // WORD for each in tables})]
         for field, by_code in _merged(weights, layout):
             lines += self._added(field, by_code)
         lines += [f"index{table.start} = {self._index(table)}" for table in tables]
-        lines += ["best = 0", "is_dead = 0"]
-        for own in sums:
-            lines += ["total = 0", *(line for table in own for line in self._entry(table)), "best = max(best, total)"]
-        lines.append(f"return inf if is_dead else best * {float(unit)!r}")
-        self.source = "\n    ".join(["def estimate(data: Ints, state: Ints) -> float:", *lines])
+        lines.append(f"least = {_DEAD_END}")
+        for sums in alternatives:
+            lines += ["best = 0", "is_dead = 0"]
+            for own in sums:
+                lines += ["total = 0", *chain.from_iterable(map(self._entry, own)), "best = max(best, total)"]
+            lines.append(f"least = min(least, best | is_dead * {_DEAD_END})")
+        lines.append(f"return inf if least == {_DEAD_END} else least * {float(unit)!r}")
+        self.source = "\n    ".join([_HEAD, *lines])
 
     def _added(self, field: Field, by_code: Sequence[int]) -> Iterator[str]:
         """Each code has a row of weights, with one for each word of the long integer that the field has a say in."""

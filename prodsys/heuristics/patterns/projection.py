@@ -6,7 +6,7 @@ from itertools import islice, product, repeat
 from typing import NamedTuple
 
 from prodsys.cases.case import every, members, set_of
-from prodsys.heuristics.outline.goal import multiplied
+from prodsys.heuristics.abstraction.goal import multiplied
 from prodsys.heuristics.patterns.task import Task
 
 Operator = tuple[int, ...]  # a cost, then for each feature the number of a function

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from prodsys.cases.case import Case, box_of
-from prodsys.heuristics.outline.goal import Cover, multiplied
-from prodsys.heuristics.outline.outline import Outline
+from prodsys.heuristics.abstraction.abstraction import Abstraction
+from prodsys.heuristics.abstraction.goal import Cover, multiplied
 from prodsys.heuristics.patterns.tokens import Tokens, find_tokens
 from prodsys.ir.model import Cells, Model
 
@@ -35,12 +35,12 @@ class Source(NamedTuple):
         return self._replace(goal=[list(map(box_of, starts))], backward=True)
 
 
-def source_of(outline: Outline, model: Model) -> Source:
-    sizes, cases = outline.sizes, outline.cases
-    changed = {*outline.intervals.starts, *outline.potentials}
+def source_of(abstraction: Abstraction, model: Model) -> Source:
+    sizes, cases = abstraction.sizes, abstraction.cases
+    changed = {*abstraction.intervals.starts, *abstraction.potentials}
     plain = [each for each in model.variables if changed.isdisjoint(range(each.first, each.first + each.size))]
     tokens = find_tokens(plain, cases, model.starts)
-    return Source(sizes, tokens, _features(sizes, tokens, cases), cases, multiplied(outline.goal))
+    return Source(sizes, tokens, _features(sizes, tokens, cases), cases, multiplied(abstraction.goal))
 
 
 def _features(sizes: Sequence[int], tokens: Sequence[Tokens], cases: Sequence[Case]) -> list[Feature]:

@@ -64,8 +64,9 @@ def _contents(database: Database, source: Source, real_sizes: Sequence[int], sub
             codes, bits = 0, [-1] * feature.digits
         features += [feature.digits, room, codes, feature.code or 0, *bits]
         room += 1 + feature.digits
-    sums, least = [len(database.sums)], list[int]()
-    for tables in database.sums:
+    (from_starts,) = database.alternatives
+    sums, least = [len(from_starts)], list[int]()
+    for tables in from_starts:
         sums.append(len(tables))
         for table in tables:
             root, *levels = _levels(table, source)

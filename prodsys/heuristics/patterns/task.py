@@ -9,6 +9,7 @@ Every move of the rules is a move of some label, so distances here are never too
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from itertools import islice, product, zip_longest
 from statistics import median_low
@@ -37,7 +38,7 @@ class Task:
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
         self._cached_ways = cache(self._ways)
         self.goal = [[region for region in map(self._region, cover) if region is not None] for cover in source.goal]
-        self.wanted = sorted({feature for cover in self.goal for region in cover for feature in region})
+        self.wanted = _named(self.goal)
 
         labels: list[dict[int, int]] = []
         costs: list[float] = []
@@ -59,6 +60,15 @@ class Task:
         ]
         self.changers = [[label for label, each in column.items() if self._changes[each]] for column in self.columns]
         self.subjects = self._subjects()
+
+    def alternatives(self) -> Iterator["Task"]:
+        """The same task, towards each region of the goal's first cover."""
+        for region in self.goal[0]:
+            task = copy(self)
+            task.goal = [[region], *self.goal[1:]]
+            task.wanted = _named(task.goal)
+            task.subjects = task._subjects()
+            yield task
 
     def size(self, features: Iterable[int]) -> int:
         return math.prod(self.features[each].digits for each in features)
@@ -208,6 +218,10 @@ class Task:
                 if (tokens.first, code) in self._feature:
                     region[self._feature[tokens.first, code]] = digits
         return {each: digits for each, digits in region.items() if digits != every(self.features[each].digits)}
+
+
+def _named(goal: Iterable[Iterable[Region]]) -> list[int]:
+    return sorted({feature for cover in goal for region in cover for feature in region})
 
 
 def _turns(tokens: Tokens, place: int, box: Box) -> int:

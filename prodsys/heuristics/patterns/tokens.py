@@ -89,6 +89,13 @@ class Tokens(NamedTuple):
         return any(old != code and effect.gives(old) == code for old in old_codes)
 
 
+def held_once(variable: Variable, starts: Sequence[Cells]) -> tuple[int, ...]:
+    """The codes that an array holds exactly once at every start. Tables depend on nothing else about the starts."""
+    counts = [Counter(start[variable.first : variable.first + variable.size]) for start in starts]
+    codes = sorted(counts[0]) if starts and variable.size > 1 else []
+    return tuple(code for code in codes if all(each[code] == 1 for each in counts))
+
+
 def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Sequence[Cells]) -> list[Tokens]:
     """Proved by induction: each is there once at every start, and every case keeps it so."""
     found: list[Tokens] = []
@@ -96,10 +103,7 @@ def find_tokens(variables: Sequence[Variable], cases: Sequence[Case], starts: Se
         first, places = variable.first, variable.size
         if places < 2 or len(cases) * places * min(places, variable.codes) > _MOST_WORK:
             continue
-        codes = set(starts[0][first : first + places]) if starts else set()
-        for start in starts:
-            codes &= {code for code, times in Counter(start[first : first + places]).items() if times == 1}
-        tokens = Tokens(first, places, variable.codes, tuple(sorted(codes)))
+        tokens = Tokens(first, places, variable.codes, held_once(variable, starts))
         moving = [case for case in cases if tokens.effects(case, first)]
         if any(tokens.is_loose(case, first) for case in moving):
             continue

@@ -1,6 +1,6 @@
 """Heuristics from the delete relaxation.
 
-operators   the cases of an outline as facts and operators
+operators   the cases of an abstraction as facts and operators
 tables      those as arrays, with room to work in
 queue       the facts that are waiting, cheapest first
 estimates   hmax, hadd, ff and lmcut

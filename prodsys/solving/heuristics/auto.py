@@ -6,22 +6,16 @@ is counted in work, so the rounds are the same on any machine, on either tier, a
 
 import gc
 from collections.abc import Callable
-from functools import cache, partial
 from math import inf
 from typing import Any, TypeVar
 
 from attrs import evolve
 
-from prodsys.backward.subgoals import Subgoals
 from prodsys.cases.flatten import MOST_STEPS
-from prodsys.heuristics.outline.estimate import for_states
-from prodsys.heuristics.outline.outline import Effort, Outline, outline_of
-from prodsys.heuristics.outline.potentials import Unbounded, without_gains
-from prodsys.heuristics.patterns import describe, lookup
-from prodsys.heuristics.patterns.choice import SizeLimits
-from prodsys.heuristics.patterns.database import BUDGETS, SUBGOAL_BUDGET, Database, databases
-from prodsys.heuristics.patterns.source import Source, source_of
-from prodsys.ir.model import Cells
+from prodsys.heuristics.abstraction.abstraction import Effort
+from prodsys.heuristics.abstraction.potentials import Unbounded
+from prodsys.heuristics.patterns import lookup
+from prodsys.heuristics.patterns.database import BUDGETS
 from prodsys.results.answers import Result
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
@@ -31,12 +25,13 @@ from prodsys.solving.conclusion import is_unfinished
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import ZERO, Heuristic
 from prodsys.solving.heuristics.heuristic import without_bound
+from prodsys.solving.heuristics.tables import Estimate, Tables
 
 T = TypeVar("T")
 
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
 _FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
-# The effort for the outline in each round: where `auto` was asked for, and where it follows a slow blind search.
+# The effort for the abstraction in each round: where `auto` was asked for, and where it follows a slow blind search.
 _LEAST, USUAL_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS // 8), Effort(MOST_STEPS // 8, 2 * MOST_STEPS)
 _MOST = Effort(MOST_STEPS, 8 * MOST_STEPS)
 _ASKED, _UNASKED = (USUAL_EFFORT, _MOST, _MOST, _MOST), (_LEAST, _LEAST, USUAL_EFFORT, USUAL_EFFORT)
@@ -44,29 +39,6 @@ _ASKED, _UNASKED = (USUAL_EFFORT, _MOST, _MOST, _MOST), (_LEAST, _LEAST, USUAL_E
 _LEAST_MOVES = 2
 _WORTH_COLLECTING = 1 << 20  # states generated
 _COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
-_NO_TABLES = Database([], 1, 1, True)
-
-
-class Tables:
-    """The tables that can be made from one outline."""
-
-    def __init__(self, rules: RuleSet, effort: Effort, monitor: Monitor) -> None:
-        self.outline: Outline = outline_of(rules.model, effort, monitor.check)
-        if rules.model.has_gains:
-            self.outline = without_gains(self.outline, monitor.check)
-        self._effort = effort
-        self._source = source_of(self.outline, rules.model)
-        self.databases = cache(lambda starts: databases(self.source(starts), monitor))
-
-    def would_gain_by(self, effort: Effort) -> bool:
-        flattens_more = self.outline.may_flatten and effort.flattening > self._effort.flattening
-        return flattens_more or (self.outline.may_run_on and effort.running > self._effort.running)
-
-    def source(self, starts: tuple[Cells, ...] | None) -> Source:
-        """For the distances from these starts or, with None, to the goal."""
-        return (
-            self._source if starts is None else self._source.from_starts(map(self.outline.intervals.of_state, starts))
-        )
 
 
 class Auto:
@@ -75,19 +47,15 @@ class Auto:
     def __init__(self, rules: RuleSet, monitor: Monitor) -> None:
         self._rules, self._monitor = rules, monitor
         self._tables: Tables | None = None
-        self.used: list[Database] = []  # by the latest heuristic
+        self.used: list[Estimate] = []  # by the latest heuristic
         self.notes: list[str] = []
 
     def would_gain_by(self, effort: Effort) -> bool:
-        """Whether it might give a closer outline."""
         return self._tables is not None and self._tables.would_gain_by(effort)
 
     def heuristic(self, level: int, effort: Effort = USUAL_EFFORT, direction: str = "forward") -> Heuristic:
         """Tables for a search backward are built when they are asked for, and then add to `used` and `notes`."""
-        self.used, self.notes = [], []
-        if self._rules.model.has_gains and direction == "backward":
-            self.notes.append("Backward, `auto` gives no estimate: it bounds only the gain that is still to come.")
-            return ZERO
+        self.used, self.notes, model = [], [], self._rules.model
         if self._tables is None or self.would_gain_by(effort):
             try:
                 self._tables = self._guarded(lambda: Tables(self._rules, effort, self._monitor))
@@ -95,45 +63,25 @@ class Auto:
                 self.notes += without_bound("auto", self._rules, unbounded.move).notes
         if (tables := self._tables) is None:
             return ZERO
-        if self._rules.model.has_gains:
-            return Heuristic("auto", self._on_states(tables, level, None), admissible=True)
-        if direction == "backward":
-            function = lookup.heuristic(_NO_TABLES, tables.source(None), self._rules.program.layout)
-        else:
-            function = self._on_states(tables, level, None)
-        if direction == "forward" and not any(each.sums for each in self.used):
+        function = lookup.NO_TABLES if direction == "backward" else self._use(lambda: tables.to_goal(level))
+        if model.starts and all(function.python()(each) == inf for each in model.starts):
+            self.notes.append("A table has no way from the start to the goal, so the start is a dead end.")
+        if direction == "forward" and not model.has_gains and all(each.is_empty for each in self.used):
             return ZERO
         return Heuristic(
             "auto",
             function,
             admissible=True,
-            from_start=lambda start: self._on_states(tables, level, (start,)),
-            on_subgoals=partial(self._on_subgoals, tables),
+            from_start=lambda start: self._use(lambda: tables.from_start(start, level)),
+            on_subgoals=lambda subgoals: self._use(lambda: tables.to_subgoals(subgoals)),
         )
 
-    def _on_states(self, tables: Tables, level: int, starts: tuple[Cells, ...] | None) -> Function[float]:
-        layout, real_starts = self._rules.program.layout, self._rules.model.starts
-        database = self._database(tables, starts, BUDGETS[level], BUDGETS[-1])
-        function = for_states(lookup.heuristic(database, tables.source(starts), layout), tables.outline, layout)
-        if starts is None and real_starts and all(function.python()(each) == inf for each in real_starts):
-            self.notes.append("A table has no way from the start to the goal, so the start is a dead end.")
-        return function
-
-    def _on_subgoals(self, tables: Tables, subgoals: Subgoals) -> Function[float]:
-        from prodsys.heuristics.patterns.subgoals import heuristic
-
-        starts = self._rules.model.starts
-        database = self._database(tables, starts, SUBGOAL_BUDGET, SUBGOAL_BUDGET)
-        return heuristic(database, tables.source(starts), tables.outline.intervals.sizes, subgoals)
-
-    def _database(
-        self, tables: Tables, starts: tuple[Cells, ...] | None, budget: SizeLimits, last: SizeLimits
-    ) -> Database:
-        if (database := self._guarded(lambda: tables.databases(starts)(budget, last))) is None:
-            return _NO_TABLES
-        self.used.append(database)
-        self.notes.append(describe.summary(database, tables.source(starts), self._rules.model))
-        return database
+    def _use(self, make: Callable[[], Estimate]) -> Function[float]:
+        if (estimate := self._guarded(make)) is None:
+            return lookup.NO_TABLES
+        self.used.append(estimate)
+        self.notes.append(estimate.note)
+        return estimate.function
 
     def _guarded(self, work: Callable[[], T]) -> T | None:
         self._monitor.phase = "building tables"

@@ -8,9 +8,9 @@ from prodsys.cases.ground import Ground, GroundModel
 from prodsys.cases.regions import is_wide
 from prodsys.collector import collector_paused
 from prodsys.compiler.layout import Layout
-from prodsys.heuristics.outline.estimate import for_states
-from prodsys.heuristics.outline.outline import Effort, Outline, exact_outline, outline_of
-from prodsys.heuristics.outline.potentials import Unbounded, without_gains
+from prodsys.heuristics.abstraction.abstraction import Abstraction, Effort, abstraction_of, exact_abstraction
+from prodsys.heuristics.abstraction.estimate import for_states
+from prodsys.heuristics.abstraction.potentials import Unbounded, with_closing, without_gains
 from prodsys.heuristics.relaxation import estimates
 from prodsys.heuristics.relaxation.estimator import estimator
 from prodsys.heuristics.relaxation.operators import TooLarge, relax
@@ -20,7 +20,7 @@ from prodsys.search.space import Function
 from prodsys.solving.heuristics import DERIVED, Heuristic
 from prodsys.solving.heuristics.heuristic import without_bound
 
-# The second is for rules whose first outline makes too large a relaxation.
+# The second is for rules whose first abstraction makes too large a relaxation.
 _EFFORTS = (Effort(MOST_STEPS // 4, 2 * MOST_STEPS), Effort(MOST_STEPS // 64, MOST_STEPS // 16))
 
 
@@ -45,13 +45,19 @@ def _estimate(function: Callable[..., float], rules: RuleSet, effort: Effort, mo
         return estimator(function, relax(model.ground, check), layout, monitor)
     # Unlike a table, a relaxation has room for every code of a fairly wide cell.
     may_be_exact = any(is_wide(each.codes) for each in model.variables) and not model.has_gains
-    outline = (may_be_exact and exact_outline(model, effort.flattening, check)) or outline_of(model, effort, check)
-    return of_outline(function, without_gains(outline, check) if model.has_gains else outline, layout, monitor)
+    abstraction = (may_be_exact and exact_abstraction(model, effort.flattening, check)) or abstraction_of(
+        model, effort, check
+    )
+    if model.has_gains:
+        abstraction = with_closing(without_gains(abstraction, check))
+    return of_abstraction(function, abstraction, layout, monitor)
 
 
-def of_outline(function: Callable[..., float], outline: Outline, layout: Layout, monitor: Monitor) -> Function[float]:
-    relaxation = relax(Ground.of(outline.sizes, outline.cases, outline.goal), monitor.check)
-    return for_states(estimator(function, relaxation, layout, monitor), outline, layout)
+def of_abstraction(
+    function: Callable[..., float], abstraction: Abstraction, layout: Layout, monitor: Monitor
+) -> Function[float]:
+    relaxation = relax(Ground.of(abstraction.sizes, abstraction.cases, abstraction.goal), monitor.check)
+    return for_states(estimator(function, relaxation, layout, monitor), abstraction, layout)
 
 
 hmax = partial(_derive, estimates.hmax)

@@ -1,4 +1,4 @@
-"""The goal of an outline is a list of *covers*: lists of boxes. Every goal state lies in some box of each cover."""
+"""The goal of an abstraction is a list of *covers*: lists of boxes. Every goal state lies in some box of each cover."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,9 +7,10 @@ from prodsys.cases.flatten import Flattener
 from prodsys.cases.outcomes import Runner
 from prodsys.cases.partial import Names
 from prodsys.cases.regions import Region, is_wide, split
-from prodsys.heuristics.outline.loose import variables_read, work_done
+from prodsys.heuristics.abstraction.evaluator import work_done
 from prodsys.ir.model import Model
 from prodsys.ir.terms import Term
+from prodsys.ir.walk import variables_read
 
 Cover = Sequence[Box]
 
@@ -38,13 +39,13 @@ def goal_regions(model: Model, steps: int, check: Callable[[], None]) -> list[Se
 
 
 def _where_it_may_hold(runner: Runner, term: Term, names: Names, steps: int) -> list[Region]:
-    regions, pending, limit = list[Region](), [EVERYWHERE], work_done(runner) + steps
+    regions, pending, limit = list[Region](), [EVERYWHERE], work_done(runner.evaluator) + steps
     for region in pending:
         outcome = runner.test([(term, names)], region)
         if outcome.region is None:
             continue
         pieces = split(outcome.region, outcome.undecided, runner.sizes) if outcome.undecided else []
-        if 1 < len(pieces) <= _MOST_PARTS - len(pending) and work_done(runner) < limit:
+        if 1 < len(pieces) <= _MOST_PARTS - len(pending) and work_done(runner.evaluator) < limit:
             pending += pieces
         else:
             regions.append(outcome.region)

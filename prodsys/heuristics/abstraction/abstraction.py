@@ -1,7 +1,7 @@
-"""The outline: cases over digits, such that every plan of the rules is a plan of the cases and costs no less there.
+"""The abstraction: cases over digits, such that every plan of the rules is a plan of the cases and costs no less there.
 
-So whatever is admissible for the outline is admissible for the rules. Dead ends are ignored, and a move that would be a
-run-time mistake counts as impossible. Every rule set for a path has an outline, and more effort makes a closer one.
+So whatever is admissible there is admissible for the rules. Dead ends are ignored, and a move that would be a run-time
+mistake counts as impossible. Every rule set for a path has an abstraction, and more effort makes a closer one.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,12 +14,13 @@ from prodsys.cases.case import Box, Case, Effect, TooManyCases, sizes_of
 from prodsys.cases.flatten import MOST_CASES, Flattener
 from prodsys.cases.ground import Ground, GroundModel
 from prodsys.cases.regions import is_wide
-from prodsys.heuristics.outline.goal import Cover, goal_regions
-from prodsys.heuristics.outline.intervals import Intervals, intervals_for
-from prodsys.heuristics.outline.loose import LooseCases, variables_read
+from prodsys.heuristics.abstraction.goal import Cover, goal_regions
+from prodsys.heuristics.abstraction.intervals import Intervals, intervals_for
+from prodsys.heuristics.abstraction.loose import LooseCases
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Model, Rule
 from prodsys.ir.terms import Variable
+from prodsys.ir.walk import variables_read
 
 
 class Effort(NamedTuple):
@@ -29,7 +30,7 @@ class Effort(NamedTuple):
     running: int  # of the rules that did not flatten
 
 
-class Outline(NamedTuple):
+class Abstraction(NamedTuple):
     intervals: Intervals
     sizes: Sequence[int]  # how many digits each cell has
     cases: Sequence[Case]
@@ -39,10 +40,10 @@ class Outline(NamedTuple):
     potentials: Mapping[int, Sequence[float]] = {}  # by cell and digit, the gain that the costs take for granted
 
 
-def outline_of(model: Model, effort: Effort, check: Callable[[], None]) -> Outline:
+def abstraction_of(model: Model, effort: Effort, check: Callable[[], None]) -> Abstraction:
     """With gains, some of its costs are negative."""
     if isinstance(model, GroundModel):
-        return exact_outline(model, effort.flattening, check) or _without_derived_cells(model.ground)
+        return exact_abstraction(model, effort.flattening, check) or _without_derived_cells(model.ground)
     sizes, regions = sizes_of(model.variables), goal_regions(model, effort.flattening, check)
     intervals = intervals_for(sizes, (region for cover in regions for region in cover))
     cases, others, steps, is_cut_short = list[Case](), list[Rule](), effort.flattening, False
@@ -64,10 +65,10 @@ def outline_of(model: Model, effort: Effort, check: Callable[[], None]) -> Outli
     cases += loose.cases()
     goal = [list(map(intervals.of_region, cover)) for cover in regions]
     digits = list(map(intervals.count, range(len(sizes))))
-    return Outline(intervals, digits, cases, goal, is_cut_short, loose.is_cut_short)
+    return Abstraction(intervals, digits, cases, goal, is_cut_short, loose.is_cut_short)
 
 
-def exact_outline(model: Model, steps: int, check: Callable[[], None]) -> Outline | None:
+def exact_abstraction(model: Model, steps: int, check: Callable[[], None]) -> Abstraction | None:
     """With no loose case and no intervals, if everything flattens."""
     flattener = Flattener(model, overlap=True, steps=steps, check=check)
     try:
@@ -76,25 +77,24 @@ def exact_outline(model: Model, steps: int, check: Callable[[], None]) -> Outlin
         cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
     except TooManyCases:
         return None
-    return Outline(Intervals(flattener.sizes), flattener.sizes, cases, goal)
+    return Abstraction(Intervals(flattener.sizes), flattener.sizes, cases, goal)
 
 
-def _variables_read(rule: Rule) -> set[Variable]:
+def _variables_read(rule: Rule) -> list[Variable]:
     return variables_read([*terms_of(rule.steps), *terms_of(rule.effects), rule.cost])
 
 
 def _uses_wide_cell(rule: Rule) -> bool:
     written = (assign.variable for assign, _ in assignments(rule.effects))
-    return any(is_wide(each.codes) for each in _variables_read(rule).union(written))
+    return any(is_wide(each.codes) for each in (*_variables_read(rule), *written))
 
 
 def _has_few_states(rule: Rule) -> bool:
-    return log(rule.size or 1) + sum(each.size * log(each.codes or 1) for each in _variables_read(rule)) <= log(
-        MOST_CASES
-    )
+    states = sum(each.size * log(each.codes or 1) for each in _variables_read(rule))
+    return log(rule.size or 1) + states <= log(MOST_CASES)
 
 
-def _without_derived_cells(ground: Ground) -> Outline:
+def _without_derived_cells(ground: Ground) -> Abstraction:
     """A test of a derived cell is taken to pass, and an effect that has a guard may happen or not."""
 
     def stored(box: Box) -> Box:
@@ -106,4 +106,4 @@ def _without_derived_cells(ground: Ground) -> Outline:
 
     cases = [case._replace(box=stored(case.box), effects=tuple(effects(case))) for case in ground.cases]
     goal = [[stored(box)] for box in ground.goal]
-    return Outline(Intervals(ground.sizes), ground.sizes, cases, goal, may_flatten=True)
+    return Abstraction(Intervals(ground.sizes), ground.sizes, cases, goal, may_flatten=True)

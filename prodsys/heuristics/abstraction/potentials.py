@@ -4,6 +4,7 @@ Each case that gains is given to a cell that it moves on for good, such as a clo
 *potential* of a digit is the most that its cell's cases can still gain from there. A case then costs what it gives up:
 the fall in the potentials, less its gain. A plan ends by moving each such cell to one more digit, *closed*, at the cost
 of the potential that it leaves unused. So the gain still to come is the potentials less the cost still to come.
+Backward, the gain so far is the fall in the potentials since the start, less the cost so far.
 """
 
 from collections import Counter, defaultdict
@@ -13,30 +14,31 @@ from math import inf
 from operator import or_
 
 from prodsys.cases.case import Case, Effect, allowed, every, members, set_of
-from prodsys.heuristics.outline.outline import Outline
+from prodsys.heuristics.abstraction.abstraction import Abstraction
+from prodsys.ir.model import Cells
 
 Arcs = dict[int, int]  # for each old digit of a cell, the set of its new ones
 Potentials = Mapping[int, Sequence[float]]  # by cell, then digit
 
 
 class Unbounded(Exception):
-    """Nothing in the outline limits what this move gains in all."""
+    """Nothing in the abstraction limits what this move gains in all."""
 
     def __init__(self, move: int) -> None:
         self.move = move
 
 
-def without_gains(outline: Outline, check: Callable[[], None]) -> Outline:
-    """Raises `Unbounded`."""
-    arcs = [_arcs(case, outline.sizes, check) for case in outline.cases]
+def without_gains(abstraction: Abstraction, check: Callable[[], None]) -> Abstraction:
+    """It lacks the moves that close: see `with_closing` and `since_starts`. Raises `Unbounded`."""
+    arcs = [_arcs(case, abstraction.sizes, check) for case in abstraction.cases]
     changers = Counter(cell for by_cell in arcs for cell in by_cell)
 
     @cache
     def reach(cell: int) -> list[int]:
-        return _reach([each[cell] for each in arcs if cell in each], outline.sizes[cell], check)
+        return _reach([each[cell] for each in arcs if cell in each], abstraction.sizes[cell], check)
 
     gains: dict[int, list[tuple[Arcs, float]]] = defaultdict(list)
-    for case, by_cell in zip(outline.cases, arcs, strict=True):
+    for case, by_cell in zip(abstraction.cases, arcs, strict=True):
         if case.cost < 0:
             owners = [cell for cell, own in by_cell.items() if _is_for_good(own, reach(cell))]
             if not owners or case.cost == -inf:
@@ -44,8 +46,8 @@ def without_gains(outline: Outline, check: Callable[[], None]) -> Outline:
             owner = min(owners, key=lambda cell: (changers[cell], cell))
             gains[owner].append((by_cell[owner], -case.cost))
     potentials = {cell: _potential(own, reach(cell), check) for cell, own in gains.items()}
-    cases = [part for pair in zip(outline.cases, arcs, strict=True) for part in _reweighted(*pair, potentials)]
-    return _with_closing(outline._replace(cases=cases, potentials=potentials))
+    cases = [part for pair in zip(abstraction.cases, arcs, strict=True) for part in _reweighted(*pair, potentials)]
+    return abstraction._replace(cases=cases, potentials=potentials)
 
 
 def _arcs(case: Case, sizes: Sequence[int], check: Callable[[], None]) -> dict[int, Arcs]:
@@ -114,9 +116,11 @@ def _reweighted(case: Case, arcs: Mapping[int, Arcs], potentials: Potentials) ->
         yield case._replace(box={**case.box, chosen: old_digits}, cost=max(cost + fall, 0))
 
 
-def _with_closing(outline: Outline) -> Outline:
+def with_closing(abstraction: Abstraction) -> Abstraction:
     """The goal asks for each cell with a potential to be closed, which it can be from any digit that a goal has."""
-    potentials, sizes = outline.potentials, outline.sizes
+    potentials, sizes = abstraction.potentials, abstraction.sizes
+    if not potentials:
+        return abstraction
 
     def while_open(case: Case) -> Case:
         used = {cell for each in case.effects for cell in (each.cell, each.source) if cell in potentials}
@@ -124,15 +128,26 @@ def _with_closing(outline: Outline) -> Outline:
         box = {**{cell: every(sizes[cell]) for cell in used if cell is not None}, **case.box}
         return case._replace(box=box, effects=tuple(effects))
 
-    cases = list(map(while_open, outline.cases))
+    cases = list(map(while_open, abstraction.cases))
     for cell, potential in potentials.items():
         final, by_cost = every(sizes[cell]), defaultdict[float, int](int)
-        for cover in outline.goal:
+        for cover in abstraction.goal:
             final &= reduce(or_, (allowed(box, cell, sizes) for box in cover), 0)
         for digit in members(final):
             by_cost[potential[digit]] |= 1 << digit
         cases += [Case(-1, {cell: digits}, (Effect(cell, sizes[cell]),), cost) for cost, digits in by_cost.items()]
-    goal = [[{cell: box[cell] for cell in box if cell not in potentials} for box in cover] for cover in outline.goal]
+    goal = [
+        [{cell: box[cell] for cell in box if cell not in potentials} for box in cover] for cover in abstraction.goal
+    ]
     closed = {cell: 1 << sizes[cell] for cell in potentials}
     more = [size + (cell in potentials) for cell, size in enumerate(sizes)]
-    return outline._replace(sizes=more, cases=cases, goal=[*goal, [closed]])
+    return abstraction._replace(sizes=more, cases=cases, goal=[*goal, [closed]])
+
+
+def since_starts(abstraction: Abstraction, starts: Sequence[Cells]) -> Abstraction:
+    """For estimates of the way from a start. The potential of a digit is then the most that was gained up to it."""
+    digits, since = list(map(abstraction.intervals.of_state, starts)), {}
+    for cell, potential in abstraction.potentials.items():
+        at_start = max((potential[each[cell]] for each in digits), default=0)
+        since[cell] = [at_start - each for each in potential]
+    return abstraction._replace(potentials=since)

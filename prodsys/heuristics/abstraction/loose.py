@@ -8,21 +8,21 @@ digit of that cell, with the others unknown: so a sliding robot may stop anywher
 split a little further, by whatever leaves most in doubt. All of that stops at a budget of steps.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import reduce
 from itertools import zip_longest
+from math import inf
 from operator import and_, attrgetter
 
-from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE, Case, Effect, every, members, set_of
 from prodsys.cases.open_values import between
 from prodsys.cases.outcomes import Outcome, Runner
-from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
+from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, parts, spread
 from prodsys.cases.regions import Region, cut_at, split
-from prodsys.heuristics.outline.intervals import Intervals
+from prodsys.heuristics.abstraction.evaluator import Forgetful, work_done
+from prodsys.heuristics.abstraction.intervals import Intervals
+from prodsys.heuristics.abstraction.least_costs import Bound, LeastCosts
 from prodsys.ir.model import Model, Rule
-from prodsys.ir.terms import Read, Term, Variable, Where
-from prodsys.ir.walk import subterms
 
 Relation = list[int]  # for each old digit of a cell, the set of its possible new digits
 
@@ -31,29 +31,9 @@ _MOST_TESTED_PARTS = 8  # of a move of which only the conditions are
 _MOST_PRICED_PARTS = 1024  # of a move whose cost depends on one cell
 _MOST_TRIED_CELLS = 4  # with more in doubt, a move can do so much that knowing one of them is of little use
 _SPLITTING_SHARE = 16  # splitting mostly gains less than trying each digit does, so it gets one part in so many
-_FEW_CODES = 8  # a table over so few is quick enough
 _LEAST_STEPS = 20  # of a run
 _STEPS_PER_DIGIT = 4  # of a cell that a case writes
 _LEEWAY = 2  # how many times its share of the steps a rule may take just to run each instance once
-
-
-def variables_read(terms: Iterable[Term]) -> set[Variable]:
-    return {each.variable for term in terms for each in subterms(term) if isinstance(each, Read | Where)}
-
-
-def work_done(runner: Runner) -> int:
-    return int(runner.evaluator.budget.spent) + runner.evaluator.steps
-
-
-class _Forgetful(Approximator):
-    """It can be told to know a free cell only by its bounds. That is much quicker than a table over its codes."""
-
-    forgets = False
-
-    def cell(self, cell: int, box: Region) -> Value:
-        if self.forgets and cell not in box and cell not in self.changed and self.sizes[cell] > _FEW_CODES:
-            return Open(0, self.sizes[cell] - 1, cut_at(cell))
-        return super().cell(cell, box)
 
 
 class LooseCases:
@@ -64,33 +44,38 @@ class LooseCases:
     ) -> None:
         self._model, self._intervals, self._wanted, self._steps = model, intervals, wanted, steps
         self._runner = Runner(model, check)
-        self._runner.evaluator = self._evaluator = _Forgetful(self._runner.sizes, check)
+        self._runner.evaluator = self._evaluator = Forgetful(self._runner.sizes, check)
         self._runner.instances = {}  # there may be too many to list, so each is entered when its turn comes
+        self._least_costs = LeastCosts(self._evaluator)
         self.is_cut_short = False  # whether more steps would have told more
 
     def cases(self) -> list[Case]:
         """Rules with few instances come first, and what they leave of their share of the steps goes to the others."""
         cases = []
         for done, rule in enumerate(sorted(self._model.rules, key=attrgetter("size"))):
-            steps = (self._steps - work_done(self._runner)) // (len(self._model.rules) - done)
-            cases += self._of_rule(rule, work_done(self._runner) + steps)
+            steps = (self._steps - work_done(self._evaluator)) // (len(self._model.rules) - done)
+            cases += self._of_rule(rule, work_done(self._evaluator) + steps)
+        self.is_cut_short |= self._least_costs.is_cut_short
         return cases
 
     def _of_rule(self, rule: Rule, limit: int) -> list[Case]:
         """A rule whose instances are too many to be run one by one is run once, with its arguments unknown."""
         cases, needed = list[Case](), _LEAST_STEPS  # by the first runs so far
         for done, (move, arguments) in enumerate(rule.instances()):
-            began, moves_left = work_done(self._runner), rule.size - done
+            began, moves_left = work_done(self._evaluator), rule.size - done
             if needed * moves_left > (limit - began) * (done + 1) * _LEEWAY and rule.size > 1:
                 self.is_cut_short = True
                 return self._of_any_move(rule)
             self._runner.instances[move] = rule, arguments
             whole = self._runner.run(move, EVERYWHERE)
-            run_steps = (work_done(self._runner) - began) // 2 + 1  # a move's first run is made twice
+            run_steps = (work_done(self._evaluator) - began) // 2 + 1  # a move's first run is made twice
             run_steps += _STEPS_PER_DIGIT * sum(map(self._intervals.count, whole.writes))
             needed += run_steps
             if whole.region is not None:
-                cases += self._of_move(move, whole, run_steps, (limit - work_done(self._runner)) // moves_left)
+                is_open = isinstance(whole.cost, Open) and not self._model.has_gains
+                least = self._least_costs.of(rule, arguments, limit) if is_open else -inf
+                own = self._of_move(move, whole, run_steps, (limit - work_done(self._evaluator)) // moves_left)
+                cases += [part for case in own for part in _costing_at_least(case, least)]
         return cases
 
     def _of_any_move(self, rule: Rule) -> list[Case]:
@@ -106,12 +91,12 @@ class LooseCases:
 
     def _of_move(self, move: int, whole: Outcome, run_steps: int, steps: int) -> Iterator[Case]:
         """`whole` is its outcome with every cell unknown."""
-        began = work_done(self._runner)
+        began = work_done(self._evaluator)
         known = self._tried(move, whole, steps if whole.writes.keys() & self._wanted else steps // _SPLITTING_SHARE)
-        steps = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._runner))
-        parts = self._parts(move, whole, steps // run_steps)
-        for part in parts:
-            tried = {} if part is whole else self._tried(move, part, steps // len(parts))
+        steps = min(steps // _SPLITTING_SHARE, began + steps - work_done(self._evaluator))
+        outcomes = self._parts(move, whole, steps // run_steps)
+        for part in outcomes:
+            tried = {} if part is whole else self._tried(move, part, steps // len(outcomes))
             if case := self._case(move, part, [known, tried]):
                 yield case
 
@@ -121,7 +106,7 @@ class LooseCases:
         cells = {cell for cell, value in outcome.writes.items() if isinstance(value, Open)}
         if outcome.undecided and outcome.undecided.cell in self._intervals.starts:
             cells.add(outcome.undecided.cell)
-        relations, limit = {}, work_done(self._runner) + steps
+        relations, limit = {}, work_done(self._evaluator) + steps
         self._evaluator.forgets = True
         for cell in sorted(cells, key=self._intervals.count) if len(cells) <= _MOST_TRIED_CELLS else ():
             if relation := self._by_digit(move, outcome.region, cell, limit):
@@ -131,13 +116,13 @@ class LooseCases:
 
     def _by_digit(self, move: int, region: Region, cell: int, limit: int) -> Relation | None:
         """It gives up as soon as the runs so far show that all of them would take the work past the limit."""
-        intervals, began = self._intervals, work_done(self._runner)
+        intervals, began = self._intervals, work_done(self._evaluator)
         digits = members(intervals.of_region(region).get(cell, every(intervals.count(cell))))
         if len(digits) == 1:
             return None
         relation = [0] * intervals.count(cell)
         for done, digit in enumerate(digits):
-            if (work_done(self._runner) - began) * len(digits) > (limit - began) * (done + 1):
+            if (work_done(self._evaluator) - began) * len(digits) > (limit - began) * (done + 1):
                 self.is_cut_short = True
                 return None
             found = self._runner.run(move, {**region, cell: intervals.codes(cell, digit)})
@@ -148,7 +133,7 @@ class LooseCases:
 
     def _parts(self, move: int, whole: Outcome, runs: int) -> list[Outcome]:
         """The outcomes in parts of the region, which is split breadth first. Wide cells are left to `_tried`."""
-        parts, pending, made = [], [whole], 1
+        finished, pending, made = [], [whole], 1
         for outcome in pending:
             assert outcome.region is not None
             for cause, most in _doubts(outcome):
@@ -160,8 +145,8 @@ class LooseCases:
                         pending += [each for each in found if each.region is not None]
                         break
             else:
-                parts.append(outcome)
-        return parts
+                finished.append(outcome)
+        return finished
 
     def _case(self, move: int, outcome: Outcome, tried: Sequence[dict[int, Relation]]) -> Case | None:
         assert outcome.region is not None
@@ -198,6 +183,16 @@ class LooseCases:
             return Effect(cell, source=value.cell)
         entries = tuple(table.get(old, 0) for old in range(self._intervals.count(value.cell)))
         return Effect(cell, source=value.cell, table=entries)
+
+
+def _costing_at_least(case: Case, least: Bound) -> Iterator[Case]:
+    """If the bound depends on a cell, the case is split by that."""
+    if not isinstance(least, Varying):
+        yield from [case._replace(cost=max(case.cost, least))] if least < inf else []
+        return
+    for cost, codes in parts(least).items():
+        if cost < inf and (common := codes & case.box.get(least.cell, codes)):
+            yield case._replace(box={**case.box, least.cell: common}, cost=max(case.cost, cost))
 
 
 def _doubts(outcome: Outcome) -> Iterator[tuple[Varying, int]]:

@@ -1,10 +1,12 @@
-"""An estimate for an outline, as one for the real states: codes become digits, and the potentials are taken off."""
+"""An estimate for an abstraction, as one for the real states: codes become digits, and the potentials are taken off."""
 
 from collections.abc import Callable
 
+from prodsys.backward.subgoals import Subgoals
+from prodsys.cases.case import members
 from prodsys.compiler.layout import Layout
 from prodsys.compiler.runtime import read_cell
-from prodsys.heuristics.outline.outline import Outline
+from prodsys.heuristics.abstraction.abstraction import Abstraction
 from prodsys.ir.model import Cells
 from prodsys.native.machine import Floats, Ints, Record, Routine
 from prodsys.search.space import Function
@@ -21,8 +23,8 @@ class Translation(Record):
     potentials: Floats
 
 
-def for_states(estimate: Function[float], outline: Outline, layout: Layout) -> Function[float]:
-    intervals, potentials = outline.intervals, outline.potentials
+def for_states(estimate: Function[float], abstraction: Abstraction, layout: Layout) -> Function[float]:
+    intervals, potentials = abstraction.intervals, abstraction.potentials
     if not intervals.starts and not potentials:
         return estimate
 
@@ -59,6 +61,20 @@ def for_states(estimate: Function[float], outline: Outline, layout: Layout) -> F
         return Routine(_estimate, translation, pure=estimate.native().pure and not grouped)
 
     return Function(python, native)
+
+
+def for_subgoals(estimate: Function[float], abstraction: Abstraction, subgoals: Subgoals) -> Function[float]:
+    """A subgoal gets the greatest potential of the digits that it allows."""
+    potentials, of_bits = abstraction.potentials, estimate.python()
+
+    def of_subgoal(subgoal: int) -> float:
+        h, sets = of_bits(subgoal), subgoals.sets(subgoal)
+        for cell, potential in potentials.items():
+            has_bits = subgoals.sizes[cell] == abstraction.intervals.sizes[cell] == len(potential)
+            h -= max(map(potential.__getitem__, members(sets[cell])) if has_bits else potential, default=0)
+        return h
+
+    return Function.plain(of_subgoal) if potentials else estimate
 
 
 def _estimate(translation: Translation, state: Ints) -> float:

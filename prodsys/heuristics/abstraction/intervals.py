@@ -1,4 +1,4 @@
-"""The outline gives each cell a *digit*: its code or, if the cell is wide, the number of the interval that holds it."""
+"""Each cell gets a *digit*: its code or, if the cell is wide, the number of the interval that holds it."""
 
 from bisect import bisect_right
 from collections import defaultdict
