@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from functools import cache, cached_property, partial
-from inspect import unwrap
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from attrs import evolve
@@ -13,12 +12,14 @@ from attrs import evolve
 from prodsys import spaces
 from prodsys.compiler.program import Program
 from prodsys.display import view
+from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Cells, Model
-from prodsys.ir.terms import Const
+from prodsys.ir.terms import may_differ
 from prodsys.language.given import Override
 from prodsys.language.problem_file import ProblemFile, Transition
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
+from prodsys.search.options import AT_RANDOM, BY_ORDER
 from prodsys.search.space import Function, Space
 
 if TYPE_CHECKING:
@@ -71,16 +72,14 @@ class RuleSet:
 
     @property
     def uniform_costs(self) -> bool:
-        costs = {rule.cost for rule in self.model.rules}
         if self.model.has_gains or any(rule.cost.high != 0 or rule.cost.low != 0 for rule in self.model.automatic):
             return False
-        return len(costs) <= 1 and all(isinstance(cost, Const) for cost in costs)
+        return not may_differ(rule.cost for rule in self.model.rules)
 
     @cached_property
     def is_ranked(self) -> bool:
         """Whether some moves may differ in `rank`."""
-        ranks = {rule.rank for rule in self.model.rules}
-        return len(ranks) > 1 or not all(isinstance(rank, Const) for rank in ranks)
+        return may_differ(rule.rank for rule in self.model.rules)
 
     def rank(self, state: Cells, move: int) -> float | None:
         """As the file has it. None if the move cannot be made."""
@@ -132,10 +131,24 @@ class RuleSet:
         """
         return self
 
+    def _suits_matcher(self, resolve: int) -> bool:
+        """Automatic rules keep the matcher from being incremental, and then the plain cycle may do as well."""
+        return not (self.model.automatic and self.model.has_goal and resolve in (BY_ORDER, AT_RANDOM))
+
+    def _may_make_a_mistake(self) -> bool:
+        """Besides a term that fails, two assignments may clash, and automatic rules may never come to rest."""
+        terms = [each.term for each in (*self.model.goal, *self.model.deadends)]
+        for rule in self.model.rules:
+            terms += [*terms_of((*rule.steps, *rule.effects)), rule.cost, rule.rank]
+            if not all(each.is_alone for each, _ in assignments(rule.effects)):
+                return True
+        return bool(self.model.automatic) or any(term.may_fail for term in terms)
+
     def _by_specificity(self) -> RuleSet:
         """The same rules, with the most specific first."""
         from prodsys.compiler.specificity import by_specificity
 
+        self.file.require_rules("resolution by specificity")
         return RuleSet(self.file, by_specificity(self.model))
 
     def _condition(self, sets: Sequence[int]) -> str:
@@ -213,6 +226,6 @@ class State:
 
 def reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:
     with using(origin.snapshot):
-        rules: RuleSet = unwrap(origin.loader)(*origin.arguments, problem=origin.problem, set=origin.overrides)
+        rules = origin.loader(*origin.arguments, origin.problem, origin.overrides)
     rules._origin = origin
     return rules if starts is None else rules.starting_at(starts)

@@ -68,8 +68,8 @@ class _Side:
 
 class Comparer:
     def __init__(self, rules: RuleSet, reference: RuleSet) -> None:
-        if {rules.notation, reference.notation} != {"rules"}:
-            raise InputError("`--against` compares rule files, and not PDDL tasks")
+        for each in (rules, reference):
+            each.file.require_rules("`--against`")
         _check_variables(rules, reference)
         self._own, self._reference = _Side(rules), _Side(reference)
         self._translated = _translation(rules, reference)

@@ -1,8 +1,7 @@
 """What `solve` is asked to show besides its answer: a trace, a proof and pictures."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from attrs import evolve
 
@@ -10,7 +9,6 @@ from prodsys.api.limits import drawn_in_time
 from prodsys.api.loading import File
 from prodsys.arguments import NAMES, choice, whole
 from prodsys.results.answers import Result
-from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.space import Solution
 from prodsys.solving.solver import Tracing
@@ -43,25 +41,20 @@ class Shown(NamedTuple):
         is_recorded = is_printed or is_drawn or self.trace_limit is not None
         return Tracing(self.trace_limit, only_drawn=not is_printed) if is_recorded else None
 
-    def prover(self, subject: object, monitor: Monitor) -> Callable[[Result], Result]:
-        """What adds the proof to a result. The expression is checked at once, before any search."""
-        if self.how is None:
-            return lambda result: result
-        from prodsys.solving import proving
+    def check_proof(self, subject: object) -> None:
+        """A mistake in the expression of `how` is reported before any search."""
+        if self.how is not None:
+            from prodsys.solving.proving import asked_of
 
-        rules = subject if isinstance(subject, RuleSet) else None
-        asked = proving.asked_of(rules, self.how)
+            asked_of(subject, self.how)
 
-        def proved(result: Result) -> Result:
-            assert rules is not None
+    def presented(self, result: Result, subject: Any, monitor: Monitor) -> Result:
+        """The result with its proof, and its trace in the form that was asked for, once its pictures are written."""
+        if self.how is not None:
+            from prodsys.solving.proving import asked_of, with_proof
+
             with monitor.covering("proving"):
-                result = proving.with_proof(result, rules, asked)
-            return result
-
-        return proved
-
-    def presented(self, result: Result, monitor: Monitor) -> Result:
-        """The result with its trace in the form that was asked for, once its pictures are written."""
+                result = with_proof(result, subject, asked_of(subject, self.how))
         if (trace := result.trace) is not None:
             trace.in_letters, trace.hides_answer = self.names == "letters", self.trace_limit is not None and trace.cut
             trace.plan = Solution(result.plans[0].states, result.plans[0].moves) if result.plans else None

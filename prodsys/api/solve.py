@@ -16,6 +16,7 @@ from prodsys.solving import heuristics, parameters, request
 from prodsys.solving.parameters import Params
 from prodsys.solving.replay import Moves
 from prodsys.solving.solver import Solver
+from prodsys.solving.uniqueness import solve_uniquely
 
 
 def solve(
@@ -72,24 +73,10 @@ def solve(
         if (subject := load_in_time(rules, problem, set, input, after, monitor, start)) is None:
             name = named.name if named else "no search"
             return finished(Result(status="incomplete", reason=monitor.reason, strategy=name))
-        prove = shown.prover(subject, monitor)
+        shown.check_proof(subject)
         options, heuristic = parameters.applied(param, options, named, heuristic, subject)
-        solver = _kind_of_solver(tree)(
-            subject, named, heuristic, given, options, direction, symmetry, engine, shown.tracing, monitor
+        solver = Solver(
+            subject, named, heuristic, given, options, direction, symmetry, engine, tree, shown.tracing, monitor
         )
-        result = shown.presented(prove(_unique(solver) if unique else solver.solve()), monitor)
+        result = shown.presented(solve_uniquely(solver) if unique else solver.solve(), subject, monitor)
     return finished(result)
-
-
-def _kind_of_solver(tree: bool) -> type[Solver]:
-    if not tree:
-        return Solver
-    from prodsys.solving.unfolding import TreeSolver
-
-    return TreeSolver
-
-
-def _unique(solver: Solver) -> Result:
-    from prodsys.solving.uniqueness import solve_uniquely
-
-    return solve_uniquely(solver)

@@ -23,7 +23,11 @@ def main() -> None:
         gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy fakes a Ctrl-C where threads are scarce
         _prepare_streams()
-        code = _start(sys.argv[1:])
+        arguments = sys.argv[1:]
+        was_interrupted = _import_command(arguments)
+        from prodsys.cli import commands, output
+
+        code = output.stopped("interrupted", "--json" in arguments) if was_interrupted else commands.run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:  # too early to say so, or a second time while saying so
         code = 130
@@ -57,17 +61,17 @@ def _spelt_out(error: UnicodeError) -> tuple[str, int]:
     return " " if character in "│├└─" else ascii(character)[1:-1], error.start + 1
 
 
-def _start(arguments: list[str]) -> int:
-    """Ctrl-C waits until the command is imported: inside an import, Python may drop it or make it another error."""
+def _import_command(arguments: list[str]) -> bool:
+    """Gives whether Ctrl-C was pressed meanwhile. Inside an import, Python may drop it or make it another error."""
     import signal
 
     interrupts = []
     handler = signal.getsignal(signal.SIGINT)
     if handler is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, lambda *_: interrupts.append(True))
-    from prodsys.cli import commands, output
+    from prodsys.cli import commands
 
     if arguments:
         commands.load(arguments[0])
     signal.signal(signal.SIGINT, handler)
-    return output.stopped("interrupted", "--json" in arguments) if interrupts else commands.run(arguments)
+    return bool(interrupts)

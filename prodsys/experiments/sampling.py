@@ -56,7 +56,8 @@ def sample(
         raise InputError("`--strategy`, `--heuristic` and `--ties` say how `--expanded` is counted, and need it")
     efforts = None if expanded is None else _efforts(expanded)
     loaded = as_rule_set(rules, problem, layered(input, set))
-    if loaded.notation != "rules" or loaded.kind != PATH or not loaded.model.has_goal:
+    loaded.file.require_rules("`sample`")
+    if loaded.kind != PATH or not loaded.model.has_goal:
         raise InputError(f"`sample` needs a rule file that poses {PATH} to a `goal`, and `{loaded.name}` does not")
     loaded, chosen = started_after(loaded, after), list[Cells]()
     method = {"strategy": strategy, "heuristic": heuristic, "ties": ties, "engine": engine}

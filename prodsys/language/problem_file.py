@@ -94,6 +94,10 @@ class ProblemFile(Protocol):
     def footprints(self) -> dict[str, Footprint]:
         """By the name of the rule."""
 
+    def require_rules(self, what: str) -> None:
+        """Raises `InputError` unless the file is in the rule language, which is all that `what` works on."""
+        return None
+
     def first_word(self, move: str) -> str:
         """What would be the name of the rule, in a move that a user has typed."""
         return re.split(r"[\s(（)]", move)[0]

@@ -1,8 +1,10 @@
 """Why an action is never applied: the first of its preconditions that no arguments meet, along with those before."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import product
+from math import prod
 
 from prodsys.errors import Diagnostic
 from prodsys.ir.budget import Budget, OverBudget
@@ -24,10 +26,11 @@ def explain_idle(
 ) -> Diagnostic:
     """Preconditions without any of the `changing` predicates are tried first, since one state settles them."""
     fixed = [node for node in action.preconditions if changing.isdisjoint(map(head, descendants(node)))]
+    choices: dict[str, list[str]] = {name: outline.members(types) for name, types in action.parameters}
     with suppress(OverBudget):
         for nodes, tried in ((fixed, states[:1]), (action.preconditions, states)):
-            search = _Search(outline, action, nodes)
-            if (position := max(map(search.furthest, map(read, tried)))) < len(nodes):
+            furthest = partial(_furthest, nodes, choices, Budget(MOST_TRIES))
+            if (position := max(map(furthest, map(read, tried)))) < len(nodes):
                 cause = f"`{written(nodes[position])}` is false{' wherever those before it hold' if position else ''}"
                 return Diagnostic(f"{message}: {cause}", nodes[position].span)
         cause = "where its preconditions hold, it changes nothing" + (" or has no defined cost" if action.costs else "")
@@ -35,23 +38,14 @@ def explain_idle(
     return Diagnostic(message, action.name.span)
 
 
-class _Search:
-    def __init__(self, outline: Outline, action: Action, nodes: Sequence[Node]) -> None:
-        self._nodes, self._budget = nodes, Budget(MOST_TRIES)
-        self._choices: dict[str, list[str]] = {name: outline.members(types) for name, types in action.parameters}
-
-    def furthest(self, reading: Reading) -> int:
-        """How many of the conditions some arguments meet."""
-        bindings: list[Binding] = [{}]
-        for position, node in enumerate(self._nodes):
-            words = {word for word in descendants(node) if isinstance(word, Word)}
-            names = [name for name in self._choices if name in words and name not in bindings[0]]
-            wider = (each for binding in bindings for each in self._extensions(binding, names))
-            if not (bindings := [each for each in wider if reading.holds(node, each)]):
-                return position
-        return len(self._nodes)
-
-    def _extensions(self, binding: Binding, names: list[str]) -> Iterator[Binding]:
-        for chosen in product(*map(self._choices.__getitem__, names)):
-            self._budget.spend()
-            yield binding | dict(zip(names, chosen, strict=True))
+def _furthest(nodes: Sequence[Node], choices: dict[str, list[str]], budget: Budget, reading: Reading) -> int:
+    """How many of the conditions some arguments meet. `choices` has the objects that each parameter may be."""
+    bindings: list[Binding] = [{}]
+    for position, node in enumerate(nodes):
+        words = {word for word in descendants(node) if isinstance(word, Word)}
+        names = [name for name in choices if name in words and name not in bindings[0]]
+        budget.spend(len(bindings) * prod(len(choices[name]) for name in names))
+        chosen = [dict(zip(names, objects, strict=True)) for objects in product(*map(choices.__getitem__, names))]
+        if not (bindings := [old | new for old in bindings for new in chosen if reading.holds(node, old | new)]):
+            return position
+    return len(nodes)

@@ -49,8 +49,11 @@ class Task(RuleSet):
             task.space = evolve(space, successors=stubborn.reduced(*given))
         return task
 
-    def _by_specificity(self) -> RuleSet:
-        raise InputError("resolution by specificity needs a rule file, not PDDL")
+    def _suits_matcher(self, resolve: int) -> bool:
+        return False
+
+    def _may_make_a_mistake(self) -> bool:
+        return False
 
     def _condition(self, sets: Sequence[int]) -> str:
         return self.file.condition(sets)

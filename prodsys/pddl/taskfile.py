@@ -12,7 +12,7 @@ from typing import Any
 from prodsys.cases import interpreter
 from prodsys.cases.case import Case, contains, every, is_single, members, only
 from prodsys.cases.ground import Goal, GroundModel
-from prodsys.errors import Diagnostic, Source, Span, plural, similar
+from prodsys.errors import Diagnostic, InputError, Source, Span, plural, similar
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
@@ -186,6 +186,9 @@ class TaskFile(ProblemFile):
         changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}.union(self.outline.derived)
         message = f"the action `{name}` {verdict}"
         return explain_idle(message, self.outline, self.outline.actions[name], changing, states, self.reading)
+
+    def require_rules(self, what: str) -> None:
+        raise InputError(f"{what} needs a rule file, not PDDL")
 
     def first_word(self, move: str) -> str:
         return super().first_word(move.removeprefix("(").lower())

@@ -19,7 +19,7 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     outcome, context, counters, seconds = found.run
     notes: tuple[str, ...] = ()
     if strategy.own:
-        outcome, notes = _vouched(outcome, found, posed, strategy)
+        outcome, notes = _as_declared(outcome, found, posed, strategy)
     plans: list[Plan] = []
     with monitor.covering():
         plans.extend(map(posed.plan, found.solutions))
@@ -60,7 +60,7 @@ def is_unfinished(result: Result) -> bool:
     return result.status == "incomplete" and result.reason is None
 
 
-def _vouched(
+def _as_declared(
     outcome: Outcome | None, found: Findings, posed: Formulation, strategy: Strategy
 ) -> tuple[Outcome | None, tuple[str, ...]]:
     """A user's strategy proves only what it declares, and the result says on whose word."""

@@ -11,7 +11,7 @@ from prodsys.search.outcomes import CUTOFF, SOLVED
 from prodsys.search.problem import Problem
 from prodsys.search.run import run
 from prodsys.search.strategies.uninformed import enumerate_states
-from prodsys.solving import families, formulation
+from prodsys.solving import formulation, kinds
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
 
 
@@ -22,7 +22,7 @@ def explored(
     posed = _pose(source, direction, monitor)
     if isinstance(source, RuleSet) and symmetry and direction == "forward":
         try:
-            reduced = families.up_to_symmetry(source, posed, None, monitor)
+            reduced = kinds.up_to_symmetry(source, posed, None, monitor)
             return reduced, _enumerated(reduced, options, direction, engine, monitor)
         except UnusableSymmetry as why:
             posed = why.noted_on(posed)
@@ -31,7 +31,7 @@ def explored(
 
 def _pose(source: RuleSet | Problem[Any], direction: str, monitor: Monitor) -> Formulation:
     if direction == "forward":
-        return families.reachable(source) if isinstance(source, RuleSet) else formulation.of_problem(source, "zero")
+        return kinds.reachable(source) if isinstance(source, RuleSet) else formulation.of_problem(source, "zero")
     if not isinstance(source, RuleSet):
         raise InputError("only a rule file can be explored backward: its inverse rules are derived")
     from prodsys.solving.directions import reaching

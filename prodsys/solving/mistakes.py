@@ -12,17 +12,17 @@ from math import inf
 from typing import TYPE_CHECKING
 
 from prodsys.ir.budget import Budget, OverBudget
-from prodsys.ir.effects import terms_of, walk
-from prodsys.ir.model import Assign, Cells, Model
+from prodsys.ir.model import Cells
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.run import run
+from prodsys.search.solutions import Links, path_by
 from prodsys.search.strategies.uninformed import enumerate_states
 from prodsys.solving import formulation
 
 if TYPE_CHECKING:
-    from prodsys.backward.regression import Regression, Wanted
+    from prodsys.backward.regression import Regression
 
 _FIRST_EXPANSIONS, _FIRST_STEPS = 1000, 2000  # forward and backward
 _GROWTH = 8
@@ -30,7 +30,7 @@ _GROWTH = 8
 
 def rule_out_mistakes(rules: RuleSet, monitor: Monitor, engine: str) -> bool:
     """Raises the error for a mistake that a start leads to. False if a limit came before the answer."""
-    if rules.file.is_ground or not _may_make_a_mistake(rules.model):
+    if not rules._may_make_a_mistake():
         return True
     budget, regression = Budget(inf, monitor.check), None
     for turn in count():
@@ -51,36 +51,20 @@ def rule_out_mistakes(rules: RuleSet, monitor: Monitor, engine: str) -> bool:
     return False
 
 
-def _may_make_a_mistake(model: Model) -> bool:
-    """Besides a term that fails, two assignments may clash, and automatic rules may never come to rest."""
-    terms = [each.term for each in (*model.goal, *model.deadends)]
-    for rule in model.rules:
-        terms += [*terms_of((*rule.steps, *rule.effects)), rule.cost, rule.rank]
-        if any(isinstance(each, Assign) and not each.is_alone for each, _ in walk(rule.effects)):
-            return True
-    return bool(model.automatic) or any(term.may_fail for term in terms)
-
-
 def _seek_backward(regression: "Regression", budget: Budget) -> Cells | None:
     """Breadth first from the subgoals of all mistakes. Gives a state that makes one, if a start leads to any."""
-    onward: dict[Wanted, tuple[int, Wanted] | None] = dict.fromkeys(regression.mistakes())
+    onward: Links = dict.fromkeys(regression.mistakes())
     queue = list(onward)
     for wanted in queue:
         if (start := regression.start_of(wanted)) is not None:
-            return _after(regression, start, _moves_from(wanted, onward))
+            return _after(regression, start, reversed(path_by(onward, wanted).moves))
         arcs = regression.regress(wanted)
         budget.spend(1 + len(arcs))
         for move, earlier, _ in arcs:
             if earlier not in onward:
-                onward[earlier] = move, wanted
+                onward[earlier] = wanted, move
                 queue.append(earlier)
     return None
-
-
-def _moves_from(wanted: "Wanted", onward: "dict[Wanted, tuple[int, Wanted] | None]") -> Iterable[int]:
-    while step := onward[wanted]:
-        move, wanted = step
-        yield move
 
 
 def _after(regression: "Regression", state: Cells, moves: Iterable[int]) -> Cells:

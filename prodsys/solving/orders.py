@@ -23,34 +23,45 @@ from prodsys.search.python.frontier import Frontier, Nest
 from prodsys.search.python.lists import Queue
 from prodsys.search.run import search
 from prodsys.search.space import Arc, Function, Space
-from prodsys.solving.formulation import Formulation
-from prodsys.solving.order_files import Entry, Naming
-from prodsys.solving.request import misfit
+from prodsys.solving import request
+from prodsys.solving.formulation import Formulation, forward
+from prodsys.solving.heuristics import Given, resolve
+from prodsys.solving.order_files import Entry, Naming, read_order
+from prodsys.solving.replay import Moves, source_of
 from prodsys.solving.tracing import STEPS
 
 FOLLOWED = ("graphsearch", "bfs", "dfs", "ucs", "greedy", "astar", "modified-a")
 _TESTS_CHILDREN = ("bfs", "dfs")  # so an order may end once a goal is generated, or go on until that is selected
 
 
-def check_followable(strategy: Strategy, rules: RuleSet) -> None:
+def _check_followable(strategy: Strategy, rules: RuleSet) -> None:
     if rules.kind != PATH or rules.model.has_gains or not rules.model.has_goal:
         raise InputError(f"an order of selection is for {PATH} of least cost, which `{rules.name}` does not pose")
     if strategy.own or strategy.name not in FOLLOWED:
-        raise misfit(strategy, "has no order of selection to verify", [STRATEGIES[name] for name in FOLLOWED])
+        raise request.misfit(strategy, "has no order of selection to verify", [STRATEGIES[name] for name in FOLLOWED])
 
 
 def verdict_on_order(
-    entries: Sequence[Entry],
-    naming: Callable[[], Naming],
-    posed: Formulation,
-    strategy: Strategy,
-    options: Options,
-    is_exact: bool,
+    rules: RuleSet,
+    order: Moves,
+    name: str,
+    heuristic: Given | None,
+    given: dict[str, Any],
+    in_letters: bool,
     monitor: Monitor,
 ) -> Verdict:
     """States may be named as in the strategy's own trace, or as this order meets them."""
-    follower = partial(_Follower, entries, posed, strategy, options, is_exact, monitor)
-    met, traced = naming(), naming()
+    strategy, options = request.named_strategy(name), request.options_from(given)
+    _check_followable(strategy, rules)
+    in_turn = given.get("ties") == "earliest"  # which is also what `bfs` and `dfs` do
+    request.check_fit(strategy, {k: v for k, v in given.items() if k != "ties" or not in_turn}, options, False)
+    if not strategy.uses_heuristic(options):
+        if heuristic not in (None, "zero"):
+            raise InputError(f"`{strategy.name}` uses no heuristic here")
+        heuristic = "zero"
+    posed, entries = forward(rules, resolve(rules, heuristic, monitor)), read_order(rules, source_of(order))
+    follower = partial(_Follower, entries, posed, strategy, options, "ties" in given, monitor)
+    met, traced = Naming(rules, in_letters), Naming(rules, in_letters)
     as_met = follower(met).verdict(_watched(posed, met))
     if as_met or all(entry.state for entry in entries):
         return as_met
@@ -96,7 +107,14 @@ class _Follower:
             space = evolve(space, is_goal=Function.plain(lambda _: False))
         try:
             with self._posed.explaining():
-                search(self._strategy, space, self._options, self._monitor, "python", make_context=partial(_Led, self))
+                search(
+                    self._strategy,
+                    space,
+                    self._options,
+                    self._monitor,
+                    "python",
+                    make_context=partial(_GuidedContext, self),
+                )
             self._monitor.check()
             self._stop_at_end("OPEN is empty")
         except _Ended as ended:
@@ -161,7 +179,7 @@ class _Follower:
         return {"dfs": "depth", "ucs": "g", "greedy": "h"}.get(self._strategy.name, "f")
 
 
-class _Led(Context):
+class _GuidedContext(Context):
     """Its OPEN asks the follower which node to give."""
 
     def __init__(self, follower: _Follower, *rest: Any) -> None:
@@ -169,7 +187,7 @@ class _Led(Context):
         self.follower = follower
 
     def kind(self, name: str) -> Any:
-        return {"frontier": _LedFrontier, "nest": _LedNest, "queue": _LedQueue}.get(name) or super().kind(name)
+        return {"frontier": _GuidedFrontier, "nest": _GuidedNest, "queue": _GuidedQueue}.get(name) or super().kind(name)
 
     def state_of(self, node: int) -> Cells:
         state = self["graph" if "graph" in self.names else "tree"].state(node)
@@ -177,10 +195,10 @@ class _Led(Context):
         return cells
 
 
-class _LedFrontier(Frontier):
+class _GuidedFrontier(Frontier):
     by: str | None = None
 
-    def __init__(self, context: _Led) -> None:
+    def __init__(self, context: _GuidedContext) -> None:
         super().__init__(context)
         self._context = context
 
@@ -194,14 +212,14 @@ class _LedFrontier(Frontier):
         return super().pop()
 
 
-class _LedNest(_LedFrontier, Nest):
+class _GuidedNest(_GuidedFrontier, Nest):
     by = "g"
 
 
-class _LedQueue(Queue):
+class _GuidedQueue(Queue):
     """The OPEN of breadth-first search, in which the nodes of one depth are tied."""
 
-    def __init__(self, context: _Led) -> None:
+    def __init__(self, context: _GuidedContext) -> None:
         super().__init__(context)
         self._context, self._depth = context, -1
         self._depths: dict[int, float] = {}

@@ -16,10 +16,11 @@ from prodsys.search.catalog import AND_OR
 from prodsys.solving.replay import read_moves
 
 
-def asked_of(rules: RuleSet | None, expression: str) -> Expr:
+def asked_of(rules: object, expression: str) -> Expr:
     """The expression, checked before any work is done."""
-    if rules is None or rules.notation != "rules":
+    if not isinstance(rules, RuleSet):
         raise InputError("`how` needs a rule file")
+    rules.file.require_rules("`how`")
     if rules.kind == AND_OR:
         raise InputError(Diagnostic("`how` follows one line of moves, and this file has `split` or `outcome`"))
     return rules._rule_base.expression(make_source("<expression>", expression))

@@ -15,7 +15,7 @@ from prodsys.search.options import AT_RANDOM, BY_ORDER, BY_SPECIFICITY, FIRST, U
 from prodsys.search.outcomes import LOOP
 from prodsys.search.problem import Problem
 from prodsys.search.run import search
-from prodsys.solving import families, formulation, heuristics, request
+from prodsys.solving import formulation, heuristics, kinds, request, unfolding
 from prodsys.solving.conclusion import conclude, is_unfinished
 from prodsys.solving.formulation import Formulation, UnusableSymmetry
 
@@ -28,8 +28,8 @@ BLIND_REGRESSIONS = 256  # the same where subgoals are regressed on demand, whic
 
 
 class Tracing(NamedTuple):
-    limit: int | None
-    only_drawn: bool
+    limit: int | None  # of its steps
+    only_drawn: bool  # it is for a picture, and will not be printed
 
 
 @define
@@ -44,6 +44,7 @@ class Solver:
     direction: str
     symmetry: bool
     engine: str
+    tree: bool
     tracing: Tracing | None
     monitor: Monitor
     _trace: "Trace | None" = field(default=None, init=False)  # only the first search is recorded
@@ -53,12 +54,16 @@ class Solver:
         return self.subject if isinstance(self.subject, RuleSet) else None
 
     def __attrs_post_init__(self) -> None:
+        if self.tree:
+            self.strategy = unfolding.tree_strategy(
+                self.strategy, self.rules, self.options, self.direction, self.engine
+            )
         self.options = self.options._replace(scale=self.rules.model.scale if self.rules else 1)
         if (named := self.strategy) and named.both is named.procedure:  # a user's strategy that takes `meeting`
             if self.direction == "backward":
                 raise InputError(f"`{named.name}` searches from both ends, so `--direction backward` does not apply")
             self.direction = "both"
-        self.strategy = families.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
+        self.strategy = kinds.fitting_strategy(self.strategy, self.rules, self.given, self.options, self.direction)
         if self.strategy and self.rules and self.rules.model.has_gains:
             from prodsys.solving.gains import check_strategy
 
@@ -75,11 +80,12 @@ class Solver:
         """Usually there is one search. With `auto`, or after a blind search that proves slow, there may be more."""
         if not isinstance(rules := self.subject, RuleSet):
             return self._search(self._pose_written(rules))
-        if self.strategy is STRATEGIES["recognize-act"] and self._is_for_matcher(rules):
+        is_cycle = self.strategy is STRATEGIES["recognize-act"] and self.direction == "forward"
+        if is_cycle and rules._suits_matcher(self.options.resolve):
             return self._chain(rules)
-        self._refuse_ages()
+        self._check_resolution()
         if self.strategy and self.strategy.solves != (PATH,):
-            posed = families.pose(rules, self.heuristic, self.options, self.engine, self.monitor)
+            posed = kinds.pose(rules, self.heuristic, self.options, self.engine, self.monitor)
             return _with_advice(self._search(posed), rules)
         searched = rules._for_goal(self._is_watched(rules)) if self.options.wanted == FIRST else rules
         result = None
@@ -105,12 +111,8 @@ class Solver:
                 result = evolve(result, status="incomplete", reason=self.monitor.reason, notes=(*result.notes, note))
         return _with_advice(result, rules)
 
-    def _is_for_matcher(self, rules: RuleSet) -> bool:
-        """The plain cycle does as well where automatic rules keep the matcher from being incremental."""
-        is_plain = rules.model.automatic and rules.model.has_goal and self.options.resolve in (BY_ORDER, AT_RANDOM)
-        return rules.notation == "rules" and self.direction == "forward" and not is_plain
-
-    def _refuse_ages(self) -> None:
+    def _check_resolution(self) -> None:
+        """Refraction and recency need the ages of facts, which only the matcher keeps."""
         if self.options.resolve not in (BY_ORDER, BY_SPECIFICITY, AT_RANDOM):
             raise InputError("this conflict resolution is for `recognize-act`, forward, on a rule file")
 
@@ -129,7 +131,7 @@ class Solver:
         """Run a strategy once, for at most so many expansions."""
         strategy, trace, engine = self._strategy_for(posed), self._trace, posed.engine(self.engine)
         try:
-            reduced = self._up_to_symmetry(posed, strategy) if use_symmetry else posed
+            reduced = self._as_searched(posed, strategy) if use_symmetry else posed
             run_on = partial(search, strategy, reduced.space, self.options, self.monitor, expansions=expansions)
             with reduced.explaining(), blaming(strategy):
                 if self.tracing and trace is None:
@@ -162,7 +164,7 @@ class Solver:
             raise InputError("resolution by specificity needs a rule file")
         if self.direction != "forward":
             raise InputError("only a rule file can be searched backward: its inverse rules are derived")
-        self._refuse_ages()
+        self._check_resolution()
         return formulation.of_problem(problem, self.heuristic)
 
     def _pose(self, rules: RuleSet, heuristic: heuristics.Heuristic) -> Formulation:
@@ -196,10 +198,13 @@ class Solver:
 
         return from_both_ends(chosen, given, posed)
 
-    def _up_to_symmetry(self, posed: Formulation, strategy: Strategy) -> Formulation:
+    def _as_searched(self, posed: Formulation, strategy: Strategy) -> Formulation:
+        """With a node for each path under `--tree`, or else with one for each class of symmetric states."""
+        if self.tree:
+            return unfolding.unfolded(posed)
         merges_states = strategy.family in ("graph search", "games") and self.options.wanted == FIRST
         if self.rules and self.symmetry and merges_states and self.direction == "forward":
-            return families.up_to_symmetry(self.rules, posed, self.heuristic, self.monitor)
+            return kinds.up_to_symmetry(self.rules, posed, self.heuristic, self.monitor)
         return posed
 
     def _may_hide_mistakes(self, rules: RuleSet, result: Result) -> bool:

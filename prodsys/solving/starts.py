@@ -28,8 +28,7 @@ def _cells(rules: RuleSet, start: Start) -> Cells:
         raise InputError(
             Diagnostic(f"`start` takes a `State` or a dictionary, not a {type(start).__name__}", None, hint)
         )
-    if rules.notation != "rules":
-        raise InputError("for PDDL, `start` takes a `State` of the same loaded task")
+    rules.file.require_rules("a `start` that is not a `State` of the same loaded file")
     values = {name: start[name] for name in (dir(start) if isinstance(start, State) else start)}
     names = list(rules._readers)
     for name in values:

@@ -1,16 +1,15 @@
 """`--tree`: a space unfolded into a tree, so that a state has a node for each loop-free path to it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import TypeVar
 
 from prodsys.errors import InputError
-from prodsys.results.answers import Result
-from prodsys.search.catalog import STRATEGIES
-from prodsys.search.options import FIRST, UNBOUNDED
+from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import STRATEGIES, Strategy
+from prodsys.search.options import FIRST, Options
 from prodsys.search.space import Arc, Function, Solution, Space, State
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.request import misfit
-from prodsys.solving.solver import Solver
 
 T = TypeVar("T")
 
@@ -33,22 +32,20 @@ class _Visit:
         return visit is not None
 
 
-class TreeSolver(Solver):
-    def __attrs_post_init__(self) -> None:
-        self.strategy = strategy = self.strategy or STRATEGIES["bfs"]
-        if strategy.own or strategy.name not in _STRATEGIES:
-            raise misfit(strategy, "does not read `--tree`", [STRATEGIES[name] for name in _STRATEGIES])
-        if self.options.wanted != FIRST or self.direction == "both" or (self.rules and self.rules.model.has_gains):
-            raise InputError("`--tree` looks for one plan, from one end, and in a file without gains")
-        if self.engine == "native":
-            raise InputError("`--tree` runs on the Python tier only")
-        super().__attrs_post_init__()
-
-    def _search(self, posed: Formulation, expansions: int = UNBOUNDED, use_symmetry: bool = True) -> Result:
-        return super()._search(_unfolded(posed), expansions, use_symmetry=False)
+def tree_strategy(
+    named: Strategy | None, rules: RuleSet | None, options: Options, direction: str, engine: str
+) -> Strategy:
+    """The named strategy or else the default, once the other options are seen to allow `--tree`."""
+    if named and (named.own or named.name not in _STRATEGIES):
+        raise misfit(named, "does not read `--tree`", [STRATEGIES[name] for name in _STRATEGIES])
+    if options.wanted != FIRST or direction == "both" or (rules and rules.model.has_gains):
+        raise InputError("`--tree` looks for one plan, from one end, and in a file without gains")
+    if engine == "native":
+        raise InputError("`--tree` runs on the Python tier only")
+    return named or STRATEGIES["bfs"]
 
 
-def _unfolded(posed: Formulation) -> Formulation:
+def unfolded(posed: Formulation) -> Formulation:
     space = posed.space
 
     def successors(visit: _Visit) -> Sequence[Arc]:
@@ -72,8 +69,4 @@ def _unfolded(posed: Formulation) -> Formulation:
 
 
 def _of_visits(function: Function[T]) -> Function[T]:
-    def python() -> Callable[[_Visit], T]:
-        of_states = function.python()
-        return lambda visit: of_states(visit.state)
-
-    return Function(python)
+    return Function.plain(lambda visit: function.python()(visit.state))

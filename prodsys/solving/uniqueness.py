@@ -18,8 +18,9 @@ from prodsys.spaces import generated
 
 def solve_uniquely(solver: Solver) -> Result:
     rules = solver.rules
-    if rules is None or rules.notation != "rules" or rules.kind != PATH or not rules.model.has_goal:
+    if rules is None or rules.kind != PATH or not rules.model.has_goal:
         raise InputError(f"`--unique` needs a rule file that poses {PATH} to a `goal`")
+    rules.file.require_rules("`--unique`")
     if solver.options.wanted != FIRST:
         hint = "`--unique` is about goal states, and `--count` and `--all` are about plans"
         raise InputError(Diagnostic("`--unique` cannot go with `--count` or `--all`", None, hint))

@@ -3,12 +3,11 @@
 A page is handed to students. So it holds only the declarations in force: no comments, paths or other problems.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
+from pygments.lexers.pddl import PddlLexer
 
 from prodsys.errors import Span
 from prodsys.ruleset import RuleSet
@@ -17,12 +16,14 @@ from prodsys.views.picture.narration.narrator import MOST_LISTED
 from prodsys.views.picture.wording import label
 from prodsys.views.text import visible
 
+_LEXERS = {"rules": RulesLexer, "pddl": PddlLexer}  # by notation
 _LONGEST = 20_000  # characters of a file that is shown whole; of a longer one, only the rules that fire
 
 
 class SourceListing:
     def __init__(self, rules: RuleSet | None, moves: Iterable[str]) -> None:
-        firing = set(map(_rule_name, moves))
+        self._rule_name = rules.file.first_word if rules else str
+        firing = set(map(self._rule_name, moves))
         spans = {rule.name: rule.span for rule in (rules.model.rules if rules else ()) if rule.name in firing}
         numbers = {span: number for number, span in enumerate(spans.values())}
         self._numbers = {name: numbers[span] for name, span in spans.items()}
@@ -31,21 +32,17 @@ class SourceListing:
     def fired(self, moves: Sequence[str]) -> list[tuple[str, int | None]]:
         """Each move, with the number of its rule's place in the listing."""
         moves = list(dict.fromkeys(moves))
-        shown = [(label(move), self._numbers.get(_rule_name(move))) for move in moves[:MOST_LISTED]]
+        shown = [(label(move), self._numbers.get(self._rule_name(move))) for move in moves[:MOST_LISTED]]
         if len(moves) > MOST_LISTED:
             shown.append((f"{len(moves) - MOST_LISTED:,} more", None))
         return shown
-
-
-def _rule_name(move: str) -> str:
-    return re.split("[( )]", move.removeprefix("("))[0]  # of MOVE(A, B), or of (move a b)
 
 
 def _html(rules: RuleSet, numbers: dict[Span, int]) -> str:
     declarations = rules.file.declarations_in_force()
     if sum(len(text) for _, text in declarations) > _LONGEST:
         declarations = [(span, text[:_LONGEST]) for span, text in declarations if span in numbers]
-    lexer = get_lexer_by_name("pddl") if rules.notation == "pddl" else RulesLexer()
+    lexer = _LEXERS[rules.notation]()
     parts = []
     for span, text in declarations:
         coloured = highlight("\n".join(map(visible, text.split("\n"))), lexer, HtmlFormatter(nowrap=True))

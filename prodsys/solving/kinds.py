@@ -1,4 +1,4 @@
-"""A file poses a search for a path, an AND/OR problem or a game. Each has its own strategies."""
+"""The three kinds of problem that a file can pose: a path, an AND/OR problem or a game. Each has its own strategies."""
 
 from contextlib import suppress
 from typing import Any
