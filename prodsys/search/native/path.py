@@ -81,18 +81,9 @@ class Path(Private):
             self.grow_records()
         if self.height >= self.frame_room:
             self.grow_frames()
+        self.push_frame()
         count = self.meter.expand(self.state(self.tip), self.records.at(self.end))
-        self.height += 1
-        frame = self.frame(self.height)
-        frame[_RECORD], frame[_NEXT], frame[_END], frame[_G] = (
-            self.tip,
-            self.next,
-            self.end,
-            float_bits(self.g_of_frame),
-        )
-        self.chain(self.height)
-        self.g_of_frame, self.fresh = self.g(), False
-        self.next, self.end = self.end, self.end + count * self.size()
+        self.end += count * self.size()
         return count
 
     def rules(self) -> int:
@@ -216,11 +207,19 @@ class Path(Private):
             mixed = (mixed << 23 | shift_right(mixed, 41)) + state[word]
         return shift_right(mixed * 0x2545F4914F6CDD1D, self.shift)
 
-    def chain(self, height: int) -> None:
-        frame = self.frame(height)
-        slot = self.slot(self.state(frame[_RECORD]))
+    def chain(self, height: int, record: int) -> None:
+        frame, slot = self.frame(height), self.slot(self.state(record))
         frame[_SLOT], frame[_CHAIN] = slot, self.heads[slot]
         self.heads[slot] = height
+
+    def push_frame(self) -> None:
+        """For the fresh tip, with no records as yet."""
+        self.height += 1
+        frame = self.frame(self.height)
+        self.chain(self.height, self.tip)
+        frame[_RECORD], frame[_NEXT], frame[_END] = self.tip, self.next, self.end
+        frame[_G], self.g_of_frame = float_bits(self.g_of_frame), self.g()
+        self.next, self.fresh = self.end, False
 
     def pop_frame(self) -> None:
         frame = self.frame(self.height)
@@ -245,8 +244,7 @@ class Path(Private):
             self.share.returned(succeeded)
 
     def is_mine(self) -> bool:
-        first = self.frame(self.height)[_END] if self.height else 0
-        return self.share.takes(self.height, (self.end - first) // self.size())
+        return self.share.takes(self.height, (self.end - self.frame(self.height)[_END]) // self.size())
 
     def keep(self) -> None:
         count = self.depth() + 1
@@ -266,4 +264,4 @@ class Path(Private):
         self.frames = self.meter.memory.resized(self.frames, (self.frame_room + 1) * _FRAME)
         self.heads = self.meter.memory.zeroed(self.heads, 1 << 64 - self.shift)
         for height in range(1, self.height + 1):
-            self.chain(height)
+            self.chain(height, self.frame(height)[_RECORD])
