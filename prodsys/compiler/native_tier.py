@@ -14,7 +14,7 @@ from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
 from prodsys.ir import build
 from prodsys.ir.model import Assign
-from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, LookupTable, Read, Term, Variable, Where
+from prodsys.ir.terms import Apply, Find, Local, Lookup, LookupTable, Read, Term, Variable, Where
 
 
 def _scaled(index: Term, factor: int, offset: int) -> Term:
@@ -173,14 +173,10 @@ class NativeTier(Generator):
         return "difference != 0"
 
     def emit(self, nest: Nest) -> None:
-        differs = self._finish_child()
-        if isinstance(nest.cost, Const) and isinstance(nest.rank, Const):  # counting it spares a branch
+        """A branch, and not a sum: the place of the next record must not wait for this child to be worked out."""
+        with self.block(f"if {self._finish_child()}"):
             self._label("records", *self._labels(nest))
-            self.line(f"records += int({differs})")
-        else:
-            with self.block(f"if {differs}"):
-                self._label("records", *self._labels(nest))
-                self.line("records += 1")
+            self.line("records += 1")
 
     def start_branches(self) -> None:
         self.line("before = records")
