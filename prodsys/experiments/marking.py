@@ -2,6 +2,7 @@
 
 import os
 import pickle
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 from prodsys.api.check import check_file
 from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.arguments import Report, choice, monitor_for, several, whole
-from prodsys.errors import Diagnostic, InputError
-from prodsys.language.confinement import Confinement, confined, identities
+from prodsys.errors import Diagnostic, InputError, Source
+from prodsys.language.confinement import Confinement, Identity, confined, identities
 from prodsys.results.answers import Interrupted, Json
 from prodsys.results.marks import Mark, Marking
 from prodsys.ruleset import RuleSet
@@ -75,7 +76,7 @@ def check(
     reference = against if isinstance(against, RuleSet | None) else as_rule_set(against, problem, options["set"])
     if isinstance(rules, RuleSet) or (isinstance(rules, str | os.PathLike) and not strategy and not _is_folder(rules)):
         is_submitted = reference is not None and not isinstance(rules, RuleSet)
-        with confined(Confinement(_path_of(rules)) if is_submitted else None):
+        with confined(Confinement(_path_of(rules), handouts=_files_of(reference)) if is_submitted else None):
             limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "progress": progress}
             result = check_file(rules, against=reference, **options, **limits)
         if csv is not None:
@@ -107,6 +108,11 @@ def _path_of(file: Any) -> str:
     return "-" if file == "-" else str(find_rule_file(os.fspath(file), Path(), None))
 
 
+def _files_of(reference: RuleSet | None) -> frozenset[Identity]:
+    found = reference._origin.snapshot.values() if reference and reference._origin else ()
+    return identities(each.name for each in found if isinstance(each, Source))
+
+
 def _method(reference: RuleSet | None, strategy: str | None, ties: str | None) -> dict[str, Any]:
     """A strategy that does not fit is the marker's mistake, and is not to be held against each file."""
     from prodsys.api.verify import verify
@@ -124,10 +130,12 @@ def _submissions(
 
     suffixes, files = (".rules", ".txt") if method else (".rules",), list[str]()
     model = os.path.realpath(reference.name) if reference else None
+    folders: list[Path] = []
     for name in names:
         if not isinstance(name, str | os.PathLike) or name == "-":
             raise InputError("several files are checked by their paths")
         if _is_folder(name):
+            folders.append(Path(name))
             inside = (str(each) for each in sorted(Path(name).rglob("[!.]*")) if each.suffix.lower() in suffixes)
             files += [each for each in inside if os.path.realpath(each) != model]
         else:
@@ -136,9 +144,19 @@ def _submissions(
     if not files:
         hint = "a folder is searched for its .rules files, and with `--strategy` for its .txt files too"
         raise InputError(Diagnostic("there is no file to check", None, hint))
-    others = identities(file for file in files if os.path.realpath(file) != model)
     pickled = pickle.dumps(reference) if reference else None
-    return [Submission(Confinement(file, others), pickled, options, method) for file in dict.fromkeys(files)]
+    is_homework, files = bool(reference or options["require"]), list(dict.fromkeys(files))
+    others = identities(each for file in files if os.path.realpath(file) != model for each in (file, Path(file).parent))
+    own, handouts = _in_own_folders(files, folders), _files_of(reference) if is_homework else None
+    confinements = (Confinement(file, others, None if file in own else handouts) for file in files)
+    return [Submission(each, pickled, options, method) for each in confinements]
+
+
+def _in_own_folders(files: Sequence[str], folders: Sequence[Path]) -> set[str]:
+    """Those that are the only submission in a folder, which lies inside one that is being marked."""
+    counts = Counter(Path(file).parent for file in files)
+    alone = (file for file in files if counts[Path(file).parent] == 1)
+    return {file for file in alone if any(folder in Path(file).parent.parents for folder in folders)}
 
 
 def _marked(submissions: "Sequence[Submission]", jobs: int | None, progress: Report | None) -> Marking:

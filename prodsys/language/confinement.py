@@ -12,10 +12,16 @@ from prodsys.files import RULESETS
 
 Identity = tuple[int, int]  # of a file or folder, however its name is spelt or linked
 
+_HANDOUT = "handout"  # what the name of a file or folder for all the students begins with
+_HOW_TO_SHARE = f"to share a file, begin its name with `{_HANDOUT}`, or let the reference `use` or `read` it"
+
 
 class Confinement(NamedTuple):
+    """A neighbour that is not being marked may be a submission too. So in a shared folder only handouts are read."""
+
     file: str
     others: frozenset[Identity] = frozenset()  # every submitted file, and every folder that holds one
+    handouts: frozenset[Identity] | None = None  # the reference's files. None if the folder is the file's own
 
     def check(self, path: str | Path) -> None:
         real, folder = Path(os.path.realpath(path)), Path(os.path.realpath(Path(self.file).parent))
@@ -25,16 +31,21 @@ class Confinement(NamedTuple):
         if not real.is_relative_to(folder):
             hint = "a file that is being marked may use only the bundled rule sets, and files in or below its folder"
             raise InputError(Diagnostic(f"`{path}` is outside the folder of this file, so it is not read", None, hint))
+        if _identity(real) in (self.handouts or ()) or real.relative_to(folder).as_posix().startswith(_HANDOUT):
+            return
         below = (each for each in (real, *real.parents) if folder in each.parents)
         if not self.others.isdisjoint(map(_identity, below)):
             raise InputError(f"`{path}` belongs to another submission, so it is not read")
+        if self.handouts is not None:
+            message = f"`{path}` may belong to another submission, so it is not read"
+            raise InputError(Diagnostic(message, None, _HOW_TO_SHARE))
 
 
 _current: ContextVar[Confinement | None] = ContextVar("confinement", default=None)
 
 
-def identities(files: Iterable[str]) -> frozenset[Identity]:
-    return frozenset(filter(None, (_identity(each) for file in files for each in (file, Path(file).parent))))
+def identities(paths: Iterable[str | Path]) -> frozenset[Identity]:
+    return frozenset(filter(None, map(_identity, paths)))
 
 
 def _identity(path: str | Path) -> Identity | None:

@@ -3,6 +3,7 @@
 import csv
 import re
 from itertools import permutations
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +103,33 @@ def test_a_folder_is_marked_file_by_file_and_none_reads_another(tmp_path, monkey
     assert "secret" not in str(marking.to_json())
     rows = {row["file"]: row for row in csv.DictReader((tmp_path / "m.csv").read_text().splitlines())}
     assert (rows["'=formula.rules"]["admissible"], rows["wrong_order.txt"]["step"]) == ("no", "2")
+
+
+@pytest.mark.parametrize(
+    ("marked", "name", "is_read"),
+    [
+        ("ada.rules", "ben.rules", False),
+        (["ada.rules", "ben.rules"], "late/cy.plan", False),
+        (".", "di.txt", False),
+        (".", "handout_2.txt", True),
+        ("ada.rules", "handouts/map.txt", True),
+        ("ada.rules", "n.txt", True),
+    ],
+)
+def test_a_neighbour_that_is_not_being_marked_is_read_only_if_it_is_a_handout(
+    marked, name, is_read, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    texts = {"ada.rules": f'{COUNTER} assert read("{name}") == "0"', "ben.rules": COUNTER, "n.txt": "0", name: "0"}
+    for file, text in {**texts, "model.rules": f'{COUNTER} assert read("n.txt") == "0"'}.items():
+        (tmp_path / file).parent.mkdir(exist_ok=True)
+        (tmp_path / file).write_text(text)
+    try:
+        result = prodsys.check(marked, against="model.rules", jobs=1)
+        message = "" if result.status == "ok" else result.files[0].message
+    except InputError as error:
+        message = error.diagnostics[0].message
+    assert message == ("" if is_read else f"`{Path(name)}` may belong to another submission, so it is not read")
 
 
 def test_an_endless_file_costs_only_its_own_row(tmp_path):
