@@ -70,9 +70,16 @@ def variables_read(terms: Iterable[Term]) -> list[Variable]:
 
 def free_locals(term: Term) -> list[Local]:
     """The names that the term uses and does not bind, in order of first use."""
-    inner = list(subterms(term))
-    bound = {local for each in inner if not isinstance(each, _LEAVES) for local in bound_locals(each)}
-    return list(dict.fromkeys(each for each in inner if isinstance(each, Local) and each not in bound))
+    found: dict[Local, None] = {}
+    pending: list[tuple[Term, tuple[Local, ...]]] = [(term, ())]
+    while pending:
+        term, bound = pending.pop()
+        if isinstance(term, Local) and term not in bound:
+            found[term] = None
+        elif not isinstance(term, _LEAVES):
+            bound += tuple(bound_locals(term))
+            pending += [(part, bound) for part in reversed(parts(term))]
+    return list(found)
 
 
 def skeleton(term: Term, parameters: Iterable[Local] = ()) -> Hashable:

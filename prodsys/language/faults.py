@@ -74,7 +74,8 @@ _HINTS = {
     ("a set", "list"): "write a set in braces: `{1, 2, 3}`, or `{x for x in s}`",
     ("a list", "set"): "make a list of its members: `[x for x in S]`",
     ("a list", "array"): "make a list of its cells: `[a[i] for i in T]`",
-    ("a position", 2): "a list in a list takes two pairs of brackets: `s[i][j]`",
+    ("a set", "tuple"): "write a set in braces: `{1, 2, 3}`",
+    ("a position", "tuple"): "a list in a list takes two pairs of brackets: `s[i][j]`",
     ("a set", "number"): "write a range such as `1..N`, or a set such as `{1, 2}`",
     ("a set", "symbol"): "put it in braces to make a set of one",
     ("a set", "array"): "go through its index type, as in `any(a[i] == x for i in T)`",
@@ -84,7 +85,8 @@ _HINTS = {
 
 
 def expected(wanted: str, found: str, kinds: Iterable[Kind], culprit: Value | None = None) -> Misuse:
-    hint = next(filter(None, (_HINTS.get((wanted, each)) for each in kinds)), None)
+    names = ("tuple" if isinstance(each, int) else each for each in kinds)
+    hint = next(filter(None, (_HINTS.get((wanted, each)) for each in names)), None)
     return Misuse(f"expected {wanted}, found {found}", hint, culprit)
 
 

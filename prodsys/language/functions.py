@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from prodsys.ir.values import Range, Value, key
+from prodsys.ir.values import Range, Table, Value, key
 from prodsys.language import operations, sequences, set_operations, tables
 from prodsys.language.data import sheets, texts
 from prodsys.language.faults import Misuse
@@ -50,7 +50,14 @@ def lone_value(name: str) -> Misuse:
     return Misuse(f"`{name}` needs a `for`, a list or several values", f"write `{name}(... for x in S)`")
 
 
+def whole_table(name: str) -> Misuse:
+    hint = f"write `{name}(t[i] for i in t)` for its entries, or `{name}(i for i in t)` for its indices"
+    return Misuse(f"`{name}` of a table needs a `for`", hint)
+
+
 def _aggregate(name: str, *values: Value) -> Value:
+    if len(values) == 1 and type(values[0]) is Table:
+        raise whole_table(name)
     if len(values) == 1 and isinstance(values[0], int | Fraction):
         raise lone_value(name)
     return AGGREGATES[name](values if len(values) > 1 else tables.listable(sequences.members(values[0])))

@@ -20,6 +20,7 @@ const sparse = {(i * 100000, c): i for i in 0..3 for c in Colour if c != Green}
 const near[Floor] = {a: {b for b in Cell if distance(a, b) == 1} for a in Floor}
 const spans = {c: 1..size[c] for c in size}
 const nested = {c: {i: i % 3 + 1 for i in 1..3 if c != Red or i > 1} for c in Colour}
+const mixed = {i: sqrt(i) if i == 2 else i / 10 for i in -2..5}
 const words[Colour] = ["ab", "", "b#"]
 const map = \"""
   ab#
@@ -70,9 +71,10 @@ FORMS = {
         distance($t, $t); where(nums, $i); where(more, $i); where(nested[$c], $i); twice($i); small($i); total(nums);
         count($b for @I); count($b for @T if $b); sum($i for @C); sum($i for @I for @I); count($b for @M);
         min($i for @I if $b); max($i for @T); (2 ** ($i % 4)); ($i ** 2); {$c: $i, else: $i}[$c]; min($m for @I);
-        {$i: $i for @I}[$i]; holds[$c]; ($d // 1)""",
+        {$i: $i for @I}[$i]; holds[$c]; ($d // 1); max(($d, $m, $i) for @I)[3]; round($d)""",
     "d": """($d + $d); ($d * $i); ($d - $i); ($i / ($i % 5)); ($d / 3); ($d % 0.75); weight[$c]; min($d, $i); abs($d);
-        sum($d for @C); max($d for @I if $b); (2 ** n); ($d ** 2); (1 / weight[$c]); (0.5 ** ($i % 3)); (n ** -1)""",
+        sum($d for @C); max($d for @I if $b); (2 ** n); ($d ** 2); (1 / weight[$c]); (0.5 ** ($i % 3)); (n ** -1);
+        sqrt(abs($d)); min(($d, $i) for @I)[1]; max($d, sqrt(2)); sum(1 / ($i % 5 + k) for k in 1..50); mixed[$i]""",
     "b": """($b and $b); ($b or $b); (not $b); ($i < $i); ($i <= $i < $i); ($i == $i); ($d >= $d); ($d == $i);
         ($c < $c); ($c != $c); ($t <= $t); ($t == $t); ($s > $s); ($s == $s); ($m == $m); ($m != $i); ($m == $t);
         ($m == $b); ($m == $d); ($m < $m); ($b == $b); ($i in $I); ($m in $I); ($c not in $C); ($t in $T); ($m in $T);
@@ -80,7 +82,8 @@ FORMS = {
         (($i * 100000, $c) in sparse); ($i in nested[$c]); ($m in Wide); lit[$t]; warm($c); all($b for @I);
         any($b for @T); all($b for @C if $b); any($b for @M for @I); ($I == $I); ($T != $T); (nums == $A);
         ($A != more); (lit == $T); (holds == {$c: $m, else: $m}); (sqrt($i) < 1.5); ($I in {{1, 3}, 1..3});
-        (($c, $t) == ($c, $t)); (($m, $i) < ($i, $i)); odd""",
+        (($c, $t) == ($c, $t)); (($m, $i) < ($i, $i)); odd; all($i < $d for @I);
+        ({$i: $i for @I} == {$i: $i for @I}); (size == {$c: $i for @C})""",
     "c": "next[$c]; where(holds, $m); where(size, $i); min($c, $c); max($c for @C if $b); {$i: $c for @I}[$i]",
     "t": """($t + $t); ($t - step[$c]); ($i * $t); (-$t); ($i, $i); step[$c]; where(lit, $b); where(map, $s);
         min($t for @T if $b); max($t, $t)""",

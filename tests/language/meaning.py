@@ -54,6 +54,7 @@ class Meaning:
             case Let(local, value, body):
                 return self.value(body, names | {local: of(value)})
             case Fold(name, local, first, last, body, initial):
+                assert local not in names, "generated code has one variable for each counter"
                 values = (self.value(body, names | {local: n}) for n in range(of(first), of(last) + 1))
                 if name in ("and", "or"):
                     return int(of(initial) and all(values) if name == "and" else of(initial) or any(values))

@@ -5,6 +5,8 @@
 
 import os
 from collections import defaultdict
+from contextlib import nullcontext
+from functools import cache, partial
 from math import inf, isclose, prod
 from random import Random
 
@@ -18,6 +20,7 @@ from tests.compiler.tiers import random_state
 from tests.generate import Switches, declarations, rule_file
 from tests.generate.author import FORMS, Author
 from tests.reference import Reference
+from tests.thresholds import some_tiny
 
 FILES = 1000 if os.environ.get("PRODSYS_THOROUGH") else 40
 MOST_PLANS = 2000  # that the brute force lists
@@ -27,12 +30,18 @@ class BruteForce:
     def __init__(self, rules):
         self.file, self.starts = rules.file, rules.model.starts
         moves = range(sum(prod(each.codes for each in rule.parameters) for rule in rules.model.rules))
-        self.arcs, self.states = {}, list(self.starts)  # the nearest first; dead ends have no entry in `arcs`
+        self.made, self.states = {}, list(self.starts)  # the nearest first; dead ends have no entry in `made`
         for state in self.states:
             if not self.file.deadend(state):
-                made = (self.file.apply(state, move) for move in moves)
-                self.arcs[state] = [(each.states[0], each.cost) for each in made if not isinstance(each, Diagnostic)]
-                self.states += [child for child in dict(self.arcs[state]) if child not in self.states]
+                tried = {move: self.file.apply(state, move) for move in moves}
+                self.made[state] = {move: each for move, each in tried.items() if not isinstance(each, Diagnostic)}
+                children = dict.fromkeys(child for each in self.made[state].values() for child in each.states)
+                self.states += [child for child in children if child not in self.states]
+        self.arcs = {
+            state: [(child, each.cost) for each in made.values() for child in each.states]
+            for state, made in self.made.items()
+        }
+        self.goals = {state for state in self.made if self.file.unmet_goal(state) is None}
 
     def solve(self, goals):
         """The least cost, and the number of loop-free plans of that cost, or None if they are too many."""
@@ -50,6 +59,28 @@ class BruteForce:
                 if child not in path and isclose(cost + left[child], left[path[-1]]):
                     paths.append((*path, child))
         return best, sum(path[-1] in goals for path in paths)
+
+    def cheapest_tree(self, model):
+        """By value iteration, each round of which allows solution trees that are one level higher."""
+        left = defaultdict(lambda: inf, dict.fromkeys(self.goals, 0))
+        for _ in self.states:
+            for state, made in self.made.items():
+                for move, each in made.items():
+                    below = [left[child] for child in each.states]
+                    rest = max(below, default=0) if model.rule_of(move).kind == "outcome" else sum(below)
+                    left[state] = min(left[state], each.cost + rest)
+        return min(left[start] for start in self.starts)
+
+    def minimax(self, bound, maximizes, payoff, estimate):
+        @cache
+        def value(state, depth):
+            if state in self.goals or not self.arcs.get(state):
+                return payoff(state)
+            if depth == bound:
+                return estimate(state)
+            return (max if maximizes(state) else min)(value(child, depth + 1) for child, _ in self.arcs[state])
+
+        return value(self.starts[0], 0)
 
 
 def check_heuristics(rules, text, overrides, states):
@@ -71,37 +102,74 @@ def ways(text):
         yield from ({"strategy": "ucs", "direction": direction} for direction in ("backward", "both"))
 
 
-def check_answers(seed, engine="python"):
-    random = Random(seed)
+def random_file(random, **fixed):
+    """Its text, what is laid over that, and its rules."""
     switches = {name: random.random() < 0.4 for name in ("roots", "large", "lossy", "partial_goals", "lists")}
-    text = rule_file(random, **switches, wide=False, goal_reads=True, most_states=60, rule_factor=2)
+    text = rule_file(random, **switches | fixed, wide=False, goal_reads=True, most_states=60, rule_factor=2)
     print(text)
     rules, overrides = prodsys.loads(text), []
-    brute = BruteForce(rules)
-    if brute.arcs and random.random() < 0.75:  # left to chance, most goals hold at the start or nowhere
-        far = list(brute.arcs)[-1]
-        cells = [f"{each.name} == {notation(each, far)}" for each in rules.model.declared]
+    reached = list(BruteForce(rules).arcs)
+    if reached and random.random() < 0.75:  # left to chance, most goals hold at the start or nowhere
+        cells = [f"{each.name} == {notation(each, reached[-1])}" for each in rules.model.declared]
         rules = prodsys.loads(text, set=(overrides := [f"goal {' and '.join(cells)}"]))
         print(overrides)
-    goals = {state for state in brute.arcs if rules.file.unmet_goal(state) is None}
-    cost, plans = brute.solve(goals)
+    return text, overrides, rules
+
+
+def assert_cheapest(result, cost):
+    expected = ("solved", pytest.approx(cost), "yes") if cost < inf else ("unsolvable", None, None)
+    assert (result.status, result.cost, result.optimal) == expected
+
+
+def check_answers(seed, engine="python"):
+    text, overrides, rules = random_file(Random(seed))
+    brute = BruteForce(rules)
+    cost, plans = brute.solve(brute.goals)
 
     explored = prodsys.explore(rules, engine=engine)
-    assert (explored.states, explored.goals) == (len(brute.arcs), len(goals))
+    assert (explored.states, explored.goals) == (len(brute.arcs), len(brute.goals))
     check_heuristics(rules, text, overrides, brute.states[-6:])
     for options in ways(text):
-        result = prodsys.solve(rules, engine=engine, **options)
-        expected = ("solved", pytest.approx(cost), "yes") if cost < inf else ("unsolvable", None, None)
-        assert (result.status, result.cost, result.optimal) == expected, options
+        print(options)
+        assert_cheapest(prodsys.solve(rules, engine=engine, **options), cost)
     if plans is not None:
         assert prodsys.solve(rules, strategy="ucs", count=True, engine=engine).solutions == plans
     return cost
 
 
+def check_tree(seed):
+    *_, rules = random_file(Random(seed), branches=True, automatic=seed % 3 == 0)
+    cost = BruteForce(rules).cheapest_tree(rules.model)
+    result = prodsys.solve(rules, strategy="aostar", heuristic="zero", symmetry=False)
+    assert_cheapest(result, cost)
+    assert result.tree is None or prodsys.verify(rules, str(result.tree)).cost == pytest.approx(cost)
+    return cost
+
+
+def check_game(seed, engine="python"):
+    random = Random(seed)
+    *_, rules = random_file(random, games=True, several_starts=False, automatic=seed % 3 == 0)
+    brute, bound = BruteForce(rules), random.randint(1, 6)
+    written = {span.text.split()[0]: span.text for span, _ in rules.file.declarations_in_force()}
+    estimate = next(span.text for span, _ in rules.file.declarations_in_force() if "heuristic guess" in span.text)
+    texts = written["maximize"].removeprefix("maximize"), written["payoff"].removeprefix("payoff")
+    functions = [partial(rules.file.evaluate, make_source("<test>", each)) for each in (*texts, estimate[17:])]
+    value = brute.minimax(bound, *functions)
+    for strategy in ("minimax", "alphabeta"):
+        result = prodsys.solve(rules, strategy=strategy, heuristic="guess", bound=bound, engine=engine)
+        assert result.value == pytest.approx(value)
+    return len(result.plans[0].moves)
+
+
+@pytest.mark.parametrize("check", [check_answers, check_tree, check_game])
 @pytest.mark.parametrize("first", range(0, FILES, 20))
-def test_random_files(first):
-    costs = [check_answers(seed) for seed in range(first, first + 20)]
-    assert sum(0 < cost < inf for cost in costs) >= 4
+def test_random_files(check, first):
+    """Every other file is taken for a large one."""
+    sizes = []
+    for seed in range(first, first + 20):
+        with some_tiny(Random(seed)) if seed % 2 else nullcontext():
+            sizes.append(check(seed))
+    assert sum(0 < size < inf for size in sizes) >= 4
 
 
 def test_a_random_file_in_machine_code():

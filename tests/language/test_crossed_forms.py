@@ -5,11 +5,12 @@ from random import Random
 import pytest
 
 import prodsys
+from prodsys.compiler.program import Program
 from prodsys.errors import InputError
 from prodsys.language.automatic import AutomaticRules
-from tests.compiler.tiers import random_state
+from tests.compiler.tiers import Tier, random_state
 from tests.language.meaning import load
-from tests.language.test_lowering import agreed_successors
+from tests.language.test_lowering import agreed_successors, assert_generated_code_agrees
 
 DECLARATIONS = """
     type Cell = (1..2, 1..3)
@@ -31,6 +32,12 @@ DECLARATIONS = """
         "then at := min((distance(c, at) / x, c) for c in Cell if c != at)[2]",
         "cost max((big * big * a[i], big, i) for i in 1..3)[3]",
         "cost count(v[1] == v[2] for v in (1..x, road))",
+        "cost min((sqrt(a[i] + i), i) for i in 1..3)[2]",
+        "cost min((1 / (big + a[i] * i + 1), i) for i in 1..3)[2]",
+        "let radius = sqrt(big % 9) when all(a[i] < radius for i in 1..3)",
+        "when {i: a[i] for i in 1..2} == {i: a[4 - i] for i in 1..2}",
+        "when {i: 4 * a[i] + 1 for i in 1..x} != road",
+        "when x in (0..30) - " + " - ".join(f"{{{n}}}" for n in range(2, 30)),
         "then big := round(sqrt(big))",
         "then big := round(1000 / sqrt(big))",
         "then big := round(big ** 0.5)",
@@ -51,7 +58,11 @@ DECLARATIONS = """
 )
 def test_lowering_agrees(clauses):
     rules, random = load(f"{DECLARATIONS} rule R {clauses} then done := not done"), Random(0)
-    assert [child for _ in range(25) for child in agreed_successors(rules, random_state(rules.model, random), [0])]
+    states = [random_state(rules.model, random) for _ in range(25)]
+    assert [child for state in states for child in agreed_successors(rules, state, [0])]
+    tiers = [Tier(Program(rules.model), name) for name in ("python", "simulated")]
+    for state in states:
+        assert_generated_code_agrees(rules, tiers, state, [0])
 
 
 @pytest.mark.parametrize("engine", ["python", "native"])

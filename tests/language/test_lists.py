@@ -6,13 +6,13 @@ import pytest
 
 import prodsys
 from prodsys.compiler.program import Program
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import InputError
 from prodsys.staging.containers import UnknownState
 from prodsys.staging.running import term_of
-from tests.compiler.tiers import MISTAKE, Tier, outcome, random_state
+from tests.compiler.tiers import Tier, outcome, random_state
 from tests.language import list_expressions
 from tests.language.meaning import load
-from tests.language.test_lowering import agreed_successors
+from tests.language.test_lowering import agreed_successors, replayed
 
 TUBES = """
     const filled = ["rg", "gr", ""]
@@ -132,14 +132,6 @@ def test_a_def_or_let_may_hold_an_array():
         start a = [0, 1, 2]  goal a == [4, 5, 6]
     """)
     assert prodsys.solve(rules).plan == ("UP", "UP")
-
-
-def replayed(rules, state, moves):
-    try:
-        results = [(move, rules.apply(state, move)) for move in moves]
-    except InputError:
-        return MISTAKE
-    return [(move, each.states[0], each.cost) for move, each in results if not isinstance(each, Diagnostic)]
 
 
 def check_random_rule(seed, tiers=()):

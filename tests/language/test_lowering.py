@@ -1,5 +1,6 @@
 """The typed model means what the interpreter does: the same moves, states and costs, and the same mistakes."""
 
+from contextlib import nullcontext
 from math import prod
 from random import Random
 
@@ -12,9 +13,11 @@ from prodsys.errors import Diagnostic, InputError, Mistake
 from prodsys.files import bundled_rule_sets
 from prodsys.language.layers import read_source
 from prodsys.language.rulefile import load_source
+from tests.compiler.tiers import MISTAKE, Tier, outcome
 from tests.language import expressions
 from tests.language.meaning import Meaning, load
 from tests.libraries import LIBRARIES
+from tests.thresholds import some_tiny
 
 
 def agreed_successors(rules, state, moves):
@@ -43,22 +46,46 @@ def random_state(model, random):
     )
 
 
+def replayed(rules, state, moves):
+    try:
+        results = [(move, rules.apply(state, move)) for move in moves]
+    except InputError:
+        return MISTAKE
+    return [(move, each.states[0], each.cost) for move, each in results if not isinstance(each, Diagnostic)]
+
+
+def assert_generated_code_agrees(rules, tiers, state, moves):
+    """On the children, in whatever order the ranks put them."""
+    for found in (outcome(tier.successors, state) for tier in tiers):
+        expected = replayed(rules, state, moves)
+        if MISTAKE in (found, expected):
+            assert found == expected
+        else:
+            assert sorted(each[:2] for each in found) == [each[:2] for each in expected]
+
+
 def check_random_rule(seed):
     """Whether the rule was accepted."""
     random = Random(seed)
+    print(text := expressions.rule(random))
     try:
-        rules = load(expressions.PRELUDE + expressions.rule(random))
+        rules = load(expressions.PRELUDE + text)
     except InputError:
         return False
-    for _ in range(12):
-        agreed_successors(rules, random_state(rules.model, random), [random.randrange(4)])
+    tiers = [Tier(Program(rules.model), name) for name in ("python", "simulated")]
+    for _ in range(4):
+        state = random_state(rules.model, random)
+        agreed_successors(rules, state, range(4))
+        if rules.model.rules[0].kind == "then":
+            assert_generated_code_agrees(rules, tiers, state, range(4))
     return True
 
 
 @settings(max_examples=12)
 @given(st.integers(0, 2**32))
 def test_random_rules(seed):
-    assert sum(check_random_rule(seed + n) for n in range(12)) >= 4
+    with some_tiny(Random(seed)) if seed % 2 else nullcontext():
+        assert sum(check_random_rule(seed + n) for n in range(12)) >= 4
 
 
 @pytest.mark.parametrize("keyword", ["split", "outcome"])

@@ -38,6 +38,11 @@ def solved(text, **options):
         (30, "sum(sqrt(a / 100) + 0 * i for i in 1..70) == 14", 3),
         (30, "min(sqrt(a * i) for i in 1..9) * 0.1 * 3 == 0.6", 3),
         (30, "max(sqrt(a * i) for i in 1..3 if i != b) * 0.1 == 0.3", 2),
+        (100, "(sqrt(2) if a == 5 else a / 10) + b / 10 == 0.3 and a == 1", 1),
+        (100, "[sqrt(i) if i == 7 else i / 10 for i in 1..100][a] + b / 10 == 0.3 and a == 1", 1),
+        (30, "sum(1 / (a + i) for i in 1..70) < 3", 3),
+        (30, "sum(1 / (a + i) / (a + i + 1) for i in 1..70) == 1 / 5 - 1 / 75", 3),
+        (30, "product(1 - 1 / (a + i) for i in 1..30) == 1 / 7", 4),
         (10**17, "a / (b + 1000) == 2 / (a + 999)", 1),
     ],
 )

@@ -79,6 +79,8 @@ def _joined(leaves: Iterable[Leaf], join: Callable[[int, int], int]) -> Rows:
 def _keys(term: Term, parameter: Local, tabulator: Tabulator) -> list[Inputs]:
     """First with the cells that stay the same in the key, and then with locals alone."""
     outside = set(free_locals(term)) - {parameter}
+    if any(each.is_float for each in outside):
+        return []
 
     def inputs(part: Term, coarse: bool) -> Inputs:
         """`coarse` takes them as near to the root as may be: `r - q` has fewer values than `r` and `q` do."""
@@ -89,4 +91,4 @@ def _keys(term: Term, parameter: Local, tabulator: Tabulator) -> list[Inputs]:
     keys = [inputs(term, coarse=False)]
     keys = [min(keys[0], inputs(term, coarse=True), key=size)] if size(keys[0]) > 256 else keys
     keys.append(tuple(each for each in free_locals(term) if each is not parameter))
-    return [key for key in dict.fromkeys(keys) if not any(each.is_float for each in key) and size(key) <= SMALL_TABLE]
+    return [key for key in dict.fromkeys(keys) if size(key) <= SMALL_TABLE]

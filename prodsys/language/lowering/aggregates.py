@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import partial, reduce
 
 from prodsys.ir import build
 from prodsys.ir.build import apply, checked, choose, const, under
@@ -16,7 +16,8 @@ from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Exact, Formula, Num, formula_of, inexact
 from prodsys.language.lowering.walks import Leaf, Over, Walk
 
-_MOST_WRITTEN_OUT = 64  # numbers without a common denominator
+_MOST_ADDED = 64  # numbers without a common denominator that are added as fractions
+_MOST_IN_A_FORMULA = 1000  # fractions
 _ON_VALUES: dict[str, Callable[..., object]] = {"+": sum, "min": min, "max": max}
 _ZERO, _ONE = Num(const(0)), Num(const(1))
 
@@ -34,12 +35,14 @@ def combined(name: str, walk: Walk[Num]) -> Num:
         return _extreme_fraction(name, walk, leaves)
     rounded = _folded(name, walk, list(map(inexact, leaves)))
     formula = Formula((), None, all(formula_of(each).is_rational for each in leaves))
-    if name == "+" and _size(walk) <= _MOST_WRITTEN_OUT:
+    if name == "+" and _size(walk) <= _MOST_ADDED:
         with suppress(build.TooLarge):
-            total = _written_out(walk)
+            total = reduce(partial(numbers.arithmetic, "+"), _written_out(walk, _ZERO))
             if not total.formula:
                 return total
             formula = total.formula
+    elif name == "+" and formula.is_rational and _size(walk) <= _MOST_IN_A_FORMULA:
+        formula = numbers.composed(lambda *values: sum(values), *_written_out(walk, _ZERO))
     elif all(isinstance(each, Leaf) for each in walk):
         formula = numbers.composed(lambda *values: _ON_VALUES[name](values), *leaves)
     exactly = partial(_exact_sum, walk) if name == "+" else partial(_exact_extreme, name, walk, rounded)
@@ -121,23 +124,22 @@ def _size(walk: Walk[Num]) -> int:
     return size
 
 
-def _written_out(walk: Walk[Num]) -> Num:
-    """The sum without loops, since a loop cannot carry both a numerator and a denominator."""
-    total = _ZERO
-    for each in walk:
-        for number in [each.value] if isinstance(each, Leaf) else _rounds(each.step, _written_out(each.inner), _ZERO):
-            total = number if total is _ZERO else numbers.arithmetic("+", total, number)
-    return total
-
-
 def multiplied(walk: Walk[Num]) -> Num:
     """The product, written out without loops: few factors other than 0, 1 and -1 fit in 64 bits in any case."""
     if _size(walk) > limits.COPIES:
         raise Excess(f"this product may have more than {limits.COPIES:,} factors, which is the limit")
-    factors: list[Num] = []
+    return walks.balanced(partial(numbers.arithmetic, "*"), _written_out(walk, _ONE))
+
+
+def _written_out(walk: Walk[Num], neutral: Num) -> list[Num]:
+    """The leaves without loops, which cannot carry both a numerator and a denominator. One not met is `neutral`."""
+    found: list[Num] = []
     for each in walk:
-        factors += [each.value] if isinstance(each, Leaf) else _rounds(each.step, multiplied(each.inner), _ONE)
-    return walks.balanced(partial(numbers.arithmetic, "*"), factors or [_ONE])
+        if isinstance(each, Leaf):
+            found.append(each.value)
+        else:
+            found += [new for inner in _written_out(each.inner, neutral) for new in _rounds(each.step, inner, neutral)]
+    return found or [neutral]
 
 
 def _rounds(step: Over | Bind | Term, body: Num, neutral: Num) -> list[Num]:

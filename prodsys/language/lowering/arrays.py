@@ -15,7 +15,7 @@ from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import comprehensions, sets, walks
 from prodsys.language.lowering.codes import column, opened, selector, tabulated
 from prodsys.language.lowering.items import Row, as_items, with_items
-from prodsys.language.lowering.locating import code_in, locate
+from prodsys.language.lowering.locating import code_in, is_dense, locate
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, extreme
 from prodsys.language.lowering.shapes import (
@@ -46,6 +46,8 @@ from prodsys.language.lowering.shapes import (
 from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.walks import Leaf, Walk
 from prodsys.language.tables import derive, listable, table_name
+
+_MOST_CHOSEN_AMONG = 15  # entries that are written out, and found by a chain of `if`s
 
 
 class Cell(NamedTuple):
@@ -86,7 +88,7 @@ def _known_entry(table: Table, index: Shape) -> Shape:
     if table.default is None:
         code = code_in(table.keys, index, role)
         return derive(table, "entries", lambda: selector(name, table.entries))(code)
-    if not table.is_open and table.indices.size <= max(4096, 8 * table.keys.size):
+    if not table.is_open and is_dense(table.keys.size, table.indices.size):
         code = code_in(table.indices, index, role)
         return derive(table, "entries", lambda: selector(name, [table.get(each) for each in table.indices]))(code)
     binds: list[Bind] = []
@@ -118,7 +120,7 @@ def _computed_entry(table: Entries, index: Shape) -> Shape:
         )
 
     pairs = table.walk()
-    if all(isinstance(pair, Leaf) for pair in pairs) and len(pairs) < 16:
+    if all(isinstance(pair, Leaf) for pair in pairs) and len(pairs) <= _MOST_CHOSEN_AMONG:
         result = table.default or FAILED
         for pair in reversed(list(walks.leaves(pairs))):
             result = choice(sets.same(pair.parts[0], index), pair.parts[1], result)
@@ -152,7 +154,7 @@ def _where_list(array: Whole, wanted: Shape) -> Shape:
         is_there = sets.same(value_at(array.variable, position, array.in_goal), wanted)
         return walks.given(is_there, walks.of(Num(position)))
 
-    first = extreme("min", walks.upto(array.variable.size, match, "cell"))
+    first = extreme("min", lambda: walks.upto(array.variable.size, match, "cell"))
     return member(indices_of(array.variable), as_integer(first))
 
 
@@ -207,7 +209,7 @@ def equal(left: Shape, right: Shape) -> Term:
         if not isinstance(a, Whole):
             a, b = b, a
         if not isinstance(a, Whole):
-            return Truth(sets.same(b, a))
+            return Truth(_equal_tables(b, a) if _is_closed(a) and _is_closed(b) else sets.same(b, a))
         array = a.variable
 
         def matches(cell: Cell) -> Term:
@@ -215,9 +217,33 @@ def equal(left: Shape, right: Shape) -> Term:
 
         return Truth(walks.folded("and", cells(b, array), matches))
 
-    if "array" not in kinds(left) + kinds(right):
+    if {"array", "table"}.isdisjoint(kinds(left) + kinds(right)):
         return sets.same(left, right)
     return as_condition(through_both(left, right, test))
+
+
+def _is_closed(shape: Shape) -> bool:
+    """Whether it is a table that has no `else`, or whose index type says where that applies."""
+    match shape:
+        case Known(Table() as table):
+            return not table.is_open
+        case Member(domain) if domain.kinds == ("table",):
+            return all(isinstance(each, Table) and not each.is_open for each in domain)
+    return isinstance(shape, Entries) and shape.default is None
+
+
+def _equal_tables(left: Shape, right: Shape) -> Term:
+    def is_part(ours: Shape, theirs: Shape) -> Term:
+        def is_shared(index: Shape) -> Term:
+            if (has_index := sets.contains(index, theirs)) == FALSE:
+                return FALSE
+            return apply("and", has_index, sets.same(entry(ours, index), entry(theirs, index)))
+
+        return walks.folded("and", sets.walk(ours, distinct=False), is_shared)
+
+    if not (isinstance(left, Entries) or isinstance(right, Entries)):
+        return sets.same(left, right)
+    return as_condition(holding([left, right], lambda a, b: Truth(apply("and", is_part(a, b), is_part(b, a)))))
 
 
 def cells(shape: Shape, variable: Variable) -> Walk[Cell]:

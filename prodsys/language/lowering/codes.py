@@ -6,7 +6,7 @@ Tables are made once and kept with the domain that they describe, and none is la
 import math
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import cast
 
 from prodsys.ir import build
@@ -118,13 +118,25 @@ def _number_selector(name: str, values: Sequence[Numeric | None]) -> Callable[[T
 def _float_selector(name: str, values: Sequence[Numeric | None], is_rational: bool) -> Callable[[Term], Shape]:
     floats = column(name, [None if each is None else float(each) for each in values])
 
-    def exactly(position: int) -> Numeric:
+    def entry(position: int) -> Numeric:
         if (value := values[position]) is None:
             raise Fault("there is no such entry")
         return value
 
+    @cache
+    def fractions() -> tuple[Callable[[Term], Term], Callable[[Term], Shape]]:
+        is_exact = column(f"{name}_is_exact", [int(not isinstance(each, float)) for each in values])
+        return is_exact, _number_selector(name, [1 if isinstance(each, float) else each for each in values])
+
+    def exactly(index: Term) -> numbers.Exact:
+        is_exact, fraction = fractions()
+        if not isinstance(number := fraction(index), Num) or number.formula:
+            raise build.TooLarge
+        return numbers.Exact(is_exact(index), number)
+
     def read(index: Term) -> Shape:
-        formula = numbers.Formula((checked(index, 0, len(values) - 1),), exactly, is_rational)
+        position = checked(index, 0, len(values) - 1)
+        formula = numbers.Formula((position,), entry, is_rational, partial(exactly, position))
         return FAILED if (term := floats(index)) is FAIL else Num(term, 1, formula)
 
     return read

@@ -129,7 +129,7 @@ def only_leaf(members: Callable[[], Walk[Shape]]) -> Shape:
     leaves = list(walks.leaves(walk))
     found = {kind for leaf in leaves for kind in kinds(leaf)}
     if found <= {"number"}:
-        return scalars.extreme("max", walk)
+        return scalars.extreme("max", lambda: walk)
     if any(map(has_items, leaves)):
         length = mapped(lambda leaf: with_items(leaf, lambda items, binds: Num(items.length)))
         return holding([length], lambda size: _Picked(scalars.as_integer(size), mapped, found == {"string"}))

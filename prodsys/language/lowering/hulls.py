@@ -36,6 +36,7 @@ from prodsys.language.lowering.shapes import (
 from prodsys.language.tables import derive, listable
 
 _MOST_LISTS = 100_000
+_MOST_COMPARED = 100_000  # members of an unlisted domain, to find out whether they are in order
 
 
 def is_ascending(domain: Domain) -> bool:
@@ -49,7 +50,7 @@ def is_ascending(domain: Domain) -> bool:
         return all(map(is_ascending, domain.factors))
     if isinstance(domain, Range):
         return True
-    return (isinstance(domain, Listed) or domain.size <= 100_000) and derive(domain, "ascending", test)
+    return (isinstance(domain, Listed) or domain.size <= _MOST_COMPARED) and derive(domain, "ascending", test)
 
 
 def hull(shapes: Iterable[Shape], ascending: bool = False) -> Domain:

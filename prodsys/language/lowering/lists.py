@@ -162,7 +162,7 @@ def where(within: Shape, value: Shape) -> Shape:
         def match(each: Numbered) -> Walk[Shape]:
             return walks.given(sets.same(each.member, wanted), walks.of(Num(apply("+", each.offset, const(1)))))
 
-        return scalars.extreme("min", walks.expanded(items.numbered(), match))
+        return scalars.extreme("min", lambda: walks.expanded(items.numbered(), match))
 
     def of_leaf(leaf: Shape) -> Shape:
         if isinstance(leaf, Known) and isinstance(members := leaf.value, str | list) and members:
@@ -195,6 +195,8 @@ def aggregate(name: str, *shapes: Shape) -> Shape:
     if len(shapes) == 1:
         if kinds(shapes[0]) in [("number",), ("bool",)]:
             raise functions.lone_value(name)
+        if kinds(shapes[0]) == ("table",):
+            raise functions.whole_table(name)
         return holding(shapes, lambda whole: combined(name, lambda: sets.walk(whole, with_lists=True)))
     if name in ("min", "max") and any(map(has_items, shapes)):
         sign = "<" if name == "min" else ">"
@@ -218,10 +220,10 @@ def combined(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
 
             has_repeat = walks.folded("or", walks.placed(values(), repeated), lambda term: term)
             return sets.evaluated(values(), Truth(apply("not", has_repeat)))
-    return extreme(name, values(), values)
+    return extreme(name, values, values)
 
 
-def extreme(name: str, walk: Walk[Shape], held_copy: Callable[[], Walk[Shape]]) -> Shape:
+def extreme(name: str, values: Callable[[], Walk[Shape]], held_copy: Callable[[], Walk[Shape]]) -> Shape:
     """`min` or `max`. Lists that can have too many values to be numbered are compared, each with all the others."""
 
     def if_unbeaten(ours: Shape) -> Walk[Shape]:
@@ -229,8 +231,8 @@ def extreme(name: str, walk: Walk[Shape], held_copy: Callable[[], Walk[Shape]]) 
         return walks.given(walks.folded("and", held_copy(), is_no_better), walks.of(ours))
 
     try:
-        return scalars.extreme(name, walk)
+        return scalars.extreme(name, values)
     except Misuse:
-        if not any(map(has_items, walks.leaves(walk))):
+        if not any(map(has_items, walks.leaves(values()))):
             raise
     return only_leaf(lambda: walks.expanded(held_copy(), if_unbeaten))

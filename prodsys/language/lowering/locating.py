@@ -54,6 +54,7 @@ from prodsys.language.lowering.shapes import (
 from prodsys.language.tables import derive, listable
 
 _DENSE = 4096  # a table of up to this many places may be mostly empty
+_PLACES_PER_ENTRY = 8  # in a larger one
 _TABULATED = 100_000  # between two unlisted domains, the smaller is listed if it has no more members
 _NO_MEMBER = Listed([Symbol("elsewhere", -1)])
 
@@ -102,6 +103,11 @@ def locate(domain: Domain, shape: Shape) -> Located:
         case Items():
             return _locate_in_union(domain, shape) if isinstance(domain, Union) else _locate_list(domain, shape)
     raise Misuse(f"{described(shape)} that depends on the state or a parameter cannot be a member or an index")
+
+
+def is_dense(entries: int, places: int) -> bool:
+    """Whether a table may have a place for every index, and so need no search."""
+    return places <= max(_DENSE, _PLACES_PER_ENTRY * entries)
 
 
 def _nowhere(shape: Shape) -> Located:
@@ -300,7 +306,7 @@ def _conversion(name: str, pairs: dict[int, int], old_size: int, new_size: int) 
     if all(old == low + n and new == first + n for n, (old, new) in enumerate(pairs.items())):
         return partial(_in_run, low=low, size=len(pairs), first=first, is_all=len(pairs) == new_size)
     read: Callable[[Term], Term]
-    if old_size <= max(_DENSE, 8 * len(pairs)):
+    if is_dense(len(pairs), old_size):
         read = partial(build.lookup, build.table(name, (pairs.get(old, -1) for old in range(old_size))))
     else:
         keys = build.table(f"{name}_keys", pairs)

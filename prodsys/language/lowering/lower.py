@@ -54,6 +54,7 @@ from prodsys.language.syntax import (
 )
 
 T = TypeVar("T")
+_MOST_ALTERNATIVES = 12  # of a value, before they become one code
 
 
 class Lowerer(Reporter):
@@ -299,7 +300,7 @@ class Lowerer(Reporter):
             case "[]":
                 return comprehensions.computed(partial(self._members, node, scope))
             case "min" | "max" as name:
-                values = self.loops(node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
+                values = partial(self.loops, node.loops, scope, lambda s: walks.of(self.shape(node.value, s)), False)
                 return lists.extreme(name, values, partial(self._members, node, scope))
         return self._collection(node, scope)
 
@@ -348,4 +349,5 @@ def _whole(variable: Variable, in_goal: bool) -> Shape:
 
 
 def _few(shape: Shape) -> Shape:
-    return hulls.coded(shape) if alternatives(shape) > 12 and not has_collections(kinds(shape)) else shape
+    is_many = alternatives(shape) > _MOST_ALTERNATIVES and not has_collections(kinds(shape))
+    return hulls.coded(shape) if is_many else shape

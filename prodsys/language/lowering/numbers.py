@@ -19,7 +19,7 @@ from typing import NamedTuple, cast
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, apply, choose, const
 from prodsys.ir.model import Bind
-from prodsys.ir.tabulation import combinations, entry_at, position, size
+from prodsys.ir.tabulation import combinations, entry_at, made_from, position, size
 from prodsys.ir.terms import Apply, Checked, Const, Let, Lookup, Term
 from prodsys.language import operations
 from prodsys.language.faults import Fault, Overflow
@@ -28,6 +28,7 @@ from prodsys.language.operations import Numeric
 _ZERO, _ONE = const(0), const(1)
 _MOST_RATIONAL_CASES = 100_000  # the most values of its inputs for which a formula is worked out
 _MOST_IRRATIONAL_CASES = 4096  # these may be rounded, so they are worth less time
+_MOST_OPERANDS = 1_000_000  # for all those values together
 _DIGIT = 2**21  # a 64-bit number has three such digits, and sums of their products fit in 64 bits
 _EXACT_FLOATS = 2**52  # floats hold the integers up to here, and tell which of them are squares
 
@@ -132,6 +133,8 @@ def composed(operation: Callable[..., object], *operands: Num) -> Formula:
 
 def _tabulated(formula: Formula) -> Term | None:
     """The value of a formula that gives integers or truth values. None means that it may be rounded."""
+    if formula.is_rational and not formula.can_be_tabulated:
+        formula = _of_sources(formula)
     if not (formula.function and formula.can_be_tabulated):
         if formula.is_rational:
             hint = "the search computes in 64 bits: narrow the types involved, or clear the fractions"
@@ -148,16 +151,34 @@ def _tabulated(formula: Formula) -> Term | None:
     return entry_at(position(inputs), "exact", entries)
 
 
+def _of_sources(formula: Formula) -> Formula:
+    """The same function, of what its inputs are made from: `1 / (x + 1) + 1 / (x + 2)` depends on `x` alone."""
+    inputs = [made_from(each) for each in formula.inputs]
+    sources = tuple(dict.fromkeys(source for each in inputs for source in each.sources))
+    if not (function := formula.function) or size(sources) * len(inputs) > _MOST_OPERANDS:
+        return formula
+
+    def of_sources(*values: int) -> Numeric:
+        given = dict(zip(sources, values, strict=True))
+        operands = [each.value(*map(given.__getitem__, each.sources)) for each in inputs]
+        if None in operands:
+            raise Fault("an operand has no value")
+        return function(*operands)
+
+    return formula._replace(inputs=sources, function=of_sources)
+
+
 # Roots that come out even
 
 
 def exactly(number: Num) -> Exact:
-    """Raises `TooLarge` if no such fraction is known."""
+    """Its condition is false if no such fraction is known."""
     if not number.term.is_float:
         return Exact(build.TRUE, number)
-    if not (number.formula and number.formula.exactly):
-        raise build.TooLarge
-    return number.formula.exactly()
+    if number.formula and number.formula.exactly:
+        with suppress(build.TooLarge, Overflow):
+            return number.formula.exactly()
+    return Exact(build.FALSE, Num(_ONE))
 
 
 def _exact_result(operation: Callable[..., Num], *operands: Num) -> Exact:

@@ -1,5 +1,6 @@
 """Arithmetic and comparison on shapes."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
@@ -277,29 +278,28 @@ def total(walk: Walk[Shape]) -> Shape:
     return combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
 
 
-def extreme(name: str, walk: Walk[Shape]) -> Shape:
-    """`min` or `max`, which is a mistake if the walk meets nothing."""
+def extreme(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
+    """`min` or `max`, which is a mistake of nothing. Each call of `values` gives a walk with counters of its own."""
+    walk = values()
     found = list(dict.fromkeys(kind for leaf in walks.leaves(walk) for kind in kinds(leaf)))
     if not found:
         return FAILED
     if found == ["number"]:
         return combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
     if len(found) > 1:
-        return _extreme_of_mixed(name, walk, found)
+        return _extreme_of_mixed(name, values, found)
     if isinstance(size := found[0], int):
         with suppress(Fault, TooLarge):  # one pass is enough where the tuples can be numbered in order
             if is_ascending(domain := hull(walks.leaves(walk))):
                 return picked(name, walk, domain)
-        return _extreme_by_parts(name, walk, size)
+        return _extreme_by_parts(name, values, size)
     domain = hull(walks.leaves(walk), ascending=True)
     operations.order(domain[0], domain[0])  # raises if values of this kind have no order
     return picked(name, walk, domain)
 
 
-def _extreme_by_parts(name: str, walk: Walk[Shape], size: int) -> Shape:
+def _extreme_by_parts(name: str, values: Callable[[], Walk[Shape]], size: int) -> Shape:
     """The extreme of the first parts of some tuples, then of the second parts of those that have it, and so on."""
-    binds: list[Bind] = []
-    best: list[Shape] = []
 
     def next_part(leaf: Shape) -> Walk[Shape]:
         own: list[Bind] = []
@@ -307,17 +307,23 @@ def _extreme_by_parts(name: str, walk: Walk[Shape], size: int) -> Shape:
         is_tied = connect("and", (equal(part("", position, whole), each) for position, each in enumerate(best)))
         return walks.after(own, walks.given(is_tied, walks.of(part("", len(best), whole))))
 
+    binds: list[Bind] = []
+    best: list[Shape] = []
     for _ in range(size):
-        best.append(held("best", extreme(name, walks.expanded(walk, next_part)), binds))
+        best.append(held("best", extreme(name, lambda: walks.expanded(values(), next_part)), binds))
     return bound(binds, tuple_of(best))
 
 
-def _extreme_of_mixed(name: str, walk: Walk[Shape], found: list[Kind]) -> Shape:
+def _extreme_of_mixed(name: str, values: Callable[[], Walk[Shape]], found: list[Kind]) -> Shape:
     """Values of different kinds have no order, so all that are met must be of one."""
+
+    def of_kind(wanted: Kind) -> Walk[Shape]:
+        return walks.expanded(values(), partial(_only, wanted))
+
     result: Shape = FAILED
     for wanted in found:
-        narrowed = extreme(name, walks.expanded(walk, partial(_only, wanted)))
-        is_met = walks.folded("or", walk, partial(is_of_kind, wanted=wanted))
+        narrowed = extreme(name, partial(of_kind, wanted))
+        is_met = walks.folded("or", values(), partial(is_of_kind, wanted=wanted))
         result = narrowed if result is FAILED else choice(is_met, narrowed, result)
     return result
 

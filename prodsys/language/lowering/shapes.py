@@ -24,6 +24,8 @@ from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.walks import Walk
 
+_WORTH_A_NAME = 10  # subterms
+
 
 class Known(NamedTuple):
     value: Value
@@ -306,8 +308,8 @@ def named(name: str, term: Term, binds: list[Bind], always: bool = False) -> Ter
     if isinstance(term, Const | Local):
         return term
     if not (always or term.may_fail):
-        inside = list(islice(subterms(term), 10))
-        if len(inside) < 10 and not any(isinstance(each, Fold | Let | Where) for each in inside):
+        inside = list(islice(subterms(term), _WORTH_A_NAME))
+        if len(inside) < _WORTH_A_NAME and not any(isinstance(each, Fold | Let | Where) for each in inside):
             return term
     binds.append(Bind(build.local(name, term.low, term.high), term))
     return binds[-1].local

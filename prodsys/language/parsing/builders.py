@@ -19,6 +19,7 @@ WORD_LIMIT = 1000
 """Characters in a name, a number or a string."""
 
 _LONGEST_PLAIN_SUM = 16
+_LONGEST_DIFFERENCE = 80  # its operands may be sets, which cannot be added up first
 _CLOSERS = re.compile(r"(\s*[)）])*")
 _ESCAPES = {"\\": "\\", '"': '"', "'": "'", "n": "\n", "t": "\t"}
 
@@ -100,7 +101,7 @@ def _closed(whole: Span, operand: s.Expr) -> int:
 
 def _sum(span: Span, *parts: Any) -> s.Expr:
     """A long sum is halved, so that its tree stays shallow: `a - b - c + d` as `(a - b) - (c - d)`."""
-    if len(parts) < 2 * _LONGEST_PLAIN_SUM:
+    if len(parts) < 2 * (_LONGEST_PLAIN_SUM if "+" in parts[1::2] else _LONGEST_DIFFERENCE):
         return _leftwards(span, *parts)
     middle = len(parts) // 2 | 1
     left, sign, right = parts[:middle], parts[middle], list(parts[middle + 1 :])

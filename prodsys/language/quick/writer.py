@@ -7,7 +7,7 @@ from typing import cast
 
 from prodsys.ir.values import Domain, Listed, Table, Value
 from prodsys.language import limits, operations, sequences, tables
-from prodsys.language.faults import Fault, wrong
+from prodsys.language.faults import Fault, Misuse, wrong
 from prodsys.language.functions import AGGREGATES, STRICT
 from prodsys.language.interpret import STATE, Code, Interpreter, comparator, parameter_role
 from prodsys.language.nodes import children, descendants, is_goal, may_copy, strict_name
@@ -23,10 +23,12 @@ from prodsys.language.syntax import (
     Field,
     For,
     Index,
+    Literal,
     Loops,
     Name,
     Operation,
     Pattern,
+    Picture,
 )
 
 Scope = Mapping[str, Operand]
@@ -79,7 +81,7 @@ class _Writer:
                 return self._call(node, definition, scope)
             case Field(_, base, field) if not is_goal(base):
                 return self._field(self.value(base, scope), field.name)
-            case Name() | Field():
+            case Name() | Field() | Literal() | Picture():
                 return self._interpreted(node, scope)
             case Call() if node.function.name == "read" or self.names.is_search(node):
                 return self._interpreted(node, scope)
@@ -177,24 +179,25 @@ class _Writer:
                 script.line(f"{total.text} {'+=' if name == 'count' else '='} {self._condition(node.value, inner)}")
             else:
                 operand = script.held(self.value(node.value, inner))
-                script.line(f"{total.text} = {self._combined(name, total, operand)}")
+                script.line(self._combined(name, total, operand))
                 kinds.append(operand.type)
 
         self._loops(node.loops, scope, body, weight, {"all": f"not {total.text}", "any": total.text}.get(name))
         if initial is None:
-            script.line(f"if {total.text} is None: {script.named(AGGREGATES[name])}(())")
+            values = total.text if kinds != [int] else f"() if {total.text} is None else ({total.text},)"
+            script.line(f"{total.text} = {script.named(AGGREGATES[name])}({values} or ())")
         return total if not kinds else total._replace(type=int if kinds == [int] else None)
 
     def _combined(self, name: str, total: Operand, operand: Operand) -> str:
-        """A sum, product, minimum or maximum, with one more value."""
+        """The line that takes one more value into a sum, product, minimum or maximum."""
         so_far, value, aggregate = total.text, operand.text, self.script.named(AGGREGATES[name])
+        if name == "sum" and operand.type is int:
+            return f"{so_far} += {value}"
         if name in ("sum", "product"):
-            return (
-                f"{so_far} + {value}" if name == "sum" and operand.type is int else f"{aggregate}(({so_far}, {value}))"
-            )
+            return f"{so_far} = {aggregate}(({so_far}, {value}))"
         if operand.type is int:
-            return f"{value} if {so_far} is None or {value} {'<' if name == 'min' else '>'} {so_far} else {so_far}"
-        return f"{aggregate}(({value},) if {so_far} is None else ({so_far}, {value}))"
+            return f"if {so_far} is None or {value} {'<' if name == 'min' else '>'} {so_far}: {so_far} = {value}"
+        return f"{so_far} = {self.script.named(_contenders)}({name!r}, {so_far}, {value})"
 
     def _collection(self, node: Comprehension, name: str, scope: Scope, weight: int) -> Operand:
         script, items, kinds = self.script, self.script.store("[]"), list[Type]()
@@ -273,6 +276,18 @@ class _Writer:
             for part, each in zip(name.parts, operators.parts(script, value), strict=True):
                 scope |= self._bound(part, script.held(each))
         return scope
+
+
+def _contenders(name: str, so_far: list[Value] | None, value: Value) -> list[Value]:
+    """The best so far, and before it the tuples without an order, which are no mistake if a later one beats them."""
+    contenders = so_far or [value]
+    try:
+        contenders[-1] = operations.extreme(name, (contenders[-1], value))
+    except Misuse:
+        if not isinstance(value, tuple):
+            raise
+        contenders.append(value)
+    return contenders
 
 
 def _as_condition(value: Value) -> bool:
