@@ -82,7 +82,7 @@ class RuleSet:
         return may_differ(rule.rank for rule in self.model.rules)
 
     def rank(self, state: Cells, move: int) -> float | None:
-        """As the file has it. None if the move cannot be made."""
+        """A move's `rank`, as the file has it. None if the move cannot be made."""
         made = self.file.apply(state, move)
         return float(made.rank) if isinstance(made, Transition) else None
 
@@ -110,7 +110,7 @@ class RuleSet:
 
     @cached_property
     def _rule_base(self) -> RuleBase:
-        """Of a rule file, for chaining."""
+        """The rules as chaining and proofs read them. Only a rule file has one."""
         from prodsys.language.rulebase import RuleBase
 
         return RuleBase(cast("RuleFile", self.file), self.model)

@@ -241,7 +241,7 @@ class Session:
         """Why no move can be made any more. Only in a plain puzzle may play go on past a goal."""
         if self.rules.kind == AND_OR and self._line[-1].is_solved:
             return Diagnostic("every problem is solved")
-        return replay.ended(self.rules, self._cells)
+        return replay.why_no_move(self.rules, self._cells)
 
     def _conflict_set(self) -> list[int]:
         if self._ended():

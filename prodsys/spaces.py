@@ -27,7 +27,7 @@ def heuristic(program: Program, name: str) -> Function[float]:
 
 
 def forward(program: Program) -> Space:
-    """Without a heuristic."""
+    """The space of the program's model, without a heuristic."""
 
     @cache
     def as_cases() -> "Interpreted | None":

@@ -42,5 +42,5 @@ def nearest(graph: StateGraph, nodes: NDArray[np.intp]) -> int:
 
 
 def dominates(first: Numbers, second: Numbers) -> bool:
-    """Nowhere less, and somewhere more."""
+    """Whether the first heuristic is nowhere less than the second, and somewhere more."""
     return bool(exceeds(first, second).any() and not exceeds(second, first).any())

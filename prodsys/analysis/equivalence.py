@@ -82,7 +82,7 @@ class Comparer:
         return self.compared == len(self._pairs)
 
     def first_mismatch(self, most: int, monitor: Monitor) -> Mismatch | None:
-        """Among the first `most` states. Raises `Stopped` at a limit."""
+        """The first difference within `most` states. Raises `Stopped` at a limit."""
         if mismatch := self._in_starts():
             return mismatch
         if self._translated is _same and self._own.generated() == self._reference.generated():
@@ -135,7 +135,7 @@ class Comparer:
         return None
 
     def _in_moves(self, own: Cells, state: Cells, moves: Sequence[Move]) -> Mismatch | None:
-        """If they agree, the new states are queued."""
+        """A difference in the moves of one state. If there is none, the new children are queued."""
         own_moves, translated = self._own.moves(own), self._translated
         if translated is not _same or [each[1:] for each in moves] != [each[1:] for each in own_moves]:
             wanted = {_effect(move, _same): move for move in moves}
@@ -151,7 +151,7 @@ class Comparer:
         return None
 
     def _unmatched(self, wanted: dict[Any, Move], found: dict[Any, Move]) -> Mismatch:
-        """Each move is under its effect, of which the last part is its cost."""
+        """Names a move that only one side has. The keys come from `_effect`, so each ends in a cost."""
         own, reference = self._own, self._reference
         missing = next((effect for effect in wanted if effect not in found), None)
         extra = next((effect for effect in found if effect not in wanted), None)

@@ -39,16 +39,16 @@ def findings(survey: Survey, suspects: Container[str] | None = None, is_unsolvab
         yield from _idle_automatic(survey)
 
 
-def _scope(survey: Survey) -> str:
+def _how_far(survey: Survey) -> str:
     return "" if survey.whole else f" in the first {plural(survey.seen, 'state')}"
 
 
 def _not_firing(survey: Survey) -> str:
-    return "never fires" if survey.whole else f"does not fire{_scope(survey)}"
+    return "never fires" if survey.whole else f"does not fire{_how_far(survey)}"
 
 
 def _idle_automatic(survey: Survey) -> Iterator[Found]:
-    """Only the states that were inspected in Python are known to have set off no such rule."""
+    """The automatic rules that never fire. Only a survey that stayed in Python can tell."""
     if survey.tier == "python" and not survey.inspector.has_gaps:
         hint = "it fires only where it changes something, and where no earlier automatic rule does"
         for rule in survey.inspector.idle_automatic:
@@ -71,7 +71,7 @@ def _idle(survey: Survey, rule: Rule, ladder: Ladder | None, with_example: bool)
         hint: str | None = "an instance that changes nothing is not a move"
     else:
         stopper = conditions[ladder.height]
-        span, hint = stopper.span, _frozen_hint(survey, stopper.term)
+        span, hint = stopper.span, _hint_if_constant(survey, stopper.term)
         cause = (
             f"`{span.excerpt(_QUOTED)}` is false{' wherever the preconditions before it hold' if ladder.height else ''}"
         )
@@ -144,7 +144,7 @@ def _goal(survey: Survey, is_unsolvable: bool) -> Iterator[Found]:
 
 def _not_met(survey: Survey, is_proved: bool) -> tuple[str, str]:
     """The severity, and the words."""
-    return ("warning", "is never met") if is_proved else ("note", f"is not met{_scope(survey)}")
+    return ("warning", "is never met") if is_proved else ("note", f"is not met{_how_far(survey)}")
 
 
 def _unmet_part(survey: Survey, part: int, is_proved: bool) -> Found:
@@ -156,7 +156,7 @@ def _unmet_part(survey: Survey, part: int, is_proved: bool) -> Found:
     nearest = _nearest(survey) if survey.whole and len(model.goal) == 1 and not notes else None
     if nearest and (why := survey.file.unmet_goal(nearest)):
         notes = ("no state comes nearer than the one below, where:", *why.notes)
-    diagnostic = Diagnostic(f"{_goal_part(model, part)} {never}{guarded}", span, _frozen_hint(survey, term), notes)
+    diagnostic = Diagnostic(f"{_goal_part(model, part)} {never}{guarded}", span, _hint_if_constant(survey, term), notes)
     return Found("goal", severity, diagnostic, nearest)
 
 
@@ -169,7 +169,7 @@ def _nearest(survey: Survey) -> Cells | None:
 
 
 def _miscounts(survey: Survey, term: Term) -> Iterator[str]:
-    """Where the moves seem only to rearrange an array, a value of which the goal wants more than there are."""
+    """If the moves seem only to rearrange an array, a note on a value of which the goal wants too many."""
     states = survey.inspector.states[:_MOST_RECOUNTED]
     for variable in (each for each in _variables(survey, term) if not each.lists):
         cells = slice(variable.first, variable.first + variable.size)
@@ -200,11 +200,11 @@ def _goal_notes(survey: Survey, term: Term) -> Iterator[str]:
 
 
 def _variables(survey: Survey, term: Term) -> list[Variable]:
-    """Those that the term reads, and that the file's author knows by name."""
+    """The variables that the term reads, and that the file's author knows by name."""
     return [variable for variable in variables_read([term]) if survey.file.declares(variable.name)]
 
 
-def _frozen_hint(survey: Survey, term: Term) -> str | None:
+def _hint_if_constant(survey: Survey, term: Term) -> str | None:
     if term == build.FALSE:
         return survey.file.explain_false()
     frozen = [f"`{each.name}`" for each in _variables(survey, term) if each not in survey.assigned]

@@ -54,7 +54,7 @@ class Inspector:
         self._met_goal = False
         self._successors, self._is_goal = space.successors.python(), space.is_goal.python()
         self._is_deadend = space.is_deadend.python() if space.is_deadend else None
-        self._is_broken = program.condition(questions.broken(self._model.invariants)).python()
+        self._is_broken = program.condition(questions.any_false(self._model.invariants)).python()
         self._successors_by = cache(lambda rule: Program(evolve(self._model, rules=(rule,))).function("successors"))
         self._number = cache(lambda term: program.number(term).python())
         self._risky = {name: term for name, term in self._model.heuristics.items() if thorough and term.may_fail}

@@ -58,16 +58,16 @@ def _changes(effects: Iterable[Effect], outer: Heads = ()) -> Iterator[Term]:
             yield somewhere(heads, build.apply("!=", build.read(effect.variable, effect.position), effect.code))
 
 
-def broken(conditions: Sequence[Condition]) -> Term:
+def any_false(conditions: Sequence[Condition]) -> Term:
     return build.apply("not", build.all_of(conditions))
 
 
-def alone(conditions: Sequence[Condition], n: int) -> Term:
+def conjunct(conditions: Sequence[Condition], n: int) -> Term:
     """Conjunct n on its own. One that may fail keeps the earlier conjuncts, because they may be what guards it."""
     return build.all_of(conditions[: n + 1]) if conditions[n].term.may_fail else conditions[n].term
 
 
-def bits(model: Model, questions: Sequence[Term]) -> Term:
+def answer_bits(model: Model, questions: Sequence[Term]) -> Term:
     """A number with a bit for each question that holds. It also makes every mistake that a search could meet here."""
     total: Term = build.FALSE
     for n, question in enumerate(questions):

@@ -108,7 +108,7 @@ def _list_and_measure(
 
 
 def _measure_backward(graph: Graph, frontier: Frontier, arcs: Arcs, nodes: int, has_gains: bool) -> bool:
-    """False if it gave up. With gains, each sweep goes from the last node to the first."""
+    """Fills in the distances, and gives False if it gave up. With gains, it sweeps from the last node to the first."""
     arcs.close(nodes)
     for node in range(nodes):
         arcs.last[node], arcs.goals[node] = _NONE, graph.is_goal(node)
@@ -223,7 +223,7 @@ def _view(items: "Pointer[Any] | array[Any]", count: int) -> NDArray[Any]:
 def state_graph(
     space: Space, monitor: Monitor, engine: str, most: int, partly: bool = False, in_moves: bool = False
 ) -> StateGraph | None:
-    """None if the space has more than `most` states, unless a part will do. Raises `Stopped` at a limit.
+    """The graph, or None if it has over `most` states and is not wanted `partly`. Raises `Stopped` at a limit.
 
     `in_moves` counts every arc as 1.
     """

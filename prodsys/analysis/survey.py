@@ -74,7 +74,7 @@ class Survey:
         except TooManyCases:  # a goal of large derived predicates is tested only as a whole, by the inspector
             goal = ()
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
-        self.conjuncts = [Ladder(program, [questions.alone(goal, n)]) for n in range(len(goal))]
+        self.conjuncts = [Ladder(program, [questions.conjunct(goal, n)]) for n in range(len(goal))]
         every_rule = (*self.model.rules, *self.model.automatic)
         self.assigned = {each.variable for rule in every_rule for each, _ in assignments(rule.effects)}
         self._rules: dict[Rule, Ladder] = {}
@@ -129,12 +129,12 @@ class Survey:
             idle.climb(playable)
 
     def _native_questions(self, engine: str) -> list[Term] | None:
-        """None if a sweep cannot do the rest: it would stop at a known mistake, or take too long to compile."""
+        """The rungs that are still open; or None if a sweep would stop at a known mistake, or be slow to compile."""
         idle, model = self.idle_rules(), self.model
         is_live = build.apply("not", build.all_of(model.goal)) if model.game else build.TRUE
         asked = [rung for ladder in [self.goal, *self.conjuncts] for rung in ladder.open]
         asked += [build.connect("and", [is_live, rung]) for each in idle.values() if each for rung in each.open]
-        asked = list(dict.fromkeys([*asked, questions.broken(model.invariants)]))
+        asked = list(dict.fromkeys([*asked, questions.any_false(model.invariants)]))
         is_large = engine == "auto" and self._program.size > _LARGEST_PROGRAM
         hopeless = self.inspector.faults or None in idle.values() or len(asked) > questions.MOST_BITS or is_large
         return None if hopeless or not self._space.has_native else asked
@@ -145,7 +145,7 @@ class Survey:
         space = evolve(
             self._space,
             is_goal=generated(partial(program.condition, is_over, "is_over")),
-            heuristic=generated(partial(program.number, questions.bits(self.model, asked), "answers")),
+            heuristic=generated(partial(program.number, questions.answer_bits(self.model, asked), "answers")),
         )
         context = Context("native", space, options, self._monitor, containers_of(_stack_new_answers))
         self._monitor.spent -= self.seen  # it begins again
@@ -162,7 +162,7 @@ class Survey:
 
 
 def _stack_new_answers(tree: Tree, stack: Stack, options: Options) -> Outcome:
-    """`h` is a set of answers. Stack the nodes that add to those known, and last the node at which the sweep ends."""
+    """Breadth-first search in which `h` is `answer_bits`. Stacks each node that sets a new bit, and the last node."""
     known, node, end = 0, 0, tree.starts().stop
     while node < end:
         stack.push(node)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from attrs import evolve
 
-from prodsys.api.limits import finished
+from prodsys.api.limits import unless_interrupted
 from prodsys.api.loading import File, Overrides, as_rule_set, load
 from prodsys.arguments import Report, monitor_for, several
 from prodsys.errors import Diagnostic, InputError
@@ -14,9 +14,9 @@ from prodsys.solving.checkup import MAX_STATES, checkup, unused_names
 from prodsys.solving.heuristics import Given, names
 from prodsys.solving.parameters import Params, for_heuristics
 from prodsys.solving.replay import Moves, started_after
-from prodsys.solving.requirements import compared, held_to, own_heuristics
+from prodsys.solving.requirements import compared, own_heuristics, with_requirements
 
-_GLANCE = 1000  # states to explore where only the audit is in question
+_FEW_STATES = 1000  # states to explore where only the audit is in question
 
 
 def check_file(
@@ -48,18 +48,18 @@ def check_file(
             unused = unused_names(loaded, () if isinstance(rules, RuleSet) else _variants(rules, loaded, problem, set))
             start = started_after(loaded, after)
         if start is None:
-            return finished(Checkup(status="incomplete", reason=monitor.reason))
+            return unless_interrupted(Checkup(status="incomplete", reason=monitor.reason))
         heuristics = several(heuristic) or (start.heuristics if against is None else own_heuristics(start))
         heuristics = for_heuristics(param, heuristics, names(start))
         comparison = None if against is None else compared(start, against, max_states or MAX_STATES, monitor)
         if comparison and not comparison.equivalent:
-            return finished(comparison)
+            return unless_interrupted(comparison)
         if comparison and not comparison.states and require:  # it has the reference's own rules, and adds heuristics
-            max_states = max_states or _GLANCE
+            max_states = max_states or _FEW_STATES
         result = checkup(start, unused, max_states, heuristics, audit_states, engine, monitor)
         if comparison:
             result = evolve(result, equivalent=True, uses=comparison.uses)
-        return finished(held_to(result, require))
+        return unless_interrupted(with_requirements(result, require))
 
 
 def _variants(file: File, loaded: RuleSet, problem: str | None, overrides: Overrides) -> Iterator[RuleSet]:

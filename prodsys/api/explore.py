@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.api.limits import drawn_in_time, finished, load_in_time
+from prodsys.api.limits import drawn_in_time, load_in_time, unless_interrupted
 from prodsys.api.loading import File, Overrides
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for, whole
 from prodsys.errors import InputError
@@ -60,7 +60,7 @@ def explore(
         targets.check((rules, problem, input, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         if (source := load_in_time(rules, problem, set, input, after, monitor)) is None:
-            return finished(Exploration(status="incomplete", reason=monitor.reason))
+            return unless_interrupted(Exploration(status="incomplete", reason=monitor.reason))
         if distances and isinstance(source, RuleSet) and source.kind != PATH:
             raise InputError(f"`--distances` measures plans, and `{source.name}` poses {source.kind}")
         posed, result = explored(source, options, direction, symmetry, engine, monitor)
@@ -68,7 +68,7 @@ def explore(
             result = _measured(result, posed, csv, engine, monitor)
         if draw is not None:
             result = drawn_in_time(result, partial(targets.write_space, posed, result, draw), monitor)
-    return finished(result)
+    return unless_interrupted(result)
 
 
 def _measured(result: Exploration, posed: Formulation, csv: File | None, engine: str, monitor: Monitor) -> Exploration:

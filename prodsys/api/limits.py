@@ -58,7 +58,7 @@ def drawn_in_time(result: Pictured, write: Callable[[], None], monitor: Monitor)
     return result
 
 
-def finished(result: Answer) -> Answer:
+def unless_interrupted(result: Answer) -> Answer:
     if result.reason == "interrupted":
         raise Interrupted(result)
     return result

@@ -90,7 +90,7 @@ def made_by(reference: str, arguments: Mapping[str, Any]) -> Problems:
 
 
 def by_name(given: Any) -> Problems:
-    """From a problem, a list of them, or a dictionary of either. Its key names a problem, or else its `name` does."""
+    """Sorts a problem, or a list or dictionary of them, by name: that is its key, or else its own `name`."""
     found: Problems = {}
     count = 0
     for key, group in given.items() if isinstance(given, Mapping) else [(None, given)]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from prodsys.api.limits import finished, load_in_time
+from prodsys.api.limits import load_in_time, unless_interrupted
 from prodsys.api.loading import File, Overrides
 from prodsys.api.shown import Shown
 from prodsys.arguments import DIRECTIONS, Report, choice, monitor_for
@@ -72,11 +72,11 @@ def solve(
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         if (subject := load_in_time(rules, problem, set, input, after, monitor, start)) is None:
             name = named.name if named else "no search"
-            return finished(Result(status="incomplete", reason=monitor.reason, strategy=name))
+            return unless_interrupted(Result(status="incomplete", reason=monitor.reason, strategy=name))
         shown.check_proof(subject)
         options, heuristic = parameters.applied(param, options, named, heuristic, subject)
         solver = Solver(
             subject, named, heuristic, given, options, direction, symmetry, engine, tree, shown.tracing, monitor
         )
         result = shown.presented(solve_uniquely(solver) if unique else solver.solve(), subject, monitor)
-    return finished(result)
+    return unless_interrupted(result)

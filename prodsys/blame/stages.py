@@ -128,7 +128,7 @@ def _effects(instance: _Instance, state: Cells) -> tuple[int, int]:
 
 
 def _instances(rule: Rule, terms: Specialiser) -> Iterator[tuple[int, _Instance]]:
-    """Those that may apply, and may change something."""
+    """The instances of the rule that may apply in the frame, and may change something."""
     for move, arguments in rule.instances():
         terms.spend()
         path = terms.passing(rule.steps, {local: constant(code) for local, code in arguments.items()})

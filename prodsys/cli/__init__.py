@@ -55,7 +55,7 @@ def _prepare_streams() -> None:
 
 
 def _spelt_out(error: UnicodeError) -> tuple[str, int]:
-    """For a character that the code page lacks. The lines of a tree become blanks, which keep its shape."""
+    """Replaces a character that the code page lacks. The lines of a tree become blanks, which keep its shape."""
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
     return " " if character in "│├└─" else ascii(character)[1:-1], error.start + 1

@@ -143,7 +143,7 @@ def _was_given(name: str) -> bool:
 def _check_outputs(
     files: tuple[str, ...], results: Path | None, csv: Path | None, plot: Path | None, overwrite: bool
 ) -> None:
-    """Before the first run, not after the last."""
+    """Refuse a bad output file before the first run, and not after the last."""
     if plot and plot.suffix.lower() not in _PICTURES:
         raise InputError(f"the name of a plot must end in {', '.join(_PICTURES)}, and `{plot}` does not")
     if plot:

@@ -54,7 +54,7 @@ def _converse(consultation: Consultation) -> Finding:
 
 
 def _read(prompt: str, is_typed: bool, finding: Finding | None = None) -> str | None:
-    """None at the end of the input. A line from a pipe is echoed, so that the output reads like a terminal."""
+    """The next line, or None at the end. One from a pipe is echoed, so that the output reads like a terminal."""
     if is_typed and finding:
         prompt = f"Type `how{'' if finding.proof else ' FACT'}` for the proof, or press Enter to leave. "
     print(output.printable(prompt), end="", flush=True)

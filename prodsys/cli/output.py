@@ -82,7 +82,7 @@ def fail(error: InputError, as_json: bool) -> int:
 
 
 def stopped(reason: str, as_json: bool) -> int:
-    """For a stop that came outside any search."""
+    """Report a stop that came outside any search, and give the exit code."""
     words = f"# Incomplete: {'interrupted' if reason == 'interrupted' else 'out of memory'}. Nothing is proved."
     return conclude({"status": "incomplete", "reason": reason}, as_json, [words])
 

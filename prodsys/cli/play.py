@@ -39,9 +39,9 @@ def command(file: str, side: str | None, as_json: bool, **given: Any) -> int:
         output.write(["Type a move or its number, or `help`."])
     if starts > 1 and not as_json:
         output.write([f"There are {starts:,} starts: `restart N` picks another."])
-    log = [_tell(dialogue.position(), as_json)]
+    log = [_print_answer(dialogue.position(), as_json)]
     for line in _lines(is_typed, quiet=as_json):
-        log.append({"command": line.decode(errors="replace").strip()} | _tell(_answer(dialogue, line), as_json))
+        log.append({"command": line.decode(errors="replace").strip()} | _print_answer(_answer(dialogue, line), as_json))
         if not dialogue.is_open:
             break
     plan, failed = session.plan, not is_typed and any("error" in each for each in log)
@@ -72,7 +72,7 @@ def _answer(dialogue: Dialogue, line: bytes) -> Answer:
     yield from dialogue.answer(decode("<typed>", line).text)
 
 
-def _tell(answer: Answer, quiet: bool) -> Json:
+def _print_answer(answer: Answer, quiet: bool) -> Json:
     """Print an answer as it comes, and give it as JSON. Ctrl-C and errors end the answer, and not the session."""
     told: Json = {"output": []}
     try:

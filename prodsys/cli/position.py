@@ -42,7 +42,7 @@ def offered(session: Session, most: int | None = None) -> Iterator[str]:
 
 
 def numbered(moves: Sequence[str], most: int | None = None) -> Iterator[str]:
-    """In columns, to be read row by row."""
+    """The moves with their numbers, in columns that are read row by row."""
     shown = moves[:most]
     entries = [f"{number:>{len(str(len(shown))) + 2}}. {move}" for number, move in enumerate(shown, 1)]
     width = max(map(columns, entries), default=1)

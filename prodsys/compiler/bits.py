@@ -58,27 +58,27 @@ def word(number: Term) -> Term:
     return Bitwise("word", (number,), low=SMALLEST, high=LARGEST)
 
 
-def both(left: Term, right: Term) -> Term:
+def bit_and(left: Term, right: Term) -> Term:
     if isinstance(left, Const) and isinstance(right, Const):
         return constant(int(left.value) & int(right.value))
     highs = [each.high for each in (left, right) if each.low >= 0]
     return _bitwise("&", (left, right), *((0, min(highs)) if highs else (SMALLEST, LARGEST)))
 
 
-def either(left: Term, right: Term) -> Term:
-    return right if left == build.FALSE else _bitwise("|", (left, right), *_merged(left, right))
+def bit_or(left: Term, right: Term) -> Term:
+    return right if left == build.FALSE else _bitwise("|", (left, right), *_bounds_of_or(left, right))
 
 
-def differ(left: Term, right: Term) -> Term:
-    return left if right == build.FALSE else _bitwise("^", (left, right), *_merged(left, right))
+def bit_xor(left: Term, right: Term) -> Term:
+    return left if right == build.FALSE else _bitwise("^", (left, right), *_bounds_of_or(left, right))
 
 
-def shift_down(value: Term, places: Term) -> Term:
+def shift_right(value: Term, places: Term) -> Term:
     """Copies of the sign come in."""
     return value if places == build.FALSE else _bitwise(">>", (value, places), min(value.low, 0), max(value.high, 0))
 
 
-def shift_up(value: Term, places: Term) -> Term:
+def shift_left(value: Term, places: Term) -> Term:
     high = int(value.high) << int(places.high)
     return _bitwise("<<", (value, places), *((0, high) if value.low >= 0 and high <= LARGEST else (SMALLEST, LARGEST)))
 
@@ -97,7 +97,7 @@ def combine(name: str, counter: Local, first: Term, last: Term, body: Term, init
     if name == "&":
         low, high = (0, initial.high) if initial.low >= 0 else (SMALLEST, LARGEST)
     elif name == "|":
-        low, high = _merged(body, initial)
+        low, high = _bounds_of_or(body, initial)
     else:
         low, high = min(body.low, initial.low), max(body.high, initial.high)
     may_fail = any(each.may_fail for each in (first, last, body, initial))
@@ -134,11 +134,11 @@ def branchless(term: Term) -> Term:
     """A condition that cannot fail, with `&` for `and` and `|` for `or`."""
     match term:
         case Apply("and" | "or" as name, operands):
-            return reduce(both if name == "and" else either, map(branchless, operands))
+            return reduce(bit_and if name == "and" else bit_or, map(branchless, operands))
     return term
 
 
-def _merged(left: Term, right: Term) -> tuple[int, int]:
+def _bounds_of_or(left: Term, right: Term) -> tuple[int, int]:
     if min(left.low, right.low) < 0:
         return SMALLEST, LARGEST
     return 0, (1 << int(max(left.high, right.high)).bit_length()) - 1

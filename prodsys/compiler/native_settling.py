@@ -19,7 +19,7 @@ def settled(name: str, moves: Routine, automatic: Routine, words: int, scratch: 
 
 
 def _come_to_rest(settling: Settling, record: Ints, marked: Ints) -> bool:
-    """False after a mistake."""
+    """Fire automatic rules in the record's child until none applies. Gives False after a mistake."""
     words, child = settling.words, record.at(CHILD)
     first = marked.at(words)
     copy(child, marked, words)

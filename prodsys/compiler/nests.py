@@ -66,13 +66,13 @@ class Nest(NamedTuple):
         return [*terms_of((*self.steps, *self.effects)), self.cost, self.rank]
 
     def with_terms(self, change: Callable[[Term], Term]) -> "Nest":
-        """With `change` applied to each of its `terms`."""
+        """The nest with `change` applied to each of its `terms`."""
         steps, effects = tuple(changed(step, change) for step in self.steps), with_terms(self.effects, change)
         return self._replace(steps=steps, effects=effects, cost=change(self.cost), rank=change(self.rank))
 
 
 def of_rule(rule: Rule) -> Nest:
-    """With too many parameters, the first few share one loop, and are the digits of its counter."""
+    """A loop for each parameter. If there are too many, the first few are the digits of one loop's counter."""
     if len(rule.parameters) <= MOST_LOOPS:
         return in_order(rule, rule.parameters)
     outer, inner = rule.parameters[: 1 - MOST_LOOPS], rule.parameters[1 - MOST_LOOPS :]
@@ -108,7 +108,7 @@ def move_of(rule: Rule) -> Term:
 
 
 def in_order(rule: Rule, order: Sequence[Parameter]) -> Nest:
-    """With its loops nested in this order. Only the order written gives the instances in the order of their moves."""
+    """The rule with its loops nested in this order. Only the order written keeps the moves in order."""
     steps = (*(_loop(each.local, each.codes) for each in order), *_tests(rule))
     return Nest(rule.name, steps, rule.kind, rule.effects, move_of(rule), rule.cost, rule.rank)
 

@@ -141,7 +141,7 @@ class Program:
 
     @property
     def _room_for_records(self) -> int:
-        """For the records, and beyond them two int64s for each while they are sorted."""
+        """The int64s that the records take, and two more for each while they are sorted."""
         return max(self.capacity, self.image_capacity, 1) * (self.layout.words + 4)
 
     @cached_property

@@ -121,7 +121,7 @@ class Writer(ABC):
         return "\n\n\n".join(map("\n".join, reversed(functions))) + "\n"
 
     def _next_function(self) -> list[str] | None:
-        """One that is called, and has not been written yet."""
+        """The lines of a function that is called, and has not been written yet."""
         if not self.postponed:
             return self.searches.next_function() if self.searches else None
         name, parameters, term = self.postponed.pop()

@@ -104,18 +104,18 @@ def read(variable: Variable, index: Term, in_goal: bool = False) -> Term:
     if variable.size == 0:
         return FAIL
     index = checked(index, 0, variable.size - 1)
-    return _settled(Read(variable, index, in_goal, low=0, high=variable.codes - 1, may_fail=index.may_fail))
+    return _const_if_fixed(Read(variable, index, in_goal, low=0, high=variable.codes - 1, may_fail=index.may_fail))
 
 
 def where(variable: Variable, code: Term, in_goal: bool = False) -> Term:
-    return _settled(Where(variable, code, in_goal, low=-1, high=variable.size - 1, may_fail=code.may_fail))
+    return _const_if_fixed(Where(variable, code, in_goal, low=-1, high=variable.size - 1, may_fail=code.may_fail))
 
 
 def lookup(data: LookupTable, index: Term) -> Term:
     index = checked(index, 0, len(data.entries) - 1)
     if isinstance(index, Const):
         return const(data.entries[int(index.value)])
-    return _settled(Lookup(data, index, low=data.low, high=data.high, may_fail=index.may_fail))
+    return _const_if_fixed(Lookup(data, index, low=data.low, high=data.high, may_fail=index.may_fail))
 
 
 def find(keys: LookupTable, key: Term) -> Term:
@@ -133,7 +133,9 @@ def let(name: str, value: Term, body: Callable[[Term], Term]) -> Term:
 def bind(named: Local, value: Term, body: Term) -> Term:
     if body is named:
         return value
-    return _settled(Let(named, value, body, low=body.low, high=body.high, may_fail=value.may_fail or body.may_fail))
+    return _const_if_fixed(
+        Let(named, value, body, low=body.low, high=body.high, may_fail=value.may_fail or body.may_fail)
+    )
 
 
 def under(binds: Sequence[Bind], term: Term) -> Term:
@@ -149,7 +151,7 @@ def fold(name: str, counter: Local, first: Term, last: Term, body: Term, initial
     most, least = max(0, last.high - first.low + 1), max(0, last.low - first.high + 1)
     if most == 0 and not (first.may_fail or last.may_fail):
         return initial
-    body, initial = _alike(body, initial)
+    body, initial = _of_one_type(body, initial)
     if name == "+":
         low = initial.low + min(body.low * least, body.low * most)
         high = initial.high + max(body.high * least, body.high * most)
@@ -161,11 +163,11 @@ def fold(name: str, counter: Local, first: Term, last: Term, body: Term, initial
         if least == 0:
             low, high = min(low, initial.low), max(high, initial.high)
     low, high = _fit(low, high)
-    return _settled(Fold(name, counter, first, last, body, initial, low=low, high=high, may_fail=may_fail))
+    return _const_if_fixed(Fold(name, counter, first, last, body, initial, low=low, high=high, may_fail=may_fail))
 
 
 def choose(condition: Term, yes: Term, no: Term) -> Term:
-    yes, no = _alike(yes, no)
+    yes, no = _of_one_type(yes, no)
     if isinstance(condition, Const):
         return yes if condition.value else no
     if (yes, no) == (TRUE, FALSE) and not yes.is_float:
@@ -173,7 +175,7 @@ def choose(condition: Term, yes: Term, no: Term) -> Term:
     outcomes = [each for each in (yes, no) if each is not FAIL] or [FAIL]
     low, high = min(each.low for each in outcomes), max(each.high for each in outcomes)
     may_fail = condition.may_fail or yes.may_fail or no.may_fail
-    return _settled(Apply("if", (condition, yes, no), low=low, high=high, may_fail=may_fail))
+    return _const_if_fixed(Apply("if", (condition, yes, no), low=low, high=high, may_fail=may_fail))
 
 
 def connect(name: str, operands: Iterable[Term]) -> Term:
@@ -189,7 +191,7 @@ def connect(name: str, operands: Iterable[Term]) -> Term:
         return kept[0] if kept else neutral
     pick = min if name == "and" else max
     low, high = pick(each.low for each in kept), pick(each.high for each in kept)
-    return _settled(Apply(name, tuple(kept), low=low, high=high, may_fail=any(each.may_fail for each in kept)))
+    return _const_if_fixed(Apply(name, tuple(kept), low=low, high=high, may_fail=any(each.may_fail for each in kept)))
 
 
 def all_of(conditions: Iterable[Condition]) -> Term:
@@ -206,7 +208,7 @@ def apply(name: str, *operands: Term) -> Term:
     if name == "if":
         return choose(*operands)
     if len(operands) == 2:
-        operands = _alike(*operands)
+        operands = _of_one_type(*operands)
     if name == "**" and not operands[0].is_float:
         operands = (operands[0], checked(operands[1], 0, LARGEST))
     if name == "sqrt":
@@ -220,15 +222,15 @@ def apply(name: str, *operands: Term) -> Term:
         return FAIL if isinstance(value, complex) else const(value)
     may_fail = may_fail or any(each.may_fail for each in operands)
     low, high = _fit(low, high)
-    return _simpler(name, operands) or _settled(Apply(name, operands, low=low, high=high, may_fail=may_fail))
+    return _simpler(name, operands) or _const_if_fixed(Apply(name, operands, low=low, high=high, may_fail=may_fail))
 
 
-def _settled(term: Term) -> Term:
+def _const_if_fixed(term: Term) -> Term:
     return const(term.low) if term.low == term.high and not term.may_fail else term
 
 
-def _alike(left: Term, right: Term) -> tuple[Term, Term]:
-    """Both as floats if either is one."""
+def _of_one_type(left: Term, right: Term) -> tuple[Term, Term]:
+    """The two terms, both as floats if either is one."""
     if left.is_float == right.is_float:
         return left, right
     return (left, apply("float", right)) if left.is_float else (apply("float", left), right)

@@ -93,7 +93,7 @@ def terms_of(items: Iterable[Item]) -> list[Term]:
 
 
 def changed(item: Item, change: Callable[[Term], Term]) -> Item:
-    """With `change` applied to the terms that a step or effect evaluates itself."""
+    """The step or effect with `change` applied to the terms that it evaluates itself."""
     return cast(Item, cast(Any, item)._replace(**fields_with_parts(item, map(change, parts(item)))))
 
 
@@ -109,7 +109,7 @@ def rewrite_effects(
 
 
 def with_terms(effects: Iterable[Effect], change: Callable[[Term], Term]) -> tuple[Effect, ...]:
-    """With `change` applied to all their terms."""
+    """The effects with `change` applied to all their terms."""
     return rewrite_effects(effects, lambda effect, _: [changed(effect, change)])
 
 

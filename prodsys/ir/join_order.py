@@ -48,7 +48,7 @@ class JoinOrder:
         return kept
 
     def best(self) -> list[Parameter]:
-        """Each time, the parameters of the condition that leaves the fewest values."""
+        """A greedy order: next come the parameters of the condition that leaves the fewest values."""
         order: list[Parameter] = []
         while missing := [each for each in self._parameters if each not in order]:
             groups = ([each for each in missing if each.local in needed] for needed, *_ in self._conditions)

@@ -128,6 +128,8 @@ class Game(NamedTuple):
 
 @frozen(eq=False)
 class Model:
+    """A whole problem, as every stage after checking sees it."""
+
     variables: tuple[Variable, ...]
     rules: tuple[Rule, ...]
     starts: tuple[Cells, ...]  # distinct, in the order written

@@ -71,7 +71,7 @@ def substitute(term: Term, replacements: Mapping[Term, Term]) -> Term:
 
 
 def negation(condition: Term) -> Term:
-    """With the `not` pushed inward."""
+    """The opposite condition, with the `not` pushed inward."""
     match condition:
         case Apply("and" | "or" as name, operands):
             return build.connect("or" if name == "and" else "and", map(negation, operands))

@@ -42,5 +42,5 @@ def has_search(terms: Iterable[Term]) -> bool:
 
 
 def step(target: Term, cost: Term) -> Term:
-    """Its bounds are left open, so that no simplification replaces it with its value."""
+    """An arc. Its bounds are left open, so that no simplification replaces it with its value."""
     return Step(target, cost, low=0, high=1, may_fail=target.may_fail or cost.may_fail)

@@ -38,7 +38,7 @@ class Variable:
 
     @property
     def type(self) -> Domain:
-        """As it was declared."""
+        """The type of a cell, as it was declared."""
         return self.lists or self.values
 
 
@@ -52,7 +52,7 @@ class LookupTable:
     high: Number = field(eq=False, repr=False)
 
     def position(self, key: Number) -> int:
-        """Of a key among ascending entries, or -1."""
+        """The position of a key among ascending entries, or -1."""
         position = bisect_left(self.entries, key)
         return position if position < len(self.entries) and self.entries[position] == key else -1
 
@@ -169,6 +169,6 @@ def most_rounds(first: Term, last: Term) -> int:
 
 
 def may_differ(terms: Iterable[Term]) -> bool:
-    """False if all are the same constant."""
+    """Whether the terms may have different values: that is, unless all are the same constant."""
     distinct = set(terms)
     return len(distinct) > 1 or not all(isinstance(term, Const) for term in distinct)

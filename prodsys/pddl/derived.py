@@ -8,26 +8,26 @@ from collections.abc import Iterator
 from itertools import product
 
 from prodsys.pddl.forms import Form, Node, Word, descendants, head
-from prodsys.pddl.outline import Axiom, Outline, Typed
+from prodsys.pddl.lifted import Axiom, LiftedTask, Typed
 
 
-def prepared_axioms(outline: Outline) -> list[Axiom]:
+def prepared_axioms(lifted: LiftedTask) -> list[Axiom]:
     """The task's axioms, followed by those of the helper predicates that they now use."""
-    expander = _Expander(outline)
-    return [*map(expander.axiom, outline.axioms), *expander.helpers]
+    expander = _Expander(lifted)
+    return [*map(expander.axiom, lifted.axioms), *expander.helpers]
 
 
-def negating_themselves(outline: Outline) -> Iterator[Axiom]:
+def negating_themselves(lifted: LiftedTask) -> Iterator[Axiom]:
     """The axioms that negate their own predicate, or one that depends on it."""
-    for axiom in outline.axioms:
-        if not _dependents(axiom.predicate, outline).isdisjoint(_negated(axiom.condition, is_positive=True)):
+    for axiom in lifted.axioms:
+        if not _dependents(axiom.predicate, lifted).isdisjoint(_negated(axiom.condition, is_positive=True)):
             yield axiom
 
 
-def _dependents(predicate: str, outline: Outline) -> set[str]:
+def _dependents(predicate: str, lifted: LiftedTask) -> set[str]:
     """The predicate itself, and all that are derived from it."""
     found = {predicate}
-    while more := {each.predicate for each in outline.axioms if found & _predicates_in(each.condition)} - found:
+    while more := {each.predicate for each in lifted.axioms if found & _predicates_in(each.condition)} - found:
         found |= more
     return found
 
@@ -46,13 +46,13 @@ def _negated(node: Node, is_positive: bool) -> Iterator[str]:
 
 
 class _Expander:
-    def __init__(self, outline: Outline) -> None:
+    def __init__(self, lifted: LiftedTask) -> None:
         self.helpers: list[Axiom] = []
-        self._outline = outline
+        self._lifted = lifted
         self._recurring: set[str] = set()  # the dependents of the predicate in hand
 
     def axiom(self, axiom: Axiom) -> Axiom:
-        self._recurring = _dependents(axiom.predicate, self._outline)
+        self._recurring = _dependents(axiom.predicate, self._lifted)
         return axiom._replace(condition=self._expanded(axiom.condition, axiom.parameters, is_positive=True))
 
     def _expanded(self, node: Node, scope: list[Typed], is_positive: bool) -> Node:
@@ -66,7 +66,7 @@ class _Expander:
             case ["imply", condition, consequence]:
                 return self._expanded(Form([Word("or"), _negation(condition), consequence]), scope, is_positive)
             case [Word("forall" | "exists") as quantifier, declaration, body]:
-                bound = self._outline.variables(declaration)
+                bound = self._lifted.variables(declaration)
                 outer = [each for each in scope if all(each.name != other.name for other in bound)]
                 body = self._expanded(body, outer + bound, is_positive)
                 if quantifier == "forall" and is_positive:
@@ -80,7 +80,7 @@ class _Expander:
         """A helper predicate stands for the body, so that the conjunction is one of atoms."""
         helper = Word(f"@each{len(self.helpers)}")
         self.helpers.append(Axiom(helper, outer + bound, body))
-        choices = product(*(self._outline.members(each.types) for each in bound))
+        choices = product(*(self._lifted.members(each.types) for each in bound))
         atoms = (Form([helper, *(each.name for each in outer), *map(Word, objects)]) for objects in choices)
         return Form([Word("and"), *atoms])
 

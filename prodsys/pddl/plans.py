@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from prodsys.errors import Source, Span, plural, similar
 from prodsys.language.plans import from_json
 from prodsys.pddl.forms import Form, Node, Word, error, head, read_forms
-from prodsys.pddl.outline import Atom, Outline
+from prodsys.pddl.lifted import Atom, LiftedTask
 
 # Planners put a step or a time before a move, and a duration after it.
 _LINE = re.compile(
@@ -30,14 +30,14 @@ _PRICED = re.compile(r"([^()]++)\([\d.]++\)\s*+")
 _FORM = "write a move like `(move a b)`, one to a line; a comment starts with `;`"
 
 
-def read_plan(source: Source, outline: Outline) -> Iterator[Atom]:
+def read_plan(source: Source, lifted: LiftedTask) -> Iterator[Atom]:
     if re.match(r"\s*(?:\{|\[(?!t=))", source.text):
         source = from_json(source)
     for line in _LINE.finditer(source.text, *_extent(source.text)):
         if not _AFTER_PLAN.match(line[0]):
-            for move in _moves(source, *line.span(1), outline):
-                if move != ["reach-goal"] or "reach-goal" in outline.actions:  # FF's own step, for a goal with `or`
-                    yield _instance(move, outline)
+            for move in _moves(source, *line.span(1), lifted):
+                if move != ["reach-goal"] or "reach-goal" in lifted.actions:  # FF's own step, for a goal with `or`
+                    yield _instance(move, lifted)
 
 
 def _extent(text: str) -> tuple[int, int]:
@@ -47,7 +47,7 @@ def _extent(text: str) -> tuple[int, int]:
     return start, after.start() if after else len(text)
 
 
-def _moves(source: Source, start: int, end: int, outline: Outline) -> list[Node]:
+def _moves(source: Source, start: int, end: int, lifted: LiftedTask) -> list[Node]:
     """The moves of one line."""
     priced = _PRICED.fullmatch(source.text, start, end)
     if priced and priced[1][-1].isspace():
@@ -60,7 +60,7 @@ def _moves(source: Source, start: int, end: int, outline: Outline) -> list[Node]
     if place == end:
         return calls
     nodes = read_forms(source, start, end)
-    is_bare = head(nodes) in outline.actions or head(nodes) == "reach-goal" or (priced and head(nodes))
+    is_bare = head(nodes) in lifted.actions or head(nodes) == "reach-goal" or (priced and head(nodes))
     return [nodes] if is_bare else nodes  # typed by hand, a move needs no brackets
 
 
@@ -72,21 +72,21 @@ def _called(source: Source, call: re.Match[str]) -> Form:
     return form
 
 
-def _instance(move: Node, outline: Outline) -> Atom:
+def _instance(move: Node, lifted: LiftedTask) -> Atom:
     words = [word for word in move if isinstance(word, Word)]
     if not isinstance(move, Form) or not words or len(words) < len(move):
         raise error("this is not a move", move, _FORM)
     name, *arguments = words
-    if (action := outline.actions.get(name)) is None:
-        known = list(outline.actions)
+    if (action := lifted.actions.get(name)) is None:
+        known = list(lifted.actions)
         raise error(f"there is no action `{name}`", name, similar(name, known) or f"there are {', '.join(known[:12])}")
     if len(arguments) != len(action.parameters):
         hint = f"write `({' '.join([name, *(each.name for each in action.parameters)])})`"
         raise error(f"`{name}` takes {plural(len(action.parameters), 'argument')}, not {len(arguments)}", move, hint)
     for argument, (parameter, types) in zip(arguments, action.parameters, strict=True):
-        if argument not in outline.objects:
-            raise error(f"there is no object `{argument}`", argument, similar(argument, list(outline.objects)))
-        if not outline.is_a(argument, types):
+        if argument not in lifted.objects:
+            raise error(f"there is no object `{argument}`", argument, similar(argument, list(lifted.objects)))
+        if not lifted.is_a(argument, types):
             kinds = " or ".join(f"`{kind}`" for kind in types)
             raise error(f"`{argument}` is not of type {kinds}, as `{parameter}` of `{name}` must be", argument)
     return tuple(words)

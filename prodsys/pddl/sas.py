@@ -11,8 +11,8 @@ from prodsys.cases.case import EVERYWHERE, Box, Case, Effect
 from prodsys.cases.ground import Ground
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
-from prodsys.pddl.meaning import cost_of
-from prodsys.pddl.outline import Atom, Outline
+from prodsys.pddl.evaluation import cost_of
+from prodsys.pddl.lifted import Atom, LiftedTask
 from prodsys.pddl.translator import DONE, GOAL, KEEP
 
 _VERSION = "3"
@@ -34,7 +34,7 @@ class Translation(NamedTuple):
         return list(filter(None, compress(self.derived, self.ground.extended(state)[len(state) :])))
 
 
-def read_sas(text: str, outline: Outline) -> Translation:
+def read_sas(text: str, lifted: LiftedTask) -> Translation:
     lines = _Lines(text)
     if lines.after("begin_version") != _VERSION:
         raise InputError(Diagnostic("this translator writes an unknown format", None, "install its release 26.6"))
@@ -67,8 +67,8 @@ def read_sas(text: str, outline: Outline) -> Translation:
         body = lines.facts(int(lines.after("begin_rule")))
         definitions[cells[int(next(lines.rest).split()[0])] - len(basic)].append(box(body))
 
-    goal = [[each for each, _ in operators.pop(f"{GOAL}{number}", ())] for number in range(len(outline.goal))]
-    moves, costs = _priced([tuple(name.split()) for name in operators], outline)
+    goal = [[each for each, _ in operators.pop(f"{GOAL}{number}", ())] for number in range(len(lifted.goal))]
+    moves, costs = _priced([tuple(name.split()) for name in operators], lifted)
     scale = lcm(*{cost.denominator for cost in costs})
     if scale > _FINEST:
         scale = 1
@@ -79,15 +79,15 @@ def read_sas(text: str, outline: Outline) -> Translation:
     ]
     ground = Ground.of([len(atoms[number]) for number in basic], cases, goal, definitions)
     start = tuple(initial[each] for each in basic)
-    named = [atom if (atom := atoms[each][0]) and atom[0] in outline.derived else None for each in derived]
+    named = [atom if (atom := atoms[each][0]) and atom[0] in lifted.derived else None for each in derived]
     return Translation(ground, [atoms[each] for each in basic], start, moves, costs, scale, named)
 
 
-def _priced(instances: list[Atom], outline: Outline) -> tuple[list[Atom], list[Fraction]]:
+def _priced(instances: list[Atom], lifted: LiftedTask) -> tuple[list[Atom], list[Fraction]]:
     """The instances whose cost is defined, in the order of their moves, and their costs."""
-    actions, objects = ({name: place for place, name in enumerate(each)} for each in (outline.actions, outline.objects))
+    actions, objects = ({name: place for place, name in enumerate(each)} for each in (lifted.actions, lifted.objects))
     instances.sort(key=lambda instance: (actions[instance[0]], *map(objects.__getitem__, instance[1:])))
-    costs = {instance: cost for instance in instances if isinstance(cost := cost_of(instance, outline), Fraction)}
+    costs = {instance: cost for instance in instances if isinstance(cost := cost_of(instance, lifted), Fraction)}
     return list(costs), list(costs.values())
 
 

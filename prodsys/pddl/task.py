@@ -9,7 +9,7 @@ from prodsys.cases.ground import GroundModel
 from prodsys.cases.ground_space import space_of
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError, Source
-from prodsys.pddl.outline import Outline
+from prodsys.pddl.lifted import LiftedTask
 from prodsys.pddl.sas import read_sas
 from prodsys.pddl.taskfile import TaskFile
 from prodsys.pddl.translator import translate
@@ -36,7 +36,7 @@ class Task(RuleSet):
         return Task(self.file, evolve(self.model, ground=self.model.ground.relevant(keeping_effects=is_watched)))
 
     def pruned(self, check: Callable[[], None]) -> "Task":
-        """For a search for one cheapest plan: without actions that are in no plan, or needless orders of actions."""
+        """The task without actions that are in no plan, or needless orders of actions. It keeps one cheapest plan."""
         from prodsys.cases import stubborn
         from prodsys.cases.mutexes import without_useless_cases
 
@@ -68,5 +68,5 @@ def load_task(domain: Source, problem: Source | None, overrides: Sequence[object
         raise InputError(
             Diagnostic("`--set` does not apply to PDDL, nor does `--input`", None, "edit the problem file instead")
         )
-    outline = Outline(domain, problem)
-    return Task(TaskFile(outline, read_sas(translate(outline, CURRENT.get()), outline)))
+    lifted = LiftedTask(domain, problem)
+    return Task(TaskFile(lifted, read_sas(translate(lifted, CURRENT.get()), lifted)))

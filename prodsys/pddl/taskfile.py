@@ -18,9 +18,9 @@ from prodsys.ir.model import Cells, Condition, Parameter, Rule
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Listed, Range, Symbol, Value
 from prodsys.language.problem_file import Footprint, ProblemFile, Transition
+from prodsys.pddl.evaluation import Evaluator, atom_of, binding_of, cost_of
 from prodsys.pddl.forms import Form, Node, Word, descendants, error, head, read_forms, written
-from prodsys.pddl.meaning import Reading, atom_of, binding_of, cost_of
-from prodsys.pddl.outline import Atom, Outline
+from prodsys.pddl.lifted import Atom, LiftedTask
 from prodsys.pddl.sas import Translation
 
 _OPERAND_COUNTS = {"not": 1, "imply": 2, "=": 2, "forall": 2, "exists": 2}
@@ -38,17 +38,17 @@ class TaskFile(ProblemFile):
     default_heuristic = "lmcut"
     is_ground = True
 
-    def __init__(self, outline: Outline, translation: Translation) -> None:
-        self.name, self.outline = outline.domain_name.span.source.name, outline
+    def __init__(self, lifted: LiftedTask, translation: Translation) -> None:
+        self.name, self.lifted = lifted.domain_name.span.source.name, lifted
         self.translation, self._moves = translation, list(translation.moves)
-        self.model = _model(outline, translation)
-        self.initial_cost = outline.initial_cost
+        self.model = _model(lifted, translation)
+        self.initial_cost = lifted.initial_cost
         self.has_unit_costs = not self.initial_cost and all(cost == 1 for cost in translation.costs)
 
     @cached_property
     def constant_atoms(self) -> frozenset[Atom]:
-        """Those that are true in every state."""
-        initial = {atom_of(fact, {}) for fact in self.outline.init if head(fact) != "not"}
+        """The atoms that are true in every state."""
+        initial = {atom_of(fact, {}) for fact in self.lifted.init if head(fact) != "not"}
         return frozenset(initial.difference(chain.from_iterable(self.translation.atoms)))
 
     def changing_atoms(self, state: Sequence[int | None]) -> list[Atom]:
@@ -56,14 +56,14 @@ class TaskFile(ProblemFile):
         held = (atoms[code] for atoms, code in zip(self.translation.atoms, state, strict=True) if code is not None)
         return sorted(filter(None, held))
 
-    def reading(self, state: Cells) -> Reading:
+    def evaluator(self, state: Cells) -> Evaluator:
         derived = self.translation.derived_atoms(state)
-        return Reading(self.outline, self.constant_atoms.union(self.changing_atoms(state), derived))
+        return Evaluator(self.lifted, self.constant_atoms.union(self.changing_atoms(state), derived))
 
     def declarations_in_force(self) -> list[tuple[Span, str]]:
         """The sections of the domain and of the problem, each with its text, without comments."""
         sections: list[Node] = []
-        for name in (self.outline.domain_name, self.outline.problem_name):
+        for name in (self.lifted.domain_name, self.lifted.problem_name):
             [definition] = read_forms(name.span.source)
             assert isinstance(definition, Form)
             sections += definition[2:]
@@ -76,7 +76,7 @@ class TaskFile(ProblemFile):
         from prodsys.pddl.plans import read_plan
 
         moves = []
-        for instance in read_plan(source, self.outline):
+        for instance in read_plan(source, self.lifted):
             if instance not in self._numbers:
                 self._numbers[instance] = len(self._moves)
                 self._moves.append(instance)
@@ -100,41 +100,43 @@ class TaskFile(ProblemFile):
         for case in self._cases.get(move, ()):
             if contains(case.box, extended):
                 return Transition((interpreter.apply(case, extended)[: len(state)],), self.translation.costs[move])
-        instance, name, reading = self._moves[move], self.move_name(move), self.reading(state)
-        action = self.outline.actions[instance[0]]
+        instance, name, evaluator = self._moves[move], self.move_name(move), self.evaluator(state)
+        action = self.lifted.actions[instance[0]]
         binding = binding_of(action, instance)
         for node in action.preconditions:
-            if not reading.holds(node, binding):
-                notes = (f"`{reading.blame(node, binding)}` is false",)
+            if not evaluator.holds(node, binding):
+                notes = (f"`{evaluator.false_part(node, binding)}` is false",)
                 return Diagnostic(f"a precondition of `{name}` is false", node.span, None, notes)
-        if not isinstance(amount := cost_of(instance, self.outline), Fraction):
+        if not isinstance(amount := cost_of(instance, self.lifted), Fraction):
             notes = (f"`{written(amount, binding)}` has no value",)
             return Diagnostic(f"the cost of `{name}` is undefined", amount.span, None, notes)
         return Diagnostic(f"the translator rules out `{name}` here", action.name.span)
 
     def unmet_goal(self, state: Cells) -> Diagnostic | None:
-        reading = self.reading(state)
-        for node in self.outline.goal:
-            if not reading.holds(node, {}):
-                return Diagnostic("the goal is not met", node.span, None, (f"`{reading.blame(node, {})}` is false",))
+        evaluator = self.evaluator(state)
+        for node in self.lifted.goal:
+            if not evaluator.holds(node, {}):
+                return Diagnostic(
+                    "the goal is not met", node.span, None, (f"`{evaluator.false_part(node, {})}` is false",)
+                )
         return None
 
     def evaluate(self, source: Source, state: Cells) -> Value:
         """The truth of a condition."""
         nodes = read_forms(source)
         node = nodes[0] if len(nodes) == 1 and isinstance(nodes[0], Form) else nodes
-        self._check_condition(node, set(self.outline.objects))
-        return self.reading(state).holds(node, {})
+        self._check_condition(node, set(self.lifted.objects))
+        return self.evaluator(state).holds(node, {})
 
     def _check_condition(self, node: Node, names: set[str]) -> None:
         """`names` are the objects, and the variables of the quantifiers around it."""
-        known, name = self.outline.arities | _OPERAND_COUNTS, head(node)
+        known, name = self.lifted.arities | _OPERAND_COUNTS, head(node)
         if not isinstance(node, Form) or (name not in known and name not in ("and", "or")):
             raise error("expected a condition, such as `(on a b)`", node, similar(name, list(known)))
         if len(node) - 1 != known.get(name, len(node) - 1):
             raise error(f"`{name}` takes {plural(known[name], 'argument')}, not {len(node) - 1}", node)
         if name in ("forall", "exists"):
-            self._check_condition(node[2], names | {each.name for each in self.outline.variables(node[1])})
+            self._check_condition(node[2], names | {each.name for each in self.lifted.variables(node[1])})
         elif name in ("and", "or", "not", "imply"):
             for part in node[1:]:
                 self._check_condition(part, names)
@@ -154,7 +156,7 @@ class TaskFile(ProblemFile):
 
     def readers(self) -> dict[str, Callable[[Cells], Any]]:
         """A predicate is the set of its true arguments: `("a", "b") in state.on`, `"a" in state.clear`."""
-        return {name: self._reader(name, arity) for name, arity in self.outline.arities.items()}
+        return {name: self._reader(name, arity) for name, arity in self.lifted.arities.items()}
 
     def _reader(self, predicate: str, arity: int) -> Callable[[Cells], Any]:
         def arguments_by_code(atoms: Iterable[Atom | None]) -> dict[int, Any]:
@@ -166,26 +168,26 @@ class TaskFile(ProblemFile):
         places = [(cell, table) for cell, table in enumerate(map(arguments_by_code, atoms)) if table]
 
         def read(state: Cells) -> Any:
-            cells = self.translation.ground.extended(state) if predicate in self.outline.derived else state
+            cells = self.translation.ground.extended(state) if predicate in self.lifted.derived else state
             true = constant.union([table[cells[cell]] for cell, table in places if cells[cell] in table])
             return true if arity else bool(true)
 
         return read
 
     def unused(self) -> list[Diagnostic]:
-        outline = self.outline
-        parts = [*outline.goal, *(action.form for action in outline.actions.values())]
-        parts += [axiom.condition for axiom in outline.axioms]
+        lifted = self.lifted
+        parts = [*lifted.goal, *(action.form for action in lifted.actions.values())]
+        parts += [axiom.condition for axiom in lifted.axioms]
         used = {head(node) for part in parts for node in descendants(part)}
-        idle = [each for each in outline.predicates if head(each) not in used]
+        idle = [each for each in lifted.predicates if head(each) not in used]
         return [Diagnostic(f"the predicate `{head(each)}` is never used", each.span) for each in idle]
 
     def explain_idle(self, name: str, verdict: str, states: Sequence[Cells]) -> Diagnostic:
         from prodsys.pddl.idle import explain_idle
 
-        changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}.union(self.outline.derived)
+        changing = {atom[0] for atoms in self.translation.atoms for atom in atoms if atom}.union(self.lifted.derived)
         message = f"the action `{name}` {verdict}"
-        return explain_idle(message, self.outline, self.outline.actions[name], changing, states, self.reading)
+        return explain_idle(message, self.lifted, self.lifted.actions[name], changing, states, self.evaluator)
 
     def require_rules(self, what: str) -> None:
         raise InputError(f"{what} needs a rule file, not PDDL")
@@ -194,22 +196,22 @@ class TaskFile(ProblemFile):
         return super().first_word(move.removeprefix("(").lower())
 
     def goal_reads(self, part: int) -> set[str]:
-        return self._predicates(self.outline.goal[part : part + 1])
+        return self._predicates(self.lifted.goal[part : part + 1])
 
     def footprints(self) -> dict[str, Footprint]:
         """The condition of a `when` counts as changed too, which errs on the safe side."""
         return {
             name: Footprint(self._predicates([*each.preconditions, *each.effects]), self._predicates(each.effects))
-            for name, each in self.outline.actions.items()
+            for name, each in self.lifted.actions.items()
         }
 
     def _predicates(self, nodes: Iterable[Node]) -> set[str]:
-        """Those that the nodes mention, and those from which these are derived."""
+        """The predicates that the nodes mention, and those from which these are derived."""
         found, pending = set[str](), list(nodes)
         while pending:
-            new = (self.outline.arities.keys() & map(head, descendants(pending.pop()))) - found
+            new = (self.lifted.arities.keys() & map(head, descendants(pending.pop()))) - found
             found |= new
-            pending += [axiom.condition for axiom in self.outline.axioms if axiom.predicate in new]
+            pending += [axiom.condition for axiom in self.lifted.axioms if axiom.predicate in new]
         return found
 
     def explain_false(self) -> str:
@@ -217,7 +219,7 @@ class TaskFile(ProblemFile):
 
 
 def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
-    """That a cell has one of these codes, said by the atoms that it allows or by those that it excludes."""
+    """Literals that say that a cell has one of these codes: the atoms that it allows, or those that it excludes."""
     allowed = [atoms[code] for code in members(codes)]
     others = [atoms[code] for code in members(every(len(atoms)) ^ codes)]
     if None in allowed or (None not in others and len(others) < len(allowed)):
@@ -226,14 +228,14 @@ def _literals(codes: int, atoms: Sequence[Atom | None]) -> list[str]:
     return names if len(names) == 1 else [f"(or {' '.join(names)})"]
 
 
-def _model(outline: Outline, translation: Translation) -> GroundModel:
+def _model(lifted: LiftedTask, translation: Translation) -> GroundModel:
     ground, variables = translation.ground, tuple(starmap(_variable, enumerate(translation.atoms)))
     wanted = {cell: only(codes) for box in ground.goal for cell, codes in box.items() if is_single(codes)}
     return GroundModel(
         variables=variables,
-        rules=tuple(_rules(outline, translation)),
+        rules=tuple(_rules(lifted, translation)),
         starts=(translation.start,),
-        goal=Goal(ground, variables, [node.span for node in outline.goal or [outline.goal_form]]),
+        goal=Goal(ground, variables, [node.span for node in lifted.goal or [lifted.goal_form]]),
         goal_codes=tuple(map(wanted.get, range(len(variables)))),
         deadends=(),
         invariants=(),
@@ -245,21 +247,21 @@ def _model(outline: Outline, translation: Translation) -> GroundModel:
     )
 
 
-def _rules(outline: Outline, translation: Translation) -> Iterator[Rule]:
-    """They number the moves and bound their costs. Code generated from them would only report a mistake."""
-    costs: dict[str, list[float]] = {name: [] for name in outline.actions}
+def _rules(lifted: LiftedTask, translation: Translation) -> Iterator[Rule]:
+    """A stand-in for each action, which numbers its moves and bounds their costs. To run it is a mistake."""
+    costs: dict[str, list[float]] = {name: [] for name in lifted.actions}
     for instance, cost in zip(translation.moves, translation.costs, strict=True):
         costs[instance[0]].append(cost.numerator * translation.scale / cost.denominator)
     first = 0
     for name, own in costs.items():
         which = Parameter(build.local("instance", 0, len(own) - 1), len(own), Range(0, len(own) - 1))
-        price, span = build.local("cost", min(own, default=inf), max(own, default=inf)), outline.actions[name].form.span
+        price, span = build.local("cost", min(own, default=inf), max(own, default=inf)), lifted.actions[name].form.span
         yield Rule(name, first, (which,), (Condition(build.FAIL, span),), "then", (), price, build.FALSE, span)
         first += len(own)
 
 
 def _variable(cell: int, atoms: Sequence[Atom | None]) -> Variable:
-    """It is named by what its atoms share: `(at ball1 *)/(carry ball1 *)`."""
+    """The variable of a cell, named by what its atoms share: `(at ball1 *)/(carry ball1 *)`."""
     by_predicate = defaultdict(list)
     for atom in filter(None, atoms):
         by_predicate[atom[0]].append(atom)
@@ -269,5 +271,5 @@ def _variable(cell: int, atoms: Sequence[Atom | None]) -> Variable:
 
 
 def _pattern(atoms: Sequence[Atom]) -> Atom:
-    """With `*` at each place in which the atoms differ."""
+    """The atoms as one, with `*` at each place in which they differ."""
     return tuple(words[0] if len(set(words)) == 1 else "*" for words in zip(*atoms, strict=True))

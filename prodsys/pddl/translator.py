@@ -17,7 +17,7 @@ from prodsys.errors import Diagnostic, InputError, missing_extra, similar
 from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.pddl.derived import negating_themselves, prepared_axioms
 from prodsys.pddl.forms import Form, Node, Word, descendants, head, written
-from prodsys.pddl.outline import Axiom, Outline, Typed
+from prodsys.pddl.lifted import Axiom, LiftedTask, Typed
 from prodsys.search.monitor import Monitor
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ _OUT_OF_MEMORY, _BAD_INPUT = 20, 31
 _TICK = 0.05
 
 
-def translate(outline: Outline, monitor: Monitor | None) -> str:
+def translate(lifted: LiftedTask, monitor: Monitor | None) -> str:
     """The text of the finite-domain task. Raises `Stopped` at a limit of the monitor."""
-    texts, installed = _Writer(outline).texts(), _installation()
+    texts, installed = _Writer(lifted).texts(), _installation()
     entry = cache_entry("sas", *texts, *_OPTIONS, str(installed), str(installed.stat().st_mtime_ns))
     if (content := read_cached(entry)) is None:
-        write_cached(entry, content := _run(texts, outline, monitor))
+        write_cached(entry, content := _run(texts, lifted, monitor))
     return content.decode()
 
 
@@ -47,7 +47,7 @@ def _installation() -> Path:
     return Path(found.origin)
 
 
-def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> bytes:
+def _run(texts: tuple[str, str], lifted: LiftedTask, monitor: Monitor | None) -> bytes:
     from subprocess import DEVNULL, STDOUT, Popen
     from tempfile import TemporaryDirectory
 
@@ -67,7 +67,7 @@ def _run(texts: tuple[str, str], outline: Outline, monitor: Monitor | None) -> b
         if child.returncode == _OUT_OF_MEMORY:
             raise MemoryError
         if child.returncode:
-            raise InputError(_diagnostic(child.returncode, log.read_text("ascii", "replace"), outline))
+            raise InputError(_diagnostic(child.returncode, log.read_text("ascii", "replace"), lifted))
         return output.read_bytes()
 
 
@@ -91,31 +91,31 @@ def _watch(child: "Popen[bytes]", monitor: Monitor) -> None:
 
 
 class _Writer:
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
+    def __init__(self, lifted: LiftedTask) -> None:
+        self._lifted = lifted
         self._unions: dict[tuple[str, ...], str] = {}  # each `either` becomes a parent of its members
 
     def texts(self) -> tuple[str, str]:
-        outline = self._outline
-        actions = [self._action(*action[:4]) for action in outline.actions.values()]
-        actions += [self._action(f"{GOAL}{number}", [], [part], []) for number, part in enumerate(outline.goal)]
-        actions += [self._keeper(name) for name in sorted(outline.derived)]
-        axioms = prepared_axioms(outline)
-        helpers = [_atom(name, len(parameters)) for name, parameters, _ in axioms[len(outline.axioms) :]]
+        lifted = self._lifted
+        actions = [self._action(*action[:4]) for action in lifted.actions.values()]
+        actions += [self._action(f"{GOAL}{number}", [], [part], []) for number, part in enumerate(lifted.goal)]
+        actions += [self._keeper(name) for name in sorted(lifted.derived)]
+        axioms = prepared_axioms(lifted)
+        helpers = [_atom(name, len(parameters)) for name, parameters, _ in axioms[len(lifted.axioms) :]]
         definitions = list(map(self._axiom, axioms))
-        links = [(kind, parent) for kind, parents in outline.supertypes.items() for parent in sorted(parents - {kind})]
+        links = [(kind, parent) for kind, parents in lifted.supertypes.items() for parent in sorted(parents - {kind})]
         links += [(kind, union) for members, union in self._unions.items() for kind in members]
         links += [(union, "object") for union in self._unions.values()]
         domain = [
             "(define (domain task)",
             f"(:types {' '.join(f'{_type(kind)} - {_type(parent)}' for kind, parent in links)})",
-            f"(:constants {' '.join(f'{name} - {_type(kind)}' for name, kind in outline.objects.items())})",
-            f"(:predicates {' '.join(map(written, [*outline.predicates, *helpers]))} ({DONE}))",
+            f"(:constants {' '.join(f'{name} - {_type(kind)}' for name, kind in lifted.objects.items())})",
+            f"(:predicates {' '.join(map(written, [*lifted.predicates, *helpers]))} ({DONE}))",
             *definitions,
             *actions,
             f"(:action {DONE} :effect ({DONE})))",
         ]
-        init = "\n".join(map(written, outline.init))
+        init = "\n".join(map(written, lifted.init))
         return "\n".join(domain), f"(define (problem task) (:domain task) (:init {init}) (:goal ({DONE})))"
 
     def _action(self, name: str, parameters: list[Typed], preconditions: list[Node], effects: list[Node]) -> str:
@@ -125,7 +125,7 @@ class _Writer:
 
     def _keeper(self, predicate: str) -> str:
         """An action that needs a derived predicate, so that the translator keeps its atoms."""
-        atom = _atom(predicate, self._outline.arities[predicate])
+        atom = _atom(predicate, self._lifted.arities[predicate])
         parameters = [Typed(Word(variable), ("object",)) for variable in atom[1:]]
         return self._action(f"{KEEP}-{predicate}", parameters, [atom], [])
 
@@ -146,7 +146,7 @@ class _Writer:
         if not node:
             return "(and)"
         if head(node) in ("forall", "exists") and len(node) == 3:
-            variables, body = self._outline.variables(node[1]), self._text(node[2])
+            variables, body = self._lifted.variables(node[1]), self._text(node[2])
             return f"({node[0]} ({self._variables(variables)}) {body})" if variables else body
         return f"({' '.join(map(self._text, node))})"
 
@@ -160,41 +160,41 @@ def _type(name: str) -> str:
     return name if name == "object" else f"@{name}"
 
 
-def _diagnostic(code: int, log: str, outline: Outline) -> Diagnostic:
+def _diagnostic(code: int, log: str, lifted: LiftedTask) -> Diagnostic:
     """The translator's log says what it was parsing and what is wrong, and perhaps what it expected and got."""
     if "not stratifiable" in log:
-        return _unstratified(outline)
+        return _unstratified(lifted)
     lines = log.strip().splitlines() or [f"exit code {code}"]
     last = max((number for number, line in enumerate(lines) if re.match(r"\t->|Parsing", line)), default=-1)
     if code != _BAD_INPUT or last + 1 == len(lines):
-        return Diagnostic(f"the translator failed on this task: {lines[-1]}", outline.problem_name.span)
+        return Diagnostic(f"the translator failed on this task: {lines[-1]}", lifted.problem_name.span)
     message = lines[last + 1][0].lower() + lines[last + 1][1:].rstrip(".").replace("'", "`")
     details = dict(line.partition(": ")[::2] for line in lines[last + 2 :])
-    scope, got = _scope(log, outline), details.get("Got")
+    scope, got = _scope(log, lifted), details.get("Got")
     culprit = _culprit(scope, got, message)
     hint = f"write {details['Syntax']}" if details.get("Syntax") else None
     if isinstance(culprit, Word) and culprit == got:
-        message, hint = f"{message}: `{got}`", hint or similar(got, [*outline.arities, *outline.objects])
-    return Diagnostic(message, (culprit or outline.domain_name).span, hint)
+        message, hint = f"{message}: `{got}`", hint or similar(got, [*lifted.arities, *lifted.objects])
+    return Diagnostic(message, (culprit or lifted.domain_name).span, hint)
 
 
-def _unstratified(outline: Outline) -> Diagnostic:
-    predicate = (next(negating_themselves(outline), None) or outline.axioms[0]).predicate
+def _unstratified(lifted: LiftedTask) -> Diagnostic:
+    predicate = (next(negating_themselves(lifted), None) or lifted.axioms[0]).predicate
     hint = "a recursive definition may negate only predicates that do not depend on it"
     return Diagnostic(f"`{predicate}` is defined by its own negation", predicate.span, hint)
 
 
-def _scope(log: str, outline: Outline) -> list[Node]:
+def _scope(log: str, lifted: LiftedTask) -> list[Node]:
     """The part of the task that the translator was parsing."""
     if found := re.search(r"Parsing (\d+)\. axiom", log):
-        axioms = outline.axioms[int(found[1]) - 1 :][:1] or outline.axioms  # a helper may be of any of them
+        axioms = lifted.axioms[int(found[1]) - 1 :][:1] or lifted.axioms  # a helper may be of any of them
         return [node for axiom in axioms for node in (axiom.predicate, axiom.condition)]
     if found := re.search(r"Parsing action '(.*)'", log):
-        if action := outline.actions.get(found[1]):
+        if action := lifted.actions.get(found[1]):
             return [action.name, *(action.effects if "Parsing effect" in log else action.preconditions)]
-        return [outline.goal[int(found[1].removeprefix(GOAL))]]
+        return [lifted.goal[int(found[1].removeprefix(GOAL))]]
     if found := re.search(r"Parsing (element|predicate) #(\d+)", log):
-        return [(outline.init if found[1] == "element" else outline.predicates)[int(found[2]) - 1]]
+        return [(lifted.init if found[1] == "element" else lifted.predicates)[int(found[2]) - 1]]
     return []
 
 

@@ -67,7 +67,7 @@ class Summary(NamedTuple):
         return sum(row.status == "solved" for row in self.rows)
 
     def values(self, measure: str) -> list[float]:
-        """Of the runs that finished; or, if none did, how far the others had come."""
+        """The measure in each run that finished or, if none did, in each that was stopped."""
         rows = ([row for row in self.rows if row.finished] or self.rows) if self.common is None else self.common
         return [value for row in rows if (value := getattr(row, measure)) is not None]
 

@@ -130,13 +130,13 @@ class Trace(Sequence[Event]):
 
     def said(self, parent: int | None, move: Any) -> str | None:
         """What a move from a node says."""
-        if self.rules and self.rules.file.has_sayings and (made := self._made(self.rules, parent, move)):
+        if self.rules and self.rules.file.has_sayings and (made := self._state_and_move(self.rules, parent, move)):
             return self.rules.file.said(*made)
         return None
 
     def firings(self, parent: int | None, move: Any) -> list[str]:
         """The automatic rules that follow a move from a node."""
-        if self.rules and self.rules.model.automatic and (made := self._made(self.rules, parent, move)):
+        if self.rules and self.rules.model.automatic and (made := self._state_and_move(self.rules, parent, move)):
             return list(map(self.rules.file.firing_name, self.rules.file.firings_after(*made)))
         return []
 
@@ -146,11 +146,11 @@ class Trace(Sequence[Event]):
 
     def ranked(self, node: int, move: Any) -> str:
         """A move of the node's conflict set, with its rank where the rules have ranks."""
-        made = self._made(self.rules, node, move) if self.rules and self.is_ranked else None
+        made = self._state_and_move(self.rules, node, move) if self.rules and self.is_ranked else None
         rank = self.rules.rank(*made) if self.rules and made else None
         return str(move) if rank is None else f"{move}[{rank:g}]"
 
-    def _made(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:
+    def _state_and_move(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:
         """The state and the number of a move. Backward, the state in which it is made need not be a whole one."""
         if parent is None or self._sides_of_nodes[parent] != FORWARD:
             return None

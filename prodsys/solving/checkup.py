@@ -80,7 +80,7 @@ def _audit(rules: RuleSet, heuristics: Sequence[Given], monitor: Monitor, engine
 
 
 def _gaining_cycles(rules: RuleSet, survey: Survey, monitor: Monitor) -> list[Remark]:
-    """The first that a search for the best plan meets, in all the space or else in as much as was surveyed."""
+    """An error for the first cycle that gains, in all the space or else in as many states as were surveyed."""
     from prodsys.solving.gains import first_gaining_cycle
 
     error = first_gaining_cycle(rules, monitor, survey.tier, UNBOUNDED if survey.whole else survey.seen)

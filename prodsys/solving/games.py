@@ -41,7 +41,7 @@ def pose(rules: RuleSet, heuristic: Heuristic, bounded: bool, engine: str) -> Fo
 
 
 def _extremes(rules: RuleSet, payoff: Term, heuristic: Heuristic, bounded: bool) -> tuple[float, float]:
-    """A win cannot be bettered, so it cuts off at once. Other payoffs get the textbook's infinite window."""
+    """The window that alpha-beta starts with. If a game is just won, drawn or lost, a win then cuts off at once."""
     if not _is_verdict(payoff) or (heuristic.function and not heuristic.in_file):
         return -inf, inf
     values = [payoff.low, payoff.high]

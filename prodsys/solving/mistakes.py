@@ -29,7 +29,7 @@ _GROWTH = 8
 
 
 def rule_out_mistakes(rules: RuleSet, monitor: Monitor, engine: str) -> bool:
-    """Raises the error for a mistake that a start leads to. False if a limit came before the answer."""
+    """True if no start leads to a mistake, and False if a limit came first. A mistake is raised as an error."""
     if not rules._may_make_a_mistake():
         return True
     budget, regression = Budget(inf, monitor.check), None

@@ -32,7 +32,7 @@ def read_order(rules: RuleSet, source: Source) -> list[Entry]:
 
 
 def _in_full(rules: RuleSet, span: Span) -> Cells:
-    """It is read as a `start`. Where there is one variable, its name may be left out."""
+    """A state that is written out, as after `start`. Where there is one variable, its name may be left out."""
     origin, text = rules._origin, span.text
     assert origin is not None
     if text[0] in "[{":

@@ -23,7 +23,7 @@ _OPTIONS = ("bound", "weight", "width", "ties", "order", "resolve", "seed")  # e
 
 
 def values_of(given: Params, read: Callable[[str], Any] | None = None, option: str = "param") -> dict[str, Any]:
-    """By name. `read` gives the value in a text such as `cooling=0.9`, and is by default `literal`."""
+    """The values by name. `read` gives the value in a text such as `cooling=0.9`, and is by default `literal`."""
     if isinstance(given, Mapping):
         return dict(given)
     values = {}
@@ -60,7 +60,7 @@ def applied(
 
 
 def for_heuristics(given: Params, heuristics: Iterable[Given], known: list[str]) -> tuple[Given, ...]:
-    """Each with the values that it takes."""
+    """The heuristics, each bound to the values that it takes."""
     values, found = values_of(given), [written(each, known) or each for each in heuristics]
     check_all_taken(values, {name_of(each): keywords_of(each) for each in found if callable(each)}, "the heuristics")
     return tuple(for_heuristic(each, values) if callable(each) else each for each in found)
@@ -84,7 +84,7 @@ def check_all_taken(
 
 
 def for_strategy(strategy: Strategy, values: Mapping[str, Any]) -> tuple[tuple[str, Any], ...]:
-    """Those of the values that it takes, and that differ from its defaults."""
+    """The strategy's arguments: those of the values that it takes, and that differ from its defaults."""
     arguments = _arguments(strategy.procedure, strategy.name, values)
     for name, value in arguments.items():
         is_whole = isinstance(strategy.parameters[name], int)

@@ -28,7 +28,7 @@ def installed(group: str) -> dict[str, str]:
 
 
 def find(reference: str, group: str) -> Callable[..., Any] | None:
-    """None for a plain name that no package has registered."""
+    """The function, or None for a plain name that no package has registered in the `group`."""
     if reference.endswith(".py"):
         raise InputError(Diagnostic(f"`{reference}` names no function", None, f"write `{reference}:NAME`"))
     if ":" not in reference:

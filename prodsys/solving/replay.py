@@ -63,7 +63,7 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     cost: Fraction | float = initial_cost(rules, start)
     for step, move in enumerate(moves):
         checkpoint()
-        made = ended(rules, states[-1]) or rules.file.apply(states[-1], move)
+        made = why_no_move(rules, states[-1]) or rules.file.apply(states[-1], move)
         if not isinstance(made, Diagnostic) and len(made.states) != 1:
             made = Diagnostic("this move leads to several states, so a list of moves cannot follow it")
         if isinstance(made, Diagnostic):
@@ -73,16 +73,16 @@ def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
     return Replay(moves, states, cost, None)
 
 
-def ended(rules: RuleSet, state: Cells) -> Diagnostic | None:
-    """Why no move at all can be made."""
+def why_no_move(rules: RuleSet, state: Cells) -> Diagnostic | None:
+    """The state may be a dead end, or the end of a game."""
     if why := rules.file.deadend(state):
         return why
     is_over = rules.model.game and not rules.file.unmet_goal(state)
     return Diagnostic("the game is over", rules.model.goal[0].span) if is_over else None
 
 
-def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
-    """Why it is not a solution. In a game, or without a goal, any line of legal moves will do."""
+def why_no_solution(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
+    """In a game, or without a goal, any line of legal moves counts as a solution."""
     if rules.model.game or not rules.model.has_goal:
         return replayed.refusal
     last = replayed.states[-1]
@@ -93,7 +93,7 @@ def fault(rules: RuleSet, replayed: Replay) -> Diagnostic | None:
 def proven_plan(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Plan:
     """A plan that a search has found, once the rule file has agreed to it."""
     replayed = replay(rules, start, moves)
-    if why := fault(rules, replayed):
+    if why := why_no_solution(rules, replayed):
         notes = (why.message, *why.notes)
         raise InputError(Diagnostic("the strategy reported a plan that does not work", why.span, None, notes))
     return replayed.plan(rules)

@@ -44,7 +44,7 @@ def _resolution(given: str | Iterable[str]) -> int:
 
 
 def default_strategy(given: dict[str, Any], options: Options, informed: bool, uniform_costs: bool) -> Strategy:
-    """One that is complete and finds a cheapest plan, unless an option belongs to another."""
+    """A strategy that is complete and finds a cheapest plan, unless a given option belongs to another."""
     plain = "astar" if informed else "bfs" if uniform_costs and options.wanted == FIRST else "ucs"
     candidates = [STRATEGIES[plain], STRATEGIES["astar" if informed else "ucs"], STRATEGIES["astar"]]
     return next((each for each in candidates if not _unread(each, given)), candidates[0])
@@ -80,6 +80,7 @@ def check_fit(strategy: Strategy, given: dict[str, Any], options: Options, unifo
 
 
 def misfit(strategy: Strategy, problem: str, fitting: list[Strategy]) -> InputError:
+    """The error for a strategy that does not suit the request. Its hint names those that do."""
     hint = "use `--strategy` with " + quoted(each.name for each in fitting)
     return InputError(Diagnostic(f"`{strategy.name}` {problem}", None, hint))
 

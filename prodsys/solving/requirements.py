@@ -24,7 +24,7 @@ def required(given: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def compared(rules: RuleSet, reference: RuleSet, most: int, monitor: Monitor) -> Checkup:
-    """`equivalent` is None if a limit came first."""
+    """The verdict of `--against`. Its `equivalent` is None if a limit came first."""
     began, comparer, mismatch, difference = perf_counter(), Comparer(rules, reference), None, None
     monitor.phase = "comparing"
     with monitor.stoppable():
@@ -46,7 +46,7 @@ def compared(rules: RuleSet, reference: RuleSet, most: int, monitor: Monitor) ->
 
 
 def _files_read(rules: RuleSet) -> tuple[str, ...]:
-    """Other than itself. Bundled ones go by their names."""
+    """The other files that the rule file has read. Bundled ones go by their names."""
     snapshot = rules._origin.snapshot if rules._origin else {}
     bundled = {str(path): name for name, path in bundled_rule_sets().items()}
     paths = dict.fromkeys(each.name for each in snapshot.values() if isinstance(each, Source))
@@ -54,13 +54,13 @@ def _files_read(rules: RuleSet) -> tuple[str, ...]:
 
 
 def own_heuristics(rules: RuleSet) -> list[str]:
-    """Those that do not come from a file that it uses."""
+    """The heuristics that the file declares itself, and does not get by `use`."""
     texts = (text for span, text in rules.file.declarations_in_force() if span.source.name in (rules.name, "--set"))
     declared = {match[1] for text in texts if (match := re.match(r"heuristic\s+([^\s=]+)", text))}
     return [name for name in rules.heuristics if name in declared]
 
 
-def held_to(result: Checkup, requirements: tuple[str, ...]) -> Checkup:
+def with_requirements(result: Checkup, requirements: tuple[str, ...]) -> Checkup:
     """A sample proves nothing, so a heuristic that only a sample has tried leaves the check incomplete."""
     if not requirements or result.status != "ok":
         return result

@@ -77,7 +77,7 @@ def _estimates_to_keep(
 
 
 def _keep_tokens(permutations: list[Permutation], model: Model) -> bool:
-    """All that a derived heuristic assumes is that an array which starts with just one of a value still has one."""
+    """Whether a value that an array starts with just once is kept in it. Derived heuristics assume no more."""
     for variable in model.variables:
         cells = range(variable.first, variable.first + variable.size)
         counts = Counter(model.starts[0][cell] for cell in cells)

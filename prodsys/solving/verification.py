@@ -12,7 +12,7 @@ from prodsys.results.trees import total
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import AND_OR
 from prodsys.search.reduction import Connector
-from prodsys.solving.replay import Replay, fault, replay
+from prodsys.solving.replay import Replay, replay, why_no_solution
 
 Cost = Fraction | float
 Connectors = Callable[[Cells], Sequence[Connector]]
@@ -41,7 +41,7 @@ def verdict_on(rules: RuleSet, moves: Sequence[int]) -> Verdict:
 def _path_verdicts(rules: RuleSet, moves: Sequence[int]) -> Iterator[Verdict]:
     for start in rules.model.starts:
         replayed = replay(rules, start, moves)
-        yield _verdict(rules, moves, replayed, fault(rules, replayed))
+        yield _verdict(rules, moves, replayed, why_no_solution(rules, replayed))
 
 
 def _verdict(rules: RuleSet, moves: Sequence[int], replayed: Replay, why: Diagnostic | None) -> Verdict:

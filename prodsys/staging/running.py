@@ -185,7 +185,7 @@ class _SymbolicInterpreter(Collections):
 
     @contextmanager
     def assuming(self, condition: Any) -> Iterator[None]:
-        """For a part of an expression that is evaluated only where the condition holds."""
+        """Run a part of an expression that is evaluated only where the condition holds."""
         guard, self.guard = self.guard, self.both(self.guard, condition)
         with suppress(AlwaysRaises):
             yield

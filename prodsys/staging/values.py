@@ -90,7 +90,7 @@ class Recorder:
         return value.term if isinstance(value, UnknownNumber) else build.const(value)
 
     def require(self, condition: Any) -> None:
-        """Where it does not hold, the function raises."""
+        """Record that the user's function raises wherever the condition is false."""
         if (holds := self.select(self.guard, condition, True)) is not True:
             guard, self.guard = self.guard, True
             self.named(build.checked(self.term(holds), 1, 1))

@@ -10,7 +10,7 @@ from math import factorial, prod
 
 from prodsys.ir.model import Cells
 from prodsys.symmetry.objects import Family, families, in_order
-from prodsys.symmetry.permutations import Permutation, after, applying, orbit, permutation_of, source_of
+from prodsys.symmetry.permutations import Permutation, as_function, compose, orbit, permutation_of, source_of
 
 _FEW = 6  # orders, which are quicker to list than to sort
 _MOST_LISTED, _MOST_SORTED = 5040, 120  # elements; the second where each image has objects to sort
@@ -41,7 +41,7 @@ class Group:
             self.listed, known = listed, set(listed)
 
     def representative(self) -> Callable[[Cells], Cells]:
-        maps, sortable = list(map(applying, self.listed)), self.families
+        maps, sortable = list(map(as_function, self.listed)), self.families
         if sortable:
             return lambda state: min([in_order(image(state), sortable) for image in maps])
         return lambda state: min([image(state) for image in maps])
@@ -53,12 +53,12 @@ class Group:
         """The same for all elements that differ only in the order in which they leave the objects."""
         for family in self.families:
             sources = {each: source_of(each[0], element) for each in family}
-            element = after(self._reordering(family, sorted(family, key=sources.__getitem__)), element)
+            element = compose(self._reordering(family, sorted(family, key=sources.__getitem__)), element)
         return element
 
     def _cosets(self, generators: Sequence[Permutation]) -> list[Permutation]:
         def products(element: Permutation) -> list[Permutation]:
             self._check()
-            return [self._coset(after(element, generator)) for generator in generators]
+            return [self._coset(compose(element, generator)) for generator in generators]
 
         return orbit(self.listed[0], products, self._most)

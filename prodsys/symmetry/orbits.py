@@ -49,7 +49,9 @@ class Members(Record):
         return count
 
 
-class Question(Record):
+class Poll(Record):
+    """Asks one question of every member of a class."""
+
     members: Members
     asked: Routine
     between_classes: Routine  # for successors, with room for two answers
@@ -79,7 +81,7 @@ class Orbits:
 
     def unanimous(self, function: Function[T], is_number: bool = False) -> Function[T]:
         def native() -> Routine:
-            return Routine(_measure if is_number else _test, Question(members=self._members(), asked=routine(function)))
+            return Routine(_measure if is_number else _test, Poll(members=self._members(), asked=routine(function)))
 
         return Function(lambda: self._agreed(function.python()), native if function.native else None)
 
@@ -95,8 +97,8 @@ class Orbits:
             assert space.packing is not None
             room = space.packing().capacity * (CHILD + space.packing().words)
             routines = {"asked": routine(space.successors), "between_classes": routine(quotient.successors)}
-            question = Question(members=self._members(), ours=Ints.zeros(room), theirs=Ints.zeros(room), **routines)
-            return Routine(_successors, question)
+            poll = Poll(members=self._members(), ours=Ints.zeros(room), theirs=Ints.zeros(room), **routines)
+            return Routine(_successors, poll)
 
         return Function(python, native if space.successors.native else None)
 
@@ -135,34 +137,34 @@ def _least(members: Members, state: Ints, out: Ints) -> int:
     return 1 if members.find(out) == count else -1
 
 
-def _test(question: Question, state: Ints) -> int:
-    answer = question.asked.test(state)
-    for member in range(1, question.members.find(state)):
-        if question.asked.test(question.members.row(member)) != answer:
+def _test(poll: Poll, state: Ints) -> int:
+    answer = poll.asked.test(state)
+    for member in range(1, poll.members.find(state)):
+        if poll.asked.test(poll.members.row(member)) != answer:
             raise Mistake
     return answer
 
 
-def _measure(question: Question, state: Ints) -> float:
-    answer = question.asked.measure(state)
-    for member in range(1, question.members.find(state)):
-        if question.asked.measure(question.members.row(member)) != answer:
+def _measure(poll: Poll, state: Ints) -> float:
+    answer = poll.asked.measure(state)
+    for member in range(1, poll.members.find(state)):
+        if poll.asked.measure(poll.members.row(member)) != answer:
             raise Mistake
     return answer
 
 
-def _successors(question: Question, state: Ints, out: Ints) -> int:
-    members, ours, theirs = question.members, question.ours, question.theirs
-    count, size = question.between_classes.fill(state, ours), CHILD + members.words
+def _successors(poll: Poll, state: Ints, out: Ints) -> int:
+    members, ours, theirs = poll.members, poll.ours, poll.theirs
+    count, size = poll.between_classes.fill(state, ours), CHILD + members.words
     for member in range(1, members.find(state)):
-        other = question.between_classes.fill(members.row(member), theirs)
+        other = poll.between_classes.fill(members.row(member), theirs)
         if (
             min(count, other) < 0
             or _lacks(ours, count, theirs, other, size)
             or _lacks(theirs, other, ours, count, size)
         ):
             raise Mistake
-    return question.asked.fill(state, out)
+    return poll.asked.fill(state, out)
 
 
 def _lacks(records: Ints, count: int, wanted: Ints, wanted_count: int, size: int) -> bool:

@@ -10,11 +10,11 @@ from prodsys.search.native.basics import copy
 from prodsys.symmetry.groups import Group
 from prodsys.symmetry.permutations import WHOLE
 
-_MOST_TABLED = 64  # elements
+_MOST_TABULATED = 64  # elements
 _PIECE = 8  # bits
 
 
-class Packed(Record):
+class PackedGroup(Record):
     cells: int
     words: int
     places: Ints  # for each cell: its word, shift and mask
@@ -74,7 +74,7 @@ class Packed(Record):
         return False
 
 
-class Tabled(Record):
+class TabulatedGroup(Record):
     """A small group on one word. A few cells at a time are looked up, for their share of the image and of its key."""
 
     listed: int
@@ -84,13 +84,13 @@ class Tabled(Record):
 
 
 def representative(group: Group, layout: Layout) -> Routine:
-    is_small = not group.families and len(group.listed) <= _MOST_TABLED and layout.bits < WORD
+    is_small = not group.families and len(group.listed) <= _MOST_TABULATED and layout.bits < WORD
     if is_small and all(field.width <= _PIECE for field in layout.fields):
-        return Routine(_look_up, _tabled(group, layout), pure=True)
-    return Routine(_work_out, _packed(group, layout))
+        return Routine(_least_image_by_table, _tabulated(group, layout), pure=True)
+    return Routine(_least_image, _packed(group, layout))
 
 
-def _tabled(group: Group, layout: Layout) -> Tabled:
+def _tabulated(group: Group, layout: Layout) -> TabulatedGroup:
     """A key has the first cell in its high bits, so keys compare as states do on the Python tier."""
     fields, pieces = layout.fields, [[0]]
     for cell, (_, shift, width) in enumerate(fields[1:], 1):
@@ -108,10 +108,12 @@ def _tabled(group: Group, layout: Layout) -> Tabled:
                 pairs = [(key | code << high, image | code << shift) for code in codes for key, image in pairs]
             shares += chain(*pairs, [0, 0] * ((1 << _PIECE) - len(pairs)))
     places = [(fields[piece[0]].shift, (1 << sum(fields[cell].width for cell in piece)) - 1) for piece in pieces]
-    return Tabled(listed=len(group.listed), pieces=len(pieces), places=Ints.of(chain(*places)), shares=Ints.of(shares))
+    return TabulatedGroup(
+        listed=len(group.listed), pieces=len(pieces), places=Ints.of(chain(*places)), shares=Ints.of(shares)
+    )
 
 
-def _look_up(group: Tabled, state: Ints, out: Ints) -> int:
+def _least_image_by_table(group: TabulatedGroup, state: Ints, out: Ints) -> int:
     word, shares = state[0], group.shares
     least, least_key = word, LARGEST
     for _ in range(group.listed):
@@ -127,7 +129,7 @@ def _look_up(group: Tabled, state: Ints, out: Ints) -> int:
     return 1
 
 
-def _packed(group: Group, layout: Layout) -> Packed:
+def _packed(group: Group, layout: Layout) -> PackedGroup:
     tables: list[int] = []
     begins: dict[tuple[int, ...] | None, int] = {None: -1}
     for _, table in chain(*group.listed):
@@ -135,7 +137,7 @@ def _packed(group: Group, layout: Layout) -> Packed:
             begins[table] = len(tables)
             tables += table
     cells = len(layout.fields)
-    return Packed(
+    return PackedGroup(
         cells=cells,
         words=layout.words,
         places=Ints.of(number for field in layout.fields for number in field.place),
@@ -148,7 +150,7 @@ def _packed(group: Group, layout: Layout) -> Packed:
     )
 
 
-def _work_out(group: Packed, state: Ints, out: Ints) -> int:
+def _least_image(group: PackedGroup, state: Ints, out: Ints) -> int:
     cells, places = group.cells, group.places
     for cell in range(cells):
         group.codes[cell] = read_cell(places.at(3 * cell), state)

@@ -41,7 +41,7 @@ def source_of(point: Point, permutation: Permutation) -> Point:
     return source, table.index(code) if table and code != WHOLE else code
 
 
-def after(second: Permutation, first: Permutation) -> Permutation:
+def compose(second: Permutation, first: Permutation) -> Permutation:
     def joined(source: int, outer: tuple[int, ...]) -> Origin:
         cell, inner = first[source]
         return origin(cell, [outer[code] for code in inner] if inner else outer)
@@ -49,7 +49,7 @@ def after(second: Permutation, first: Permutation) -> Permutation:
     return tuple([joined(source, table) if table else first[source] for source, table in second])
 
 
-def applying(permutation: Permutation) -> Callable[[Cells], Cells]:
+def as_function(permutation: Permutation) -> Callable[[Cells], Cells]:
     if len(permutation) > 1 and not any(table for _, table in permutation):
         return itemgetter(*(source for source, _ in permutation))
     return lambda state: tuple([table[state[source]] if table else state[source] for source, table in permutation])

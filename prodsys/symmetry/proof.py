@@ -9,15 +9,15 @@ from prodsys.ir.budget import Budget
 from prodsys.ir.model import Model, Rule
 from prodsys.ir.rewriting import with_goal
 from prodsys.ir.terms import Const, Term
+from prodsys.symmetry.evaluation import Child, FormEvaluator, Write
 from prodsys.symmetry.forms import MOST_VALUES, TRUE, Form, Forms, Unprovable
 from prodsys.symmetry.permutations import Origin, Permutation, origin
-from prodsys.symmetry.reading import Child, Reader, Write
 
 _BUDGET = 12_000_000  # entries of tables: a few seconds
 
 
-def _children(reader: Reader, rules: Sequence[Rule]) -> list[Child]:
-    return [child for rule in rules for child in reader.children(rule)]
+def _children(evaluator: FormEvaluator, rules: Sequence[Rule]) -> list[Child]:
+    return [child for rule in rules for child in evaluator.children(rule)]
 
 
 class Prover:
@@ -31,7 +31,7 @@ class Prover:
             self._forms.atom(cell, range(codes) if codes <= MOST_VALUES else ())
             for cell, codes in enumerate(self.codes)
         ]
-        self._plain = Reader(self._forms, self._cells)
+        self._plain = FormEvaluator(self._forms, self._cells)
 
     def permutations(self) -> list[Permutation]:
         """The declared maps, if each only moves cells and renames their values."""
@@ -47,10 +47,10 @@ class Prover:
         return list(found)
 
     def keeps(self, permutation: Permutation, others: Sequence[Term]) -> bool:
-        """It must also keep the values of the other terms. False only says that no proof was found."""
+        """Whether it is proved to keep the problem, and the values of the other terms. False is no disproof."""
         model = self._model
         cells = [self._renamed(table, self._cells[source]) for source, table in permutation]
-        image = Reader(self._forms, cells)
+        image = FormEvaluator(self._forms, cells)
         goal, deadend = build.all_of(model.goal), build.any_of(model.deadends)
         terms = (with_goal(term, model.goal_codes) for term in (goal, deadend, *others))
         if any(image.value(term, {}) != self._plain.value(term, {}) for term in terms):

@@ -14,10 +14,10 @@ from prodsys.ir.terms import Variable
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints
 from prodsys.symmetry import packed
+from prodsys.symmetry.evaluation import FormEvaluator
 from prodsys.symmetry.forms import FALSE, TRUE, Forms, constant
 from prodsys.symmetry.groups import Group
 from prodsys.symmetry.permutations import origin
-from prodsys.symmetry.reading import Reader
 from tests.generate import rule_files
 
 randoms = st.randoms(use_true_random=True)
@@ -108,7 +108,7 @@ def test_the_reader_runs_rules_as_generated_code_does(text, random):
     terms = (term for rule in rules.model.rules for term in (*terms_of((*rule.steps, *rule.effects)), rule.cost))
     assume(not has_search(terms))  # the reader claims nothing of one
     state = tuple(random.randrange(each.codes) for each in rules.model.variables for _ in range(each.size))
-    reader, children = Reader(Forms(Budget(10**9)), list(map(constant, state))), set()
+    reader, children = FormEvaluator(Forms(Budget(10**9)), list(map(constant, state))), set()
     for condition, cost, writes in (child for rule in rules.model.rules for child in reader.children(rule)):
         assert condition in (TRUE, FALSE)
         if condition == TRUE and writes:

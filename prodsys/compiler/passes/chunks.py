@@ -1,4 +1,4 @@
-"""A term that has been taken apart by cell, as a fixed number of lookups: no branch is left to guess."""
+"""Turning a term that `separation` has split by cell into a fixed number of table lookups, with no branch."""
 
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -39,7 +39,7 @@ def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -
 
 
 def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | None:
-    """Each table takes in several neighbouring cells."""
+    """One lookup for each run of neighbouring cells, whose bits together are the index."""
     in_word = lanes.ones.bit_count()
     for most in range(CHUNK // lanes.width, 0, -1):
         chunks = ceil(in_word / most)
@@ -55,7 +55,7 @@ def _by_chunks(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | N
         entries += _joined([rows.get(cell, [term.neutral]) for cell in cells], lanes.width, JOIN[term.operator])
     chunk = build.local("chunk", 0, chunks - 1)
     shift = build.apply("+", build.apply("*", chunk, build.const(chunk_bits)), build.const(lanes.fields[0].shift))
-    codes = bits.both(bits.shift_down(lanes.word, shift), build.const((1 << chunk_bits) - 1))
+    codes = bits.bit_and(bits.shift_right(lanes.word, shift), build.const((1 << chunk_bits) - 1))
     entry = bits.lookup("chunks", entries, position((key, lanes.number, chunk, codes)))
     inner = bits.over(term.operator, chunk, entry, rest if lanes.words == 1 else bits.constant(term.neutral))
     return lanes.over_words(term.operator, inner, rest)
@@ -70,7 +70,7 @@ def _joined(rows: Sequence[Sequence[int]], width: int, join: Callable[[int, int]
 
 
 def _by_cells(term: Separated, lanes: Lanes, key: Term, rest: Term) -> Term | None:
-    """Each key has a list of cells, padded to the length of the longest."""
+    """One lookup for each cell that counts. Every key's list of those is padded to the length of the longest."""
     lengths = [len(rows) for rows in term.rows if rows]
     most, codes = max(lengths), lanes.variable.codes
     if most > 2 * sum(lengths) / len(lengths) + 8 or most * len(term.rows) > LARGE_TABLE:

@@ -51,7 +51,7 @@ def _never_meet(writes: list[Write], facts: tuple[Term, ...], varying: set[Local
     counters = {counter for write in writes for counter in write.counters}
 
     def steady_inputs(*terms: Term) -> tuple[Term, ...] | None:
-        """Those beside the counters, if each keeps one value through all the effects."""
+        """The terms' inputs other than the counters, if each keeps one value through all the effects."""
         inputs = tabulator.inputs(*terms)
         if inputs is None or size(inputs) > 4 * LARGE_TABLE:
             return None

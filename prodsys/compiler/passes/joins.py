@@ -15,7 +15,7 @@ _GAIN = 4  # times fewer rounds, which pays for sorting
 
 
 def joined(rules: Sequence[Rule]) -> list[Nest] | None:
-    """None if no rule would gain. Each move's number becomes the last digit of its rank, which sorts the moves back."""
+    """The reordered nests, or None if no rule would gain. A rank now ends in its move, to keep the order of moves."""
     orders = list(map(_better_order, rules))
     if not any(orders) or any(rule.rank.is_float for rule in rules):
         return None

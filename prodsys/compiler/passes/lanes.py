@@ -33,10 +33,10 @@ class Lanes:
         return bits.over(name, self.number, body, initial) if isinstance(self.number, Local) else body
 
     def code_at(self, bit: Term) -> Term:
-        """Of the cell that begins at this bit of the state."""
-        word = self.word if self.words == 1 else bits.word(bits.shift_down(bit, build.const(6)))
-        shift = bit if bit.high < WORD else bits.both(bit, build.const(WORD - 1))
-        return bits.both(bits.shift_down(word, shift), build.const((1 << self.width) - 1))
+        """The code in the cell that begins at this bit of the state."""
+        word = self.word if self.words == 1 else bits.word(bits.shift_right(bit, build.const(6)))
+        shift = bit if bit.high < WORD else bits.bit_and(bit, build.const(WORD - 1))
+        return bits.bit_and(bits.shift_right(word, shift), build.const((1 << self.width) - 1))
 
     def select(self, cells: list[int]) -> list[int]:
         """For each word, the lanes of these cells."""
@@ -51,11 +51,11 @@ class Lanes:
             fitted = build.apply("max", build.apply("min", code, build.const((1 << self.width) - 1)), build.FALSE)
             return build.choose(build.apply("==", fitted, code), self.unequal(fitted), bits.constant(-1))
         everywhere = bits.lookup("everywhere", (self.ones * each for each in range(int(code.high) + 1)), code)
-        difference, covered = bits.differ(self.word, everywhere), 1
+        difference, covered = bits.bit_xor(self.word, everywhere), 1
         while covered < self.width:
             step = min(covered, self.width - covered)
             named = build.local("lanes", difference.low, difference.high)
-            difference = build.bind(named, difference, bits.either(named, bits.shift_down(named, build.const(step))))
+            difference = build.bind(named, difference, bits.bit_or(named, bits.shift_right(named, build.const(step))))
             covered += step
         return difference
 
@@ -64,7 +64,7 @@ class Lanes:
 
 
 def _flip(lanes: Term) -> Term:
-    return bits.differ(lanes, bits.constant(-1))
+    return bits.bit_xor(lanes, bits.constant(-1))
 
 
 def where(term: Where, layout: Layout) -> Term | None:
@@ -74,7 +74,7 @@ def where(term: Where, layout: Layout) -> Term | None:
     none, last = build.const(count), build.const(count - 1)
 
     def first_in_word(found: Term) -> Term:
-        bit = bits.trailing_zeros(bits.shift_down(found, build.const(lanes.fields[0].shift)))
+        bit = bits.trailing_zeros(bits.shift_right(found, build.const(lanes.fields[0].shift)))
         before = build.apply("*", lanes.number, build.const(lanes.ones.bit_count()))
         cell = build.apply("+", before, build.apply("//", bit, build.const(lanes.width)))
         return cell if lanes.words == 1 else build.choose(build.apply("!=", found, build.FALSE), cell, none)
@@ -83,7 +83,7 @@ def where(term: Where, layout: Layout) -> Term | None:
         return build.choose(build.apply("<", first, none), build.apply("min", first, last), build.const(-1))
 
     def search(code: Term) -> Term:
-        first = build.let("lanes", bits.both(lanes.equal(code), bits.constant(lanes.ones)), first_in_word)
+        first = build.let("lanes", bits.bit_and(lanes.equal(code), bits.constant(lanes.ones)), first_in_word)
         return build.let("first", lanes.over_words("min" if lanes.words <= 2 else "first", first, none), if_any)
 
     return build.let("code", term.code, search)
@@ -104,7 +104,7 @@ def quantifier(term: Fold, layout: Layout, tabulator: Tabulator) -> Term | None:
     passing = _test(build.connect("and", tests), cell, term.local, lanes)
     if passing is None or (chosen := _selection(term, guard, cell.index, lanes, tabulator)) is None:
         return None
-    found = bits.both(passing, chosen)
+    found = bits.bit_and(passing, chosen)
     if term.operator == "+":
         most = min(most_rounds(term.first, term.last), lanes.ones.bit_count())
         return build.apply("+", term.initial, lanes.over_words("+", bits.popcount(found, most), build.FALSE))
@@ -123,7 +123,7 @@ def _test(condition: Term, cell: Read, counter: Local, lanes: Lanes) -> Term | N
         case Apply("and" | "or" | "not" as connective, operands):
             tests = [test for each in operands if (test := _test(each, cell, counter, lanes))]
             if len(tests) == len(operands):
-                join = bits.both if connective == "and" else bits.either
+                join = bits.bit_and if connective == "and" else bits.bit_or
                 return _flip(tests[0]) if connective == "not" else reduce(join, tests)
     return None
 
@@ -156,7 +156,7 @@ def fixed_cells(wanted: dict[int, int], layout: Layout) -> Term:
         masks[word], codes[word] = mask, code
 
     def holds(number: Term, mask: Term, code: Term) -> Term:
-        return build.apply("==", bits.both(bits.word(number), mask), code)
+        return build.apply("==", bits.bit_and(bits.word(number), mask), code)
 
     used = [word for word, mask in enumerate(masks) if mask]
     if len(used) <= 2:

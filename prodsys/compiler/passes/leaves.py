@@ -160,7 +160,7 @@ class LeafWriter(PythonTier):
         self.line(f"yield {self.value(cell.index)}, {name}({arguments})")
 
     def _given_parts(self, term: Term) -> list[Term]:
-        """The largest: rows that agree on these are made once."""
+        """The largest subterms that are given. A row is made once for each combination of their values."""
         if not term.may_fail and self._is_given(term):
             return [] if isinstance(term, Const) else [term]
         return [each for part in parts(term) for each in self._given_parts(part)]

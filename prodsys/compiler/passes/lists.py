@@ -53,7 +53,7 @@ def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> E
 
 
 def _padded(loop: Each, conditions: Sequence[Term], facts: Sequence[Term], tabulator: Tabulator) -> Each | When | None:
-    """An assignment can be made twice. So short lists repeat a value, and the loop's end is no longer a surprise."""
+    """A loop that always runs equally long, so its end is easy to predict. A short list makes an assignment twice."""
     local, visited = loop.local, build.connect("and", (*loop_facts(loop.local, loop.first, loop.last), *conditions))
     inputs = tabulator.inputs(visited)
     if inputs is None or visited.may_fail or most_branches(loop.effects):
@@ -125,7 +125,7 @@ def _passing(condition: Term, others: Inputs, local: Local, tabulator: Tabulator
 
 
 def _from_keys(keys: Sequence[float], key: Term, others: Inputs, local: Local) -> list[int] | None:
-    """Where `key` numbers the pairs of one other input and `local`, in either order, read the pairs off the keys."""
+    """`_passing` for a sparse relation: if `key` numbers the pairs of an input and `local`, each key is one pair."""
     if len(others) != 1:
         return None
     other = build.local("other", others[0].low, others[0].high)

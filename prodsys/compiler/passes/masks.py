@@ -26,7 +26,7 @@ class Masker:
     def between(self, first: Term, last: Term) -> Term:
         start, end = build.apply("min", first, build.const(self.width)), build.apply("max", last, build.const(-1))
         sizes = range(self.width + 1)
-        return bits.both(
+        return bits.bit_and(
             self.finish(bits.lookup("from", ((1 << self.width) - (1 << each) for each in sizes), start)),
             self.finish(bits.lookup("up_to", ((1 << each) - 1 for each in sizes), build.apply("+", end, build.TRUE))),
         )
@@ -38,26 +38,26 @@ class Masker:
         return self._among(live, self._mask(condition, facts))
 
     def _among(self, live: Term, mask: Term | None) -> Term | None:
-        return mask if mask is None or live == self.everything else bits.both(live, mask)
+        return mask if mask is None or live == self.everything else bits.bit_and(live, mask)
 
     def by_cell(self, condition: Term, live: Term, facts: Sequence[Term]) -> Term | None:
-        """Where the tables meet what might be a mistake, the condition is tested as it was written."""
+        """`narrow`, by a table for each cell. Where it might make a mistake, the condition is tested as written."""
         if not (found := separation.masks(condition, self.parameter, facts, self.tabulator)):
             return None
-        sure = 1 << self.width
+        no_mistake = 1 << self.width
         distinct = {row for rows in found.rows for row in rows.values()}
-        if all(min(row) >= sure for row in distinct):
-            lowered = {row: tuple([each - sure for each in row]) for row in distinct}
+        if all(min(row) >= no_mistake for row in distinct):
+            lowered = {row: tuple([each - no_mistake for each in row]) for row in distinct}
             rows: list[separation.Rows] = [{cell: lowered[row] for cell, row in each.items()} for each in found.rows]
-            mask = chunks.looked_up(found._replace(neutral=sure - 1, rows=rows), self.layout, self.finish)
+            mask = chunks.looked_up(found._replace(neutral=no_mistake - 1, rows=rows), self.layout, self.finish)
             return self._among(live, mask)
         if self.width > 62 or not (mask := chunks.looked_up(found, self.layout, self.finish)):
             return None
 
         def either_way(live: Term, mask: Term) -> Term:
-            is_live = bits.both(bits.shift_down(live, self.parameter), build.TRUE)
+            is_live = bits.bit_and(bits.shift_right(live, self.parameter), build.TRUE)
             exact = self._each(build.connect("and", (is_live, condition)))
-            return bits.usually(build.apply(">=", mask, build.const(sure)), bits.both(live, mask), exact)
+            return bits.usually(build.apply(">=", mask, build.const(no_mistake)), bits.bit_and(live, mask), exact)
 
         return build.let("live", live, lambda named: build.let("mask", mask, lambda each: either_way(named, each)))
 
@@ -77,8 +77,8 @@ class Masker:
                 lanes = Lanes(self.layout, cell.variable)
                 if lanes.words > 1:
                     return None
-                mask = bits.both(bits.shift_down(lanes.word, build.const(lanes.fields[0].shift)), self.everything)
-                return mask if cell is condition else bits.differ(mask, self.everything)
+                mask = bits.bit_and(bits.shift_right(lanes.word, build.const(lanes.fields[0].shift)), self.everything)
+                return mask if cell is condition else bits.bit_xor(mask, self.everything)
         return None
 
     def _from_parts(self, condition: Term, facts: Sequence[Term]) -> Term | None:
@@ -88,12 +88,12 @@ class Masker:
                 if len(masks) < len(operands):
                     return None
                 if name == "if":
-                    return bits.differ(masks[2], bits.both(masks[0], bits.differ(masks[1], masks[2])))
+                    return bits.bit_xor(masks[2], bits.bit_and(masks[0], bits.bit_xor(masks[1], masks[2])))
                 if name == "not":
-                    return bits.differ(masks[0], self.everything)
-                return reduce(bits.both if name == "and" else bits.either, masks)
+                    return bits.bit_xor(masks[0], self.everything)
+                return reduce(bits.bit_and if name == "and" else bits.bit_or, masks)
             case Fold("or") if mask := self._mask(negation(condition), facts):
-                return bits.differ(mask, self.everything)
+                return bits.bit_xor(mask, self.everything)
             case Fold("and", counter, first, last, body, Const(1)) if not any(
                 uses(each, self.parameter) for each in (first, last)
             ):
@@ -105,7 +105,7 @@ class Masker:
         return None
 
     def _one_by_one(self, condition: Term) -> Term | None:
-        """Without a branch, so that the processor has no outcome to guess."""
+        """The mask from a test of each value in turn, without a branch for the processor to guess."""
         test = self.finish(condition)
         if any(isinstance(each, Fold) and each.operator in ("and", "or") for each in subterms(test)):
             return None
@@ -113,4 +113,4 @@ class Masker:
 
     def _each(self, test: Term) -> Term:
         value = build.local(self.parameter.name, 0, self.width - 1)
-        return bits.over("|", value, bits.shift_up(substitute(test, {self.parameter: value}), value), build.FALSE)
+        return bits.over("|", value, bits.shift_left(substitute(test, {self.parameter: value}), value), build.FALSE)

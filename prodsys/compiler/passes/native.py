@@ -35,7 +35,7 @@ class NativeOptimiser(Optimiser):
             return self.finish(Inliner(self.tabulator).term(term, {}, ()) if "inlining" in self.passes else term)
         return term
 
-    def rearranged(self, nest: Nest, alone: bool) -> Nest:
+    def rearranged(self, nest: Nest, is_only_rule: bool) -> Nest:
         if "inlining" in self.passes:
             nest = Inliner(self.tabulator).nest(nest)
         if "disjoint" in self.passes:
@@ -50,7 +50,7 @@ class NativeOptimiser(Optimiser):
             elif "lists" in self.passes and range_size(loop.local) > 8:
                 steps = lists.listed(steps, loop, self.tabulator) or steps
         nest = nest._replace(steps=tuple(steps))
-        if "ranks" in self.passes and alone:
+        if "ranks" in self.passes and is_only_rule:
             nest = ranks.in_rank_order(nest, self.tabulator)
         return nest._replace(
             steps=tuple(step if isinstance(step, Bits) else changed(step, self.finish) for step in nest.steps),

@@ -21,7 +21,7 @@ class Optimiser:
         result = list(nests)
         for number, nest in enumerate(nests):
             with suppress(RecursionError, build.TooLarge):  # what is too deep or wide to rearrange stays as it is
-                nest = self.rearranged(nest, alone=len(nests) == 1)
+                nest = self.rearranged(nest, is_only_rule=len(nests) == 1)
                 if "sharing" in self.passes:
                     nest = sharing.shared(nest)
                 if "hoisting" in self.passes:
@@ -29,7 +29,7 @@ class Optimiser:
                 result[number] = nest
         return result
 
-    def rearranged(self, nest: Nest, alone: bool) -> Nest:
+    def rearranged(self, nest: Nest, is_only_rule: bool) -> Nest:
         steps = self.narrowed(nest.steps)
         if "lists" in self.passes and any(
             isinstance(step, Loop) and range_size(step.local) > LONG_LOOP for step in steps

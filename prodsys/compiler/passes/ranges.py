@@ -15,7 +15,7 @@ MIRRORED = {"==": "==", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def narrowed(steps: Sequence[Step], hoist: Callable[[Sequence[Step]], list[Step]]) -> list[Step]:
-    """From the innermost loop outward. That an inner range is not empty is a hint, which may bound an outer loop."""
+    """Narrows the innermost loop first. The test that its range is not empty may then narrow an outer loop."""
     result, hints = hoist(steps), list[Step]()
     for loop in reversed([step for step in result if isinstance(step, Loop)]):
         place = next(place for place, step in enumerate(result) if step is loop)

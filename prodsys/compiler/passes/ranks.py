@@ -1,4 +1,4 @@
-"""Visiting the values of a parameter in order of rank, where the state has no say in it, so that nothing is sorted."""
+"""Running a loop in the order of the ranks, where a table can give that order, so that no moves need sorting."""
 
 from math import ceil
 
@@ -16,7 +16,7 @@ MOST_ENTRIES = 1 << 13
 
 
 def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
-    """For the only rule of a model, if it has one loop."""
+    """The nest must be a model's only rule. It is changed only if it has a single loop."""
     loops = [(place, step) for place, step in enumerate(nest.steps) if isinstance(step, Loop | Bits)]
     inputs = tabulator.inputs(nest.rank)
     if len(loops) != 1 or inputs is None or nest.rank.may_fail or (parameter := loops[0][1].local) not in inputs:
@@ -40,8 +40,8 @@ def in_rank_order(nest: Nest, tabulator: Tabulator) -> Nest:
     head: list[Step] = [loop._replace(local=turn)]
     if isinstance(loop, Bits):
         mask, piece = build.local("mask", loop.mask.low, loop.mask.high), build.local("piece", 0, pieces - 1)
-        codes = bits.both(
-            bits.shift_down(mask, build.apply("*", piece, build.const(CHUNK))), build.const((1 << CHUNK) - 1)
+        codes = bits.bit_and(
+            bits.shift_right(mask, build.apply("*", piece, build.const(CHUNK))), build.const((1 << CHUNK) - 1)
         )
         turns = bits.lookup(
             "turns",

@@ -63,7 +63,7 @@ class _Namer:
         result: list[Step] = []
         for step in steps:
             step = changed(step, self.named)
-            result += [*self.taken(), step]
+            result += [*self.new_binds(), step]
             if isinstance(step, Loop | Bits):
                 self.outside = set(self.known)
             if not isinstance(step, Require):
@@ -83,13 +83,13 @@ class _Namer:
                 self.known.add(effect.local)
             elif isinstance(effect, Block):
                 scopes[len(around) + 1 :] = [(dict(self.names), {*self.known, *bound_locals(effect)})]
-            return [*self.taken(), effect]
+            return [*self.new_binds(), effect]
 
         result = rewrite_effects(effects, named)
         self.names, self.known = outside
         return result
 
-    def taken(self) -> list[Bind]:
+    def new_binds(self) -> list[Bind]:
         binds, self.binds = self.binds, []
         return binds
 
@@ -101,8 +101,8 @@ def _parts_always_evaluated(term: Term) -> int:
     return len(parts(term)) if isinstance(term, Apply) or type(term) in CORE else 0
 
 
-def _with_equals_alike(nest: Nest) -> Nest:
-    """With one term for all those of one skeleton, so that they count as repeats."""
+def _with_copies_merged(nest: Nest) -> Nest:
+    """Terms that differ only in their bound names, as two uses of a `def` do, become one, and so count as repeats."""
     first: dict[Hashable, Term] = {}
 
     def alike(term: Term) -> Term:
@@ -112,12 +112,12 @@ def _with_equals_alike(nest: Nest) -> Nest:
 
 
 def shared(nest: Nest) -> Nest:
-    nest = _with_equals_alike(nest)
+    nest = _with_copies_merged(nest)
     namer = _Namer(nest)
     steps = namer.steps(nest.steps)
     for term in terms_of(each for each in nest.effects if isinstance(each, Assign)):
         namer.named(term)  # among the steps, so that checking for clashes can use the names too
-    steps += namer.taken()
+    steps += namer.new_binds()
     effects = namer.effects(nest.effects)
     namer.uses.clear()
     return nest._replace(steps=tuple(steps), effects=effects, cost=namer.named(nest.cost), rank=namer.named(nest.rank))

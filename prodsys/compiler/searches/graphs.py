@@ -39,7 +39,7 @@ def _is_given(term: Term, known: Known) -> bool:
     return not reads_state and known.issuperset(free_locals(term))
 
 
-def _trial(term: Term, known: Known) -> Term:
+def _failure_test(term: Term, known: Known) -> Term:
     """A given term, with the value 0, that fails if `term` might fail in some state."""
     if not term.may_fail:
         return build.FALSE
@@ -47,22 +47,24 @@ def _trial(term: Term, known: Known) -> Term:
         return build.let("checked", term, lambda _: build.FALSE)
     match term:
         case Let(local, value, body) if _is_given(value, known):
-            return build.bind(local, value, _trial(body, known | {local}))
+            return build.bind(local, value, _failure_test(body, known | {local}))
         case Fold(_, counter, first, last, body, initial) if _is_given(first, known) and _is_given(last, known):
-            return build.fold("+", counter, first, last, _trial(body, known | {counter}), _trial(initial, known))
+            return build.fold(
+                "+", counter, first, last, _failure_test(body, known | {counter}), _failure_test(initial, known)
+            )
         case Apply("if", (condition, yes, no)) if _is_given(condition, known):
-            return build.choose(condition, _trial(yes, known), _trial(no, known))
+            return build.choose(condition, _failure_test(yes, known), _failure_test(no, known))
         case Apply("and" | "or" as name, (first, *rest)):
-            later = _trial(build.connect(name, rest), known)
+            later = _failure_test(build.connect(name, rest), known)
             if not _is_given(first, known):
-                return build.apply("+", _trial(first, known), later)
+                return build.apply("+", _failure_test(first, known), later)
             return build.choose(first, later, build.FALSE) if name == "and" else build.choose(first, build.FALSE, later)
     fails_in_parts = isinstance(term, Read | Where | Lookup | Let | Fold) or (
         type(term) is Apply and term.operator not in ("/", "//", "%", "**")
     )
     if not fails_in_parts:
         return build.FAIL
-    return reduce(partial(build.apply, "+"), (_trial(part, known) for part in parts(term)))
+    return reduce(partial(build.apply, "+"), (_failure_test(part, known) for part in parts(term)))
 
 
 def _without_names(term: Term, known: Known) -> Term:
@@ -111,7 +113,7 @@ class _ArcWriter(PythonTier):
         elif isinstance(head, Each):
             raise _NotFixed
         else:
-            self.value(_trial(parts(head)[0], known))
+            self.value(_failure_test(parts(head)[0], known))
             yield known, (*around, head)
 
     def _write_arc(self, step: Step, known: Known, around: Heads) -> None:
@@ -125,7 +127,7 @@ class _ArcWriter(PythonTier):
         self.templates.append(_Template(condition, blanks))
 
     def _blank(self, term: Term) -> str:
-        """The trial has shown that a part that fails is never evaluated, so any value will do for it."""
+        """`_failure_test` has shown that a part that fails is never evaluated, so any value will do for it."""
         if not term.may_fail:
             return self.atom(term)
         name = self.fresh("blank")

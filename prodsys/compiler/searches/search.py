@@ -93,7 +93,7 @@ class Searches:
         self._known: dict[Hashable, Search] = {}
 
     def term(self, term: Term) -> Term:
-        """With a `Question` in place of each `Distance`."""
+        """The term with a `Question` in place of each `Distance`."""
         return rewrite(term, self._changed)
 
     def _changed(self, term: Term) -> Term:

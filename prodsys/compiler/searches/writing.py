@@ -125,7 +125,7 @@ class SearchWriter(ABC):
 
 
 def _costs(search: Search, graph: Graph | None) -> set[float]:
-    """It has only one member if all the arcs cost the same."""
+    """A set of costs, which has just one member exactly if all the arcs are known to cost the same."""
     if graph:
         return {arc.cost for leaving in graph.arcs for arc in leaving}
     costs = (step.cost for step, _ in walk(search.steps) if isinstance(step, Step))

@@ -27,14 +27,14 @@ class Child(NamedTuple):
     writes: frozenset[Write]
 
 
-class Reader(Walker[Form]):
+class FormEvaluator(Walker[Form]):
     def __init__(self, forms: Forms, cells: Sequence[Form]) -> None:
         self._forms, self._cells, self._spend = forms, cells, forms.budget.spend
         self._free = cache(free_locals)
         self._known: dict[tuple[object, ...], Form] = {}
 
     def children(self, rule: Rule) -> Iterator[Child]:
-        """Of all its instances."""
+        """The children that all the instances of a rule can have."""
         effects = (Branch(rule.effects),) if rule.kind == "then" else rule.effects
         for _, arguments in rule.instances():
             self._spend(_STEP)

@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import product
 
 from prodsys.pddl.forms import Form, Node, Word, error, head, written
-from prodsys.pddl.outline import NUMBER, Action, Atom, Outline
+from prodsys.pddl.lifted import NUMBER, Action, Atom, LiftedTask
 
 Binding = dict[str, str]
 
@@ -27,11 +27,11 @@ def binding_of(action: Action, instance: Atom) -> Binding:
     return {parameter.name: name for parameter, name in zip(action.parameters, instance[1:], strict=True)}
 
 
-class Reading:
+class Evaluator:
     """Evaluates conditions in the state where just the atoms `true` hold. The translator has checked their form."""
 
-    def __init__(self, outline: Outline, true: Container[Atom]) -> None:
-        self._outline, self._true = outline, true
+    def __init__(self, lifted: LiftedTask, true: Container[Atom]) -> None:
+        self._lifted, self._true = lifted, true
 
     def holds(self, node: Node, binding: Binding) -> bool:
         if head(node) in ("and", "forall", "or", "exists") or not node:
@@ -46,39 +46,39 @@ class Reading:
                 return written(left, binding) == written(right, binding)
         return atom_of(node, binding) in self._true
 
-    def blame(self, node: Node, binding: Binding) -> str:
+    def false_part(self, node: Node, binding: Binding) -> str:
         """The smallest part of a false condition that is enough to make it so, with its variables filled in."""
         if head(node) in ("and", "forall"):
-            return self.blame(*next(each for each in self._parts(node, binding) if not self.holds(*each)))
+            return self.false_part(*next(each for each in self._parts(node, binding) if not self.holds(*each)))
         return written(node, binding)
 
     def _parts(self, node: Node, binding: Binding) -> Iterator[tuple[Node, Binding]]:
         assert isinstance(node, Form)
         if head(node) not in ("forall", "exists"):
             return ((part, binding) for part in node[1:])
-        variables = self._outline.variables(node[1])
-        names, choices = [each.name for each in variables], [self._outline.members(each.types) for each in variables]
+        variables = self._lifted.variables(node[1])
+        names, choices = [each.name for each in variables], [self._lifted.members(each.types) for each in variables]
         return ((node[2], binding | dict(zip(names, chosen, strict=True))) for chosen in product(*choices))
 
 
-def cost_of(instance: Atom, outline: Outline) -> Fraction | Node:
+def cost_of(instance: Atom, lifted: LiftedTask) -> Fraction | Node:
     """The cost of an action's instance; or the part of it that has no value, if the action cannot be applied."""
-    action, total = outline.actions[instance[0]], Fraction(0)
+    action, total = lifted.actions[instance[0]], Fraction(0)
     for amount in action.costs:
-        if (value := _value(amount, binding_of(action, instance), outline)) is None:
+        if (value := _value(amount, binding_of(action, instance), lifted)) is None:
             return amount
-        if value < 0 and outline.has_metric:
+        if value < 0 and lifted.has_metric:
             raise error(f"the cost of `({' '.join(instance)})` is negative: {float(value):g}", amount)
         total += value
-    return total if outline.has_metric else Fraction(1)
+    return total if lifted.has_metric else Fraction(1)
 
 
-def _value(node: Node, binding: Binding, outline: Outline) -> Fraction | None:
+def _value(node: Node, binding: Binding, lifted: LiftedTask) -> Fraction | None:
     if isinstance(node, Word) and NUMBER.fullmatch(node):
         return Fraction(node)
     if isinstance(node, Word) or head(node) not in _ARITHMETIC:
-        return outline.numbers.get(atom_of(node, binding))
-    values = [value for part in node[1:] if (value := _value(part, binding, outline)) is not None]
+        return lifted.numbers.get(atom_of(node, binding))
+    values = [value for part in node[1:] if (value := _value(part, binding, lifted)) is not None]
     if len(values) < len(node) - 1 or (head(node) == "/" and 0 in values[1:]):
         return None
     return -values[0] if head(node) == "-" and len(values) == 1 else reduce(_ARITHMETIC[head(node)], values)

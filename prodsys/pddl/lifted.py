@@ -1,4 +1,4 @@
-"""The sections of a domain and a problem: enough to refuse what is not classical PDDL, and to name things.
+"""A task before it is grounded: enough of its sections to refuse what is not classical PDDL, and to name things.
 
 Predicates, their arguments and the shape of conditions and effects are left for the translator to check.
 """
@@ -45,7 +45,7 @@ class Axiom(NamedTuple):
     condition: Node
 
 
-class Outline:
+class LiftedTask:
     def __init__(self, domain: Source, problem: Source | None) -> None:
         self.domain_name, in_domain = _sections(domain, "domain")
         if problem is None:
