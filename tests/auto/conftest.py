@@ -19,4 +19,6 @@ def small_budgets(table_cache, monkeypatch):
     for module in (database, auto, tables):
         monkeypatch.setattr(module, "BUDGETS", budgets)
     monkeypatch.setattr(auto, "GENERATED", (40, 200, 1000))
+    monkeypatch.setattr(auto, "_MOST_AT_FIRST", 40)
+    monkeypatch.setattr(auto, "BLIND_GENERATED", 100)
     monkeypatch.setattr("prodsys.solving.solver.BLIND_EXPANSIONS", 50)

@@ -267,6 +267,14 @@ def test_a_cell_of_very_many_values_is_grouped_into_intervals(heuristic):
 
 
 @pytest.mark.usefixtures("small_budgets")
+def test_no_tables_are_built_while_a_blind_search_has_cost_far_less(monkeypatch):
+    monkeypatch.setattr("prodsys.solving.heuristics.auto.BLIND_GENERATED", 400)
+    monkeypatch.setattr(database, "Chooser", None)
+    result = auto(prodsys.loads("state x: 0..999 rule UP then x := x + 1 start x = 0 goal x == 300"), heuristic=None)
+    assert (result.cost, result.heuristic, result.expanded) == (300, None, 350)
+
+
+@pytest.mark.usefixtures("small_budgets")
 def test_limits_cover_every_round_and_the_tables():
     result = auto("tiles", problem="hardest", max_expansions=30)
     assert (result.reason, result.expanded) == ("expansions", 30)

@@ -16,12 +16,14 @@ from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nea
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated, is_worth_building
 from prodsys.heuristics.patterns.task import Task
+from prodsys.native.cores import side_by_side
 from prodsys.search.monitor import Monitor
 
 Sums = list[list[PatternTable]]  # of which the greatest counts
 Together = Counter[tuple[int, int]]  # in how many earlier patterns two features have met
 
 _TRIAL_DIVISOR = 16  # how many times smaller the tables of a trial are
+_SMALL_TRIAL = 1 << 16  # entries
 _DEPENDENCE_WEIGHT = 1e-3  # the weight of dependence beside affinity
 _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
 LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
@@ -57,6 +59,7 @@ class Chooser:
     def __init__(self, task: Task, monitor: Monitor) -> None:
         self.task, self._monitor = task, monitor
         self._mean = cache(lambda pattern: build(task, pattern, monitor).mean)
+        self._best_recipe = cache(self._tried)
         self._depends = dependence(task, monitor.check)
         self._links = {feature: dict(others) for feature, others in self._depends.items()}
         for feature in task.wanted:
@@ -70,7 +73,7 @@ class Chooser:
             return _telling([[build(task, Pattern(everything), self._monitor)]]), True
         # Small tables come in greater numbers, so a trial has more room for them.
         trial = SizeLimits(budget.entries, 2 * budget.total, 1).divided(_TRIAL_DIVISOR)
-        recipe, mean = self._best_recipe(budget, trial)
+        recipe, mean = self._best_recipe(trial)
         if mean < LEAST_USEFUL_MEAN * task.usual_cost:
             budget = trial
         sums = self._sums(recipe, budget)
@@ -88,7 +91,14 @@ class Chooser:
             together.update(pair for each in patterns for pair in combinations(each.features, 2))
             for each in [patterns] if is_added else [[pattern] for pattern in patterns]:
                 sums.setdefault(frozenset(each), each)
-        return _telling([self._built(recipe, patterns) for patterns in sums.values()])
+        chosen, built = list(sums.values()), dict[int, list[PatternTable]]()
+
+        def build_sum(number: int) -> None:
+            built[number] = self._built(recipe, chosen[number])
+
+        with self._monitor.deferring_ctrl_c():
+            side_by_side(build_sum, len(chosen))
+        return _telling([built[number] for number in range(len(chosen))])
 
     def _fits(self, features: tuple[int, ...], budget: SizeLimits) -> bool:
         return self.task.size(features) <= budget.entries and self.task.branching(features) <= _MOST_IN_ALL
@@ -106,20 +116,25 @@ class Chooser:
             found += sorted(self._depends[feature].keys() - found)
         return tuple(sorted(found))
 
-    def _best_recipe(self, budget: SizeLimits, trial: SizeLimits) -> tuple[Recipe, float]:
-        """With its mean in the trial. Saturation is tried on the best patterns for a sum, and for the greatest."""
-        near = nearness(self.task, self._monitor.check)
-        gained = gain(self.task, self._depends, self._mean, max(budget.entries // 2, _LEAST_PAIR_WORK))
+    def _tried(self, trial: SizeLimits) -> tuple[Recipe, float]:
+        """The best recipe, and its mean. Saturation is tried on the best patterns for a sum, and for the greatest.
+
+        That is dear for large tables, so it must first have won with smaller ones.
+        """
+        near, work_allowed = nearness(self.task, self._monitor.check), trial.entries * _TRIAL_DIVISOR
+        gained = gain(self.task, self._depends, self._mean, max(work_allowed // 2, _LEAST_PAIR_WORK))
         variants = ((True, True), (True, False), (False, False))
         recipes = [Recipe(affinity, *variant) for variant in variants for affinity in (gained, near)]
         tried = [(recipe, self._fitting(recipe, trial, Counter())) for recipe in recipes]
         scores = [(self._trial_mean(recipe, patterns), recipe, patterns) for recipe, patterns in tried]
         best_mean, best, _ = max(scores, key=itemgetter(0))
+        if trial.entries > _SMALL_TRIAL and not self._best_recipe(trial.divided(_TRIAL_DIVISOR))[0].saturates:
+            return best, best_mean
         plain_mean, plain = best_mean, best
         for is_sum in (True, False):
             _, recipe, patterns = max((each for each in scores if each[1].is_sum == is_sum), key=itemgetter(0))
             work = sum(len(self.task.changers[feature]) for each in patterns for feature in each.features)
-            if len(patterns) > 1 and work <= budget.entries:
+            if len(patterns) > 1 and work <= work_allowed:
                 mean = sum(table.mean for table in build_saturated(self.task, patterns, self._monitor))
                 margin = _MARGIN_BETWEEN_SUMS if plain.is_sum and is_sum else _MARGIN_OTHERWISE
                 if mean > max(plain_mean * margin, best_mean):

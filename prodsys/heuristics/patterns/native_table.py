@@ -4,6 +4,7 @@ import ctypes
 from functools import partial
 from itertools import accumulate, chain
 from math import ceil
+from threading import Lock
 
 from prodsys.cases.case import every
 from prodsys.heuristics.patterns.dijkstra import BATCH, BUCKET, Job, fill
@@ -16,6 +17,7 @@ from prodsys.search.outcomes import Stopped
 
 _WORK_PER_ENTRY, _LEAST_WORK = 48, 1 << 22  # a unit is about one move
 _entry_points: dict[type, int] = {}
+_compiling = Lock()
 
 
 def distances(projection: Projection, saturates: bool, monitor: Monitor) -> Distances:
@@ -64,9 +66,10 @@ def _job(projection: Projection, work: int) -> Job:
 
 def _run(job: Job, table: Bytes | Ints32, size: int, monitor: Monitor) -> bool:
     """False if a distance is too great for an entry."""
-    if type(table) not in _entry_points:
-        compilation = Compilation(fill, [Job, type(table), int])
-        _entry_points[type(table)] = monitor.wait(compilation.address, abandon=True)
+    with _compiling:
+        if type(table) not in _entry_points:
+            compilation = Compilation(fill, [Job, type(table), int])
+            _entry_points[type(table)] = monitor.wait(compilation.address, abandon=True)
     call = partial(call_int, _entry_points[type(table)], job, table, size)
     try:
         with monitor.deferring_ctrl_c():

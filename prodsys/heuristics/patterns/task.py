@@ -16,7 +16,7 @@ from statistics import median_low
 
 from prodsys.backward.invert import unguarded
 from prodsys.cases.case import Box, Case, allowed, every, members, set_of
-from prodsys.heuristics.patterns.source import Source
+from prodsys.heuristics.patterns.source import MOST_DIGITS, Source
 from prodsys.heuristics.patterns.tokens import Tokens
 
 Relation = tuple[int, ...]
@@ -32,7 +32,7 @@ class Task:
     def __init__(self, source: Source, check: Callable[[], None]) -> None:
         self.features = source.features
         self.relations: list[Relation] = [()]  # number 0 leaves any feature as it is
-        self.function_table: list[PartialFunction] = [([], [])]  # and so does function 0
+        self.function_table: dict[int, PartialFunction] = {}  # and so does function 0, which is not listed
         self._source, self._numbers = source, dict[Relation, int]()
         self._feature = {(each.cell, each.code): number for number, each in enumerate(self.features)}
         self._cell_relation, self.functions = cache(self._new_cell_relation), cache(self._functions)
@@ -95,11 +95,11 @@ class Task:
             for new in members(new_digits):
                 earlier, later = (old, new) if self._source.backward else (new, old)
                 nexts[earlier].append(later)
-        first = len(self.function_table)
-        for layer in zip_longest(*nexts):
+        first = relation * MOST_DIGITS
+        for number, layer in enumerate(zip_longest(*nexts), first):
             changes = [0 if following is None else following - digit for digit, following in enumerate(layer)]
-            self.function_table.append(([digit for digit, each in enumerate(layer) if each is not None], changes))
-        return range(first, len(self.function_table))
+            self.function_table[number] = [digit for digit, each in enumerate(layer) if each is not None], changes
+        return range(first, first + max(map(len, nexts)))
 
     def _subjects(self) -> list[int]:
         """For each label, the one feature that it is most about, or -1.

@@ -7,7 +7,7 @@ is counted in work, so the rounds are the same on any machine, on either tier, a
 import gc
 from collections.abc import Callable
 from math import inf
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from attrs import evolve
 
@@ -25,12 +25,16 @@ from prodsys.solving.conclusion import is_unfinished
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import ZERO, Heuristic
 from prodsys.solving.heuristics.heuristic import without_bound
+from prodsys.solving.heuristics.rounds import expansions_for, in_total
 from prodsys.solving.heuristics.tables import Estimate, Tables
 
 T = TypeVar("T")
 
 GENERATED = (1 << 17, 1 << 23, 1 << 25)  # states that each round may generate; the last round has no limit
-_FIRST_BRANCHING = 4  # a guess at the branching factor, which later rounds take from the round before
+_USUAL_BRANCHING = 4
+_STATES_PER_CASE, _MOST_AT_FIRST = 1 << 10, 1 << 20  # tables of many cases are dear, so the first round is then longer
+# Tables take about as long as so many states. A blind search that is still far short of that begins again, and goes on.
+BLIND_GENERATED, _WORTH_REPEATING = 1 << 22, 4
 # The effort for the abstraction in each round: where `auto` was asked for, and where it follows a slow blind search.
 _LEAST, USUAL_EFFORT = Effort(MOST_STEPS // 8, MOST_STEPS // 8), Effort(MOST_STEPS // 8, 2 * MOST_STEPS)
 _MOST = Effort(MOST_STEPS, 8 * MOST_STEPS)
@@ -38,7 +42,6 @@ _ASKED, _UNASKED = (USUAL_EFFORT, _MOST, _MOST, _MOST), (_LEAST, _LEAST, USUAL_E
 # A* takes longer over a state than blind search does, so tables that nobody asked for must see this many moves ahead.
 _LEAST_MOVES = 2
 _WORTH_COLLECTING = 1 << 20  # states generated
-_COUNTERS = ("expanded", "generated", "reopened", "visited", "backtracks", "seconds")
 
 
 class Auto:
@@ -49,6 +52,10 @@ class Auto:
         self._tables: Tables | None = None
         self.used: list[Estimate] = []  # by the latest heuristic
         self.notes: list[str] = []
+
+    @property
+    def cases(self) -> int:
+        return self._tables.cases if self._tables else 0
 
     def would_gain_by(self, effort: Effort) -> bool:
         return self._tables is not None and self._tables.would_gain_by(effort)
@@ -111,6 +118,10 @@ def in_rounds(
     """
     is_thrifty = blind is not None and (direction == "forward" or pose(ZERO).space.has_native)
     auto, rounds, efforts = Auto(rules, monitor), [blind] if blind else [], _UNASKED if is_thrifty else _ASKED
+    if blind and direction == "forward" and blind.generated * _WORTH_REPEATING <= BLIND_GENERATED:
+        rounds.append(attempt(posed := pose(ZERO), expansions_for(BLIND_GENERATED, posed, rounds)))
+        if not is_unfinished(rounds[-1]):
+            return _together(rounds, [])
     for level in range(1 if is_thrifty else 0, len(BUDGETS)):
         if rounds and rounds[-1].generated > _WORTH_COLLECTING:
             gc.collect()  # the last round's containers
@@ -124,12 +135,19 @@ def in_rounds(
             may_grow, generated = False, GENERATED[-1]
         if level == len(GENERATED) or not (may_grow or auto.would_gain_by(efforts[-1])):
             rounds.append(attempt(posed, UNBOUNDED))
+        elif rounds:
+            rounds.append(attempt(posed, expansions_for(generated, posed, rounds)))
         else:
-            branching = max(rounds[-1].generated / rounds[-1].expanded, 1) if rounds else _FIRST_BRANCHING
-            rounds.append(attempt(posed, max(int(generated / branching), 1)))
+            rounds.append(attempt(posed, _first_expansions(posed, auto.cases)))
         if not is_unfinished(rounds[-1]):
             break
     return _together(rounds, auto.notes)
+
+
+def _first_expansions(posed: Formulation, cases: int) -> int:
+    least, states = GENERATED[0] // _USUAL_BRANCHING, min(cases * _STATES_PER_CASE, _MOST_AT_FIRST)
+    is_dear = states > GENERATED[0] and posed.direction == "forward"
+    return max(least, expansions_for(states, posed, ())) if is_dear else least
 
 
 def _together(rounds: list[Result], notes: list[str]) -> Result:
@@ -137,6 +155,4 @@ def _together(rounds: list[Result], notes: list[str]) -> Result:
     if earlier:
         each_round = (f"{each.expanded:,} {'with smaller tables' if each.heuristic else 'blind'}" for each in earlier)
         notes = [*notes, f"The counters include the rounds that were given up: {', then '.join(each_round)}."]
-    counted = (name for name in _COUNTERS if getattr(last, name) is not None)
-    totals: dict[str, Any] = {name: round(sum(getattr(r, name) or 0 for r in rounds), 6) for name in counted}
-    return evolve(last, notes=(*notes, *last.notes), **totals)
+    return evolve(in_total(rounds), notes=(*notes, *last.notes))

@@ -7,7 +7,7 @@ The turns are counted in work, so they are the same on any machine.
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from attrs import evolve
 
@@ -18,6 +18,7 @@ from prodsys.search.options import UNBOUNDED
 from prodsys.solving.conclusion import is_unfinished
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import Heuristic, resolve
+from prodsys.solving.heuristics.rounds import expansions_for, in_total
 
 if TYPE_CHECKING:
     from prodsys.pddl.task import Task
@@ -29,7 +30,6 @@ Search = Callable[[Formulation, int], Result]  # for at most so many expansions
 _SHORT_TURN, _LONG_TURN = 1 << 22, 1 << 25
 _TABLES_TURN = 1 << 23  # states generated, which takes about as long as a long turn
 _CLEAR_LEAD = 1.2  # the ratio of two f at which the search that is behind is not expected to catch up
-_COUNTERS = ("expanded", "generated", "reopened", "seconds")
 
 
 class Portfolio:
@@ -63,11 +63,11 @@ class Portfolio:
         """A round of `auto`. If it does not finish, `lmcut` may have a turn and give the result in its place."""
         if self._is_decided:
             return self._turn(posed, expansions)
-        full_turn = max(int(_TABLES_TURN / self._branching()), 1)
+        full_turn = expansions_for(_TABLES_TURN, posed, self._turns)
         result = self._turn(posed, min(expansions, full_turn))
         if not is_unfinished(result):
             return result
-        self._is_decided = 8 * expansions > full_turn  # an earlier round is too short to go by
+        self._is_decided = 6 * expansions > full_turn  # an earlier round is too short to go by
         has_promise = self._lmcut_f > result._least_f * (1 / _CLEAR_LEAD if self._is_decided else _CLEAR_LEAD)
         if has_promise and self._lmcut_work < _LONG_TURN and not is_unfinished(own := self._lmcut_turn(_LONG_TURN)):
             return own
@@ -77,19 +77,13 @@ class Portfolio:
 
     def _lmcut_turn(self, work: int) -> Result:
         states = work / max(len(self._task.model.ground.cases), 1)
-        result = self._turn(self._lmcut, max(int(states / self._branching()), 1))
+        result = self._turn(self._lmcut, expansions_for(states, self._lmcut, self._turns))
         self._lmcut_work, self._lmcut_f = work, result._least_f
         return result
 
     def _turn(self, posed: Formulation, expansions: int) -> Result:
         self._turns.append(self._search(posed, expansions))
         return self._turns[-1]
-
-    def _branching(self) -> float:
-        """As the latest search found it, or else at the start."""
-        if self._turns and self._turns[-1].expanded:
-            return max(self._turns[-1].generated / self._turns[-1].expanded, 1)
-        return max(len(self._task.space.successors.python()(self._task.model.starts[0])), 1)
 
     def _in_all(self, result: Result) -> Result:
         """The last turn, with the counters of all."""
@@ -98,6 +92,5 @@ class Portfolio:
             return result
         notes = [note for note in result.notes if "given up" not in note] if last.heuristic == "auto" else last.notes
         given_up = ", then ".join(f"{each.expanded:,} with `{each.heuristic or 'zero'}`" for each in earlier)
-        totals: dict[str, Any] = {name: round(sum(getattr(r, name) for r in self._turns), 6) for name in _COUNTERS}
         note = f"The counters include the searches that were given up: {given_up}."
-        return evolve(last, reason=result.reason, notes=(*notes, note), **totals)
+        return evolve(in_total(self._turns), reason=result.reason, notes=(*notes, note))

@@ -64,6 +64,10 @@ class Tables:
         flattens_more = abstraction.may_flatten and effort.flattening > self._effort.flattening
         return flattens_more or (abstraction.may_run_on and effort.running > self._effort.running)
 
+    @property
+    def cases(self) -> int:
+        return len(self._kept.abstraction.cases)
+
     def to_goal(self, level: int) -> Estimate:
         estimates, budget = self._kept.estimates, BUDGETS[level]
         if budget not in estimates:
