@@ -20,7 +20,6 @@ from prodsys.ir.build import OPERATORS
 from prodsys.ir.effects import Walker
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Lookup, Number, Read, Term, Where
-from prodsys.ir.walk import free_locals
 
 Values = frozenset[Number] | None  # None for too many to list
 Frame = tuple[Values, ...]
@@ -78,9 +77,9 @@ def connect(operator: str, operands: Iterable[Residual]) -> Residual:
 
 
 class Specialiser(Walker[Residual]):
-    """Each term costs one step of the budget. `free` keeps each term's free locals, by identity, between frames."""
+    """Each term costs one step of the budget. `free` gives a term's free locals, and remembers them between frames."""
 
-    def __init__(self, frame: Frame, free: dict[int, list[Local]], budget: Budget) -> None:
+    def __init__(self, frame: Frame, free: Callable[[Term], list[Local]], budget: Budget) -> None:
         self.frame, self.spend, self._free = frame, budget.spend, free
         self._known: dict[object, Residual] = {}
 
@@ -93,7 +92,7 @@ class Specialiser(Walker[Residual]):
         self.spend()
         if not isinstance(term, Fold | Where):
             return _narrowed(self._specialise(term, scope), term)
-        inputs = (scope[local] for local in self._locals(term))
+        inputs = (scope[local] for local in self._free(term))
         key = id(term), *(each if each.settled is None else each.settled for each in inputs)
         if key not in self._known:
             self._known[key] = _narrowed(self._specialise(term, scope), term)
@@ -190,11 +189,6 @@ class Specialiser(Walker[Residual]):
             return -1, blame
 
         return Residual(frozenset(cell - first for cell in candidates), evaluate)
-
-    def _locals(self, term: Term) -> list[Local]:
-        if id(term) not in self._free:
-            self._free[id(term)] = free_locals(term)
-        return self._free[id(term)]
 
 
 def _unknown(term: Term, scope: Scope) -> Residual:

@@ -10,14 +10,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from prodsys.blame.residuals import Frame, Residual, Specialiser, Values, connect, constant, union
 from prodsys.ir.budget import Budget
 from prodsys.ir.effects import Path
 from prodsys.ir.model import Assign, Branch, Cells, Model, Rule
-from prodsys.ir.terms import Local
+from prodsys.ir.walk import free_locals
 
 WORK_LIMIT = 1_500_000
 """Terms that one search may specialise. Beyond them it makes no more stages, and steps back a level at a time."""
@@ -46,7 +46,7 @@ class Analysis:
     def __init__(self, model: Model, check: Callable[[], None]) -> None:
         self.model = model
         self._budget = Budget(WORK_LIMIT, check, _GiveUp)
-        self._free: dict[int, list[Local]] = {}
+        self._free = cache(free_locals)
         self._stages: dict[Frame, Stage | None] = {}
 
     def first_stage(self, start: Cells) -> Stage | None:

@@ -91,9 +91,22 @@ class _LargeSet:
         return isinstance(other, _LargeSet) and same(self.domain, other.domain)
 
 
-class Range(Domain):
+class _Constructed(Domain):
+    """A domain that is not written out. It equals any that is made in the same way, from equal `arguments`."""
+
+    arguments: tuple[object, ...]
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.arguments == other.arguments
+
+    def __hash__(self) -> int:
+        return hash(self.arguments)
+
+
+class Range(_Constructed):
     def __init__(self, low: int, high: int) -> None:
-        self.low, self.high, self.size = low, high, max(0, high - low + 1)
+        self.arguments = self.low, self.high = low, high
+        self.size = max(0, high - low + 1)
         self.kinds = ("number",) if self.size else ()
 
     def __getitem__(self, code: int) -> Value:
@@ -106,12 +119,6 @@ class Range(Domain):
         if type(value) is float and value.is_integer():
             value = int(value)
         return value - self.low if type(value) is int and self.low <= value <= self.high else None
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Range) and (self.low, self.high) == (other.low, other.high)
-
-    def __hash__(self) -> int:
-        return hash((self.low, self.high))
 
 
 class Listed(Domain):
@@ -134,11 +141,11 @@ class Listed(Domain):
         return self._codes.get(key(value))
 
 
-class Product(Domain):
+class Product(_Constructed):
     """Tuples, the last part varying fastest."""
 
     def __init__(self, factors: Iterable[Domain]) -> None:
-        self.factors = tuple(factors)
+        self.arguments = self.factors = tuple(factors)
         self.size = prod(factor.size for factor in self.factors)
         self.kinds = (len(self.factors),) if self.size else ()
 
@@ -171,18 +178,12 @@ class Product(Domain):
             code = code * factor.size + digit
         return code
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Product) and self.factors == other.factors
 
-    def __hash__(self) -> int:
-        return hash(self.factors)
-
-
-class Union(Domain):
+class Union(_Constructed):
     """The members of each of some disjoint, non-empty parts in turn."""
 
     def __init__(self, parts: Iterable[Domain]) -> None:
-        self.parts = tuple(parts)
+        self.arguments = self.parts = tuple(parts)
         *self.offsets, self.size = accumulate((part.size for part in self.parts), initial=0)
         self.kinds = tuple(dict.fromkeys(each for part in self.parts for each in part.kinds))
 
@@ -203,22 +204,16 @@ class Union(Domain):
                 return offset + code
         return None
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Union) and self.parts == other.parts
-
-    def __hash__(self) -> int:
-        return hash(self.parts)
-
 
 class Characters(list["Value"]):
     """A list whose type has only characters. It is like any other list, but is shown as a string."""
 
 
-class Lists(Domain):
+class Lists(_Constructed):
     """The lists of up to `most` members of `items`. Shorter ones come first, and the last member varies fastest."""
 
     def __init__(self, items: Domain, most: int) -> None:
-        self.items, self.most = items, most if items.size else 0
+        self.arguments = self.items, self.most = items, most if items.size else 0
         self.size, self.kinds, self.is_grid = self.first_code(self.most + 1), ("list",), False
 
     def first_code(self, length: int) -> int:
@@ -252,12 +247,6 @@ class Lists(Domain):
                 return None
             code = code * self.items.size + digit + 1
         return code
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Lists) and (self.items, self.most) == (other.items, other.most)
-
-    def __hash__(self) -> int:
-        return hash((self.items, self.most))
 
 
 BOOL = Listed((False, True))
