@@ -21,6 +21,10 @@ def float_floor_quotient(left: float, right: float) -> float:
     return whole + 1 if quotient - whole > 0.5 else whole
 
 
+def range_length(numbers: range) -> int:
+    return max(-((numbers.start - numbers.stop) // numbers.step), 0)
+
+
 def integer_power(base: int, exponent: int) -> int:
     """By repeated squaring. The exponent is not negative."""
     power = 1

@@ -4,43 +4,49 @@ This is text and not `llvmlite.ir`, whose objects would take longer to build tha
 """
 
 import ast
-import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from prodsys.native import machine
+from prodsys.native.machine import float_bits
 
-# The types. A pointer is always one to 64-bit integers.
-BOOL, INT, FLOAT, POINTER = "i1", "i64", "double", "ptr"
+
+class Type(NamedTuple):
+    text: str  # LLVM's name for it
+    python: Any  # its class. A function or a string is known while translating, so it is a type of its own
+    parts: tuple["Type", ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+BOOL, INT, FLOAT = _NUMBERS = Type("i1", bool), Type("i64", int), Type("double", float)
+ADDRESS = Type("ptr", None)
+
+
+def type_of(kind: type) -> Type:
+    """Of a number, pointer or record."""
+    return next((each for each in _NUMBERS if issubclass(kind, each.python)), Type("ptr", kind))
 
 
 class Value(NamedTuple):
-    type: str
+    type: Type
     name: str  # a register or a literal
 
     def __str__(self) -> str:
-        return f"{self.type} {self.name}"
+        return f"{self.type.text} {self.name}"
 
 
-def constant(number: bool | int | float) -> Value:
-    if isinstance(number, bool):
-        return Value(BOOL, str(number).lower())
-    if isinstance(number, int):
-        return Value(INT, str(number))
-    return Value(FLOAT, f"0x{machine.float_bits(number) % 2**64:016X}")
+def constant(value: object) -> Value:
+    if isinstance(value, bool):
+        return Value(BOOL, str(value).lower())
+    if isinstance(value, int):
+        return Value(INT, str(int(value)))
+    if isinstance(value, float):
+        return Value(FLOAT, f"0x{float_bits(value) % 2**64:016X}")
+    return Value(Type("{}", value), "undef")
 
 
 ZERO, ONE, TRUE, FALSE = constant(0), constant(1), constant(True), constant(False)
-
-DECLARATIONS = """
-declare i64 @llvm.ctpop.i64(i64)
-declare i64 @llvm.cttz.i64(i64, i1)
-declare i64 @llvm.abs.i64(i64, i1)
-declare double @llvm.fabs.f64(double)
-declare double @llvm.sqrt.f64(double)
-declare double @llvm.floor.f64(double)
-declare double @llvm.pow.f64(double, double)
-"""
 
 _ON_INTEGERS: dict[type, str] = {
     **{ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.LShift: "shl", ast.RShift: "ashr"},
@@ -52,11 +58,18 @@ _COMPARISONS: dict[type, tuple[str, str]] = {  # of integers, and of floats
     **{ast.Lt: ("slt", "olt"), ast.LtE: ("sle", "ole"), ast.Gt: ("sgt", "ogt"), ast.GtE: ("sge", "oge")},
 }
 _WIDENINGS = {(BOOL, INT): "zext", (BOOL, FLOAT): "uitofp", (INT, FLOAT): "sitofp"}
+_UNLIKELY = ', !prof !{!"branch_weights", i32 1, i32 2000}'
 
 
-def common_type(*values: Value) -> str:
-    """The type to which all the values can be widened."""
-    return max((value.type for value in values), key=(BOOL, INT, FLOAT, POINTER).index)
+def common_type(first: Type, *others: Type) -> Type:
+    """The type to which they can all be widened, if there is one."""
+    return max((each for each in (first, *others) if each in _NUMBERS), key=_NUMBERS.index, default=first)
+
+
+def _apart(region: str | None) -> str:
+    """Tells LLVM that a load or store never touches what one in another region does."""
+    kind = f'!{{!"{region}", !{{!"prodsys"}}, i64 0}}'
+    return f", !tbaa !{{{kind}, {kind}, i64 0}}" if region else ""
 
 
 class Body:
@@ -74,26 +87,42 @@ class Body:
         self._names += 1
         return f"n{self._names}"
 
-    def emit(self, type: str, instruction: str) -> Value:
+    def emit(self, type: Type, instruction: str) -> Value:
         value = Value(type, f"%{self.label()}")
         self._lines.append(f"{value.name} = {instruction}")
         return value
 
-    def slot(self, type: str) -> Value:
-        slot = Value(POINTER, f"%{self.label()}")
+    def slot(self, type: Type) -> Value:
+        slot = Value(ADDRESS, f"%{self.label()}")
         self._slots.append(f"{slot.name} = alloca {type}")
         return slot
 
-    def load(self, type: str, place: Value) -> Value:
-        return self.emit(type, f"load {type}, {place}")
+    def do(self, instruction: str) -> Value:
+        """One that has no result."""
+        self._lines.append(instruction)
+        return ZERO
 
-    def store(self, value: Value, place: Value) -> None:
-        self._lines.append(f"store {value}, {place}")
+    def load(self, type: Type, place: Value, region: str | None = None) -> Value:
+        return self.emit(type, f"load {type}, {place}{_apart(region)}")
 
-    def element(self, pointer: Value, index: Value) -> Value:
-        return self.emit(POINTER, f"getelementptr inbounds i64, {pointer}, {self.widened(index, INT)}")
+    def store(self, value: Value, place: Value, region: str | None = None) -> Value:
+        return self.do(f"store {value}, {place}{_apart(region)}")
 
-    def call(self, type: str, function: str, *arguments: Value) -> Value:
+    def element(self, type: Type, pointer: Value, index: Value) -> Value:
+        return self.emit(pointer.type, f"getelementptr inbounds {type}, {pointer}, {self.widened(index, INT)}")
+
+    def packed(self, kind: object, parts: Sequence[Value]) -> Value:
+        """A tuple, or anything else that is made of parts."""
+        types = tuple(part.type for part in parts)
+        whole = Value(Type(f"{{{', '.join(map(str, types))}}}", kind, types), "undef")
+        for position, part in enumerate(parts):
+            whole = self.emit(whole.type, f"insertvalue {whole}, {part}, {position}")
+        return whole
+
+    def parts(self, whole: Value) -> list[Value]:
+        return [self.emit(type, f"extractvalue {whole}, {place}") for place, type in enumerate(whole.type.parts)]
+
+    def call(self, type: Type, function: str, *arguments: Value) -> Value:
         return self.emit(type, f"call {type} {function}({', '.join(map(str, arguments))})")
 
     # Each of the next three ends a block. What follows it cannot be reached, until the next `begin`.
@@ -101,8 +130,10 @@ class Body:
     def jump(self, label: str) -> None:
         self._lines.append(f"br label %{label}\n{self.label()}:")
 
-    def branch(self, condition: Value, yes: str, no: str) -> None:
-        self._lines.append(f"br {condition}, label %{yes}, label %{no}\n{self.label()}:")
+    def branch(self, condition: Value, yes: str, no: str, is_likely: bool = True) -> None:
+        self._lines.append(
+            f"br {condition}, label %{yes}, label %{no}{'' if is_likely else _UNLIKELY}\n{self.label()}:"
+        )
 
     def give(self, value: Value) -> None:
         self._lines.append(f"ret {value}\n{self.label()}:")
@@ -111,23 +142,23 @@ class Body:
         """Start a block. The one before it falls through into it."""
         self._lines.append(f"br label %{label}\n{label}:")
 
-    def widened(self, value: Value, type: str) -> Value:
+    def widened(self, value: Value, type: Type) -> Value:
         if value.type == type:
             return value
         if (value.type, type) not in _WIDENINGS:
-            raise TypeError(f"generated code has a value of type {value.type} where {type} is needed")
+            raise TypeError(f"{value.type.python} is given where {type.python} is needed")
         return self.emit(type, f"{_WIDENINGS[value.type, type]} {value} to {type}")
 
     def truth(self, value: Value) -> Value:
         return value if value.type == BOOL else self.compare(ast.NotEq, value, ZERO)
 
     def select(self, condition: Value, yes: Value, no: Value) -> Value:
-        type = common_type(yes, no)
+        type = common_type(yes.type, no.type)
         return self.emit(type, f"select {condition}, {self.widened(yes, type)}, {self.widened(no, type)}")
 
     def compare(self, operator: type, left: Value, right: Value) -> Value:
         of_integers, of_floats = _COMPARISONS[operator]
-        if common_type(left, right) == FLOAT:
+        if common_type(left.type, right.type) == FLOAT:
             return self._binary(f"fcmp {of_floats}", FLOAT, left, right)._replace(type=BOOL)
         return self._binary(f"icmp {of_integers}", INT, left, right)._replace(type=BOOL)
 
@@ -135,7 +166,7 @@ class Body:
         """Any operator but `**` on integers, and `//` and `%` on floats. Integers wrap."""
         if operator is ast.Pow:
             return self.call(FLOAT, "@llvm.pow.f64", self.widened(left, FLOAT), self.widened(right, FLOAT))
-        if operator is ast.Div or common_type(left, right) == FLOAT:
+        if operator is ast.Div or common_type(left.type, right.type) == FLOAT:
             return self._binary(_ON_FLOATS[operator], FLOAT, left, right)
         if operator in (ast.FloorDiv, ast.Mod):
             return self._divide(operator, left, right)
@@ -150,10 +181,12 @@ class Body:
             return self.select(was_rounded_up, self._binary("add", INT, remainder, right), remainder)
         return self._binary("sub", INT, self._binary("sdiv", INT, left, right), was_rounded_up)
 
-    def _binary(self, instruction: str, type: str, left: Value, right: Value) -> Value:
+    def _binary(self, instruction: str, type: Type, left: Value, right: Value) -> Value:
         return self.emit(type, f"{instruction} {self.widened(left, type)}, {self.widened(right, type).name}")
 
     def negative(self, value: Value) -> Value:
+        if value.type == INT and value.name.isdecimal():
+            return constant(-int(value.name))
         return self.emit(FLOAT, f"fneg {value}") if value.type == FLOAT else self.arithmetic(ast.Sub, ZERO, value)
 
     def absolute(self, value: Value) -> Value:
@@ -168,22 +201,3 @@ class Body:
         for other in others:
             best = self.select(self.compare(better, other, best), other, best)
         return best
-
-
-# The functions that become instructions. Each takes the body, and the values of its arguments.
-INSTRUCTIONS: dict[object, Callable[..., Value]] = {
-    abs: Body.absolute,
-    int: Body.integer,
-    float: lambda body, number: body.widened(number, FLOAT),
-    min: lambda body, *numbers: body.extreme(ast.Lt, *numbers),
-    max: lambda body, *numbers: body.extreme(ast.Gt, *numbers),
-    math.sqrt: lambda body, number: body.call(FLOAT, "@llvm.sqrt.f64", body.widened(number, FLOAT)),
-    math.floor: lambda body, number: body.call(FLOAT, "@llvm.floor.f64", number),  # a float: it may not fit in a word
-    math.fmod: lambda body, left, right: body.emit(FLOAT, f"frem {left}, {right.name}"),
-    machine.load_shared: lambda body, place: body.emit(INT, f"load atomic i64, {place} acquire, align 8"),
-    machine.popcount: lambda body, word: body.call(INT, "@llvm.ctpop.i64", word),
-    machine.trailing_zeros: lambda body, word: body.call(INT, "@llvm.cttz.i64", word, FALSE),
-    machine.shift_right: lambda body, word, places: body.emit(INT, f"lshr {word}, {places.name}"),
-    machine.float_bits: lambda body, number: body.emit(INT, f"bitcast {body.widened(number, FLOAT)} to i64"),
-    machine.bits_float: lambda body, word: body.emit(FLOAT, f"bitcast {word} to double"),
-}

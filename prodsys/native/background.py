@@ -1,6 +1,6 @@
-"""Compiling with Numba beside a search in Python. Numba needs the interpreter, so it works in a process of its own.
+"""Compiling beside a search in Python. That needs an interpreter, so it is done in a process of its own.
 
-That process outlives a command that ends first, by a few seconds, so that the next command finds the code in the cache.
+The process outlives a command that ends first, by under a second, so that the next command finds the code in the cache.
 """
 
 import os
@@ -17,7 +17,7 @@ from prodsys.native.toolchain import Compilation
 
 def compile_aside(compilations: Sequence[Compilation]) -> None:
     """Wait until they are all compiled. One that cannot be is left, to raise its error where it is loaded."""
-    ours = [each for each in compilations if each.function.__module__.startswith("prodsys.")]
+    ours = [each for each in compilations if not each.needs_numba]
     with suppress(OSError, subprocess.SubprocessError):
         compiled = _in_another_process(ours) if ours else {}
         for each in ours:
@@ -43,7 +43,7 @@ def _in_another_process(compilations: Sequence[Compilation]) -> dict[str, bytes]
     return compiled
 
 
-def _compiled(compilation: Compilation) -> bytes | None:
+def _compiled(compilation: Compilation) -> bytes:
     """Many commands may start on an empty cache. One of them compiles, and the others wait and read its code."""
     from filelock import FileLock
 
@@ -52,7 +52,7 @@ def _compiled(compilation: Compilation) -> bytes | None:
         with suppress(OSError):  # nothing can be shared through a cache that cannot be written
             lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             held.enter_context(FileLock(lock))
-        code = read_cached(compilation.entry) or compilation.portable_code()
+        code = read_cached(compilation.entry) or compilation.compile_directly()
     with suppress(OSError):
         lock.unlink()
     return code

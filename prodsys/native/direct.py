@@ -1,319 +1,145 @@
-"""From generated source straight to LLVM's assembly language. The source is already typed, so Numba is not needed.
+"""From Python source straight to LLVM's assembly language, many times sooner than through Numba.
 
-It is a small part of Python. Functions are annotated with `int`, `float` and `Ints`. They assign, branch, loop with
-`while` or over a `range`, raise, and call one another, `assembly.INSTRUCTIONS`, or helpers that keep to the same part.
-`and` and `or` give a truth value. A variable has the type of the value that it was last given, and cannot be read where
-two paths have given it different types.
+It takes the small part of Python in which generated code, and this package's own native code, are written. Values are
+numbers, tuples, ranges, and the pointers, records and `items` of `machine`. Functions assign, branch, loop, raise, and
+call one another or `INSTRUCTIONS`. Each is translated once for each set of argument types. An argument or result that
+is annotated `int` or `float` is widened to that.
 """
 
 import ast
-import builtins
 import inspect
+import linecache
 import math
 from collections.abc import Mapping, Sequence
-from types import FunctionType
-from typing import NamedTuple
+from functools import cache
+from types import CodeType, FunctionType
 
-from prodsys.native import arithmetic
-from prodsys.native.assembly import (
-    BOOL,
-    DECLARATIONS,
-    FALSE,
-    FLOAT,
-    INSTRUCTIONS,
-    INT,
-    ONE,
-    POINTER,
-    TRUE,
-    ZERO,
-    Body,
-    Value,
-    common_type,
-    constant,
-)
-from prodsys.native.machine import Generated
+from prodsys.errors import InputError
+from prodsys.native.assembly import BOOL, FALSE, FLOAT, INT, Body, Type, Value, common_type, constant, type_of
+from prodsys.native.instructions import DECLARATIONS, FIXED, attribute, set_attribute
+from prodsys.native.machine import Generated, Ints, Pointer, Private
+from prodsys.native.reach import codes
+from prodsys.native.statements import FAILED, Function, Signature
 
-_TYPES = {"int": INT, "float": FLOAT, "Ints": POINTER, "None": INT}
-_FAILED = Value(POINTER, "%failed")  # every function's first parameter: a flag that it sets in place of raising
-_OPERATOR_HELPERS: dict[tuple[type, str], object] = {
-    (ast.Mod, FLOAT): arithmetic.float_modulo,
-    (ast.FloorDiv, FLOAT): arithmetic.float_floor_quotient,
-    (ast.Pow, INT): arithmetic.integer_power,
-}
+_ANNOTATIONS = {"bool": BOOL, "int": INT, "float": FLOAT, "None": INT}
 
 
-class _Signature(NamedTuple):
-    symbol: str
-    parameters: list[str]
-    result: str
-
-
-def translate(generated: Generated) -> str:
+def translate_generated(generated: Generated) -> str:
     """A module whose only public function is `entry`. That gives -1, or NaN, where the Python function would raise."""
-    module = _Module()
-    definitions = [each for each in ast.parse(generated.source).body if isinstance(each, ast.FunctionDef)]
-    scope = {**generated.namespace, **{each.name: each for each in definitions}}
-    return module.text(module.signature(scope[generated.name], scope))
+    definitions = {each.name: each for each in ast.parse(generated.source).body if isinstance(each, ast.FunctionDef)}
+    main = definitions[generated.name]
+    parameters = [_annotated(each.annotation) or type_of(Ints) for each in main.args.args]
+    return _Module().text(main, {**generated.namespace, **definitions}, parameters)
+
+
+def translate_function(function: FunctionType, parameters: Sequence[type]) -> str:
+    """Likewise."""
+    return _Module().text(function, {}, [INT if kind is bool else type_of(kind) for kind in parameters])
 
 
 class _Module:
     def __init__(self) -> None:
-        self._signatures: dict[object, _Signature] = {}
+        self._signatures: dict[tuple[object, tuple[Type, ...]], Signature] = {}
         self._texts: list[str] = []
 
-    def signature(self, function: object, scope: Mapping[str, object]) -> _Signature:
-        """Of a generated function or a helper, which is translated when it is first called."""
-        if function in self._signatures:
-            return self._signatures[function]
+    def text(self, main: object, scope: Mapping[str, object], parameters: Sequence[Type]) -> str:
+        functions = [_entry(self._translated(main, scope, parameters), parameters), *self._texts]
+        return "\n".join([DECLARATIONS, FIXED * any("@fixed(" in text for text in functions), *functions])
+
+    def _resolve(
+        self, function: object, scope: Mapping[str, object], arguments: Sequence[Value], keywords: Mapping[str, Value]
+    ) -> tuple[Signature, list[Value]]:
+        if isinstance(function, FunctionType) and (keywords or function.__defaults__ or function.__kwdefaults__):
+            bound = inspect.signature(function).bind(*arguments, **keywords)
+            bound.apply_defaults()
+            arguments = [each if isinstance(each, Value) else constant(each) for each in bound.arguments.values()]
+        return self._translated(function, scope, [each.type for each in arguments]), list(arguments)
+
+    def _translated(self, function: object, scope: Mapping[str, object], given: Sequence[Type]) -> Signature:
         definition = function
         if isinstance(function, FunctionType):
-            definition, scope = ast.parse(inspect.getsource(function)).body[0], function.__globals__
+            definition, scope = _definition(function), function.__globals__
         if not isinstance(definition, ast.FunctionDef):
-            raise TypeError(f"generated code cannot call {function!r}")
-        parameters = [_annotated(each.annotation) for each in definition.args.args]
-        signature = _Signature(f"@f{len(self._signatures)}", parameters, _annotated(definition.returns))
-        self._signatures[function] = signature
-        self._texts.append(_Function(self, scope, signature).text(definition))
+            raise TypeError(f"native code cannot call {function!r}")
+        parameters = [*definition.args.args, *definition.args.kwonlyargs]
+        types = tuple(_widened(type, each.annotation) for type, each in zip(given, parameters, strict=True))
+        if (function, types) in self._signatures:
+            return self._signatures[function, types]
+        symbol, result = f'@"{definition.name}.{len(self._signatures)}"', _annotated(definition.returns)
+        self._signatures[function, types] = Signature(symbol, types, result or INT, may_fail=True)  # if it calls itself
+        translation, arguments = Function(scope, self._resolve, result), _arguments(types)
+        try:
+            translation.translate({each.arg: a for each, a in zip(parameters, arguments, strict=True)}, definition.body)
+        except Exception as error:
+            error.add_note(f"while translating `{definition.name}`")
+            raise
+        signature = self._signatures[function, types] = Signature(
+            symbol, types, translation.result or INT, translation.may_fail
+        )
+        heading = f"define internal {signature.result} {symbol}({', '.join(map(str, [FAILED, *arguments]))})"
+        self._texts.append(f"{heading} {_inlining(function, definition)} nounwind {{\n{translation.body.text()}\n}}")
         return signature
 
-    def text(self, main: _Signature) -> str:
-        body, arguments = Body(), _arguments(main)
-        failed = body.slot(BOOL)
-        body.store(FALSE, failed)
-        result = body.call(main.result, main.symbol, failed, *arguments)
-        body.give(body.select(body.load(BOOL, failed), constant(math.nan if main.result == FLOAT else -1), result))
-        parameters = [f"ptr noalias {each.name}" if each.type == POINTER else str(each) for each in arguments]
-        entry = f"define {main.result} @entry({', '.join(parameters)}) nounwind {{\n{body.text()}\n}}"
-        return "\n".join([DECLARATIONS, *self._texts, entry])
+
+def _entry(main: Signature, parameters: Sequence[Type]) -> str:
+    body, arguments = Body(), _arguments(parameters)
+    passed = [body.widened(*each) for each in zip(arguments, main.parameters, strict=True)]
+    private = [place for place, type in enumerate(parameters) if issubclass(type.python, Private)]
+    for place in private:
+        words = Type(f"[{len(parameters[place].python.fields)} x i64]", None)
+        passed[place] = body.slot(words)._replace(type=parameters[place])
+        _copy_record(body, arguments[place], passed[place])
+    failed = body.slot(BOOL)
+    body.store(FALSE, failed)
+    result = body.call(main.result, main.symbol, failed, *passed)
+    for place in private:
+        _copy_record(body, passed[place], arguments[place])
+    result = body.select(body.load(BOOL, failed), constant(math.nan if main.result == FLOAT else -1), result)
+    body.give(result)
+    heading = [f"ptr noalias {each.name}" if issubclass(each.type.python, Pointer) else str(each) for each in arguments]
+    return f"define {result.type} @entry({', '.join(heading)}) nounwind {{\n{body.text()}\n}}"
 
 
-def _annotated(annotation: ast.expr | None) -> str:
-    return _TYPES[ast.unparse(annotation) if annotation else "None"]
+def _copy_record(body: Body, source: Value, target: Value) -> None:
+    for name in source.type.python.fields:
+        set_attribute(body, target, name, attribute(body, source, name))
 
 
-def _arguments(signature: _Signature) -> list[Value]:
-    return [Value(type, f"%argument{number}") for number, type in enumerate(signature.parameters)]
+def _annotated(annotation: ast.expr | None) -> Type | None:
+    match annotation:
+        case ast.Name(name) | ast.Constant(None as name):
+            return _ANNOTATIONS.get(str(name))
+    return None
 
 
-class _Function:
-    def __init__(self, module: _Module, scope: Mapping[str, object], signature: _Signature) -> None:
-        self._module, self._scope, self._signature = module, scope, signature
-        self._body = Body()
-        self._slots: dict[tuple[str, str], Value] = {}  # one for each name and type
-        self._types: dict[str, str | None] = {}  # of each variable at this point; None where paths disagree
-        self._loops: list[tuple[str, str]] = []  # where `continue` and `break` go
+def _widened(given: Type, annotation: ast.expr | None) -> Type:
+    return common_type(given, INT, _annotated(annotation) or INT) if given in (BOOL, INT) else given
 
-    def text(self, definition: ast.FunctionDef) -> str:
-        symbol, _, result = self._signature
-        arguments = _arguments(self._signature)
-        for parameter, argument in zip(definition.args.args, arguments, strict=True):
-            self._assign(ast.Name(parameter.arg), argument)
-        self._statements(definition.body)
-        self._return(ZERO)
-        parameters = ", ".join(map(str, [_FAILED, *arguments]))
-        inlining = "noinline" if "rarely" in map(ast.unparse, definition.decorator_list) else "alwaysinline"
-        return f"define internal {result} {symbol}({parameters}) {inlining} nounwind {{\n{self._body.text()}\n}}"
 
-    def _statements(self, statements: Sequence[ast.stmt]) -> None:
-        for statement in statements:
-            self._statement(statement)
+def _arguments(types: Sequence[Type]) -> list[Value]:
+    return [Value(type, f"%argument{number}") for number, type in enumerate(types)]
 
-    def _statement(self, statement: ast.stmt) -> None:
-        match statement:
-            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                for target, each in zip(targets, [self._value(value) for value in values], strict=True):
-                    self._assign(target, each)
-            case ast.Assign(targets, value):
-                assigned = self._value(value)
-                for target in targets:
-                    self._assign(target, assigned)
-            case ast.AugAssign(target, operator, value):
-                self._assign(target, self._arithmetic(type(operator), self._value(target), self._value(value)))
-            case ast.If(test, yes, no):
-                self._if(test, yes, no)
-            case ast.While(test, inside, []):
-                self._while(test, inside)
-            case ast.For(target, ast.Call(ast.Name("range"), arguments), inside, []):
-                self._for(target, [self._body.widened(self._value(each), INT) for each in arguments], inside)
-            case ast.Continue():
-                self._body.jump(self._loops[-1][0])
-            case ast.Break():
-                self._body.jump(self._loops[-1][1])
-            case ast.Return(result):
-                self._return(self._value(result) if result else ZERO)
-            case ast.Raise():
-                self._body.store(TRUE, _FAILED)
-                self._return(ZERO)
-            case ast.Pass() | ast.Expr(ast.Constant()):
-                pass
-            case ast.Expr(call):
-                self._value(call)
-            case _:
-                raise TypeError(f"generated code cannot hold `{ast.unparse(statement)}`")
 
-    def _return(self, result: Value) -> None:
-        self._body.give(self._body.widened(result, self._signature.result))
+def _inlining(function: object, definition: ast.FunctionDef) -> str:
+    if hasattr(function, "rarely"):
+        return "noinline cold"
+    return "noinline" if "rarely" in map(ast.unparse, definition.decorator_list) else "alwaysinline"
 
-    def _assign(self, target: ast.expr, value: Value) -> None:
-        value = self._body.widened(value, INT) if value.type == BOOL else value
-        if isinstance(target, ast.Name):
-            self._types[target.id] = value.type
-            if (target.id, value.type) not in self._slots:
-                self._slots[target.id, value.type] = self._body.slot(value.type)
-            self._body.store(value, self._slots[target.id, value.type])
-        else:
-            assert isinstance(target, ast.Subscript)
-            self._body.store(self._body.widened(value, INT), self._place(target))
 
-    def _join(self, other: Mapping[str, str | None]) -> None:
-        """Another path arrives here, with those types for its variables."""
-        for name, type in other.items() - self._types.items():
-            self._types[name] = None if name in self._types else type
+def _definition(function: FunctionType) -> ast.FunctionDef:
+    """Machine code is named after the function that was imported, so it must not come from a newer source."""
+    code = function.__code__
+    if code not in (definitions := _definitions(code.co_filename)):
+        raise InputError(f"{code.co_filename} has changed since Python read it; start Python again")
+    return definitions[code]
 
-    def _if(self, test: ast.expr, yes: Sequence[ast.stmt], no: Sequence[ast.stmt]) -> None:
-        body, before = self._body, dict(self._types)
-        if_true, if_false, end = body.label(), body.label(), body.label()
-        self._test(test, if_true, if_false)
-        body.begin(if_true)
-        self._statements(yes)
-        body.jump(end)
-        after_yes, self._types = self._types, before
-        body.begin(if_false)
-        self._statements(no)
-        body.begin(end)
-        self._join(after_yes)
 
-    def _while(self, test: ast.expr, inside: Sequence[ast.stmt]) -> None:
-        body, before = self._body, dict(self._types)
-        head, start, end = body.label(), body.label(), body.label()
-        body.begin(head)
-        self._test(test, start, end)
-        body.begin(start)
-        self._loop(inside, head, end)
-        self._join(before)
-
-    def _for(self, target: ast.expr, arguments: list[Value], inside: Sequence[ast.stmt]) -> None:
-        """Over `range(*arguments)`, whose step is positive."""
-        first, stop, step = (ZERO, *arguments, ONE) if len(arguments) == 1 else (*arguments, ONE)[:3]
-        body, before = self._body, dict(self._types)
-        head, start, end = body.label(), body.label(), body.label()
-        counter = body.slot(INT)
-        body.store(first, counter)
-        body.begin(head)
-        current = body.load(INT, counter)
-        body.branch(body.compare(ast.Lt, current, stop), start, end)
-        body.begin(start)
-        body.store(body.arithmetic(ast.Add, current, step), counter)
-        self._assign(target, current)
-        self._loop(inside, head, end)
-        self._join(before)
-
-    def _loop(self, inside: Sequence[ast.stmt], head: str, end: str) -> None:
-        self._loops.append((head, end))
-        self._statements(inside)
-        self._loops.pop()
-        self._body.jump(head)
-        self._body.begin(end)
-
-    def _test(self, test: ast.expr, if_true: str, if_false: str) -> None:
-        """Jump to one of two labels, reading no more of the test than Python would."""
-        body = self._body
-        match test:
-            case ast.UnaryOp(ast.Not(), operand):
-                self._test(operand, if_false, if_true)
-            case ast.BoolOp(connective, operands):
-                is_and = isinstance(connective, ast.And)
-                for operand in operands:
-                    going_on = body.label()
-                    self._test(operand, *((going_on, if_false) if is_and else (if_true, going_on)))
-                    body.begin(going_on)
-                body.jump(if_true if is_and else if_false)
-            case ast.Compare(first, operators, others):
-                left = self._value(first)
-                for operator, other in zip(operators, others, strict=True):
-                    right, going_on = self._value(other), body.label()
-                    body.branch(body.compare(type(operator), left, right), going_on, if_false)
-                    body.begin(going_on)
-                    left = right
-                body.jump(if_true)
-            case _:
-                body.branch(body.truth(self._value(test)), if_true, if_false)
-
-    def _value(self, expression: ast.expr) -> Value:
-        body = self._body
-        match expression:
-            case ast.Constant(int() | float() as number):
-                return constant(number)
-            case ast.Name(name):
-                return self._variable(name)
-            case ast.BinOp(left, operator, right):
-                return self._arithmetic(type(operator), self._value(left), self._value(right))
-            case ast.Subscript():
-                return body.load(INT, self._place(expression))
-            case ast.UnaryOp(ast.USub(), operand):
-                return body.negative(self._value(operand))
-            case ast.UnaryOp(ast.Invert(), operand):
-                return body.arithmetic(ast.BitXor, self._value(operand), constant(-1))
-            case ast.Compare(left, [comparison], [right]):
-                return body.compare(type(comparison), self._value(left), self._value(right))
-            case ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not()):
-                return self._choose(expression, ast.Constant(True), ast.Constant(False))
-            case ast.IfExp(test, yes, no):
-                return self._choose(test, yes, no)
-            case ast.Call(ast.Attribute(pointer, "at"), [index], []):
-                return body.element(self._value(pointer), self._value(index))
-            case ast.Call(ast.Name(name), arguments, []):
-                return self._call(self._global(name), [self._value(each) for each in arguments])
-        raise TypeError(f"generated code cannot hold `{ast.unparse(expression)}`")
-
-    def _variable(self, name: str) -> Value:
-        if name not in self._types and isinstance(number := self._global(name), int | float):
-            return constant(number)
-        if (type := self._types.get(name)) is None:
-            raise TypeError(f"generated code reads `{name}` where it has no single type")
-        return self._body.load(type, self._slots[name, type])
-
-    def _global(self, name: str) -> object:
-        return self._scope[name] if name in self._scope else vars(builtins)[name]
-
-    def _place(self, subscript: ast.Subscript) -> Value:
-        return self._body.element(self._value(subscript.value), self._value(subscript.slice))
-
-    def _choose(self, test: ast.expr, yes: ast.expr, no: ast.expr) -> Value:
-        """The first alternative is widened only once the type of the second is known."""
-        body = self._body
-        if_true, if_false, widening, end = (body.label() for _ in range(4))
-        self._test(test, if_true, if_false)
-        body.begin(if_true)
-        first = self._value(yes)
-        body.jump(widening)
-        body.begin(if_false)
-        second = self._value(no)
-        type = common_type(first, second)
-        chosen = body.slot(type)
-        body.store(body.widened(second, type), chosen)
-        body.jump(end)
-        body.begin(widening)
-        body.store(body.widened(first, type), chosen)
-        body.begin(end)
-        return body.load(type, chosen)
-
-    def _arithmetic(self, operator: type, left: Value, right: Value) -> Value:
-        if helper := _OPERATOR_HELPERS.get((operator, common_type(left, right, ZERO))):
-            return self._call(helper, [left, right])
-        return self._body.arithmetic(operator, left, right)
-
-    def _call(self, function: object, arguments: list[Value]) -> Value:
-        body = self._body
-        if function in INSTRUCTIONS:
-            return INSTRUCTIONS[function](body, *arguments)
-        symbol, parameters, type = self._module.signature(function, self._scope)
-        result = body.call(
-            type, symbol, _FAILED, *(body.widened(*each) for each in zip(arguments, parameters, strict=True))
-        )
-        if_failed, going_on = body.label(), body.label()
-        body.branch(body.load(BOOL, _FAILED), if_failed, going_on)
-        body.begin(if_failed)
-        self._return(ZERO)
-        body.begin(going_on)
-        return result
+@cache
+def _definitions(file: str) -> dict[CodeType, ast.FunctionDef]:
+    """The syntax of each function in a file, by its compiled code."""
+    tree = ast.parse("".join(linecache.getlines(file)))
+    places: list[ast.Module | ast.ClassDef] = [tree, *(each for each in tree.body if isinstance(each, ast.ClassDef))]
+    functions = [each for place in places for each in place.body if isinstance(each, ast.FunctionDef)]
+    by_line = {(each.name, min([each.lineno, *(d.lineno for d in each.decorator_list)])): each for each in functions}
+    compiled = codes(compile(tree, file, "exec", dont_inherit=True))
+    return {code: by_line[line] for code in compiled if (line := (code.co_name, code.co_firstlineno)) in by_line}

@@ -32,7 +32,7 @@ def optimise(module: Any) -> None:
             symbol.linkage = "internal"
     options = binding().create_pipeline_tuning_options(speed_level=3)
     options.loop_vectorization = options.slp_vectorization = False  # the loops of a search are short
-    options.loop_unrolling = not _uses_fixed(module)  # in a strategy they are shorter still
+    options.loop_unrolling = not uses_fixed(module)  # in a strategy they are shorter still
     machine = _target_machine()  # the passes do not keep it alive
     passes = binding().create_pass_builder(machine, options)
     _run(passes.getModulePassManager(), module, passes)
@@ -42,6 +42,7 @@ def _inline_fixed(module: Any) -> None:
     """Otherwise the optimiser finds out late which routines are called, and does its work twice."""
     manager, machine = binding().create_new_module_pass_manager(), _target_machine()
     manager.add_always_inliner_pass()
+    manager.add_sroa_pass()
     manager.add_sccp_pass()
     manager.add_simplify_cfg_pass()
     _run(manager, module, binding().create_pass_builder(machine, binding().create_pipeline_tuning_options()))
@@ -54,7 +55,7 @@ def _run(manager: Any, module: Any, passes: Any) -> None:
 
 
 def with_fixed(bitcode: bytes, constants: Mapping[int, int | bytes]) -> Any:
-    """The module, optimised again with a definition of `machine.fixed`.
+    """The module, optimised with a definition of `machine.fixed`.
 
     For each of these numbers that gives a constant: an integer, or the address of the entry of some more bitcode, which
     is inlined where it is called. For any other number it gives the value that it is passed.
@@ -80,12 +81,12 @@ def with_fixed(bitcode: bytes, constants: Mapping[int, int | bytes]) -> Any:
     return module
 
 
-def _uses_fixed(module: Any) -> bool:
+def uses_fixed(module: Any) -> bool:
     return any(function.name == "fixed" for function in module.functions)
 
 
 def machine_code(module: Any) -> bytes:
-    if _uses_fixed(module):
+    if uses_fixed(module):
         module = with_fixed(module.as_bitcode(), {})
     code: bytes = _target_machine().emit_object(module)
     return code

@@ -1,6 +1,7 @@
 """Everything that a function's machine code depends on, found without compiling it."""
 
 import operator
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
@@ -8,6 +9,7 @@ from enum import Enum
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+from prodsys.files import PACKAGE
 from prodsys.native.machine import Record
 
 SPECIAL_METHODS: dict[str, Callable[..., Any]] = {
@@ -50,6 +52,10 @@ def dependencies(value: object) -> list[object]:
     """What a function or record class is, and what it uses directly, in a form that can be compared later."""
     used = list(_uses(value))
     return [*map(_describe, (value, *used)), *filter(callable, used)]
+
+
+def is_in_package(function: FunctionType) -> bool:
+    return function.__code__.co_filename.startswith(f"{PACKAGE}{os.sep}")
 
 
 def _package(value: FunctionType | type | ModuleType) -> str:

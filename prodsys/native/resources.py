@@ -3,17 +3,24 @@
 import os
 import sys
 from functools import cache
-from importlib.util import find_spec
+from importlib import import_module
 from math import ceil
 
 
 @cache
-def why_no_native_tier() -> str | None:
-    """None if there is one. This imports neither library, since that takes longer than a small search."""
-    for module, name in (("numba", "Numba"), ("llvmlite", "llvmlite")):
-        if find_spec(module) is None:
+def why_no_native_tier(needs_numba: bool = False) -> str | None:
+    """None if there is one. Only users' code needs Numba. Finding out takes longer than a small search."""
+    if os.environ.get("NUMBA_DISABLE_JIT", "").strip("0 "):
+        return "`NUMBA_DISABLE_JIT` is set"
+    module, name = ("numba", "Numba") if needs_numba else ("llvmlite.binding", "llvmlite")
+    try:
+        import_module(module)
+    except Exception as error:  # a library that does not suit this system may raise anything
+        if isinstance(error, ModuleNotFoundError) and (error.name or "").partition(".")[0] == name.lower():
             return f"{name} is not installed"
-    return "`NUMBA_DISABLE_JIT` is set" if os.environ.get("NUMBA_DISABLE_JIT", "").strip("0 ") else None
+        first_line = str(error).strip().partition("\n")[0]
+        return f"{name} cannot be imported ({type(error).__name__}: {first_line})"
+    return None
 
 
 def visible_cores() -> int:

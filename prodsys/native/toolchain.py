@@ -1,6 +1,7 @@
 """Machine code for Python functions: compiled once, then loaded from the cache with llvmlite alone.
 
-Numba types what is written by hand. Generated code has its types already, and goes to LLVM through `direct`.
+Generated code and this package's own go to LLVM through `direct`. Users' code may use all that Numba has, and goes
+through `translate`.
 
 The code is self-contained and named by a fingerprint of all that went into it, so an entry cannot be stale, two
 processes cannot mix theirs up, and a warm start imports neither Numba nor NumPy.
@@ -20,9 +21,13 @@ from prodsys.errors import Diagnostic, InputError
 from prodsys.files import cache_entry, read_cached, write_cached
 from prodsys.native import llvm
 from prodsys.native.machine import Generated, Record, Routine
-from prodsys.native.reach import fingerprint, reach
+from prodsys.native.reach import fingerprint, is_in_package, reach
 from prodsys.native.resources import why_no_native_tier
 
+_TRANSLATORS = (
+    *("machine", "llvm", "translate", "extensions"),
+    *("direct", "statements", "expressions", "instructions", "arithmetic", "assembly"),
+)
 _MOST_LOADED = 128
 _LARGEST_INLINED = 16_000  # bytes of bitcode. Beside a longer routine, a call costs next to nothing
 
@@ -43,10 +48,9 @@ class MachineCode(ABC):
     """The machine code of one function, which may have yet to be made. `sources` are all that it depends on."""
 
     def __init__(self, *sources: str | bytes) -> None:
-        if why := why_no_native_tier():
-            raise InputError(Diagnostic(f"there is no native tier here: {why}", None, "leave out `--engine native`"))
+        _require_compiler()
         self.entry = cache_entry("code", _toolchain(), *sources)
-        self.bitcode_entry = self.entry.with_suffix(".bitcode")  # the optimised module, for a `Specialisation`
+        self.bitcode_entry = self.entry.with_suffix(".bitcode")  # the module, for a `Specialisation`
 
     @abstractmethod
     def _compile(self) -> _Loaded: ...
@@ -70,6 +74,15 @@ class MachineCode(ABC):
         """Load code that needs nothing of the process that made it."""
         return self._remember(_Loaded(*llvm.load(code), []))
 
+    def _from_assembly(self, assembly: str) -> bytes:
+        """Compile, and keep the code in the cache."""
+        module = llvm.parse(assembly)
+        if not llvm.uses_fixed(module):  # otherwise it is optimised once that is defined
+            llvm.optimise(module)
+        bitcode, code = module.as_bitcode(), llvm.machine_code(module)
+        self._write(code, bitcode)
+        return code
+
     def _write(self, code: bytes, bitcode: bytes) -> None:
         write_cached(self.bitcode_entry, bitcode)
         write_cached(self.entry, code)
@@ -82,7 +95,7 @@ class MachineCode(ABC):
         return loaded
 
 
-class DirectCompilation(MachineCode):
+class GeneratedCompilation(MachineCode):
     """Of generated source."""
 
     def __init__(self, generated: Generated) -> None:
@@ -91,34 +104,35 @@ class DirectCompilation(MachineCode):
         super().__init__(generated.name, generated.source, fingerprint(reach(*called)))
 
     def _compile(self) -> _Loaded:
-        from prodsys.native.direct import translate
+        from prodsys.native.direct import translate_generated
 
-        module = llvm.parse(translate(self.generated))
-        llvm.optimise(module)
-        bitcode, code = module.as_bitcode(), llvm.machine_code(module)
-        self._write(code, bitcode)
-        return self.adopt(code)
+        return self.adopt(self._from_assembly(translate_generated(self.generated)))
 
 
 class Compilation(MachineCode):
-    """Of a function, by Numba. The types of its parameters are by default their annotations."""
+    """Of a function. The types of its parameters are by default their annotations."""
 
     def __init__(self, function: Callable[..., Any], parameters: Sequence[type] | None = None) -> None:
         if parameters is None:
             parameters = [kind for name, kind in get_annotations(function, eval_str=True).items() if name != "return"]
         self.function, self.parameters = cast(FunctionType, function), parameters
-        self.reached = reach(function, *parameters)
+        self.reached, self.needs_numba = reach(function, *parameters), not is_in_package(self.function)
         super().__init__(fingerprint(self.reached))
 
-    def portable_code(self) -> bytes | None:
-        """Compile for another process. None if the code needs something of this one."""
-        code, bitcode, is_portable = self._translate()
-        if is_portable:
-            self._write(code, bitcode)
-        return code if is_portable else None
+    def compile_directly(self) -> bytes:
+        from prodsys.native.direct import translate_function
+
+        return self._from_assembly(translate_function(self.function, self.parameters))
 
     def _compile(self) -> _Loaded:
-        code, bitcode, is_portable = self._translate()
+        return self._compile_with_numba() if self.needs_numba else self.adopt(self.compile_directly())
+
+    def _compile_with_numba(self) -> _Loaded:
+        _require_compiler(needs_numba=True)
+        from prodsys.native.translate import translate
+
+        module, is_portable = translate(self.function, self.parameters, self.reached)
+        bitcode, code = module.as_bitcode(), llvm.machine_code(module)
         loaded = _Loaded(*llvm.load(code), [] if is_portable else self.reached)
         # A compilation that was abandoned at a limit goes on, and meanwhile its caller may change a global.
         if Compilation(self.function, self.parameters).entry == self.entry:
@@ -126,13 +140,6 @@ class Compilation(MachineCode):
             if is_portable:
                 self._write(code, bitcode)
         return loaded
-
-    def _translate(self) -> tuple[bytes, bytes, bool]:
-        from prodsys.native.translate import translate
-
-        module, is_portable = translate(self.function, self.parameters, self.reached)
-        bitcode = module.as_bitcode()
-        return llvm.machine_code(module), bitcode, is_portable
 
 
 class Specialisation(MachineCode):
@@ -167,13 +174,13 @@ def compile_native(*functions: Callable[..., Any]) -> list[int]:
 def link(*records: Record) -> None:
     """Compile every routine that the records hold, directly or not."""
     for routine, function in _unlinked(records):
-        compilation = DirectCompilation(function) if isinstance(function, Generated) else Compilation(function)
+        compilation = GeneratedCompilation(function) if isinstance(function, Generated) else Compilation(function)
         vars(routine)["(code)"] = loaded = compilation.load()  # keeps it alive
         routine.entry, routine.code = loaded.address, compilation
 
 
 def hand_written(*records: Record) -> list[Compilation]:
-    """The part of `link`'s work that takes Numba, unless it is cached."""
+    """The part of `link`'s work that takes more than a moment, unless it is cached."""
     functions = dict.fromkeys(function for _, function in _unlinked(records) if not isinstance(function, Generated))
     return [Compilation(function) for function in functions]
 
@@ -189,8 +196,13 @@ def _unlinked(records: Sequence[Record]) -> Iterator[tuple[Routine, Callable[...
                 pending.append(found.setdefault(id(held), held))
 
 
+def _require_compiler(needs_numba: bool = False) -> None:
+    if why := why_no_native_tier(needs_numba):
+        whose = " for your own code" if needs_numba else ""
+        raise InputError(Diagnostic(f"there is no native tier here{whose}: {why}", None, "leave out `--engine native`"))
+
+
 @cache
-def _toolchain() -> str:
-    translators = ("machine", "extensions", "translate", "direct", "assembly", "arithmetic", "llvm")
-    sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in translators]
-    return repr((sources, sys.version, llvm.identity()))
+def _toolchain() -> bytes:
+    sources = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in _TRANSLATORS]
+    return b"\0".join([*sources, repr((sys.version, llvm.identity())).encode()])

@@ -1,11 +1,10 @@
-"""From a plain Python function to optimised LLVM code with one C entry point.
+"""From a user's function, by way of Numba, to optimised LLVM code with one C entry point.
 
 Numba types and lowers each function that is reached, but neither optimises it nor makes machine code: that is done
 once, for the whole. Arguments are converted to their annotated types, so that a method is translated only once.
 """
 
 import inspect
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -24,11 +23,10 @@ from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, fol
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
 
 from prodsys.errors import InputError
-from prodsys.files import PACKAGE
 from prodsys.native import llvm
 from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, apart, numba_type
 from prodsys.native.machine import Private
-from prodsys.native.reach import SPECIAL_METHODS, dependencies
+from prodsys.native.reach import SPECIAL_METHODS, dependencies, is_in_package
 from prodsys.native.refusals import needs_interpreter, refusal
 
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
@@ -98,14 +96,10 @@ def _keeping_only_our_own() -> Iterator[None]:
     try:
         yield
     finally:
-        for key in [key for key in _translations if not _is_in_package(key[0])]:
+        for key in [key for key in _translations if not is_in_package(key[0])]:
             del _translations[key]
-        for each in [each for each in _dependencies if isinstance(each, FunctionType) and not _is_in_package(each)]:
+        for each in [each for each in _dependencies if isinstance(each, FunctionType) and not is_in_package(each)]:
             del _dependencies[each]
-
-
-def _is_in_package(function: FunctionType) -> bool:
-    return function.__code__.co_filename.startswith(f"{PACKAGE}{os.sep}")
 
 
 def _forget_if_changed(reached: list[object]) -> None:
@@ -121,7 +115,7 @@ def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
         return _translations[function, argument_types]
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.nrt = True
-    flags.error_model = "numpy" if _is_in_package(function) else "python"  # only users' code has its divisors checked
+    flags.error_model = "numpy" if is_in_package(function) else "python"  # only users' code has its divisors checked
     library = _Unoptimised(_TARGET.codegen(), function.__qualname__)
     library.is_rare = hasattr(function, "rarely")
     flags.forceinline = not library.is_rare

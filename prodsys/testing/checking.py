@@ -172,7 +172,8 @@ def _fault(strategy: Strategy, graph: Digraph | Game, variation: dict[str, Any])
         except InputError as error:
             return _Fault(str(error), given)
         text = judge(options, found)
-        if not text and strategy.own and strategy.native and found.run.outcome and not why_no_native_tier():
+        is_comparable = not text and strategy.own and strategy.native and found.run.outcome
+        if is_comparable and not why_no_native_tier(needs_numba=True):
             text = _difference(found, _search(strategy, graph, options, patience, "native"))
         if text:
             values = {name: value for name, value in given.items() if name != "param"} | given.get("param", {})

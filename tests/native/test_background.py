@@ -1,6 +1,5 @@
-"""A search in Python goes on while Numba compiles, and an edited rule file needs no Numba."""
+"""A search in Python goes on while its machine code is made, and only users' own code needs Numba."""
 
-import os
 import subprocess
 import sys
 from threading import Event
@@ -26,9 +25,10 @@ def test_a_search_that_ends_before_its_compilation_is_not_dropped(monkeypatch):
     monkeypatch.setattr(Compilation, "is_cached", lambda _: False)
     monkeypatch.setattr(background, "compile_aside", lambda missing: (asked.extend(missing), released.wait()))
     result = prodsys.solve(prodsys.loads(WALK.format(400)), strategy="bfs")
+    prodsys.solve(prodsys.loads(WALK.format(300)), strategy="bfs")
     released.set()
     assert (result.engine, result.cost, result.stored) == ("python", 800, 401 * 401)
-    assert asked[0].function.__name__ == "bfs"
+    assert [each.function.__name__ for each in asked].count("bfs") == 1
 
 
 def test_a_search_goes_native_once_its_code_is_ready(monkeypatch):
@@ -50,9 +50,9 @@ def test_another_process_compiles_for_this_one_and_for_the_cache(monkeypatch, tm
     assert [call_int(compilation.address(), left, right, words) for words in (1, 2)] == [1, 0]
 
 
-def test_an_edited_rule_file_reaches_machine_code_without_numba():
-    prodsys.solve(prodsys.loads(WALK.format(3)), strategy="bfs", engine="native")
-    text = WALK.format(4) + f"rule JUMP_{os.urandom(4).hex()} when x == 0 then x := 4"
+def test_a_first_run_reaches_machine_code_without_numba(monkeypatch, tmp_path):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    text = WALK.format(4) + "rule JUMP when x == 0 then x := 4"
     solving = f"prodsys.solve(prodsys.loads({text!r}), strategy='bfs', engine='native').cost"
     script = f"import sys, prodsys; print({solving}, 'numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "5 False\n"

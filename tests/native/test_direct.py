@@ -1,6 +1,7 @@
 """Generated source means the same as machine code and in CPython."""
 
 import math
+import runpy
 from array import array
 from functools import cache
 
@@ -10,6 +11,8 @@ from hypothesis import strategies as st
 
 from prodsys.compiler.code import Code
 from prodsys.compiler.runtime import NAMESPACE
+from prodsys.errors import InputError
+from prodsys.native.direct import translate_function
 from prodsys.native.machine import Ints, float_bits
 from prodsys.native.toolchain import link
 
@@ -90,6 +93,32 @@ def f(data: Ints, state: Ints) -> float:
     assert mistaken[1] == 0
 
 
-def test_a_variable_with_two_types_is_refused():
+@pytest.mark.parametrize(
+    "body",
+    [
+        "  x = 1\n  if state[0]:\n    x = 0.5\n  return x",
+        "  x = y = 0\n  for i in range(state[0]):\n    y += x\n    x += 0.25\n  return y",
+        "  x = 1\n  while x < 3:\n    if state[0]:\n      x = 2.5\n      break\n    x += 1\n  return x",
+        "  x = 2**60 + 1\n  y = x & 3\n  x = 0.5\n  return x + y",
+        "  for i in range(9, state[0], -2):\n    if i == 3:\n      break\n  else:\n    return -1\n  return i",
+        "  r = range(state[0], 7, state[0] - 2)\n  return len(r) + r.stop",
+        "  pair = (state[0] or 7, state[0] and 0.5)\n  a, b = pair\n  return a + b + pair[0]",
+    ],
+)
+@pytest.mark.parametrize("word", [0, 1, 4])
+def test_variables_loops_and_tuples(body, word):
+    native, plain = both_ways(body)(word)
+    assert native == plain
+
+
+def test_a_variable_that_may_be_a_number_or_a_pointer_is_refused():
     with pytest.raises(TypeError, match="no single type"):
-        both_ways("  x = 1\n  if state[0]:\n    x = 0.5\n  return x")
+        both_ways("  x = 1\n  if state[0]:\n    x = state\n  return x")
+
+
+def test_a_source_that_has_changed_since_it_was_imported_is_refused(tmp_path):
+    (path := tmp_path / "edited.py").write_text("def f(x: int) -> int:\n    return x + 1\n")
+    function = runpy.run_path(str(path))["f"]
+    path.write_text("def f(x: int) -> int:\n    return x + 2\n")
+    with pytest.raises(InputError, match="has changed"):
+        translate_function(function, [int])

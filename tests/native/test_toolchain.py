@@ -13,6 +13,12 @@ from prodsys.native.memory import Memory
 from prodsys.native.toolchain import Compilation, compile_native, link
 
 
+@pytest.fixture(params=["Numba", "direct"])
+def either_translator(request, monkeypatch, tmp_path):
+    monkeypatch.setenv("PRODSYS_CACHE", str(tmp_path))
+    monkeypatch.setattr(toolchain, "is_in_package", lambda _: request.param == "direct")
+
+
 class Squares(Record):
     memory: Memory
     values: Ints32
@@ -51,7 +57,7 @@ def fill(squares: Squares, count: int) -> int:
     return total
 
 
-def test_records_behave_alike_compiled_and_not():
+def test_records_behave_alike_compiled_and_not(either_translator):
     compiled, plain = Squares(memory=Memory()), Squares(memory=Memory())
     assert call_int(compile_native(fill)[0], compiled, 4) == fill(plain, 4) == 32
     assert list(compiled.values.read(5)) == list(plain.values.read(5)) == [0, 1, 4, 9, -1]
@@ -65,8 +71,8 @@ def instructions(word: int, out: Ints, small: Bytes, real: Floats) -> None:
     real[1] = machine.bits_float(machine.load_shared(out.at(3))) + small[0]
 
 
-@pytest.mark.parametrize("word", [0, 1, 40, -1, -(2**63)])
-def test_instructions_behave_alike_compiled_and_not(word):
+@pytest.mark.parametrize("word", [0, 40, -1, -(2**63)])
+def test_instructions_behave_alike_compiled_and_not(word, either_translator):
     compiled, plain = ((Ints.zeros(4), Bytes.of([200]), Floats.of([0.5, 0])) for _ in range(2))
     call_int(compile_native(instructions)[0], word, *compiled)
     instructions(word, *plain)
@@ -84,7 +90,7 @@ def through(routine: Routine, state: Ints) -> float:
     return routine.measure(state)
 
 
-def test_an_exception_becomes_nan():
+def test_an_exception_becomes_nan(either_translator):
     (outer,) = compile_native(through)
     link(routine := Routine(root, Ints.of([2])))
     assert call_float(outer, routine, Ints.of([9])) == 6

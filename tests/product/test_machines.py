@@ -77,7 +77,7 @@ sys.modules.update(dict.fromkeys(sys.argv[1:]))
 import prodsys
 from prodsys.search import tiers
 
-tiers._LOADING = tiers._COMPILING = 0  # so that any search would go native if it could
+tiers.LOADING = tiers._COMPILING = 0  # so that any search would go native if it could
 results = [prodsys.solve("hanoi", heuristic=name) for name in ("zero", "auto", "lmcut")]
 print({(each.cost, each.engine) for each in results}, prodsys.explore("jugs").engine)
 print(prodsys.check("jugs", heuristic="auto").heuristics["auto"].overestimates)
@@ -91,7 +91,7 @@ except prodsys.InputError as error:
 @pytest.mark.parametrize(
     ("missing", "environment", "cause"),
     [
-        (["numba", "llvmlite"], {}, "Numba is not installed"),
+        (["numba", "llvmlite"], {}, "llvmlite is not installed"),
         ([], {"NUMBA_DISABLE_JIT": "1"}, "`NUMBA_DISABLE_JIT` is set"),
     ],
 )
@@ -100,6 +100,34 @@ def test_without_a_compiler_all_runs_on_the_python_tier(missing, environment, ca
     printed = subprocess.check_output(command, env=os.environ | environment, text=True).splitlines()
     cost = prodsys.solve("hanoi").cost
     assert printed == [f"{{({cost}, 'python')}} python", "0", f"there is no native tier here: {cause}"]
+
+
+WITH_OWN_STRATEGY = """
+import prodsys
+from prodsys.search import tiers
+from tests.lab.own import best_first
+
+tiers.LOADING = tiers._COMPILING = 0
+print(prodsys.solve("hanoi", set={"N": 10}, strategy=best_first).engine)
+for strategy in (best_first, "bfs"):
+    try:
+        print(prodsys.solve("jugs", strategy=strategy, engine="native").engine)
+    except prodsys.InputError as error:
+        print(error.diagnostics[0].message)
+"""
+
+
+@pytest.mark.parametrize("library", ["Numba", "llvmlite"])
+def test_a_library_that_cannot_be_imported_leaves_the_python_tier(library, tmp_path):
+    (tmp_path / f"{library.lower()}.py").write_text("raise OSError('wrong version\\nand much advice')")
+    path = os.pathsep.join([str(tmp_path), *sys.path])
+    environment = os.environ | {"PYTHONPATH": path, "PRODSYS_CACHE": str(tmp_path / "cache")}
+    printed = subprocess.check_output([sys.executable, "-c", WITH_OWN_STRATEGY], env=environment, text=True)
+    cause = f"{library} cannot be imported (OSError: wrong version)"
+    if library == "Numba":
+        assert printed.splitlines() == ["python", f"there is no native tier here for your own code: {cause}", "native"]
+    else:
+        assert printed.splitlines() == ["python", *[f"there is no native tier here: {cause}"] * 2]
 
 
 @pytest.mark.parametrize("name", ["tiles", "bridge", "jugs"])
