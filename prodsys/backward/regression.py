@@ -9,7 +9,7 @@ condition that a trace could show.
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
-from itertools import chain, count, product
+from itertools import count, product
 from math import inf
 from typing import NamedTuple
 
@@ -78,8 +78,11 @@ class Regression:
         """Those of the goal, or of the `mistakes_of` a move."""
         move, everything = self._move(test), self.boxes.everything
         origins = move.splits.origins(everything, MOST_GOAL_PARTS if most is None else most)
-        found = (self._subgoals(move, each.box, _demand(each, everything), NONE, NONE) for each in origins)
-        return list(dict.fromkeys(chain.from_iterable(found)))
+        attainable, found = self.boxes.packed(self.attainable), list[Wanted]()
+        for origin in origins:
+            if box := self.boxes.intersection(origin.box, attainable):
+                found += self._subgoals(move, box, _demand(origin, everything), NONE, NONE)
+        return list(dict.fromkeys(found))
 
     def mistakes(self) -> list[Wanted]:
         """The subgoals of the states in which the goal or a move makes a mistake."""

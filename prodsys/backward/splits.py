@@ -42,7 +42,7 @@ class _Part:
         self.cost: Value = 0
         self.tables: list[tuple[int, Callable[[int], int]]] = []  # a cell's mask, and what its bits ask of the source
         self.open: list[tuple[int, Varying]] = []  # the bits that an open value may give, and its cause
-        self.wide: list[tuple[int, Value]] = []  # each wide cell that it writes
+        self.wide: list[tuple[int, range, Value]] = []  # the place of each wide cell that it writes, and what it gives
         self.pieces: dict[int, list[_Group]] = {}  # by the identity of the cause
 
 
@@ -65,15 +65,18 @@ class Splits:
     ) -> None:
         self._runner, self._boxes, self._run, self._is_strict = runner, boxes, run, strict
         self._patience = 1 if runner.model.automatic else 8  # splits for each part allowed; settling is slow
-        self._root = _Part(region, boxes.packed(region), 0)
         with runner.evaluator.watching() as reads:
             outcome = run(region)
         self._is_opaque = runner.evaluator.is_opaque
-        self._learn(self._root, outcome)
         self.applies = outcome.region is not None
         self.writes = frozenset(outcome.writes)
         self.touches = frozenset(reads | self.writes)  # the only cells that matter to it
         self.size = 0  # parts in its tree
+        if outcome.region is not None:
+            outcome = outcome._replace(region={c: codes for c, codes in outcome.region.items() if c in self.touches})
+        self._root = _Part({}, boxes.everything, 0)
+        self._learn(self._root, outcome)
+        self._wide = [(cell, place) for cell, place in boxes.wide.items() if cell in self.touches]
 
     def forget(self) -> None:
         self._root.pieces, self.size = {}, 0
@@ -92,9 +95,11 @@ class Splits:
             parts = max(len(unsure) - done + len(exact) // 4, done // self._patience)
             if parts > most and (rough := _roughly([*exact, *unsure[done:]])):
                 return rough
-            part, _, cause = unsure[done]
+            part, box, cause = unsure[done]
             done, cells[cause.cell] = done + 1, None
-            pieces = self._pieces(part, cause, wanted.bits, only_new and not wanted.spans)
+            pieces = self._shrunk(part, box, cause) or self._pieces(
+                part, cause, wanted.bits, only_new and not box.spans
+            )
             self._examine(pieces, wanted, only_new, exact, unsure)
         by_cost = defaultdict(list)
         for part, box in exact:
@@ -111,6 +116,13 @@ class Splits:
         for cell in self.touches - self.writes:
             region[cell] = common(region[cell], sets[cell]) if cell in region else sets[cell]
         return _Part(region, self._boxes.packed(region), -1 if all(region.values()) else 0)
+
+    def _shrunk(self, part: _Part, box: Packed, cause: Varying) -> list[_Part]:
+        """The piece that the question leaves of its wide cells, if that is far smaller. It is not kept in the tree."""
+        if cause.codes or all(2 * len(box.spans[place]) > len(part.before.spans[place]) for _, place in self._wide):
+            return []
+        region = {**part.region, **{cell: box.spans[place] for cell, place in self._wide}}
+        return [_Part(region, part.before, -1)]
 
     def _pieces(self, part: _Part, cause: Varying, wanted: int, only_new: bool) -> Iterator[_Part]:
         """Those that pass two quick tests, which are made on whole groups first."""
@@ -166,21 +178,20 @@ class Splits:
         self, part: _Part, bits: int, wanted: Packed, cause: Varying | None
     ) -> tuple[Packed | None, Varying | None]:
         """The same work for the wide cells."""
-        boxes, written = self._boxes, dict(part.wide)
-        spans = [
-            old if cell in written else common(old, new)
-            for cell, old, new in zip(boxes.wide, part.before.spans, wanted.spans, strict=True)
-        ]
-        for cell, value in part.wide:
-            target = wanted.spans[boxes.wide[cell]]
+        boxes, frame = self._boxes, list(wanted.spans)
+        for place, may_give, _ in part.wide:
+            if may_give.start >= frame[place].stop or frame[place].start >= may_give.stop:
+                return None, None
+            frame[place] = part.before.spans[place]
+        spans = list(map(common, part.before.spans, frame))
+        for place, may_give, value in part.wide:
+            target = wanted.spans[place]
             if isinstance(value, Varying):
                 fitting = set_of(old for old, new in spread(value, value.codes) if int(new) in target)
                 bits &= boxes.subgoals.of_box({value.cell: fitting})
-            elif isinstance(value, Open) and value.shift is not None:
-                place = boxes.wide[value.cause.cell]
-                spans[place] = common(spans[place], range(target.start - value.shift, target.stop - value.shift))
-            elif not common(may_give := codes_of(value, boxes.sizes[cell]), target):
-                return None, None
+            elif isinstance(value, Open) and value.line:
+                source = boxes.wide[value.cause.cell]
+                spans[source] = common(spans[source], value.line.giving(target.start, target.stop - 1))
             elif isinstance(value, Open) and common(may_give, target) != may_give:
                 cause = cause or value.cause
         return Packed(bits, tuple(spans)) if all(spans) and boxes.has_states(bits) else None, cause
@@ -199,7 +210,7 @@ class Splits:
         part.wide, part.open, part.tables = [], [], []
         for cell, value in outcome.writes.items():
             if cell in boxes.wide:
-                part.wide.append((cell, value))
+                part.wide.append((boxes.wide[cell], codes_of(value, boxes.sizes[cell]), value))
                 continue
             may_give = codes_of(value, boxes.sizes[cell]) << subgoals.offsets[cell]
             after |= may_give

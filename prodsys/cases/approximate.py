@@ -13,6 +13,7 @@ from typing import Any
 
 from prodsys.cases.arithmetic import Arithmetic
 from prodsys.cases.case import every, is_single, members, only
+from prodsys.cases.lines import Line
 from prodsys.cases.memory import PARTNERS, Memory, Method, is_large
 from prodsys.cases.open_values import between, either, one_of, possible, unrelated
 from prodsys.cases.partial import (
@@ -28,13 +29,15 @@ from prodsys.cases.partial import (
     varying,
     where,
 )
-from prodsys.cases.regions import Region, cut_at, is_wide
+from prodsys.cases.regions import Region, cut_around, cut_at, is_wide
 from prodsys.cases.shortcuts import Shortcut
 from prodsys.ir.build import OPERATORS
 from prodsys.ir.terms import CORE, Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
 from prodsys.ir.walk import variables_read
 
 MOST_ROUNDS = 4096  # of a loop whose ends are not known
+
+_CODE = Line()
 
 Branch = Callable[[Region], Value]
 
@@ -106,7 +109,7 @@ class Approximator(Arithmetic):
             return _cell(cell, box[cell] if cell in box else every(self.sizes[cell]))
         codes = box[cell] if cell in box else range(self.sizes[cell])
         low, high = codes.start, codes.stop - 1
-        return low if low == high else Open(low, high, cut_at(cell), shift=0)
+        return low if low == high else Open(low, high, cut_at(cell), None, _CODE)
 
     def given(self, condition: Value, truth: bool, branch: Branch, box: Region) -> Value | None:
         """A value that is wanted only where an undecided condition has this truth. None if it is a mistake there."""
@@ -311,11 +314,11 @@ class Approximator(Arithmetic):
             raise Failure
         if isinstance(value, Varying):
             return self._map(partial(_inside, low, high), value)
-        if value.shift is not None:
-            self.suspect(cut_at(value.cause.cell, int(low) - value.shift, int(high) + 1 - value.shift))
+        if value.line:
+            self.suspect(cut_around(value.cause.cell, value.line.giving(int(low), int(high))))
         self.suspect(value)
         if value.among is None:
-            return Open(max(least, low), min(most, high), value.cause, shift=value.shift)
+            return Open(max(least, low), min(most, high), value.cause, line=value.line)
         if not (inside := [each for each in value.among if low <= each <= high]):
             raise Failure
         return one_of(inside, value.cause)

@@ -21,7 +21,7 @@ from prodsys.cases.partial import (
     power,
     varying,
 )
-from prodsys.cases.regions import cut_at
+from prodsys.cases.regions import cut_around
 from prodsys.ir import build
 from prodsys.ir.budget import Budget
 from prodsys.ir.build import COMPARISONS, OPERATORS
@@ -70,8 +70,8 @@ class Arithmetic(Evaluator):
 
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
         self.work(2)
-        if (shifted := self._shifted(name, *operands)) is not None:
-            return shifted
+        if (value := self._along_line(name, *operands)) is not None:
+            return value
         sets = [each for each in map(possible, operands) if each is not None]
         if len(sets) == len(operands):
             if name in ("==", "!="):
@@ -90,19 +90,24 @@ class Arithmetic(Evaluator):
             self.suspect(cause)
         return Open(term.low, term.high, cause) if term.may_fail else between(term.low, term.high, cause)
 
-    def _shifted(self, name: str, left: Value, right: Value | None = None) -> Value | None:
-        """A wide cell that is moved by a number, or compared with one, need not be halved again and again."""
+    def _along_line(self, name: str, left: Value, right: Value | None = None) -> Value | None:
+        """A wide cell that is combined or compared with a number need not be halved again and again."""
         wide, number = (left, right) if isinstance(left, Open) else (right, left)
-        if not (isinstance(wide, Open) and wide.shift is not None and isinstance(number, int)):
+        if not (isinstance(wide, Open) and wide.line and isinstance(number, int) and right is not None):
             return None
-        if name == "+" or (name == "-" and wide is left):
-            step = number if name == "+" else -number
-            return Open(wide.low + step, wide.high + step, wide.cause, shift=wide.shift + step)
-        if name not in COMPARISONS or right is None:
+        low, high = int(wide.low), int(wide.high)
+        if line := wide.line.combined(name, number, wide is left):
+            ends = [OPERATORS[name](*((end, number) if wide is left else (number, end))) for end in (low, high)]
+            return ends[0] if ends[0] == ends[1] else Open(min(ends), max(ends), wide.cause, None, line)
+        if name in ("==", "!="):
+            if not (codes := wide.line.giving(number, number)):
+                return int(name == "!=")
+        elif name in COMPARISONS:
+            is_strict = name in (("<", ">=") if wide is left else (">", "<="))
+            codes = wide.line.giving(number if is_strict else number + 1, high)
+        else:
             return None
-        code, is_strict = number - wide.shift, name in (("<", ">=") if wide is left else (">", "<="))
-        starts = (code, code + 1) if name in ("==", "!=") else (code,) if is_strict else (code + 1,)
-        return super()._open(name, cut_at(wide.cause.cell, *starts), left, right)
+        return super()._open(name, cut_around(wide.cause.cell, codes), left, right)
 
     def _each(self, function: Callable[..., Number], choices: Sequence[tuple[Number, ...]], cause: Varying) -> Value:
         self.work(len(choices) // 16)

@@ -59,4 +59,4 @@ def unrelated(value: Value, cause: Varying) -> Value:
     """With the same possible values, but no longer tied to a cell."""
     if isinstance(value, Varying):
         return one_of(value.values, cause)
-    return value._replace(cause=cause, shift=None) if isinstance(value, Open) else value
+    return value._replace(cause=cause, line=None) if isinstance(value, Open) else value

@@ -268,8 +268,8 @@ class Runner:
 
 def _is_within(new: Value, old: Value) -> bool:
     """Whether the old value already allows all that the new one may be, in every state."""
-    if not isinstance(old, Open) or old.shift is not None:
-        return new == old and not (isinstance(new, Open) and new.shift is None)
+    if not isinstance(old, Open) or old.line:
+        return new == old and not (isinstance(new, Open) and new.line is None)
     values, (low, high) = possible(new), bounds(new)
     if old.among is None:
         return old.low <= low and high <= old.high

@@ -12,6 +12,7 @@ from itertools import compress, repeat
 from typing import Any, NamedTuple
 
 from prodsys.cases.case import every, members, set_of
+from prodsys.cases.lines import Line
 from prodsys.ir.terms import Local, Number, Term
 
 MOST_CODES = 300_000  # of a cell that is read
@@ -33,7 +34,12 @@ class Open(NamedTuple):
     high: Number
     cause: Varying  # what to find out first
     among: frozenset[Number] | None = None  # all that it may be, if that is known and short
-    shift: int | None = None  # if it is the code of the cause's cell, which is wide, plus this
+    line: Line | None = None  # if it is this function of the code of the cause's cell, which is wide
+
+    @property
+    def shift(self) -> int | None:
+        """If it is that code plus a number, the number."""
+        return self.line.offset if self.line and self.line.scale == self.line.divisor == 1 else None
 
 
 class Deferred(NamedTuple):

@@ -65,6 +65,11 @@ def cut_at(cell: int, *codes: int) -> Varying:
     return Varying(cell, 0, codes)
 
 
+def cut_around(cell: int, codes: range) -> Varying:
+    """A way to split a wide cell, which parts these codes from the rest."""
+    return cut_at(cell, codes.start, codes.stop) if codes else cut_at(cell)
+
+
 def split(region: Region, by: Varying, sizes: Sequence[int]) -> list[Region]:
     """Disjoint parts that make up the region, in each of which `by` has one value."""
     codes = region[by.cell] if by.cell in region else all_codes(sizes[by.cell])

@@ -33,8 +33,8 @@ def alone(model, move):
 def allows(value, state, number):
     if isinstance(value, Varying):
         return dict(spread(value, value.codes))[state[value.cell]] == pytest.approx(number)
-    if isinstance(value, Open) and value.shift is not None:
-        return state[value.cause.cell] + value.shift == number
+    if isinstance(value, Open) and value.line:
+        return value.line.at(state[value.cause.cell]) == number
     if isinstance(value, Open) and value.among is not None:
         return any(each == pytest.approx(number) for each in value.among)
     return bounds(value)[0] - 1e-9 <= number <= bounds(value)[1] + 1e-9
