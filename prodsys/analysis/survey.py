@@ -16,7 +16,7 @@ from attrs import evolve
 
 from prodsys.analysis import questions
 from prodsys.analysis.inspection import Inspector
-from prodsys.cases.case import TooManyCases
+from prodsys.cases.derived import has_derived
 from prodsys.compiler.program import Program
 from prodsys.errors import Mistake
 from prodsys.ir import build
@@ -69,10 +69,9 @@ class Survey:
         self.tier = "python"
         self._program, self._space, self._monitor = program, rules.space, monitor
         self.inspector = Inspector(rules, thorough)
-        try:
-            goal = tuple(self.model.goal)
-        except TooManyCases:  # a goal of large derived predicates is tested only as a whole, by the inspector
-            goal = ()
+        goal = tuple(self.model.goal)
+        if self.file.is_ground and any(has_derived(each.term) for each in goal):
+            goal = ()  # it is tested only as a whole, by the inspector
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.conjunct(goal, n)]) for n in range(len(goal))]
         every_rule = (*self.model.rules, *self.model.automatic)

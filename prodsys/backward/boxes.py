@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from prodsys.backward.subgoals import Subgoals
@@ -10,6 +11,8 @@ from prodsys.cases.regions import Codes, Region, common, hull, is_wide
 from prodsys.ir.model import Cells
 
 Spans = tuple[range, ...]
+
+_MOST_KEPT = 1 << 20  # cells, in the states whose bits are kept
 
 
 class Packed(NamedTuple):
@@ -27,6 +30,7 @@ class Boxes:
         self._masks = [every(size) << offset for size, offset in places]
         self._narrow = [(cell, offset) for cell, (_, offset) in enumerate(places) if cell not in self.wide]
         self._wide_bits = self.mask(self.wide)
+        self.bits_of = lru_cache(_MOST_KEPT // (32 + len(sizes)))(self._bits_of)
 
     def packed(self, region: Region) -> Packed:
         narrow = {cell: codes for cell, codes in region.items() if cell not in self.wide} if self.wide else region
@@ -44,17 +48,20 @@ class Boxes:
         """All the bits of these cells."""
         return sum(map(self._masks.__getitem__, cells))
 
-    def bits_of(self, state: Cells) -> int:
+    def _bits_of(self, state: Cells) -> int:
         return sum([1 << offset + state[cell] for cell, offset in self._narrow]) | self._wide_bits
 
     def contains(self, box: Packed, state: Cells) -> bool:
         return (not box.spans or self.in_spans(box.spans, state)) and not self.bits_of(state) & ~box.bits
 
-    def narrowed(self, box: Packed, cells: Sequence[int], state: Cells) -> Packed:
-        """The part of a box that agrees on these cells with one of its states."""
-        spans = zip(self.wide, box.spans, strict=True)
-        points = tuple(range(state[cell], state[cell] + 1) if cell in cells else span for cell, span in spans)
-        return Packed(box.bits & ~self.mask(cells) | self.bits_of(state), points)
+    def agreeing(self, box: Packed, cells: Sequence[int], states: Iterable[Cells]) -> list[Packed]:
+        """The parts of a box that agree on these cells with one of these states of it."""
+        others, parts = box.bits & ~self.mask(cells), []
+        for state in states:
+            spans = zip(self.wide, box.spans, strict=True)
+            points = tuple([range(state[cell], state[cell] + 1) if cell in cells else span for cell, span in spans])
+            parts.append(Packed(others | self.bits_of(state), points))
+        return self.merged(parts, cells)
 
     def has_more_states(self, box: Packed, cells: Iterable[int], most: int) -> bool:
         """Whether it gives these cells more than so many choices of codes."""

@@ -219,7 +219,11 @@ class Regression:
 
         The `affected` residuals must hold after the move. The `others` read nothing that it writes.
         """
-        tidied = self._tidied(box) if self._lists.lengths or self.model.automatic else box
+        tidied: Packed | None = box
+        if demand or affected:  # a residual holds only where its move changes something
+            tidied = move.splits.changing and self.boxes.intersection(box, move.splits.changing)
+        if tidied and (self._lists.lengths or self.model.automatic):
+            tidied = self._tidied(tidied)
         if tidied is None:
             return ()
         residuals = others
@@ -239,8 +243,7 @@ class Regression:
         """They read only these cells, so any one code will do for each of the rest."""
         choices = [listed(codes) for codes in self.boxes.sets(box)]
         tried = [codes if cell in cells else codes[:1] for cell, codes in enumerate(choices)]
-        fitting = [state for state in product(*tried) if self._residuals.hold(residuals, state)]
-        return self.boxes.merged([self.boxes.narrowed(box, cells, state) for state in fitting], cells)
+        return self.boxes.agreeing(box, cells, filter(partial(self._residuals.hold, residuals), product(*tried)))
 
     def _tidy(self, box: Packed) -> Packed | None:
         """With all that follows for its lists. None if it has no state with well-formed lists that is at rest."""

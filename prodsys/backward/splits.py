@@ -6,7 +6,7 @@ cannot meet its box. Where too many parts are left, it stops splitting, and give
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from operator import or_
 from typing import NamedTuple
 
@@ -15,10 +15,12 @@ from prodsys.cases.case import set_of
 from prodsys.cases.open_values import codes_of, possible
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
-from prodsys.cases.regions import Region, common, split
+from prodsys.cases.regions import Region, common, interval, split, without
 from prodsys.ir.terms import Number
 
 _MOST_COSTS = 4096  # that a box around several parts may stand for
+_FEW_CODES = 32  # of a wide cell, which are quicker to run afresh than to find in the tree
+_FEW_STATES = 1 << 14  # for so few, even a term that can only be run has a tree
 _GROUP = 12  # neighbouring parts that one test can rule out
 
 
@@ -67,7 +69,7 @@ class Splits:
         self._patience = 1 if runner.model.automatic else 8  # splits for each part allowed; settling is slow
         with runner.evaluator.watching() as reads:
             outcome = run(region)
-        self._is_opaque = runner.evaluator.is_opaque
+        is_opaque = runner.evaluator.is_opaque
         self.applies = outcome.region is not None
         self.writes = frozenset(outcome.writes)
         self.touches = frozenset(reads | self.writes)  # the only cells that matter to it
@@ -76,6 +78,8 @@ class Splits:
             outcome = outcome._replace(region={c: codes for c, codes in outcome.region.items() if c in self.touches})
         self._root = _Part({}, boxes.everything, 0)
         self._learn(self._root, outcome)
+        self._has_tree = not (is_opaque and boxes.has_more_states(self._root.before, self.touches, _FEW_STATES))
+        self._constants = {cell: int(code) for cell, code in outcome.writes.items() if not isinstance(code, tuple)}
         self._wide = [(cell, place) for cell, place in boxes.wide.items() if cell in self.touches]
 
     def forget(self) -> None:
@@ -86,6 +90,8 @@ class Splits:
 
         With `only_new`, parts that lie inside `wanted` itself are left out.
         """
+        if not self.applies:
+            return []
         exact: list[tuple[_Part, Packed]] = []
         unsure: list[tuple[_Part, Packed, Varying]] = []
         self._examine([self._first(wanted)], wanted, only_new, exact, unsure)
@@ -107,9 +113,20 @@ class Splits:
         merged = partial(self._boxes.merged, cells=list(reversed(cells)))
         return [Origin(box, cost, True) for cost, boxes in by_cost.items() for box in merged(boxes)]
 
+    @cached_property
+    def changing(self) -> Packed | None:
+        """A box around the states that it changes. Many a move does nothing where a cell has what it would be given."""
+        region, sizes = dict(self._root.region), self._boxes.sizes
+        for cell, code in self._constants.items():
+            if self._run({**region, cell: interval(code, code, sizes[cell])}).region is None:
+                region[cell] = without(region[cell], code)
+                if not region[cell]:
+                    return None
+        return self._boxes.packed(region)
+
     def _first(self, wanted: Packed) -> _Part:
         """A term that can only be run needs all that it reads. So it gets all that the question says, and no tree."""
-        if not self._is_opaque:
+        if self._has_tree:
             return self._root
         sets = self._boxes.sets(wanted)
         region = dict(self._root.region)
@@ -118,8 +135,9 @@ class Splits:
         return _Part(region, self._boxes.packed(region), -1 if all(region.values()) else 0)
 
     def _shrunk(self, part: _Part, box: Packed, cause: Varying) -> list[_Part]:
-        """The piece that the question leaves of its wide cells, if that is far smaller. It is not kept in the tree."""
-        if cause.codes or all(2 * len(box.spans[place]) > len(part.before.spans[place]) for _, place in self._wide):
+        """The piece that the question leaves of its wide cells, if one has few codes. It is not kept in the tree."""
+        sizes = [(len(box.spans[place]), len(part.before.spans[place])) for _, place in self._wide]
+        if cause.codes or not any(new <= min(_FEW_CODES, old // 2) for new, old in sizes):
             return []
         region = {**part.region, **{cell: box.spans[place] for cell, place in self._wide}}
         return [_Part(region, part.before, -1)]

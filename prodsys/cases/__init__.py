@@ -4,7 +4,7 @@ case         boxes and cases; `describe` writes a box as a condition
 partial      values that are only partly known; `evaluator` finds them exactly, and `memory` keeps them
 flatten      cases from rules, by evaluating them in a box and splitting it
 outcomes     a rule run on a partly known state, a `region`: by `approximate` evaluation of its tests and `writes`
-ground       cases that are given, as those of PDDL are; `ground_space` searches them
+ground       cases that are given, as those of PDDL are; `ground_space` searches them, and `derived` tests a box
 mutexes      ground cases that are in no plan; `stubborn` leaves out needless orders of the others
 interpreter  cases run forward, found by an `index`; `large` uses it in place of generated code
 packed*      the native tier of the interpreter and of derived cells

@@ -47,6 +47,9 @@ def _cell(cell: int, codes: int) -> Value:
     return only(codes) if is_single(codes) else Varying(cell, codes, members(codes))
 
 
+_halving = lru_cache(4096)(cut_at)
+
+
 def _inside(low: Number, high: Number, value: Number) -> Number:
     if not low <= value <= high:
         raise ValueError
@@ -59,6 +62,7 @@ class Approximator(Arithmetic):
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
         self.forgets = False  # whether a free cell of many codes is known only by its bounds, which is much quicker
+        self._named: dict[int, tuple[Term, list[range]]] = {}  # by the identity of a term, the cells that it names
 
     @contextmanager
     def watching(self) -> Iterator[set[int]]:
@@ -72,7 +76,11 @@ class Approximator(Arithmetic):
 
     def skip(self, terms: Iterable[Term]) -> None:
         """These are not evaluated, and so may depend on any cell of the variables that they name."""
-        self.reads.update(*(range(each.first, each.first + each.size) for each in variables_read(terms)))
+        for term in terms:
+            if id(term) not in self._named:
+                cells = (range(each.first, each.first + each.size) for each in variables_read([term]))
+                self._named[id(term)] = term, list(cells)
+            self.reads.update(*self._named[id(term)][1])
 
     def _method_for(self, term: Term) -> Method:
         method = super()._method_for(term)
@@ -109,7 +117,7 @@ class Approximator(Arithmetic):
             return _cell(cell, box[cell] if cell in box else every(self.sizes[cell]))
         codes = box[cell] if cell in box else range(self.sizes[cell])
         low, high = codes.start, codes.stop - 1
-        return low if low == high else Open(low, high, cut_at(cell), None, _CODE)
+        return low if low == high else Open(low, high, _halving(cell), None, _CODE)
 
     def given(self, condition: Value, truth: bool, branch: Branch, box: Region) -> Value | None:
         """A value that is wanted only where an undecided condition has this truth. None if it is a mistake there."""
@@ -262,7 +270,7 @@ class Approximator(Arithmetic):
 
     def _read(self, term: Read, names: Names, box: Region) -> Value:
         index, first = self.value(term.index, names, box), term.variable.first
-        if not isinstance(index, Varying | Open):
+        if not isinstance(index, tuple):
             return self.cell(first + int(index), box)
         if (indices := possible(index)) is None:
             self.skip([term])

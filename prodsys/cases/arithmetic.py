@@ -40,6 +40,11 @@ def _is_code(cell: int, codes: int, code: int, truth: bool) -> Value:
     return Varying(cell, codes, values)
 
 
+def _first_to_know(value: Open, other: Value) -> Varying:
+    """A line stays a line once the other operand is known, and so that goes before the halving of a wide cell."""
+    return cause_of(other) if value.line and isinstance(other, tuple) and cause_of(other).codes else value.cause
+
+
 class Arithmetic(Evaluator):
     def __init__(self, sizes: Sequence[int], check: Callable[[], None]) -> None:
         super().__init__(sizes, Budget(inf, check))
@@ -52,9 +57,9 @@ class Arithmetic(Evaluator):
 
     def combine(self, name: str, left: Value, right: Value) -> Value:
         if isinstance(left, Open):
-            return self._open(name, left.cause, left, right)
+            return self._open(name, _first_to_know(left, right), left, right)
         if isinstance(right, Open):
-            return self._open(name, right.cause, left, right)
+            return self._open(name, _first_to_know(right, left), left, right)
         if isinstance(left, Varying) and isinstance(right, Varying) and left.cell != right.cell:
             return self._open(name, self._pivot(left, right), left, right)
         if name in ("==", "!=") and type(left) is Varying and type(right) is int and left.values is members(left.codes):

@@ -5,10 +5,12 @@ tries again on the parts of the box. So boxes are cut by tests, and by values on
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import product, repeat
 from typing import Any, TypeVar
 
 from prodsys.cases.case import Box, allowed, members
+from prodsys.cases.derived import Derived
 from prodsys.cases.memory import PARTNERS, Method, Remembering
 from prodsys.cases.partial import (
     MOST_CODES,
@@ -62,6 +64,7 @@ class Evaluator(Remembering):
             Checked: self._checked,
             Let: self._let,
             Fold: self._fold,
+            Derived: self._derived,
         }
 
     def work(self, steps: int) -> None:
@@ -178,6 +181,7 @@ class Evaluator(Remembering):
     def _unknown(self, term: Term, names: Names, box: Box) -> Value:
         """A term of an unknown kind is run. Until the box fixes all that it reads, it is anything within its bounds."""
 
+        @cache
         def read(cell: int) -> int:
             self.work(1)
             return known(self.cell(cell, box))
@@ -189,6 +193,14 @@ class Evaluator(Remembering):
             raise Failure from None
         except Split as split:
             return self._unless_failing(term, split.by, term.low, term.high)
+
+    def _derived(self, term: Derived, names: Names, box: Box) -> Value:
+        @cache
+        def holds(cell: int, codes: int) -> Value:
+            return self._map(lambda code: codes >> code & 1, self.cell(cell, box))
+
+        self.work(4 * len(term.axioms))
+        return term.value(holds)
 
     def _local(self, value: Value | Deferred, box: Box) -> Value:
         if isinstance(value, Deferred):

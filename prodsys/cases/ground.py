@@ -11,7 +11,8 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, contains, is_single, members
+from prodsys.cases.case import EVERYWHERE, Box, Case, contains, is_single, members
+from prodsys.cases.derived import Derived
 from prodsys.errors import Span
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, When
@@ -120,10 +121,14 @@ class Ground:
         return evolve(self, cases=cases, derived=derived)
 
 
+class _TooLarge(Exception):
+    pass
+
+
 class Terms:
     """Boxes as conditions of the typed model, in which each variable is one cell.
 
-    A derived cell is written out as its definition. Raises `TooManyCases` where that grows too large.
+    A derived cell is written out as its definition. Where that grows too large, it stays a term of its own.
     """
 
     def __init__(self, ground: Ground, variables: Sequence[Variable]) -> None:
@@ -144,16 +149,30 @@ class Terms:
         return build.connect("or", (holds if each else build.apply("not", holds) for each in members(codes)))
 
     def _definition(self, cell: int, within: tuple[int, ...]) -> Term:
+        if within:
+            return self._written_out(cell, within)
+        if cell not in self._derived:
+            try:
+                self._derived[cell] = self._written_out(cell, ())
+            except _TooLarge:
+                self._derived[cell] = Derived(
+                    cell, len(self._variables), self._ground.derived, self._reads, low=0, high=1
+                )
+        return self._derived[cell]
+
+    def _written_out(self, cell: int, within: tuple[int, ...]) -> Term:
         if cell in within:
             return build.FALSE  # no cell holds because of itself
-        if cell in self._derived and not within:
-            return self._derived[cell]
         boxes = self._ground.derived[cell - len(self._variables)]
         self._spare_boxes -= len(boxes)
         if self._spare_boxes < 0 or len(within) == _DEEPEST:
-            raise TooManyCases("the derived predicates are too large to be written out as plain conditions")
-        term = self.any_of(boxes, (*within, cell))
-        return term if within else self._derived.setdefault(cell, term)
+            raise _TooLarge
+        return self.any_of(boxes, (*within, cell))
+
+    @cached_property
+    def _reads(self) -> tuple[Term, ...]:
+        tested = {cell for _, box in self._ground.axioms for cell in box if cell < len(self._variables)}
+        return tuple(build.read(self._variables[cell], build.const(0)) for cell in sorted(tested))
 
 
 class Goal(Sequence[Condition]):

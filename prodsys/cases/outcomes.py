@@ -80,9 +80,16 @@ class Runner:
         """Whether these writes change the state."""
         evaluator, tests = self.evaluator, list[Varying | Open]()
         for cell, value in writes.items():
-            differs = evaluator.combine("!=", evaluator.narrowed(value, region), evaluator.cell(cell, region))
-            if isinstance(value, Open) and value.shift and value.cause.cell == cell and not evaluator.changed:
-                return 1
+            differs: Value
+            if (
+                isinstance(value, Open)
+                and value.shift is not None
+                and value.cause.cell == cell
+                and not evaluator.changed
+            ):
+                differs = value.shift
+            else:
+                differs = evaluator.combine("!=", evaluator.narrowed(value, region), evaluator.cell(cell, region))
             if isinstance(differs, Varying | Open):
                 tests.append(differs)
             elif differs:

@@ -56,6 +56,13 @@ def hull(left: Codes, right: Codes) -> Codes:
     return left | right
 
 
+def without(codes: Codes, code: int) -> Codes:
+    """The least set or interval that holds all the others."""
+    if type(codes) is range:
+        return range(codes.start + (code == codes.start), codes.stop - (code == codes.stop - 1))
+    return codes & ~(1 << code)
+
+
 def region_of(state: Sequence[int], sizes: Sequence[int]) -> Region:
     return {cell: interval(code, code, sizes[cell]) for cell, code in enumerate(state)}
 

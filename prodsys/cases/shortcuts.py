@@ -1,8 +1,10 @@
 """Running generated code for a term, where all that it reads is known. That is many times quicker than walking it."""
 
 from collections.abc import Callable
+from math import inf
 from typing import Any
 
+from prodsys.cases.derived import has_derived
 from prodsys.cases.memory import Method
 from prodsys.cases.partial import Failure, Names, Value
 from prodsys.cases.regions import Region
@@ -38,7 +40,8 @@ class Shortcut:
     __slots__ = ("_cell", "_code", "_credit", "_walk")
 
     def __init__(self, walk: Method, cell: Callable[[int, Region], Value]) -> None:
-        self._walk, self._cell, self._credit = walk, cell, -_OFTEN
+        self._walk, self._cell = walk, cell
+        self._credit: float = -_OFTEN
         self._code: tuple[Callable[..., Number], list[Any]] | None = None
 
     def value(self, term: Term, names: Names, region: Region) -> Value:
@@ -50,7 +53,11 @@ class Shortcut:
 
     def _run(self, term: Term, names: Names, region: Region) -> Number | None:
         """None if it reads something that is not known."""
-        self._code = self._code or compiled_term(term)
+        if self._code is None:
+            if has_derived(term):  # it has no code
+                self._credit = -inf
+                return None
+            self._code = compiled_term(term)
         function, parameters = self._code
         arguments = [names[each] for each in parameters]
         try:

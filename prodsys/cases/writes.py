@@ -72,6 +72,9 @@ class Effects(Walker[Value]):
         if not found:
             return
         position, code = found
+        if happens == 1 and not isinstance(position, tuple):
+            yield assign.variable.first + int(position), 1, code
+            return
         if isinstance(happens, Varying) and isinstance(position, Varying) and position.cell == happens.cell:
             position = unrelated(position, happens)
         indices = possible(position)
@@ -100,6 +103,8 @@ class Effects(Walker[Value]):
 
     def _result(self, cell: int, choices: Sequence[tuple[Value, Value]]) -> Value:
         evaluator = self._evaluator
+        if choices[-1][0] == 1:
+            return evaluator.narrowed(choices[-1][1], self._region)
         value = evaluator.cell(cell, self._region)
         for happens, code in choices:
             value = evaluator.choose(

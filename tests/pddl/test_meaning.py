@@ -1,8 +1,12 @@
 """Random tasks, against the standard's meaning."""
 
+from unittest.mock import patch
+
 from hypothesis import given, settings, strategies
 
 import prodsys
+from prodsys.backward import inverse
+from prodsys.cases import ground
 from tests.pddl.generate import Task, holds, text
 
 
@@ -21,6 +25,9 @@ def compare_with_reference(random):
     for options in ({"heuristic": "hmax"}, {"heuristic": "blind"}, {"direction": "backward"}, {"trace": True}):
         assert prodsys.solve(rules, engine="python", **options).cost == cheapest
     assert (prodsys.solve(rules, strategy="greedy", heuristic="ff", engine="python").plan is None) == (not goals)
+    with patch.object(ground, "_DEEPEST", 0), patch.object(inverse, "from_cases", return_value=None):
+        unwritten = prodsys.loads(domain, problem=problem)  # no derived predicate is written out
+        assert prodsys.solve(unwritten, direction="backward", heuristic="zero").cost == cheapest
 
     state, plan = task.start, []
     for instance in random.choices(list(task.instances()), k=12):

@@ -107,8 +107,11 @@ def test_a_long_recursion():
         result = prodsys.solve(rules, **options)
         assert (result.plan, len(result.states[0].live), len(result.states[1].live)) == (("(close s0)",), 0, 1500)
     assert prodsys.check(rules).status == "ok"
-    with pytest.raises(prodsys.InputError, match="too large to be written out"):
-        prodsys.solve(rules, direction="backward")
+
+
+@pytest.mark.parametrize("direction", ["backward", "both"])
+def test_a_long_recursion_is_searched_backward(direction):
+    assert prodsys.solve(ring(120), direction=direction).plan == ("(close s0)",)
 
 
 def test_an_initial_total_cost_is_counted():
