@@ -43,7 +43,7 @@ def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: 
 def from_file(file: str, problem: str | None, set: Sequence[Override]) -> RuleSet:
     if names_python(file):
         hint = "a problem written in Python can be given to `solve`, `explore` and `compare`"
-        raise InputError(Diagnostic(f"`{file}` is no rule file, and this needs rules to read", None, hint))
+        raise InputError(Diagnostic(f"`{file}` is not a rule file, and this command needs one", None, hint))
     is_pddl = file.lower().endswith(".pddl")
     source = _read_pddl(file) if is_pddl else read_source(file)
     if not is_pddl and holds_data(source):
@@ -82,6 +82,9 @@ def holds_data(source: Source) -> bool:
 
 
 def _data_for_rules(source: Source) -> Diagnostic:
+    if source.text.startswith('{"format": "prodsys-results"'):
+        hint = f"to show them, write `prodsys compare --results {source.name}`"
+        return Diagnostic(f"`{source.name}` holds the results of runs, not rules", None, hint)
     texts = {path.stem: path.read_text("utf-8") for path in bundled_rule_sets().values()}
     readers = sorted(name for name, text in texts.items() if _TAKES_INPUT.search(text) and "\nrule " in text)
     path = "-" if source.name == "<stdin>" else source.name

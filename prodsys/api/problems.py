@@ -99,7 +99,7 @@ def by_name(given: Any) -> Problems:
             if lacking := [method for method in _METHODS if not callable(getattr(each, method, None))]:
                 hint = "give a problem, a list of problems, or a dictionary of those by name"
                 raise InputError(
-                    Diagnostic(f"a `{type(each).__name__}` is no problem: it lacks {quoted(lacking)}", None, hint)
+                    Diagnostic(f"a `{type(each).__name__}` is not a problem: it lacks {quoted(lacking)}", None, hint)
                 )
             if (count := count + 1) > MOST_PROBLEMS:
                 raise InputError(f"there are more than the limit of {MOST_PROBLEMS:,} problems")

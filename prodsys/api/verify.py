@@ -2,11 +2,11 @@
 
 from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.arguments import NAMES, choice, monitor_for
-from prodsys.errors import InputError
+from prodsys.errors import InputError, Source
 from prodsys.results.answers import Verdict
 from prodsys.ruleset import RuleSet
 from prodsys.solving import heuristics, request
-from prodsys.solving.replay import Moves, read_moves, started_after
+from prodsys.solving.replay import Moves, read_moves, source_of, started_after
 from prodsys.solving.verification import verdict_on
 
 
@@ -37,7 +37,7 @@ def verify(
         if given or heuristic or names:
             option = next(iter(given), "heuristic" if heuristic else "names")
             raise InputError(f"`--{option}` is for an order of selection, which needs `--strategy`")
-        return verdict_on(rules, read_moves(rules, plan))
+        return verdict_on(rules, _moves(rules, source_of(plan)))
     choice("way to name nodes", names or NAMES[0], NAMES)
     from prodsys.solving.orders import verdict_on_order
 
@@ -45,3 +45,13 @@ def verify(
         with monitor.stoppable():
             return verdict_on_order(rules, plan, strategy, heuristic, given, names == "letters", monitor)
         raise KeyboardInterrupt if monitor.reason == "interrupted" else MemoryError
+
+
+def _moves(rules: RuleSet, plan: Source) -> list[int]:
+    try:
+        return read_moves(rules, plan)
+    except InputError:
+        from prodsys.solving.order_files import refuse_order
+
+        refuse_order(rules, plan)
+        raise

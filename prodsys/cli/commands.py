@@ -1,5 +1,6 @@
 """The commands, each in a module that is imported when it is run, and how their errors are reported."""
 
+import re
 from importlib import import_module
 from typing import Any
 
@@ -57,6 +58,8 @@ def commands() -> None:
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
     as_json = "--json" in arguments
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:2], "--help"]
     try:
         if "--input" in arguments and arguments.count("-") > 1:
             raise InputError("standard input can be read only once, so only one file may be given as `-`")
@@ -85,7 +88,8 @@ def _misuse(error: click.UsageError) -> Diagnostic:
         hint = f"a problem goes after `--problem`, data after `--input`, and a value with spaces in quotes; {hint}"
     if isinstance(error, click.NoSuchOption) and (others := _commands_with(error.option_name)):
         return Diagnostic(f"`{error.option_name}` is an option only of {quoted(others)}", None, hint)
-    return Diagnostic(message[:1].lower() + message[1:], None, hint)
+    message = message.replace("a valid float", "a number").replace("a valid integer", "a whole number")
+    return Diagnostic(re.sub("'([^']*)'", r"`\1`", message[:1].lower() + message[1:]), None, hint)
 
 
 def _commands_with(option: str) -> list[str]:

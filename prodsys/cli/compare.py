@@ -42,9 +42,9 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 
 @click.command("compare", cls=Grouped)
 @click.argument("files", metavar="FILE...", nargs=-1)
-@_listed("--problem", "NAMES", "Named instances of each file.")
-@click.option("--all-problems", is_flag=True, help="Every named instance of each file.")
-@click.option("--set", metavar="TEXT", multiple=True, help="An override. N=4..10 or N=4,8 gives an instance for each.")
+@_listed("--problem", "NAMES", "Problems of each file.")
+@click.option("--all-problems", is_flag=True, help="Every problem of each file.")
+@click.option("--set", metavar="TEXT", multiple=True, help="As for `solve`; N=4..10 or N=4,8 gives several instances.")
 @click.option("--input", metavar="FILE", multiple=True, help="The text of the constant `input`. Each is an instance.")
 @options.after
 @click.option("--depth", metavar="LIST", multiple=True, callback=_depths, help="Starts exactly this far from a goal.")
@@ -52,27 +52,29 @@ def _depths(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> li
 @click.option("--pick", metavar=options.one_of(PICKS), help="At random, or evenly through the sorted states.")
 @click.option("--seed", type=int, metavar="N", help="For random starts and random strategies (default: 0).")
 @click.option("--repeat", type=int, metavar="N", help="Run each method with N seeds, counted from --seed.")
-@_listed("--strategy", "NAMES", "See `prodsys list`; also file.py:function.")
+@_listed("--strategy", "NAMES", "From `prodsys list`, or file.py:function.")
 @_listed("--heuristic", "NAMES", "For the strategies that use one (default: all of the file's).")
 @_listed("--direction", options.one_of(DIRECTIONS), "Where to search from.")
 @_listed("--weight", "LIST", "For astar.", click.FLOAT)
 @_listed("--width", "LIST", "For beam.", click.INT)
-@_listed("--ties", options.one_of(TIES), "Which of equals in OPEN goes first.")
+@_listed("--ties", options.one_of(TIES), "Which of several equal nodes in OPEN goes first.")
 @_listed("--order", options.one_of(ORDERS), "For graphsearch.")
-@_listed("--resolve", options.one_of(RESOLUTIONS), "For recognize-act.")
+@_listed("--resolve", "LIST", f"For recognize-act: {', '.join(RESOLUTIONS)}. Join criteria with +.")
 @click.option("--param", metavar="NAME=LIST", multiple=True, help="Sweep a parameter of the strategies or heuristics.")
 @options.bound
 @options.symmetry
 @options.limits
-@click.option("--results", type=_FILE, help="Keep the rows here, and resume from it. Without FILE, show what it holds.")
+@click.option("--results", type=_FILE, help="Keep the runs here, to resume or to show them later.")
 @click.option("--plans", is_flag=True, help="Keep and show the plan of each run.")
 @_listed("--stat", "NAMES", f"Of {', '.join(STATISTICS)} (default: mean).")
 @click.option("--common", is_flag=True, help="Count only what every method solved.")
-@click.option("--table", type=click.Choice(TABLES), help="Print a table for a paper, with the columns of --measure.")
+@click.option("--table", type=click.Choice(TABLES), metavar=options.one_of(TABLES), help="Print a table for a paper.")
 @click.option("--csv", type=_FILE, help="Write a line for each run.")
 @click.option("--plot", type=_FILE, help="Draw a .png, .svg or .pdf.")
-@click.option("--plot-kind", type=click.Choice(PLOT_KINDS), help="A cactus plot sorts each method's solved runs.")
-@_listed("--measure", "NAMES", f"What --plot and --table show (default: {','.join(PLOTTED)}).")
+@click.option(
+    "--plot-kind", type=click.Choice(PLOT_KINDS), metavar=options.one_of(PLOT_KINDS), help="What --plot draws."
+)
+@_listed("--measure", "NAMES", "What --plot and --table show, such as cost,expanded,seconds.")
 @click.option("--overwrite", is_flag=True, help="Replace the files of --csv and --plot.")
 @click.option("--jobs", type=int, metavar="N", help="Runs at a time (default: one for each core).")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
@@ -91,13 +93,15 @@ def command(
 ) -> int:
     """Run strategies and heuristics over instances.
 
-    Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given.
+    Lists have commas between their items. Limits are for each run, and the time limit is 60 s unless given. With
+    --results and no FILE, it shows the runs that are stored.
     """
     files = tuple(match for name in files for match in options.matches(name))
     given["input"] = [match for name in given["input"] for match in options.matches(name)]
     _check_outputs((*files, *given["input"]), given["results"], csv, plot, overwrite)
     if measure and not (plot or table):
-        raise InputError("`--measure` says what `--plot` or `--table` shows, and there is neither")
+        message = "`--measure` says what `--plot` or `--table` shows, and there is neither"
+        raise InputError(Diagnostic(message, None, "add `--table text`, or `--plot FILE`"))
     if plot_kind and not plot:
         raise InputError("`--plot-kind` says what `--plot` draws, and there is no `--plot`")
     checked_measures(measure)

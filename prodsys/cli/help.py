@@ -1,4 +1,4 @@
-"""`--help`, with the options in groups. An option stands under the same heading in every command."""
+"""`--help`, with the options in groups. An option has the same heading in every command where it has the same job."""
 
 import click
 
@@ -13,16 +13,23 @@ GROUPS = {
     "Where runs are done": "jobs scheduler fresh",
     "Statistics": "stat common table measure plot plot-kind",
 }
+_OWN_GROUPS = {
+    "verify": {"An order of selection, in place of a plan": "strategy heuristic ties order weight bound names"},
+    "check": {"The heuristics": "heuristic param audit-states", "Marking": "against require strategy ties jobs"},
+    "sample": {"Starts": "seed", "The search for --expanded": "strategy heuristic ties engine"},
+}
 _OTHERS = "Output"
-_HEADINGS = {f"--{name}": heading for heading, names in GROUPS.items() for name in names.split()}
 
 
 class Grouped(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        groups: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (*GROUPS, _OTHERS)}
+        first, *later = GROUPS
+        own = _OWN_GROUPS.get(self.name or "", {})
+        headings = {f"--{name}": key for key, names in (*GROUPS.items(), *own.items()) for name in names.split()}
+        groups: dict[str, list[tuple[str, str]]] = {heading: [] for heading in (first, *own, *later, _OTHERS)}
         for parameter in self.get_params(ctx):
             if isinstance(parameter, click.Option) and (record := parameter.get_help_record(ctx)):
-                groups[_HEADINGS.get(parameter.opts[0], _OTHERS)].append(record)
+                groups[headings.get(parameter.opts[0], _OTHERS)].append(record)
         for heading, records in groups.items():
             if records:
                 with formatter.section(heading):

@@ -16,17 +16,20 @@ from prodsys.search.options import TIES
 @click.command("sample", cls=Grouped)
 @options.rule_file
 @click.option("--instances", type=int, default=INSTANCES, metavar="N", help=f"How many starts (default: {INSTANCES}).")
-@click.option("--depth", metavar="N|max", help="Starts whose shortest plan has exactly so many moves.")
+@click.option("--depth", metavar="N|max", help="Starts whose shortest plan has exactly N moves.")
 @click.option("--walk", type=int, metavar="N", help="Starts that N random moves lead to from the goal.")
 @click.option("--seed", type=int, default=0, metavar="N", help="Another number gives other starts.")
-@click.option("--expanded", metavar="RANGE", help="Keep the starts that take so many expansions, such as 6..8.")
-@click.option("--strategy", metavar="NAME", help="For --expanded, as are the next two.")
+@click.option("--expanded", metavar="RANGE", help="Keep the starts that take this many expansions, such as 6..8.")
+@click.option("--strategy", metavar="NAME", help="The strategy whose expansions are counted.")
 @click.option("--heuristic", metavar="NAME", help="One of the file's (default: its first).")
-@click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
+@click.option("--ties", metavar=options.one_of(TIES), help="Which of several equal nodes in OPEN goes first.")
 @options.resources
 @options.as_json
 def command(file: str, as_json: bool, **given: Any) -> int:
-    """Print distinct starts, each as a `problem` that has a plan."""
+    """Choose starts for levels or exercises.
+
+    Each has a plan, and is printed as a `problem`.
+    """
     with output.Watch() as watch:
         watch.result = sample(file, progress=watch.report, **given)
     heading = [] if file == "-" or _is_output(file) else [f"use {json.dumps(file, ensure_ascii=False)}"]

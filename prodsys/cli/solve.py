@@ -18,7 +18,7 @@ from prodsys.views.targets import check_target, save
 
 @click.command("solve", cls=Grouped)
 @options.rule_file
-@click.option("--strategy", metavar="NAME", help="See `prodsys list`; also file.py:function. The default is optimal.")
+@click.option("--strategy", metavar="NAME", help="One from `prodsys list`, or file.py:function.")
 @click.option(
     "--heuristic",
     metavar="NAME",
@@ -32,12 +32,12 @@ from prodsys.views.targets import check_target, save
 @click.option("--tree", is_flag=True, help="bfs, dfs: search a tree, in which states may repeat.")
 @click.option("--weight", type=float, metavar="W", help="astar: order by g + W * h.")
 @click.option("--width", type=int, metavar="N", help="beam: nodes kept in each layer (default: 10).")
-@click.option("--ties", metavar=options.one_of(TIES), help="Which of equals in OPEN goes first.")
+@click.option("--ties", metavar=options.one_of(TIES), help="Which of several equal nodes in OPEN goes first.")
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
 @click.option("--resolve", metavar="LIST", help=f"recognize-act: which rule fires, by {', '.join(RESOLUTIONS)}.")
 @click.option("--seed", type=int, metavar="N", help="For a strategy that chooses at random (default: 0).")
 @click.option("--param", metavar="NAME=VALUE", multiple=True, help="Set a parameter of the strategy or heuristic.")
-@click.option("--how", metavar="EXPR", help="Show the rules that made this so. --draw then draws that proof.")
+@click.option("--how", metavar="EXPR", help="Show the rules that made a fact true; --draw then draws them.")
 @options.symmetry
 @options.limits
 @trace.options
@@ -50,7 +50,10 @@ from prodsys.views.targets import check_target, save
 def command(
     file: str, states: bool | None, plan_file: Path | None, show_code: bool, as_json: bool, **given: Any
 ) -> int:
-    """Find a plan, a solution tree, or the best move of a game."""
+    """Find a plan, a solution tree, or the best move of a game.
+
+    With no options, it looks for a cheapest plan.
+    """
     if show_code:
         rules = load(file, problem=given["problem"], set=given["set"], input=given["input"])
         code = rules.code(native=given["engine"] == "native")

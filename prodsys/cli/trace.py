@@ -8,14 +8,19 @@ import click
 
 from prodsys.arguments import TRACE_FORMATS
 from prodsys.cli import output
-from prodsys.cli.options import names, together
+from prodsys.cli.options import names, one_of, together
 from prodsys.results.answers import Result
 
 options = together(
     click.option("--trace", is_flag=True, help="Print the search step by step."),
-    click.option("--trace-format", type=click.Choice(TRACE_FORMATS), help="Implies --trace."),
-    click.option("--trace-limit", type=int, metavar="STEPS", help="Cut it there, and hide the answer."),
-    click.option("--blank-after", type=int, metavar="N", help="Empty the rows after the Nth; hide the answer."),
+    click.option(
+        "--trace-format",
+        type=click.Choice(TRACE_FORMATS),
+        metavar=one_of(TRACE_FORMATS),
+        help="Print the trace in this format.",
+    ),
+    click.option("--trace-limit", type=int, metavar="STEPS", help="Cut the trace there, and hide the answer."),
+    click.option("--blank-after", type=int, metavar="N", help="Leave the rows after step N blank, for an exam."),
     names,
 )
 

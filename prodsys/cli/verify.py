@@ -1,3 +1,4 @@
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from prodsys.views.results import verify_lines
 @click.command("verify", cls=Grouped)
 @options.rule_file
 @click.argument("plan")
-@click.option("--strategy", metavar="NAME", help="Read PLAN as the order in which this selects states.")
+@click.option("--strategy", metavar="NAME", help="Read PLAN as the order in which this strategy selects states.")
 @click.option("--heuristic", metavar="NAME", help="The heuristic of --strategy.")
 @click.option("--ties", metavar=options.one_of(TIES), help="Accept only this way of breaking ties.")
 @click.option("--order", metavar=options.one_of(ORDERS), help="graphsearch: how OPEN is ordered.")
@@ -27,10 +28,10 @@ from prodsys.views.results import verify_lines
 def command(file: str, plan: str, as_json: bool, **given: Any) -> int:
     """Replay a plan, and name the first step that fails.
 
-    PLAN is a plan file, or - for standard input.
+    PLAN is a plan file, - for standard input, or the moves themselves in quotes.
     """
     try:
-        verdict = verify(file, Path(plan), **given)
+        verdict = verify(file, options.file_or_moves(plan) if re.search("[(, ]", plan) else Path(plan), **given)
     except InputError:
         if plan == "-" or not _loads(plan, given["problem"]):
             raise

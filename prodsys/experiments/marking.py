@@ -2,18 +2,20 @@
 
 import os
 import pickle
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from attrs import evolve
 
 from prodsys.api.check import check_file
 from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.arguments import Report, choice, monitor_for, several, whole
-from prodsys.errors import Diagnostic, InputError, Source
-from prodsys.language.confinement import Confinement, Identity, confined, identities
+from prodsys.errors import Diagnostic, InputError
+from prodsys.experiments.folders import Homework, files_of, is_folder
+from prodsys.language.confinement import Confinement, confined
 from prodsys.results.answers import Interrupted, Json
 from prodsys.results.marks import Mark, Marking
 from prodsys.ruleset import RuleSet
@@ -25,9 +27,6 @@ from prodsys.solving.replay import Moves
 from prodsys.solving.requirements import required
 from prodsys.views.results import STOPPED
 from prodsys.views.targets import check_new_target
-
-if TYPE_CHECKING:
-    from prodsys.experiments.submissions import Submission
 
 TIME_LIMIT, MEMORY_LIMIT = 20.0, "2G"  # for each of several files
 
@@ -70,13 +69,17 @@ def check(
     if against is not None and after is not None:
         raise InputError("`--after` names moves, and under `--against` each file has names of its own")
     if (strategy and against is None) or (ties and not strategy):
-        raise InputError("an order of selection is marked with `--against REFERENCE --strategy NAME`")
+        hint = (
+            "to test a strategy of your own, call `prodsys.testing.check_strategy`" if ":" in (strategy or "") else None
+        )
+        message = "an order of selection is marked with `--against REFERENCE --strategy NAME`"
+        raise InputError(Diagnostic(message, None, hint))
     if csv is not None:
         check_new_target(Path(csv), overwrite, *several(rules), against, input)
     reference = against if isinstance(against, RuleSet | None) else as_rule_set(against, problem, options["set"])
-    if isinstance(rules, RuleSet) or (isinstance(rules, str | os.PathLike) and not strategy and not _is_folder(rules)):
+    if isinstance(rules, RuleSet) or (isinstance(rules, str | os.PathLike) and not strategy and not is_folder(rules)):
         is_submitted = reference is not None and not isinstance(rules, RuleSet)
-        with confined(Confinement(_path_of(rules), handouts=_files_of(reference)) if is_submitted else None):
+        with confined(Confinement(_path_of(rules), handouts=files_of(reference)) if is_submitted else None):
             limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "progress": progress}
             result = check_file(rules, against=reference, **options, **limits)
         if csv is not None:
@@ -88,7 +91,9 @@ def check(
     own = monitor_for(seconds, memory_limit or MEMORY_LIMIT, max_expansions, None).limits
     options |= {"time_limit": own.seconds, "memory_limit": own.memory}
     method = _method(reference, strategy, ties)
-    marking = _marked(_submissions(several(rules), reference, options, method), jobs, progress)
+    homework, is_graded = Homework(several(rules), reference, bool(method)), bool(reference or options["require"])
+    marking = _marked(homework.confinements(is_graded), reference, options, method, jobs, progress)
+    marking = evolve(marking, skipped=homework.skipped(csv, input, problem) if is_graded else ())
     if marking.reason:
         raise Interrupted(marking)
     if csv is not None:
@@ -97,20 +102,10 @@ def check(
     return marking
 
 
-def _is_folder(name: File) -> bool:
-    """A folder does not hide a rule set of the same name."""
-    return os.path.isdir(name) and not os.path.isfile(f"{name}.rules") and any(Path(name).rglob("*.*"))
-
-
 def _path_of(file: Any) -> str:
     from prodsys.language.layers import find_rule_file
 
     return "-" if file == "-" else str(find_rule_file(os.fspath(file), Path(), None))
-
-
-def _files_of(reference: RuleSet | None) -> frozenset[Identity]:
-    found = reference._origin.snapshot.values() if reference and reference._origin else ()
-    return identities(each.name for each in found if isinstance(each, Source))
 
 
 def _method(reference: RuleSet | None, strategy: str | None, ties: str | None) -> dict[str, Any]:
@@ -123,45 +118,19 @@ def _method(reference: RuleSet | None, strategy: str | None, ties: str | None) -
     return {"strategy": strategy, "ties": ties}
 
 
-def _submissions(
-    names: Iterable[File], reference: RuleSet | None, options: dict[str, Any], method: dict[str, Any]
-) -> "list[Submission]":
+def _marked(
+    confinements: Sequence[Confinement],
+    reference: RuleSet | None,
+    options: dict[str, Any],
+    method: dict[str, Any],
+    jobs: int | None,
+    progress: Report | None,
+) -> Marking:
+    from prodsys.experiments.executors import answers
     from prodsys.experiments.submissions import Submission
 
-    suffixes, files = (".rules", ".txt") if method else (".rules",), list[str]()
-    model = os.path.realpath(reference.name) if reference else None
-    folders: list[Path] = []
-    for name in names:
-        if not isinstance(name, str | os.PathLike) or name == "-":
-            raise InputError("several files are checked by their paths")
-        if _is_folder(name):
-            folders.append(Path(name))
-            inside = (str(each) for each in sorted(Path(name).rglob("[!.]*")) if each.suffix.lower() in suffixes)
-            files += [each for each in inside if os.path.realpath(each) != model]
-        else:
-            is_short = not os.path.isfile(name) and os.path.isfile(f"{name}.rules")
-            files.append(f"{name}.rules" if is_short else os.fspath(name))
-    if not files:
-        hint = "a folder is searched for its .rules files, and with `--strategy` for its .txt files too"
-        raise InputError(Diagnostic("there is no file to check", None, hint))
     pickled = pickle.dumps(reference) if reference else None
-    is_homework, files = bool(reference or options["require"]), list(dict.fromkeys(files))
-    others = identities(each for file in files if os.path.realpath(file) != model for each in (file, Path(file).parent))
-    own, handouts = _in_own_folders(files, folders), _files_of(reference) if is_homework else None
-    confinements = (Confinement(file, others, None if file in own else handouts) for file in files)
-    return [Submission(each, pickled, options, method) for each in confinements]
-
-
-def _in_own_folders(files: Sequence[str], folders: Sequence[Path]) -> set[str]:
-    """Those that are the only submission in a folder, which lies inside one that is being marked."""
-    counts = Counter(Path(file).parent for file in files)
-    alone = (file for file in files if counts[Path(file).parent] == 1)
-    return {file for file in alone if any(folder in Path(file).parent.parents for folder in folders)}
-
-
-def _marked(submissions: "Sequence[Submission]", jobs: int | None, progress: Report | None) -> Marking:
-    from prodsys.experiments.executors import answers
-
+    submissions = [Submission(each, pickled, options, method) for each in confinements]
     marks, reason, began = dict[int, Mark](), None, perf_counter()
     finished: Any = answers(submissions, jobs if jobs is None else whole("jobs", jobs, 1), None, None)
     try:

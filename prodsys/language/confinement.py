@@ -12,8 +12,8 @@ from prodsys.files import RULESETS
 
 Identity = tuple[int, int]  # of a file or folder, however its name is spelt or linked
 
-_HANDOUT = "handout"  # what the name of a file or folder for all the students begins with
-_HOW_TO_SHARE = f"to share a file, begin its name with `{_HANDOUT}`, or let the reference `use` or `read` it"
+HANDOUT = "handout"  # what the name of a file or folder for all the students begins with
+_HOW_TO_SHARE = f"to share a file, begin its name with `{HANDOUT}`, or let the reference `use` or `read` it"
 
 
 class Confinement(NamedTuple):
@@ -31,7 +31,7 @@ class Confinement(NamedTuple):
         if not real.is_relative_to(folder):
             hint = "a file that is being marked may use only the bundled rule sets, and files in or below its folder"
             raise InputError(Diagnostic(f"`{path}` is outside the folder of this file, so it is not read", None, hint))
-        if _identity(real) in (self.handouts or ()) or real.relative_to(folder).as_posix().startswith(_HANDOUT):
+        if _identity(real) in (self.handouts or ()) or real.relative_to(folder).as_posix().startswith(HANDOUT):
             return
         below = (each for each in (real, *real.parents) if folder in each.parents)
         if not self.others.isdisjoint(map(_identity, below)):

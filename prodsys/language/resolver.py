@@ -1,5 +1,6 @@
 """Finding what each name in one declaration refers to."""
 
+import re
 from collections.abc import Mapping
 
 from prodsys.errors import Span, plural
@@ -174,6 +175,8 @@ class Resolver:
                 hint = hint or "`//` divides; a comment starts with `#`"
             elif len(names.errors) < MOST_HINTS and f'"{name}"' in text:
                 hint = hint or f'did you mean the string `"{name}"`?'
+            elif node.span.source.name == "--set" and (given := re.fullmatch(rf"\s*(\w+)\s*=\s*{name}\s*", text)):
+                hint = hint or f"""for a string, write `--set '{given[1]}="{name}"'`; declare a symbol in a `type`"""
             declare = f"a symbol must be declared in a type, as in `type T = {{{name}, ...}}`"
             names.error(node, f"unknown name `{name}`", hint or (declare if name[0].isupper() else None))
 

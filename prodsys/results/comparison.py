@@ -24,7 +24,7 @@ COUNTERS = Counters._fields
 MEASURES = ("cost", "gain", "moves", "value", *COUNTERS, "branching", "seconds", "memory")
 PLOTTED = ("expanded", "seconds")
 TABULATED = ("cost", "gain", "value", *PLOTTED)
-TABLES, PLOT_KINDS = ("text", "latex"), ("summary", "cactus")
+TABLES, PLOT_KINDS = ("text", "markdown", "latex"), ("summary", "cactus")
 
 
 def checked_measures(given: str | Iterable[str]) -> list[str]:
@@ -168,7 +168,7 @@ class Comparison:
         return str(view("comparison csv")(self))
 
     def table(self, format: str = "text", measure: str | Iterable[str] = TABULATED) -> str:
-        """A table for a paper, as "text" or "latex", with a column for each measure that has a value."""
+        """A table for a paper, as "text", "markdown" or "latex", with a column for each measure that has a value."""
         choice("form of table", format, TABLES)
         return "".join(f"{line}\n" for line in view("comparison lines")(self, format, checked_measures(measure)))
 

@@ -27,6 +27,7 @@ class Marking:
     """A `Mark` for each file that was checked. It shows itself as a table."""
 
     files: tuple[Mark, ...]
+    skipped: tuple[str, ...] = ()  # the files of a folder whose names do not end as a submission's does
     reason: str | None = None  # why some files were not checked
 
     @property
@@ -37,7 +38,8 @@ class Marking:
         return "ok" if statuses <= {"ok"} else "failed"
 
     def to_json(self) -> Json:
-        return present(self, "status reason") | {"files": [each.to_json() for each in self.files]}
+        skipped = {"skipped": list(self.skipped)} if self.skipped else {}
+        return present(self, "status reason") | {"files": [each.to_json() for each in self.files]} | skipped
 
     def __repr__(self) -> str:
         return "\n".join(view("marking lines")(self))

@@ -7,7 +7,7 @@ from inspect import unwrap
 from types import TracebackType
 from typing import Any
 
-from prodsys.errors import Diagnostic, InputError, Mistake, Span, line_span
+from prodsys.errors import Diagnostic, InputError, Mistake, Span, line_span, quoted
 from prodsys.search.catalog import Strategy
 from prodsys.search.outcomes import Stopped
 
@@ -36,7 +36,19 @@ def raised(error: BaseException, function: Callable[..., Any] | None, who: str, 
     span = line_span(*places[-1]) if places else definition(function) if function else None
     calls = (f"called from {file}:{line}" for file, line in dict.fromkeys(reversed(places[:-1])))
     message = f"{who} raised {type(error).__name__}" + (f": {error}" if str(error) else "")
-    return InputError(Diagnostic(message, span, None, (*notes, *calls)[:8]))
+    return InputError(Diagnostic(message, span, _about_containers(error), (*notes, *calls)[:8]))
+
+
+def _about_containers(error: BaseException) -> str | None:
+    """A hint for those who use a container as they would use a list, or `heapq`."""
+    if isinstance(error, AttributeError) and type(error.obj).__module__.startswith(f"{__package__}."):
+        return f"it has {quoted(name for name in dir(type(error.obj)) if not name.startswith('_'))}"
+    from traceback import walk_tb
+
+    frames = (frame for frame, _ in walk_tb(error.__traceback__) if frame.f_code.co_name == "push")
+    if any(isinstance(frame.f_locals.get("priority"), tuple | list) for frame in frames):
+        return "a priority is one number; to break ties, write `frontier.push(node, priority, second)`"
+    return None
 
 
 def is_library(file: str) -> bool:

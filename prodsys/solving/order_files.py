@@ -1,13 +1,14 @@
 """Reading an order of selection: states by name, or in full."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.ir.model import Cells
 from prodsys.results.trace import letter_name, own_name
 from prodsys.ruleset import RuleSet, reloaded
+from prodsys.search.catalog import PATH
 
 _LINE = re.compile(r"^[^\S\n]*+(?:(?i:step )?\d+[.):](?=\s)|[-*•](?=\s))?+[^\S\n]*+([^#\n]*[^#\s])", re.MULTILINE)
 _NAME = re.compile(r"->|(\([^()]*\)|(?:(?!->)[^\s,;，、→()'])+)'*(?:\([\d.+= ]*\))?")  # as in a table: A'(5)
@@ -20,15 +21,43 @@ class Entry(NamedTuple):
 
 
 def read_order(rules: RuleSet, source: Source) -> list[Entry]:
-    entries = []
+    return list(_entries(rules, source))
+
+
+def _entries(rules: RuleSet, source: Source) -> Iterator[Entry]:
     for line in _LINE.finditer(source.text):
         span = Span(source, *line.span(1))
         if re.match(r"[\[{]|[^=(]*=", span.text):
-            entries.append(Entry(span, f"`{span.text}`", _in_full(rules, span)))
+            yield Entry(span, f"`{span.text}`", _in_full(rules, span))
         else:
             words = (word for word in _NAME.finditer(source.text, span.start, span.end) if word[1])
-            entries += [Entry(Span(source, *word.span(1)), word[1].replace(" ", "")) for word in words]
-    return entries
+            yield from (Entry(Span(source, *word.span(1)), word[1].replace(" ", "")) for word in words)
+
+
+def refuse_order(rules: RuleSet, plan: Source) -> None:
+    """For a text that is not a plan: say so if it begins with a start, as an order does."""
+    if rules.kind != PATH:
+        return
+    names = Naming(rules, in_letters=False)
+    names.meet(rules.model.starts)
+    try:
+        first = next(_entries(rules, plan), None)
+    except InputError:
+        return
+    if first and (first.state or first.name == letter_name(0) or names.state(first.name)):
+        hint = "to check the order in which a strategy selects states, name the strategy, as in `--strategy astar`"
+        raise InputError(Diagnostic("this lists states, but a plan lists moves", first.span, hint))
+
+
+def refuse_plan(rules: RuleSet, order: Source) -> None:
+    """For an order that is wrong from its first step: say so if it is a list of moves."""
+    try:
+        moves = rules.file.read_plan(order)
+    except InputError:
+        return
+    if moves:
+        hint = "to check a plan, leave out `--strategy`"
+        raise InputError(Diagnostic("this lists moves, but `--strategy` asks for an order of states", None, hint))
 
 
 def _in_full(rules: RuleSet, span: Span) -> Cells:

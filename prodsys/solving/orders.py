@@ -26,7 +26,7 @@ from prodsys.search.space import Arc, Function, Space
 from prodsys.solving import request
 from prodsys.solving.formulation import Formulation, forward
 from prodsys.solving.heuristics import Given, resolve
-from prodsys.solving.order_files import Entry, Naming, read_order
+from prodsys.solving.order_files import Entry, Naming, read_order, refuse_plan
 from prodsys.solving.replay import Moves, source_of
 from prodsys.solving.tracing import STEPS
 
@@ -59,12 +59,15 @@ def verdict_on_order(
         if heuristic not in (None, "zero"):
             raise InputError(f"`{strategy.name}` uses no heuristic here")
         heuristic = "zero"
-    posed, entries = forward(rules, resolve(rules, heuristic, monitor)), read_order(rules, source_of(order))
+    source = source_of(order)
+    posed, entries = forward(rules, resolve(rules, heuristic, monitor)), read_order(rules, source)
     follower = partial(_Follower, entries, posed, strategy, options, "ties" in given, monitor)
     met, traced = Naming(rules, in_letters), Naming(rules, in_letters)
     as_met = follower(met).verdict(_watched(posed, met))
     if as_met or all(entry.state for entry in entries):
         return as_met
+    if not as_met.selected:
+        refuse_plan(rules, source)
     with posed.explaining():
         search(strategy, _watched(posed, traced), options, monitor, "python", max(STEPS, 2 * len(entries)))
     as_traced = follower(traced).verdict(posed.space)

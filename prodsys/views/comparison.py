@@ -1,4 +1,4 @@
-"""A comparison as a table: in text, LaTeX or HTML, and as CSV."""
+"""A comparison as a table: in text, Markdown, LaTeX or HTML, and as CSV."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,10 +6,11 @@ from html import escape
 
 from attrs import fields_dict
 
-from prodsys.errors import plural
+from prodsys.errors import one_line, plural
 from prodsys.results.comparison import COUNTERS, Comparison, Summary, grouped
 from prodsys.results.rows import Row
 from prodsys.views.spreadsheet import as_csv
+from prodsys.views.tables import TextTable, escaped, markdown_table
 from prodsys.views.text import columns, flush_left, flush_right, visible
 
 _WORDS = ("instance", "method", "tier", "remarks")  # the columns that are not numbers
@@ -35,6 +36,10 @@ def comparison_lines(
         yield from _latex(by_heading)
         yield from (f"% {visible(line)}" for remark in _remarks(comparison) for line in remark.splitlines())
         return
+    if format == "markdown":
+        yield from markdown_table(TextTable(list(by_heading), list(zip(*by_heading.values(), strict=True))))
+        yield from (line for remark in _remarks(comparison) for line in ("", escaped(visible(one_line(remark)))))
+        return
     aligned = []
     for heading, cells in by_heading.items():
         width = max(map(columns, [heading, *cells]))
@@ -46,10 +51,10 @@ def comparison_lines(
 
 def _latex(by_heading: dict[str, list[str]]) -> Iterator[str]:
     """It needs no package. There is a rule above each instance."""
-    from prodsys.views.latex import escaped
+    from prodsys.views import latex
 
     def line(cells: Iterable[str]) -> str:
-        return " & ".join(map(escaped, cells)) + r" \\"
+        return " & ".join(map(latex.escaped, cells)) + r" \\"
 
     yield rf"\begin{{tabular}}{{{''.join('l' if heading in _WORDS else 'r' for heading in by_heading)}}}"
     yield from (r"\hline", line(by_heading))

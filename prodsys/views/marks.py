@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from prodsys.errors import plural
 from prodsys.results.marks import Mark, Marking
 from prodsys.views.spreadsheet import as_csv
-from prodsys.views.text import columns, flush_left
+from prodsys.views.text import columns, comma_lines, flush_left
 
 _COLUMNS = "file kind status message line equivalent difference path admissible monotone mean_ratio step cost uses"
+_MOST_SKIPPED = 30
 
 
 def marking_lines(marking: Marking) -> Iterator[str]:
@@ -20,6 +21,10 @@ def marking_lines(marking: Marking) -> Iterator[str]:
         yield f"{flush_left(mark.file, width)}  {mark.status:10}  {words}".rstrip()
     tally = ", ".join(f"{count:,} {status}" for status, count in Counter(each.status for each in marking.files).items())
     yield f"{plural(len(marking.files), 'file')}: {tally or 'none'}."
+    if marking.skipped:
+        yield f"Skipped {plural(len(marking.skipped), 'file')} with another ending. To mark one, give its name:"
+        yield from (f"  {line}" for line in comma_lines(marking.skipped[:_MOST_SKIPPED], 100))
+        yield from ["  ... and more, which --json lists."] if marking.skipped[_MOST_SKIPPED:] else []
     if marking.reason:
         yield "Interrupted, so the other files were not checked."
 

@@ -167,3 +167,15 @@ def test_just_the_orders_that_differ_in_ties_pass():
 
     assert passing() == {"SABG", "SBAG", "SABCG", "SBACG"}
     assert passing(ties="earliest") == {"SABCG"}
+
+
+def test_homework_under_a_wrong_name_is_reported_as_skipped(tmp_path):
+    names = ["ann.rules", "bob.rules.txt", "cy/work.docx", "di/work.rules", "di/data.txt", "handout.txt", ".git/x"]
+    for path in (tmp_path / name for name in names):
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(COUNTER)
+    (marks := tmp_path / "marks.csv").touch()
+    marking = prodsys.check(tmp_path, against=prodsys.loads(COUNTER), csv=marks, overwrite=True, jobs=1)
+    assert [Path(each.file).name for each in marking.files] == ["ann.rules", "work.rules"]
+    assert marking.to_json()["skipped"] == [str(tmp_path / "bob.rules.txt"), str(tmp_path / "cy" / "work.docx")]
+    assert "Skipped 2 files" in repr(marking)

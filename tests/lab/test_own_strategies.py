@@ -77,3 +77,16 @@ def test_a_plan_begins_at_a_start_in_every_space(rules, options):
     assert prodsys.solve(rules, strategy=own.best_first, **options).cost in (3, 5)
     with pytest.raises(prodsys.InputError, match="do not lead back to a start"):
         prodsys.solve(rules, strategy=own.unlinked, **options)
+
+
+@pytest.mark.parametrize(
+    ("use", "hint"),
+    [
+        (lambda frontier, node: frontier.append(node), "`pop`, `push`"),
+        (lambda frontier, node: frontier.push(node, (1, 2)), "a priority is one number"),
+    ],
+)
+def test_a_container_that_is_used_like_one_of_pythons_gets_a_hint(use, hint):
+    with pytest.raises(prodsys.InputError) as caught:
+        prodsys.solve(TILES, strategy=lambda graph, frontier: use(frontier, graph.starts()[0]))
+    assert hint in caught.value.diagnostics[0].hint

@@ -195,7 +195,7 @@ def test_a_problem_in_python_is_named_on_the_command_line(capsys):
         (("solve", f"{FILE}:Climb", "--set", "top=0"), "`is_goal` raised ZeroDivisionError"),
         (("solve", f"{FILE}:Climb", "--set", "size=1"), "unexpected keyword"),
         (("solve", FILE), "names no function"),
-        (("check", f"{FILE}:Climb"), "is no rule file"),
+        (("check", f"{FILE}:Climb"), "is not a rule file"),
     ]:
         assert message in json.dumps(command(capsys, *words))
 
@@ -253,6 +253,7 @@ def test_statistics_are_numpys_and_may_be_over_what_all_solved():
     common = made_up(stat="iqr", common=True)
     assert [each["median"]["expanded"] for each in common.to_json()["summaries"]] == [2, 5]
     assert r"x & sure\textunderscore{}1\% & 6/6 & 3 & 2 (1.50) \\" in common.table("latex")
+    assert r"| x | sure\_1% | 6/6 | 3 | 2 (1.50) |" in common.table("markdown")
 
 
 def test_a_cactus_has_each_methods_solved_runs_in_order():

@@ -172,7 +172,7 @@ def test_an_assertion_points_into_the_input(declarations, line, column):
 
 def test_the_field_that_keeps_a_column_from_being_numbers_is_named():
     found = error('const total = sum(row[1] for row in columns(input, "n"))', "n\n12\nn/a\n")
-    assert found.notes == ("the column `n` holds strings, because `n/a` is no number (<input>:3:1)",)
+    assert found.notes == ("the column `n` holds strings, because `n/a` is not a number (<input>:3:1)",)
 
 
 def test_an_assertion_points_at_a_row_of_a_sheet_and_into_a_picture():

@@ -93,7 +93,7 @@ def _typed(sheet: _Sheet, rows: list[_Row], names: list[str], positions: list[in
             typed[n] = [_number(sheet, row, field, has_points) for row, field in zip(rows, plain[n], strict=True)]
         elif any(is_numeric):
             odd = is_numeric.index(False)
-            why = sheet.fault(rows[odd], f"`{shortened(written[n][odd], 40)}` is no number", None, written[n][odd])
+            why = sheet.fault(rows[odd], f"`{shortened(written[n][odd], 40)}` is not a number", None, written[n][odd])
             where = f" ({why.span!r})" if why.span else ""
             places.note_mixed_column(f"the column `{names[n]}` holds strings, because {why.message}{where}")
     return typed

@@ -5,6 +5,7 @@ The first that answers is reported, so they run from the most specific to the mo
 """
 
 from prodsys.errors import Diagnostic, similar
+from prodsys.language.functions import FUNCTIONS
 from prodsys.language.parsing import word_errors
 from prodsys.language.parsing.place import CLOSERS, Place
 from prodsys.language.parsing.table import END, NAME, NUMBER, PICTURE, STRING, table
@@ -48,6 +49,17 @@ _FOREIGN_WORDS = {
     for word in words.split()
 }
 
+# Methods of Python, each with what does its job here.
+_METHODS = {
+    "isdigit": 'write `c in "0123456789"`',
+    "splitlines": "write `lines(t)`",
+    "append": "write `s := s + [x]`",
+    "pop": "`last(s)` is the last member, and `s[1..len(s) - 1]` is the rest",
+    "index": "write `where(s, x)`",
+    "count": "write `count(y == x for y in s)`",
+    **dict.fromkeys(["keys", "values", "items"], "`for i in t` gives the indices of a table, and `t[i]` its values"),
+}
+
 
 def explain(place: Place) -> Diagnostic:
     for recognise in (
@@ -57,6 +69,7 @@ def explain(place: Place) -> Diagnostic:
         word_errors.bad_word,
         word_errors.capitals,
         word_errors.reserved,
+        _method_call,
         _bracket,
         _automatic,
         _heading,
@@ -71,6 +84,14 @@ def explain(place: Place) -> Diagnostic:
         if diagnostic := recognise(place):
             return diagnostic
     return _expected(place)
+
+
+def _method_call(place: Place) -> Diagnostic | None:
+    if place.kind != "(" or [each.kind for each in place.before[-2:]] != [".", NAME] or place.begins_line:
+        return None
+    name = place.previous.word
+    hint = f"write `{name}(x, ...)`" if name in FUNCTIONS else _METHODS.get(name)
+    return place.say(f"`.{name}` cannot be called: values have no methods", hint, place.previous_span)
 
 
 def _automatic(place: Place) -> Diagnostic | None:

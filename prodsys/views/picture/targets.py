@@ -26,6 +26,8 @@ def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
             continue
         if not isinstance(target, str | PathLike) or Path(target).suffix.lower() not in _FORMATS[option]:
             hint = "give a name that ends in " + quoted(_FORMATS[option])
+            if other := next((each for each in _FORMATS if str(target).lower().endswith(_FORMATS[each])), None):
+                hint += f", or use `solve --{other}`"
             raise InputError(Diagnostic(f"`--{option}` cannot write `{target}`", None, hint))
         check_target(Path(target), *inputs)
         if _format(target) != "dot":
