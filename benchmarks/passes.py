@@ -78,7 +78,7 @@ def depth_first(rules: prodsys.RuleSet, most: int) -> list[tuple[int, ...]]:
 def prepared(program: Program, states: list[tuple[int, ...]]) -> Trial:
     heuristics = (program.number(term, native=True).routine() for term in program.model.heuristics.values())
     trial = Trial(
-        successors=chained(program.pieces, program.layout.words),
+        successors=chained(program.pieces(), program.layout.words),
         goal=program.goal(native=True).routine(),
         heuristic=next(heuristics, Routine()),
         states=Ints.of(chain.from_iterable(map(program.layout.pack, states))),

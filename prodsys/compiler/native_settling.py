@@ -3,6 +3,7 @@
 from prodsys.ir.model import MOST_FIRINGS
 from prodsys.native.machine import Ints, Record, Routine, bits_float, float_bits
 from prodsys.search.native.basics import CHILD, COST, MOVE, copy, same
+from prodsys.search.reduction import CHILDLESS
 
 
 class Settling(Record):
@@ -13,9 +14,9 @@ class Settling(Record):
 
 
 def settled(name: str, moves: Routine, automatic: Routine, words: int, scratch: int) -> Routine:
-    """`moves` is the generated function of this name, `successors` or `images`."""
+    """`moves` is the generated function of this name, `successors`, `connectors` or `images`."""
     settling = Settling(moves=moves, automatic=automatic, words=words, scratch=scratch)
-    return Routine(_successors if name == "successors" else _images, settling, pure=moves.pure and automatic.pure)
+    return Routine(_images if name == "images" else _successors, settling, pure=moves.pure and automatic.pure)
 
 
 def _come_to_rest(settling: Settling, record: Ints, marked: Ints) -> bool:
@@ -50,7 +51,7 @@ def _successors(settling: Settling, state: Ints, out: Ints) -> int:
     kept, first_of_move, changed = 0, 0, False
     for number in range(count):
         record = out.at(number * stride)
-        changed = changed or not same(record.at(CHILD), state, settling.words)
+        changed = changed or record[MOVE] & CHILDLESS != 0 or not same(record.at(CHILD), state, settling.words)
         if kept < number:
             copy(record, out.at(kept * stride), stride)
         kept += 1

@@ -15,6 +15,7 @@ from prodsys.compiler.writer import ATOM, BIT_AND, POWER, SIGN, Text
 from prodsys.ir import build
 from prodsys.ir.model import Assign
 from prodsys.ir.terms import Apply, Find, Local, Lookup, LookupTable, Read, Term, Variable, Where
+from prodsys.search.reduction import CHILDLESS, OUTCOME, SPLIT
 
 
 def _scaled(index: Term, factor: int, offset: int) -> Term:
@@ -190,11 +191,23 @@ class NativeTier(Generator):
         with self.block("if True" if nest.kind == "symmetry" else "if changed or records == before"):
             move, cost, rank = self._labels(nest)
             index = self.fresh("branch")
+            if self.name == "connectors":
+                move = self._flagged(move, nest.kind)
+                cost = f"({cost} if {index} == before else 0.0)" if nest.kind == "split" else cost
             with self.block(f"for {index} in range(before, records)"):
                 self.line(f"record = out.at({index} * {self.stride})")
                 self._label(index, move, cost, rank)
         with self.block("else"):
             self.line("records = before")
+
+    def _flagged(self, move: str, kind: str) -> str:
+        """The move of a connector, as `AndOrSpace` describes it. One without children is given its record."""
+        flags = self.store("flags", str(SPLIT if kind == "split" else OUTCOME))
+        with self.block("if records == before"):
+            self.line(f"{flags} |= {CHILDLESS}")
+            self.copy_state()
+            self.add_branch()
+        return f"({move}) | {flags}"
 
     def _labels(self, nest: Nest) -> tuple[str, str, str]:
         """The move, the cost, and an integer that orders as the rank does."""

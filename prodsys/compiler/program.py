@@ -52,7 +52,7 @@ class Program:
     def __init__(self, model: Model, passes: Collection[str] = PASSES) -> None:
         self.model = model
         self.passes = frozenset(passes)
-        self._written: dict[tuple[str, bool], Code] = {}
+        self._written: dict[tuple[str, bool, int, int], Code] = {}
 
     @cached_property
     def layout(self) -> Layout:
@@ -68,11 +68,11 @@ class Program:
         return function
 
     def routine(self, name: str) -> "Routine":
-        """`successors` or `images` on the native tier, with every child at rest."""
+        """The same on the native tier. The records of `connectors` are as `AndOrSpace` describes."""
         from prodsys.compiler.chain import chained
 
         words = self.layout.words
-        routine = chained(self.pieces if name == "successors" else [self.images(native=True)], words)
+        routine = chained([self.images(native=True)] if name == "images" else self.pieces(name), words)
         if self.model.automatic:
             from prodsys.compiler.native_settling import settled
 
@@ -88,14 +88,13 @@ class Program:
         """`[(move, child, cost)]` in the order of the conflict set. Each branch of a rule is a child."""
         return self._rules_code("successors", self._rules, native)
 
-    @cached_property
-    def pieces(self) -> list[Code]:
-        """Native `successors`, cut into a few runs of rules if it is long and they share neither ranks nor a search."""
+    def pieces(self, name: str = "successors") -> list[Code]:
+        """Native code, cut into a few runs of rules if it is long and they share neither ranks nor a search."""
         rules = self._rules
         if self.size < LONG or nests.are_ranked(rules) or sum(_has_search([each]) for each in rules) > 1:
-            return [self.successors(native=True)]
+            return [self._rules_code(name, rules, native=True)]
         length = ceil(len(rules) / min(self.size * 2 // LONG, MOST_PIECES))
-        return [self._code("successors", rules[at : at + length], native=True) for at in range(0, len(rules), length)]
+        return [self._rules_code(name, rules[at : at + length], True, at) for at in range(0, len(rules), length)]
 
     def connectors(self) -> Code:
         """`[(move, kind, children, cost)]` in the order of the conflict set. On the Python tier only."""
@@ -127,7 +126,7 @@ class Program:
     @cached_property
     def capacity(self) -> int:
         """The most records that the `pieces` can write."""
-        return sum(piece.capacity for piece in self.pieces)
+        return sum(piece.capacity for piece in self.pieces())
 
     @cached_property
     def image_capacity(self) -> int:
@@ -170,10 +169,12 @@ class Program:
 
         return Searches(tabulated) if "graphs" in self.passes else Searches()
 
-    def _rules_code(self, name: str, rules: list[Nest], native: bool) -> Code:
-        if (name, native) not in self._written:
-            self._written[name, native] = self._code(name, rules, native)
-        return self._written[name, native]
+    def _rules_code(self, name: str, rules: list[Nest], native: bool, first: int = 0) -> Code:
+        """`first` is the place of the rules among all those of the function."""
+        key = name, native, first, len(rules)
+        if key not in self._written:
+            self._written[key] = self._code(name, rules, native)
+        return self._written[key]
 
     def _code(self, name: str, subject: Subject, native: bool, result: str = "int") -> Code:
         """`result` is the type of a term's value."""

@@ -142,7 +142,7 @@ _declare("beam", best_first.beam, "breadth-first, keeping the best few of each l
 
 _declare = _family("problem reduction")
 _declare("aostar", reduction.aostar, "AO*: best-first search for a solution tree",
-         cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",), native=False, solves=(AND_OR, PATH))
+         cheapest=Cheapest.IF_ADMISSIBLE, informed=True, takes=("bound",), solves=(AND_OR, PATH))
 
 _declare = _family("games")
 _game = {"complete": "if no position can recur", "cheapest": Cheapest.ALWAYS, "informed": True, "solves": (GAME,)}

@@ -31,7 +31,8 @@ def pose(rules: RuleSet, heuristic: Heuristic) -> Formulation:
     space = and_or_of_paths(posed.space)
     if rules.kind != PATH:
         connectors = Function(lambda: rules.program.function("connectors"))
-        space = evolve(space, connectors=connectors, kind=lambda move: rules.model.rule_of(move).kind)
+        successors = Function(space.successors.python, lambda: rules.program.routine("connectors"))
+        space = evolve(space, connectors=connectors, successors=successors)
     return posed._replace(space=space, conclude=partial(_conclude, rules, heuristic.admissible))
 
 
@@ -40,7 +41,7 @@ def _conclude(rules: RuleSet, admissible: bool, result: Result, found: Findings)
     if found.run.outcome != SOLVED:
         return result
     graph = found.run.context["andor"]
-    tree = _proven_tree(rules, graph.best_start())
+    tree = _proven_tree(rules, graph.solution())
     is_proved = not graph.reached_bound and tree.cost * rules.model.scale < EXACT
     result = evolve(result, tree=tree, optimal=("yes" if admissible else "if-admissible") if is_proved else "unknown")
     subtrees = tree.subtrees()

@@ -93,7 +93,7 @@ def many_rules(last_limit):
 
 def test_many_rules_are_compiled_in_pieces_and_an_edit_changes_one(monkeypatch):
     monkeypatch.setattr("prodsys.compiler.program.LONG", 250)
-    before, after = ([piece.source for piece in prodsys.loads(many_rules(n)).program.pieces] for n in (2, 3))
+    before, after = ([piece.source for piece in prodsys.loads(many_rules(n)).program.pieces()] for n in (2, 3))
     assert len(before) > 1
     assert sum(old != new for old, new in zip(before, after, strict=True)) == 1
     assert_file_agrees(many_rules(3), ["native"], steps=60)

@@ -1,3 +1,4 @@
+import random
 from math import inf
 
 import pytest
@@ -8,6 +9,21 @@ import prodsys
 from prodsys.errors import InputError
 from prodsys.search.events import Expanded, Revised
 
+TIERS = ("python", "native")
+TANGLE = """
+const width[0..149] = 0
+const guess[0..149] = 0
+const arc[0..149, 0..39, 0..3] = 0     # a kind and a cost in one, then the steps to three children
+state at: 0..149
+def child(c, k) = max(0, min(149, at + arc[at, c, k]))
+rule ALL(c: 0..39) when c < width[at] and arc[at, c, 0] < 0
+  split at := child(c, 1) split at := child(c, 2) cost arc[at, c, 0] + 2
+rule ANY(c: 0..39) when c < width[at] and arc[at, c, 0] >= 0
+  outcome at := child(c, 1) outcome at := child(c, 2) outcome if c > 1: at := child(c, 3) cost arc[at, c, 0]
+start for first in 0..2: at = first
+goal at > 120
+heuristic h = guess[at]
+"""
 NODES = 7
 nodes = st.integers(0, NODES - 1)
 connectors = st.lists(
@@ -51,6 +67,60 @@ def test_aostar_agrees_with_value_iteration(graph, deadend, guesses, bound):
     within, bounded = value_iteration(graph, deadend, bound)[0], prodsys.solve(rules, bound=bound)
     assert bounded.cost == (None if within == inf else within)
     assert bounded.status != "unsolvable" or true[0] == inf
+
+
+def work(result):
+    return result.status, result.cost, str(result.tree), result.expanded, result.generated, result.stored
+
+
+def on_both_tiers(rules, **options):
+    python, native = (work(prodsys.solve(rules, strategy="aostar", engine=each, **options)) for each in TIERS)
+    assert native == python
+    return native
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_tiers_agree_with_cycles_wide_nodes_and_any_heuristic(seed):
+    chance, size = random.Random(seed), 150
+    widths = [chance.choice([0, 4, 5, 5, 6, 6, 8, 40]) for _ in range(size)]
+    arcs = [[[chance.randrange(-2, 3), *chance.choices(range(-6, 24), k=3)] for _ in range(40)] for _ in range(size)]
+    guesses = [chance.randrange(6) * (seed % 3) for _ in range(size)]
+    rules = prodsys.loads(TANGLE, set={"width": widths, "arc": arcs, "guess": guesses})
+    assert on_both_tiers(rules)[0] == "solved"
+    on_both_tiers(rules, bound=15)
+
+
+@pytest.mark.parametrize("kind", ["split", "outcome"])
+def test_the_tiers_agree_on_automatic_rules_and_connectors_without_children(kind):
+    rules = prodsys.loads(
+        f"""
+        state n: 0..9
+        rule HALVE when n > 2 {kind} n := n // 2 {kind} n := n - n // 2 cost 10
+        rule KNOWN(price: 1..2) when n <= 2 {kind} if n > 2: n := 0 cost 3 - price rank -price
+        auto rule ROUND when n % 2 == 1 and n > 1 then n := n - 1 cost n
+        start n = 6
+        goal n == 9
+        """
+    )
+    assert on_both_tiers(rules)[1] == {"split": 10 + 2 * (3 + 1), "outcome": 10 + 3 + 1}[kind]
+
+
+@pytest.mark.parametrize(
+    ("file", "options"),
+    [
+        ("counterfeit", {}),
+        ("hanoi_reduction", {"set": "N=9"}),
+        ("tiles", {"problem": "hardest", "max_expansions": 400}),
+    ],
+)
+def test_the_tiers_agree_on_bundled_rule_sets(file, options):
+    on_both_tiers(file, **options)
+
+
+@pytest.mark.parametrize("engine", TIERS)
+def test_a_cost_too_large_for_a_float_is_refused(engine):
+    with pytest.raises(InputError, match="which is the limit"):
+        prodsys.solve("hanoi_reduction", set="N=1100", engine=engine)
 
 
 def test_the_textbook_graph_step_by_step():

@@ -39,7 +39,7 @@ NOT_FOR_GAINS = {
     "aostar",
 }
 FROM_BOTH_ENDS = {"bfs", "ucs", "astar"}
-PYTHON_ONLY = {"backjump", "aostar"}
+PYTHON_ONLY = {"backjump"}
 SOLVES = {"mcts": [GAME], "minimax": [GAME], "alphabeta": [GAME], "aostar": [AND_OR, PATH]}
 
 

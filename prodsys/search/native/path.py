@@ -11,8 +11,8 @@ from math import inf
 
 from prodsys.native.machine import Ints, Private, bits_float, float_bits, shift_right
 from prodsys.search.context import Context
-from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy, same
-from prodsys.search.native.share import Share, Words
+from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, Words, copy, same
+from prodsys.search.native.share import Share
 from prodsys.search.options import COUNT, FIRST
 from prodsys.search.outcomes import NO_RULES, Why
 from prodsys.search.space import Solution

@@ -6,7 +6,7 @@ which estimates the width of the tree there, is large.
 """
 
 from prodsys.native.machine import Ints, Record, add_shared, call_int, rarely
-from prodsys.search.native.basics import Meter
+from prodsys.search.native.basics import Meter, Words
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.outcomes import Stopped
 
@@ -15,23 +15,6 @@ TALLIED = ("expanded", "generated", "visited", "backtracks", "found")
 ENTRY = 1 + len(TALLIED)  # in the log: a subtree's number, and what it added to each of those
 
 _DEEP = 256
-
-
-class Words(Record):
-    meter: Meter
-    words: Ints
-    count: int
-    room: int
-
-    def extend(self, count: int) -> Ints:
-        self.count += count
-        if self.count > self.room:
-            self.room = 2 * self.count
-            self.words = self.meter.memory.resized(self.words, self.room)
-        return self.words.at(self.count - count)
-
-    def listed(self) -> list[int]:
-        return self.words.read(self.count).tolist() if self.count else []
 
 
 class Share(Record):
@@ -93,7 +76,7 @@ class Share(Record):
             self.depth = IN_CROWN
             return
         if succeeded:
-            self.successes.extend(1)[0] = self.returns
+            self.successes.append(self.returns)
         self.returns += 1
 
     def tally(self, sign: int) -> None:

@@ -7,10 +7,11 @@ revised, a connector counts only once all its children have their new q, and the
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from heapq import heapify, heappop, heappush, heapreplace
 from math import inf
-from operator import attrgetter
-from typing import NamedTuple
+from operator import add, attrgetter
+from typing import Any, NamedTuple, NoReturn
 
 from prodsys.errors import InputError
 from prodsys.search.context import Context
@@ -19,9 +20,9 @@ from prodsys.search.python.basics import Meter
 from prodsys.search.reduction import AndOrSpace
 from prodsys.search.space import Move, State
 
-_FEW = 32  # up to so many connectors of a node are all estimated again; of more, only those that seemed cheapest
-_REVISIONS_PER_TIP = 16
-_LARGEST_COST = 1e300  # sums past this might round to infinity, which means unsolvable
+FEW = 32  # up to so many connectors of a node are all estimated again; of more, only those that seemed cheapest
+REVISIONS_PER_TIP = 16
+LARGEST_COST = 1e300  # sums past this might round to infinity, which means unsolvable
 _Q: Callable[["Node"], float] = attrgetter("q")
 
 
@@ -44,9 +45,10 @@ class Connector(NamedTuple):
     cost: float
 
     def estimate(self) -> float:
+        """Not by `sum`, which rounds floats in its own way."""
         if self.kind == "outcome" and self.children:
             return self.cost + max(map(_Q, self.children))
-        return self.cost + sum(map(_Q, self.children))
+        return self.cost + reduce(add, map(_Q, self.children), 0)
 
 
 # What a connector was last thought to cost, whether it was unsolved, and its place in the conflict set.
@@ -68,14 +70,31 @@ class AndOrGraph:
 
     def best_start(self) -> Node:
         self._starts = self._starts or [self._node(state, 0) for state in self._meter.starts]
-        return min(self._starts, key=lambda node: (node.q, not node.solved))
+        return min(self._starts, key=_promise)
+
+    def q(self, node: Node) -> float:
+        return node.q
+
+    def is_solved(self, node: Node) -> bool:
+        return node.solved
+
+    def mark(self, node: Node) -> Any:
+        """The marked connector. It is false if there is none."""
+        return node.mark
+
+    def unsolved_child(self, connector: Connector) -> Any:
+        """The first. It is false if there is none."""
+        for child in connector.children:
+            if not child.solved:
+                return child
+        return None
 
     def expand(self, tip: Node) -> list[Node]:
         """Expand the tip, and give the nodes that were expanded.
 
         If the last revision was large, they include some descendants, or a deep graph would take quadratic time.
         """
-        tips, room = {tip}, self._revised // _REVISIONS_PER_TIP - 1
+        tips, room = {tip}, self._revised // REVISIONS_PER_TIP - 1
         for node in (queue := [tip]):
             for connector in self._expand(node):
                 for child in connector.children:
@@ -85,11 +104,21 @@ class AndOrGraph:
                         queue.append(child)
         return queue
 
+    def with_ancestors_along_marks(self, tips: list[Node]) -> list[Node]:
+        """The textbook's set S: the nodes whose q may have changed."""
+        nodes, seen = list(tips), set(tips)
+        for node in nodes:
+            for parent in node.marked_by:
+                if parent not in seen:
+                    seen.add(parent)
+                    nodes.append(parent)
+        return nodes
+
     def bottom_up(self, nodes: list[Node]) -> Iterator[tuple[Node, Connector | None, float]]:
         """Each node, children first, with its cheapest connector and that one's cost. Revise it before the next."""
         self._revised = len(nodes)
         for node in nodes:
-            if node.options and len(node.options) <= _FEW:  # an estimate may also have fallen
+            if node.options and len(node.options) <= FEW:  # an estimate may also have fallen
                 node.options = sorted((each.cost, False, place, each) for _, _, place, each in node.options)
         unsettled = {node: place for place, node in enumerate(nodes)}
         waiting: defaultdict[Node, list[tuple[Node, Option]]] = defaultdict(list)  # on a child that is unsettled
@@ -107,17 +136,17 @@ class AndOrGraph:
                 continue
             del unsettled[node]
             q, _, _, cheapest = options[0]
-            yield node, cheapest, q
-            for parent, option in waiting.pop(node, ()):
+            for parent, option in reversed(waiting.pop(node, [])):
                 assert parent.options is not None
                 heappush(parent.options, option)
                 if parent in unsettled and parent.options[0] is option:
                     heappush(queue, (option[:2], unsettled[parent], parent))
+            yield node, cheapest, q
         yield from ((node, None, inf) for node in unsettled)
 
     def revise(self, node: Node, q: float, mark: Connector | None) -> None:
-        if _LARGEST_COST < q < inf:
-            raise InputError("the cost of a solution passes 10 ** 300, which is the limit")
+        if LARGEST_COST < q < inf:
+            refuse_large_cost()
         node.q = q
         if mark is not node.mark:
             for child in node.mark.children if node.mark else ():
@@ -129,18 +158,18 @@ class AndOrGraph:
     def label_solved(self, node: Node) -> None:
         node.solved, node.options = True, []
 
+    def solution(self) -> Node:
+        """The start that is solved. Its marks lead through the solution graph."""
+        return min(self._starts, key=_promise)
+
     def _expand(self, node: Node) -> list[Connector]:
         if self._meter.expanded >= self._meter.limit:
             self._meter.monitor.at_limit(self._meter)
         depth = node.depth + 1 if self._bound < UNBOUNDED else 0
         known = self._layers[depth]
-        found, connectors, seen = self._connectors(node.state), [], set()
-        for move, kind, states, cost in found:
+        connectors = []
+        for move, kind, states, cost in self._connectors(node.state):
             self._meter.generated += len(states)
-            if kind == "outcome" and len(found) > _FEW:  # of those with the same outcomes, only the first can win
-                if (outcomes := frozenset((cost, *states))) in seen:
-                    continue
-                seen.add(outcomes)
             children = [known.get(state) or self._node(state, depth) for state in states]
             connectors.append(Connector(move, kind, children, cost))
         self._meter.expanded += 1
@@ -163,6 +192,14 @@ class AndOrGraph:
         if node.q == inf:
             node.options = []
         return node
+
+
+def _promise(node: Node) -> tuple[float, bool]:
+    return node.q, not node.solved
+
+
+def refuse_large_cost() -> NoReturn:
+    raise InputError("the cost of a solution passes 10 ** 300, which is the limit")
 
 
 def _update_cheapest(

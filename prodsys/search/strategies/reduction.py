@@ -18,30 +18,21 @@ def aostar(andor: AndOrGraph) -> Outcome:
     >>> result.cost, result.expanded
     (5, 4)
     """
-    while not (start := andor.best_start()).solved:
-        if start.q == inf:
+    start = andor.best_start()
+    while not andor.is_solved(start):
+        if andor.q(start) == inf:
             return CUTOFF if andor.reached_bound else FAIL
-        expanded = andor.expand(_tip_under_marks(start))
-        for node, cheapest, q in andor.bottom_up(_with_ancestors_along_marks(expanded)):
-            andor.revise(node, q, mark=cheapest)
-            if cheapest and all(child.solved for child in cheapest.children):
+        expanded = andor.expand(_tip_under_marks(andor, start))
+        for node, cheapest, q in andor.bottom_up(andor.with_ancestors_along_marks(expanded)):
+            andor.revise(node, q, cheapest)
+            if cheapest and not andor.unsolved_child(cheapest):
                 andor.label_solved(node)
+        start = andor.best_start()
     return SOLVED
 
 
-def _tip_under_marks(node: Node) -> Node:
+def _tip_under_marks(andor: AndOrGraph, node: Node) -> Node:
     """Trace the marked connectors down to the first node that is neither solved nor expanded."""
-    while node.mark:
-        node = next(child for child in node.mark.children if not child.solved)
+    while andor.mark(node):
+        node = andor.unsolved_child(andor.mark(node))
     return node
-
-
-def _with_ancestors_along_marks(tips: list[Node]) -> list[Node]:
-    """The textbook's set S: the nodes whose q may have changed."""
-    nodes, seen = list(tips), set(tips)
-    for node in nodes:
-        for parent in node.marked_by:
-            if parent not in seen:
-                seen.add(parent)
-                nodes.append(parent)
-    return nodes
