@@ -19,7 +19,7 @@ from prodsys.language.given import Override
 from prodsys.language.problem_file import ProblemFile, Transition
 from prodsys.language.snapshot import Snapshot, using
 from prodsys.search.catalog import AND_OR, GAME, PATH
-from prodsys.search.options import AT_RANDOM, BY_ORDER
+from prodsys.search.options import BY_ORDER
 from prodsys.search.space import Function, Space
 
 if TYPE_CHECKING:
@@ -93,6 +93,7 @@ class RuleSet:
 
     @cached_property
     def program(self) -> Program:
+        self.file.require_small_state()
         if self._base is None:
             return Program(self.model)
         program = copy(self._base.program)  # no code depends on the starts
@@ -131,9 +132,9 @@ class RuleSet:
         """
         return self
 
-    def _suits_matcher(self, resolve: int) -> bool:
-        """Automatic rules keep the matcher from being incremental, and then the plain cycle may do as well."""
-        return not (self.model.automatic and self.model.has_goal and resolve in (BY_ORDER, AT_RANDOM))
+    def _suits_matcher(self) -> bool:
+        """Whether `recognize-act` can keep one working memory, or must search the space as other strategies do."""
+        return True
 
     def _may_make_a_mistake(self) -> bool:
         """Besides a term that fails, two assignments may clash, and automatic rules may never come to rest."""
@@ -170,7 +171,9 @@ class RuleSet:
         return reloaded, (self._origin, None if self.model is self.file.model else self.model.starts)
 
     def code(self, native: bool = False) -> str:
-        """The Python that is generated for a tier."""
+        """The Python that is generated for a tier. Without a goal, that is the matcher's."""
+        if not (self.model.has_goal or self.model.game):
+            return self._matcher_code(native, BY_ORDER)
         program = self.program
         codes = [program.successors(native), program.goal(native)]
         if self.model.automatic:
@@ -180,6 +183,11 @@ class RuleSet:
         for number, term in enumerate(self.model.heuristics.values(), 1):
             codes.append(program.number(term, f"heuristic_{number}", native))
         return "\n\n".join(code.source for code in codes)
+
+    def _matcher_code(self, native: bool, resolve: int) -> str:
+        from prodsys.chaining.running import network_for
+
+        return network_for(self._rule_base, resolve, native).code.source
 
     def __repr__(self) -> str:
         return f"<RuleSet {self.name}>"

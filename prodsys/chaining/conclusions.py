@@ -24,10 +24,10 @@ class Candidate(NamedTuple):
 
 class Conclusions:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self._layout = model, MemoryLayout(model)
         self._rules: dict[int | Variable, dict[Rule, None]] = defaultdict(dict)  # by cell, or by variable
         self._finders = cache(self._write_finders)
-        for rule in model.rules:
+        for rule in (*model.rules, *model.automatic):
             for assign, _ in assignments(rule.effects) if rule.size else ():
                 variable, positions = assign.variable, few_positions(assign.position)
                 for place in [variable] if positions is None else [variable.first + each for each in positions]:
@@ -66,7 +66,7 @@ class Conclusions:
         if not any(isinstance(each, Read | Where) for each in subterms(index)):  # the state is not known yet
             join.start_from(Trigger(variable, index, 0), cell, old)
         writer = PythonMatchWriter("conclusions")
-        writer.prepare(self._model, MemoryLayout(0, 0))
+        writer.prepare(self._model, self._layout)
         writer.finder([each.steps for each in join.planned()], move_of(rule), cell, old)
         (find,) = writer.code().python()()
         return lambda cell: find((), cell, 0)

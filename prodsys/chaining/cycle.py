@@ -3,28 +3,25 @@
 The *agenda* is a queue, best first, that holds every instance of the conflict set. It may also hold instances that have
 left the conflict set or changed their place in it, and some twice. They are dropped when they come to the front, so
 deleting a fact costs nothing but the joins of the rules that wanted it gone.
+
+Automatic rules have an agenda of their own, which is empty while the memory is at rest. The other rules see only what a
+move and the automatic rules after it have changed in all.
 """
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any
 
 from prodsys.chaining.memory import ACTIVE, AT_DEADEND, AT_GOAL, GOING_ON, NEWEST, RANK, WRITES
+from prodsys.chaining.working import Numbers, WorkingMemory
+from prodsys.errors import Mistake
+from prodsys.ir.model import MOST_FIRINGS
 from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.strategies.irrevocable import next_chance
 
 Container = Any  # of the tier: `python` has each, and `native` its twin
 
-_RULE, _JOIN, _INDEX = 5, 4, 9  # the lengths of the rows of `network`
+_RULE, _JOIN = 5, 4  # the lengths of the rows of `network`
 _SLACK = 1024  # stale entries that are not worth a purge
-_BITS = 2**62 - 1
-
-
-class Numbers(Protocol):
-    """A list, or a pointer to native integers."""
-
-    def __getitem__(self, index: int, /) -> int: ...
-
-    def __setitem__(self, index: int, number: int, /) -> None: ...
 
 
 def recognize_act(matcher: "Matcher") -> Outcome:
@@ -45,7 +42,7 @@ def recognize_act(matcher: "Matcher") -> Outcome:
     return LOOP
 
 
-class Matcher:
+class Matcher(WorkingMemory):
     """An entry of the agenda is an instance's priority, its rank, its move and the number of its rule."""
 
     limit: int  # on `expanded`
@@ -53,35 +50,33 @@ class Matcher:
     generated: int  # instances put on the agenda
     fired: int
     bound: int
-    memory: Numbers
-    registers: int  # places in the memory
+    registers: int  # addresses in the memory
     writes: int
     ages: int  # 0 if none are kept
+    cell_watchers: int  # likewise
     rules: Numbers  # the tables of the network
     joins: Numbers
     whole_joins: Numbers
-    rule_count: int
+    rule_count: int  # the automatic rules come after these
+    has_automatic: bool
     watchers: Numbers
-    cell_watchers: Numbers
     variable_watchers: Numbers
-    indexes: Numbers
-    variable_indexes: Numbers
-    index_count: int
     ending_function: int
     recency_weight: int
     refracts: bool
     chance: int  # 0 unless the choice is random
-    may_loop: bool
-    digest: int  # of the changes since the start
     looked: int  # one more than the last firing after which a loop was looked for
     earlier: int  # the firing after which the digest was first the same
-    changes: Numbers  # of the last firing: a variable, a cell and its old code each
-    change_count: int
-    joined: Numbers  # for each whole join, the cycle in which it last ran
+    round: int  # counts the times that changes have been matched
+    joined: Numbers  # for each whole join, the round in which it last ran
     purged: int  # the length of the agenda after the last purge
+    is_settling: bool
 
     agenda: Container
-    spare: Container  # another agenda, for purging
+    automatic: Container  # the agenda of the automatic rules
+    spare: Container  # another, for entries that are set aside
+    changes: Container  # of the last firing: a variable, a cell and its old code each
+    noted: Container  # for each cell, the round in which its change was last summed up
     plan: Container  # the moves fired
     digests: Container  # the firing after which each digest was first seen
     firings: Container  # for refraction: when each move last fired
@@ -98,20 +93,15 @@ class Matcher:
         """Raises `Stopped` at the limit."""
         raise NotImplementedError
 
-    def resume(self) -> Outcome:
-        """Run `recognize_act` on this tier. Only Python calls this method and the next three."""
-        raise NotImplementedError
+    def heed_limits(self) -> None:
+        """Between automatic rules. Machine code needs no such pause, since they end within a moment."""
 
-    def numbers(self, first: int, count: int) -> Sequence[int]:
-        """A copy of part of the memory."""
+    def resume(self) -> Outcome:
+        """Run `recognize_act` on this tier. Only Python calls this method and the next."""
         raise NotImplementedError
 
     def moves(self, first: int = 0) -> Sequence[int]:
         """The plan, after so many moves."""
-        raise NotImplementedError
-
-    def rule_of(self, move: int) -> int:
-        """The number of its row."""
         raise NotImplementedError
 
     def ending(self) -> int:
@@ -131,17 +121,21 @@ class Matcher:
         """Put on the agenda whatever the last firing may have brought into the conflict set."""
         self.count_cycle()
         if self.fired == 0:
+            self.round += 1
             self.build_indexes()
             for rule in range(self.rule_count):
                 self.join(self.whole_joins[rule], 0, 0)
-        changes = self.changes
-        for place in range(0, self.change_count, 3):
-            cell, old = changes[place + 1], changes[place + 2]
-            if self.cell_watchers[cell] != 0:
-                self.join_all(self.cell_watchers[cell], cell, old)
-            self.join_all(self.variable_watchers[changes[place]], cell, old)
+        self.match_changes(0)
         if len(self.agenda) > 2 * self.purged + _SLACK:
             self.purge()
+
+    def match_changes(self, first: int) -> None:
+        self.round += 1
+        for place in range(first, len(self.changes)):
+            variable, cell, old = self.changes.entry(place)
+            if self.cell_watchers != 0:
+                self.join_all(self.load(self.cell_watchers + cell), cell, old)
+            self.join_all(self.variable_watchers[variable], cell, old)
 
     def join_all(self, watcher: int, cell: int, old: int) -> None:
         while self.watchers[watcher] >= 0:
@@ -151,25 +145,31 @@ class Matcher:
     def join(self, join: int, cell: int, old: int) -> None:
         row = _JOIN * join
         rule, finder = self.joins[row], self.joins[row + 1]
-        if self.joins[row + 3] != 0:  # a whole join would find the same instances again in this cycle
-            if self.joined[join] == self.expanded:
+        if (rule >= self.rule_count) != self.is_settling:
+            return
+        if self.joins[row + 3] != 0:  # a whole join would find the same instances again in this round
+            if self.joined[join] == self.round:
                 return
-            self.joined[join] = self.expanded
+            self.joined[join] = self.round
         if finder < 0:
             self.consider(rule, self.joins[row + 2])
             return
-        row = _RULE * rule
         for move in self.find(finder, cell, old):
-            if self.rules[row + 3] != 0:
-                self.generated += 1
-                self.agenda.push(self.rules[row + 2], self.rules[row + 4], move, rule)
-            else:
-                self.consider(rule, move)
+            self.consider(rule, move)
 
     def consider(self, rule: int, move: int) -> None:
-        if self.is_in_conflict_set(rule, move):
+        row = _RULE * rule
+        if self.rules[row + 3] != 0:
+            priority, rank = self.rules[row + 2], self.rules[row + 4]
+        elif self.is_in_conflict_set(rule, move):
+            priority, rank = self.priority(rule), self.memory[self.registers + RANK]
+        else:
+            return
+        if self.is_settling:
+            self.automatic.push(0, rank, move, rule)
+        else:
             self.generated += 1
-            self.agenda.push(self.priority(rule), self.memory[self.registers + RANK], move, rule)
+            self.agenda.push(priority, rank, move, rule)
 
     def examine(self, rule: int, move: int) -> int:
         """Evaluate one instance. The registers then hold its rank, its newest cell and what it would write."""
@@ -192,11 +192,18 @@ class Matcher:
         """The move to fire, which is then the one last examined; or -1."""
         if self.chance != 0:
             return self.choose_at_random()
-        while len(self.agenda) > 0:
+        chosen = -1
+        while chosen < 0 and len(self.agenda) > 0:
             priority, rank, move, rule = self.agenda.pop()
-            if self.is_current(priority, rank, move, rule):
-                return int(move)
-        return -1
+            if not self.is_current(priority, rank, move, rule):
+                continue
+            if self.has_automatic and self.is_undone(rule, move):
+                self.spare.push(priority, rank, move, rule)
+            else:
+                chosen = move
+        if self.has_automatic:
+            self.take_back_spare()
+        return chosen
 
     def is_current(self, priority: int, rank: int, move: int, rule: int) -> bool:
         if not self.is_in_conflict_set(rule, move):
@@ -210,104 +217,102 @@ class Matcher:
             if self.is_current(priority, rank, move, rule):
                 self.spare.push(priority, rank, move, rule)
         self.agenda.clear()
+        self.take_back_spare()
+        self.purged = len(self.agenda)
+
+    def take_back_spare(self) -> None:
         last = -1
         while len(self.spare) > 0:
             priority, rank, move, rule = self.spare.pop()
             if move != last:
                 self.agenda.push(priority, rank, move, rule)
             last = move
-        self.purged = len(self.agenda)
 
     def choose_at_random(self) -> int:
+        """Among the equals at the front of the agenda, which are gathered in `spare`."""
         self.purge()
-        equals = 0
-        while equals < len(self.agenda) and self.agenda.entry(equals)[0] == self.agenda.entry(0)[0]:
-            equals += 1
-        if equals == 0:
+        for place in range(len(self.agenda)):
+            priority, rank, move, rule = self.agenda.entry(place)
+            if len(self.spare) > 0 and priority != self.spare.entry(0)[0]:
+                break
+            if not (self.has_automatic and self.is_undone(rule, move)):
+                self.spare.push(priority, rank, move, rule)
+        if len(self.spare) == 0:
             return -1
         self.chance = next_chance(self.chance)
-        _, _, move, rule = self.agenda.entry(self.chance % equals)
+        _, _, move, rule = self.spare.entry(self.chance % len(self.spare))
+        self.spare.clear()
         self.examine(rule, move)
         return int(move)
 
+    def is_undone(self, rule: int, move: int) -> bool:
+        """Whether the automatic rules would undo a move, which then does not apply. It is left as the last examined."""
+        self.examine(rule, move)
+        self.changes.clear()
+        self.act()
+        self.settle()
+        is_undone = len(self.changes) == 0
+        self.undo()
+        self.examine(rule, move)
+        return is_undone
+
     # ---- Act ----
 
-    def note_firing(self, move: int) -> None:
+    def fire(self, move: int) -> None:
+        """Make the changes of the instance last examined."""
         self.fired += 1
         self.plan.append(move)
         if self.refracts:
             self.firings.put(move, self.fired)
+        self.changes.clear()
+        self.act()
+        if self.has_automatic:
+            self.settle()
+        if self.ages != 0:
+            for place in range(len(self.changes)):
+                self.save(self.ages + self.changes.entry(place)[1], self.fired)
 
-    def fire(self, move: int) -> None:
-        """Make the changes of the instance last examined."""
-        self.note_firing(move)
-        memory, changes = self.memory, self.changes
-        count = 0
+    def act(self) -> None:
+        memory = self.memory
         for place in range(self.writes, memory[self.registers + WRITES], 3):
             variable, cell = memory[place], memory[place + 1]
-            changes[count], changes[count + 1], changes[count + 2] = variable, cell, memory[cell]
-            count += 3
-            self.store(variable, cell, memory[place + 2])
-        self.change_count = count
+            self.changes.add(variable, cell, self.store(variable, cell, memory[place + 2]))
 
-    def store(self, variable: int, cell: int, code: int) -> None:
-        old = self.memory[cell]
-        if old == code:  # two effects have agreed on it
-            return
-        self.memory[cell] = code
-        for index in range(self.variable_indexes[variable], self.variable_indexes[variable + 1]):
-            absent = self.indexes[_INDEX * index + 4]
-            if old != absent:
-                self.unlink(_INDEX * index, cell, old)
-            if code != absent:
-                self.link(_INDEX * index, cell, code)
-        if self.ages != 0:
-            self.memory[self.ages + cell] = self.fired
-        if self.may_loop:
-            self.digest ^= _scrambled(cell, old) ^ _scrambled(cell, code)
+    def undo(self) -> None:
+        while len(self.changes) > 0:
+            variable, cell, old = self.changes.take()
+            self.store(variable, cell, old)
 
-    # ---- Indexes ----
+    # ---- Automatic rules ----
 
-    def build_indexes(self) -> None:
-        memory = self.memory
-        for row in range(0, _INDEX * self.index_count, _INDEX):
-            first, absent = self.indexes[row], self.indexes[row + 4]
-            for cell in range(first, first + self.indexes[row + 1]):
-                if memory[cell] != absent:
-                    self.link(row, cell, memory[cell])
+    def settle(self) -> None:
+        """Fire the first automatic instance until there is none. A cycle is found by Brent's method."""
+        self.is_settling = True
+        firings, marked = 0, self.digest
+        self.match_changes(0)
+        while len(self.automatic) > 0:
+            _, rank, move, rule = self.automatic.pop()
+            if self.examine(rule, move) != ACTIVE or rank != self.memory[self.registers + RANK]:
+                continue
+            matched = len(self.changes)
+            self.act()
+            firings += 1
+            if firings > MOST_FIRINGS or (self.may_loop and self.digest == marked):
+                raise Mistake
+            if firings & (firings - 1) == 0:
+                marked = self.digest
+            self.heed_limits()
+            self.match_changes(matched)
+        self.is_settling = False
+        self.sum_up_changes()
 
-    def head(self, row: int, position: int, code: int) -> int:
-        """Where the memory holds the first member of the list to which a cell belongs."""
-        indexes = self.indexes
-        extent = indexes[row + 3]
-        return indexes[row + 6] + code % indexes[row + 5] * extent + position // indexes[row + 2] % extent
-
-    def link(self, row: int, cell: int, code: int) -> None:
-        memory, indexes = self.memory, self.indexes
-        position = cell - indexes[row]
-        head = self.head(row, position, code)
-        first = memory[head]
-        memory[head] = position + 1
-        memory[indexes[row + 7] + position] = first
-        memory[indexes[row + 8] + position] = 0
-        if first != 0:
-            memory[indexes[row + 8] + first - 1] = position + 1
-
-    def unlink(self, row: int, cell: int, code: int) -> None:
-        memory, indexes = self.memory, self.indexes
-        position = cell - indexes[row]
-        following, preceding = memory[indexes[row + 7] + position], memory[indexes[row + 8] + position]
-        if preceding == 0:
-            memory[self.head(row, position, code)] = following
-        else:
-            memory[indexes[row + 7] + preceding - 1] = following
-        if following != 0:
-            memory[indexes[row + 8] + following - 1] = preceding
-
-
-def _scrambled(cell: int, code: int) -> int:
-    """62 bits that look random, and are the same on both tiers."""
-    bits = ((cell + 1) * 0x2545F4914F6CDD1D + code) & _BITS
-    bits = (bits ^ bits >> 31) * 0x1E3779B97F4A7C15 & _BITS
-    bits = (bits ^ bits >> 29) * 0x14057B7EF767814F & _BITS
-    return bits ^ bits >> 32
+    def sum_up_changes(self) -> None:
+        """Keep the first change of each cell, unless the cell has its old code again."""
+        kept = 0
+        for place in range(len(self.changes)):
+            variable, cell, old = self.changes.entry(place)
+            if self.noted.get(cell, 0) != self.round and self.code(variable, cell) != old:
+                self.changes.put(kept, variable, cell, old)
+                kept += 1
+            self.noted.put(cell, self.round)
+        self.changes.shorten(kept)

@@ -1,14 +1,17 @@
 """The states along a plan, kept as the changes that its moves make."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import cast
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.sparse import as_state, differing, editable
+from prodsys.language.assignment import Writes
+from prodsys.language.automatic import AutomaticRules, cost_of
 from prodsys.language.faults import Fault
 from prodsys.language.operations import Numeric
 from prodsys.language.plain_facts import PlainRule
@@ -62,10 +65,10 @@ class History:
         """Those that end with another code than they started with."""
         return differing(self.start, self.cells_at(len(self.moves)))
 
-    def add(self, writes: Iterable[tuple[int, int]], cost: Numeric) -> None:
+    def add(self, writes: Writes, cost: Numeric) -> None:
         """The next step: codes for some cells."""
         cells = self._cells
-        for cell, code in writes:
+        for cell, code in writes.items():
             if cells[cell] != code:
                 self._changed.append(cell)
                 self._other.append(cells[cell])
@@ -105,49 +108,63 @@ class History:
         return made
 
 
-@collector_paused()
 def replayed(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool = True) -> History:
     """Make the moves by the rule file's own text, in place. Raises `InputError` if one cannot be made.
 
     Without `settling`, automatic rules fire only where they are among the moves.
     """
+    history = as_far_as_possible(base, start, moves, settling)
+    if (made := len(history.moves)) < len(moves):
+        state = history.state_at(made)
+        raise does_not_work(base.file.deadend(state) or cast(Diagnostic, base.file.apply(state, moves[made])))
+    return history
+
+
+@collector_paused()
+def as_far_as_possible(base: RuleBase, start: Cells, moves: Sequence[int], settling: bool = True) -> History:
+    """Likewise, but it ends before a move that cannot be made."""
     history, file, model = History(start, moves), base.file, base.model
     cells = history.cells_at(0)
-    settles, has_deadends = settling and bool(model.automatic), settling and bool(model.deadends)
-    may_hurry = not (settles or has_deadends or file.has_sayings)
+    automatic = base.automatic(start) if settling and model.automatic else None
+    has_deadends = settling and bool(model.deadends)
+    may_hurry = not (automatic or has_deadends or file.has_sayings)
     while (step := len(history.costs)) < len(moves):
         checkpoint()
         rule = model.rule_of(move := moves[step])
         plain = base.plain_rule(rule) if may_hurry else None
         if plain and history.add_plain(plain, rule, file.usual_cost(rule), _BATCH):
             continue
-        if has_deadends and (why := file.deadend(cells)):  # type: ignore[arg-type]
-            raise does_not_work(why)
+        made = None if has_deadends and file.deadend(cells) else _made(base, cells, move)  # type: ignore[arg-type]
+        made = _settled(automatic, *made) if made and automatic else made
+        if not made:
+            history.moves = moves[:step]
+            break
         if file.has_sayings:
             history.said.append(file.said(cells, move))  # type: ignore[arg-type]
-        made = None if settles else _made(base, cells, move)
-        history.add(*made or _made_slowly(base, as_state(cells), move))
+        history.add(*made)
     return history
 
 
-def _made(base: RuleBase, cells: list[int], move: int) -> tuple[Iterable[tuple[int, int]], Numeric] | None:
+def _made(base: RuleBase, cells: list[int], move: int) -> tuple[Writes, Numeric] | None:
     """What a move writes and costs, unless it cannot be made."""
     clauses = base.file.clauses(move)
-    base.interpreter.meter.reset()
     try:
         environment = clauses.arguments(move, cells)
-        writes = ({} if clauses.unmet(environment) else clauses.writes(environment)).items()
-        return (writes, clauses.cost(environment)) if any(cells[cell] != code for cell, code in writes) else None
+        writes = {} if clauses.unmet(environment) else clauses.writes(environment)
+        return (writes, clauses.cost(environment)) if any(cells[cell] != writes[cell] for cell in writes) else None
     except Fault:
         return None
 
 
-def _made_slowly(base: RuleBase, state: Cells, move: int) -> tuple[Iterable[tuple[int, int]], Numeric]:
-    """With the automatic rules that follow the move, or with the reason why it cannot be made."""
-    made = base.file.apply(state, move)
-    if isinstance(made, Diagnostic):
-        raise does_not_work(made)
-    return [(cell, made.states[0][cell]) for cell in differing(state, made.states[0])], made.cost
+def _settled(automatic: AutomaticRules, writes: Writes, cost: Numeric) -> tuple[Writes, Numeric] | None:
+    """Likewise, with the automatic rules that follow it."""
+    olds = Writes()
+    automatic.write(writes, olds)
+    try:
+        added = cost_of(automatic.settle(olds))
+    except InputError:
+        return None
+    return ({cell: automatic.settler.cells[cell] for cell in olds}, Fraction(cost) + added) if olds else None
 
 
 def does_not_work(why: Diagnostic) -> InputError:

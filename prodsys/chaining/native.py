@@ -7,12 +7,15 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import get_annotations
+from itertools import chain
+from operator import neg
 from typing import Any
 
 from prodsys.chaining.cycle import Matcher, recognize_act
-from prodsys.chaining.memory import ARGUMENT, FUNCTION, OLD, STOP
+from prodsys.chaining.memory import ARGUMENT, FUNCTION, OLD, SLOT_COUNT, SLOTS, STOP
 from prodsys.chaining.network import Network
-from prodsys.chaining.python import settings
+from prodsys.chaining.python import column_of, settings
+from prodsys.chaining.working import WorkingMemory
 from prodsys.chaining.writing import MatchWriter
 from prodsys.compiler.code import Code
 from prodsys.compiler.layout import Layout
@@ -21,7 +24,6 @@ from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import Searches
 from prodsys.errors import Mistake
 from prodsys.ir import build
-from prodsys.language.rulebase import RuleBase
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int, items, load_shared, rarely
 from prodsys.native.memory import Memory
@@ -30,6 +32,23 @@ from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome, Stopped
 
 _ENTRY = 4  # words
+
+
+def slot_of(slots: Ints, size: int, key: int) -> int:
+    """Where a `Table` has a key, or would put it. Four keys in a row tend to share a line of the cache."""
+    place = (((key >> 2) * 0x2545F4914F6CDD1D >> 24 << 2) + (key & 3)) & (size - 1)
+    while slots[2 * place] != 0 and slots[2 * place] != key + 1:
+        place = (place + 1) & (size - 1)
+    return 2 * place
+
+
+def fetch(state: Ints, address: int) -> int:
+    """From a column of a sparse memory, whose registers come first."""
+    slots = state.moved(state[SLOTS])
+    return slots[slot_of(slots, state[SLOT_COUNT], ~address) + 1]
+
+
+_CALLED = {"load_shared": load_shared, "fetch": fetch}
 
 
 class NativeMatchWriter(MatchWriter, NativeTier):
@@ -57,6 +76,9 @@ class NativeMatchWriter(MatchWriter, NativeTier):
     def heed_limits(self) -> None:
         self.mistake_if(f"load_shared(state.at({self.memory.registers + STOP})) != 0")
 
+    def loaded(self, address: str) -> str:
+        return f"state[{address}]" if self.memory.sparse_start is None else f"fetch(state, {address})"
+
     def ordered(self, rank: str) -> str:
         bits = self.store("rank", f"float_bits(({rank}) + 0.0)")
         return f"{bits} ^ ({bits} >> 63 & {build.LARGEST})"
@@ -69,7 +91,7 @@ class NativeMatchWriter(MatchWriter, NativeTier):
         self._dispatch(range(len(self.functions)))
         main = "\n".join(self._define(self.name, ["out: Ints"], "int"))
         source = "\n\n\n".join([*definitions, main]) + "\n"
-        return Code(self.name, source, NAMESPACE | {"load_shared": load_shared}, self.data or array("q", [0]))
+        return Code(self.name, source, NAMESPACE | _CALLED, self.data or array("q", [0]))
 
     def _dispatch(self, numbers: range) -> None:
         if len(numbers) > 1:
@@ -99,12 +121,15 @@ class Vector(Record):
         self.words[self.count] = number
         self.count += 1
 
-
-class Agenda(Vector):
-    """A binary heap. Entries that are pushed in order stay in order."""
+    def clear(self) -> None:
+        self.count = 0
 
     def __len__(self) -> int:
         return self.count
+
+
+class Agenda(Vector):
+    """A binary heap. Entries that are pushed in order stay in order."""
 
     def entry(self, place: int) -> tuple[int, int, int, int]:
         words = self.words.at(_ENTRY * place)
@@ -139,8 +164,30 @@ class Agenda(Vector):
             self.rise(place, self.entry(self.count))
         return first
 
-    def clear(self) -> None:
-        self.count = 0
+
+class Changes(Vector):
+    """Triples."""
+
+    def entry(self, place: int) -> tuple[int, int, int]:
+        words = self.words.at(3 * place)
+        return words[0], words[1], words[2]
+
+    def put(self, place: int, variable: int, cell: int, old: int) -> None:
+        words = self.words.at(3 * place)
+        words[0], words[1], words[2] = variable, cell, old
+
+    def add(self, variable: int, cell: int, old: int) -> None:
+        if 3 * self.count == self.room:
+            self.grow(2 * self.room + 3072)
+        self.count += 1
+        self.put(self.count - 1, variable, cell, old)
+
+    def take(self) -> tuple[int, int, int]:
+        self.count -= 1
+        return self.entry(self.count)
+
+    def shorten(self, count: int) -> None:
+        self.count = count
 
 
 def _precedes(left: tuple[int, int, int, int], right: tuple[int, int, int, int]) -> bool:
@@ -161,10 +208,7 @@ class Table(Record):
     count: int
 
     def slot(self, key: int) -> Ints:
-        place = (key * 0x2545F4914F6CDD1D >> 24) & (self.size - 1)
-        while self.slots[2 * place] != 0 and self.slots[2 * place] != key + 1:
-            place = (place + 1) & (self.size - 1)
-        return self.slots.at(2 * place)
+        return self.slots.at(slot_of(self.slots, self.size, key))
 
     def get(self, key: int, default: int) -> int:
         return default if self.size == 0 or self.slot(key)[0] == 0 else self.slot(key)[1]
@@ -189,8 +233,13 @@ class Table(Record):
 
 
 def _field_types() -> dict[str, type]:
-    kinds = {name: kind if kind in (int, bool) else Ints for name, kind in get_annotations(Matcher).items()}
-    return kinds | {"agenda": Agenda, "spare": Agenda, "plan": Vector, "digests": Table, "firings": Table}
+    """`limit` is the first, so its address is the record's."""
+    annotated = get_annotations(Matcher) | get_annotations(WorkingMemory)
+    kinds: dict[str, type] = {name: kind if kind in (int, bool) else Ints for name, kind in annotated.items()}
+    kinds |= dict.fromkeys(["agenda", "automatic", "spare"], Agenda) | dict.fromkeys(
+        ["noted", "digests", "firings"], Table
+    )
+    return kinds | {"changes": Changes, "plan": Vector}
 
 
 def _pointer(numbers: "array[int]") -> Ints:
@@ -201,10 +250,12 @@ def _found(matcher: "NativeMatcher", place: int) -> int:
     return matcher.found.words[place + 1]
 
 
-class NativeMatcher(Matcher, Record):
-    fields = _field_types()  # `limit` is the first, so its address is the record's
+class NativeMatcher(Matcher, WorkingMemory, Record):
+    fields = _field_types()
     memory: Ints
     arrays: Memory
+    far: Table  # what lies at the negative addresses
+    unsaved: Ints  # what is yet to be put there: an address and a number each, and then 0
     found: Vector
     functions: Routine
     entry: int  # of the compiled cycle
@@ -220,20 +271,41 @@ class NativeMatcher(Matcher, Record):
             entry=entry,
             limit=UNBOUNDED,
         )
-        self.network, self._monitor = network, monitor
-        self.agenda, self.spare = Agenda(store=store), Agenda(store=store)
-        self.plan, self.found = Vector(store=store), Vector(store=store)
-        self.digests, self.firings = Table(store=store), Table(store=store)
+        self._monitor = monitor
+        for name, kind in self.fields.items():
+            if kind in (Agenda, Changes, Vector, Table):
+                setattr(self, name, kind(store=store))
         self.found.grow(1024)
-        self.changes = Ints.zeros(3 * layout.most_writes)
+        self.far.grow()
         memory = array("q", [0]) * layout.size
-        for place, numbers in (0, array("q", network.model.starts[0])), *layout.constants:
-            memory[place : place + len(numbers)] = numbers
+        for address, numbers in layout.runs:
+            memory[address : address + len(numbers)] = array("q", numbers)
+        for address, number in layout.singles.items():
+            if address >= 0:
+                memory[address] = number
         self.memory = _pointer(memory)
+        self.unsaved = _pointer(array("q", [*chain(*(each for each in layout.singles.items() if each[0] < 0)), 0]))
+
+    def fill(self) -> None:
+        """Machine code fills the table of a sparse memory much sooner than Python could."""
+        while self.unsaved[0] < 0:
+            self.save(self.unsaved[0], self.unsaved[1])
+            self.unsaved = self.unsaved.at(2)
+
+    def load(self, address: int) -> int:
+        return self.memory[address] if address >= 0 else self.far.slot(~address)[1]
+
+    def save(self, address: int, number: int) -> None:
+        if address >= 0:
+            self.memory[address] = number
+        elif number != 0 or self.far.slot(~address)[0] != 0:
+            self.far.put(~address, number)
 
     def call(self, function: int, argument: int) -> int:
         self.memory[self.registers + FUNCTION] = function
         self.memory[self.registers + ARGUMENT] = argument
+        self.memory[self.registers + SLOTS] = self.far.slots.address
+        self.memory[self.registers + SLOT_COUNT] = self.far.size
         answer = self.functions.fill(self.memory, self.found.words)
         if answer < 0:
             raise Mistake
@@ -270,21 +342,25 @@ class NativeMatcher(Matcher, Record):
             raise Stopped
         raise MemoryError if self.arrays.exhausted else Mistake
 
-    def numbers(self, first: int, count: int) -> Sequence[int]:
-        return self.memory.at(first).read(count)
-
-    def rule_of(self, move: int) -> int:
-        return self.network.rule_of(move)
+    def column(self, address: int, count: int) -> dict[int, int]:
+        if address >= 0:
+            return column_of(enumerate(self.memory.at(address).read(count), address), address, count)
+        slots = self.far.slots.view(2 * self.far.size)
+        return column_of(zip(map(neg, slots[::2]), slots[1::2], strict=True), address, count)
 
     def moves(self, first: int = 0) -> Sequence[int]:
         return self.plan.words.at(first).read(self.fired - first) if self.fired else ()
 
 
+def _resumed(matcher: NativeMatcher) -> Outcome:
+    matcher.fill()
+    return recognize_act(matcher)
+
+
 def compiled_cycle() -> toolchain.Compilation:
-    return toolchain.Compilation(recognize_act, [NativeMatcher])
+    return toolchain.Compilation(_resumed, [NativeMatcher])
 
 
-def native_matchers(base: RuleBase, resolve: int, monitor: Monitor) -> Callable[[Options], Matcher]:
-    network = Network(base, resolve, NativeMatchWriter("match"))
+def native_matchers(network: Network, monitor: Monitor) -> Callable[[Options], Matcher]:
     toolchain.link(functions := network.code.routine())
     return partial(NativeMatcher, network, functions, compiled_cycle().address(), monitor)

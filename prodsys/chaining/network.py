@@ -8,19 +8,23 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, takewhile
+from math import prod
 from typing import Any, NamedTuple
 
 from prodsys.chaining import relations
 from prodsys.chaining.joins import BY_CODE, Join
 from prodsys.chaining.memory import AT_DEADEND, GOING_ON, MemoryLayout
+from prodsys.chaining.propositions import Propositional, propositional
 from prodsys.chaining.triggers import (
     Pattern,
+    Test,
     Trigger,
     assigned_codes,
     can_happen,
     few_positions,
     pattern_of,
+    term_of,
     triggers_of,
 )
 from prodsys.chaining.writing import MatchWriter, may_write_twice
@@ -32,11 +36,12 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Rule
 from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Const, Term, Variable
+from prodsys.ir.terms import Const, Term, Variable, may_differ, most_rounds
 from prodsys.language.rulebase import RuleBase
 from prodsys.search.options import BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, criteria
 
 NO_FUNCTION = -1
+_UNASSIGNED = -1
 _MOST_FIRINGS = 2**40
 
 
@@ -44,8 +49,8 @@ class RuleRow(NamedTuple):
     examiner: int  # the number of its function
     shift: int  # what is added to a move to give that function's argument
     priority: int  # from its specificity; lower is better
-    is_settled: int  # whether a join says all that there is to know of an instance, so that it need not be examined
-    rank: int  # if it is settled
+    is_unexamined: int  # whether an instance goes on the agenda without being examined
+    rank: int  # if so
 
 
 class JoinRow(NamedTuple):
@@ -57,14 +62,16 @@ class JoinRow(NamedTuple):
 
 class IndexRow(NamedTuple):
     first: int  # cell of the variable
-    size: int
+    size: int  # of the cells that may belong to it at the start
     stride: int
     extent: int
     absent: int
     codes: int  # how many the key tells apart
-    heads: int  # places in the memory
+    heads: int  # the addresses of its columns
     following: int
     preceding: int
+    background: int
+    listed: int  # where those cells are in `listed`; or -1, if they are all those of the variable
 
 
 def _flat(rows: Iterable[Iterable[int]]) -> "array[int]":
@@ -81,26 +88,30 @@ class Network:
         self.notes_ages = BY_REFRACTION in self.criteria or BY_RECENCY in self.criteria
         self._assigned = assigned_codes(model)
         self.may_loop = None in self._assigned.values()  # otherwise no cell can change twice
-        self.layout = MemoryLayout(len(model.starts[0]), max(map(_most_writes, model.rules), default=0))
+        every = [rule for rule in (*model.rules, *model.automatic) if rule.size]
+        self.rule_count = sum(bool(rule.size) for rule in model.rules)
+        self._has_float_ranks = any(rule.rank.is_float for rule in every)
+        self._are_automatic_ranked = may_differ(rule.rank for rule in model.automatic)
+        self.layout = MemoryLayout(model, max(map(_most_writes, every), default=0))
         self._writer = writer
-        writer.prepare(model, self.layout)
+        growing = {each for each in model.variables if each.codes == 2 and self._assigned.get(each, 1) == 1}
+        writer.prepare(model, self.layout, () if model.automatic else growing)  # a move may have to be taken back
         self.ages = self.layout.ages if self.notes_ages else 0
         self.rules: list[RuleRow] = []
         self.joins: list[JoinRow] = []
         self.whole_joins: list[int] = []
         self._watching: dict[int | Variable, dict[int, None]] = defaultdict(dict)  # by cell, or by variable
         self._tabulated: dict[object, relations.Relation | None] = {}
-        self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
-        rules = [rule for rule in model.rules if rule.size]
-        self._first_moves = [rule.first_move for rule in rules]
-        for rule, priority in zip(rules, self._priorities(rules), strict=True):
+        self._first_moves = [rule.first_move for rule in every]
+        for rule, priority in zip(every, self._priorities(every), strict=True):
             checkpoint()
             self._add(rule, priority)
         ending = build.choose(build.any_of(model.deadends), build.const(AT_DEADEND), build.all_of(model.goal))
         self.ending = NO_FUNCTION if ending == build.const(GOING_ON) else writer.ending(ending)
         self.code = writer.code()
         self.tables = {"rules": _flat(self.rules), "joins": _flat(self.joins), "whole_joins": _flat([self.whole_joins])}
-        self.tables |= self._watchers() | self._indexes()
+        self.cell_watchers = 0
+        self.tables |= {"backgrounds": _flat([self.layout.backgrounds.values()]), **self._watchers(), **self._indexes()}
 
     @cached_property
     def functions(self) -> list[Callable[..., Any]]:
@@ -122,39 +133,61 @@ class Network:
 
     def _add(self, rule: Rule, priority: int) -> None:
         number, whole = len(self.rules), len(self.joins)
-        may_fail = any(term.may_fail for term in (*terms_of(rule.effects), rule.cost)) or may_write_twice(rule)
-        has_fixed_key = isinstance(rule.rank, Const) and not self._has_float_ranks and not self.notes_ages
-        is_settled = bool(rule.parameters) and has_fixed_key and not may_fail
-        looks = self._base.looks(rule) if self.notes_ages else None
-        self.rules.append(
-            RuleRow(*self._writer.examiner(rule, looks), priority, is_settled, is_settled and int(rule.rank.low))
-        )
+        is_automatic = number >= self.rule_count
+        is_lazy = is_automatic and not self._are_automatic_ranked  # no instance after the first may make a mistake
+        notes_ages = self.notes_ages and not is_automatic
         self.whole_joins.append(whole)
-        if self.model.automatic:  # see `SettlingMatcher`
+        if not rule.parameters:
+            self.joins.append(JoinRow(number, NO_FUNCTION, rule.first_move, True))
+        parts = None if self._has_float_ranks else propositional(rule)
+        if parts and (not notes_ages or self._base.plain_rule(rule)):  # or else a read may have been folded away
+            parts = parts._replace(rank=0) if is_lazy else parts
+            examiner = self._writer.propositional_examiner(rule, parts, self.notes_ages)
+            self.rules.append(RuleRow(*examiner, priority, False, 0))
+            self._watch_propositions(parts, whole)
             return
+        may_fail = any(term.may_fail for term in (*terms_of(rule.effects), rule.cost)) or may_write_twice(rule)
+        has_fixed_key = isinstance(rule.rank, Const) and not self._has_float_ranks and not notes_ages
+        is_unexamined = is_lazy or (bool(rule.parameters) and has_fixed_key and not may_fail)
+        looks = self._base.looks(rule) if notes_ages else None
+        rank = int(rule.rank.low) if is_unexamined and not is_lazy else 0
+        self.rules.append(RuleRow(*self._writer.examiner(rule, looks, is_lazy), priority, is_unexamined, rank))
         if rule.parameters:
-            self._add_joins(rule, number, looks)
+            self._add_joins(rule, number, looks, is_lazy)
             return
-        self.joins.append(JoinRow(number, NO_FUNCTION, rule.first_move, True))
         tests = tuple(step if isinstance(step, Bind) else step.term for step in rule.steps)
         for trigger in triggers_of(rule, Pattern((), tests, {}), looks):
             if can_happen(trigger, self._assigned):
                 self._watch(trigger, whole)
 
-    def _add_joins(self, rule: Rule, number: int, looks: Term | None) -> None:
+    def _watch_propositions(self, parts: Propositional, join: int) -> None:
+        """Those cells that may come to meet a condition, or to differ from what an effect gives them."""
+        for variable, cell, code, holds in parts.conditions:
+            only = self._assigned.get(variable, _UNASSIGNED)
+            if only != _UNASSIGNED and (only is None or self.notes_ages or (only == code) == holds):
+                self._watching[cell][join] = None
+        for variable, cell, _, _ in parts.effects:
+            if self._assigned[variable] is None:
+                self._watching[cell][join] = None
+
+    def _add_joins(self, rule: Rule, number: int, looks: Term | None, is_lazy: bool) -> None:
         pattern = pattern_of(rule)
-        joined = pattern._replace(tests=(*pattern.tests, *_changes_something(rule, pattern)))
-        cell, old = build.local("cell", 0, self.layout.cells), build.local("old", 0, 0)
+        tests = (*pattern.tests, *_changes_something(rule, pattern))
+        joined = pattern._replace(tests=tuple(takewhile(_is_safe, tests)) if is_lazy else tests)
+        cell, old = build.local("cell", 0, self.layout.cell_count), build.local("old", 0, 0)
         move = move_of(rule)
 
-        def add(joins: list[Join], is_whole: bool) -> int:
-            row = JoinRow(number, self._writer.finder([each.steps for each in joins], move, cell, old), 0, is_whole)
+        def add(joins: list[Join], changed: Variable | None) -> int:
+            finder = self._writer.finder([each.steps for each in joins], move, cell, old)
+            sentence = "Joins {} from a changed cell of {}." if changed else "Joins {} from nothing."
+            self._writer.note_purpose(finder, sentence, rule.name, changed.name if changed else "")
+            row = JoinRow(number, finder, 0, changed is None)
             if row not in self.joins[whole:]:
                 self.joins.append(row)
             return self.joins.index(row, whole)
 
         whole = len(self.joins)
-        add(Join(joined, 0, self._tabulated).planned(), is_whole=True)
+        add(Join(joined, 0, self._tabulated).planned(), None)
         for trigger in dict.fromkeys(triggers_of(rule, pattern, looks)):
             if can_happen(trigger, self._assigned):
                 variable = trigger.variable
@@ -162,7 +195,7 @@ class Network:
                 old = build.local("old", 0, variable.codes - 1)
                 join = Join(joined, trigger.test, self._tabulated)
                 is_seeded = join.start_from(trigger, cell, old)
-                self._watch(trigger, add(join.planned(), is_whole=False) if is_seeded else whole)
+                self._watch(trigger, add(join.planned(), variable) if is_seeded else whole)
 
     def _watch(self, trigger: Trigger, join: int) -> None:
         positions = few_positions(trigger.position) if trigger.position else None
@@ -173,31 +206,44 @@ class Network:
 
     def _watchers(self) -> "dict[str, array[int]]":
         """Lists of joins, each of which ends in -1; and for each cell and each variable, where its list begins."""
-        watchers = array("q", [-1])
-        by_cell, by_variable = array("q", [0]) * self.layout.cells, array("q", [0]) * len(self.model.variables)
-        numbers = {variable: number for number, variable in enumerate(self.model.variables)}
+        watchers, by_variable = [-1], dict.fromkeys(self.model.variables, 0)
         for watched, joins in self._watching.items():
             if isinstance(watched, Variable):
-                by_variable[numbers[watched]] = len(watchers)
+                by_variable[watched] = len(watchers)
             else:
-                by_cell[watched] = len(watchers)
-            watchers.extend([*joins, -1])
-        return {"watchers": watchers, "cell_watchers": by_cell, "variable_watchers": by_variable}
+                self.cell_watchers = self.cell_watchers or self.layout.column(self.layout.cell_count)
+                self.layout.singles[self.cell_watchers + watched] = len(watchers)
+            watchers += *joins, -1
+        return {"watchers": _flat([watchers]), "variable_watchers": _flat([by_variable.values()])}
 
     def _indexes(self) -> "dict[str, array[int]]":
         """Their rows, by variable; and where those of each variable begin, which is where those of the last end."""
         rows: dict[Variable, list[IndexRow]] = {variable: [] for variable in self.model.variables}
-        for index, heads in self.layout.indexes.items():
+        start, listed = self.layout.sparse_start, array("q")
+        for index, columns in self.layout.indexes.items():
             variable, stride, extent, absent = index
-            first, size, links = variable.first, variable.size, heads + index.lists
+            size, background, place = variable.size, self.layout.backgrounds[variable], -1
+            if start is not None and absent == background:
+                place = len(listed)
+                listed.extend(variable.first + position for position in start.exceptions(variable))
+                size = len(listed) - place
             codes = index.lists // extent if absent == BY_CODE else 1
-            rows[variable].append(IndexRow(first, size, stride, extent, absent, codes, heads, links, links + size))
+            rows[variable].append(
+                IndexRow(variable.first, size, stride, extent, absent, codes, *columns, background, place)
+            )
         begins = accumulate(map(len, rows.values()), initial=0)
-        return {"indexes": _flat(chain.from_iterable(rows.values())), "variable_indexes": _flat([begins])}
+        return {"indexes": _flat(chain(*rows.values())), "variable_indexes": _flat([begins]), "listed": listed}
 
 
 def _most_writes(rule: Rule) -> int:
-    return sum(assign.variable.size if loops else 1 for assign, loops in assignments(rule.effects))
+    return sum(
+        min(assign.variable.size, prod(most_rounds(each.first, each.last) for each in loops)) if loops else 1
+        for assign, loops in assignments(rule.effects)
+    )
+
+
+def _is_safe(test: Test) -> bool:
+    return not term_of(test).may_fail
 
 
 def _changes_something(rule: Rule, pattern: Pattern) -> list[Term]:

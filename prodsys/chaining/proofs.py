@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from attrs import Factory, define
@@ -11,6 +11,7 @@ from prodsys.chaining.history import History, replayed
 from prodsys.checkpoints import checkpoint
 from prodsys.display import view
 from prodsys.errors import InputError
+from prodsys.ir.model import Cells
 from prodsys.ir.values import brief
 from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
@@ -68,10 +69,20 @@ class Proof:
         return str(view("proof svg")(self))
 
 
-def prove(base: RuleBase, history: History, node: Expr, answered: Collection[int] = (), is_goal: bool = False) -> Proof:
-    """How an expression came to have its value at the end of a history. A goal that one fact meets is that fact."""
+def prove(
+    base: RuleBase,
+    history: History,
+    node: Expr,
+    answered: Collection[int] = (),
+    is_goal: bool = False,
+    origin: Cells | None = None,
+) -> Proof:
+    """How an expression came to have its value at the end of a history. A goal that one fact meets is that fact.
+
+    `origin` is the start before automatic rules brought it to rest, if it is none of the file's.
+    """
     if base.model.automatic:
-        history = _with_automatic_rules(base, history)
+        history = _with_automatic_rules(base, origin or base.as_written(history.start), history.moves)
     environment: Environment = {STATE: history.state_at(len(history.moves))}
     try:
         base.interpreter.meter.reset()
@@ -132,7 +143,6 @@ class _Tracer:
         move, state = self._history.moves[step - 1], self._history.cells_at(step - 1)
         interpreter, clauses, read = self._base.interpreter, self._base.file.clauses(move), list[int]()
         environment = clauses.arguments(move, state)
-        interpreter.meter.reset()
         for node, _ in clauses.in_turn(environment):
             read += support(interpreter, node, environment)
 
@@ -144,9 +154,13 @@ class _Tracer:
         return list(dict.fromkeys(read))
 
 
-def _with_automatic_rules(base: RuleBase, history: History) -> History:
-    """The same history, with each firing of an automatic rule as a step of its own."""
-    moves: list[int] = []
-    for step, move in enumerate(history.moves):
-        moves += [move, *(firing.move for firing in base.file.firings_after(history.state_at(step), move))]
-    return replayed(base, history.start, moves, settling=False)
+def _with_automatic_rules(base: RuleBase, origin: Cells, chosen: Sequence[int]) -> History:
+    """With each firing of an automatic rule as a step of its own. The chosen moves have been replayed already."""
+    automatic = base.automatic(origin)
+    moves = [each.move for each in automatic.settle({})]
+    for move in chosen:
+        clauses = base.file.clauses(move)
+        clauses.unmet(environment := clauses.arguments(move, automatic.settler.cells))
+        automatic.write(clauses.writes(environment), {})
+        moves += [move, *(each.move for each in automatic.settle({}))]
+    return replayed(base, origin, moves, settling=False)

@@ -6,9 +6,12 @@ the stack, and chains may be as long as they like.
 
 A rule that reads a cell which is itself being proved sees the value so far. If it fails, it may be for that reason
 alone, so it is tried again once any rule has fired.
+
+Automatic rules and dead ends cannot wait until they are needed. They are looked at in the start and after each firing,
+and a firing that they undo or forbid is taken back.
 """
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import TypeVar
@@ -17,8 +20,10 @@ from attrs import define
 
 from prodsys.chaining.conclusions import Candidate, Conclusions
 from prodsys.checkpoints import checkpoint
+from prodsys.ir.sparse import as_state, editable
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Value
+from prodsys.language.assignment import Writes
 from prodsys.language.cells import codes_at
 from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
@@ -50,13 +55,16 @@ class _Open(Exception):
 class Prover:
     def __init__(self, base: RuleBase) -> None:
         self._base, self._facts, self._conclusions = base, base.facts, Conclusions(base.model)
-        self.start = list(base.model.starts[0])  # with the answers in place
-        self.cells = list(self.start)
+        self.start = editable(base.as_written(base.model.starts[0]))  # with the answers in place, and not yet at rest
+        self._automatic = base.automatic(as_state(self.start), is_private=True)
+        self._automatic.settler.before_reading = self._demand
+        self.cells = self._automatic.settler.cells
         self.asked: list[int] = []
         self.plan: list[int] = []
         self.stack: list[Attempt] = []
         self.goal: Expr | None = None  # the conjunct of the goal that is being proved
-        self.is_proved = False
+        self.demand: int | Expr | None = None  # the automatic instance or the dead end that needs the answer, if any
+        self.is_proved = self.has_taken_back = self._has_begun = False
         self.consulted: set[Variable] = set()
         self._unasked = set(base.questions)
         self._untried: dict[int, list[Candidate]] = {}  # by cell, the next one last
@@ -67,15 +75,20 @@ class Prover:
     def tell(self, cell: int, answer: Value) -> None:
         self._unasked.remove(cell)
         self.asked.append(cell)
-        for each, code in codes_at(*self._facts.place(cell), answer).items():
-            self.start[each] = self.cells[each] = code
+        self._automatic.settler.write(codes := codes_at(*self._facts.place(cell), answer))
+        for each, code in codes.items():
+            self.start[each] = code
 
     def go_on(self) -> int | None:
         """Until a cell must be asked for, which is returned, or the goal is proved or has no proof."""
         while True:
             checkpoint()
             self._base.interpreter.meter.reset()
+            self.demand = None
             try:
+                if not self._has_begun and not self._fire(None, {}):
+                    return None
+                self._has_begun = True
                 if not self.stack:
                     self.is_proved = self._holds_all(self._goal_conjuncts(), {})
                     return None
@@ -85,7 +98,7 @@ class Prover:
                     return needed.cell
             except Fault as fault:
                 place = self.stack[-1].candidate.move if self.stack else "the `goal`"
-                raise self._base.mistake(fault, place, tuple(self.cells)) from None
+                raise self._base.mistake(fault, place, as_state(self.cells)) from None
 
     def _goal_conjuncts(self) -> Iterator[tuple[Expr, bool]]:
         for node in conjuncts(self._base.goal):
@@ -96,26 +109,62 @@ class Prover:
         move = attempt.candidate.move
         clauses = self._base.file.clauses(move)
         environment = clauses.arguments(move, self.cells)
-        writes: dict[int, int] = {}
+        writes = Writes()
         if self._holds_all(clauses.in_turn(environment), environment):
             attempt.condition = None
             writes = self._evaluated(partial(clauses.writes, watching(environment, self._look)))
+        concludes = writes.get(attempt.cell, self.cells[attempt.cell]) != self.cells[attempt.cell]
+        has_fired = concludes and self._fire(move, writes)
         self.stack.pop()
         self._being_proved.remove(attempt.cell)
-        if writes.get(attempt.cell, self.cells[attempt.cell]) != self.cells[attempt.cell]:
-            self._fire(move, writes)
-        elif attempt.is_provisional:
+        if not has_fired and (attempt.is_provisional or concludes):
             self._provisional[attempt.cell].append(attempt.candidate)
 
-    def _fire(self, move: int, writes: dict[int, int]) -> None:
+    def _fire(self, move: int | None, writes: Writes) -> bool:
+        """With the automatic rules after it, unless that leads nowhere or to a dead end. None is the start."""
+        olds = Writes()
+        self._automatic.write(writes, olds)
+        try:
+            deque(self._automatic.settle(olds), maxlen=0)
+            is_possible = (move is None or bool(olds)) and not self._is_deadend()
+        except _Open:
+            self._automatic.settler.write(olds)
+            raise
+        if not is_possible:
+            self._automatic.settler.write(olds)
+            self.has_taken_back = True
+            return False
+        if move is not None:
+            self._note_firing(move, writes)
+        return True
+
+    def _note_firing(self, move: int, writes: Writes) -> None:
         self.plan.append(move)
         for cell, candidates in self._provisional.items():
             self._untried[cell] = sorted([*self._untried[cell], *candidates], reverse=True)
         self._provisional.clear()
-        for cell, code in writes.items():
+        for cell in writes:
             self._untried[cell] = self._still_to_add(cell, move)
-            self.cells[cell] = code
             self._unasked.discard(cell)
+
+    def _is_deadend(self) -> bool:
+        for node in self._base.deadends:
+
+            def look(cell: int, node: Expr = node) -> int:
+                self._demand(node, cell)
+                return self.cells[cell]
+
+            try:
+                if self._base.interpreter.holds(node, watching({}, look)):
+                    return True
+            except Fault as fault:
+                raise self._base.mistake(fault, "this `deadend`", as_state(self.cells)) from None
+        return False
+
+    def _demand(self, by: int | Expr, cell: int) -> None:
+        if cell in self._unasked:
+            self.demand = by
+            raise _Open(cell)
 
     def _still_to_add(self, cell: int, fired: int) -> list[Candidate]:
         """A cell that has been assigned is concluded, but for the rules that add to it, such as to a score."""
@@ -187,6 +236,8 @@ class Prover:
             self._untried[cell] = self._candidates(cell)
         if self.stack and (cell in self._being_proved or cell in self._provisional):
             self.stack[-1].is_provisional = True
+        if self._facts.variable(cell).values is BOOL and self.cells[cell]:  # an automatic rule may have made it so
+            return 1
         if self._untried[cell] and cell not in self._being_proved and cell not in self._passed:
             raise _Open(cell)
         return self.cells[cell]

@@ -1,14 +1,13 @@
 """The matcher on the Python tier, and its containers."""
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from heapq import heappop, heappush
 from typing import Any
 
 from prodsys.chaining.cycle import Matcher, recognize_act
 from prodsys.chaining.network import Network
 from prodsys.checkpoints import checkpoint
-from prodsys.ir.model import Cells
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import AT_RANDOM, BY_REFRACTION, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
@@ -25,8 +24,11 @@ def settings(network: Network, options: Options, numbers: Callable[[Any], Any]) 
         "bound": options.bound,
         "registers": layout.registers,
         "writes": layout.writes,
+        "cells": layout.cells,
         "ages": network.ages,
-        "rule_count": len(network.rules),
+        "cell_watchers": network.cell_watchers,
+        "rule_count": network.rule_count,
+        "has_automatic": bool(network.model.automatic),
         "index_count": len(layout.indexes),
         "ending_function": network.ending,
         "recency_weight": network.recency_weight,
@@ -35,6 +37,11 @@ def settings(network: Network, options: Options, numbers: Callable[[Any], Any]) 
         "may_loop": network.may_loop,
         "joined": numbers(array("q", [0]) * len(network.joins)),
     }
+
+
+def column_of(pairs: Iterable[tuple[int, int]], address: int, count: int) -> dict[int, int]:
+    """Of the numbers by address, those other than 0 in one column, by position."""
+    return {place - address: number for place, number in pairs if number and address <= place < address + count}
 
 
 class Agenda(list[Entry]):
@@ -53,22 +60,46 @@ class Table(dict[int, int]):
     put = dict.__setitem__
 
 
+class Changes(list[tuple[int, int, int]]):
+    entry, take = list.__getitem__, list.pop
+
+    def add(self, *change: Any) -> None:
+        self.append(change)
+
+    def put(self, place: int, *change: Any) -> None:
+        self[place] = change
+
+    def shorten(self, count: int) -> None:
+        del self[count:]
+
+
+class _SparseMemory(dict[int, int]):
+    def __missing__(self, address: int) -> int:
+        return 0
+
+
 class PythonMatcher(Matcher):
-    memory: list[int]
+    memory: Any
 
     def __init__(self, network: Network, monitor: Monitor, options: Options) -> None:
         layout = network.layout
-        self.network, self._functions, self._monitor = network, network.functions, monitor
+        self._functions, self._monitor = network.functions, monitor
         for name, value in settings(network, options, list).items():
             setattr(self, name, value)
-        self.limit = UNBOUNDED
+        self.limit, self.is_settling = UNBOUNDED, False
         self.expanded = self.generated = self.fired = self.digest = self.looked = self.earlier = 0
-        self.change_count = self.purged = 0
-        self.memory = [*network.model.starts[0], *bytes(layout.size - layout.cells)]
-        for place, numbers in layout.constants:
-            self.memory[place : place + len(numbers)] = numbers
-        self.changes = [0] * (3 * layout.most_writes)
-        self.agenda, self.spare, self.plan, self.digests, self.firings = Agenda(), Agenda(), [], Table(), Table()
+        self.round = self.purged = 0
+        self.memory = memory = [0] * layout.size if layout.sparse_start is None else _SparseMemory()
+        for address, numbers in layout.runs:
+            if isinstance(memory, list):
+                memory[address : address + len(numbers)] = numbers
+            else:
+                memory.update(enumerate(numbers, address))
+        for address, number in layout.singles.items():
+            memory[address] = number
+        self.load, self.save = memory.__getitem__, memory.__setitem__  # type: ignore[method-assign, assignment]
+        self.agenda, self.automatic, self.spare, self.changes, self.plan = Agenda(), Agenda(), Agenda(), Changes(), []
+        self.noted, self.digests, self.firings = Table(), Table(), Table()
 
     def call(self, function: int, argument: int) -> int:
         return self._functions[function](self.memory, argument, 0)  # type: ignore[no-any-return]
@@ -83,42 +114,15 @@ class PythonMatcher(Matcher):
             checkpoint()
         self.expanded += 1
 
+    def heed_limits(self) -> None:
+        checkpoint()
+
     def resume(self) -> Outcome:
         return recognize_act(self)
 
-    def numbers(self, first: int, count: int) -> Sequence[int]:
-        return self.memory[first : first + count]
-
-    def rule_of(self, move: int) -> int:
-        return self.network.rule_of(move)
+    def column(self, address: int, count: int) -> dict[int, int]:
+        pairs = self.memory.items() if address < 0 else enumerate(self.memory[address : address + count], address)
+        return column_of(pairs, address, count)
 
     def moves(self, first: int = 0) -> Sequence[int]:
         return self.plan[first:]  # type: ignore[no-any-return]
-
-
-class SettlingMatcher(PythonMatcher):
-    """For a file with automatic rules. Whether a move changes anything is known only once they have followed it.
-
-    So the conflict set is worked out afresh in each cycle, by the file's `successors`.
-    """
-
-    def __init__(
-        self, successors: Callable[[Cells], Any], network: Network, monitor: Monitor, options: Options
-    ) -> None:
-        super().__init__(network, monitor, options)
-        self._successors = successors
-        self._children: dict[int, Cells] = {}
-
-    def match(self) -> None:
-        self.count_cycle()
-        state = tuple(self.numbers(0, self.network.layout.cells))
-        self._children = {move: child for move, child, _ in self._successors(state)}
-        self.agenda.clear()
-        for move in self._children:
-            self.consider(self.rule_of(move), move)
-
-    def fire(self, move: int) -> None:
-        self.note_firing(move)
-        for number, variable in enumerate(self.network.model.variables):
-            for cell in range(variable.first, variable.first + variable.size):
-                self.store(number, cell, self._children[move][cell])

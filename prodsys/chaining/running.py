@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from prodsys.chaining.cycle import Matcher
 from prodsys.chaining.memory import UNMATCHED
 from prodsys.chaining.network import Network
-from prodsys.chaining.python import PythonMatcher, SettlingMatcher
+from prodsys.chaining.python import PythonMatcher
 from prodsys.chaining.writing import PythonMatchWriter
-from prodsys.compiler.program import Program
-from prodsys.errors import InputError, Mistake
+from prodsys.errors import Mistake
 from prodsys.ir.model import Cells
 from prodsys.language.rulebase import RuleBase
 from prodsys.search.monitor import Counters, Monitor
@@ -33,36 +32,33 @@ class Chained(NamedTuple):
     tier: str
 
 
-def python_matchers(base: RuleBase, resolve: int, monitor: Monitor) -> MakeMatcher:
-    model = base.model
-    network = Network(base, resolve, PythonMatchWriter("functions"))
-    if model.automatic:
-        return partial(SettlingMatcher, Program(model).function("successors"), network, monitor)
-    network.functions  # noqa: B018  (it is compiled here, so that it does not count as matching)
-    return partial(PythonMatcher, network, monitor)
+def network_for(base: RuleBase, resolve: int, native: bool) -> Network:
+    if not native:
+        return Network(base, resolve, PythonMatchWriter("functions"))
+    from prodsys.chaining.native import NativeMatchWriter
+
+    return Network(base, resolve, NativeMatchWriter("match"))
 
 
 def chain(base: RuleBase, options: Options, monitor: Monitor, engine: str) -> Chained:
     """Fire rules from the first start. Raises `Mistake(state)` where the plain cycle would."""
-    model = base.model
-    if engine == "native" and model.automatic:
-        raise InputError("with automatic rules, this conflict resolution runs on the Python tier only")
     run = None
     with monitor.covering("compiling"):
         if engine != "native":
             began = perf_counter()
-            make = python_matchers(base, options.resolve, monitor)
-            stays = engine == "python" or bool(model.automatic)
-            gives_way = None if stays else _native_is_ready(monitor, planning=perf_counter() - began)
-            run = _Run(make, options, monitor, "python")
+            network = network_for(base, options.resolve, native=False)
+            network.functions  # noqa: B018  (it is compiled here, so that it does not count as matching)
+            gives_way = None if engine == "python" else _native_is_ready(monitor, planning=perf_counter() - began)
+            run = _Run(network, partial(PythonMatcher, network, monitor), options, monitor, "python")
             if run.go_on(gives_way):
                 return run.result()
             monitor.spent -= run.matcher.expanded
         from prodsys.chaining.native import native_matchers
 
         monitor.phase = "compiling"
-        make = monitor.wait(partial(native_matchers, base, options.resolve, monitor), abandon=True)
-        run = _Run(make, options, monitor, "native")
+        network = network_for(base, options.resolve, native=True)
+        make = monitor.wait(partial(native_matchers, network, monitor), abandon=True)
+        run = _Run(network, make, options, monitor, "native")
         run.go_on()
     return run.result() if run else Chained(None, (), Counters(), 0, "python")
 
@@ -80,12 +76,13 @@ def _native_is_ready(monitor: Monitor, planning: float) -> Callable[[], bool]:
 
 
 class _Run:
-    def __init__(self, make: MakeMatcher, options: Options, monitor: Monitor, tier: str) -> None:
+    def __init__(self, network: Network, make: MakeMatcher, options: Options, monitor: Monitor, tier: str) -> None:
+        self._network = network
         self._make, self._options, self._monitor, self._tier = make, options, monitor, tier
         began = perf_counter()
         self.matcher = make(options)
         self.seconds = perf_counter() - began
-        self._observer = _Observer(self.matcher)
+        self._observer = _Observer(network, self.matcher)
         self._behind: _Observer | None = None
         self._seen: dict[int, set[Hashable]] = {}  # by the digests that have come round again
         self._outcome: Outcome | None = None
@@ -100,7 +97,9 @@ class _Run:
                     monitor.check()
                 self._outcome = outcome
         except Mistake:
-            raise Mistake(_cells(matcher)) from None
+            if matcher.is_settling:  # it counts as a mistake in the state before the move
+                matcher.undo()
+            raise Mistake(self._observer.state()) from None
         self.seconds += perf_counter() - began
         return bool(self._outcome or monitor.reason)
 
@@ -113,7 +112,7 @@ class _Run:
         matcher = self.matcher
         if matcher.digest not in self._seen:
             if not self._behind or self._behind.matcher.fired > matcher.earlier:
-                self._behind = _Observer(self._make(self._options))
+                self._behind = _Observer(self._network, self._make(self._options))
                 self._behind.matcher.may_loop = False
             self._behind.matcher.bound = matcher.earlier
             self._behind.matcher.resume()
@@ -125,8 +124,8 @@ class _Run:
 
 
 class _Observer:
-    def __init__(self, matcher: Matcher) -> None:
-        self.matcher = matcher
+    def __init__(self, network: Network, matcher: Matcher) -> None:
+        self._network, self.matcher = network, matcher
         self._refracted: frozenset[int] = frozenset()  # as it was after `_fired` firings
         self._fired = 0
 
@@ -136,17 +135,19 @@ class _Observer:
         if matcher.refracts:
             self._refracted = frozenset(filter(self._is_refracted, {*self._refracted, *matcher.moves(self._fired)}))
             self._fired = matcher.fired
-        ages = matcher.numbers(matcher.ages, matcher.registers) if matcher.recency_weight else ()
-        order = {age: place for place, age in enumerate(sorted(set(ages)))}
-        return _cells(matcher), self._refracted, tuple(map(order.__getitem__, ages))
+        count = self._network.layout.cell_count
+        ages = matcher.column(matcher.ages, count) if matcher.recency_weight else {}
+        distinct = {*ages.values(), *([0] if len(ages) < count else [])}
+        order = {age: place for place, age in enumerate(sorted(distinct))}
+        return self.state(), self._refracted, frozenset((cell, order[age]) for cell, age in ages.items() if order[age])
+
+    def state(self) -> Cells:
+        layout = self._network.layout
+        return layout.state(self.matcher.column(layout.cells, layout.cell_count))
 
     def _is_refracted(self, move: int) -> bool:
         try:
-            status = self.matcher.examine(self.matcher.rule_of(move), move)
+            status = self.matcher.examine(self._network.rule_of(move), move)
         except Mistake:  # it made none when it fired, so a cell that it read has changed
             return False
         return status != UNMATCHED and self.matcher.is_refracted(move)
-
-
-def _cells(matcher: Matcher) -> Cells:
-    return tuple(matcher.numbers(0, matcher.registers))

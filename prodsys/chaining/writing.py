@@ -5,30 +5,53 @@ written once. A rule without parameters reads its numbers from the memory, so th
 """
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from prodsys.chaining.joins import Follow, Step
-from prodsys.chaining.memory import ACTIVE, EXAMINED, IDLE, NEWEST, RANK, UNMATCHED, WRITES, MemoryLayout
+from prodsys.chaining.memory import (
+    ACTIVE,
+    AT_DEADEND,
+    AT_GOAL,
+    EXAMINED,
+    IDLE,
+    NEWEST,
+    RANK,
+    UNMATCHED,
+    WRITES,
+    MemoryLayout,
+)
+from prodsys.chaining.propositions import Propositional
 from prodsys.checkpoints import checkpoint
 from prodsys.compiler.clashes import clash_checks
 from prodsys.compiler.code import Code
 from prodsys.compiler.generator import Generator
 from prodsys.compiler.nests import Loop
 from prodsys.compiler.python_tier import PythonTier
-from prodsys.compiler.writer import PRODUCT, Searches, Text
+from prodsys.compiler.writer import PRODUCT, Searches, Text, identifier
 from prodsys.ir import build
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Assign, Bind, Model, Rule
 from prodsys.ir.searches import has_search
-from prodsys.ir.terms import Const, Local, Lookup, Read, Term, Variable
+from prodsys.ir.terms import Const, Local, Lookup, Read, Term, Variable, Where, range_size
 from prodsys.language.lowering.looks import Look
 
 if TYPE_CHECKING:
     from prodsys.compiler.searches import search
 
 _SHORT = 32  # entries of a table that a rule without parameters keeps among its numbers
+_LONG = 1_000_000  # rounds of a loop, which must then look at the limits in each
+_MOST_PURPOSES, _MOST_PLACES = 5, 40
+_LEGEND = f"""\
+# The matcher's functions. `state` is the working memory, whose cells have these addresses:
+{{places}}
+# The registers begin at {{registers}}. Other addresses hold indexes of the facts, as linked lists, and rules' numbers.
+# An examiner is given an instance. It returns {UNMATCHED} if a condition is false, and {IDLE} if nothing would change.
+# Otherwise it returns {ACTIVE}, and lists from {{writes}} on a variable, a cell and a code for each change.
+# A join is given the cell that has changed and its `old` code, and finds the moves that may now apply."""
 
 
 def may_write_twice(rule: Rule) -> bool:
@@ -38,12 +61,15 @@ def may_write_twice(rule: Rule) -> bool:
 class MatchWriter(Generator):
     """Every function takes `argument` and `old`. The methods that write one give its number."""
 
-    def prepare(self, model: Model, layout: MemoryLayout) -> None:
-        self.memory = layout
+    def prepare(self, model: Model, layout: MemoryLayout, growing: Collection[Variable] = ()) -> None:
+        """The cells of the `growing` variables change at most once, from 0."""
+        self.memory, self._growing = layout, growing
         self._variables = {variable: number for number, variable in enumerate(model.variables)}
-        self._has_float_ranks = any(rule.rank.is_float for rule in model.rules)
+        self._has_float_ranks = any(rule.rank.is_float for rule in (*model.rules, *model.automatic) if rule.size)
         self.functions: dict[tuple[str, ...], int] = {}  # the lines of each, without its name
+        self._purposes: dict[int, dict[str, None]] = defaultdict(dict)
         self._numbers: list[int] | None = None  # of a rule without parameters, while it is being written
+        self._propositional: int | None = None  # the function for all such rules
 
     @abstractmethod
     def definition(self, name: str) -> list[str]: ...
@@ -68,6 +94,10 @@ class MatchWriter(Generator):
     @abstractmethod
     def code(self) -> Code: ...
 
+    def loaded(self, address: str) -> str:
+        """What a column holds."""
+        return f"state[{address}]"
+
     def register(self, register: int) -> str:
         return f"state[{self.memory.registers + register}]"
 
@@ -75,13 +105,29 @@ class MatchWriter(Generator):
         """The functions, after those that their deepest terms and their searches have become."""
         self.indent, self.loops = 1, 0
         parts = ["\n".join(lines) for lines in iter(self._next_function, None)]
-        named = ["\n".join(lines).replace("def _(", f"def f{n}_(", 1) for lines, n in self.functions.items()]
-        return [*parts, *named]
+        for lines, number in self.functions.items():
+            purposes = list(self._purposes.get(number, ()))
+            if len(purposes) > _MOST_PURPOSES:
+                purposes[_MOST_PURPOSES - 1 :] = [f"And {len(purposes) - _MOST_PURPOSES + 1:,} more."]
+            head = lines[0].replace("def _(", f"def f{number}_(", 1)
+            parts.append("\n".join([*(f"# {each}" for each in purposes), head, *lines[1:]]))
+        return [self._legend(), *parts]
+
+    def note_purpose(self, function: int, sentence: str, *names: str) -> None:
+        """For a comment. The names go in place of `{}`."""
+        self._purposes[function][sentence.format(*map(identifier, names))] = None
+
+    def _legend(self) -> str:
+        memory, places = self.memory, []
+        for each in list(self._variables)[:_MOST_PLACES]:
+            first = memory.cells + each.first
+            places.append(f"#   {identifier(each.name)}: {first}" + (f" to {first + each.size - 1}" * (each.size > 1)))
+        return _LEGEND.format(places="\n".join(places), registers=memory.registers, writes=memory.writes)
 
     def _begin(self) -> None:
         self.forget_locals()
         self.global_names.add("answers_")
-        self.taken |= {"argument", "old", "checkpoint", "load_shared"}
+        self.taken |= {"argument", "old", "checkpoint", "load_shared", "fetch", "next"}
         self.lines, self.names, self.indent, self.loops = [], {}, 1, 0
 
     def _end(self) -> int:
@@ -91,9 +137,10 @@ class MatchWriter(Generator):
     def ending(self, term: Term) -> int:
         self._begin()
         self.line(f"return {self.value(term)}")
-        return self._end()
+        self.note_purpose(function := self._end(), f"Gives {AT_GOAL} at a goal, and {AT_DEADEND} at a dead end.")
+        return function
 
-    def examiner(self, rule: Rule, looks: Term | None) -> tuple[int, int]:
+    def examiner(self, rule: Rule, looks: Term | None, is_unranked: bool) -> tuple[int, int]:
         """The function, and what must be added to a move to give its argument. `looks` find the newest cell."""
         self._begin()
         numbers: list[int] | None = None if rule.parameters else []
@@ -111,10 +158,46 @@ class MatchWriter(Generator):
         self._list_writes(rule)
         if rule.cost.may_fail:
             self.store("cost", self.value(rule.cost))
-        rank = self.value(build.apply("float", rule.rank) if self._has_float_ranks else rule.rank)
+        ranked = build.FALSE if is_unranked else rule.rank
+        rank = self.value(build.apply("float", ranked) if self._has_float_ranks else ranked)
         self.line(f"{self.register(RANK)} = {self.ordered(rank) if self._has_float_ranks else rank}")
         self.line(f"return {ACTIVE}")
-        return self._end(), (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move
+        self.note_purpose(function := self._end(), "Examines {}.", rule.name)
+        return function, (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move
+
+    def propositional_examiner(self, rule: Rule, parts: Propositional, notes_ages: bool) -> tuple[int, int]:
+        """Likewise. The numbers say how many conditions and effects there are, and then give each, and the rank."""
+        backgrounds = self.memory.backgrounds
+        numbers = [len(parts.conditions), len(parts.effects), parts.rank]
+        for variable, cell, code, holds in parts.conditions:
+            numbers += cell, code ^ backgrounds[variable], holds
+        for variable, cell, code, _ in parts.effects:
+            numbers += cell, code ^ backgrounds[variable], code, self._variables[variable]
+        if self._propositional is None:
+            self._propositional = self._examine_propositions(notes_ages)
+        return self._propositional, self.memory.keep(numbers) - rule.first_move
+
+    def _examine_propositions(self, notes_ages: bool) -> int:
+        self._begin()
+        held, newest = self.loaded(f"state[place] + {self.memory.cells}"), self.register(NEWEST)
+        self.line(f"{newest} = 0")
+        self.line("place = argument + 3")
+        with self.block("for _ in range(state[argument])"):
+            with self.block(f"if ({held} == state[place + 1]) != (state[place + 2] == 1)"):
+                self.line(f"return {UNMATCHED}")
+            if notes_ages:
+                self.line(f"{newest} = max({newest}, {self.loaded(f'state[place] + {self.memory.ages}')})")
+            self.line("place += 3")
+        self.line(f"end = {self.memory.writes}")
+        with self.block("for _ in range(state[argument + 1])"):
+            with self.block(f"if {held} != state[place + 1]"):
+                self._list_write("end", "state[place + 3]", "state[place]", "state[place + 2]")
+            self.line("place += 4")
+        self._end_writes("end")
+        self.line(f"{self.register(RANK)} = state[argument + 2]")
+        self.line(f"return {ACTIVE}")
+        self.note_purpose(function := self._end(), "Examines any propositional rule, from its numbers at `argument`.")
+        return function
 
     def _take_arguments(self, rule: Rule) -> None:
         for parameter in reversed(rule.parameters[1:]):
@@ -129,27 +212,35 @@ class MatchWriter(Generator):
         if ticket:
             self.line(f"{self.register(EXAMINED)} = {ticket}")
 
-        def list_if_it_changes(assign: Assign, cell: str, code: str) -> None:
-            with self.block(f"if state[{cell}] != {code}"):
-                self.line(f"state[{end}] = {self.value(build.const(self._variables[assign.variable]))}")
-                self.line(f"state[{end} + 1] = {cell}")
-                self.line(f"state[{end} + 2] = {code}")
-                self.line(f"{end} += 3")
-
         def write(assign: Assign) -> None:
             cell = self.atom(_cell(assign.variable, assign.position), "cell")
             code = self.atom(assign.code, "code")
-            if not ticket:
-                list_if_it_changes(assign, cell, code)
-                return
-            mark = self.store("mark", f"{self.memory.marks} + 2 * {cell}")
-            with self.block(f"if state[{mark}] != {ticket}"):
-                self.line(f"state[{mark}] = {ticket}")
-                self.line(f"state[{mark} + 1] = {code}")
-                list_if_it_changes(assign, cell, code)
-            self.mistake_if(f"state[{mark} + 1] != {code}")
+            held = self._code_at(assign.variable, f"{cell} + {self.memory.cells}" if self.memory.cells else cell)
+            mark = self._find_mark(cell, ticket) if ticket else None
+            with self.block(f"if state[{mark}] != {ticket}") if mark else nullcontext():
+                if mark:
+                    self.line(f"state[{mark}], state[{mark} + 1], state[{mark} + 2] = {ticket}, {cell}, {code}")
+                with self.block(f"if {held} != {code}"):
+                    self._list_write(end, self.value(build.const(self._variables[assign.variable])), cell, code)
+            if mark:
+                self.mistake_if(f"state[{mark} + 2] != {code}")
 
         self._effects(rule.effects, write)
+        self._end_writes(end)
+
+    def _find_mark(self, cell: str, ticket: str) -> str:
+        """The slot in which this examination has noted a write to the cell, or else a free one."""
+        first, size = self.memory.marks
+        mark = self.store("mark", f"{first} + {cell} % {size} * 3")
+        with self.block(f"while state[{mark}] == {ticket} and state[{mark} + 1] != {cell}"):
+            self.line(f"{mark} = {first} + ({mark} - {first - 3}) % {3 * size}")
+        return mark
+
+    def _list_write(self, end: str, variable: str, cell: str, code: str) -> None:
+        self.line(f"state[{end}], state[{end} + 1], state[{end} + 2] = {variable}, {cell}, {code}")
+        self.line(f"{end} += 3")
+
+    def _end_writes(self, end: str) -> None:
         with self.block(f"if {end} == {self.memory.writes}"):
             self.line(f"return {IDLE}")
         self.line(f"{self.register(WRITES)} = {end}")
@@ -168,17 +259,20 @@ class MatchWriter(Generator):
                     self._follow(step)
                 else:
                     self._step(step)
+                if isinstance(step, Loop) and range_size(step.local) > _LONG:
+                    self.heed_limits()
             self.find_move(self.value(move))
             self.indent, self.loops = 1, 0
         self.line(f"return {self.result}")
         return self._end()
 
     def _follow(self, step: Follow) -> None:
-        heads = self.memory.index(step.through)
-        link = self.store("link", f"state[{self.value(build.apply('+', step.key, build.const(heads)))}]")
+        may_lose = step.through.absent != 0 or step.through.variable not in self._growing
+        heads, following, _ = self.memory.index(step.through, may_lose)
+        link = self.store("link", self.loaded(self.value(build.apply("+", step.key, build.const(heads)))))
         self.open(f"while {link} != 0")
         self.line(f"{self.declare(step.local)} = {link} - 1")
-        self.line(f"{link} = state[{link} + {heads + step.through.lists - 1}]")
+        self.line(f"{link} = {self.loaded(f'{link} + {following - 1}')}")
 
     def text(self, term: Term) -> Text:
         if self._numbers is not None and isinstance(term, Const) and not term.is_float:
@@ -204,19 +298,22 @@ class MatchWriter(Generator):
         return Text(f"state[argument + {first} + {self.value(term.index, PRODUCT)}]")
 
     def read(self, term: Read) -> Text:
-        return Text(f"state[{self.value(_cell(term.variable, term.index))}]")
+        return Text(self._code_at(term.variable, self.value(_cell(term.variable, term.index, self.memory.cells))))
+
+    def _code_at(self, variable: Variable, address: str) -> str:
+        background = self.memory.backgrounds[variable]
+        return f"({self.loaded(address)} ^ {background})" if background else self.loaded(address)
 
     def _look(self, term: Look) -> Text:
         if isinstance(term.cell, Read):
-            newest, cell = self.register(NEWEST), self.value(_cell(term.cell.variable, term.cell.index))
-            self.line(f"{newest} = max({newest}, state[{cell} + {self.memory.ages}])")
+            newest, age = self.register(NEWEST), _cell(term.cell.variable, term.cell.index, self.memory.ages)
+            self.line(f"{newest} = max({newest}, {self.loaded(self.value(age))})")
         return Text("0")
 
 
-def _cell(variable: Variable, position: Term) -> Term:
-    if isinstance(position, Const):
-        return build.const(variable.first + position.value)
-    return build.apply("+", position, build.const(variable.first))
+def _cell(variable: Variable, position: Term, column: int = 0) -> Term:
+    """Its number, or its address in a column."""
+    return build.apply("+", position, build.const(column + variable.first))
 
 
 class PythonMatchWriter(MatchWriter, PythonTier):
@@ -241,6 +338,13 @@ class PythonMatchWriter(MatchWriter, PythonTier):
 
         self.namespace |= {"once_per_state": once_per_call, "answers_": answers}
         return writer
+
+    def where(self, term: Where) -> Text:
+        if self.memory.sparse_start is None:
+            return super().where(term)
+        code, index = self.atom(term.code, "code"), self.fresh("index")
+        held = self._code_at(term.variable, f"{index} + {self.memory.cells + term.variable.first}")
+        return Text(f"next(({index} for {index} in range({term.variable.size}) if {held} == {code}), -1)")
 
     def start_finding(self) -> None:
         self.line("found = []")

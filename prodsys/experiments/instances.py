@@ -45,6 +45,7 @@ class Instance(NamedTuple):
     sample: int | None = None
     start: Cells | None = None
     described: str | None = None
+    has_goal: bool = True  # or is a game
 
 
 def check_size(runs: int) -> None:
@@ -235,6 +236,7 @@ def _with_starts(name: str, parameters: dict[str, int], rules: RuleSet, starts: 
     task = digest(texts, origin.problem, tuple(map(content, origin.overrides)), moved)
     offered = rules.heuristics or tuple(filter(None, [rules.file.default_heuristic]))
     plain = Instance(name, parameters, pack(rules, name), task, rules.kind, offered, rules.uniform_costs, True)
+    plain = plain._replace(has_goal=rules.model.has_goal or bool(rules.model.game))
     if starts is None:
         yield plain
         return

@@ -64,7 +64,7 @@ class Methods:
         self.skipped: dict[str, None] = {}
 
     def of(self, instance: Instance) -> list[Method]:
-        traits = instance.kind, instance.heuristics, instance.uniform_costs, instance.is_rule_set
+        traits = instance.kind, instance.heuristics, instance.uniform_costs, instance.is_rule_set, instance.has_goal
         if traits not in self._made:
             self._made[traits] = list(self._methods(instance))
         return self._made[traits]
@@ -125,6 +125,8 @@ class Methods:
     def _defaults(self, instance: Instance) -> dict[str, Strategy]:
         blind = "bfs" if instance.uniform_costs else "ucs"
         paths = ["astar"] if self._heuristics else [blind, "astar", "greedy"] if instance.heuristics else [blind, "dfs"]
+        if not instance.has_goal or (self._options["resolve"] and not self._heuristics):
+            paths = ["recognize-act"]
         names = {PATH: paths, AND_OR: ["aostar"], GAME: ["minimax", "alphabeta"]}[instance.kind]
         return {name: STRATEGIES[name] for name in names}
 
@@ -155,7 +157,9 @@ def _labels(arguments: dict[str, Any]) -> dict[str, Any]:
 def _misfit(strategy: Strategy, direction: str, options: dict[str, Any], instance: Instance) -> str | None:
     if instance.kind not in strategy.solves:
         return f"is not for {instance.kind}"
-    if direction != "forward" and (strategy.solves != (PATH,) or not instance.is_rule_set):
+    if not instance.has_goal and strategy.name != "recognize-act":
+        return "needs a `goal`; without one, compare the ways in which `recognize-act` can `--resolve` conflicts"
+    if direction != "forward" and (strategy.solves != (PATH,) or not (instance.is_rule_set and instance.has_goal)):
         return "searches only forward here"
     if direction == "both" and (strategy.both is None or "weight" in options):
         return f"cannot search from both ends{' with a weight' if strategy.both else ''}"

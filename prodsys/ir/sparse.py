@@ -1,6 +1,6 @@
 """A state with too many cells to list, such as the relations of a large rule base. It takes room only for its facts."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count, pairwise
 from operator import ne
@@ -20,6 +20,7 @@ class SparseCells:
 
     def __init__(self, variables: Sequence[Variable], backgrounds: Sequence[Any], held: dict[int, Any]) -> None:
         self.variables, self.backgrounds, self.held = variables, backgrounds, held
+        self._in_order: list[int] = []
         self._bounds = [*(each.first for each in variables), sum(each.size for each in variables)]
 
     def __len__(self) -> int:
@@ -48,8 +49,13 @@ class SparseCells:
 
     def exceptions(self, variable: Variable) -> list[int]:
         """The positions in a variable that do not hold its background, in order."""
-        first, end, background = variable.first, variable.first + variable.size, self.background(variable.first)
-        return sorted([cell - first for cell, code in self.held.items() if first <= cell < end and code != background])
+        first, background = variable.first, self.background(variable.first)
+        return [cell - first for cell in self.held_among(first, first + variable.size) if self.held[cell] != background]
+
+    def held_among(self, first: int, end: int) -> list[int]:
+        if len(self._in_order) != len(self.held):  # a cell that is held stays so
+            self._in_order = sorted(self.held)
+        return self._in_order[bisect_left(self._in_order, first) : bisect_left(self._in_order, end)]
 
     def copy(self) -> "SparseCells":
         return SparseCells(self.variables, self.backgrounds, dict(self.held))
@@ -78,6 +84,16 @@ def editable(state: Sequence[int]) -> list[int]:
 def as_state(cells: Sequence[int]) -> Cells:
     """A copy that will not be changed."""
     return cast(Cells, large.copy()) if (large := sparse(cells)) else tuple(cells)
+
+
+def only_code(state: Cells, first: int, end: int) -> int | None:
+    """The code of a stretch of one variable's cells, if they all have the same."""
+    if not (large := sparse(state)):
+        cells = state[first:end]
+        return cells[0] if cells.count(cells[0]) == len(cells) else None
+    held = large.held_among(first, end)
+    code: int = large[first] if len(held) == end - first else large.background(first)
+    return code if all(large[cell] == code for cell in held) else None
 
 
 def differing(before: Any, after: Any) -> list[int]:

@@ -3,6 +3,7 @@
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.terms import Variable
 from prodsys.language import tables
+from prodsys.language.cells import check_listable
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import Interpreter
 from prodsys.language.syntax import Expr, For, Index, Name, Statement
@@ -25,6 +26,8 @@ def questions(interpreter: Interpreter, asks: list[Statement]) -> Questions:
                     role = f"the index type of `{variable.name}`"
                     position = tables.code_of(interpreter.value(index, environment), variable.indices, role)
                     positions = range(position, position + 1)
+                else:
+                    check_listable(variable)
                 for cell in (variable.first + each for each in positions):
                     found[cell] = ask.text or found.get(cell)
         except Fault as fault:

@@ -4,64 +4,35 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import count
-from operator import itemgetter
 
 from prodsys.checkpoints import checkpoint
 from prodsys.errors import Diagnostic, InputError, Mistake, plural
-from prodsys.ir.build import const, read
-from prodsys.ir.effects import assignments, terms_of
-from prodsys.ir.model import MOST_FIRINGS, Bind, Cells, Model, Rule
-from prodsys.ir.rewriting import substitute
-from prodsys.ir.terms import Const, Read, Term, Where, may_differ
-from prodsys.ir.walk import subterms
+from prodsys.ir.model import MOST_FIRINGS, Cells, Model
+from prodsys.ir.sparse import as_state
+from prodsys.language.assignment import Writes
 from prodsys.language.problem_file import Firing, ProblemFile, Transition
+from prodsys.language.settler import Instance, Settler
 
-View = Callable[[Cells], object]
 Generate = Callable[[Model], Callable[[Cells], Sequence[tuple[object, Cells, object]]]]  # code for the first firing
 
 _LONG = 2**14  # firings in a row, after which generated code looks for their end
+_SMALL = 2000  # cells and instances. With more, that code takes longer over a firing than the settler does
 _MOST_SHOWN = 8  # firings of a cycle
-_MOST_REMEMBERED = 20_000  # instances of one rule
-
-
-def _view(rule: Rule, arguments: tuple[int, ...]) -> View:
-    """Gives, of a state, all the cells that an instance may read or write."""
-    known: dict[Term, Term] = {each.local: const(code) for each, code in zip(rule.parameters, arguments, strict=True)}
-    terms = []
-    for step in rule.steps:
-        terms.append(term := substitute(step.value if isinstance(step, Bind) else step.term, known))
-        if isinstance(step, Bind) and isinstance(term, Const):
-            known[step.local] = term
-    written = [read(each.variable, each.position) for each, _ in assignments(rule.effects)]
-    terms += [substitute(term, known) for term in (*terms_of(rule.effects), *written)]
-    spans = set()
-    for each in (each for term in terms for each in subterms(term) if isinstance(each, Read | Where)):
-        low, high = (each.index.low, each.index.high) if isinstance(each, Read) else (0, each.variable.size - 1)
-        spans.add((each.variable.first + int(low), each.variable.first + int(high) + 1))
-    return itemgetter(slice(0), *(slice(*span) for span in spans))
 
 
 class AutomaticRules:
-    def __init__(
-        self, file: ProblemFile, attempt: Callable[[int, Cells], Transition | None], generate: Generate | None
-    ) -> None:
-        """`attempt` gives what one instance does by itself in a state, if it applies."""
-        self._file, self._attempt, self._rules = file, attempt, file.model.automatic
-        self._generate = generate
-        self._are_ranked = may_differ([rule.rank for rule in self._rules])
-        self._idle: dict[int, tuple[View, object]] = {}  # what each instance saw when it last failed to apply
+    def __init__(self, file: ProblemFile, settler: Settler, generate: Generate | None = None) -> None:
+        self._file, self.settler, self._generate = file, settler, generate
         self.fired_at_start: set[str] = set()
+        self.written_starts: dict[Cells, Cells] = {}  # by the start at rest
 
     def starts_at_rest(self) -> tuple[Cells, ...]:
-        starts: dict[Cells, None] = {}
         for start in self._file.model.starts:
-            state = start
+            self.settler.move_to(start)
             with self.set_off_by("`start`", start):
-                for firing in self.firings(start):
-                    state = firing.state
-                    self.fired_at_start.add(self._file.model.instance(firing.move)[0].name)
-            starts[state] = None
-        return tuple(starts)
+                self.fired_at_start |= {self._file.model.rule_of(each.move).name for each in self.settle({})}
+            self.written_starts.setdefault(as_state(self.settler.cells), start)
+        return tuple(self.written_starts)
 
     def following(self, state: Cells, move: int, made: Transition) -> Transition | Diagnostic:
         """A move together with what follows it. Of what follows several outcomes, only the dearest is paid for."""
@@ -76,12 +47,9 @@ class AutomaticRules:
 
     def at_rest(self, state: Cells) -> tuple[Cells, Fraction]:
         """Where they lead, and what that costs."""
-        cost = Fraction(0)
-        for firing in self.firings(state):
-            state = firing.state
-            if firing.cost:
-                cost += Fraction(firing.cost)
-        return state, cost
+        self.settler.move_to(state)
+        cost = cost_of(self.settle({}))
+        return as_state(self.settler.cells), cost
 
     @contextmanager
     def set_off_by(self, what: str, state: Cells) -> Iterator[None]:
@@ -94,29 +62,43 @@ class AutomaticRules:
             raise InputError(why._replace(notes=(*why.notes, note))) from None
 
     def firings(self, state: Cells) -> Iterator[Firing]:
-        """All that fire from this state on. A sequence that does not end raises `InputError`.
+        """All that fire from this state on, each with the whole state that it leads to."""
+        self.settler.move_to(state)
+        return map(self._firing, self.settle({}))
+
+    def _firing(self, made: Instance) -> Firing:
+        return Firing(made.move, as_state(self.settler.cells), made.cost)
+
+    def write(self, writes: Writes, olds: Writes) -> None:
+        """Change the settler's cells. `olds` keeps the earlier code of each that differs from it now."""
+        _note(writes, self.settler.cells, olds)
+        self.settler.write(writes)
+
+    def settle(self, olds: Writes) -> Iterator[Instance]:
+        """Fire them in the settler's cells, and give each once it has fired. If they do not end, raise `InputError`.
 
         Brent's method finds a cycle: each state is compared with the one after the last power of two of firings.
         """
-        marked, marked_at = state, 0
+        marked, marked_at = Writes(), 0
         for number in count(1):
-            checkpoint()
-            if (firing := self._first(state)) is None:
+            if (made := self.settler.first()) is None:
                 return
-            state = firing.state
-            if state == marked:
-                raise self._cycle(state, number - marked_at)
+            for earlier in olds, marked:
+                _note(made.writes, self.settler.cells, earlier)
+            self.settler.write(made.writes)
+            if not marked:
+                raise self._cycle(number - marked_at)
             if number > MOST_FIRINGS:
-                raise self._too_many(firing)
-            if number == _LONG and (excess := self._past_the_limit(state)):
+                raise self._too_many(self._firing(made))
+            if number == _LONG and (excess := self._past_the_limit(as_state(self.settler.cells))):
                 raise self._too_many(excess)
             if number.bit_count() == 1:
-                marked, marked_at = state, number
-            yield firing
+                marked, marked_at = {}, number
+            yield made
 
     def _past_the_limit(self, state: Cells) -> Firing | None:
         """The firing that passes the limit, found quickly. Rest, a cycle and a mistake are left to the interpreter."""
-        if self._generate is None:
+        if self._generate is None or len(state) + sum(rule.size for rule in self._file.model.automatic) > _SMALL:
             return None
         first_firing, marked = self._generate(self._file.model), state
         with suppress(Mistake):
@@ -126,32 +108,15 @@ class AutomaticRules:
                 if number % _LONG == 0:
                     checkpoint()
                     marked = state if number.bit_count() == 1 else marked
-            return self._first(state)
+            self.settler.move_to(state)
+            return self._fire_next()
         return None
 
-    def _first(self, state: Cells) -> Firing | None:
-        """Unless their ranks may differ, the instances after the first that applies are not looked at."""
-        applying = self._applying(state)
-        first = min(applying, key=lambda each: each[1].rank, default=None) if self._are_ranked else next(applying, None)
-        return None if first is None else Firing(first[0], first[1].states[0], first[1].cost)
-
-    def _applying(self, state: Cells) -> Iterator[tuple[int, Transition]]:
-        """A firing changes few cells, so an instance that did not apply is skipped until one that it reads differs."""
-        for rule in self._rules:
-            moves: Iterable[int] = range(rule.first_move, rule.first_move + rule.size)
-            if rule.size > _MOST_REMEMBERED:
-                from prodsys.language.suspects import suspects
-
-                moves = suspects(rule, state, if_it_fires=True)
-            for move in moves:
-                view, seen = self._idle.get(move, (None, None))
-                if view and view(state) == seen:
-                    continue
-                if made := self._attempt(move, state):
-                    yield move, made
-                elif 1 < rule.size <= _MOST_REMEMBERED:
-                    view = view or _view(*self._file.model.instance(move))
-                    self._idle[move] = view, view(state)
+    def _fire_next(self) -> Firing | None:
+        if (made := self.settler.first()) is None:
+            return None
+        self.settler.write(made.writes)
+        return self._firing(made)
 
     def _too_many(self, last: Firing) -> InputError:
         message = f"the automatic rules fire more than {MOST_FIRINGS:,} times in a row, which is the limit"
@@ -159,11 +124,10 @@ class AutomaticRules:
             Diagnostic(message, self._file.model.instance(last.move)[0].span, None, (self._described(last),))
         )
 
-    def _cycle(self, state: Cells, length: int) -> InputError:
-        notes, shown = [f"from: {self._file.describe_briefly(state)}"], list[Firing]()
-        while len(shown) < min(length, _MOST_SHOWN) and (firing := self._first(state)):
+    def _cycle(self, length: int) -> InputError:
+        notes, shown = [f"from: {self._file.describe_briefly(as_state(self.settler.cells))}"], list[Firing]()
+        while len(shown) < min(length, _MOST_SHOWN) and (firing := self._fire_next()):
             shown.append(firing)
-            state = firing.state
         notes += map(self._described, shown)
         if length > len(shown):
             notes.append(f"and after {plural(length - len(shown), 'more firing')} the first state is back")
@@ -174,3 +138,13 @@ class AutomaticRules:
 
     def _described(self, firing: Firing) -> str:
         return f"`{self._file.move_name(firing.move)}` leads to: {self._file.describe_briefly(firing.state)}"
+
+
+def cost_of(firings: Iterable[Instance]) -> Fraction:
+    return sum((Fraction(each.cost) for each in firings if each.cost), Fraction(0))
+
+
+def _note(writes: Writes, cells: Sequence[int], olds: Writes) -> None:
+    for cell, code in writes.items():
+        if olds.setdefault(cell, cells[cell]) == code:
+            del olds[cell]

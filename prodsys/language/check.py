@@ -343,6 +343,8 @@ class _Checker:
         self, rule: syntax.Rule, parameters: tuple[Parameter, ...], steps: list[Bind | Condition]
     ) -> None:
         """Where there are too many, only those count that a join would try."""
+        if sum(each.size for each in self.interpreter.variables.values()) > limits.CELLS:
+            return  # such a state is never searched, and the matcher goes through its facts
         tried: float = math.prod(each.codes for each in parameters)
         if self.tried + tried > limits.INSTANCES and not rule.is_automatic:
             from prodsys.ir.join_order import JoinOrder

@@ -62,6 +62,8 @@ class Clauses:
                 self._statements[clause.keyword] = clause
 
     def arguments(self, move: int, cells: Any) -> Environment:
+        """It also begins a new count of the interpreter's work."""
+        self._interpreter.meter.reset()
         number = move - self.rule.first_move
         environment: Environment = {STATE: cells, _INSTANCE: number}
         for name, stride, count, value_of in self._parameters:
@@ -74,6 +76,20 @@ class Clauses:
             if not step(environment):
                 return node
         return None
+
+    @cached_property
+    def alike(self) -> dict[Expr, int]:
+        """For each condition, how many instances in a row agree in all the parameters that are used up to there."""
+        found, stride = {}, self.rule.size
+        for node, _ in self._steps:
+            used = self._interpreter.names.needs(node).locals
+            found[node] = stride = min([stride, *(each for name, each, _, _ in self._parameters if name in used)])
+        return found
+
+    @cached_property
+    def most_alike(self) -> int:
+        """Of the first condition that uses a parameter."""
+        return max((each for each in self.alike.values() if each < self.rule.size), default=1)
 
     def in_turn(self, environment: Environment) -> Iterator[tuple[Expr, bool]]:
         """Each `let`'s value and each conjunct, and whether it is a conjunct. A `let` is made once it is passed."""

@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import compress, product
-from typing import Any
+from typing import Any, cast
 
 from prodsys.ir.model import Model
+from prodsys.ir.sparse import sparse
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Product, show
+from prodsys.language import limits
 from prodsys.language.cells import value_at, value_name
 from prodsys.language.plain import plain
 
@@ -55,10 +57,21 @@ class Facts:
 def _as_json(variable: Variable, state: Sequence[int]) -> Any:
     if variable.indices is None:
         return plain(value_at(variable, 0, state))
+    if (large := sparse(state)) and (variable.size > limits.CELLS or variable.values is BOOL):
+        positions, background = large.exceptions(variable), variable.values[large.background(variable.first)]
+        if background is False:
+            return [plain(variable.indices[position]) for position in positions]
+        if variable.size > limits.CELLS:
+            return _table(variable, positions, state) | {"else": plain(background)}
     if variable.values is BOOL:
         return list(compress(_plain_members(variable.indices), state[variable.first : variable.first + variable.size]))
-    keys = (plain(index) if isinstance(plain(index), str) else show(index) for index in variable.indices)
-    return {key: plain(value_at(variable, position, state)) for position, key in enumerate(keys)}
+    return _table(variable, range(variable.size), state)
+
+
+def _table(variable: Variable, positions: Sequence[int], state: Sequence[int]) -> dict[str, Any]:
+    indices = map(cast(Domain, variable.indices).__getitem__, positions)
+    keys = (plain(index) if isinstance(plain(index), str) else show(index) for index in indices)
+    return {key: plain(value_at(variable, position, state)) for position, key in zip(positions, keys, strict=True)}
 
 
 def _plain_members(domain: Domain) -> Iterable[Any]:

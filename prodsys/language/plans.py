@@ -43,11 +43,17 @@ def numbered_moves(source: Source, model: Model, value_of: Callable[[Expr], Valu
     """The moves of a plan, as the model numbers them. `value_of` evaluates an argument."""
     rules = {rule.name: rule for rule in model.rules}
     moves, errors, known = [], list[Diagnostic](), dict[str, int]()
+    values: dict[str, Value] = {}
+
+    def value_once(argument: Expr) -> Value:
+        text = argument.span.text
+        return values[text] if text in values else values.setdefault(text, value_of(argument))
+
     for node in read_moves(source):
         try:
             if (text := node.span.text) not in known:
                 name, arguments = (node.function, node.arguments) if isinstance(node, Call) else (node, ())
-                known[text] = _number(_rule_called(name, rules, model), arguments, node.span, value_of)
+                known[text] = _number(_rule_called(name, rules, model), arguments, node.span, value_once)
             moves.append(known[text])
             _refuse_semicolon(node.span, rules)
         except InputError as error:

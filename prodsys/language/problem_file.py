@@ -102,6 +102,10 @@ class ProblemFile(Protocol):
         """What would be the name of the rule, in a move that a user has typed."""
         return re.split(r"[\s(（)]", move)[0]
 
+    def require_small_state(self) -> None:
+        """Raises `InputError` if a state has too many cells for work that keeps states whole, as a search does."""
+        return None
+
     def describe_briefly(self, state: Cells) -> str:
         return shortened(self.describe(state), 1000)
 

@@ -7,6 +7,7 @@ from prodsys.ir.model import Cells, Model, Rule
 from prodsys.ir.terms import Term
 from prodsys.ir.values import BOOL
 from prodsys.language.asking import Questions, questions
+from prodsys.language.automatic import AutomaticRules
 from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
 from prodsys.language.lowering.looks import looks_of
@@ -31,6 +32,16 @@ class RuleBase:
             self._plain_rules[rule] = PlainFacts(self.interpreter, self.file._written[rule.name], rule).whole_rule()
         return self._plain_rules[rule]
 
+    def automatic(self, state: Cells, is_private: bool = False) -> AutomaticRules:
+        """In this state. Unless they are private, they are the file's, and good only until it is asked for a move."""
+        automatic = self.file._new_automatic(state) if is_private else self.file._automatic
+        automatic.settler.move_to(state)
+        return automatic
+
+    def as_written(self, start: Cells) -> Cells:
+        """A start of the file, before the automatic rules brought it to rest."""
+        return self.file._automatic.written_starts.get(start, start) if self.model.automatic else start
+
     def looks(self, rule: Rule) -> Term:
         """What an instance reads, for refraction and recency."""
         return looks_of(self.interpreter, self.file._written[rule.name], rule)
@@ -42,6 +53,10 @@ class RuleBase:
     @cached_property
     def goal(self) -> Expr:
         return statements(self.file._merged, "goal")[0].value
+
+    @cached_property
+    def deadends(self) -> list[Expr]:
+        return [each.value for each in statements(self.file._merged, "deadend")]
 
     @cached_property
     def is_pictured(self) -> bool:

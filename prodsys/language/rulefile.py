@@ -16,7 +16,7 @@ from prodsys.ir.model import Cells, Model, Rule
 from prodsys.ir.sparse import as_state, editable
 from prodsys.ir.values import Symbol, Value, show
 from prodsys.ir.walk import variables_read
-from prodsys.language import syntax, uses
+from prodsys.language import limits, syntax, uses
 from prodsys.language.assignment import Writes
 from prodsys.language.automatic import AutomaticRules, Generate
 from prodsys.language.cells import notation
@@ -30,6 +30,7 @@ from prodsys.language.nodes import clauses_with, conjuncts, statements
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
 from prodsys.language.resolution import resolve_expression
+from prodsys.language.settler import Settler
 from prodsys.language.syntax import Definition, Effects, Expr, For, Merged
 
 _FRAMES = 10_000  # enough for `limits.DEPTH`
@@ -85,6 +86,13 @@ class RuleFile(ProblemFile):
         rule, codes = self.model.instance(move)
         arguments = ", ".join(show(each.values[code]) for each, code in zip(rule.parameters, codes, strict=True))
         return f"{rule.name}({arguments})" if codes else rule.name
+
+    def require_small_state(self) -> None:
+        if len(self.model.starts[0]) > limits.CELLS:
+            name = next(each.name for each in self.model.variables if each.first + each.size > limits.CELLS)
+            message = f"with `{name}`, the state has more than {limits.CELLS:,} cells, which is the limit for a search"
+            hint = "`solve --strategy recognize-act`, `consult` and `verify` keep only the facts, and take more"
+            raise InputError(Diagnostic(message, self._interpreter.names.definitions[name].name.span, hint))
 
     def read_plan(self, source: Source) -> list[int]:
         from prodsys.language.plans import numbered_moves
@@ -147,7 +155,10 @@ class RuleFile(ProblemFile):
 
     @cached_property
     def _automatic(self) -> AutomaticRules:
-        return AutomaticRules(self, self._attempt, self._generate)
+        return self._new_automatic(self.model.starts[0])
+
+    def _new_automatic(self, start: Cells) -> AutomaticRules:
+        return AutomaticRules(self, Settler(self.model.automatic, start, self.clauses, self._mistake), self._generate)
 
     def at_rest(self, state: Cells) -> Cells:
         return self._automatic.at_rest(state)[0]
@@ -173,7 +184,6 @@ class RuleFile(ProblemFile):
 
     def _attempt(self, move: int, state: Cells) -> Transition | None:
         """What one instance does by itself, if it applies."""
-        self._interpreter.meter.reset()
         clauses = self.clauses(move)
         environment = clauses.arguments(move, state)
         try:  # as in `_running`, which would slow the replay of a long plan

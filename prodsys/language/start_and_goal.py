@@ -22,7 +22,6 @@ from prodsys.language.nodes import conjuncts
 from prodsys.language.syntax import Comparison, Effect, Effects, Expr, Index, Literal, Name, Operation
 
 _ONE_START = "one `start` sets every cell, as in `start x = 0, y = 0`; a second `start` is another initial state"
-_FEW = 64  # cells of an array that are as quickly written one by one
 
 
 class Starts:
@@ -56,6 +55,7 @@ class Starts:
             state = SparseCells(self.variables, [backgrounds.get(each) for each in self.variables], writes)
             if missing := self._missing(state):
                 raise Fault(f"this `start` gives no value to {', '.join(missing)}", _ONE_START).at(start.span)
+            state.backgrounds = [each or 0 for each in state.backgrounds]
             self.states[state.as_state()] = None
         return True
 
@@ -65,7 +65,7 @@ class Starts:
         """Where one effect fills a whole array, only the cells that differ from the rest are written."""
         interpreter, filled = self.interpreter, None
         variable = interpreter.array(effect.target) if is_alone and not (effect.subscript or effect.loops) else None
-        if variable and variable.size > _FEW:
+        if variable and variable.size:
             try:
                 filled = filling(variable, interpreter.value(effect.value, environment))
             except Fault as fault:

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells
+from prodsys.ir.sparse import as_state, editable
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import Domain, Symbol, Value
 from prodsys.language import cells, tables
@@ -15,7 +16,7 @@ def cells_with(
     values: Mapping[str, object], state: Cells, variables: Iterable[Variable], symbols: Mapping[str, Symbol]
 ) -> Cells:
     """`state`, with new values for some variables. An array takes a dictionary, a list, a set or one value."""
-    codes = list(state)
+    codes = editable(state)
     for variable in variables:
         if variable.name in values:
             try:
@@ -23,7 +24,7 @@ def cells_with(
                     codes[cell] = code
             except Fault as fault:
                 raise InputError(Diagnostic(f"in `start`: {fault.message}", None, fault.hint)) from None
-    return tuple(codes)
+    return as_state(codes)
 
 
 def _codes(variable: Variable, given: object, symbols: Mapping[str, Symbol]) -> dict[int, int]:

@@ -7,6 +7,7 @@ from prodsys.ir import build
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Bind, Cells, Rule
 from prodsys.ir.rewriting import rewrite
+from prodsys.ir.sparse import only_code
 from prodsys.ir.terms import Const, Let, Local, Read, Term, Where
 
 _FEW = 64  # instances that are quicker to try than to rule out
@@ -61,8 +62,8 @@ def _narrowed(term: Term, known: dict[Local, Term], state: Cells) -> Term:
             case Read(variable, Const(index)):
                 return build.const(state[variable.first + int(index)])
             case Read(variable, index) if not index.may_fail:  # a stretch of a relation that holds no fact, say
-                cells = state[variable.first + int(index.low) : variable.first + int(index.high) + 1]
-                return build.const(cells[0]) if cells.count(cells[0]) == len(cells) else each
+                only = only_code(state, variable.first + int(index.low), variable.first + int(index.high) + 1)
+                return each if only is None else build.const(only)
             case Where(variable, Const(code)):
                 cells = state[variable.first : variable.first + variable.size]
                 return build.const(cells.index(int(code)) if code in cells else -1)

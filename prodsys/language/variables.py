@@ -11,8 +11,11 @@ def declared(node: Definition, indices: Domain | None, values: Domain, earlier: 
     """The variable whose cells follow those of the `earlier` ones."""
     name, size = node.name.name, indices.size if indices else 1
     in_cell = values.items if isinstance(values, Lists) else values
-    if sum(_counted(each.size, each.type) for each in earlier) + _counted(size, values) > limits.CELLS:
-        message = f"with `{name}`, the state has more than {limits.CELLS:,} cells, which is the limit"
+    kinds = [(each.size, each.type) for each in earlier] + [(size, values)]
+    in_lists = sum(_counted(*each) for each in kinds if isinstance(each[1], Lists))
+    if in_lists > limits.CELLS or sum(_counted(*each) for each in kinds) > limits.SPARSE_CELLS:
+        what, most = ("lists have", limits.CELLS) if in_lists > limits.CELLS else ("state has", limits.SPARSE_CELLS)
+        message = f"with `{name}`, the {what} more than {most:,} cells, which is the limit"
         lists = ", and a list one for each member that it has room for" if isinstance(values, Lists) else ""
         raise Misuse(message, f"an array has one cell for each member of its index type{lists}").at(node.name.span)
     if size and not values.size:

@@ -49,7 +49,7 @@ class Task(RuleSet):
             task.space = evolve(space, successors=stubborn.reduced(*given))
         return task
 
-    def _suits_matcher(self, resolve: int) -> bool:
+    def _suits_matcher(self) -> bool:
         return False
 
     def _may_make_a_mistake(self) -> bool:

@@ -1,11 +1,13 @@
 """What the firings of the recognize-act cycle did to the working memory."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from prodsys.chaining.history import History
-from prodsys.ir.model import Cells
+from prodsys.ir.model import Cells, Rule
+from prodsys.language.clauses import move_names
 from prodsys.language.rulebase import MOST_DRAWN, RuleBase
 from prodsys.ruleset import RuleSet, State
 
@@ -64,6 +66,12 @@ class Changes:
         """Whether a state has few enough cells to be drawn after each firing."""
         return len(self.history.start) <= MOST_DRAWN
 
+    def path(self) -> tuple[tuple[str, ...], tuple[State, ...], tuple[str | None, ...] | None]:
+        """The moves, the states and the sayings, as a plan has them."""
+        rules, history = self._rules, self.history
+        said = tuple(history.said) if rules.file.has_sayings else None
+        return names_of(rules, history.moves), cast(tuple[State, ...], Moments(rules, history)), said
+
     def of(self, step: int) -> Difference:
         """Of one firing, counted from 1."""
         cells, holding = sorted(self.history.cells_changed(step)), self.base.facts.holding
@@ -82,3 +90,18 @@ class Changes:
 
     def final_json(self) -> dict[str, Any]:
         return self.base.facts.as_json(self.history.cells_at(len(self.history.moves)))
+
+
+def names_of(rules: RuleSet, moves: Sequence[int]) -> tuple[str, ...]:
+    """The moves of each rule are named together."""
+    by_rule: dict[Rule, list[int]] = defaultdict(list)
+    turns = []  # the rule of each move
+    first = end = 0  # the moves of the rule that came last
+    for move in moves:
+        if not first <= move < end:
+            rule = rules.model.rule_of(move)
+            first, end, own = rule.first_move, rule.first_move + rule.size, by_rule[rule]
+        own.append(move)
+        turns.append(rule)
+    names = {rule: iter(move_names(rule, own)) for rule, own in by_rule.items()}
+    return tuple(map(next, map(names.__getitem__, turns)))

@@ -1,19 +1,13 @@
 """`recognize-act` on a rule file: forward chaining in one working memory, and the proof of what it made true."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from typing import cast
-
 from attrs import evolve
 
 from prodsys.chaining.history import History, does_not_work, replayed
 from prodsys.chaining.running import Chained, chain
 from prodsys.collector import collector_paused
 from prodsys.errors import Mistake
-from prodsys.ir.model import Rule
-from prodsys.language.clauses import move_names
 from prodsys.results.answers import Plan, Result
-from prodsys.results.changes import Changes, Moment, Moments
+from prodsys.results.changes import Changes
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
@@ -51,9 +45,9 @@ def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) 
 @collector_paused()
 def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: History) -> Result:
     file, model, end = rules.file, rules.model, history.state_at(len(history.moves))
-    states = cast(tuple[Moment, ...], Moments(rules, history))
-    path = Plan(names_of(rules, history.moves), states, None, None, tuple(history.said) if file.has_sayings else None)
-    result = evolve(result, changes=Changes(rules, history))
+    changes = Changes(rules, history)
+    moves, states, said = changes.path()
+    path, result = Plan(moves, states, None, None, said), evolve(result, changes=changes)
     is_quiescent = outcome == STUCK and not model.has_goal and not file.deadend(end)
     if outcome != SOLVED and not is_quiescent:
         return evolve(result, reason=_REASONS[outcome], trail=path)
@@ -64,18 +58,3 @@ def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: Histor
     if is_quiescent:
         return evolve(result, status="ok", reason=None, plans=(plan,))
     return evolve(result, status="solved", reason=None, plans=(plan,), optimal="unknown")
-
-
-def names_of(rules: RuleSet, moves: Sequence[int]) -> tuple[str, ...]:
-    """The moves of each rule are named together."""
-    by_rule: dict[Rule, list[int]] = defaultdict(list)
-    turns = []  # the rule of each move
-    first = end = 0  # the moves of the rule that came last
-    for move in moves:
-        if not first <= move < end:
-            rule = rules.model.rule_of(move)
-            first, end, own = rule.first_move, rule.first_move + rule.size, by_rule[rule]
-        own.append(move)
-        turns.append(rule)
-    names = {rule: iter(move_names(rule, own)) for rule, own in by_rule.items()}
-    return tuple(map(next, map(names.__getitem__, turns)))

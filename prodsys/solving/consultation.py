@@ -12,6 +12,8 @@ from prodsys.chaining.proofs import Proof, prove
 from prodsys.chaining.prover import Prover
 from prodsys.errors import Diagnostic, InputError, Mistake, shortened, similar
 from prodsys.ir.effects import assignments
+from prodsys.ir.model import Cells
+from prodsys.ir.sparse import as_state, sparse
 from prodsys.ir.terms import Const
 from prodsys.ir.values import BOOL, Domain, Lists, Range, Symbol, brief, show
 from prodsys.language.syntax import Expr
@@ -120,6 +122,13 @@ class Consultation:
         return lines
 
     def _reasons(self, needed: str) -> Iterator[str]:
+        if (demand := self._prover.demand) is not None:
+            if isinstance(demand, int):
+                name = self.rules.file.move_name(demand)
+                yield f"{name} needs {needed}: an automatic rule fires as soon as it can."
+            else:
+                yield f"The dead end `{demand.span.excerpt(100)}` needs {needed}: no proof may pass through one."
+            return
         for attempt in reversed(self._prover.stack):
             move, concluded = self.rules.file.move_name(attempt.candidate.move), self._base.facts.name(attempt.cell)
             yield f"{move} needs {_need(needed, attempt.condition)}, to conclude {concluded}."
@@ -129,16 +138,24 @@ class Consultation:
     def how(self, expression: str | None = None) -> Proof:
         """The proof of the goal, or of an expression's value by what has been concluded so far."""
         if expression is not None:
-            return prove(self._base, self._history(), asked_of(self.rules, expression), self._prover.asked)
+            return self._proof(self._history(), asked_of(self.rules, expression), is_goal=False)
         if not self._prover.is_proved:
             raise InputError(Diagnostic("the goal is not proved", None, "name a fact, as in `how known[Mammal]`"))
         history = self._history()
-        if why := self.rules.file.unmet_goal(history.state_at(len(history.moves))):
+        end = history.state_at(len(history.moves))
+        if why := self.rules.file.deadend(end) or self.rules.file.unmet_goal(end):
             raise does_not_work(why)
-        return prove(self._base, history, self._base.goal, self._prover.asked, is_goal=True)
+        return self._proof(history, self._base.goal, is_goal=True)
+
+    def _proof(self, history: History, node: Expr, is_goal: bool) -> Proof:
+        return prove(self._base, history, node, self._prover.asked, is_goal, as_state(self._prover.start))
 
     def _history(self) -> History:
-        return replayed(self._base, tuple(self._prover.start), self._prover.plan)
+        return replayed(self._base, self._start(), self._prover.plan)
+
+    def _start(self) -> Cells:
+        """With the answers in place, and at rest."""
+        return self.rules.file.at_rest(as_state(self._prover.start))
 
     def result(self) -> Finding:
         prover = self._prover
@@ -153,7 +170,12 @@ class Consultation:
         return Finding(status="unsolvable", asked=asked)
 
     def _calls_for_search(self) -> bool:
-        """Whether a rule for the goal does more than conclude: it retracts facts, or changes a value again."""
+        """Whether a rule for the goal does more than conclude: it retracts facts, or changes a value again.
+
+        With automatic rules and dead ends, too, it may matter in which order the rules fire.
+        """
+        if self._prover.has_taken_back or self.rules.model.automatic:
+            return True
         every = (assign for rule in self.rules.model.rules for assign, _ in assignments(rule.effects))
         return any(
             (assign.variable.values is BOOL and assign.code.low == 0)
@@ -164,10 +186,14 @@ class Consultation:
 
     def _may_reach_goal(self) -> bool:
         """False if the answers lead to few states, in whatever order the rules fire, and none of them is a goal."""
-        successors, states = self.rules.program.function("successors"), [tuple(self._prover.start)]
+        if sparse(self._prover.start):
+            return True
+        successors, states = self.rules.program.function("successors"), [self._start()]
         seen = set(states)
         with suppress(Mistake):
             for state in states:
+                if self.rules.file.deadend(state):
+                    continue
                 if len(states) > _MOST_SEARCHED or self.rules.file.unmet_goal(state) is None:
                     return True
                 states += (fresh := dict.fromkeys(child for _, child, _ in successors(state) if child not in seen))
@@ -183,8 +209,8 @@ def _check(rules: RuleSet) -> None:
     if not model.has_goal and not model.game:
         hint = 'say what to prove, as in `--set "goal known[Tiger]"`; `solve` chains forward without one'
         raise InputError(Diagnostic("`consult` chains backward from the goal, and this file has none", None, hint))
-    if rules.kind != PATH or model.automatic or model.deadends:
-        message = "`consult` cannot follow `split`, `outcome`, `maximize`, `deadend` or automatic rules"
+    if rules.kind != PATH:
+        message = "`consult` proves the goal along one line of moves, and `split`, `outcome` and `maximize` make a tree"
         raise InputError(Diagnostic(message, None, "use `solve`"))
 
 

@@ -8,11 +8,12 @@ from prodsys.arguments import whole
 from prodsys.chaining.cycle import Matcher
 from prodsys.chaining.history import replayed
 from prodsys.chaining.memory import NEWEST
-from prodsys.chaining.running import Chained, python_matchers
+from prodsys.chaining.python import PythonMatcher
+from prodsys.chaining.running import Chained, network_for
 from prodsys.checkpoints import checkpoint
 from prodsys.compiler.specificity import specificity
 from prodsys.language.rulebase import MOST_DRAWN
-from prodsys.results.changes import Changes, Moment
+from prodsys.results.changes import Changes, Moment, names_of
 from prodsys.results.trace import Trace
 from prodsys.ruleset import RuleSet
 from prodsys.search.events import Ended, Entered, Expanded, Fired, Generated, Refracted, Solved
@@ -20,7 +21,6 @@ from prodsys.search.monitor import Monitor
 from prodsys.search.options import AT_RANDOM, BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, RESOLUTIONS, Options, criteria
 from prodsys.search.outcomes import SOLVED, STUCK
 from prodsys.search.recording.recorder import Recorder
-from prodsys.solving.chaining import names_of
 from prodsys.solving.replay import as_number
 from prodsys.solving.tracing import STEPS
 
@@ -65,7 +65,8 @@ def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, 
     model, chosen = rules.model, criteria(options.resolve)
     history = replayed(rules._rule_base, model.starts[0], run.moves[:most])
     changes, names = Changes(rules, history), (None, *names_of(rules, history.moves))
-    matcher = python_matchers(rules._rule_base, options.resolve, monitor)(options)
+    network = network_for(rules._rule_base, options.resolve, native=False)
+    matcher = PythonMatcher(network, monitor, options)
     matcher.refracts = False  # so that the agenda keeps the instances that refraction leaves out
     deciding: tuple[str, ...] = ()
     for node, cost in enumerate(accumulate(history.costs, initial=0)):
@@ -88,7 +89,7 @@ def _record(rules: RuleSet, run: Chained, options: Options, recorder: Recorder, 
             recorder.note(Refracted(node, names_of(rules, refracted)))
         if not is_last:
             move, deciding = run.moves[node], _deciding(rules, instances, chosen)
-            matcher.examine(matcher.rule_of(move), move)
+            matcher.examine(network.rule_of(move), move)
             matcher.fire(move)
             matcher.firings.put(move, matcher.fired)
     if node < len(run.moves):
@@ -105,6 +106,8 @@ def _conflict_set(matcher: Matcher, refracts: bool) -> list[_Instance]:
     matcher.purge()
     instances = []
     for _, rank, move, rule in matcher.agenda:
+        if matcher.has_automatic and matcher.is_undone(rule, move):
+            continue
         if matcher.ages:
             matcher.examine(rule, move)
         newest = matcher.memory[matcher.registers + NEWEST]

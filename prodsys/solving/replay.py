@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from os import PathLike, fspath
 from os.path import isfile, splitext
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
@@ -14,6 +14,12 @@ from prodsys.language.plans import read_plan
 from prodsys.language.text import make_source
 from prodsys.results.answers import Plan
 from prodsys.ruleset import RuleSet
+from prodsys.search.catalog import PATH
+
+if TYPE_CHECKING:
+    from prodsys.results.changes import Changes
+
+_LARGE, _MOST_CELLS = 200, 10_000_000  # of one state, and of all those along a plan
 
 # Moves, the text of a plan file, or the path of one.
 Moves = str | PathLike[str] | Iterable[str] | Source
@@ -21,14 +27,18 @@ Moves = str | PathLike[str] | Iterable[str] | Source
 
 class Replay(NamedTuple):
     moves: Sequence[int]  # those that could be made
-    states: list[Cells]
+    states: list[Cells]  # with `changes`, only the last
     cost: Fraction | float
     refusal: Diagnostic | None  # why the next could not
+    changes: "Changes | None" = None  # in place of states that would take too much memory
 
     def plan(self, rules: RuleSet) -> Plan:
-        names = {move: rules.file.move_name(move) for move in set(self.moves)}
-        moves, states = tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states))
-        said = tuple(map(rules.file.said, self.states, self.moves)) if rules.file.has_sayings else None
+        if self.changes:
+            moves, states, said = self.changes.path()
+        else:
+            names = {move: rules.file.move_name(move) for move in set(self.moves)}
+            moves, states = tuple(map(names.__getitem__, self.moves)), tuple(map(rules.state, self.states))
+            said = tuple(map(rules.file.said, self.states, self.moves)) if rules.file.has_sayings else None
         if rules.model.has_gains:
             return Plan(moves, states, None, as_number(-self.cost), said)
         return Plan(moves, states, as_number(self.cost), None, said)
@@ -37,6 +47,16 @@ class Replay(NamedTuple):
 def as_number(number: Fraction | float) -> float:
     """An exact number as an int where it is whole, and otherwise as the nearest float."""
     return int(number) if number == int(number) else float(number)
+
+
+def _replay_in_place(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
+    from prodsys.chaining.history import as_far_as_possible
+    from prodsys.results.changes import Changes
+
+    history = as_far_as_possible(rules._rule_base, start, moves)
+    last = history.state_at(made := len(history.moves))
+    refusal = replay(rules, last, moves[made : made + 1]).refusal if made < len(moves) else None
+    return Replay(history.moves, [last], sum(history.costs), refusal, Changes(rules, history))
 
 
 def read_moves(rules: RuleSet, plan: Moves) -> list[int]:
@@ -59,6 +79,9 @@ def initial_cost(rules: RuleSet, start: Cells) -> Fraction | float:
 
 
 def replay(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Replay:
+    is_large = len(start) > _LARGE and (len(moves) - 1) * len(start) > _MOST_CELLS
+    if is_large and rules.kind == PATH and rules._suits_matcher():
+        return _replay_in_place(rules, start, moves)
     states = [start]
     cost: Fraction | float = initial_cost(rules, start)
     for step, move in enumerate(moves):

@@ -81,9 +81,10 @@ class Solver:
         if not isinstance(rules := self.subject, RuleSet):
             return self._search(self._pose_written(rules))
         is_cycle = self.strategy is STRATEGIES["recognize-act"] and self.direction == "forward"
-        if is_cycle and rules._suits_matcher(self.options.resolve):
+        if is_cycle and rules._suits_matcher():
             return self._chain(rules)
         self._check_resolution()
+        rules.file.require_small_state()
         if self.strategy and self.strategy.solves != (PATH,):
             posed = kinds.pose(rules, self.heuristic, self.options, self.engine, self.monitor)
             return _with_advice(self._search(posed), rules)

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
-from itertools import compress, islice
+from itertools import compress, count, islice
 from typing import cast
 
 from prodsys.errors import Mistake
 from prodsys.ir.model import Cells, Model
+from prodsys.ir.sparse import MOST_DENSE, sparse
 from prodsys.ir.terms import Variable
 from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, as_shown, brief
 from prodsys.language.cells import value_at
@@ -90,7 +91,8 @@ class Artist:
         """Some moves near the start, which show whether an array behaves like stacks."""
         model, moves = self._file.model, list[tuple[Cells, Cells]]()
         instances = sum(rule.size for rule in model.rules)
-        if instances > _SAMPLED_INSTANCES or any(rule.kind != "then" for rule in model.rules):
+        is_large = instances > _SAMPLED_INSTANCES or any(map(sparse, model.starts))
+        if is_large or any(rule.kind != "then" for rule in model.rules):
             return moves
         successors, states = self._space().successors.python(), list(model.starts[:1])
         with suppress(Mistake):  # a search that meets it reports it
@@ -117,16 +119,20 @@ def written(variable: Variable, cells: Cells) -> str:
     indices, values = variable.indices, variable.values
     if indices is None:
         return _entry_text(value_at(variable, 0, cells))
-    codes = cells[variable.first : variable.first + variable.size]
-    if values is BOOL:
-        true = islice(compress(range(len(codes)), codes), MOST_LISTED)
-        return "{" + _first_few([_value_text(indices[place]) for place in true], sum(codes)) + "}"
-    entries = [_entry_text(value_at(variable, place, cells)) for place in range(min(len(codes), MOST_LISTED))]
+    if values is BOOL and (large := sparse(cells)) and not large.background(variable.first):
+        true = large.exceptions(variable)
+    elif values is BOOL and variable.size <= MOST_DENSE:
+        true = list(compress(count(), cells[variable.first : variable.first + variable.size]))
+    else:
+        true = None
+    if true is not None:
+        return "{" + _first_few([_value_text(indices[place]) for place in true[:MOST_LISTED]], len(true)) + "}"
+    entries = [_entry_text(value_at(variable, place, cells)) for place in range(min(variable.size, MOST_LISTED))]
     if isinstance(indices, Range):
-        return "[" + _first_few(entries, len(codes)) + "]"
+        return "[" + _first_few(entries, variable.size) + "]"
     return (
         "{"
-        + _first_few([f"{_value_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], len(codes))
+        + _first_few([f"{_value_text(indices[place])}: {entry}" for place, entry in enumerate(entries)], variable.size)
         + "}"
     )
 

@@ -56,7 +56,7 @@ def _draw_cacti(drawn: "Figure", comparison: Comparison, measures: Sequence[str]
     solved: dict[str, list[Row]] = {}
     for each in comparison.summaries:
         counted = each.rows if each.common is None else each.common
-        solved.setdefault(each.method, []).extend(row for row in counted if row.status == "solved")
+        solved.setdefault(each.method, []).extend(row for row in counted if row.is_solved)
     lines = {}
     for panel, measure in zip(drawn.subplots(1, max(len(measures), 1), squeeze=False)[0], measures, strict=False):
         shown = []

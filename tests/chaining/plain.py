@@ -1,5 +1,8 @@
 """The plain recognize-act cycle, as the reference: every instance is tried afresh in every state."""
 
+from functools import partial
+
+from prodsys.compiler.settling import at_rest
 from prodsys.compiler.specificity import specificity
 from prodsys.errors import Mistake
 from prodsys.language.clauses import watching
@@ -27,11 +30,19 @@ def best(moves, measure):
     return [move for move in moves if measure(move) == most]
 
 
+def newest(rules, state, ages, move):
+    return max([0, *(ages[cell] for cell in cells_read(rules, state, move))])
+
+
 def plain_cycle(rules, criteria, bound, seed=0):
-    """The moves, and how it ends. For a mistake, the state in which it is made."""
+    """The moves, and how it ends. For a mistake, the state in which it is made.
+
+    Automatic rules follow a move only once it is among the best, so the mistakes that would follow others are not met.
+    """
     model, space = rules.model, rules.space
-    successors, is_goal = space.successors.python(), space.is_goal.python()
+    successors, is_goal = rules.program.successors().python(), space.is_goal.python()
     is_deadend = space.is_deadend.python() if space.is_deadend else lambda state: False
+    automatic = rules.program.automatic().python() if model.automatic else lambda state: ()
     state, moves, seen, chance = model.starts[0], [], set(), first_chance(seed)
     ages, refracted = [0] * len(state), {}  # the cells that each instance read when it fired
     try:
@@ -46,12 +57,18 @@ def plain_cycle(rules, criteria, bound, seed=0):
             if len(moves) >= bound:
                 return moves, "CUTOFF"
             children = {} if is_dead else {move: child for move, child, _ in successors(state)}
-            left = [move for move in children if move not in refracted]
-            for criterion in criteria:
-                if criterion == "recency":
-                    left = best(left, lambda move: max([0, *(ages[cell] for cell in cells_read(rules, state, move))]))  # noqa: B023
-                elif criterion == "specificity":
-                    left = best(left, lambda move: specificity(model.instance(move)[0]))
+            waiting, left = [move for move in children if move not in refracted], []
+            while waiting and not left:
+                front = waiting
+                for criterion in criteria:
+                    if criterion == "recency":
+                        front = best(front, partial(newest, rules, state, ages))
+                    elif criterion == "specificity":
+                        front = best(front, lambda move: specificity(model.instance(move)[0]))
+                front = list(front if "random" in criteria else front[:1])
+                waiting = [move for move in waiting if move not in front]
+                children |= {move: at_rest(automatic, children[move], state)[0] for move in front}
+                left = [move for move in front if children[move] != state]
             if not left:
                 return moves, "STUCK"
             chance = next_chance(chance)

@@ -43,7 +43,8 @@ EFFECTS = {
 RISKY_EFFECTS = "n := n + 1; f[X] := X, f[X] := X; u[n] := true"
 
 
-def rule_base(random):
+def rule_base(random, automatic=0):
+    """`automatic` is the share of such rules."""
     size, is_risky = random.choice([3, 4, 5, 5, 18]), random.random() < 0.3
 
     def one_of(forms, names):
@@ -58,6 +59,8 @@ def rule_base(random):
         parameters = "xyz"[: random.choice([0, 1, 2, 2, 3, 3] if size < 10 else [1, 2])]
         names = list(parameters) or ["1", "2"]
         text = f"rule R{number}" + (f"({', '.join(f'{each}: P' for each in parameters)})" if parameters else "")
+        if automatic and number and random.random() < automatic:
+            text = f"auto {text}"
         if random.random() < 0.2:
             text += " let w = " + one_of("f[X]; next[X]; max(f[k] for k in P if k <= X)", names)
             names.append("w")

@@ -144,3 +144,42 @@ def test_rules_that_work_out_a_value(text, answers, status, plan):
     for answer in answers:
         consultation.answer(answer)
     assert (consultation.result().status, consultation.result().plan) == (status, plan)
+
+
+WARD = """
+state fever: bool  state allergic: bool  state ill: bool  state pill: bool  state rest: bool  state treated: bool
+ask fever  ask allergic
+auto rule ILL when fever then ill := true
+rule PILL when ill then pill := true
+rule REST when ill then rest := true
+rule BY_PILL when pill then treated := true
+rule BY_REST when rest then treated := true
+start fever = false, allergic = false, ill = false, pill = false, rest = false, treated = false
+goal treated
+"""
+
+
+@pytest.mark.parametrize(
+    "veto", ["deadend pill and allergic", "auto rule VETO when pill and allergic then pill := false"]
+)
+@pytest.mark.parametrize(("allergic", "plan"), [("no", ("PILL", "BY_PILL")), ("yes", ("REST", "BY_REST"))])
+def test_automatic_rules_and_dead_ends_have_their_say(veto, allergic, plan):
+    talk = consult(loads(WARD + veto))
+    assert talk.why() == ["ILL needs fever: an automatic rule fires as soon as it can."]
+    talk.answer("yes")
+    assert talk.question.cell == "allergic"
+    talk.answer(allergic)
+    assert talk.result().plan == plan
+    assert str(talk.how("ill")) == "ill, by ILL\n└─ fever, as you said"
+
+
+def test_automatic_rules_wait_for_the_answers():
+    talk = consult(loads(WARD + "auto rule WELL when not fever then treated := true"))
+    talk.answer("yes")
+    assert talk.result().plan == ("PILL", "BY_PILL")
+
+
+def test_a_start_that_is_a_dead_end_proves_nothing():
+    talk = consult(loads(WARD + "deadend ill"))
+    talk.answer("yes")
+    assert talk.result().status == "unsolvable"

@@ -172,3 +172,26 @@ def test_a_long_join_stops_at_the_time_limit(engine):
     began = perf_counter()
     assert solve(rules, engine=engine, time_limit=0.5).reason == "time"
     assert perf_counter() - began < 20
+
+
+def test_a_proof_goes_through_what_settled_the_start():
+    rules = loads(KETTLE.replace("rule FILL", "auto rule FILL"))
+    assert solve(rules, how="known[Water]").proof.rule == "FILL"
+
+
+def test_the_code_is_the_matchers():
+    assert "# Joins FAR from nothing." in loads(PATHS).code()
+    assert "-> int:" in loads(PATHS).code(native=True)
+
+
+def test_compare_fires_rules_where_there_is_no_goal():
+    rows = prodsys.compare(loads(KETTLE), resolve=["order", "refraction"], jobs=1).rows
+    assert [(row.strategy, row.status, row.moves) for row in rows] == [("recognize-act", "ok", n) for n in (7, 5)]
+
+
+def test_a_long_plan_over_a_large_state_is_verified_in_place():
+    rules = loads("state k[0..4000]: bool rule R(i: 1..4000) when k[i - 1] then k[i] := true start k = {0}")
+    plan = solve(rules).plan
+    assert prodsys.verify(rules, plan).cost == 4000
+    verdict = prodsys.verify(rules, plan[:3000] + plan[3001:])
+    assert (verdict.step, verdict.replayed.states[-1].k[3000]) == (3001, True)

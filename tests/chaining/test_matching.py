@@ -2,6 +2,7 @@
 
 from collections import Counter
 from random import Random
+from unittest.mock import patch
 
 import pytest
 
@@ -32,21 +33,23 @@ def matched(rules, criteria, engine):
         try:
             run = chain(rules._rule_base, options, monitor, engine)
         except Mistake as mistake:
-            return mistake.args[0], "MISTAKE"
+            return tuple(mistake.args[0]), "MISTAKE"
     return list(run.moves), run.outcome.name
 
 
-def compare(texts, engine="python", ways=2):
+def compare(texts, engine="python", ways=2, is_sparse=False):
     """How many runs ended in each way."""
     endings = Counter()
     for number, text in enumerate(texts):
         try:
             rules = loads(text)
+            with patch("prodsys.ir.sparse.MOST_DENSE", -1):
+                chained = loads(text) if is_sparse else rules
         except InputError:  # a mistake that the checker is sure of
             continue
         for criteria in [[], *Random(number).sample(WAYS[1:], ways - 1)]:
             expected = plain_cycle(rules, criteria, BOUND)
-            assert matched(rules, criteria, "python" if rules.model.automatic else engine) == expected, (criteria, text)
+            assert matched(chained, criteria, engine) == expected, (criteria, text)
             endings[expected[1]] += 1
     return endings
 
@@ -62,5 +65,16 @@ def test_every_form_of_the_language(mistakes):
     assert endings.total() >= 30
 
 
-def test_the_native_tier():
-    assert compare((rule_base(Random(seed)) for seed in range(2)), "native").total() == 4
+def test_automatic_rules():
+    endings = compare(rule_base(Random(seed), automatic=0.5) for seed in range(70))
+    assert min(endings[each] for each in ("STUCK", "LOOP", "MISTAKE")) >= 3
+
+
+def test_a_sparse_memory():
+    assert compare((rule_base(Random(seed), automatic=0.2) for seed in range(100, 130)), is_sparse=True).total() >= 40
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_the_native_tier(is_sparse):
+    texts = (rule_base(Random(seed), automatic=seed % 2 * 0.5) for seed in range(4))
+    assert compare(texts, "native", is_sparse=is_sparse).total() >= 6

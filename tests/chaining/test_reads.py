@@ -6,7 +6,8 @@ import pytest
 
 from prodsys import InputError, loads, solve
 from prodsys.chaining.memory import NEWEST
-from prodsys.chaining.running import python_matchers
+from prodsys.chaining.python import PythonMatcher
+from prodsys.chaining.running import network_for
 from prodsys.errors import Mistake
 from prodsys.search.options import BY_RECENCY, Options, combined
 from tests.chaining.plain import cells_read
@@ -67,17 +68,18 @@ def test_the_matcher_reads_what_the_interpreter_does():
         except (InputError, Mistake):
             continue
         options = Options(resolve=combined([BY_RECENCY]))
-        matcher = python_matchers(rules._rule_base, options.resolve, None)(options)
+        network = network_for(rules._rule_base, options.resolve, native=False)
+        matcher = PythonMatcher(network, None, options)
         for move in random.sample(moves, min(len(moves), 10)):
-            read = {cell for cell in range(len(start)) if is_read(matcher, move, cell)}
+            read = {cell for cell in range(len(start)) if is_read(matcher, network.rule_of(move), move, cell)}
             assert as_facts(rules, read) == as_facts(rules, cells_read(rules, start, move)), (seed, move)
             compared += 1
     assert compared > 50
 
 
-def is_read(matcher, move, cell):
+def is_read(matcher, rule, move, cell):
     matcher.memory[matcher.ages + cell] = 1
-    matcher.examine(matcher.rule_of(move), move)
+    matcher.examine(rule, move)
     matcher.memory[matcher.ages + cell] = 0
     return matcher.memory[matcher.registers + NEWEST]
 
