@@ -72,11 +72,11 @@ def revealed(term):
 @pytest.fixture(scope="module")
 def loads():
     """Loads a rule file so that it has the made-up terms in place of every fold and `if`."""
-    settled, write = build._settled, Writer._compound
+    settled, write = build._const_if_fixed, Writer._compound
 
     def loads(text):
         with pytest.MonkeyPatch.context() as lowering:
-            lowering.setattr(build, "_settled", lambda term: disguised(settled(term)))
+            lowering.setattr(build, "_const_if_fixed", lambda term: disguised(settled(term)))
             return prodsys.loads(text)
 
     with pytest.MonkeyPatch.context() as writing:

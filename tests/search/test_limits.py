@@ -79,6 +79,6 @@ def test_a_limit_stops_the_loading_of_a_file(command, tmp_path, monkeypatch):
 def test_numpy_starts_no_threads_in_a_command():
     """Where it cannot start them, it sends the process a Ctrl-C."""
     threads = "__import__('numpy') and __import__('psutil').Process().num_threads() + 40"
-    program = f"from prodsys import cli; cli._start = lambda _: {threads}; cli.main()"
+    program = f"from prodsys.cli import commands, main; commands.run = lambda _: {threads}; main()"
     environment = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
     assert subprocess.run([sys.executable, "-c", program], env=environment, check=False).returncode == 41
