@@ -9,6 +9,7 @@ from prodsys.backward.subgoals import Subgoals
 from prodsys.errors import Mistake
 from prodsys.heuristics.abstraction.abstraction import Effort, abstraction_of
 from prodsys.heuristics.abstraction.estimate import for_states, for_subgoals
+from prodsys.heuristics.abstraction.makespan import with_makespan
 from prodsys.heuristics.abstraction.potentials import Unbounded, since_starts, with_closing, without_gains
 from prodsys.heuristics.patterns import lookup, native_table, subgoals, table, task
 from prodsys.heuristics.patterns.choice import Chooser, SizeLimits
@@ -58,6 +59,23 @@ def walking(random):
                              if r != {door} or held[0] or s == 1}}
         rule FETCH(k: Key) when not held[k] let d = {ends} then at := place[k], held[k] := true cost {cost}
         start at = {random.randrange(6)}, held = false  goal held == true"""
+
+
+def scheduling(random):
+    """Two jobs on two machines, mostly at a cost that adds up to the makespan."""
+    unit, latest = random.choice([1, 1, 300]), "max(free[k] for k in 0..1)"
+    paid = [f"max(end - {latest}, 0)", f"max(end, {latest}) - {latest}", f"max({latest}, end) - {latest}"]
+    cost = random.choice([*paid, *paid, f"max(end - 1 - {latest}, 0)", f"max(end - max({latest}, 3), 0)"])
+    takes = [[unit * random.randint(1, 3) for _ in range(2)] for _ in range(2)]
+    other = random.choice(["spare := true", "spare := true, busy[0] := 5", "spare := true, free[0] := 4"])
+    return f"""
+        const takes[0..1, 0..1] = {takes}
+        state done[0..1]: 0..2  state free[0..1]: 0..{18 * unit}  state busy[0..1]: 0..{18 * unit}  state spare: bool
+        rule RUN(j: 0..1) when done[j] < 2
+          let m = (j + done[j]) % 2  let end = max(free[j], busy[m]) + takes[j, done[j]]
+          then done[j] := done[j] + 1, free[j] := end, busy[m] := {random.choice(["end", "end", "end + 1"])} cost {cost}
+        rule OTHER when not spare then {other} cost {random.randrange(2)}
+        start done = 0, free = 0, busy = {random.randrange(2)}, spare = false  goal done == 2 and spare"""
 
 
 def shuffling(random):
@@ -189,7 +207,7 @@ def verify(text, random):
     rules = loaded(text)
     abstraction, (states, arcs, ends) = abstracted(rules, some_effort(random)), graph(rules)
     assume(len(states) <= 1000)
-    start, closed = states[0], with_closing(abstraction)
+    start, closed = states[0], with_makespan(with_closing(abstraction), rules.model)
     from_start = source_of(abstraction, rules.model).from_starts([abstraction.intervals.of_state(start)])
     forward = source_of(closed, rules.model), closed, ends, arcs
     backward = from_start, since_starts(abstraction, [start]), [start], [(b, a, cost) for a, b, cost in arcs]
@@ -223,6 +241,12 @@ def test_so_are_tables_over_intervals(random):
 @given(RANDOMS)
 def test_so_are_tables_of_costs_that_are_distances(random):
     verify(walking(random), random)
+
+
+@settings(max_examples=10)
+@given(RANDOMS)
+def test_so_are_tables_of_a_schedule(random):
+    verify(scheduling(random), random)
 
 
 @settings(max_examples=15)

@@ -132,6 +132,13 @@ def test_a_walk_is_no_shorter_than_with_every_door_open():
     assert 100 < estimate_at_start(rules) <= 366
 
 
+def test_a_schedule_takes_at_least_as_long_as_one_job():
+    rules = prodsys.load("puzzles/job_shop")
+    assert 11 <= estimate_at_start(rules) <= 24
+    result = auto(rules, engine="native")
+    assert (result.cost, work(result)) == (24, work(auto(rules)))
+
+
 def test_backward_it_bounds_the_gain_so_far():
     options = {"problem": "small_bag", "direction": "backward"}
     result, blind = auto("puzzles/knapsack", **options), auto("puzzles/knapsack", heuristic="zero", **options)

@@ -38,6 +38,7 @@ class Abstraction(NamedTuple):
     may_flatten: bool = False  # whether more steps of flattening might make it closer
     may_run_on: bool = False  # and whether more steps of running would
     potentials: Mapping[int, Sequence[float]] = {}  # by cell and digit, the gain that the costs take for granted
+    times: Sequence[int] = ()  # cells whose greatest code the costs include, although it is already paid for
 
 
 def abstraction_of(model: Model, effort: Effort, check: Callable[[], None]) -> Abstraction:

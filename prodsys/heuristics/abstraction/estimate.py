@@ -1,4 +1,4 @@
-"""An estimate for an abstraction, as one for the real states: codes become digits, and the potentials are taken off."""
+"""An estimate for an abstraction, as one for real states: codes become digits, and offsets are taken off."""
 
 from collections.abc import Callable
 
@@ -21,11 +21,13 @@ class Translation(Record):
     gaining_count: int
     gaining: Ints  # for each cell with a potential: its field, and its place in `potentials`
     potentials: Floats
+    time_count: int
+    times: Ints  # their fields
 
 
 def for_states(estimate: Function[float], abstraction: Abstraction, layout: Layout) -> Function[float]:
-    intervals, potentials = abstraction.intervals, abstraction.potentials
-    if not intervals.starts and not potentials:
+    intervals, potentials, times = abstraction.intervals, abstraction.potentials, abstraction.times
+    if not intervals.starts and not potentials and not times:
         return estimate
 
     def python() -> Callable[[Cells], float]:
@@ -36,7 +38,7 @@ def for_states(estimate: Function[float], abstraction: Abstraction, layout: Layo
             h = of_digits(digits)
             for cell, potential in potentials.items():
                 h -= potential[digits[cell]]
-            return h
+            return max(h - max(map(state.__getitem__, times)), 0) if times else h
 
         return of_state
 
@@ -57,6 +59,8 @@ def for_states(estimate: Function[float], abstraction: Abstraction, layout: Layo
             gaining_count=len(potentials),
             gaining=Ints.of(gaining),
             potentials=Floats.of(values),
+            time_count=len(times),
+            times=Ints.of(each for cell in times for each in layout.fields[cell].place),
         )
         return Routine(_estimate, translation, pure=estimate.native().pure and not grouped)
 
@@ -83,7 +87,10 @@ def _estimate(translation: Translation, state: Ints) -> float:
     for number in range(translation.gaining_count):
         cell = translation.gaining.at(4 * number)
         h -= translation.potentials[cell[3] + read_cell(cell, digits)]
-    return h
+    least = h
+    for number in range(translation.time_count):
+        least = min(least, max(h - read_cell(translation.times.at(3 * number), state), 0.0))
+    return least
 
 
 def _digits(translation: Translation, state: Ints) -> Ints:

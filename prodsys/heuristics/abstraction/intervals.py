@@ -25,6 +25,9 @@ class Intervals(NamedTuple):
     def digit(self, cell: int, code: int) -> int:
         return bisect_right(self.starts[cell], code) - 1 if cell in self.starts else code
 
+    def first_code(self, cell: int, digit: int) -> int:
+        return self.starts[cell][digit] if cell in self.starts else digit
+
     def codes(self, cell: int, digit: int) -> Codes:
         """Those that a digit stands for, as a region holds them."""
         if cell not in self.starts:

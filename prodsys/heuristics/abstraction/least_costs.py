@@ -33,6 +33,13 @@ class _TooLittleKnown(Exception):
     pass
 
 
+def without_names(term: Term, rule: Rule) -> Term:
+    """With the value of each of the rule's `let`s in the place of its name."""
+    for step in reversed(rule.steps):
+        term = substitute(term, {step.local: step.value}) if isinstance(step, Bind) else term
+    return term
+
+
 class LeastCosts:
     def __init__(self, evaluator: Approximator) -> None:
         self._evaluator = evaluator
@@ -42,9 +49,7 @@ class LeastCosts:
 
     def of(self, rule: Rule, arguments: Arguments, limit: int) -> Bound:
         """In any state. Once the evaluator's work has passed the `limit`, a distance counts as 0."""
-        cost, self._limit = rule.cost, limit
-        for step in reversed(rule.steps):
-            cost = substitute(cost, {step.local: step.value}) if isinstance(step, Bind) else cost
+        cost, self._limit = without_names(rule.cost, rule), limit
         return self._least(cost, arguments) if has_search([cost]) else 0
 
     def _least(self, term: Term, arguments: Arguments) -> Bound:

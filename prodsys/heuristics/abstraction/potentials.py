@@ -15,6 +15,7 @@ from operator import or_
 
 from prodsys.cases.case import Case, Effect, allowed, every, members, set_of
 from prodsys.heuristics.abstraction.abstraction import Abstraction
+from prodsys.heuristics.abstraction.closing import with_closed_digits
 from prodsys.ir.model import Cells
 
 Arcs = dict[int, int]  # for each old digit of a cell, the set of its new ones
@@ -121,27 +122,15 @@ def with_closing(abstraction: Abstraction) -> Abstraction:
     potentials, sizes = abstraction.potentials, abstraction.sizes
     if not potentials:
         return abstraction
-
-    def while_open(case: Case) -> Case:
-        used = {cell for each in case.effects for cell in (each.cell, each.source) if cell in potentials}
-        effects = (e._replace(table=(*e.table, 0)) if e.table and e.source in potentials else e for e in case.effects)
-        box = {**{cell: every(sizes[cell]) for cell in used if cell is not None}, **case.box}
-        return case._replace(box=box, effects=tuple(effects))
-
-    cases = list(map(while_open, abstraction.cases))
+    closing = []
     for cell, potential in potentials.items():
         final, by_cost = every(sizes[cell]), defaultdict[float, int](int)
         for cover in abstraction.goal:
             final &= reduce(or_, (allowed(box, cell, sizes) for box in cover), 0)
         for digit in members(final):
             by_cost[potential[digit]] |= 1 << digit
-        cases += [Case(-1, {cell: digits}, (Effect(cell, sizes[cell]),), cost) for cost, digits in by_cost.items()]
-    goal = [
-        [{cell: box[cell] for cell in box if cell not in potentials} for box in cover] for cover in abstraction.goal
-    ]
-    closed = {cell: 1 << sizes[cell] for cell in potentials}
-    more = [size + (cell in potentials) for cell, size in enumerate(sizes)]
-    return abstraction._replace(sizes=more, cases=cases, goal=[*goal, [closed]])
+        closing += [Case(-1, {cell: digits}, (Effect(cell, sizes[cell]),), cost) for cost, digits in by_cost.items()]
+    return with_closed_digits(abstraction, potentials, closing)
 
 
 def since_starts(abstraction: Abstraction, starts: Sequence[Cells]) -> Abstraction:

@@ -11,7 +11,7 @@ from functools import cache
 
 from prodsys.cases.case import members, set_of
 from prodsys.heuristics.patterns.projection import Pattern
-from prodsys.heuristics.patterns.task import Task
+from prodsys.heuristics.patterns.task import MOST_BRANCHING, Task
 
 Affinity = dict[int, dict[int, float]]  # by one feature, then by another
 
@@ -32,7 +32,7 @@ def gain(task: Task, depends: Affinity, mean: Callable[[Pattern], float], most_w
     gains: Affinity = defaultdict(dict)
     if work > most_work:
         return gains
-    for a, b in pairs:
+    for a, b in (pair for pair in pairs if task.branching(pair) <= MOST_BRANCHING):
         separately = sum(mean(Pattern((each,), frozenset([each]))) for each in (a, b))
         gains[a][b] = gains[b][a] = max(round(mean(Pattern((a, b), frozenset([a, b]))) - separately, 6), 0)
     return gains

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nearness
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated, is_worth_building
-from prodsys.heuristics.patterns.task import Task
+from prodsys.heuristics.patterns.task import MOST_BRANCHING, Task
 from prodsys.native.cores import side_by_side
 from prodsys.search.monitor import Monitor
 
@@ -29,8 +29,7 @@ _REPEAT_WEIGHT = 0.6  # the weight of two features that have met before
 LEAST_USEFUL_MEAN = 0.5  # moves: where a trial's mean is less, larger tables are not worth building
 _LEAST_SHARE_OF_TRIAL = 0.95  # larger patterns may be worse ones: below this share of its mean, the trial's stay too
 _LEAST_PAIR_WORK = 300_000
-_MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
-_MOST_IN_ALL = 4096  # the same for the table of all features, which is worth more
+_MOST_IN_ALL = 4096  # operators of one label in the table of all features, which is worth more than others
 # How many times greater the mean of saturated tables must be than that of the best plain recipe, since they take longer
 # to build. Patterns that were chosen for their greatest need more: they are all large, and the mean of the best of them
 # is less than the mean of their greatest.
@@ -185,7 +184,7 @@ class Chooser:
             uses = Counter(feature for region in missed for feature in region)
             core.append(max(sorted(uses), key=uses.__getitem__))
             missed = [region for region in missed if core[-1] not in region]
-        fits = self.task.size(core) <= limit and self.task.branching(core) <= _MOST_BRANCHING
+        fits = self.task.size(core) <= limit and self.task.branching(core) <= MOST_BRANCHING
         return core if fits and not missed else [seed]
 
     def _grown(
@@ -203,7 +202,7 @@ class Chooser:
             if offered := next((tier & fitting for tier in tiers if tier & fitting), None):
                 per_bit = {each: round(attraction[each] / log2(all_features[each].digits), 9) for each in offered}
                 _, _, best = max((merit, -abs(each - last), each) for each, merit in per_bit.items())
-                if self.task.branching([*features, best]) <= _MOST_BRANCHING:
+                if self.task.branching([*features, best]) <= MOST_BRANCHING:
                     features.append(best)
         return tuple(sorted(features))
 

@@ -37,7 +37,7 @@ class Source(NamedTuple):
 
 def source_of(abstraction: Abstraction, model: Model) -> Source:
     sizes, cases = abstraction.sizes, abstraction.cases
-    changed = {*abstraction.intervals.starts, *abstraction.potentials}
+    changed = {*abstraction.intervals.starts, *abstraction.potentials, *abstraction.times}
     plain = [each for each in model.variables if changed.isdisjoint(range(each.first, each.first + each.size))]
     tokens = find_tokens(plain, cases, model.starts)
     return Source(sizes, tokens, _features(sizes, tokens, cases), cases, multiplied(abstraction.goal))

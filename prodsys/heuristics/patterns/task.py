@@ -23,6 +23,7 @@ Relation = tuple[int, ...]
 PartialFunction = tuple[list[int], list[int]]  # the digits that it applies to, and what it adds to each digit
 Region = dict[int, int]  # a box over features
 
+MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
 _MOST_PARTS = 64  # of one case; past that, what it copies or does under a guard becomes a free choice
 _MOST_LABELS = 50_000  # the same limit, on the parts of all cases together
 _MOST_COST_UNITS = 4096  # costs are rounded down to whole units, at most so many

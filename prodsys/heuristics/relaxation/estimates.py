@@ -99,12 +99,9 @@ def _explore(tables: Tables, state: Ints, is_additive: bool, is_thorough: bool) 
         tally[operator] = first_tally[operator]
     lower(tables, ALWAYS, 0)
     for cell in range(tables.cells):
-        field = 4 * cell
-        code = (
-            state[tables.fields_of_cells[field]] >> tables.fields_of_cells[field + 1]
-            & tables.fields_of_cells[field + 2]
-        )
-        fact = tables.facts_of_codes[tables.fields_of_cells[field + 3] + code]
+        fields, field = tables.fields_of_cells, 4 * cell
+        code = state[fields[field]] >> fields[field + 1] & fields[field + 2]
+        fact = tables.facts_of_codes[fields[field + 3] + code]
         if cost[fact] != 0:
             lower(tables, fact, 0)
     while is_thorough or cost[GOAL] == FAR:
@@ -113,9 +110,8 @@ def _explore(tables: Tables, state: Ints, is_additive: bool, is_thorough: bool) 
             return
         settled, fired = cost[fact], 0
         step = NEED + settled if is_additive else NEED
-        for place in range(
-            tables.user_ends[fact], tables.user_ends[fact + 1]
-        ):  # no branch, since none could be predicted
+        # This loop has no branch, since none could be predicted.
+        for place in range(tables.user_ends[fact], tables.user_ends[fact + 1]):
             operator = users[place]
             total = tally[operator] + step
             tally[operator], ready[fired] = total, operator

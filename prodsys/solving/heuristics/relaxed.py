@@ -27,7 +27,7 @@ _EFFORTS = (Effort(MOST_STEPS // 4, 2 * MOST_STEPS), Effort(MOST_STEPS // 64, MO
 @collector_paused()
 def _derive(function: Callable[..., float], rules: RuleSet, monitor: Monitor) -> Heuristic:
     name, monitor.phase = function.__name__, "relaxing the rules"
-    for effort in _EFFORTS[: 1 if rules.file.is_ground else None]:
+    for effort in _EFFORTS:
         try:
             with monitor.stoppable():
                 return Heuristic(name, _estimate(function, rules, effort, monitor), DERIVED[name].admissible)

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 from prodsys.backward.subgoals import Subgoals
 from prodsys.heuristics.abstraction.abstraction import Abstraction, Effort
 from prodsys.heuristics.abstraction.estimate import for_states, for_subgoals
+from prodsys.heuristics.abstraction.makespan import with_makespan
 from prodsys.heuristics.abstraction.potentials import since_starts, with_closing, without_gains
 from prodsys.heuristics.abstraction.store import stored_abstraction
 from prodsys.heuristics.patterns import describe, lookup
@@ -88,14 +89,14 @@ class Tables:
 
     @cached_property
     def _closed(self) -> Abstraction:
-        return with_closing(self._kept.abstraction)
+        return with_makespan(with_closing(self._kept.abstraction), self._model)
 
     def _source(self, starts: Starts | None) -> Source:
         """For the distances from these starts or, with None, to the goal."""
         if starts is None:
             return source_of(self._closed, self._model)
         abstraction = self._kept.abstraction
-        source = source_of(abstraction, self._model) if abstraction.potentials else self._sources(None)
+        source = source_of(abstraction, self._model) if self._closed is not abstraction else self._sources(None)
         return source.from_starts(map(abstraction.intervals.of_state, starts))
 
     def _on_states(self, starts: Starts | None, budget: SizeLimits, abstraction: Abstraction) -> Estimate:
@@ -105,4 +106,6 @@ class Tables:
 
     def _described(self, function: Function[float], database: Database, starts: Starts | None) -> Estimate:
         note = describe.summary(database, self._sources(starts), self._model)
+        if starts is None and self._closed.times:
+            note += "\nA distance here is the time at which all is done. The latest time so far is taken off it."
         return Estimate(function, note, database.moves, not database.tables, database.is_final)
