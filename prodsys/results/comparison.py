@@ -64,7 +64,7 @@ class Summary(NamedTuple):
 
     @property
     def solved(self) -> int:
-        return sum(row.status == "solved" for row in self.rows)
+        return sum(row.is_solved for row in self.rows)
 
     def values(self, measure: str) -> list[float]:
         """The measure in each run that finished or, if none did, in each that was stopped."""
@@ -199,7 +199,7 @@ def grouped(rows: Iterable[Row], key: Callable[[Row], K]) -> dict[K, list[Row]]:
 def _solved_by_all(rows: Iterable[Row]) -> set[Hashable]:
     """The trials that were solved by every method that was run on them."""
     trials = grouped(rows, _trial).items()
-    return {trial for trial, runs in trials if all(row.status == "solved" for row in runs)}
+    return {trial for trial, runs in trials if all(row.is_solved for row in runs)}
 
 
 def _trial(row: Row) -> Hashable:
