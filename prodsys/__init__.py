@@ -38,8 +38,8 @@ if TYPE_CHECKING:
     from prodsys.ruleset import RuleSet as RuleSet
     from prodsys.ruleset import State as State
     from prodsys.search.problem import Problem as Problem
-    from prodsys.session import Session as Session
-    from prodsys.session import play as play
+    from prodsys.session.session import Session as Session
+    from prodsys.session.session import play as play
     from prodsys.solving.consultation import Consultation as Consultation
 
 # Each name is imported when first used, so that a command loads only what it needs.
@@ -54,7 +54,7 @@ _HOMES = {
     "api.explore": ["explore"],
     "api.listing": ["rule_sets", "strategies"],
     "api.loading": ["load", "loads"],
-    "session": ["Session", "play"],
+    "session.session": ["Session", "play"],
     "results.answers": ["Exploration", "Interrupted", "Plan", "Result", "Verdict"],
     "ruleset": ["RuleSet", "State"],
     "api.solve": ["solve"],

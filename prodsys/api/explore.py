@@ -20,7 +20,7 @@ from prodsys.search.run import ENGINES
 from prodsys.solving.exploration import explored
 from prodsys.solving.formulation import Formulation
 from prodsys.solving.replay import Moves
-from prodsys.views.targets import check_new_target
+from prodsys.views.saving import check_new_target
 
 
 def explore(
@@ -55,9 +55,9 @@ def explore(
     if csv is not None:
         check_new_target(Path(csv), overwrite, rules, problem, input, after)
     if draw is not None:
-        from prodsys.views.picture import targets
+        from prodsys.views.picture import files
 
-        targets.check((rules, problem, input, after), draw=draw)
+        files.check_names((rules, problem, input, after), draw=draw)
     with monitor_for(time_limit, memory_limit, max_expansions, progress) as monitor:
         if (source := load_in_time(rules, problem, set, input, after, monitor)) is None:
             return unless_interrupted(Exploration(status="incomplete", reason=monitor.reason))
@@ -67,7 +67,7 @@ def explore(
         if distances and not result.reason:
             result = _measured(result, posed, csv, engine, monitor)
         if draw is not None:
-            result = drawn_in_time(result, partial(targets.write_space, posed, result, draw), monitor)
+            result = drawn_in_time(result, partial(files.write_space, posed, result, draw), monitor)
     return unless_interrupted(result)
 
 

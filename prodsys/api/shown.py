@@ -26,9 +26,9 @@ class Shown(NamedTuple):
     def check(self, inputs: tuple[object, ...]) -> None:
         """No picture may replace one of the `inputs`."""
         if self.report is not None or self.draw is not None:
-            from prodsys.views.picture import targets
+            from prodsys.views.picture import files
 
-            targets.check(inputs, report=self.report, draw=self.draw)
+            files.check_names(inputs, report=self.report, draw=self.draw)
         if self.blank_after is not None:
             whole("blank-after", self.blank_after)
         if self.names is not None:
@@ -64,7 +64,7 @@ class Shown(NamedTuple):
                 result = evolve(result, trace=blanked(trace, self.blank_after))
         if self.report is None and self.draw is None:
             return result
-        from prodsys.views.picture import targets
+        from prodsys.views.picture import files
 
-        write = partial(targets.write_search, result, self.report, self.draw, self.how is not None)
+        write = partial(files.write_search, result, self.report, self.draw, self.how is not None)
         return drawn_in_time(result, write, monitor)

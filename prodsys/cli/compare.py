@@ -17,8 +17,8 @@ from prodsys.results.comparison import PLOT_KINDS, PLOTTED, STATISTICS, TABLES, 
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.comparison import comparison_lines
 from prodsys.views.plot import check_installed
+from prodsys.views.saving import check_new_target, save
 from prodsys.views.spreadsheet import save_csv
-from prodsys.views.targets import check_new_target, save
 
 _PICTURES = (".png", ".svg", ".pdf")
 _FILE = click.Path(dir_okay=False, path_type=Path)

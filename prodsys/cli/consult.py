@@ -27,14 +27,14 @@ def command(file: str, draw: str | None, as_json: bool, **given: Any) -> int:
     Answers may come from the keyboard or from a pipe.
     """
     if draw is not None:
-        from prodsys.views.picture import targets
+        from prodsys.views.picture import files
 
-        targets.check((file, given["problem"], given["input"]), draw=draw)
+        files.check_names((file, given["problem"], given["input"]), draw=draw)
     consultation = consult(file, **given)
     with redirect_stdout(sys.stderr if as_json else sys.stdout):
         finding = _converse(consultation)
     if draw is not None and finding.proof:
-        targets.write_proof(finding.proof, Path(draw))
+        files.write_proof(finding.proof, Path(draw))
     return output.conclude(finding.to_json(), as_json, [])
 
 

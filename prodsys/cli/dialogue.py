@@ -9,11 +9,12 @@ from prodsys.cli.position import numbered, offered, position_lines
 from prodsys.errors import Diagnostic, InputError, similar
 from prodsys.ir.values import show
 from prodsys.results.answers import Result
-from prodsys.session import Session
+from prodsys.session.session import Session
+from prodsys.session.words import advice, no_objection
 from prodsys.solving.replay import read_moves
 from prodsys.views.plans import in_a_row, moves_said, plan_file_text
 from prodsys.views.results import verdict_lines
-from prodsys.views.targets import check_target, save
+from prodsys.views.saving import check_target, save
 from prodsys.views.text import behind
 
 Answer = Iterator[str | Diagnostic]
@@ -111,12 +112,8 @@ class Dialogue:
         yield from position_lines(self.session)
 
     def _hint(self) -> Answer:
-        if self.session.status in ("solved", "over"):
-            yield "Nothing is left to do."
-        elif isinstance(move := self.session.hint(), Result):
-            yield from ["Stop here: there is nothing more to gain."] if move.plan == () else verdict_lines(move)
-        else:
-            yield f"Try {self.session.moves.index(move) + 1}. {move}"
+        move = advice(self.session)
+        yield from [f"Try {self.session.moves.index(move) + 1}. {move}"] if isinstance(move, str) else move
 
     def _solve(self) -> Answer:
         made = self.session.depth
@@ -134,7 +131,7 @@ class Dialogue:
         move = "" if move == "goal" else move.removeprefix("not ")
         number = _number(move)
         why = self.session.why((move or None) if number is None else number)
-        yield why or (f"Nothing stops `{move}`." if move else "This is a goal.")
+        yield why or no_objection(move)
 
     def _how(self, expression: str) -> Answer:
         yield from str(self.session.how(expression)).split("\n")

@@ -13,7 +13,7 @@ from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
 from prodsys.language.text import decode
 from prodsys.results.answers import Json, diagnostic_json, present
-from prodsys.session import play
+from prodsys.session.session import play
 
 SIDES = ("max", "min", "both")
 _PROMPT = "> "

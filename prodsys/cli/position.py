@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from prodsys.errors import plural
-from prodsys.session import Session
-from prodsys.views.plans import with_saying, worth
+from prodsys.session.session import Session
+from prodsys.session.words import standing
+from prodsys.views.plans import with_saying
 from prodsys.views.text import behind, columns, flush_left
 
 MOST_LISTED = 40
@@ -14,21 +14,10 @@ _WIDTH = 100
 
 def position_lines(session: Session) -> Iterator[str]:
     yield from behind("  | ", str(session.state))
-    status = session.status
-    if status == "playing":
-        if side := session.to_move:
-            yield f"{side} to move."
-        if session.rules.model.has_gains:
-            yield f"Gained so far: {session.plan.gain}." + (" This is a goal." if session.is_goal else "")
-        if session.waiting:
-            yield f"{plural(session.waiting, 'more problem')} after this one."
+    yield from (sentences := list(standing(session)))
+    if (status := session.status) == "playing":
         yield from offered(session, MOST_LISTED)
-    elif status == "solved":
-        plan, has_outcomes = session.plan, any(rule.kind == "outcome" for rule in session.rules.model.rules)
-        yield f"Solved in {plural(len(plan.moves), 'move')}{'' if has_outcomes else f', {worth(plan)}'}."
-    elif status == "over":
-        yield f"The game is over. The payoff to MAX is {session.payoff}."
-    else:
+    elif not sentences:
         yield f"{'A dead end' if status == 'deadend' else 'No move can be made'}: try `why` or `undo`."
 
 

@@ -13,7 +13,7 @@ from prodsys.results.answers import present
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 from prodsys.views.plans import plan_file_of
 from prodsys.views.results import solve_lines
-from prodsys.views.targets import check_target, save
+from prodsys.views.saving import check_target, save
 
 
 @click.command("solve", cls=Grouped)

@@ -32,7 +32,8 @@ def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[
 
     from prodsys.views.latex import latex_lines
     from prodsys.views.tables import fenced
-    from prodsys.views.trace import WIDTH, events_json, trace_lines
+    from prodsys.views.trace.lines import WIDTH, trace_lines
+    from prodsys.views.trace.objects import events_json
 
     trace, fields = result.trace, result.to_json()
     assert trace is not None

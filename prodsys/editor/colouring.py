@@ -12,10 +12,10 @@ from typing import Any
 from prodsys.editor.document import Document
 from prodsys.editor.index import BUILT_IN, FIELD, Index
 from prodsys.editor.text import Range
-from prodsys.editor.words import built_in_functions, is_name, keywords
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import Span
 from prodsys.language.parsing.table import NAME, NUMBER, PICTURE, STRING, table
+from prodsys.language.words import built_in_functions, is_name, keywords
 
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
 _NAME = rf"[\p{{L}}_]{_LETTER}*"

@@ -9,12 +9,12 @@ from prodsys.editor.document import Document
 from prodsys.editor.hover import signature
 from prodsys.editor.index import FIELD, VALUE, Index
 from prodsys.editor.text import Position, Range
-from prodsys.editor.words import built_in_functions, keywords
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError, Span, one_line, shortened
 from prodsys.files import bundled_rule_sets
 from prodsys.language.parsing.builders import BUILDERS
 from prodsys.language.parsing.table import JUNK, NAME, NUMBER, PICTURE, STRING, Stuck, Token, run
+from prodsys.language.words import built_in_functions, keywords
 
 _LONGEST_DETAIL = 60
 _IN_A_USE = re.compile(r"""\s*use\s*["']([^"'\n]*)""")

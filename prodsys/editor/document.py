@@ -1,9 +1,8 @@
 """One rule file as an editor sees it: readable even while it is being typed."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import islice, takewhile
 
 from prodsys.editor.text import Text
 from prodsys.errors import InputError, Source, Span
@@ -88,9 +87,6 @@ class Document:
         code_end = max((token[3] for token in self.tokens(span.start, line_end)), default=line_end)
         if trailing := text[code_end:line_end].strip():
             return trailing.lstrip("#＃ ")
-        above: list[str] = []
-        with suppress(IndexError):
-            lines = text[:line_start].split("\n")[:-1]
-            while (line := lines.pop().strip()).startswith("#"):
-                above.insert(0, line.lstrip("# "))
-        return " ".join(above)
+        above = map(str.strip, reversed(text[:line_start].split("\n")[:-1]))
+        comments = takewhile(lambda line: line.startswith("#"), above)
+        return " ".join(reversed([line.lstrip("# ") for line in comments]))

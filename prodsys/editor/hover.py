@@ -8,7 +8,6 @@ from typing import NamedTuple
 from prodsys.editor.document import Document
 from prodsys.editor.index import BUILT_IN, Index, Occurrence
 from prodsys.editor.text import Position, Range
-from prodsys.editor.words import built_in_functions
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError, Source, Span, plural, shortened
 from prodsys.ir.values import Domain, Table, Value, kind, show
@@ -16,6 +15,7 @@ from prodsys.language import syntax as s
 from prodsys.language.check import check
 from prodsys.language.layers import merge
 from prodsys.language.rulefile import RuleFile
+from prodsys.language.words import built_in_functions
 
 _LONGEST_CODE, _LONGEST_VALUE, _MOST_MEMBERS = 600, 400, 24
 _SALVAGE_ROUNDS = 5

@@ -7,11 +7,11 @@ from pathlib import Path
 from prodsys.editor.document import Document
 from prodsys.editor.index import BUILT_IN, LOCAL, VALUE, Index, Location, Occurrence
 from prodsys.editor.text import Position
-from prodsys.editor.words import is_name
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError
 from prodsys.files import RULESETS
 from prodsys.language.parsing.spelling import plain_name
+from prodsys.language.words import is_name
 
 _IN_EXPRESSIONS = (VALUE, LOCAL, BUILT_IN)  # the namespaces whose names can hide one another
 

@@ -18,6 +18,7 @@ from prodsys.editor.document import Document
 from prodsys.editor.text import Position, Range
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError
+from prodsys.views.tables import fenced
 
 _PAUSE = 0.05  # seconds without a keystroke, after which a file is checked
 _BREATH = 0.001  # seconds in which other messages are read
@@ -138,8 +139,7 @@ def _check_soon(edit: tuple[Document, Position] | None) -> None:
 def _hover(params: lsp.TextDocumentPositionParams) -> lsp.Hover | None:
     if not (found := hover.hover(*server.place(params))):
         return None
-    fence = "`" * max([3, *(len(each) + 1 for each in re.findall("`+", found.code))])
-    text = "\n\n".join([f"{fence}prodsys\n{found.code}\n{fence}", *map(_markdown, found.notes)])
+    text = "\n\n".join(["\n".join(fenced([found.code], "prodsys")), *map(_markdown, found.notes)])
     return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, text), _range(found.range))
 
 

@@ -26,7 +26,7 @@ from prodsys.solving.parameters import Params, values_of
 from prodsys.solving.replay import Moves
 from prodsys.solving.requirements import required
 from prodsys.views.results import STOPPED
-from prodsys.views.targets import check_new_target
+from prodsys.views.saving import check_new_target
 
 TIME_LIMIT, MEMORY_LIMIT = 20.0, "2G"  # for each of several files
 

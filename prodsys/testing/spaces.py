@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate, chain
 from typing import Any
 
 from attrs import asdict, evolve
@@ -62,11 +63,8 @@ def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
     leaving: list[list[Arc]] = [[] for _ in range(graph.size)]
     for move, (tail, head, cost) in enumerate(graph.arcs):
         leaving[tail].append((move, head, cost))
-    flat: list[Any] = []
-    first = [0]
-    for arcs in leaving:
-        flat += arcs
-        first.append(len(flat))
+    flat: list[Any] = list(chain.from_iterable(leaving))
+    first = list(accumulate(map(len, leaving), initial=0))
     moves, heads, costs = ([arc[field] for arc in flat] for field in range(3))
     tables = Tables(
         words=words, first=Ints.of(first), moves=Ints.of(moves), heads=Ints.of(heads), costs=Floats.of(costs)

@@ -9,7 +9,7 @@ DISPLAYS = {
     "tree lines": "prodsys.views.solution_tree:tree_lines",
     "proof lines": "prodsys.views.proofs:proof_lines",
     "proof svg": "prodsys.views.picture.proof:proof_svg",
-    "trace lines": "prodsys.views.trace:trace_lines",
+    "trace lines": "prodsys.views.trace.lines:trace_lines",
     "trace html": "prodsys.views.picture.notebook:trace_html",
     "marking lines": "prodsys.views.marks:marking_lines",
     "comparison lines": "prodsys.views.comparison:comparison_lines",

@@ -6,6 +6,9 @@ from math import inf
 
 from prodsys.errors import plural
 from prodsys.results.audit import Audit, Counterexample, Finding
+from prodsys.views.text import columns, flush_left
+
+_WIDEST_BESIDE = 48  # columns of a state that is drawn beside its successor
 
 
 def audit_lines(audit: Audit) -> Iterator[str]:
@@ -84,8 +87,8 @@ def _details_of_gains(finding: Finding, sampled: bool) -> Iterator[str]:
 def _drawn(example: Counterexample) -> Iterator[str]:
     left = str(example.state).split("\n")
     right = [] if example.child is None else str(example.child).split("\n")
-    width = max(map(len, left))
-    if right and (width > 48 or not all(map(str.isascii, left))):  # too wide, or of uncertain width
+    width = max(map(columns, left))
+    if right and width > _WIDEST_BESIDE:
         left, right = [*left, "->", *right], []
     for row, (before, after) in enumerate(zip_longest(left, right, fillvalue="")):
-        yield f"  | {before:{width}}  {'->' if right and row == len(left) // 2 else '  '}  {after}"
+        yield f"  | {flush_left(before, width)}  {'->' if right and row == len(left) // 2 else '  '}  {after}"

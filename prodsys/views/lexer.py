@@ -1,17 +1,14 @@
 """Syntax colouring for Pygments. Its words and patterns come from the grammar."""
 
-import re
-
 from pygments.lexer import RegexLexer, bygroups, words
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
 from prodsys.language.parsing.table import table
+from prodsys.language.words import is_name, keywords
 
 _PATTERNS = table().patterns
-_KEYWORDS = [each for each in table().fixed if each.isalpha()]
-_RESERVED = [each for each in _KEYWORDS if not re.match(_PATTERNS["NAME"], each)]
-_FREE = "|".join(each for each in _KEYWORDS if each not in _RESERVED)
-_SIGNS = [each for each in table().fixed if not each.isalpha()]
+_RESERVED = [each for each in keywords() if not is_name(each)]
+_FREE = "|".join(filter(is_name, keywords()))
 # A free keyword is one only if a value follows it. After a name, that would be a syntax error.
 _VALUE_FOLLOWS = r"""(?=[ \t]+(?!(?:and|or|in|else|then|when|not\s+in)\b)(?:[\w"'“‘({]|-\S)|[ \t]*$)"""
 _NAME_FOLLOWS = r"(?=[ \t]+(?!(?:" + "|".join(_RESERVED) + r")\b)\w)"
@@ -36,7 +33,7 @@ class RulesLexer(RegexLexer):
             (_PATTERNS["NAME"] + r"(?=\()", Name.Function),
             (_PATTERNS["NAME"], Name),
             (r"[()\[\]{},]", Punctuation),
-            (words(_SIGNS), Operator),
+            (words([each for each in table().fixed if not each.isalpha()]), Operator),
             (r"\w+|.", Text),
         ]
     }

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from textwrap import wrap
 
 from prodsys.errors import one_line, shortened
 from prodsys.results.answers import Result
 from prodsys.results.trees import SolutionTree
+from prodsys.views.text import columns, comma_lines, flush_left
 
 _MOST_LINES = 60  # of a tree that is drawn in full; a larger one shows each subtree once
 _MOST_INDENT, _MOST_MARGIN, _LONGEST_STATE = 90, 60, 200
@@ -17,21 +17,19 @@ def solution_lines(result: Result, states: bool) -> Iterator[str]:
     yield from tree_lines(result.tree, states)
     if result.plan and any(len(each.children) > 1 for each in result.tree.subtrees()):
         yield "# The moves in order:"
-        joined = ", ".join(move.replace(" ", "\0") for move in result.plan)
-        for line in wrap(joined, 100, break_long_words=False, break_on_hyphens=False):
-            yield "#   " + line.replace("\0", " ")
+        yield from (f"#   {line}" for line in comma_lines(result.plan, 97))
 
 
 def tree_lines(tree: SolutionTree, states: bool = True) -> Iterator[str]:
     rows = list(islice(_rows(tree, states, once=False), _MOST_LINES + 1))
     if len(rows) > _MOST_LINES:
         rows = list(_rows(tree, states, once=True))
-    margin = min(max(len(left) for left, _ in rows), _MOST_MARGIN)
+    margin = min(max(columns(left) for left, _ in rows), _MOST_MARGIN)
     for left, comment in rows:
         if not comment:
             yield left
         else:
-            yield f"{left:{margin}}  # {comment}" if margin else f"# {comment}"
+            yield f"{flush_left(left, margin)}  # {comment}" if margin else f"# {comment}"
 
 
 def _rows(root: SolutionTree, states: bool, once: bool) -> Iterator[tuple[str, str]]:

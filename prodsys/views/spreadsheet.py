@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from prodsys.views.targets import save
+from prodsys.views.saving import save
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:

@@ -49,9 +49,9 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<|&~$@]|:(?=\S)|(?<=www)\.", r"\\\g<0>", text)
 
 
-def fenced(lines: Sequence[str]) -> list[str]:
+def fenced(lines: Sequence[str], language: str = "text") -> list[str]:
     fence = "`" * max((len(run) + 1 for line in lines for run in re.findall("``+", line)), default=3)
-    return [f"{fence}text", *lines, fence]
+    return [f"{fence}{language}", *lines, fence]
 
 
 def gallery(pictures: Iterable[str], width: int) -> Iterator[str]:

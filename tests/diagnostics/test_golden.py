@@ -72,7 +72,7 @@ def test_session(path, tmp_path, monkeypatch, capsys):
 def test_what_only_python_is_told(monkeypatch):
     monkeypatch.chdir(HERE / "inputs")
     house, game, tasks = (prodsys.load(f"{name}.rules") for name in ("house", "pile", "tasks"))
-    monkeypatch.setattr("prodsys.session.MOST_MOVES", 2)
+    monkeypatch.setattr("prodsys.session.session.MOST_MOVES", 2)
     monkeypatch.setattr("prodsys.files.bundled_rule_sets", lambda: dict.fromkeys(["a/twin", "b/twin"]))
     errors = [house.file.explain_mistake(house.model.starts[0])]
     for call in (

@@ -74,3 +74,10 @@ def test_no_file_of_a_project_is_run_or_leaves_its_folder(ask, tmp_path):
     for option in "strategy", "heuristic":
         assert "there is no" in ask("solve", files, problem=None, options={option: f"{tmp_path}/own.py:f"})
     assert "cannot be the name" in ask("problems", {"../a.rules": ""})
+
+
+def test_play_with_gains_says_what_the_command_says(ask):
+    rules = "state x: 0..2 rule UP when x < 2 then x := x + 1 gain 3 if x == 0 else -1 start x = 0 goal true"
+    assert position(ask, rules, "UP")["sentence"] == "1 move made. Gained so far: 3. This is a goal."
+    hint = ask("hint", rules, problem=None, start=1, moves=["UP"])
+    assert hint == {"words": ["Stop here: there is nothing more to gain."]}

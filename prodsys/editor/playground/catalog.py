@@ -7,10 +7,10 @@ from pathlib import Path
 from prodsys.api.listing import rule_sets
 from prodsys.api.loading import load
 from prodsys.arguments import DIRECTIONS
-from prodsys.editor.playground.project import Json
 from prodsys.errors import InputError
 from prodsys.files import bundled_rule_sets
 from prodsys.language.text import FILE_LIMIT
+from prodsys.results.answers import Json
 from prodsys.search.catalog import STRATEGIES
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
 
@@ -20,16 +20,11 @@ def catalog() -> Json:
         {field: getattr(each, field) for field in ("name", "family", "summary", "takes", "solves", "informed")}
         for each in STRATEGIES.values()
     ]
-    choices = {
-        "direction": DIRECTIONS,
-        "ties": TIES,
-        "order": ORDERS,
-    }
     return {
         "resolutions": RESOLUTIONS,
         "examples": list(_examples()),
         "strategies": strategies,
-        "choices": choices,
+        "choices": {"direction": DIRECTIONS, "ties": TIES, "order": ORDERS},
         "fileLimit": FILE_LIMIT,
     }
 

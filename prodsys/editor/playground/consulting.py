@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from prodsys.api import consult as api
-from prodsys.editor.playground.project import Json, Project
+from prodsys.editor.playground.project import Project
 from prodsys.errors import InputError
+from prodsys.results.answers import Json
 from prodsys.views.picture.proof import proof_svg
 from prodsys.views.proofs import finding_sentence
 

@@ -1,11 +1,11 @@
 """The editor's services, for the files of a project."""
 
 from pathlib import Path
-from typing import Any
 
 from prodsys.editor import completion, diagnostics, hover, index, outline, rename
-from prodsys.editor.playground.project import Json, Project
+from prodsys.editor.playground.project import Project
 from prodsys.editor.text import Position
+from prodsys.results.answers import Json
 
 Cursor = tuple[int, int]
 
@@ -42,7 +42,7 @@ def name_at(project: Project, file: str, cursor: Cursor) -> str:
     return rename.renamable(project.workspace, project.document(file), Position(*cursor)).meaning.name
 
 
-def places_to_rename(project: Project, file: str, cursor: Cursor, name: str) -> list[dict[str, Any]]:
+def places_to_rename(project: Project, file: str, cursor: Cursor, name: str) -> list[Json]:
     others = project.folder.glob("*.rules")
     places = rename.rename(project.workspace, project.document(file), Position(*cursor), name, others)
     return [{"file": Path(path).name, "range": range} for path, range in places]

@@ -7,16 +7,16 @@ from functools import lru_cache
 from typing import Any
 
 from prodsys.arguments import Report
-from prodsys.editor.playground.project import Json, Project
+from prodsys.editor.playground.project import Project
 from prodsys.errors import InputError, plural
 from prodsys.ir.values import show
-from prodsys.results.answers import Result
+from prodsys.results.answers import Json
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import GAME
-from prodsys.session import Session
+from prodsys.session.session import Session
+from prodsys.session.words import advice, no_objection, standing
 from prodsys.solving import heuristics
-from prodsys.views.plans import in_a_row, worth
-from prodsys.views.results import verdict_lines
+from prodsys.views.plans import in_a_row
 
 _MOST_MOVES, _MOST_IDLE_RULES, _MOST_MEMBERS = 200, 40, 200
 _THINKING_SECONDS = 2.0
@@ -91,20 +91,10 @@ def position(project: Project, **line: Any) -> Json:
 
 
 def _sentence(session: Session) -> str:
-    made = plural(session.depth, "move")
-    match session.status:
-        case "solved":
-            has_outcomes = any(rule.kind == "outcome" for rule in session.rules.model.rules)
-            return f"Solved in {made}{'' if has_outcomes else f', {worth(session.plan)}'}."
-        case "over":
-            return f"The game is over. The payoff to MAX is {session.payoff}."
-        case "deadend":
-            return "This is a dead end."
-        case "stuck":
-            return "No move can be made." if session.rules.model.has_goal else f"No rule applies, after {made}."
-    turn = f" {session.to_move} to move." if session.to_move else ""
-    waiting = f" {plural(session.waiting, 'more problem')} after this one." if session.waiting else ""
-    return (f"{made} made." if session.depth else "This is the start.") + turn + waiting
+    sentences = list(standing(session))
+    if (status := session.status) == "playing":
+        sentences.insert(0, f"{plural(session.depth, 'move')} made." if session.depth else "This is the start.")
+    return " ".join(sentences) or ("This is a dead end." if status == "deadend" else "No move can be made.")
 
 
 def _arrow_keys(moves: Sequence[str], rules: RuleSet) -> dict[str, str]:
@@ -135,7 +125,7 @@ def why(project: Project, move: str | None, **line: Any) -> Json:
     """Why a move or a rule does not fire; or, without one, why this is not a goal."""
     if reason := _session(project, **line).why(move):
         return {"reason": project.message(reason, "note")}
-    return {"words": [f"Nothing stops `{move}`." if move else "This is a goal."]}
+    return {"words": [no_objection(move)]}
 
 
 def try_text(project: Project, text: str, **line: Any) -> Json:
@@ -156,6 +146,4 @@ def try_text(project: Project, text: str, **line: Any) -> Json:
 def hint(project: Project, progress: Report, **line: Any) -> Json:
     session = _session(project, **line)
     session.search = {"progress": progress, "time_limit": _THINKING_SECONDS if session.rules.kind == GAME else None}
-    if session.status in ("solved", "over"):
-        return {"words": ["Nothing is left to do."]}
-    return {"words": list(verdict_lines(move))} if isinstance(move := session.hint(), Result) else {"move": move}
+    return {"move" if isinstance(answer := advice(session), str) else "words": answer}

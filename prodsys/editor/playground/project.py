@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 from prodsys.api.loading import load
 from prodsys.editor.document import Document
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import Diagnostic, InputError, file_errors
+from prodsys.results.answers import Json
 from prodsys.ruleset import RuleSet
-
-Json = dict[str, Any]
 
 
 class Project:

@@ -5,9 +5,9 @@ from typing import Any
 from prodsys.api import check as checking
 from prodsys.api import solve as solving
 from prodsys.arguments import Report, choice
-from prodsys.editor.playground.project import Json, Project
+from prodsys.editor.playground.project import Project
 from prodsys.errors import InputError
-from prodsys.results.answers import Plan, Result
+from prodsys.results.answers import Json, Plan, Result
 from prodsys.ruleset import State
 from prodsys.search.catalog import STRATEGIES
 from prodsys.solving import heuristics

@@ -1,21 +1,10 @@
 """Shapes as PNG or PDF."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from math import sqrt
 
 from prodsys.views.picture.graphviz import pygraphviz
-from prodsys.views.picture.shapes import (
-    NONE,
-    Box,
-    Curve,
-    Group,
-    Point,
-    Shape,
-    Sprite,
-    Text,
-    baseline,
-    text_width,
-)
+from prodsys.views.picture.shapes import NONE, Box, Curve, Point, Sprite, Text, baseline, flattened, text_width
 
 _MOST_PIXELS, _LONGEST_SIDE = 40_000_000, {"png": 30_000, "pdf": 14_400}
 _MEASURED_SIZE = 100
@@ -35,15 +24,6 @@ def paint(sprite: Sprite, format: str) -> bytes:
     graph.graph_attr.update(_background=operations, dpi=72 * scale, pad=0, margin=0, notranslate="true")
     painted: bytes = graph.draw(format=format, prog="nop2")
     return painted
-
-
-def flattened(shapes: Iterable[Shape], x: float, y: float) -> Iterator[tuple[Box | Curve | Text, float, float]]:
-    """Each shape, with the origin of its coordinates."""
-    for shape in shapes:
-        if isinstance(shape, Group):
-            yield from flattened(shape.shapes, x + shape.x, y + shape.y)
-        else:
-            yield shape, x, y
 
 
 def _font(text: Text) -> str:

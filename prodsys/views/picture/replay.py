@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from prodsys.results.changes import Changes
 
 _MOST_PARTS = 6  # subproblems that are drawn side by side
-_MOST_FIRINGS, _MOST_FACTS = 2000, 12
+_MOST_FIRINGS, _MOST_FACTS, _MOST_SQUARES = 2000, 12, 500_000
 
 
 class Frame(NamedTuple):
@@ -29,7 +29,7 @@ class Frame(NamedTuple):
         return beside([self.before, arrow(self.move), self.after], 8) if self.before else self.after
 
 
-def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list[Frame], str]:
+def frames(result: Result, most: int) -> tuple[list[Frame], str]:
     """The start and up to `most` moves, and a notice if there are more."""
     path = result._path
     if path and result.changes and not result.changes.base.is_pictured:
@@ -40,7 +40,7 @@ def frames(result: Result, most: int, most_squares: int = 500_000) -> tuple[list
         start = path.states[0]
     else:
         return [], ""
-    most = min(most, most_squares // (size_of(drawing_of(start)) + 1))
+    most = min(most, _MOST_SQUARES // (size_of(drawing_of(start)) + 1))
     pictured = cache(lambda state: portrait(drawing_of(state)))
     moves = list(islice(_moves(result), most + 1))
     shown = [Frame("", "This is the start.", None, pictured(start))]

@@ -1,6 +1,6 @@
 """What every picture is made of. Units are points, and y grows downward."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -89,12 +89,9 @@ def clipped(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
-def lines(
-    texts: Sequence[str], size: float = 12, colour: str = INK, bold: bool = False, centred: bool = False
-) -> Sprite:
-    width, height = max((text_width(text, size, bold) for text in texts), default=0), size * 1.25
-    x, anchor = (width / 2, "middle") if centred else (0, "start")
-    shapes = [Text(x, (row + 0.5) * height, text, size, colour, bold, anchor) for row, text in enumerate(texts)]
+def lines(texts: Sequence[str], size: float = 12, colour: str = INK) -> Sprite:
+    width, height = max((text_width(text, size) for text in texts), default=0), size * 1.25
+    shapes = [Text(0, (row + 0.5) * height, text, size, colour, anchor="start") for row, text in enumerate(texts)]
     return Sprite(width, height * len(texts), shapes)
 
 
@@ -120,6 +117,15 @@ def beside(sprites: Sequence[Sprite], gap: float, level: float = 0.5) -> Sprite:
 
 def padded(sprite: Sprite, margin: float) -> Sprite:
     return Sprite(sprite.width + 2 * margin, sprite.height + 2 * margin, [sprite.at(margin, margin)])
+
+
+def flattened(shapes: Iterable[Shape], x: float, y: float) -> Iterator[tuple[Box | Curve | Text, float, float]]:
+    """Each shape, with the origin of its coordinates."""
+    for shape in shapes:
+        if isinstance(shape, Group):
+            yield from flattened(shape.shapes, x + shape.x, y + shape.y)
+        else:
+            yield shape, x, y
 
 
 def baseline(text: Text) -> float:

@@ -4,15 +4,7 @@ from prodsys.views.picture import cards
 from prodsys.views.picture.dot import dot_lines
 from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.painting import paint
-from prodsys.views.picture.shapes import (
-    GREY,
-    Group,
-    Sprite,
-    above,
-    beside,
-    lines,
-    padded,
-)
+from prodsys.views.picture.shapes import GREY, Group, Sprite, above, beside, lines, padded
 from prodsys.views.picture.story import Story
 from prodsys.views.picture.svg import svg
 from prodsys.views.picture.tikz import tikz

@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from prodsys.views.latex import escaped
-from prodsys.views.picture.painting import flattened
-from prodsys.views.picture.shapes import NONE, Box, Curve, Sprite, Text, baseline
+from prodsys.views.picture.shapes import NONE, Box, Curve, Sprite, Text, baseline, flattened
 
 _LONGEST_SIDE = 4000  # points, well within the lengths that TeX can reckon with
 

@@ -8,16 +8,7 @@ from prodsys.results.trace import Trace
 from prodsys.search.events import Ended, Entered, Event, Expanded, Fired, Generated, Noted, Refracted, Solved
 from prodsys.search.scene import Node, Scene
 from prodsys.views.tables import TextTable
-from prodsys.views.trace.words import (
-    arc,
-    arrival,
-    dead_end,
-    listing,
-    number,
-    saying,
-    subgoal,
-    table_of,
-)
+from prodsys.views.trace.words import arc, arrival, dead_end, listing, number, saying, subgoal, table_of
 
 _ENDS = {
     "loop": "(loop: this state came before)",

@@ -161,7 +161,7 @@ class AndOrNarrator(Narrator):
                 yield f"The marks under {self.name(event.node)} give a solution of cost {figure(_q(event.node, scene))}"
                 tips = [event.node]
         if tips and (connector := _marked(tips[0], scene)):
-            self.keep_in_view(connector.children)
+            self.name_all(connector.children)  # which keeps them in view
 
     def _revision(self, node: int, mark_has_moved: bool, scene: Scene) -> str:
         if (connector := _marked(node, scene)) is None:

@@ -249,9 +249,8 @@ class GraphNarrator(Narrator):
         if not (better := [event for event in events if isinstance(event, Redirected)]):
             return
         first = better[0]
-        clause = (
-            f"the path to {self.name(first.node)} now {self.worth}s {figure(first.g)} instead of {figure(first.old_g)}"
-        )
+        amounts = f"{figure(first.g)} instead of {figure(first.old_g)}"
+        clause = f"the path to {self.name(first.node)} now {self.worth}s {amounts}"
         if first.old_parent is not None and first.old_parent != first.parent:
             clause += f", so its pointer turns from {self.name(first.old_parent)} to {self.name(first.parent)}"
         yield f"{clause}, and it goes back to OPEN" if Reopened(first.node) in events else clause

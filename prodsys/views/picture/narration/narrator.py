@@ -261,10 +261,6 @@ class Narrator:
         self.step.named.add(self.shown[node])
         return self.names[node]
 
-    def keep_in_view(self, nodes: Iterable[int]) -> None:
-        """As many as there is room for, though the sentence does not name them."""
-        self.name_all(nodes)
-
     def name_all(self, nodes: Iterable[int]) -> str:
         """As many as the sentence has room for, and a count of the others."""
         distinct = list(dict.fromkeys(nodes))

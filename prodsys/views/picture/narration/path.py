@@ -172,9 +172,8 @@ class PathNarrator(Narrator):
             words = f"is cut off, since f = {tag}"
         elif why == "too dear" and self._best_cost is not None:
             tag = f"{f} {'≤' if self.trace.has_gains else '≥'} {figure(self._best_cost)}"
-            words = (
-                f"is cut off, since {'g' if known.h is None else 'f'} = {tag}, the {self.worth} of the best plan so far"
-            )
+            letter = "g" if known.h is None else "f"
+            words = f"is cut off, since {letter} = {tag}, the {self.worth} of the best plan so far"
         elif why == "too dear" and not self._goes_in_order:
             words = "is left, since another path looks better now"
         elif why == "bound":

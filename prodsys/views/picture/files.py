@@ -10,7 +10,7 @@ from prodsys.solving.formulation import Formulation
 from prodsys.views.picture.captions import notice, title
 from prodsys.views.picture.graphviz import check_installed
 from prodsys.views.picture.narration import story_of
-from prodsys.views.targets import check_target, save
+from prodsys.views.saving import check_target, save
 
 if TYPE_CHECKING:
     from prodsys.chaining.proofs import Proof
@@ -20,7 +20,7 @@ Target = str | PathLike[str]
 _FORMATS = {"report": (".html", ".htm"), "draw": (".svg", ".png", ".pdf", ".tex", ".dot", ".gv")}
 
 
-def check(inputs: tuple[object, ...], **targets: Target | None) -> None:
+def check_names(inputs: tuple[object, ...], **targets: Target | None) -> None:
     for option, target in targets.items():
         if target is None:
             continue

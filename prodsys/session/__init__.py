@@ -1,0 +1,1 @@
+"""Playing by hand: the `session`, and the `words` in which the command and the playground describe it."""
