@@ -22,7 +22,7 @@ from prodsys.views.picture.cards import ARCS, NODES, Cards
 from prodsys.views.picture.layout import lay_out
 from prodsys.views.picture.narration import story_of
 from prodsys.views.picture.painting import paint
-from prodsys.views.picture.shapes import Box, lines, padded
+from prodsys.views.picture.shapes import Box, Sprite, Text, padded, text_width
 
 ROOT = Path(__file__).parents[2]
 SVG = "{http://www.w3.org/2000/svg}"
@@ -212,7 +212,7 @@ def test_explore_draws_each_state_that_it_counts(tmp_path, rules, options):
 @pytest.mark.parametrize("bold", [False, True])
 @pytest.mark.parametrize("word", ["Internationalisation_Ministry", "rrrrttttffffrrrr", "W = <W> & W"])
 def test_a_long_name_keeps_to_its_room_in_whatever_font_is_installed(word, bold):
-    text = lines([word], 16, bold=bold)
+    text = Sprite(text_width(word, 16, bold), 20, [Text(0, 10, word, 16, bold=bold, anchor="start")])
     with Image.open(BytesIO(paint(padded(text, 60), "png"))) as image:
         left, _, right, _ = ImageOps.invert(image.convert("L")).getbbox()
     assert 0.8 * text.width < (right - left) / 2 <= text.width + 2
