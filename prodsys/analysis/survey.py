@@ -70,7 +70,7 @@ class Survey:
         self._program, self._space, self._monitor = program, rules.space, monitor
         self.inspector = Inspector(rules, thorough)
         goal = tuple(self.model.goal)
-        if self.file.is_ground and any(has_derived(each.term) for each in goal):
+        if any(has_derived(each.term) for each in goal):
             goal = ()  # it is tested only as a whole, by the inspector
         self.goal = Ladder(program, [build.all_of(goal[: n + 1]) for n in range(len(goal))])
         self.conjuncts = [Ladder(program, [questions.conjunct(goal, n)]) for n in range(len(goal))]

@@ -203,8 +203,7 @@ class Consultation:
 
 
 def _check(rules: RuleSet) -> None:
-    if rules.notation != "rules":
-        raise InputError("`consult` needs a rule file")
+    rules.file.require_rules("`consult`")
     model = rules.model
     if not model.has_goal and not model.game:
         hint = 'say what to prove, as in `--set "goal known[Tiger]"`; `solve` chains forward without one'

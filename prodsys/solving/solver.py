@@ -213,10 +213,10 @@ class Solver:
         return self.direction != "forward" or result.heuristic not in (None, *rules.heuristics)
 
     def _may_choose_heuristic(self, rules: RuleSet) -> bool:
-        """Whether this is a plain A* for one plan of a PDDL task, with the heuristic left open."""
+        """Whether this is a plain A* for one plan, of a file that leaves the heuristic to us, as PDDL does."""
         is_astar = self.strategy in (None, STRATEGIES["astar"]) and not self.given and self.direction == "forward"
         is_plain = is_astar and self.options.wanted == FIRST and not self.tracing
-        return is_plain and self.heuristic is None and rules.file.is_ground
+        return is_plain and self.heuristic is None and rules.file.default_heuristic is not None
 
     def _may_derive_heuristic(self, rules: RuleSet) -> bool:
         if self.heuristic is not None or "bound" in self.given or (self.strategy and self.strategy.own):
