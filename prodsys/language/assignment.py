@@ -1,10 +1,11 @@
 """The plain meaning of an effect: which cells it sets, and to which codes."""
 
-from typing import cast
+from typing import NamedTuple, cast
 
+from prodsys.errors import Span
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import Value, brief
+from prodsys.ir.values import Value, brief, same
 from prodsys.language import limits, sequences
 from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, value_at
 from prodsys.language.faults import Echo, Fault, Misuse
@@ -15,6 +16,16 @@ from prodsys.language.syntax import (
 )
 
 Writes = dict[int, int]  # codes by cell
+_EDITED = -1  # the key, which is no cell, under which edited lists wait until the writes are `merged`
+
+
+class _Edited(NamedTuple):
+    """A list in a list. It is one cell, so all the effects `s[i][j] := x` on it make one write."""
+
+    variable: Variable
+    span: Span
+    members: list[Value]
+    offsets: set[int]  # of those that have been replaced
 
 
 def write_effect(interpreter: Interpreter, effect: Effect, environment: Environment, writes: Writes) -> None:
@@ -23,25 +34,41 @@ def write_effect(interpreter: Interpreter, effect: Effect, environment: Environm
         raise Echo
     weight = interpreter.names.needs(effect.value).size + limits.WORK_PER_MEMBER
     for inner in interpreter.bindings(effect.loops, environment, weight) if effect.loops else [environment]:
-        codes = _assigned(interpreter, effect, variable, inner)
-        if len(codes) > 1 and writes.keys().isdisjoint(codes):
-            writes |= codes
-            continue
-        for cell, code in codes.items():
-            if (earlier := writes.setdefault(cell, code)) != code:
-                raise _clash(variable, cell, earlier, code).at(effect.span)
+        if effect.position and variable.indices is None:
+            _edit(interpreter, effect, variable, inner, writes)
+        else:
+            _add(_assigned(interpreter, effect, variable, inner), variable, effect.span, writes)
+
+
+def merged(writes: Writes) -> Writes:
+    """To be called once all the effects that make one state have been written."""
+    for cell, (variable, span, members, _) in cast(dict[int, _Edited], writes.pop(_EDITED, {})).items():
+        try:
+            _add({cell: member_code(variable, members)}, variable, span, writes)
+        except Fault as fault:
+            raise fault.at(span) from None
+    return writes
+
+
+def _add(codes: Codes, variable: Variable, span: Span, writes: Writes) -> None:
+    if len(codes) > 1 and writes.keys().isdisjoint(codes):
+        writes |= codes
+        return
+    for cell, code in codes.items():
+        if (earlier := writes.setdefault(cell, code)) != code:
+            owner = variable.members if variable.members and cell >= variable.members.first else variable
+            raise _clash(place_name(owner, cell - owner.first), owner.values[earlier], owner.values[code]).at(span)
 
 
 def _assigned(interpreter: Interpreter, effect: Effect, variable: Variable, environment: Environment) -> Codes:
     value, position = interpreter.value(effect.value, environment), 0
-    index, member, inner = subscripts(effect, variable)
+    index, member, _ = subscripts(effect, variable)
     if index and variable.indices is not None:
         role = f"the index type of `{variable.name}`"
         position = code_or_fault(interpreter.value(index, environment), variable.indices, role, index)
     try:
         if member:
-            cell, old = _member(interpreter, variable, position, member, environment)
-            value = _replaced(interpreter, old, inner, value, environment) if inner else value
+            cell, _ = _member(interpreter, variable, position, member, environment)
             return {cell: member_code(variable, value)}
         if index or variable.indices is None:
             return codes_at(variable, position, value)
@@ -65,13 +92,24 @@ def _member(
         raise fault.at(member.span) from None
 
 
-def _replaced(interpreter: Interpreter, old: Value, member: Expr, value: Value, environment: Environment) -> Value:
+def _edit(
+    interpreter: Interpreter, effect: Effect, variable: Variable, environment: Environment, writes: Writes
+) -> None:
+    value = interpreter.value(effect.value, environment)
+    _, member, inner = cast(tuple[None, Expr, Expr], subscripts(effect, variable))
+    cell, old = _member(interpreter, variable, 0, member, environment)
     try:
         members = list[Value](sequences.sequence(old))
-        members[sequences.offset(members, interpreter.value(member, environment))] = value
-        return members
+        offset = sequences.offset(members, interpreter.value(inner, environment))
     except Fault as fault:
-        raise fault.at(member.span) from None
+        raise fault.at(inner.span) from None
+    waiting = cast(dict[int, dict[int, _Edited]], writes).setdefault(_EDITED, {})
+    edited = waiting.setdefault(cell, _Edited(variable, effect.span, members, set()))
+    if offset in edited.offsets and not same(edited.members[offset], value):
+        place = f"{variable.name}[{cell - member_cells(variable, 0)[0] + 1}][{offset + 1}]"
+        raise _clash(place, edited.members[offset], value).at(effect.span)
+    edited.members[offset] = value
+    edited.offsets.add(offset)
 
 
 def not_an_array(variable: Variable) -> Misuse:
@@ -104,10 +142,6 @@ def subscripts(effect: Effect, variable: Variable) -> tuple[Expr | None, Expr | 
     raise not_an_array(variable).at(effect.target.span)
 
 
-def _clash(variable: Variable, cell: int, first: int, second: int) -> Fault:
-    owner = variable.members if variable.members and cell >= variable.members.first else variable
-    both = f"`{brief(owner.values[first])}` and `{brief(owner.values[second])}`"
+def _clash(place: str, first: Value, second: Value) -> Fault:
     hint = "effects are simultaneous, so a later one does not replace an earlier one"
-    if owner.holds_members and "list" in owner.values.kinds:
-        hint = "`s[i][j] := x` sets all of `s[i]`; in an array of lists, `state s[I]: list(T, N)`, it sets one member"
-    return Fault(f"`{place_name(owner, cell - owner.first)}` gets two values, {both}", hint)
+    return Fault(f"`{place}` gets two values, `{brief(first)}` and `{brief(second)}`", hint)

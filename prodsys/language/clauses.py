@@ -7,7 +7,7 @@ from typing import Any, cast
 from prodsys.ir.model import Cells, Look, Rule, WatchedCells
 from prodsys.ir.values import Value, as_shown, show
 from prodsys.language import syntax
-from prodsys.language.assignment import Writes, write_effect
+from prodsys.language.assignment import Writes, merged, write_effect
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment, Interpreter, bind
 from prodsys.language.nodes import children, conjuncts
@@ -32,7 +32,7 @@ def branches(interpreter: Interpreter, clause: Effects, environment: Environment
         writes: Writes = {}
         for effect in clause.effects:
             write_effect(interpreter, effect, inner, writes)
-        yield writes
+        yield merged(writes)
 
 
 class Clauses:
@@ -104,7 +104,7 @@ class Clauses:
         writes: Writes = {}
         for clause, write in self._writers:
             write(self._scope(clause, environment) if self._scopes else environment, writes)
-        return writes
+        return merged(writes)
 
     def outcomes(self, environment: Environment) -> list[Writes]:
         """The writes of each state that the instance leads to."""

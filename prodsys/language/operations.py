@@ -100,10 +100,29 @@ def _power(base: Numeric, exponent: Numeric) -> Numeric:
         if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > limits.NUMBER_BITS:
             raise _too_long()
         return Fraction(base) ** exponent
+    if isinstance(exponent, Fraction) and (root := _rational_root(base, exponent.denominator)) is not None:
+        return _power(root, exponent.numerator)
     power: float | complex = float(base) ** float(exponent)
     if isinstance(power, complex):
         raise Fault(f"the negative number {brief(base)} has no power {brief(exponent)}")
     return power
+
+
+def _rational_root(number: Numeric, degree: int) -> Fraction | None:
+    if isinstance(number, float) or number < 0:
+        return None
+    above, below = _whole_root(number.numerator, degree), _whole_root(number.denominator, degree)
+    return None if above is None or below is None else Fraction(above, below)
+
+
+def _whole_root(number: int, degree: int) -> int | None:
+    """By Newton's method, from above."""
+    if number.bit_length() <= degree:
+        return number if number <= 1 else None
+    root: int = 2 << number.bit_length() // degree
+    while (nearer := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
+        root = nearer
+    return root if root**degree == number else None
 
 
 def tuple_misuse(name: str, left: str, right: str, culprit: Value | None = None) -> Misuse:
@@ -129,10 +148,8 @@ def negative(value: Value) -> Value:
 def sqrt(value: Value) -> Value:
     if number(value) < 0:
         raise Fault(f"the negative number {brief(value)} has no square root")
-    if isinstance(value, int | Fraction):
-        above, below = math.isqrt(value.numerator), math.isqrt(value.denominator)
-        if (above * above, below * below) == (value.numerator, value.denominator):
-            return tidy(Fraction(above, below))
+    if (root := _rational_root(number(value), 2)) is not None:
+        return tidy(root)
     try:
         return math.sqrt(number(value))
     except OverflowError:

@@ -67,6 +67,7 @@ FORMS = {
         "t := {i: reverse(t[4 - i]) for i in 1..3}", "t[x] := |x|<L>[1..3] for x in 1..3", "g[2, <C>] := <W>[1..2]",
         "t[x % 3 + 1] := |x|<L>[1..3] for x in <L>", "deep := [r[1..2] for r in <R>][1..2]", "deep[<N>] := <L>",
         'g := [[<W>[1..2], "a"], ["", w[1..1]]]', "s[x] := |x|<N> % 4 for x in 1..len(s)", "w := <W>",
+        "deep[<N>][<N>] := <N>", "deep[1][x] := |x|<N> % 4 for x in <S>", "deep[1][1] := <N>, deep[1][p] := <N>",
     ],
 }  # fmt: skip
 

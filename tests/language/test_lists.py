@@ -154,3 +154,13 @@ def check_random_rule(seed, tiers=()):
 def test_random_rules_mean_what_the_interpreter_does():
     made = [check_random_rule(seed, ["python", "simulated"] if seed % 4 == 0 else []) for seed in range(120)]
     assert sum(map(bool, made)) > 60
+
+
+def test_several_members_of_a_list_in_a_list_are_replaced_at_once():
+    text = """
+        state g: list(list(0..5, 3), 2)  start g = [[0, 1, 2], [3, 4, 5]]  goal g == [[2, 0, 1], [3, 4, 5]]
+        rule SWAP(r: 1..2, c: 1..2) then g[r][c] := g[r][c + 1], g[r][c + 1] := g[r][c]
+    """
+    assert prodsys.solve(prodsys.loads(text)).plan == ("SWAP(1, 2)", "SWAP(1, 1)")
+    with pytest.raises(InputError, match=r"`g\[1\]\[2\]` gets two values, `1` and `4`"):
+        prodsys.solve(prodsys.loads(text + "rule BOTH then g[1][2] := 1, g[1][2] := 4"))

@@ -1,10 +1,10 @@
 """Lowering the effects of a rule or a `symmetry`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 from prodsys.ir.build import FAIL, const
-from prodsys.ir.model import Assign, Branch
+from prodsys.ir.model import Assign, Bind, Branch
 from prodsys.ir.model import Effect as ModelEffect
 from prodsys.ir.terms import Term, Variable
 from prodsys.language import cells
@@ -14,24 +14,33 @@ from prodsys.language.lowering.errors import MAYBE, Scope
 from prodsys.language.lowering.items import Row
 from prodsys.language.lowering.locating import code_in
 from prodsys.language.lowering.lower import Lowerer
-from prodsys.language.lowering.shapes import Known, Shape, holding
+from prodsys.language.lowering.shapes import Known, Parts, Shape, held, holding
 from prodsys.language.lowering.stored import value_at
 from prodsys.language.lowering.stores import MISTAKE
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.syntax import Effect, Effects, Expr
+
+Edits = Callable[[Variable], Walk[Parts]]  # `((i, j), x)` for each `s[i][j] := x` that goes into one new state
 
 
 def lowered(
     lowerer: Lowerer, clauses: Iterable[tuple[Effects, Scope]], facts: Collection[Term] = ()
 ) -> tuple[ModelEffect, ...]:
     """The effects of all the clauses of one rule, whose preconditions are `facts`."""
-    effects = tuple(effect for clause, scope in clauses for effect in _clause(lowerer, clause, scope))
+
+    def edits(variable: Variable) -> Walk[Parts]:
+        every = (lowerer.loops(each.prefix, scope, partial(_edits, lowerer, each, variable)) for each, scope in scoped)
+        return [node for nodes in every for node in nodes]
+
+    scoped = list(clauses)
+    effects = tuple(effect for clause, scope in scoped for effect in _clause(lowerer, clause, scope, edits))
     return stores.resolved(effects, facts)
 
 
-def _clause(lowerer: Lowerer, clause: Effects, scope: Scope) -> tuple[ModelEffect, ...]:
+def _clause(lowerer: Lowerer, clause: Effects, scope: Scope, of_rule: Edits) -> tuple[ModelEffect, ...]:
     def body(scope: Scope) -> Walk[ModelEffect]:
-        every = (lowerer.loops(each.loops, scope, partial(_effect, lowerer, each)) for each in clause.effects)
+        edits = of_rule if clause.keyword == "then" else partial(_edits, lowerer, clause, scope=scope)
+        every = (lowerer.loops(each.loops, scope, partial(_effect, lowerer, each, edits)) for each in clause.effects)
         walk = [node for nodes in every for node in nodes]
         return walk if clause.keyword == "then" else walks.of(Branch(walks.effects(walk)))
 
@@ -39,7 +48,18 @@ def _clause(lowerer: Lowerer, clause: Effects, scope: Scope) -> tuple[ModelEffec
     return lowerer.attempt(first, scope, lambda: walks.effects(lowerer.loops(clause.prefix, scope, body)), ())
 
 
-def _effect(lowerer: Lowerer, effect: Effect, scope: Scope) -> Walk[ModelEffect]:
+def _edits(lowerer: Lowerer, clause: Effects, variable: Variable, scope: Scope) -> Walk[Parts]:
+    def edit(effect: Effect, scope: Scope) -> Walk[Parts]:
+        binds: list[Bind] = []
+        nodes = filter(None, (effect.subscript, effect.position, effect.value))
+        *place, value = (held("edit", lowerer.shape(each, scope), binds) for each in nodes)
+        return walks.after(binds, walks.of(Parts((Parts(tuple(place)), value))))
+
+    own = (each for each in clause.effects if each.position and each.target.name == variable.name)
+    return [node for each in own for node in lowerer.loops(each.loops, scope, partial(edit, each))]
+
+
+def _effect(lowerer: Lowerer, effect: Effect, edits: Edits, scope: Scope) -> Walk[ModelEffect]:
     variable = None if effect.target in lowerer.names.broken else lowerer.interpreter.variables.get(effect.target.name)
     found = lowerer.attempt(effect.target, scope, partial(subscripts, effect, variable), None) if variable else None
     if variable is None or found is None:
@@ -51,7 +71,7 @@ def _effect(lowerer: Lowerer, effect: Effect, scope: Scope) -> Walk[ModelEffect]
         return lowerer.attempt(effect.value, scope, whole, walks.of(MISTAKE))
     position = lowerer.term(index, scope, partial(arrays.position_in, variable)) if index else const(0)
     if member and inner:
-        return writer.inside_member(member, inner, scope)
+        return writer.inside_member(member, inner, partial(edits, variable), scope)
     if member:
         offset = lowerer.term(member, scope, lists.offset_of)
         return stores.one_member(
@@ -83,13 +103,15 @@ class _Writer:
         store = partial(stores.whole, self.variable, position, value, member, self.effect.span)
         return self.lowerer.attempt(self.effect.value, scope, store, walks.of(MISTAKE))
 
-    def inside_member(self, member: Expr, inner: Expr, scope: Scope) -> Walk[ModelEffect]:
-        """`s[member][inner] := value`, which gives `s[member]` a whole new list."""
+    def inside_member(
+        self, member: Expr, inner: Expr, edits: Callable[[], Walk[Parts]], scope: Scope
+    ) -> Walk[ModelEffect]:
+        """`s[member][inner] := value`. That list is one cell, so each edit stores what they all make of it."""
         outer, position, value = (self.lowerer.shape(each, scope) for each in (member, inner, self.effect.value))
 
         def store() -> Walk[ModelEffect]:
             old = lists.indexed(value_at(self.variable, const(0)), outer)
-            code = self.code(holding([old, position, value], lists.replaced))
+            code = self.code(holding([old, outer, position, value], partial(lists.edited, edits)))
             return stores.one_member(self.variable, const(0), lists.offset_of(outer), code, self.effect.span)
 
         return self.lowerer.attempt(self.effect.value, scope, store, walks.of(MISTAKE))

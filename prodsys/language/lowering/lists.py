@@ -12,11 +12,12 @@ from prodsys.language import functions, operations, sequences
 from prodsys.language.faults import Fault, Misuse
 from prodsys.language.lowering import aggregates, arrays, scalars, sets, walks
 from prodsys.language.lowering.codes import opened, tabulated
-from prodsys.language.lowering.comprehensions import has_items, only_leaf, rounds
+from prodsys.language.lowering.comprehensions import computed, has_items, only_leaf, rounds
 from prodsys.language.lowering.items import Joined, Reversed, Row, Sliced, is_sequence, with_items
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.shapes import (
     FAILED,
+    Entries,
     Items,
     Known,
     Member,
@@ -148,11 +149,23 @@ def plus(left: Shape, right: Shape) -> Shape:
     return through_both(opened(left, can_be_added), opened(right, can_be_added), of_leaves)
 
 
-def replaced(whole: Shape, position: Shape, value: Shape) -> Shape:
-    """A list with another member at one position. All three must have been held."""
-    before = indexed(whole, sets.span(Known(1), scalars.arithmetic("-", position, Known(1))))
-    after = indexed(whole, sets.span(scalars.arithmetic("+", position, Known(1)), length(whole)))
-    return holding([indexed(whole, position)], lambda old: plus(plus(before, written(value)), after))
+def edited(edits: Callable[[], Walk[Parts]], old: Shape, outer: Shape, position: Shape, value: Shape) -> Shape:
+    """The list `old`, which is `s[outer]`, after all the edits of `s`. They must agree with the one that is given."""
+
+    def new_member(position: Shape, otherwise: Shape) -> Shape:
+        return arrays.entry(Entries(edits, otherwise, False), Parts((outer, position)))
+
+    def at_offset(each: Numbered) -> Walk[Shape]:
+        binds: list[Bind] = []
+        member = held("member", new_member(Num(apply("+", each.offset, const(1))), each.member), binds)
+        return walks.after(binds, walks.of(member))
+
+    def made(items: Items, binds: list[Bind]) -> Shape:
+        held("old", _member(position, items, binds), binds)
+        require(build.choose(sets.same(new_member(position, value), value), FALSE, FAIL), binds)
+        return computed(lambda: walks.expanded(items.numbered(), at_offset))
+
+    return with_items(old, made)
 
 
 def where(within: Shape, value: Shape) -> Shape:

@@ -42,8 +42,18 @@ class Formula(NamedTuple):
     exactly: Callable[[], Exact] | None = None  # of a number with roots. It may raise `TooLarge`
 
     @property
+    def distinct_inputs(self) -> tuple[Term, ...]:
+        return tuple(dict.fromkeys(self.inputs))
+
+    def of_distinct_inputs(self) -> Callable[..., Numeric]:
+        """The function, with one argument for each of those."""
+        function, places = self.function, list(map(self.distinct_inputs.index, self.inputs))
+        assert function is not None
+        return lambda *values: function(*[values[place] for place in places])
+
+    @property
     def can_be_tabulated(self) -> bool:
-        cases = size(tuple(set(self.inputs)))
+        cases = size(self.distinct_inputs)
         return bool(self.function) and cases <= (_MOST_RATIONAL_CASES if self.is_rational else _MOST_IRRATIONAL_CASES)
 
 
@@ -140,12 +150,11 @@ def _tabulated(formula: Formula) -> Term | None:
             hint = "the search computes in 64 bits: narrow the types involved, or clear the fractions"
             raise Overflow("this needs fractions that may be too large to work out exactly", hint)
         return None
-    inputs = tuple(dict.fromkeys(formula.inputs))
-    places = [inputs.index(each) for each in formula.inputs]
+    inputs, function = formula.distinct_inputs, formula.of_distinct_inputs()
     entries: list[int | None] = []
     for values in combinations(inputs):
         try:
-            entries.append(int(formula.function(*[values[place] for place in places])))
+            entries.append(int(function(*values)))
         except Fault:
             entries.append(None)
     return entry_at(position(inputs), "exact", entries)
@@ -187,15 +196,26 @@ def _exact_result(operation: Callable[..., Num], *operands: Num) -> Exact:
     return Exact(build.connect("and", (each.condition for each in (*parts, result))), result.number)
 
 
-def _exact_root(number: Num) -> Exact:
-    """The root of `a / b` is that of `a * b`, over `b`."""
+def _exact_root(number: Num, degree: int = 2) -> Exact:
+    """The square root of `a / b` is that of `a * b`, over `b`, and so on for other degrees."""
     inner = exactly(number)
-    square = apply("*", inner.number.term, inner.number.divisor)
-    if square.high > _EXACT_FLOATS:
+    above, below = inner.number.term, inner.number.divisor
+    whole = apply("*", above, _integer_power(below, const(degree - 1)))
+    if whole.high > _EXACT_FLOATS:
         raise build.TooLarge
-    root = apply("int", apply("sqrt", apply("float", square)))
-    is_square = apply("==", apply("*", root, root), square)
-    return Exact(apply("and", inner.condition, is_square), fraction(root, inner.number.divisor))
+    if degree == 2:
+        root = apply("int", apply("sqrt", apply("float", whole)))
+    else:
+        near = apply("+", apply("**", apply("float", whole), const(1 / degree)), const(0.5))
+        root = apply("int", apply("max", apply("min", near, const(max(whole.high, 1) ** (1 / degree) + 1)), _ZERO))
+    comes_out = apply("==", _integer_power(root, const(degree)), whole)
+    return Exact(apply("and", inner.condition, comes_out), fraction(root, below))
+
+
+def _exact_power(base: Num, exponent: Fraction) -> Exact:
+    root = _exact_root(base, exponent.denominator)
+    power = exactly(arithmetic("**", root.number, constant(exponent.numerator)))
+    return Exact(apply("and", root.condition, power.condition), power.number)
 
 
 def _unless_exact(rounded: Term, operation: Callable[..., Term], *operands: Num) -> Term:
@@ -272,6 +292,8 @@ def arithmetic(name: str, a: Num, b: Num) -> Num:
         formula = formula._replace(exactly=partial(_exact_result, partial(arithmetic, name), a, b))
     if name == "**" and not b.is_integer:
         formula = formula._replace(is_rational=False)
+        if isinstance(b.term, Const) and isinstance(b.denominator, int) and not b.formula:
+            formula = formula._replace(exactly=partial(_exact_power, a, Fraction(int(b.term.value), b.denominator)))
     if name == "//" and (whole := _tabulated(formula)):
         return Num(whole)
     if name == "%" and (formula.is_rational or formula.can_be_tabulated):  # a rounded quotient could be off by one
@@ -320,7 +342,7 @@ def _power(base: Num, exponent: Num) -> Num | None:
 
 def _integer_power(base: Term, exponent: Term) -> Term:
     """With bounds which say that a power of a positive number is positive."""
-    power = apply("**", base, exponent)
+    power = base if exponent == _ONE else apply("**", base, exponent)
     return apply("max", power, _ONE) if base.low > 0 else power
 
 

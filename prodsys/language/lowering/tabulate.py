@@ -15,7 +15,7 @@ from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import arrays, hulls, scalars, walks
 from prodsys.language.lowering.codes import selector
 from prodsys.language.lowering.locating import locate
-from prodsys.language.lowering.numbers import Num
+from prodsys.language.lowering.numbers import Num, formula_of
 from prodsys.language.lowering.shapes import (
     Bound,
     Choice,
@@ -33,7 +33,6 @@ from prodsys.language.lowering.shapes import (
     through,
     tuple_of,
 )
-from prodsys.language.operations import arithmetic
 
 
 def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape) -> Shape:
@@ -66,8 +65,9 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
         case [Whole(Variable(indices=Domain() as indices) as variable) as array, *rest]:
             cells = tuple_of(arrays.entry(array, Known(index)) for index in _few_indices(name, variable, indices))
             return tabulated_call(name, lambda each, *more: function(Table(indices, each), *more), cells, *rest)
-        case [Num(term, int(below))] if below > 1:  # the table is by numerator
-            return tabulated_call(name, lambda above: function(arithmetic("/", above, below)), Num(term))
+        case [Num() as number] if not number.is_integer and (formula := formula_of(number)).function:
+            value = formula.of_distinct_inputs()
+            return tabulated_call(name, lambda *inputs: function(value(*inputs)), *map(Num, formula.distinct_inputs))
     return holding(arguments, look_up)
 
 
