@@ -7,7 +7,7 @@ Subgoals are not decision diagrams. Those need every rule as a diagram before th
 condition that a trace could show.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 from itertools import count, product
 from math import inf
@@ -33,7 +33,7 @@ from prodsys.search.space import Arc
 MOST_PARTS = 48  # that are split at once for one move, before a residual takes over
 _SHARED_PARTS, _LEAST_PARTS = 600, 6  # where there are many moves, they share the first
 MOST_GOAL_PARTS = 256
-_FEW_STATES = 16  # times a factor that grows with the longest residual: in so few, each state is tested
+_FEW_STATES = 16
 _EXACT_ROUNDS = 3  # of finding the attainable codes, after which a cell that still gains codes may have any
 _KEPT = 1 << 15  # answers
 _KEPT_PARTS = 50_000  # of all the moves' splits together
@@ -53,6 +53,8 @@ class _Move(NamedTuple):
     touches: int  # and for each that matters to it
     written: int  # all the bits that the first have in a box
     untouched: int  # and all but those of the second
+    is_written: list[bool]  # for each wide cell
+    is_touched: list[bool]
 
 
 class Regression:
@@ -93,23 +95,22 @@ class Regression:
         """Without gains, a subgoal that lies within its parent is no easier, and is left out."""
         found: list[Arc] = []
         (bits, spans), residuals = wanted
-        everything = self.boxes.everything.bits
+        all_bits, all_spans = self.boxes.everything
         for move in self._moves:
-            number, splits, writes, _, written, untouched = move
+            number, _, writes, _, written, untouched, is_written, is_touched = move
             affected = residuals and frozenset([each for each in residuals if each.reads & writes])
             only_new = not (affected or self._is_strict)
             if only_new and not spans and bits & written == written:
                 continue
-            relevant = Packed(bits | untouched, spans and self._only(spans, splits.touches))
+            relevant = Packed(bits | untouched, spans and _either(is_touched, spans, all_spans))
             if not (origins := self._origins(number, relevant, only_new)):
                 continue
-            frame = Packed(bits | written, spans and self._only(spans, self.boxes.wide.keys() - splits.writes))
-            gives = Packed(bits | everything & ~written, spans and self._only(spans, splits.writes))
+            gives = Packed(bits | all_bits & ~written, spans and _either(is_written, spans, all_spans))
             others = residuals - affected if affected else residuals
-            for origin in origins:
-                if box := self.boxes.intersection(origin.box, frame):
-                    for earlier in self._subgoals(move, box, _demand(origin, gives), affected or NONE, others):
-                        found.append((number, earlier, origin.cost))
+            for origin in origins:  # it says all there is of the cells that the move touches, and nothing of the rest
+                box = Packed(origin.box.bits & (bits | written), spans and _either(is_touched, origin.box.spans, spans))
+                for earlier in self._subgoals(move, box, _demand(origin, gives), affected or NONE, others):
+                    found.append((number, earlier, origin.cost))
         return found
 
     def predecessors(self, state: Cells) -> list[Arc]:
@@ -192,7 +193,8 @@ class Regression:
         boxes, run = self.boxes, partial(self.moves.run, number)
         splits = Splits(self._runner, boxes, run, self.attainable, self._is_strict and number >= 0)
         written, untouched = boxes.mask(splits.writes), boxes.everything.bits & ~boxes.mask(splits.touches)
-        return _Move(number, splits, set_of(splits.writes), set_of(splits.touches), written, untouched)
+        wide = ([cell in cells for cell in boxes.wide] for cells in (splits.writes, splits.touches))
+        return _Move(number, splits, set_of(splits.writes), set_of(splits.touches), written, untouched, *wide)
 
     def _find_origins(self, move: int, wanted: Packed, only_new: bool) -> list[Origin]:
         return self._split(self._move(move).splits, wanted, self._most_parts, only_new)
@@ -207,11 +209,6 @@ class Regression:
         self._parts += splits.size - before
         return origins
 
-    def _only(self, spans: Spans, cells: Container[int]) -> Spans:
-        """With every other wide cell free."""
-        choices = zip(self.boxes.wide, spans, self.boxes.everything.spans, strict=True)
-        return tuple([span if cell in cells else free for cell, span, free in choices])
-
     def _subgoals(
         self, move: _Move, box: Packed, demand: Demand | None, affected: All, others: All
     ) -> Iterable[Wanted]:
@@ -220,8 +217,8 @@ class Regression:
         The `affected` residuals must hold after the move. The `others` read nothing that it writes.
         """
         tidied: Packed | None = box
-        if demand or affected:  # a residual holds only where its move changes something
-            tidied = move.splits.changing and self.boxes.intersection(box, move.splits.changing)
+        if (demand or affected) and move.splits.changing:  # a residual holds only where its move changes something
+            tidied = self.boxes.intersection(box, move.splits.changing)
         if tidied and (self._lists.lengths or self.model.automatic):
             tidied = self._tidied(tidied)
         if tidied is None:
@@ -235,9 +232,18 @@ class Regression:
         for each in residuals:
             reads, longest = reads | each.reads, max(longest, each.length)
         cells = members(reads)
-        if self.boxes.has_more_states(tidied, cells, _FEW_STATES * min(4 ** min(longest, 8), 16 + longest**2 // 16)):
+        if self.boxes.has_more_states(tidied, cells, self._few_states(longest)):
             return (Wanted(tidied, residuals),)
         return map(Wanted, self._where_they_hold(residuals, tidied, cells))
+
+    def _few_states(self, length: int) -> int:
+        """In a box of so few, each state is tested.
+
+        Residuals that are reached by different moves count as different, so their number grows by a factor with each
+        move. A search with gains must see them all, and is better off with the states at once.
+        """
+        most = 256 + length**2
+        return _FEW_STATES * (most if self.model.has_gains else min(8 ** min(length, 8), most))
 
     def _where_they_hold(self, residuals: All, box: Packed, cells: Sequence[int]) -> list[Packed]:
         """They read only these cells, so any one code will do for each of the rest."""
@@ -251,6 +257,10 @@ class Regression:
             if all(region.values()) and not (self.model.automatic and self._runner.is_restless(region)):
                 return self.boxes.packed(region)
         return None
+
+
+def _either(choices: Sequence[bool], yes: Spans, no: Spans) -> Spans:
+    return tuple([one if choice else other for choice, one, other in zip(choices, yes, no, strict=True)])
 
 
 def _demand(origin: Origin, gives: Packed) -> Demand | None:

@@ -15,7 +15,7 @@ from prodsys.cases.case import set_of
 from prodsys.cases.open_values import codes_of, possible
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
-from prodsys.cases.regions import Region, common, interval, split, without
+from prodsys.cases.regions import Region, common, holding, split, without
 from prodsys.ir.terms import Number
 
 _MOST_COSTS = 4096  # that a box around several parts may stand for
@@ -115,14 +115,16 @@ class Splits:
 
     @cached_property
     def changing(self) -> Packed | None:
-        """A box around the states that it changes. Many a move does nothing where a cell has what it would be given."""
+        """A box around the states that it changes, if that leaves any out.
+
+        Many a move does nothing where a cell already has the code that it gives.
+        """
         region, sizes = dict(self._root.region), self._boxes.sizes
         for cell, code in self._constants.items():
-            if self._run({**region, cell: interval(code, code, sizes[cell])}).region is None:
-                region[cell] = without(region[cell], code)
-                if not region[cell]:
-                    return None
-        return self._boxes.packed(region)
+            others, already = without(region[cell], code), {**region, cell: holding([code], sizes[cell])}
+            if others and others != region[cell] and self._run(already).region is None:
+                region[cell] = others
+        return None if region == self._root.region else self._boxes.packed(region)
 
     def _first(self, wanted: Packed) -> _Part:
         """A term that can only be run needs all that it reads. So it gets all that the question says, and no tree."""

@@ -69,7 +69,7 @@ def answer(rules, direction):
 def test_the_directions_agree_on_files_with_every_form(random):
     """A search need not meet a mistake or a gaining cycle that lies off its way to a plan."""
     forms = {name: random.random() < 0.4 for name in ("automatic", "gains", "lists", "mistakes")}
-    rules = loaded(rule_file(random, wide=False, most_states=48, **forms))
+    rules = loaded(rule_file(random, wide=False, most_states=200, **forms))
     expected = answer(rules, "forward")
     with on_demand(random):
         for direction in ("backward", "both"):
@@ -88,7 +88,7 @@ CHECKSUM = """
 
 
 def test_a_residual_is_shown_and_is_tested_at_the_start():
-    with patch.object(inverse, "from_cases", return_value=None):
+    with patch.object(inverse, "from_cases", return_value=None), patch.object(regression, "_FEW_STATES", 1):
         result = solve(loads(CHECKSUM), direction="backward", trace=True)
     assert result.plan == ("CLEAR(2)", "CLEAR(1)")  # CLEAR(1) first would make the sum 77
     shown = {state.condition for state in result.trace.states if isinstance(state, Subgoal)}
@@ -160,6 +160,7 @@ def test_goal_states_that_no_memory_could_hold_are_not_begun():
     assert explore(rules, direction="backward").reason == "memory"
 
 
+@patch.object(regression, "MOST_PARTS", 0)
 def test_a_subgoal_shares_its_residuals_with_its_parent():
     rules = loads(CHECKSUM.replace("digit[i] := 0", "digit[i] := (digit[i] + 1) % 10"))
     back = regression.Regression(rules.model, lambda: None)
@@ -169,3 +170,15 @@ def test_a_subgoal_shares_its_residuals_with_its_parent():
         (residual,) = wanted.residuals
         assert residual.then == parent.residuals
     assert len(list(residual.demands())) == 30
+
+
+def test_with_gains_residuals_do_not_outnumber_the_states():
+    rules = loads("""
+        state x[1..3]: 0..5
+        rule DOWN(i: 1..3, by: 1..3) when x[i] >= by and (x[1] * x[2] + x[3]) % 7 != 3
+          then x[i] := x[i] - by gain by % 2
+        start x = 5 goal x[1] * x[2] == x[3]
+    """)
+    with patch.multiple(regression, MOST_PARTS=0, MOST_GOAL_PARTS=0):
+        result = solve(rules, direction="backward", heuristic="zero", max_expansions=10_000)
+    assert result.gain == solve(rules).gain == 15
