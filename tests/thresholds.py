@@ -4,7 +4,7 @@ from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
 
 TINY = {
-    "language.automatic": {"_LONG": 2, "_MOST_REMEMBERED": 2},
+    "language.automatic": {"_LONG": 2, "_SMALL": 1},
     "language.clauses": {"_MOST_LISTED": 1},
     "language.lowering.arrays": {"_MOST_CHOSEN_AMONG": 0},
     "language.lowering.codes": {"_COMMON_DENOMINATOR": 2},
@@ -21,6 +21,7 @@ TINY = {
     "language.quick.writer": {"_SHORT": 1},
     "language.reachability": {"_GRAPHS_KEPT": 1, "_ANSWERS_KEPT": 1},
     "language.set_operations": {"_MOST_PARTS": 1},
+    "language.settler": {"_MANY": 1, "_FEW_FIRINGS": 1, "_MOST_ASLEEP": 2},
     "language.suspects": {"_FEW": 1},
     "language.tables": {"_LONGEST_SCANNED": 1},
     "compiler.generator": {"MOST_INDENT": 4},
@@ -41,7 +42,7 @@ TINY = {
     "compiler.searches.python_tier": {"_ANSWERS_KEPT": 1},
     "compiler.searches.shortcuts": {"_NODES_PER_LANDMARK": 1},
     "compiler.writer": {"MOST_LOOPS": 2, "MOST_NESTING": 2},
-    "search.python.andor": {"_FEW": 1, "_REVISIONS_PER_TIP": 1},
+    "search.python.andor": {"FEW": 1, "REVISIONS_PER_TIP": 1},
     "search.python.graph": {"FREE_STEPS": 1},
     "symmetry.forms": {"_LARGEST_TABLE": 2},
     "symmetry.groups": {"_FEW": 1},
