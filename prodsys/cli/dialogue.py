@@ -33,7 +33,7 @@ COMMANDS = {
     "plan": ("", "list the moves made so far"),
     "save": ("FILE", "write those as a plan file"),
     "restart": ("[N]", "begin again, from start N if there are several"),
-    "help": ("", "show this"),
+    "help": ("[COMMAND]", "show this, or the line for one command"),
     "quit": ("", "leave"),
 }
 _SYNONYMS = {"?": "help", "exit": "quit", "q": "quit", "show": "state", "print": "eval", "back": "undo"}
@@ -166,8 +166,10 @@ class Dialogue:
         self._turns.clear()
         yield from self.position()
 
-    def _help(self) -> Answer:
-        yield from (f"  {f'{name} {form}':17}{effect}" for name, (form, effect) in COMMANDS.items())
+    def _help(self, command: str = "") -> Answer:
+        for name, (form, effect) in COMMANDS.items():
+            if name == command or command not in COMMANDS:
+                yield f"  {f'{name} {form}':17}{effect}"
 
     def _quit(self) -> Answer:
         self.is_open = False

@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections import Counter
+from fractions import Fraction
 from functools import partial
 from types import SimpleNamespace
 
@@ -269,3 +270,17 @@ def test_help_groups_every_option(name, capsys):
     text = capsys.readouterr().out
     assert text.index("The problem:") < text.index("--set ") < text.index("Limits:") < text.index("--time-limit")
     assert all(each.opts[0] in text for each in commands.load(name).params if each.opts[0].startswith("--"))
+
+
+def test_a_problem_in_python_with_fractions_for_costs_can_be_traced():
+    class Tenths:
+        def starts(self):
+            return [0]
+
+        def successors(self, n):
+            return [("up", n + 1, Fraction(1, 10))]
+
+        def is_goal(self, n):
+            return n == 1
+
+    assert "up -> 1 g=0.1" in prodsys.solve(Tenths(), strategy="ucs", trace=True).trace.format("text")

@@ -130,3 +130,6 @@ def test_a_claim_about_rounded_costs_says_how_they_were_rounded():
     assert "This plan is proved cheapest." in str(exact)
     assert rounded.cost - 1.0000000000001 <= rounded.to_json()["rounding"] < 1e-11
     assert "This plan is proved cheapest for costs taken to 11 decimal places." in str(rounded)
+    assert "may be missing from that count" in str(
+        prodsys.solve(prodsys.loads(text.format(".000000000000")), count=True)
+    )

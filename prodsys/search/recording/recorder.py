@@ -101,5 +101,5 @@ class RecordingContext(Context):
         return node
 
     def cost(self, scaled: float) -> float:
-        cost = scaled / self.terms.scale
+        cost = float(scaled / self.terms.scale)  # a problem in Python may have fractions
         return int(cost) if isfinite(cost) and cost == int(cost) else cost
