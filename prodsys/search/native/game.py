@@ -46,7 +46,7 @@ class GameTree(Record):
         self.per_move = space.payoff_per_move
         self.turn, self.winnings = routine(space.maximizes), routine(space.payoff)
         self.representative, self.key = routine(space.representative), Ints.zeros(meter.words + 1)
-        self.table = States(meter, extra=_FACTS, tagged=context.options.bound < UNBOUNDED)
+        self.table = States(meter, extra=_FACTS, tagged=context.options.bound < UNBOUNDED, narrow=True)
         self.grow_records(0)
         self.grow_frames()
         copy(meter.starts, self.records.at(CHILD), meter.words)
