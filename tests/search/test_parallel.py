@@ -54,6 +54,7 @@ def test_a_team_ends_as_one_worker_does(name, graph, wanted, bound, threads, wid
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(parallel, "_WIDE", wide)
         patch.setattr(parallel, "_WORTHWHILE", worthwhile)
+        patch.setattr(parallel, "_BRIEF", 0)
         alone = ending(name, graph, 1, patch, wanted=wanted, bound=bound)
         assert ending(name, graph, threads, patch, wanted=wanted, bound=bound) == alone
 

@@ -26,23 +26,25 @@ _ONE_PASS = (backtracking.backtrack, backtracking.backtrack1)
 _PASSES = (backtracking.iddfs, backtracking.idastar)
 _RANKED = (SOLVED, CUTOFF, FAIL)  # the pool's outcome is the first of these that any worker has
 _WORTHWHILE, _WIDE = 20_000, 512  # expansions before a pass is shared, and subtrees to aim at for each worker
-_MOST_WORKERS = 16
+_FIRST_WORKERS, _MOST_WORKERS = 2, 16
+_BRIEF = 0.005  # seconds. Reading a container's quota of cores, and starting more workers, takes longer than this
 _POLL, _CLOSE_POLL = 0.03, 0.001  # seconds; the second while some workers are to stop at a place
 
 
 def size(strategy: Callable[..., object], context: Context) -> int:
-    """How many workers the search can use."""
+    """How many workers the search can use, unless a quota says otherwise."""
     meter = context["meter"]
     if strategy not in (*_ONE_PASS, *_PASSES) or context.options.wanted == ALL or meter.limit < UNBOUNDED:
         return 1
-    return min(cores(), _MOST_WORKERS) if meter.is_pure() else 1
+    return min(cores(within_quota=False), _MOST_WORKERS) if meter.is_pure() else 1
 
 
 class _Worker:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, meet: Callable[["_Worker", int], bool]) -> None:
         self.context, self.meter, self.path = context, context["meter"], context["path"]
         self.share = self.path.share
-        self.meter.limit = UNBOUNDED
+        self._callback = Callback(partial(meet, self))
+        self.meter.limit, self.share.meet = UNBOUNDED, self._callback.address
         self.before = [0] * len(TALLIED)
         self.in_pass = True  # whether it takes part in the present pass
         self.wants: float | None = None  # the bound of the pass that it waits for
@@ -67,31 +69,36 @@ class _Worker:
 
 
 class WorkerPool:
-    def __init__(self, strategy: Callable[..., object], context: Context, workers: int) -> None:
-        self._context = context
-        self._workers = [_Worker(context.for_side(context.space, context.names)) for _ in range(workers)]
+    def __init__(self, strategy: Callable[..., object], context: Context, size: int) -> None:
+        self._context, self._size, self._has_passes = context, size, strategy in _PASSES
+        self._workers: list[_Worker] = []
         self._claims = Ints.zeros(32).at(16)  # alone in its cache line
         self._changed = threading.Condition()
         self._earlier = [0] * len(TALLIED)  # the counts of the passes before this one
         self._over = False
-        self._callbacks = [Callback(partial(self._meet, worker)) for worker in self._workers]
-        for worker, callback in zip(self._workers, self._callbacks, strict=True):
-            share = worker.share
-            share.claims, share.meet = self._claims, callback.address
-            share.worthwhile, share.wide = _WORTHWHILE, _WIDE * workers
-            share.depth = IN_CROWN if strategy in _ONE_PASS else ALONE
 
     def search(self, run: Callable[[Context], int]) -> int:
         """Gives or raises what `run(context)` would, and leaves the context as that would."""
-        # Subtrees go to whoever claims them, so the pool can do without the workers that get no thread.
-        self._workers = [worker for worker in self._workers if Task(partial(self._work, worker, run)).started]
-        if not self._workers:
-            return run(self._context)
         with self._changed:
+            self._add_workers(_FIRST_WORKERS, run)
+            if self._size > _FIRST_WORKERS:
+                self._changed.wait(_BRIEF)
+                if all(worker.ending is None for worker in self._workers):
+                    self._add_workers(min(self._size, cores()) - _FIRST_WORKERS, run)
             while active := [worker for worker in self._workers if worker.ending is None]:
                 self._direct(active)
                 self._changed.wait(_CLOSE_POLL if self._first_to_end() else _POLL)
-        return self._conclude()
+        return self._conclude() if self._workers else run(self._context)
+
+    def _add_workers(self, count: int, run: Callable[[Context], int]) -> None:
+        """Subtrees go to whoever claims them, so a worker may start late, or get no thread at all."""
+        for _ in range(count):
+            worker = _Worker(self._context.for_side(self._context.space, self._context.names), self._meet)
+            share = worker.share
+            share.claims, share.worthwhile, share.wide = self._claims, _WORTHWHILE, _WIDE * self._size
+            share.depth = ALONE if self._has_passes else IN_CROWN
+            if Task(partial(self._work, worker, run)).started:
+                self._workers.append(worker)
 
     def _work(self, worker: _Worker, run: Callable[[Context], int]) -> None:
         try:

@@ -1,7 +1,7 @@
 """A backtracking strategy with the rules inside it, for a long run.
 
 A strategy is compiled once for all rule files, and calls the rules by their addresses. Backtracking does so little
-else that linking the two into one function makes it about a sixth quicker. That takes LLVM a fifth of a second, so it
+else that linking the two into one function makes it up to a fifth quicker. That takes LLVM a tenth of a second, so it
 is done only for a search that proves long, which then begins again. The next run has the code from its start.
 """
 
