@@ -3,13 +3,13 @@
 from array import array
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import cast
+from typing import Any, cast
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
 from prodsys.errors import Diagnostic, InputError
 from prodsys.ir.model import Cells, Rule
-from prodsys.ir.sparse import as_state, differing, editable
+from prodsys.ir.sparse import as_state, differing, editable, sparse
 from prodsys.language.assignment import Writes
 from prodsys.language.automatic import AutomaticRules, cost_of
 from prodsys.language.faults import Fault
@@ -82,7 +82,8 @@ class History:
 
         This is the inner loop of a long replay, so `Fact.cell` and `add` are written out.
         """
-        cells, changed, other, ends = self._cells, self._changed, self._other, self._ends
+        cells: Any = large.held if (large := sparse(self._cells)) else self._cells
+        changed, other, ends = self._changed, self._other, self._ends
         (conditions, effects), first_move, instances = plain, rule.first_move, rule.size
         for step in range(self._step, min(self._step + most, len(self.moves))):
             if not 0 <= (instance := self.moves[step] - first_move) < instances:

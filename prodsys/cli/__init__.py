@@ -9,6 +9,8 @@ import io
 import os
 import sys
 
+from prodsys import collector
+
 
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit code."""
@@ -21,6 +23,7 @@ def main() -> None:
     code = 2
     try:
         gc.set_threshold(100_000)  # little of what a command makes is garbage, and none of it for long
+        collector.loads_once = sys.argv[1:2] in (["solve"], ["consult"], ["verify"])
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy fakes a Ctrl-C where threads are scarce
         _prepare_streams()
         arguments = sys.argv[1:]

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import product
 
 from prodsys.ir.model import Bind, Condition
@@ -67,9 +68,15 @@ def fitting(number: int) -> int:
 
 
 def const(value: Number) -> Const:
-    value = int(value) if isinstance(value, bool) else value
+    return _whole(int(value)) if isinstance(value, int) else _const(value)
+
+
+def _const(value: Number) -> Const:
     _fit(value, value)
     return Const(value, low=value, high=value)
+
+
+_whole = lru_cache(maxsize=2**14)(_const)  # most are asked for many times
 
 
 FALSE = Const(0, low=0, high=0)

@@ -1,7 +1,7 @@
 """A state with too many cells to list, such as the relations of a large rule base. It takes room only for its facts."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise
 from operator import ne
 from typing import Any, cast
@@ -12,6 +12,17 @@ from prodsys.ir.terms import Variable
 MOST_DENSE = 1_000_000  # cells of a state that is a tuple. Only those can be searched
 
 
+class Held(dict[int, Any]):
+    """Codes by cell. It gives the background for any other cell, so an inner loop may use it as the state."""
+
+    def __init__(self, codes: dict[int, Any], bounds: list[int], backgrounds: Sequence[Any]) -> None:
+        super().__init__(codes)
+        self._bounds, self._backgrounds = bounds, backgrounds
+
+    def __missing__(self, cell: int) -> Any:
+        return self._backgrounds[bisect_right(self._bounds, cell) - 1]
+
+
 class SparseCells:
     """Each variable has a *background*: the code of all its cells that are not `held`.
 
@@ -19,18 +30,16 @@ class SparseCells:
     """
 
     def __init__(self, variables: Sequence[Variable], backgrounds: Sequence[Any], held: dict[int, Any]) -> None:
-        self.variables, self.backgrounds, self.held = variables, backgrounds, held
+        self.variables, self.backgrounds = variables, backgrounds
         self._in_order: list[int] = []
         self._bounds = [*(each.first for each in variables), sum(each.size for each in variables)]
+        self.held = Held(held, self._bounds, backgrounds)
 
     def __len__(self) -> int:
         return self._bounds[-1]
 
     def __getitem__(self, cell: Any) -> Any:
-        if type(cell) is slice:
-            return list(map(self.__getitem__, range(len(self))[cell]))
-        code = self.held.get(cell)
-        return self.background(cell) if code is None else code
+        return list(map(self.held.__getitem__, range(len(self))[cell])) if type(cell) is slice else self.held[cell]
 
     def __setitem__(self, cell: int, code: int) -> None:
         self.held[cell] = code
@@ -45,7 +54,7 @@ class SparseCells:
         return sum(hash(each) for each in self.held.items() if each[1] != self.background(each[0]))
 
     def background(self, cell: int) -> Any:
-        return self.backgrounds[bisect_right(self._bounds, cell) - 1]
+        return self.held.__missing__(cell)
 
     def exceptions(self, variable: Variable) -> list[int]:
         """The positions in a variable that do not hold its background, in order."""
@@ -58,7 +67,7 @@ class SparseCells:
         return self._in_order[bisect_left(self._in_order, first) : bisect_left(self._in_order, end)]
 
     def copy(self) -> "SparseCells":
-        return SparseCells(self.variables, self.backgrounds, dict(self.held))
+        return SparseCells(self.variables, self.backgrounds, self.held)
 
     def as_state(self) -> Cells:
         """A tuple, unless that would be too long."""
@@ -100,8 +109,5 @@ def differing(before: Any, after: Any) -> list[int]:
     """The cells that differ, in order. Sparse states must have the same backgrounds."""
     if not isinstance(before, SparseCells):
         return list(compress(count(), map(ne, before, after)))
-    both: Iterable[int] = before.held.keys() & after.held.keys()
-    cells = [cell for cell in both if before.held[cell] != after.held[cell]]
-    for one, other in (before, after), (after, before):
-        cells += [cell for cell, code in one.held.items() if cell not in other.held and code != other.background(cell)]
-    return sorted(cells)
+    cells = [cell for cell, code in after.held.items() if before.held[cell] != code]
+    return sorted(cells + [cell for cell in before.held.keys() - after.held.keys() if before[cell] != after[cell]])

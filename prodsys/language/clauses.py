@@ -191,15 +191,18 @@ def _parameters(rule: Rule) -> list[tuple[str, int, int, Callable[[int], Value]]
     return found[::-1]
 
 
-def move_names(rule: Rule, moves: Sequence[int]) -> list[str]:
-    """Of moves of one rule. It is quicker than naming each by itself, since each argument is written once."""
-    if not rule.parameters:
-        return [rule.name] * len(moves)
-    instances, stride, columns = [move - rule.first_move for move in moves], rule.size, []
-    for place, (_, size, values) in enumerate(rule.parameters, 1):
-        stride //= size
-        before, after = f"{rule.name}(" if place == 1 else "", ")" if place == len(rule.parameters) else ""
-        codes = [instance // stride % size for instance in instances]
-        texts = {code: before + show(values[code]) + after for code in set(codes)}
-        columns.append(map(texts.__getitem__, codes))
-    return list(map(", ".join, zip(*columns, strict=True)))
+def move_namer(rule: Rule) -> Callable[[Sequence[int]], list[str]]:
+    """What names moves of one rule. It is quicker than naming each by itself, since each argument is written once."""
+    texts = [dict[int, str]() for _ in rule.parameters]
+
+    def names(moves: Sequence[int]) -> list[str]:
+        instances, stride, columns = [move - rule.first_move for move in moves], rule.size, []
+        for (_, size, values), known in zip(rule.parameters, texts, strict=True):
+            stride //= size
+            before, after = f"{rule.name}(" if known is texts[0] else "", ")" if known is texts[-1] else ""
+            codes = [instance // stride % size for instance in instances]
+            known |= {code: before + show(values[code]) + after for code in set(codes).difference(known)}
+            columns.append(map(known.__getitem__, codes))
+        return list(map(", ".join, zip(*columns, strict=True))) if columns else [rule.name] * len(moves)
+
+    return names

@@ -13,6 +13,7 @@ from prodsys.language.syntax import (
     Field,
     For,
     Index,
+    Literal,
     Loops,
     Mapping,
     Merged,
@@ -27,7 +28,7 @@ from prodsys.language.syntax import (
 
 def children(node: Expr) -> tuple[Expr, ...]:
     match node:
-        case Name():
+        case Name() | Literal():
             return ()
         case Operation(operands=operands) | Comparison(operands=operands) | Call(arguments=operands):
             return operands

@@ -17,6 +17,7 @@ from prodsys.language.syntax import (
     Expr,
     Field,
     For,
+    Literal,
     Loops,
     Name,
     Rule,
@@ -122,6 +123,8 @@ class Resolver:
         match node:
             case Name():
                 return self._name(node, scope, depth)
+            case Literal():
+                return
             case Comprehension(_, function, key, value, loops):
                 if function and function.name not in (*AGGREGATES, "[]"):
                     hint = self.names.suggest(function.name, AGGREGATES) or f"these can: {', '.join(AGGREGATES)}"

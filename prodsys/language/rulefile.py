@@ -10,7 +10,7 @@ from typing import Any
 
 from attrs import evolve
 
-from prodsys.collector import collector_paused
+from prodsys.collector import collector_paused, spare_what_is_loaded
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.ir.model import Cells, Model, Rule
 from prodsys.ir.sparse import as_state, editable
@@ -56,6 +56,7 @@ def load_source(
         if broken := rules.broken_invariant(start):
             notes = (*broken.notes, f"start: {rules.describe_briefly(start)}")
             raise InputError(broken._replace(message="a start breaks this invariant", notes=notes))
+    spare_what_is_loaded()
     return rules
 
 

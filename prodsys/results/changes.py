@@ -1,15 +1,17 @@
 """What the firings of the recognize-act cycle did to the working memory."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, cast
 
 from prodsys.chaining.history import History
-from prodsys.ir.model import Cells, Rule
-from prodsys.language.clauses import move_names
+from prodsys.ir.model import Cells
+from prodsys.language.clauses import move_namer
 from prodsys.language.rulebase import MOST_DRAWN, RuleBase
 from prodsys.ruleset import RuleSet, State
+
+_BATCH = 4096  # moves
 
 
 class Difference(NamedTuple):
@@ -93,15 +95,12 @@ class Changes:
 
 
 def names_of(rules: RuleSet, moves: Sequence[int]) -> tuple[str, ...]:
-    """The moves of each rule are named together."""
-    by_rule: dict[Rule, list[int]] = defaultdict(list)
-    turns = []  # the rule of each move
-    first = end = 0  # the moves of the rule that came last
-    for move in moves:
-        if not first <= move < end:
-            rule = rules.model.rule_of(move)
-            first, end, own = rule.first_move, rule.first_move + rule.size, by_rule[rule]
-        own.append(move)
-        turns.append(rule)
-    names = {rule: iter(move_names(rule, own)) for rule, own in by_rule.items()}
-    return tuple(map(next, map(names.__getitem__, turns)))
+    """In each batch, the moves of a rule are named together."""
+    names, namer_for = list[str](), cache(move_namer)
+    for batch in (moves[first : first + _BATCH] for first in range(0, len(moves), _BATCH)):
+        in_order, named = sorted(batch), list[str]()
+        while len(named) < len(in_order):
+            rule = rules.model.rule_of(in_order[len(named)])
+            named += namer_for(rule)(in_order[len(named) : bisect_left(in_order, rule.first_move + rule.size)])
+        names += map(dict(zip(in_order, named, strict=True)).__getitem__, batch)
+    return tuple(names)

@@ -1,11 +1,14 @@
 """`recognize-act` on a rule file: forward chaining in one working memory, and the proof of what it made true."""
 
+from typing import cast
+
 from attrs import evolve
 
 from prodsys.chaining.history import History, does_not_work, replayed
 from prodsys.chaining.running import Chained, chain
 from prodsys.collector import collector_paused
 from prodsys.errors import Mistake
+from prodsys.ir.model import Cells
 from prodsys.results.answers import Plan, Result
 from prodsys.results.changes import Changes
 from prodsys.ruleset import RuleSet
@@ -44,7 +47,7 @@ def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) 
 
 @collector_paused()
 def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: History) -> Result:
-    file, model, end = rules.file, rules.model, history.state_at(len(history.moves))
+    file, model, end = rules.file, rules.model, cast(Cells, history.cells_at(len(history.moves)))
     changes = Changes(rules, history)
     moves, states, said = changes.path()
     path, result = Plan(moves, states, None, None, said), evolve(result, changes=changes)

@@ -8,7 +8,7 @@ import marshal
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,9 +26,11 @@ Builders = Mapping[str, Callable[..., Any]]
 
 _DROP, _KEEP, _SPLICE = range(3)  # what a reduction does with a child
 _ONE_CHILD = (_KEEP,)
+_ALL_KEPT = {(_KEEP,) * count for count in range(8)}
 _STACK_LIMIT = 2000
 _UNCLOSED = r"""["“]{3}[\s\S]*|["“'‘].*"""  # one piece of junk, so that it is read only once
 _KINDS = {kind.strip("<>"): kind for kind in (NAME, NUMBER, STRING, PICTURE, JUNK, END)}
+_span = partial(tuple.__new__, Span)  # twice as quick as its constructor
 
 
 class ParseTable(NamedTuple):
@@ -185,17 +187,22 @@ def run(start: str, source: Source, tokens: Iterable[Token], builders: Builders)
             else:
                 base = len(values) - len(children)
                 begin = starts[base] if children else first
-                made = _parts(children, values[base:])
+                made = values[base:] if children in _ALL_KEPT else _parts(children, values[base:])
                 if builder:
-                    made = made[0] if inline and len(made) == 1 else builders[builder](Span(source, begin, end), *made)
+                    made = (
+                        made[0] if inline and len(made) == 1 else builders[builder](_span((source, begin, end)), *made)
+                    )
                 state = gotos[states[base - 1]][head]
-                values[base:], starts[base:], states[base:] = (made,), (begin,), (state,)
+                del values[base:], starts[base:], states[base:]
+                values.append(made)
+                starts.append(begin)
+                states.append(state)
             if state == final and kind == END:
                 return values[1]
         if action is None or len(states) > _STACK_LIMIT:
             raise Stuck(token, states, values, starts)
         states.append(state := action)
-        values.append(word if kind == word else builders[kind](Span(source, first, last), word))
+        values.append(word if kind == word else builders[kind](_span((source, first, last)), word))
         starts.append(first)
         end = last
     raise AssertionError("the tokens did not end in END")
