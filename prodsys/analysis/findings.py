@@ -31,7 +31,7 @@ def findings(survey: Survey, suspects: Container[str] | None = None, is_unsolvab
             if why := survey.file.deadend(start):
                 message = f"{'the' if len(survey.model.starts) == 1 else 'every'} start is a dead end"
                 yield Found("deadend", "warning", why._replace(message=message), start)
-    elif survey.seen:
+    elif survey.seen and (is_unsolvable or not survey.file.has_questions):  # other answers may reach more
         yield from _goal(survey, is_unsolvable)
         idle = (each for each in survey.idle_rules().items() if suspects is None or each[0].name in suspects)
         for number, (rule, ladder) in enumerate(idle):

@@ -43,7 +43,10 @@ def recognize_act(matcher: "Matcher") -> Outcome:
 
 
 class Matcher(WorkingMemory):
-    """An entry of the agenda is an instance's priority, its rank, its move and the number of its rule."""
+    """An entry of the agenda is an instance's priority, its rank, its move and the number of its rule.
+
+    With `ranks_first`, the first two change places there.
+    """
 
     limit: int  # on `expanded`
     expanded: int  # cycles that have matched
@@ -63,6 +66,7 @@ class Matcher(WorkingMemory):
     variable_watchers: Numbers
     ending_function: int
     recency_weight: int
+    ranks_first: bool
     refracts: bool
     chance: int  # 0 unless the choice is random
     looked: int  # one more than the last firing after which a loop was looked for
@@ -169,6 +173,7 @@ class Matcher(WorkingMemory):
             self.automatic.push(0, rank, move, rule)
         else:
             self.generated += 1
+            priority, rank = (rank, priority) if self.ranks_first else (priority, rank)
             self.agenda.push(priority, rank, move, rule)
 
     def examine(self, rule: int, move: int) -> int:
@@ -208,6 +213,7 @@ class Matcher(WorkingMemory):
     def is_current(self, priority: int, rank: int, move: int, rule: int) -> bool:
         if not self.is_in_conflict_set(rule, move):
             return False
+        priority, rank = (rank, priority) if self.ranks_first else (priority, rank)
         return rank == self.memory[self.registers + RANK] and priority == self.priority(rule)
 
     def purge(self) -> None:
@@ -233,8 +239,10 @@ class Matcher(WorkingMemory):
         self.purge()
         for place in range(len(self.agenda)):
             priority, rank, move, rule = self.agenda.entry(place)
-            if len(self.spare) > 0 and priority != self.spare.entry(0)[0]:
-                break
+            if len(self.spare) > 0:
+                best = self.spare.entry(0)
+                if priority != best[0] or (self.ranks_first and rank != best[1]):
+                    break
             if not (self.has_automatic and self.is_undone(rule, move)):
                 self.spare.push(priority, rank, move, rule)
         if len(self.spare) == 0:

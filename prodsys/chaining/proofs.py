@@ -82,7 +82,7 @@ def prove(
     `origin` is the start before automatic rules brought it to rest, if it is none of the file's.
     """
     if base.model.automatic:
-        history = _with_automatic_rules(base, origin or base.as_written(history.start), history.moves)
+        history = with_automatic_rules(base, origin or base.as_written(history.start), history.moves)
     environment: Environment = {STATE: history.state_at(len(history.moves))}
     try:
         base.interpreter.meter.reset()
@@ -154,7 +154,7 @@ class _Tracer:
         return list(dict.fromkeys(read))
 
 
-def _with_automatic_rules(base: RuleBase, origin: Cells, chosen: Sequence[int]) -> History:
+def with_automatic_rules(base: RuleBase, origin: Cells, chosen: Sequence[int]) -> History:
     """With each firing of an automatic rule as a step of its own. The chosen moves have been replayed already."""
     automatic = base.automatic(origin)
     moves = [each.move for each in automatic.settle({})]

@@ -9,7 +9,7 @@ from prodsys.chaining.cycle import Matcher, recognize_act
 from prodsys.chaining.network import Network
 from prodsys.checkpoints import checkpoint
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import AT_RANDOM, BY_REFRACTION, UNBOUNDED, Options
+from prodsys.search.options import AT_RANDOM, BY_RANK, BY_REFRACTION, UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome
 from prodsys.search.strategies.irrevocable import first_chance
 
@@ -32,6 +32,7 @@ def settings(network: Network, options: Options, numbers: Callable[[Any], Any]) 
         "index_count": len(layout.indexes),
         "ending_function": network.ending,
         "recency_weight": network.recency_weight,
+        "ranks_first": BY_RANK in network.criteria,
         "refracts": BY_REFRACTION in network.criteria,
         "chance": first_chance(options.seed) if AT_RANDOM in network.criteria else 0,
         "may_loop": network.may_loop,

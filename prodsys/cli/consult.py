@@ -10,7 +10,7 @@ import click
 from prodsys.api.consult import consult
 from prodsys.cli import options, output
 from prodsys.cli.help import Grouped
-from prodsys.errors import InputError
+from prodsys.errors import InputError, one_line
 from prodsys.solving.consultation import Consultation, Finding
 from prodsys.views.proofs import finding_sentence
 
@@ -46,7 +46,7 @@ def _converse(consultation: Consultation) -> Finding:
         if line is None or not _respond(consultation, line, question.choices):
             break
     finding = consultation.result()
-    output.write([finding_sentence(finding)])
+    output.write([finding_sentence(finding), *map(one_line, finding.said or ())])
     while finding.reason != "input" and (line := _read("", is_typed, finding)):
         if not _respond(consultation, line, ()):
             break

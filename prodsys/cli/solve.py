@@ -10,7 +10,9 @@ from prodsys.cli import options, output, trace
 from prodsys.cli.help import Grouped
 from prodsys.errors import InputError
 from prodsys.results.answers import present
+from prodsys.ruleset import RuleSet
 from prodsys.search.options import ORDERS, RESOLUTIONS, TIES
+from prodsys.solving.request import options_from, tuning
 from prodsys.views.plans import plan_file_of
 from prodsys.views.results import solve_lines
 from prodsys.views.saving import check_target, save
@@ -56,7 +58,7 @@ def command(
     """
     if show_code:
         rules = load(file, problem=given["problem"], set=given["set"], input=given["input"])
-        code = rules.code(native=given["engine"] == "native")
+        code = _code(rules, given["strategy"], given["resolve"], native=given["engine"] == "native")
         return output.conclude({"status": "ok", "code": code}, as_json, code.splitlines())
     trace_format = given.pop("trace_format")
     shapes_table = (given["trace_limit"] is not None or given["names"]) and not (given["report"] or given["draw"])
@@ -76,3 +78,9 @@ def command(
     if result.trace is not None and result.trace.hides_answer:
         return output.conclude(fields, as_json, ["# The search is cut short, and its answer is left out."])
     return output.conclude(fields, as_json, solve_lines(result, states))
+
+
+def _code(rules: RuleSet, strategy: str | None, resolve: str | None, native: bool) -> str:
+    if rules._suits_matcher() and (strategy == "recognize-act" or resolve):
+        return rules._matcher_code(native, options_from(tuning(resolve=resolve)).resolve)
+    return rules.code(native)

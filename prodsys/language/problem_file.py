@@ -47,6 +47,7 @@ class ProblemFile(Protocol):
     initial_cost: Numeric = 0  # that every plan has before its first move
     has_unit_costs: bool = False  # whether every move is known to cost 1
     has_sayings: bool = False  # whether some rule has `say`
+    has_questions: bool = False  # whether it has `ask`, so that a consultation may begin in other states
     is_ground: bool = False  # the model's rules only name the moves: they hold no terms, and make no mistakes
 
     @abstractmethod

@@ -72,6 +72,7 @@ class RuleFile(ProblemFile):
         self._written = {each.name.name: each for each in merged.declarations if isinstance(each, syntax.Rule)}
         self._clauses: dict[Rule, Clauses] = {}
         self.has_sayings = bool(clauses_with(merged, "say"))
+        self.has_questions = bool(statements(merged, "ask"))
         self._statements = {
             keyword: statements(merged, keyword)
             for keyword in ("goal", "deadend", "invariant", "show", "maximize", "payoff")

@@ -55,9 +55,8 @@ class Starts:
             state = SparseCells(self.variables, [backgrounds.get(each) for each in self.variables], writes)
             if missing := self._missing(state):
                 raise Fault(f"this `start` gives no value to {', '.join(missing)}", _ONE_START).at(start.span)
-            self.states[SparseCells(self.variables, [each or 0 for each in state.backgrounds], writes).as_state()] = (
-                None
-            )
+            state = SparseCells(self.variables, [each or 0 for each in state.backgrounds], writes)
+            self.states[state.as_state()] = None
         return True
 
     def _write(

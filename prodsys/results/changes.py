@@ -80,6 +80,13 @@ class Changes:
         removed = tuple(holding(cells, self.history.cells_at(step - 1)))
         return Difference(tuple(holding(cells, self.history.cells_at(step))), removed)
 
+    def following(self, step: int) -> list[str]:
+        """The automatic rules that followed one firing, with what they say."""
+        if not self._rules.model.automatic:
+            return []
+        file, state = self._rules.file, self.history.state_at(step - 1)
+        return list(map(file.firing_name, file.firings_after(state, self.history.moves[step - 1])))
+
     def in_all(self, most: int | None = None) -> tuple[Difference, int]:
         """From the start to the end, in at most so many cells; and how many more cells have changed."""
         cells = self.history.changed_cells()

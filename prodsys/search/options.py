@@ -10,8 +10,8 @@ LOWER_H, EARLIEST, LATEST = range(3)
 ORDERS = ("f", "g", "h", "breadth", "depth")
 BY_F, BY_G, BY_H, BY_BREADTH, BY_DEPTH = range(5)
 
-RESOLUTIONS = ("order", "specificity", "random", "refraction", "recency")
-BY_ORDER, BY_SPECIFICITY, AT_RANDOM, BY_REFRACTION, BY_RECENCY = range(5)
+RESOLUTIONS = ("order", "specificity", "random", "refraction", "recency", "rank")
+BY_ORDER, BY_SPECIFICITY, AT_RANDOM, BY_REFRACTION, BY_RECENCY, BY_RANK = range(6)
 
 FIRST, COUNT, ALL = range(3)
 

@@ -1,5 +1,6 @@
 """A consultation, one answer at a time. Nothing here reads or prints."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -8,7 +9,7 @@ from unicodedata import normalize
 from attrs import frozen
 
 from prodsys.chaining.history import History, does_not_work, replayed
-from prodsys.chaining.proofs import Proof, prove
+from prodsys.chaining.proofs import Proof, prove, with_automatic_rules
 from prodsys.chaining.prover import Prover
 from prodsys.errors import Diagnostic, InputError, Mistake, shortened, similar
 from prodsys.ir.effects import assignments
@@ -24,6 +25,7 @@ from prodsys.search.catalog import PATH
 from prodsys.solving.proving import asked_of
 
 _TRUTHS = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
+_GROUPED = re.compile(r"-?\d{1,3}(,\d{3})+")  # 90,000
 _MOST_CHOICES = 12
 _MOST_REASONS = 20
 _MOST_SEARCHED = 5000  # states
@@ -44,10 +46,11 @@ class Finding:
     reason: Literal["input", "stuck"] | None = None  # a question is unanswered; or the rules call for a search
     asked: tuple[str, ...]
     plan: tuple[str, ...] | None = None
+    said: tuple[str, ...] | None = None  # in a file with `say`, by the rules of the plan and the automatic ones
     proof: Proof | None = None
 
     def to_json(self) -> Json:
-        return present(self, "status reason asked plan") | ({"proof": self.proof.to_json()} if self.proof else {})
+        return present(self, "status reason asked plan said") | ({"proof": self.proof.to_json()} if self.proof else {})
 
 
 class Consultation:
@@ -90,6 +93,7 @@ class Consultation:
             words = {each: code for code, each in enumerate(folded) if each != word or folded.count(word) == 1}
         if word in words:
             return words[word]
+        typed = typed.replace(",", "") if isinstance(values, Range) and _GROUPED.fullmatch(typed) else typed
         if (code := self._code_of_expression(typed.rstrip(".!"), values)) is not None:
             return code
         question = self.question
@@ -164,10 +168,17 @@ class Consultation:
             return Finding(status="incomplete", reason="input", asked=asked)
         if prover.is_proved:
             plan = tuple(map(self.rules.file.move_name, prover.plan))
-            return Finding(status="solved", asked=asked, plan=plan, proof=self.how())
+            return Finding(status="solved", asked=asked, plan=plan, proof=self.how(), said=self._said())
         if self._calls_for_search() and self._may_reach_goal():
             return Finding(status="incomplete", reason="stuck", asked=asked)
         return Finding(status="unsolvable", asked=asked)
+
+    def _said(self) -> tuple[str, ...] | None:
+        if not self.rules.file.has_sayings:
+            return None
+        return tuple(
+            filter(None, with_automatic_rules(self._base, as_state(self._prover.start), self._prover.plan).said)
+        )
 
     def _calls_for_search(self) -> bool:
         """Whether a rule for the goal does more than conclude: it retracts facts, or changes a value again.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from prodsys.arguments import whole
 from prodsys.chaining.cycle import Matcher
 from prodsys.chaining.history import replayed
-from prodsys.chaining.memory import NEWEST
+from prodsys.chaining.memory import NEWEST, RANK
 from prodsys.chaining.python import PythonMatcher
 from prodsys.chaining.running import Chained, network_for
 from prodsys.checkpoints import checkpoint
@@ -18,7 +18,16 @@ from prodsys.results.trace import Trace
 from prodsys.ruleset import RuleSet
 from prodsys.search.events import Ended, Entered, Expanded, Fired, Generated, Refracted, Solved
 from prodsys.search.monitor import Monitor
-from prodsys.search.options import AT_RANDOM, BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, RESOLUTIONS, Options, criteria
+from prodsys.search.options import (
+    AT_RANDOM,
+    BY_RANK,
+    BY_RECENCY,
+    BY_REFRACTION,
+    BY_SPECIFICITY,
+    RESOLUTIONS,
+    Options,
+    criteria,
+)
 from prodsys.search.outcomes import SOLVED, STUCK
 from prodsys.search.recording.recorder import Recorder
 from prodsys.solving.replay import as_number
@@ -105,12 +114,11 @@ def _conflict_set(matcher: Matcher, refracts: bool) -> list[_Instance]:
     matcher.match()
     matcher.purge()
     instances = []
-    for _, rank, move, rule in matcher.agenda:
+    for _, _, move, rule in matcher.agenda:
         if matcher.has_automatic and matcher.is_undone(rule, move):
             continue
-        if matcher.ages:
-            matcher.examine(rule, move)
-        newest = matcher.memory[matcher.registers + NEWEST]
+        matcher.examine(rule, move)
+        newest, rank = (matcher.memory[matcher.registers + each] for each in (NEWEST, RANK))
         instances.append(_Instance(move, refracts and matcher.is_refracted(move), newest, rank))
     return instances
 
@@ -124,7 +132,7 @@ def _deciding(rules: RuleSet, instances: list[_Instance], chosen: tuple[int, ...
         "rank": lambda each: -each.rank,
     }
     is_random = AT_RANDOM in chosen
-    names = ["refraction", *(RESOLUTIONS[each] for each in chosen if each in (BY_RECENCY, BY_SPECIFICITY))]
+    names = ["refraction", *(RESOLUTIONS[each] for each in chosen if each in (BY_RANK, BY_RECENCY, BY_SPECIFICITY))]
     deciding = []
     for name in names if is_random else [*names, "rank"]:
         values = list(map(measures[name], instances))

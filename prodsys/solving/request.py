@@ -10,6 +10,13 @@ from prodsys.search.catalog import STRATEGIES, Cheapest, Procedure, Strategy
 from prodsys.search.options import ALL, COUNT, FIRST, ORDERS, RESOLUTIONS, TIES, Options, combined
 from prodsys.search.own import strategy_of
 
+_IN_CLIPS = {
+    "salience": "give rules a `rank`, of which the lowest goes first, and write `--resolve rank`",
+    "depth": "the nearest is `rank,refraction,recency`",
+    **dict.fromkeys(["lex", "mea"], "the nearest is `rank,refraction,recency,specificity`"),
+    "complexity": "the nearest is `rank,refraction,specificity`",
+}
+
 
 def tuning(**options: Any) -> dict[str, Any]:
     """The options that were not left out."""
@@ -34,12 +41,17 @@ def _resolution(given: str | Iterable[str]) -> int:
     """Names with commas between them. `compare` takes commas for several methods, so `+` will do too."""
     words = re.split("[,+]", given) if isinstance(given, str) else list(several(given))
     names = [str(word).strip() for word in words]
+    for name in filter(_IN_CLIPS.__contains__, names):
+        raise InputError(Diagnostic(f"there is no conflict resolution called `{name}`", None, _IN_CLIPS[name]))
     chosen = [choice("conflict resolution", name, RESOLUTIONS) for name in names]
     for place, name in enumerate(names):
         if name in names[:place]:
             raise InputError(f"`--resolve` names `{name}` twice")
         if name in ("order", "random") and names[place + 1 :]:
             raise InputError(Diagnostic(f"`{name}` leaves one rule, so nothing can follow it", None, "put it last"))
+        if name == "rank" and {"recency", "specificity"}.intersection(names[:place]):
+            hint = "put it first; if it is left out, it decides after the others"
+            raise InputError(Diagnostic("`rank` cannot follow `recency` or `specificity`", None, hint))
     return combined(chosen)
 
 

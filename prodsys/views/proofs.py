@@ -7,6 +7,7 @@ from prodsys.chaining.proofs import Proof
 from prodsys.errors import plural
 from prodsys.results.answers import Result
 from prodsys.results.changes import Changes
+from prodsys.views.plans import in_a_row
 from prodsys.views.text import comma_lines
 
 if TYPE_CHECKING:
@@ -64,6 +65,8 @@ def firing_lines(result: Result, moves: Sequence[str]) -> Iterator[str]:
         return
     for step, heading in enumerate(numbered, 1):
         yield heading
+        if result.changes.is_small and (following := result.changes.following(step)):
+            yield f"{'':{margin}}  | then {in_a_row(following)}"
         yield from (f"{'':{margin}}  | {line}" for line in signed_lines(*result.changes.of(step)))
 
 

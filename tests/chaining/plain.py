@@ -34,6 +34,10 @@ def newest(rules, state, ages, move):
     return max([0, *(ages[cell] for cell in cells_read(rules, state, move))])
 
 
+def urgency(rules, state, move):
+    return -rules.file._attempt(move, state).rank
+
+
 def plain_cycle(rules, criteria, bound, seed=0):
     """The moves, and how it ends. For a mistake, the state in which it is made.
 
@@ -63,6 +67,8 @@ def plain_cycle(rules, criteria, bound, seed=0):
                 for criterion in criteria:
                     if criterion == "recency":
                         front = best(front, partial(newest, rules, state, ages))
+                    elif criterion == "rank":
+                        front = best(front, partial(urgency, rules, state))
                     elif criterion == "specificity":
                         front = best(front, lambda move: specificity(model.instance(move)[0]))
                 front = list(front if "random" in criteria else front[:1])

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from prodsys import InputError, consult, loads, solve
+from prodsys import InputError, check, consult, loads, solve
 from prodsys.cli import run
 
 ZOO = """use "animals.rules"
@@ -183,3 +183,22 @@ def test_a_start_that_is_a_dead_end_proves_nothing():
     talk = consult(loads(WARD + "deadend ill"))
     talk.answer("yes")
     assert talk.result().status == "unsolvable"
+
+
+def test_the_rules_say_their_words():
+    talk = consult(
+        loads(WARD.replace("then pill := true", 'then pill := true say "Take", 2').replace("ILL", 'ILL say "Oh"', 1))
+    )
+    talk.answer("yes")
+    assert talk.result().said == ("Oh", "Take 2")
+
+
+def test_a_number_may_have_commas():
+    talk = consult(loads("state miles: 0..500000 ask miles start miles = 0 goal miles == 90000"))
+    talk.answer("90,000")
+    assert talk.result().status == "solved"
+
+
+def test_check_allows_for_other_answers():
+    assert check(loads(WARD)).to_json()["status"] == "ok"
+    assert "never fires" not in str(check(loads(WARD)).to_json())

@@ -8,6 +8,7 @@ import pytest
 
 import prodsys
 from prodsys import InputError, loads, solve
+from prodsys.cli import run
 from prodsys.compiler.passes.joins import joined
 from prodsys.compiler.program import PASSES, Program
 from prodsys.search.events import Fired
@@ -50,6 +51,14 @@ def test_conflict_resolution(resolve, plan):
     assert prodsys.verify(loads(KETTLE), result.plan)
 
 
+def test_rank_may_come_before_recency():
+    rules = loads(KETTLE.replace("rule FILL", "rule FILL rank -2").replace("rule TIDY", "rule TIDY rank -1"))
+    assert solve(rules, resolve="recency").plan[:2] == ("FILL", "BOIL")
+    result = solve(rules, resolve="rank,recency", trace=True)
+    assert result.plan[:3] == ("FILL", "TIDY", "BOIL")
+    assert [event.decided_by for event in result.trace if isinstance(event, Fired)][1] == ("rank",)
+
+
 def test_the_final_state():
     result = solve(loads(KETTLE))
     assert result.to_json()["state"] == {"known": ["Thirsty", "Water", "Boiling", "Tea", "Tidy"], "beeps": 3}
@@ -67,6 +76,8 @@ def test_the_final_state():
         ({"resolve": "recent"}, "did you mean `recency`"),
         ({"resolve": "random,recency"}, "nothing can follow it"),
         ({"resolve": "recency,recency"}, "twice"),
+        ({"resolve": "recency,rank"}, "put it first"),
+        ({"resolve": "salience"}, "give rules a `rank`"),
         ({"how": "knwon[Tea]"}, "did you mean `known`"),
     ],
 )
@@ -136,6 +147,7 @@ def test_automatic_rules_and_sayings():
     result = solve(rules, resolve="refraction", how="even")
     assert (result.said, result.state.even) == (("from 0", "from 1", "from 2", "from 3"), True)
     assert (result.proof.rule, result.proof.premises[0].fact) == ("PARITY", "n == 4")
+    assert "| then PARITY" in str(result)
 
 
 def test_a_mistake_is_explained():
@@ -182,6 +194,11 @@ def test_a_proof_goes_through_what_settled_the_start():
 def test_the_code_is_the_matchers():
     assert "# Joins FAR from nothing." in loads(PATHS).code()
     assert "-> int:" in loads(PATHS).code(native=True)
+
+
+def test_show_code_follows_the_options(capsys):
+    run(["solve", "animals", "--show-code", "--strategy", "recognize-act"])
+    assert "# Examines" in capsys.readouterr().out
 
 
 def test_compare_fires_rules_where_there_is_no_goal():

@@ -23,6 +23,8 @@ WAYS = [
     ["refraction", "recency", "specificity"],
     ["specificity", "recency", "refraction"],
     ["recency", "random"],
+    ["rank", "refraction", "recency"],
+    ["rank", "random"],
 ]
 BOUND = 40
 

@@ -69,8 +69,10 @@ class Located(NamedTuple):
 
 def code_in(domain: Domain, shape: Shape, role: str) -> Term:
     """The code of a value that must be a member. `role` says what the domain is, for errors."""
-    if isinstance(shape, Known) and shape.value not in domain:
-        raise outside(shape.value, domain, role)
+    if isinstance(shape, Known):
+        if (code := domain.code(shape.value)) is None:
+            raise outside(shape.value, domain, role)
+        return const(code)
     if domain.size and kinds(shape) and not may_be_equal(kinds(shape), domain.kinds):
         raise Misuse(f"expected a member of {titled(domain)}, {role}, but found {described(shape)}")
     located = locate(domain, shape)

@@ -68,6 +68,8 @@ class Lowerer(Reporter):
             return FAILED
         if type(node) is Name:
             return self._name(node, scope)
+        if type(node) is Literal:
+            return Known(literal(node))
         return self.attempt(node, scope, partial(self._shape, node, scope), FAILED)
 
     def demand(self, node: Expr, scope: Scope, convert: Callable[[Shape], Shape]) -> Shape:
@@ -89,8 +91,10 @@ class Lowerer(Reporter):
 
     def _shape(self, node: Expr, scope: Scope) -> Shape:
         match node:
-            case Literal() | Picture():
+            case Picture():
                 return Known(literal(node))
+            case Index(_, Name() as base) if self.names.definition(base, "state") and not self._has_positions(base):
+                return self._cell(node, self.interpreter.variables.get(base.name), scope)
             case Operation(_, "and" | "or" | "not"):
                 return _truth(self._logic(node, scope))
             case Operation(_, "if"):
@@ -109,8 +113,6 @@ class Lowerer(Reporter):
                 return scalars.part(field.name, self.names.fields[field.name], self.shape(base, scope))
             case Comprehension():
                 return self._comprehension(node, scope)
-            case Index(_, Name() as base) if self.names.definition(base, "state") and not self._has_positions(base):
-                return self._cell(node, self.interpreter.variables.get(base.name), scope)
         operands = [self.shape(child, scope) for child in children(node)]
         values = [operand.value for operand in operands if isinstance(operand, Known)]
         if len(values) == len(operands):
