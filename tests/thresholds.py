@@ -1,6 +1,9 @@
 """Some code runs only past a size that no small random file has. With these values, small files reach it."""
 
 from contextlib import ExitStack, contextmanager
+from functools import cache
+from importlib import import_module
+from pkgutil import walk_packages
 from unittest.mock import patch
 
 TINY = {
@@ -49,9 +52,18 @@ TINY = {
 }
 
 
+@cache
+def _import_users():
+    """A module that imports a threshold by name while it is tiny would keep that value for good."""
+    for package in map(import_module, ("prodsys.compiler", "prodsys.search", "prodsys.chaining")):
+        for module in walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+
+
 @contextmanager
 def some_tiny(random):
     """Each threshold is tiny or as it was, by chance, since one short cut can hide another."""
+    _import_users()
     every = [(f"prodsys.{module}.{name}", value) for module, values in TINY.items() for name, value in values.items()]
     chosen = [each for each in every if random.random() < 0.5]
     print(dict(chosen))

@@ -26,6 +26,8 @@ from prodsys.language.tables import cell_values, contains, fitted
 
 Numeric = int | Fraction | float
 
+TOLERANCE = 2.0**-49  # of a rounded number, as a share of its size: about ten units in the last place of a float
+
 _ARITHMETIC: dict[str, Callable[..., Numeric]] = {
     "+": operator.add,
     "-": operator.sub,
@@ -238,13 +240,23 @@ def part(field: str, position: int, value: Value) -> Value:
     return value[position]
 
 
+def _is_near(left: Value, right: Value) -> bool:
+    """Whether two numbers may differ only by rounding, as `sqrt(2) * sqrt(2)` and 2 do."""
+    if (type(left) is not float and type(right) is not float) or not kind(left) == kind(right) == "number":
+        return False
+    try:
+        return math.isclose(number(left), number(right), rel_tol=TOLERANCE)
+    except OverflowError:
+        return False
+
+
 COMPARISONS: dict[str, Callable[[Value, Value], bool]] = {
-    "==": equal,
-    "!=": lambda a, b: not equal(a, b),
-    "<": lambda a, b: order(a, b) < 0,
-    "<=": lambda a, b: order(a, b) <= 0,
-    ">": lambda a, b: order(a, b) > 0,
-    ">=": lambda a, b: order(a, b) >= 0,
+    "==": lambda a, b: equal(a, b) or _is_near(a, b),
+    "!=": lambda a, b: not (equal(a, b) or _is_near(a, b)),
+    "<": lambda a, b: order(a, b) < 0 and not _is_near(a, b),
+    "<=": lambda a, b: order(a, b) <= 0 or _is_near(a, b),
+    ">": lambda a, b: order(a, b) > 0 and not _is_near(a, b),
+    ">=": lambda a, b: order(a, b) >= 0 or _is_near(a, b),
     "in": contains,
     "not in": lambda a, b: not contains(a, b),
 }

@@ -76,6 +76,23 @@ def test_a_root_of_a_large_range_is_stored_and_compared_exactly(engine):
     assert [state.x for state in prodsys.solve(rules, engine=engine).states] == [6500, 81, 9]
 
 
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize("size", [9, 10**6])
+@pytest.mark.parametrize(
+    ("goal", "first"),
+    [
+        ("x > 1 and sqrt(x) * sqrt(x) == x", 2),
+        ("x > 1 and sqrt(x) ** 2 <= x", 2),
+        ("x > 1 and not sqrt(x) ** 2 < x and sqrt(x) ** 2 != 2", 3),
+        ("sqrt(2) + sqrt(8) == sqrt(2 * x)", 9),
+        ("sqrt(10 ** 14 + 5 - x) == 10 ** 7", 5),
+    ],
+)
+def test_rounding_does_not_part_equal_numbers(goal, first, size, engine):
+    rules = prodsys.loads(f"state x: 0..{size}  rule UP when x < 9 then x := x + 1  start x = 0  goal {goal}")
+    assert prodsys.solve(rules, engine=engine).cost == first
+
+
 def test_a_list_that_doubles_by_nesting_is_refused():
     doubled = " ".join(f"const a{n + 1} = [a{n}, (a{n}, 1)]" for n in range(40))
     with pytest.raises(InputError, match="10,000,000 members, which is the limit"):

@@ -391,9 +391,26 @@ def _or_fail(number: Num, converted: Term) -> Term:
     return FAIL if number.term is FAIL else converted
 
 
+def compare_roughly(name: str, a: Num, b: Num) -> Term:
+    """As the operators do, for which rounded numbers that nearly agree are equal."""
+    if not (a.term.is_float or b.term.is_float):
+        return compare(name, a, b)
+
+    def rounded(x: Term, y: Term) -> Term:
+        slack = apply("*", apply("max", apply("abs", x), apply("abs", y)), const(operations.TOLERANCE))
+        if name == "==":
+            return apply("<=", apply("abs", apply("-", x, y)), slack)
+        return apply(name, apply("-", x, y), slack if name in ("<=", ">") else apply("-", _ZERO, slack))
+
+    if tabulated := _tabulated(composed(operations.COMPARISONS[name], a, b)):
+        return tabulated
+    roughly = build.let("left", inexact(a), lambda x: build.let("right", inexact(b), partial(rounded, x)))
+    return _unless_exact(roughly, partial(compare, name), a, b)
+
+
 def compare(name: str, a: Num, b: Num) -> Term:
     if a.term.is_float or b.term.is_float:
-        tabulated = _tabulated(composed(operations.COMPARISONS[name], a, b))
+        tabulated = _tabulated(composed(build.COMPARISONS[name], a, b))
         return tabulated or _unless_exact(apply(name, inexact(a), inexact(b)), partial(compare, name), a, b)
     try:
         first, second, _ = _aligned(a, b)

@@ -6,8 +6,8 @@ from functools import partial
 from prodsys.ir.build import apply
 from prodsys.ir.terms import Term
 from prodsys.language.functions import OF_VALUES, TABULATED
-from prodsys.language.lowering import arrays, lists, scalars, sets, tabulate
-from prodsys.language.lowering.shapes import Shape, kinds, tuple_of
+from prodsys.language.lowering import arrays, lists, numbers, scalars, sets, tabulate
+from prodsys.language.lowering.shapes import Bound, Choice, Shape, Truth, kinds, plain_number, through_both, tuple_of
 from prodsys.language.operations import is_joining
 
 
@@ -17,6 +17,14 @@ def _plus(left: Shape, right: Shape) -> Shape:
 
 def _minus(left: Shape, right: Shape) -> Shape:
     return sets.difference(left, right) if "set" in kinds(left) + kinds(right) else scalars.arithmetic("-", left, right)
+
+
+def _compared(name: str, left: Shape, right: Shape) -> Term:
+    if (a := plain_number(left)) and (b := plain_number(right)):
+        return numbers.compare_roughly(name, a, b)
+    if "number" in kinds(left) and "number" in kinds(right) and {Choice, Bound} & {type(left), type(right)}:
+        return scalars.as_condition(through_both(left, right, lambda a, b: Truth(_compared(name, a, b))))
+    return arrays.equal(left, right) if name == "==" else scalars.compare(name, left, right)
 
 
 # The keys are those of `functions.STRICT`.
@@ -50,9 +58,8 @@ STRICT: dict[str, Callable[..., Shape]] = {
 }
 
 COMPARISONS: dict[str, Callable[[Shape, Shape], Term]] = {
-    **{name: partial(scalars.compare, name) for name in ["<", "<=", ">", ">="]},
-    "==": arrays.equal,
-    "!=": lambda a, b: apply("not", arrays.equal(a, b)),
+    **{name: partial(_compared, name) for name in ["<", "<=", ">", ">=", "=="]},
+    "!=": lambda a, b: apply("not", _compared("==", a, b)),
     "in": sets.contains,
     "not in": lambda a, b: apply("not", sets.contains(a, b)),
 }

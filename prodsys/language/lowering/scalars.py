@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
 
-from prodsys.ir.build import FAIL, TRUE, TooLarge, apply, checked, choose, connect, const, under
+from prodsys.ir.build import COMPARISONS, FAIL, TRUE, TooLarge, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term, range_size
 from prodsys.ir.values import (
@@ -244,7 +244,7 @@ def compare(name: str, left: Shape, right: Shape) -> Term:
 
 def _compare(name: str, left: Shape, right: Shape) -> Term:
     if isinstance(left, Known) and isinstance(right, Known):
-        return const(operations.COMPARISONS[name](left.value, right.value))
+        return const(COMPARISONS[name](operations.order(left.value, right.value), 0))
     if (a := plain_number(left)) and (b := plain_number(right)):
         return numbers.compare(name, a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
