@@ -7,7 +7,7 @@ import pytest
 import prodsys
 from prodsys.compiler.program import Program
 from prodsys.errors import InputError
-from prodsys.language.automatic import AutomaticRules
+from prodsys.language.settler import Settler
 from tests.compiler.tiers import Tier, random_state
 from tests.language.meaning import load
 from tests.language.test_lowering import agreed_successors, assert_generated_code_agrees
@@ -129,8 +129,8 @@ def test_lists_and_tuples_are_asked_for(answers):
 
 @pytest.mark.parametrize("first", [0, 1])
 def test_automatic_rules_without_an_end_are_not_interpreted_to_the_limit(first, monkeypatch):
-    interpreted, find_first = [], AutomaticRules._first
-    monkeypatch.setattr(AutomaticRules, "_first", lambda *given: interpreted.append(1) or find_first(*given))
+    interpreted, find_first = [], Settler.first
+    monkeypatch.setattr(Settler, "first", lambda *given: interpreted.append(1) or find_first(*given))
     text = f"state t: 0..10 ** 9  rule GO then t := 1  auto rule TICK when t > 0 then t := t + 1  start t = {first}"
     with pytest.raises(InputError, match="more than 1,000,000 times") as error:
         prodsys.solve(prodsys.loads(text + " goal t == 5"), engine="python")
