@@ -16,7 +16,7 @@ from prodsys.ir.tabulation import position
 from prodsys.ir.terms import Const, Local, Term, Variable
 
 CHUNK = 9  # the most bits that index one table
-MOST_ENTRIES = 1 << 13
+MOST_ENTRIES = 1 << 15
 
 
 def looked_up(term: Separated, layout: Layout, finish: Callable[[Term], Term]) -> Term | None:
