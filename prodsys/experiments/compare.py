@@ -1,6 +1,6 @@
 """From the arguments of `compare` to its runs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from functools import partial
 from itertools import islice
@@ -25,6 +25,7 @@ from prodsys.results.answers import Interrupted
 from prodsys.results.comparison import Comparison, checked_statistics
 from prodsys.results.rows import Row
 from prodsys.search.catalog import Procedure
+from prodsys.search.monitor import Limits
 from prodsys.search.problem import Problem
 from prodsys.search.run import ENGINES
 from prodsys.solving.heuristics import Given
@@ -84,56 +85,50 @@ def compare(
     limits = monitor_for(TIME_LIMIT if time_limit is None else time_limit, memory_limit, max_expansions, None).limits
     if sum(each is not None for each in (jobs, scheduler, executor)) > 1:
         raise InputError("`--jobs`, `--scheduler` and `executor` each say where to run: give one")
-    depths = list(dict.fromkeys(whole("depth", each) for each in several(depth)))
-    if not depths and (instances is not None or pick):
-        raise InputError("`--instances` and `--pick` choose starts, and need `--depth`")
-    choice("way to pick starts", pick or "random", PICKS)
     wanted = INSTANCES if instances is None else whole("instances", instances, least=1)
-    check_size(wanted * len(depths))
-    roomy = limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
-    choose = partial(
-        at_depths,
-        depths=depths,
-        wanted=wanted,
-        pick=pick or "random",
-        seed=whole("seed", seed or 0),
-        engine=engine,
-        limits=roomy,
-    )
+    choose = _chooser(several(depth), wanted, pick, whole("seed", seed or 0), engine, limits)
+    if not choose and (instances is not None or pick):
+        raise InputError("`--instances` and `--pick` choose starts, and need `--depth`")
     subjects = (rules,) if isinstance(rules, Problem | Mapping) else several(rules)
-    found = sources.instances(
-        subjects, several(problem), all_problems, several(input), set, after, choose if depths else None
-    )
+    found = sources.instances(subjects, several(problem), all_problems, several(input), set, after, choose)
     if not (listed := _distinct(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
-    axes = {name: several(values) for name, values in tuning.items()} | {
-        "seed": [] if seed is None or repeat else [seed]
-    }
+    axes = {name: several(values) for name, values in tuning.items()}
+    axes["seed"] = [] if seed is None or repeat else [seed]
     directions = several(direction) or ["forward"]
     methods = Methods(listed, several(strategy), several(heuristic), directions, axes, _sweeps(param), bound)
     seeds = [None] if repeat is None else range(seed or 0, (seed or 0) + whole("repeat", repeat, least=1))
     check_size(sum(len(methods.of(each)) for each in listed) * len(seeds))
-    methods.check_all_used(but=["seed"] if depths or resolve else [])
+    methods.check_all_used(but=["seed"] if choose or resolve else [])
     shared = {"bound": bound, "symmetry": symmetry, "engine": engine, "time_limit": limits.seconds}
     shared |= {"memory_limit": limits.memory, "max_expansions": limits.expansions}
     triples = ((each, method, seed) for each in listed for method in methods.of(each) for seed in seeds)
     runs = [_run(number, *triple, shared, fresh, plans) for number, triple in enumerate(triples, 1)]
-    perform = partial(
-        answers, jobs=jobs if jobs is None else whole("jobs", jobs, 1), scheduler=scheduler, executor=executor
-    )
+    jobs = jobs if jobs is None else whole("jobs", jobs, 1)
+    perform = partial(answers, jobs=jobs, scheduler=scheduler, executor=executor)
     comparison = run_all(runs, None if results is None else Path(results), perform, progress)
-    last = {each.name: each.sample for each in listed if each.sample and depths}
-    notes = [
-        f"For {name}, only {count} of the {wanted} starts could be found."
-        for name, count in last.items()
-        if count < wanted
-    ]
-    notes += [f"Left out: {why}." for why in methods.skipped]
+    notes = [*(_shortfalls(listed, wanted) if choose else ()), *(f"Left out: {why}." for why in methods.skipped)]
     comparison = evolve(comparison, notes=(*notes, *comparison.notes), stat=statistics, common=common)
     if comparison.reason:
         raise Interrupted(comparison)
     return comparison
+
+
+def _chooser(given: Iterable[int], wanted: int, pick: str | None, seed: int, engine: str, limits: Limits) -> Any:
+    """What chooses the starts at each of the given depths, or None if there is no depth."""
+    if not (depths := list(dict.fromkeys(whole("depth", each) for each in given))):
+        return None
+    choice("way to pick starts", pick := pick or "random", PICKS)
+    check_size(wanted * len(depths))
+    roomy = limits._replace(expansions=None, seconds=max(limits.seconds or 0, TIME_LIMIT))
+    return partial(at_depths, depths=depths, wanted=wanted, pick=pick, seed=seed, engine=engine, limits=roomy)
+
+
+def _shortfalls(instances: Sequence[Instance], wanted: int) -> Iterator[str]:
+    for name, count in {each.name: each.sample for each in instances if each.sample}.items():
+        if count < wanted:
+            yield f"For {name}, only {count} of the {wanted} starts could be found."
 
 
 def _sweeps(param: Params) -> dict[str, Sequence[Any]]:
@@ -160,9 +155,9 @@ def _distinct(instances: Iterable[Instance]) -> list[Instance]:
 
 
 def _run(
-    number: int, instance: Instance, method: Method, seed: int | None, common: dict[str, Any], fresh: bool, plans: bool
+    number: int, instance: Instance, method: Method, seed: int | None, shared: dict[str, Any], fresh: bool, plans: bool
 ) -> Run:
-    task = digest(instance.task, common["bound"])
+    task = digest(instance.task, shared["bound"])
     row = Row(
         run=number,
         instance=instance.name,
@@ -176,8 +171,8 @@ def _run(
         seed=seed,
         status="incomplete",
         task=task,
-        key=digest(task, method.digest, common, fresh, *(["plans"] if plans else []), *([seed] if seed else [])),
+        key=digest(task, method.digest, shared, fresh, *(["plans"] if plans else []), *([seed] if seed else [])),
     )
-    options = common | method.arguments | {"direction": method.direction}
+    options = shared | method.arguments | {"direction": method.direction}
     options |= {"seed": seed} if seed is not None and method.is_random else {}
     return Run(row, Job(instance.subject, instance.is_rule_set, instance.start, *method.parcels, options, fresh, plans))
