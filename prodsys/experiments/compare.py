@@ -15,7 +15,7 @@ from prodsys.arguments import Report, choice, monitor_for, several, whole
 from prodsys.errors import InputError
 from prodsys.experiments import instances as sources
 from prodsys.experiments.executors import answers
-from prodsys.experiments.instances import Instance, Subject, check_size
+from prodsys.experiments.instances import Instance, Starts, Subject, check_size
 from prodsys.experiments.jobs import Job
 from prodsys.experiments.methods import Method, Methods
 from prodsys.experiments.runner import Run, run_all
@@ -95,7 +95,7 @@ def compare(
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
     axes = {name: several(values) for name, values in tuning.items()}
-    axes["seed"] = [] if seed is None or repeat else [seed]
+    axes["seed"] = () if seed is None or repeat else (seed,)
     directions = several(direction) or ["forward"]
     methods = Methods(listed, several(strategy), several(heuristic), directions, axes, _sweeps(param), bound)
     seeds = [None] if repeat is None else range(seed or 0, (seed or 0) + whole("repeat", repeat, least=1))
@@ -115,7 +115,9 @@ def compare(
     return comparison
 
 
-def _chooser(given: Iterable[int], wanted: int, pick: str | None, seed: int, engine: str, limits: Limits) -> Any:
+def _chooser(
+    given: Iterable[int], wanted: int, pick: str | None, seed: int, engine: str, limits: Limits
+) -> Starts | None:
     """What chooses the starts at each of the given depths, or None if there is no depth."""
     if not (depths := list(dict.fromkeys(whole("depth", each) for each in given))):
         return None

@@ -102,7 +102,7 @@ _declare("recognize-act", irrevocable.recognize_act, "match, resolve the conflic
          complete="no", takes=("bound", "resolve", "seed"))
 _declare("hill-climbing", local.hill_climbing, "take the best move while h improves",
          complete="no", informed=True, takes=("bound", "seed"))
-_declare("annealing", local.annealing, "simulated annealing: take a worse move ever more seldom",
+_declare("annealing", local.annealing, "simulated annealing: take worse moves less and less often",
          complete="no", informed=True, takes=("bound", "seed"))
 
 _declare = _family("backtracking")

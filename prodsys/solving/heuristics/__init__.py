@@ -28,7 +28,7 @@ DERIVED = {
                     "every direction, for any rule file or PDDL task"),
     "blind": Derived("blind:blind", "0 at a goal, and else the least cost of a move", True,
                      "forward search of any problem"),
-    "hmax": Derived("relaxed:hmax", "the dearest fact that the goal needs, if nothing is undone", True),
+    "hmax": Derived("relaxed:hmax", "the costliest fact that the goal needs, if nothing is undone", True),
     "hadd": Derived("relaxed:hadd", "the sum over such facts", False),
     "ff": Derived("relaxed:ff", "the cost of a plan in which nothing is undone", False),
     "lmcut": Derived("relaxed:lmcut", "the sum over sets of moves of which every plan has one", True),
