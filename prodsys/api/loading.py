@@ -41,6 +41,8 @@ def loads(text: str, *, problem: str | None = None, set: Overrides = (), input: 
 
 
 def from_file(file: str, problem: str | None, set: Sequence[Override]) -> RuleSet:
+    if "\n" in file:
+        raise InputError(Diagnostic("this is a text, not the name of a file", None, "read it with `prodsys.loads`"))
     if names_python(file):
         hint = "a problem written in Python can be given to `solve`, `explore` and `compare`"
         raise InputError(Diagnostic(f"`{file}` is not a rule file, and this command needs one", None, hint))

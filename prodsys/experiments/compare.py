@@ -94,10 +94,10 @@ def compare(
     if not (listed := _distinct(islice(found, sources.MOST_RUNS + 1))):
         raise InputError("there is no rule file to compare on")
     tuning: dict[str, Any] = {"weight": weight, "width": width, "ties": ties, "order": order, "resolve": resolve}
-    axes = {name: several(values) for name, values in tuning.items()}
+    axes = {name: (several if name == "resolve" else _listed)(values) for name, values in tuning.items()}
     axes["seed"] = () if seed is None or repeat else (seed,)
-    directions = several(direction) or ["forward"]
-    methods = Methods(listed, several(strategy), several(heuristic), directions, axes, _sweeps(param), bound)
+    directions = _listed(direction) or ["forward"]
+    methods = Methods(listed, _listed(strategy), _listed(heuristic), directions, axes, _sweeps(param), bound)
     seeds = [None] if repeat is None else range(seed or 0, (seed or 0) + whole("repeat", repeat, least=1))
     check_size(sum(len(methods.of(each)) for each in listed) * len(seeds))
     methods.check_all_used(but=["seed"] if choose or resolve else [])
@@ -113,6 +113,11 @@ def compare(
     if comparison.reason:
         raise Interrupted(comparison)
     return comparison
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    """One string may hold several names with commas between them, as on the command line."""
+    return tuple(map(str.strip, given.split(","))) if isinstance(given, str) else several(given)
 
 
 def _chooser(

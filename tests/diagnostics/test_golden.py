@@ -83,6 +83,7 @@ def test_what_only_python_is_told(monkeypatch):
         lambda: prodsys.play(tasks).finish(),
         lambda: proven_plan(house, house.model.starts[0], house.file.read_plan(Source("plan", "TAKE"))),
         lambda: prodsys.load("twin"),
+        lambda: prodsys.solve("state x: bool\nstart x = false"),
     ):
         with pytest.raises(InputError) as caught:
             call()

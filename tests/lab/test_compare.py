@@ -305,3 +305,8 @@ def test_so_it_is_when_a_c_library_read_the_file(tmp_path, monkeypatch):
     assert [status(), status()] == [(0, "solved"), (1, "solved")]
     Path("estimate.txt").write_text("inf")
     assert status() == (0, "unsolvable")
+
+
+def test_names_may_have_commas_between_them_as_on_the_command_line():
+    found = prodsys.compare("blocks", strategy="bfs, ucs", direction="forward,both", jobs=1)
+    assert [row.method for row in found.rows] == ["bfs", "bfs both", "ucs", "ucs both"]
