@@ -52,8 +52,6 @@ def forward(program: Program) -> Space:
     def analysis(check: Callable[[], None]) -> Callable[[Any], Stage | None]:
         from prodsys.blame.stages import Analysis
 
-        if program.model.automatic:  # what a move writes is then not known, so no failure blames one move alone
-            return lambda start: None
         return Analysis(program.model, check).first_stage
 
     deadend = generated(program.deadend) if program.model.deadends else None

@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from prodsys.blame.residuals import Frame, Residual, Specialiser, Values, connec
 from prodsys.ir.budget import Budget
 from prodsys.ir.effects import Path
 from prodsys.ir.model import Assign, Branch, Cells, Model, Rule
+from prodsys.ir.terms import may_differ
 from prodsys.ir.walk import free_locals
 
 WORK_LIMIT = 1_500_000
@@ -24,7 +26,7 @@ WORK_LIMIT = 1_500_000
 
 
 class _GiveUp(Exception):
-    """The budget is spent, or a rule has several children."""
+    """The budget is spent, a rule has several children, or the frame does not settle what an automatic rule does."""
 
 
 class _Write(NamedTuple):
@@ -51,6 +53,20 @@ class Analysis:
 
     def first_stage(self, start: Cells) -> Stage | None:
         return self.stage(tuple(frozenset((code,)) for code in start))
+
+    def at_rest(self, frame: Frame) -> Stage | None:
+        """The stage that the automatic rules lead to, if they do the same in every state of the frame."""
+        rules = self.model.automatic
+        if may_differ([rule.rank for rule in rules]):
+            return None
+        with suppress(_GiveUp):
+            while True:
+                self._budget.spend(1 + len(frame) // 10)
+                terms = Specialiser(frame, self._free, self._budget)
+                if (first := next((each for rule in rules for _, each in _instances(rule, terms)), None)) is None:
+                    return self.stage(frame)
+                frame = _after(first, frame)
+        return None
 
     def stage(self, frame: Frame) -> Stage | None:
         if frame not in self._stages:
@@ -90,7 +106,8 @@ class Stage:
         frame = list(self._frame)
         for cell, written in codes.items():
             frame[cell] = union(written if len(surely[cell]) == len(self._instances) else [*written, frame[cell]])
-        return self._analysis.stage(tuple(frame))
+        analysis = self._analysis
+        return analysis.at_rest(tuple(frame)) if analysis.model.automatic else analysis.stage(tuple(frame))
 
     def why_deadend(self, state: Cells) -> int:
         return self._deadend.evaluate(state)[1] & self._open
@@ -103,6 +120,8 @@ class Stage:
         for move, instance in self._instances.items():
             if move not in made:
                 applies, cells = instance.applies.evaluate(state)
+                if applies and self._analysis.model.automatic:  # they may have undone it, for reasons of their own
+                    return self._open
                 if applies:  # but changes nothing
                     read, written = _effects(instance, state)
                     cells = read | written
@@ -136,6 +155,18 @@ def _instances(rule: Rule, terms: Specialiser) -> Iterator[tuple[int, _Instance]
             writes = [_write(*each, terms) for each in terms.reached(rule.effects, Path(path.scope))]
             if any(_may_change(write, terms.frame) for write in writes):
                 yield move, _Instance(connect("and", path.guards), writes)
+
+
+def _after(instance: _Instance, frame: Frame) -> Frame:
+    """Of an instance that is sure to fire, and to write the same codes."""
+    writes = [write for write in instance.writes if write.happens.settled != 0]
+    is_sure = all(
+        write.happens.settled and len(write.cells) == 1 and write.code.settled is not None for write in writes
+    )
+    new = {write.cells[0]: frozenset(write.code.values or ()) for write in writes if is_sure}
+    if not (instance.applies.settled and any(codes.isdisjoint(frame[cell] or codes) for cell, codes in new.items())):
+        raise _GiveUp
+    return tuple(new.get(cell, codes) for cell, codes in enumerate(frame))
 
 
 def _may_change(write: _Write, frame: Frame) -> bool:

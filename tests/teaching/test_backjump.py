@@ -10,19 +10,26 @@ from tests.generate import rule_files
 from tests.search.graphs import digraphs
 from tests.teaching.reading import GraphProblem
 
+BY_COUNTER, ADVANCE = "when next in V let v = next", ", next := next + 1"
+
 # Ways to choose the cell to fill: the parameters, the steps that select `v`, and a further effect.
 IN_ORDER = [
     ("v: V, d: D", "when v == count(x[u] != None for u in V) + 1", ""),
     ("v: V, d: D", "when x[v] == None and all(x[u] != None for u in 1..v - 1)", ""),
     ("d: D", "when any(x[u] == None for u in V) let v = where(x, None)", ""),
-    ("d: D", "when next in V let v = next", ", next := next + 1"),
+    ("d: D", BY_COUNTER, ADVANCE),
     ("d: D", "when any(x[u] == None for u in V) let v = max(u for u in V if x[u] == None)", ""),
+    ("d: D", BY_COUNTER, " auto rule ON when next in V and x[next] != None then next := next + 1"),
 ]
 OTHERS = [
+    ("d: D", BY_COUNTER, f"{ADVANCE} auto rule SKIP when next == 2 and x[1] == 1 then next := 3"),
+    ("d: D", BY_COUNTER, f"{ADVANCE} auto rule COPY when next == 3 then x[3] := x[1], next := 4"),
+    ("d: D", BY_COUNTER, f"{ADVANCE} auto rule WIPE when next == 4 then x[2] := 1"),
+    ("d: D", BY_COUNTER, f"{ADVANCE} auto rule UNDO when x[3] == x[1] and next == 4 then x[3] := None, next := 3"),
     ("v: V, d: D", "when x[v] == None and v <= count(x[u] != None for u in V) + 2", ""),
     ("d: D", "when any(x[u] == None for u in V) let v = 3 if x[1] == 2 and x[3] == None else where(x, None)", ""),
-    ("d: D", "when next in V let v = next", ", next := next + 1 then if v > 2 and d == 1: x[v - 2] := 2"),
-    ("d: D", "when next in V let v = next", ", next := next + 1, total := (total + d) % 3"),
+    ("d: D", BY_COUNTER, f"{ADVANCE} then if v > 2 and d == 1: x[v - 2] := 2"),
+    ("d: D", BY_COUNTER, f"{ADVANCE}, total := (total + d) % 3"),
 ]
 
 
@@ -72,7 +79,7 @@ def test_it_finds_the_solutions_of_backtrack_where_moves_fill_cells(rules, every
     assert jumping.status == stepping.status
 
 
-@given(rule_files(), st.integers(0, 3))
+@given(rule_files() | rule_files(automatic=True), st.integers(0, 3))
 def test_it_finds_the_solutions_of_backtrack1_in_any_rule_file(text, bound):
     rules = loads(text)
     jumping, _ = compare(rules, all=True, bound=bound)
