@@ -1,20 +1,19 @@
 """Evaluating a term in all the states of a region, without ever splitting it.
 
-Where `partial` asks for a split, this evaluator gives an `Open` value: a short set or an interval that holds the value
+Where `evaluator` asks for a split, this one gives an `Open` value: a short set or an interval that holds the value
 in every state that makes no mistake. A term that it does not understand is anything within its bounds. Each open value
 names its *cause*, the split that would say more, and so does each possible mistake. In a single state all is exact.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import repeat
-from typing import Any
 
 from prodsys.cases.arithmetic import Arithmetic
 from prodsys.cases.case import every, is_single, members, only
 from prodsys.cases.lines import Line
-from prodsys.cases.memory import PARTNERS, Memory, Method, is_large
+from prodsys.cases.memory import Method
 from prodsys.cases.open_values import between, either, one_of, possible, unrelated
 from prodsys.cases.partial import (
     Failure,
@@ -30,9 +29,8 @@ from prodsys.cases.partial import (
     where,
 )
 from prodsys.cases.regions import Region, cut_around, cut_at, is_wide
-from prodsys.cases.shortcuts import Shortcut
 from prodsys.ir.build import OPERATORS
-from prodsys.ir.terms import CORE, Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
+from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Local, Lookup, Number, Read, Term, Where
 from prodsys.ir.walk import variables_read
 
 MOST_ROUNDS = 4096  # of a loop whose ends are not known
@@ -61,7 +59,6 @@ class Approximator(Arithmetic):
         super().__init__(sizes, check)
         self.is_opaque = False  # whether it has met a term that it must run, and could not
         self.changed: dict[int, Value] = {}  # what a move has written: terms are evaluated after it
-        self.forgets = False  # whether a free cell of many codes is known only by its bounds, which is much quicker
         self._named: dict[int, tuple[Term, list[range]]] = {}  # by the identity of a term, the cells that it names
 
     @contextmanager
@@ -71,7 +68,6 @@ class Approximator(Arithmetic):
         try:
             yield self.reads
         finally:
-            self.reads.discard(PARTNERS)
             self.reads = outer
 
     def skip(self, terms: Iterable[Term]) -> None:
@@ -82,29 +78,16 @@ class Approximator(Arithmetic):
                 self._named[id(term)] = term, list(cells)
             self.reads.update(*self._named[id(term)][1])
 
-    def _method_for(self, term: Term) -> Method:
-        method = super()._method_for(term)
-        return Shortcut(method, self.cell).value if type(term) in CORE and is_large(term) else method
-
-    def key(self, cells: frozenset[int], box: Region) -> Hashable | None:
-        key = super().key(cells, box), self.forgets
-        if not self.changed or cells.isdisjoint(self.changed):
-            return key
-        changes = tuple(map(self.changed.get, cells))
-        return None if any(isinstance(each, tuple) for each in changes) else (key, changes)
-
-    def record(self, memory: Memory, names: Names, box: Region) -> Any:
-        outer = self.doubt, self.is_opaque
-        self.doubt, self.is_opaque = None, False
-        try:
-            return super().record(memory, names, box), self.doubt, self.is_opaque
-        finally:
-            self.doubt, self.is_opaque = outer
-
-    def replay(self, result: Any) -> Value:
-        value, doubt, is_opaque = result
-        self.doubt, self.is_opaque = self.doubt or doubt, self.is_opaque or is_opaque
-        return super().replay(value)
+    def value(self, term: Term, names: Names, box: Region) -> Value:
+        """Nothing is remembered, since the regions of a search seldom agree on what a term reads."""
+        if type(term) is Const:
+            return term.value
+        if type(term) is Local:
+            named = names[term]
+            return self.narrowed(named, box) if type(named) is Varying else named  # type: ignore[return-value]
+        self.steps += 1
+        method: Method = self._methods.get(type(term)) or self._unknown
+        return method(term, names, box)
 
     def named(self, local: Local, term: Term, names: Names, box: Region) -> Names:
         return {**names, local: self.value(term, names, box)}

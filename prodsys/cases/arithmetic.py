@@ -7,7 +7,6 @@ from math import inf
 
 from prodsys.cases.case import every, members
 from prodsys.cases.evaluator import Evaluator
-from prodsys.cases.memory import PARTNERS
 from prodsys.cases.open_values import between, one_of, possible
 from prodsys.cases.partial import (
     Failure,
@@ -68,7 +67,6 @@ class Arithmetic(Evaluator):
 
     def _pivot(self, left: Varying, right: Varying) -> Varying:
         """Of two cells, the one that is combined with more others."""
-        self.reads.add(PARTNERS)
         if self.is_learning:
             self.partners.pair(left.cell, right.cell)
         return min(left, right, key=lambda each: len(set(each.values)) / (self.partners.count(each.cell) or 1))

@@ -100,11 +100,8 @@ class Evaluator(Remembering):
             named = names[term]
             return self._local(named, box) if isinstance(named, tuple) else named
         self.steps += 1
-        memory = self.memories.get(id(term)) or self.new_memory(term, self._method_for(term))
+        memory = self.memories.get(id(term)) or self.new_memory(term, self._methods.get(type(term), self._unknown))
         return self.recalled(memory, names, box) if memory.credit > 0 else memory.method(term, names, box)
-
-    def _method_for(self, term: Term) -> Method:
-        return self._methods.get(type(term), self._unknown)
 
     def named(self, local: Local, term: Term, names: Names, box: Box) -> Names:
         """The names with one more. They serve for any part of the box."""

@@ -16,6 +16,7 @@ from prodsys.ir.terms import Local, Term
 from prodsys.ir.walk import free_locals, subterms
 
 Method = Callable[[Any, Names, Box], Value]  # evaluates a term afresh
+_Answer = tuple[Value | Split | Failure, frozenset[int]]  # with the cells that were read for it
 
 PARTNERS = -1  # counts as a cell that is read, where an answer depends on the `Partners`
 
@@ -25,7 +26,7 @@ _FIRST_CREDIT, _REWARD = 200, 4  # a term is looked up until its credit is gone.
 _MOST_KEPT = 2_000_000  # cells in all keys together, after which everything is forgotten
 
 
-def is_large(term: Term) -> bool:
+def _is_large(term: Term) -> bool:
     return next(islice(subterms(term), _LEAST_SIZE - 1, None), None) is not None
 
 
@@ -47,13 +48,13 @@ class Partners:
 
 
 class _Table:
-    """The answers of one term, for one choice of values for its names. Each has the cells that were read for it."""
+    """The answers of one term, for one choice of values for its names."""
 
     __slots__ = ("answers", "cells")
 
     def __init__(self) -> None:
         self.cells: frozenset[int] = frozenset()  # all that any of its evaluations has read
-        self.answers: dict[Hashable, tuple[Any, frozenset[int]]] = {}
+        self.answers: dict[Hashable, _Answer] = {}
 
 
 class Memory:
@@ -63,7 +64,7 @@ class Memory:
 
     def __init__(self, term: Term, method: Method) -> None:
         self.term, self.method = term, method
-        self.credit = _FIRST_CREDIT if is_large(term) else 0
+        self.credit = _FIRST_CREDIT if _is_large(term) else 0
         self.tables: dict[Hashable, _Table] = {}
         self._locals: list[Local] | None = None
         self._uses = 0
@@ -101,43 +102,37 @@ class Remembering:
     def recalled(self, memory: Memory, names: Names, box: Box) -> Value:
         if (table := memory.table(names)) is None:
             return memory.method(memory.term, names, box)
-        if answer := table.answers.get(self.key(table.cells, box)):
+        if answer := table.answers.get(self._key(table.cells, box)):
             memory.credit += _REWARD
         else:
             memory.credit -= 1
             answer = self._learn(memory, table, names, box)
-        self.reads |= answer[1]
-        return self.replay(answer[0])
+        result, reads = answer
+        self.reads |= reads
+        if isinstance(result, Split | Failure):
+            raise Split(result.by) if isinstance(result, Split) else Failure
+        return result
 
-    def key(self, cells: frozenset[int], box: Box) -> Hashable | None:
-        """All that an answer can depend on. With None, the answer is not kept."""
+    def _key(self, cells: frozenset[int], box: Box) -> Hashable:
+        """All that an answer can depend on."""
         return PARTNERS in cells and self.partners.version, *map(box.get, cells)
 
-    def record(self, memory: Memory, names: Names, box: Box) -> Any:
-        """Evaluate the term, and give what `replay` needs in order to have the same effect."""
-        try:
-            return memory.method(memory.term, names, box)
-        except Split as split:
-            return Split(split.by)
-        except Failure:
-            return Failure()
-
-    def replay(self, result: Any) -> Value:
-        if isinstance(result, Exception):
-            raise Split(result.by) if isinstance(result, Split) else Failure
-        return result  # type: ignore[no-any-return]
-
-    def _learn(self, memory: Memory, table: _Table, names: Names, box: Box) -> tuple[Any, frozenset[int]]:
+    def _learn(self, memory: Memory, table: _Table, names: Names, box: Box) -> _Answer:
         outer, self.reads, version = self.reads, set(), self.partners.version
+        result: Value | Split | Failure
         try:
-            result = self.record(memory, names, box)
+            result = memory.method(memory.term, names, box)
+        except Split as split:
+            result = Split(split.by)  # a new one, which holds no frames
+        except Failure:
+            result = Failure()
         finally:
             reads, self.reads = self.reads, outer
         if not reads <= table.cells:  # the keys of the earlier answers leave a cell out
             table.cells, table.answers = table.cells | reads, {}
         answer = result, table.cells if len(reads) == len(table.cells) else frozenset(reads)
-        if version is self.partners.version and (key := self.key(table.cells, box)) is not None:
-            table.answers[key] = answer
+        if version is self.partners.version:
+            table.answers[self._key(table.cells, box)] = answer
         self._kept += 16 + len(table.cells)
         if self._kept > _MOST_KEPT:
             self._kept = 0
