@@ -22,7 +22,7 @@ from prodsys.ir.walk import subterms
 from prodsys.results.answers import Plan
 from prodsys.results.subgoal import Subgoal
 from prodsys.ruleset import RuleSet
-from prodsys.search.catalog import PATH, STRATEGIES, Strategy
+from prodsys.search.catalog import PATH, STRATEGIES, Cheapest, Strategy
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import FIRST, Options
 from prodsys.search.space import Function, Opposite, Solution, Space, State
@@ -39,9 +39,6 @@ _kept: WeakKeyDictionary[RuleSet, dict[str, Backward | None]] = WeakKeyDictionar
 
 def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options, monitor: Monitor) -> Formulation:
     """`direction` is "backward" or "both"."""
-    if options.wanted != FIRST and (direction == "both" or len(rules.model.starts) > 1):
-        where = "from both ends" if direction == "both" else "backward from a file with several starts"
-        raise InputError(Diagnostic(f"plans cannot be listed or counted {where}", None, "search forward"))
     forward = formulation.forward(rules, heuristic)._replace(direction=direction)
     if (back := _derived(rules, inverse.PLAN if options.wanted == FIRST else inverse.EVERY_PLAN, monitor)) is None:
         return forward
@@ -64,6 +61,21 @@ def pose(rules: RuleSet, direction: str, heuristic: Heuristic, options: Options,
 
     posed = posed._replace(space=backward_space, plan=plan)
     return posed if estimate else posed._replace(heuristic=None, admissible=True)
+
+
+def check_listing(rules: RuleSet, direction: str, strategy: Strategy | None) -> None:
+    """A search backward stops at a start, and so would miss a plan that passes through one start from another.
+
+    No cheapest plan does that, unless a move is free. With gains the search goes on.
+    """
+    if direction == "both":
+        raise InputError(Diagnostic("plans cannot be listed or counted from both ends", None, "search one way"))
+    model = rules.model
+    lists_cheapest = strategy is None or strategy.cheapest is not Cheapest.NO
+    is_safe = model.has_gains or (lists_cheapest and all(rule.cost.low > 0 for rule in model.rules))
+    if len(model.starts) > 1 and not is_safe:
+        message = "with several starts, backward search lists only the cheapest plans, and only if no move is free"
+        raise InputError(Diagnostic(message, None, "search forward"))
 
 
 def reaching(rules: RuleSet, direction: str, monitor: Monitor) -> Formulation:

@@ -179,6 +179,8 @@ class Solver:
             posed = formulation.forward(rules, heuristic)
             note = "With gains no meeting proves a plan the best, so only the forward side was searched."
             return posed._replace(notes=(*posed.notes, note))
+        if self.options.wanted != FIRST:
+            directions.check_listing(rules, self.direction, self.strategy)
         posed = directions.pose(rules, self.direction, heuristic, self.options, self.monitor)
         return posed._replace(notes=posed.notes_on(self.engine))
 

@@ -69,9 +69,14 @@ def test_exploring_backward_gives_the_distance_of_every_state(puzzle):
 
 
 @settings(max_examples=10)
-@given(puzzles.filter(lambda puzzle: len(puzzle.rules.starts) == 1))
+@given(puzzles)
 def test_the_same_plans_are_listed_backward(puzzle):
     for options in ({"strategy": "ucs", "bound": 3}, {"strategy": "backtrack1", "bound": 2}):
+        is_safe = options["strategy"] == "ucs" and all(rule.cost.low > 0 for rule in puzzle.rules.model.rules)
+        if len(puzzle.rules.starts) > 1 and not is_safe:
+            with pytest.raises(prodsys.InputError, match="several starts"):
+                puzzle.solve(direction="backward", count=True, **options)
+            continue
         ahead, back = (puzzle.solve(direction=way, count=True, **options) for way in ("forward", "backward"))
         assert back.solutions == ahead.solutions
         if ahead.solutions > 50:

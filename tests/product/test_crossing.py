@@ -55,7 +55,7 @@ def refusal(name, rules, strategy, direction, engine):
         return "this file has `gain`"
     if direction == "both" and strategy not in FROM_BOTH_ENDS:
         return "cannot search from both ends"
-    if engine == "native" and (strategy in PYTHON_ONLY or is_on_demand(rules, strategy, direction)):
+    if engine == "native" and strategy in PYTHON_ONLY and not is_on_demand(rules, strategy, direction):
         return "runs on the Python tier only"
     return None
 
@@ -73,12 +73,14 @@ def attempt(name, rules, strategy, direction, engine, limit):
             solve()
         return None
     result = solve()
-    assert (result.engine, result.direction) == (engine, direction)
+    tier = "python" if engine == "native" and is_on_demand(rules, strategy, direction) else engine
+    assert (result.engine, result.direction) == (tier, direction)
     return result
 
 
 def work(result):
-    return result.to_json() | {"engine": None, "seconds": None}
+    notes = [note for note in result.notes if "ran on the Python tier" not in note]
+    return result.to_json() | {"engine": None, "seconds": None, "notes": notes}
 
 
 def check_output(output, rules, way, folder):
