@@ -97,7 +97,7 @@ def _instruction(function: Any, result: Any, *parameters: Any) -> Callable[[Call
             return context.get_dummy_value() if result == types.none else value
 
         INSTRUCTIONS.add(function)
-        type_callable(function)(lambda _: lambda a, b=None: result(*parameters))
+        type_callable(function)(lambda _: lambda a, b=None, c=None: result(*parameters))
         lower_builtin(function, *parameters)(lower)
 
     return define
@@ -115,6 +115,19 @@ _instruction(machine.load_shared, types.int64, _INTS)(
 _instruction(machine.add_shared, types.int64, _INTS, types.int64)(
     lambda builder, place, amount: builder.atomic_rmw("add", _INTS.place(builder, place, WORD(0)), amount, "acq_rel")
 )
+
+
+@_instruction(machine.matches, types.int64, PointerType(machine.Ints32), types.int64, types.int64)
+def _matches(builder: Any, items: Any, mask: Any, wanted: Any) -> Any:
+    vector = ir.VectorType(INT32, machine.LANES)
+
+    def in_every_lane(word: Any) -> Any:
+        first = builder.insert_element(vector(None), builder.trunc(word, INT32), INT32(0))
+        return builder.shuffle_vector(first, first, vector(None))
+
+    masked = builder.and_(builder.load(builder.bitcast(items, vector.as_pointer()), align=4), in_every_lane(mask))
+    equal = builder.icmp_signed("==", masked, in_every_lane(wanted))
+    return builder.zext(builder.bitcast(equal, ir.IntType(machine.LANES)), WORD)
 
 
 @_instruction(machine.fixed, types.int64, types.int64, types.int64)

@@ -7,7 +7,7 @@ from functools import partial
 
 from prodsys.native import machine
 from prodsys.native.assembly import ADDRESS, BOOL, FALSE, FLOAT, INT, ONE, ZERO, Body, Type, Value, constant, type_of
-from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Pointer
+from prodsys.native.machine import LANES, Bytes, Floats, Ints, Ints32, Pointer
 
 DECLARATIONS = """
 declare i64 @llvm.ctpop.i64(i64)
@@ -77,6 +77,18 @@ def _call_address(result: Type, body: Body, entry: Value, *arguments: Value) -> 
     return body.call(result, body.emit(ADDRESS, f"inttoptr {entry} to ptr").name, *words)
 
 
+def _matches(body: Body, items: Value, mask: Value, wanted: Value) -> Value:
+    half, vector, bits = _ITEMS[Ints32], Type(f"<{LANES} x i32>", None), Type(f"i{LANES}", None)
+
+    def in_every_lane(word: Value) -> str:
+        first = body.emit(vector, f"insertelement {vector} undef, {body.emit(half, f'trunc {word} to i32')}, i32 0")
+        return body.emit(vector, f"shufflevector {first}, {vector} undef, {vector} zeroinitializer").name
+
+    masked = body.emit(vector, f"and {body.emit(vector, f'load {vector}, {items}, align 4')}, {in_every_lane(mask)}")
+    equal = body.emit(Type(f"<{LANES} x i1>", None), f"icmp eq {masked}, {in_every_lane(wanted)}")
+    return body.emit(INT, f"zext {body.emit(bits, f'bitcast {equal} to {bits}')} to i64")
+
+
 def _on_float(name: str) -> Callable[[Body, Value], Value]:
     return lambda body, number: body.call(FLOAT, f"@llvm.{name}.f64", body.widened(number, FLOAT))
 
@@ -106,6 +118,7 @@ INSTRUCTIONS: dict[object, Callable[..., Value]] = {
     machine.fixed: lambda body, number, value: body.call(INT, "@fixed", number, body.widened(value, INT)),
     machine.load_shared: lambda body, place: body.emit(INT, f"load atomic i64, {place} acquire, align 8"),
     machine.add_shared: lambda body, place, amount: body.emit(INT, f"atomicrmw add {place}, {amount} acq_rel"),
+    machine.matches: _matches,
     machine.popcount: lambda body, word: body.call(INT, "@llvm.ctpop.i64", word),
     machine.trailing_zeros: lambda body, word: body.call(INT, "@llvm.cttz.i64", word, FALSE),
     machine.shift_right: lambda body, word, places: body.emit(INT, f"lshr {word}, {body.widened(places, INT).name}"),

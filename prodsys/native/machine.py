@@ -19,7 +19,8 @@ Item = TypeVar("Item", int, float)
 T = TypeVar("T")
 Owner = TypeVar("Owner")
 
-_WORD = (1 << 64) - 1
+LANES = 8
+_WORD, _HALF_WORD = (1 << 64) - 1, (1 << 32) - 1
 _CACHE_LINE = 16  # words
 _callback_errors: dict[int, BaseException] = {}  # by thread, until the machine code that called back has returned
 
@@ -273,6 +274,11 @@ def float_bits(number: float) -> int:
 
 def bits_float(word: int) -> float:
     return float(struct.unpack("d", struct.pack("q", word))[0])
+
+
+def matches(items: Ints32, mask: int, wanted: int) -> int:
+    """A bit for each of the first `LANES` items whose bits under the mask are those wanted. This takes no branch."""
+    return sum(((items[lane] & mask ^ wanted) & _HALF_WORD == 0) << lane for lane in range(LANES))
 
 
 def load_shared(place: Ints) -> int:

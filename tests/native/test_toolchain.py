@@ -80,6 +80,16 @@ def test_instructions_behave_alike_compiled_and_not(word, either_translator):
     assert compiled[2][1] == plain[2][1] == 200.5
 
 
+def lanes(items: Ints32, mask: int, wanted: int) -> int:
+    return machine.matches(items.at(1), mask, wanted)
+
+
+def test_lanes_are_matched_alike_compiled_and_not(either_translator):
+    items = Ints32.of([0, 5, 0, -(2**31) + 5, 7, 0, 4, 1, 5, 0])
+    for mask, wanted, bits in (-1, 0, 0b00010010), (5, 5, 0b10001101), (2**32 - 8, 2**31, 0b100):
+        assert call_int(compile_native(lanes)[0], items, mask, wanted) == lanes(items, mask, wanted) == bits
+
+
 def root(data: Ints, state: Ints) -> float:
     if state[0] < 0:
         raise Mistake

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import prodsys
-from prodsys.search.native import graph as graph_container
+from prodsys.search.native import scout
 from tests.search.graphs import Digraph, run
 
 
@@ -28,11 +28,12 @@ def test_the_tree_is_that_of_the_python_tier(wide, threads, bits, monkeypatch):
     assert (found.run.counters, found.solutions) == (expected.run.counters, expected.solutions)
 
 
-def test_a_large_a_star_that_foresees_its_next_steps_does_the_same_work():
-    rules = prodsys.load("fifteen", problem="korf2")
-    python, native = (prodsys.solve(rules, engine=tier, max_expansions=90_000) for tier in ("python", "native"))
+@pytest.mark.parametrize("options", [{}, {"weight": 1.2, "ties": "earliest"}])
+def test_a_large_a_star_that_foresees_its_next_steps_does_the_same_work(options):
+    rules, options = prodsys.load("fifteen", problem="korf2"), options | {"max_expansions": 90_000}
+    python, native = (prodsys.solve(rules, engine=tier, **options) for tier in ("python", "native"))
     assert (native.generated, native.stored) == (python.generated, python.stored)
-    assert native.stored > 1.1 * graph_container._LARGE
+    assert native.stored > 1.1 * scout._LARGE
 
 
 FAN = """
@@ -60,7 +61,7 @@ def test_a_large_graph_is_that_of_the_python_tier_although_its_rows_widen(name, 
     graph = Digraph(size, [*arcs, (late, size - 1, 2.5)], [0], {size - 1}, set(), [0] * size)
     python, native = (run(name, graph, tier, bits, ties=ties) for tier in ("python", "native"))
     assert python.solutions
-    assert native.run.counters.stored > 1.1 * graph_container._LARGE
+    assert native.run.counters.stored > 1.1 * scout._LARGE
     assert not native.run.context["graph"].is_short
     assert (native.run.counters, native.solutions) == (python.run.counters, python.solutions)
 

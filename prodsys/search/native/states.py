@@ -7,7 +7,7 @@ An owner that reads the row in any case may ask for *narrow* slots, of half a wo
 of the hash's bits that do not choose the place. Such a table grows by hashing the rows again.
 """
 
-from prodsys.native.machine import Ints, Ints32, Record, rarely, shift_right, trailing_zeros
+from prodsys.native.machine import LANES, Ints, Ints32, Record, matches, rarely, shift_right, trailing_zeros
 from prodsys.native.memory import Memory, more
 from prodsys.search.native.basics import Meter, copy, same
 
@@ -48,8 +48,6 @@ class States(Record):
     exact: bool  # whether a slot holds all of the hash, so that equal tags mean equal states
     dense: bool
     narrow: bool
-    next: int  # the nodes that a frontier expects to give next, or -1
-    after_next: int
 
     def __init__(
         self, meter: Meter, extra: int = 0, tagged: bool = False, dense: bool = False, narrow: bool = False
@@ -57,13 +55,13 @@ class States(Record):
         words, bits = meter.words + tagged, meter.packing.bits
         unused = 64 - max(bits, 2) if words == 1 else 0  # `scramble` folds one half onto the other
         super().__init__(memory=meter.memory, words=words, stride=words + extra, unused=unused)
-        self.narrow, self.next, self.after_next = narrow, -1, -1
+        self.narrow = narrow
         if dense and words == 1 and bits <= _DENSE_BITS:
             self.dense = self.exact = True
             self.slots = self.memory.zeroed(self.slots, (1 << bits >> 6) + 1)
         elif narrow:
             self.resize(_FIRST_SIZE)
-            self.narrow_slots = self.memory.zeroed(self.narrow_slots, _FIRST_SIZE)
+            self.narrow_slots = self.memory.zeroed(self.narrow_slots, _FIRST_SIZE + LANES)
             self.scratch = Ints.zeros(_PREFETCHED_ROWS)
         else:
             self.resize(_FIRST_SIZE)
@@ -79,9 +77,13 @@ class States(Record):
     def row(self, node: int) -> Ints:
         return self.rows.at(node * self.stride)
 
+    def key(self, state: Ints) -> int:
+        """By which a state is looked up."""
+        return state[0] if self.is_dense() else scramble(state, self.words, self.unused)
+
     def hash(self, state: Ints) -> int:
-        """The key by which a state is looked up. This also prefetches its slot."""
-        key = state[0] if self.is_dense() else scramble(state, self.words, self.unused)
+        """Its key. This also prefetches its slot."""
+        key = self.key(state)
         self.prefetch(key)
         return key
 
@@ -90,7 +92,7 @@ class States(Record):
             self.slots.at(key >> 6).prefetch()
         elif self.is_narrow():
             self.narrow_slots.at(shift_right(key, self.shift)).prefetch()
-            self.narrow_slots.at(shift_right(key, self.shift) + 5).prefetch()
+            self.narrow_slots.at(shift_right(key, self.shift) + LANES - 1).prefetch()
         else:
             slot = self.slots.at(shift_right(key, self.shift))
             slot.prefetch()
@@ -99,8 +101,8 @@ class States(Record):
     def prefetch_row(self, key: int) -> None:
         """Prefetch the row that the state will most likely be compared with. Its slot should be in the cache by now."""
         slot = self.slot(shift_right(key, self.shift))
-        matches = slot & self.tag_mask == self.tag(key)
-        self.row(((slot & self.mask) - 1) * matches).prefetch()  # without a match, row 0 spares a branch
+        fits = slot & self.tag_mask == self.tag(key)
+        self.row(((slot & self.mask) - 1) * fits).prefetch()  # without a match, row 0 spares a branch
 
     def slot(self, place: int) -> int:
         return self.narrow_slots[place] if self.is_narrow() else self.slots[place]
@@ -182,7 +184,7 @@ class States(Record):
     def rehash_rows(self) -> None:
         """Double a narrow table."""
         self.resize(2 * (self.mask + 1))
-        slots, keys = self.memory.zeroed(self.narrow_slots, self.mask + 1), self.scratch
+        slots, keys = self.memory.zeroed(self.narrow_slots, self.mask + 1 + LANES), self.scratch
         self.narrow_slots = slots
         for node in range(self.count + _PREFETCHED_ROWS):
             if node >= _PREFETCHED_ROWS:
@@ -238,9 +240,25 @@ class NarrowStates(States):
     def is_narrow(self) -> bool:
         return True
 
-    def prefetch_match(self, key: int) -> None:
-        """Like `prefetch_row`, for a state that collisions may have moved past its first slot."""
-        place, tag = shift_right(key, self.shift), self.tag(key)
-        while self.slot(place) != 0 and self.slot(place) & self.tag_mask != tag:
-            place = (place + 1) & self.mask
-        self.row(max((self.slot(place) & self.mask) - 1, 0)).prefetch()
+    def likely_node(self, key: int) -> int:
+        """The first whose slot fits the key, or -1. This reads no row."""
+        return (self.slot(self.next_fit(shift_right(key, self.shift), self.tag(key))) & self.mask) - 1
+
+    def probe(self, state: Ints, key: int) -> int:
+        place = shift_right(key, self.shift)
+        while True:
+            place = self.next_fit(place, self.tag(key))
+            if self.slot(place) == 0 or same(self.row((self.slot(place) & self.mask) - 1), state, self.words):
+                return place
+            place += 1
+
+    def next_fit(self, place: int, tag: int) -> int:
+        """The first slot from there on that is empty or has the tag. Past the end of the table lie some zeros."""
+        while True:
+            slots = self.narrow_slots.at(place)
+            lane = trailing_zeros(matches(slots, self.tag_mask, tag) | matches(slots, -1, 0) | 1 << LANES)
+            place += lane
+            if place > self.mask:
+                place = 0
+            elif lane < LANES:
+                return place
