@@ -17,7 +17,8 @@ from prodsys.ir.model import Cells, Model
 from prodsys.ir.terms import may_differ
 from prodsys.language.given import Override
 from prodsys.language.problem_file import ProblemFile, Transition
-from prodsys.language.snapshot import Snapshot, using
+from prodsys.language.snapshot import SNAPSHOT, Snapshot
+from prodsys.scoped import setting
 from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.search.options import BY_ORDER
 from prodsys.search.space import Function, Space
@@ -233,7 +234,7 @@ class State:
 
 
 def reloaded(origin: Origin, starts: Iterable[Cells] | None) -> RuleSet:
-    with using(origin.snapshot):
+    with setting(SNAPSHOT, origin.snapshot):
         rules = origin.loader(*origin.arguments, origin.problem, origin.overrides)
     rules._origin = origin
     return rules if starts is None else rules.starting_at(starts)

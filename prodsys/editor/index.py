@@ -8,7 +8,7 @@ from prodsys.editor.text import Position, Range
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import Span
 from prodsys.language import syntax as s
-from prodsys.language.nodes import descendants, is_goal, types_in
+from prodsys.language.nodes import descendants, introduced, is_goal, types_in
 from prodsys.language.resolution import resolve_file
 
 VALUE, LOCAL, FIELD, BUILT_IN = "value", "local", "field", "built-in"
@@ -96,7 +96,7 @@ class Index:
                 return Meaning(LOCAL, word, self._names.binders[name]), None
             case s.Rule() if name is parent.name:
                 return Meaning("rule", word), "rule"
-            case s.Definition(keyword="let") if _introduces(parent.name, name):
+            case s.Definition(keyword="let") if name in introduced(parent.name):
                 return Meaning(LOCAL, word, name), "let"
             case s.Definition() if name is parent.name:
                 return Meaning("heuristic" if parent.keyword == "heuristic" else VALUE, word), parent.keyword
@@ -104,7 +104,7 @@ class Index:
                 return Meaning(FIELD, word), "field"
             case s.Parameter() if name is parent.name:
                 return Meaning(LOCAL, word, name), "parameter"
-            case s.For() if _introduces(parent.name, name):
+            case s.For() if name in introduced(parent.name):
                 return Meaning(LOCAL, word, name), "for"
             case s.Field() if name is parent.field:
                 return Meaning(VALUE if is_goal(parent.base) else FIELD, word), None
@@ -113,10 +113,6 @@ class Index:
             case s.Comprehension() if name is parent.function:
                 return Meaning(BUILT_IN, word), None
         return Meaning(VALUE, word), None
-
-
-def _introduces(binder: s.Name, name: s.Name) -> bool:
-    return any(_introduces(part, name) for part in binder.parts) if isinstance(binder, s.Pattern) else name is binder
 
 
 def _names_in(declaration: s.Declaration) -> Iterator[tuple[s.Name, Any, Any]]:

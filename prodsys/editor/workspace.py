@@ -12,13 +12,14 @@ from prodsys.errors import InputError, Span, file_errors
 from prodsys.language.layers import find_rule_file
 from prodsys.language.rulefile import RuleFile, load_source
 from prodsys.language.text import FILE_LIMIT, UNSAVED, read_file
+from prodsys.scoped import setting
 
 
 class Workspace:
     """Paths are real paths, so that a file has one name however it is reached."""
 
-    def __init__(self, encoding: str = "utf-16") -> None:
-        self.encoding = encoding
+    def __init__(self) -> None:
+        self.encoding = "utf-16"  # in which the editor counts positions
         self.opened: dict[str, Document] = {}
         self._on_disk: dict[str, Document] = {}
         self._loaded: dict[tuple[str, str | None], RuleFile | InputError] = {}
@@ -84,10 +85,8 @@ class Workspace:
     def _check(self, document: Document, problem: str | None) -> RuleFile | InputError:
         if len(document.source.text) > FILE_LIMIT:
             return InputError(f"this file is larger than the limit of {FILE_LIMIT >> 20} MiB")
-        outer = UNSAVED.set({path: each.source.text for path, each in self.opened.items()})
         try:
-            return load_source(document.source, problem)
+            with setting(UNSAVED, {path: each.source.text for path, each in self.opened.items()}):
+                return load_source(document.source, problem)
         except InputError as error:
             return error
-        finally:
-            UNSAVED.reset(outer)

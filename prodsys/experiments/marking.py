@@ -15,10 +15,11 @@ from prodsys.api.loading import File, Overrides, as_rule_set, layered
 from prodsys.arguments import Report, choice, monitor_for, several, whole
 from prodsys.errors import Diagnostic, InputError
 from prodsys.experiments.folders import Homework, files_of, is_folder
-from prodsys.language.confinement import Confinement, confined
+from prodsys.language.confinement import CONFINEMENT, Confinement
 from prodsys.results.answers import Interrupted, Json
 from prodsys.results.marks import Mark, Marking
 from prodsys.ruleset import RuleSet
+from prodsys.scoped import setting
 from prodsys.search.monitor import Counters, Progress
 from prodsys.search.run import ENGINES
 from prodsys.solving.heuristics import Given
@@ -79,7 +80,8 @@ def check(
     reference = against if isinstance(against, RuleSet | None) else as_rule_set(against, problem, options["set"])
     if isinstance(rules, RuleSet) or (isinstance(rules, str | os.PathLike) and not strategy and not is_folder(rules)):
         is_submitted = reference is not None and not isinstance(rules, RuleSet)
-        with confined(Confinement(_path_of(rules), handouts=files_of(reference)) if is_submitted else None):
+        confinement = Confinement(_path_of(rules), handouts=files_of(reference)) if is_submitted else None
+        with setting(CONFINEMENT, confinement):
             limits: dict[str, Any] = {"time_limit": time_limit, "memory_limit": memory_limit, "progress": progress}
             result = check_file(rules, against=reference, **options, **limits)
         if csv is not None:

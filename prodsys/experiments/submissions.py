@@ -8,11 +8,12 @@ from prodsys.api.check import check_file
 from prodsys.api.loading import holds_data
 from prodsys.api.verify import verify
 from prodsys.errors import InputError
-from prodsys.language.confinement import Confinement, confined
+from prodsys.language.confinement import CONFINEMENT, Confinement
 from prodsys.language.layers import read_source
 from prodsys.results.answers import Json, Verdict, diagnostic_json
 from prodsys.results.checkup import Checkup
 from prodsys.ruleset import RuleSet
+from prodsys.scoped import setting
 from prodsys.views.check import first_fault
 
 
@@ -27,7 +28,7 @@ class Submission(NamedTuple):
         """Its JSON, with its `kind` and a `message`."""
         reference, file, kind = self.reference and _unpickled(self.reference), self.confinement.file, "rules"
         try:
-            with confined(self.confinement):
+            with setting(CONFINEMENT, self.confinement):
                 if file.lower().endswith(".py"):
                     raise InputError("submitted Python is never run: ask for a `heuristic` in a rule file")
                 if not reference or not holds_data(source := read_source(file)):

@@ -38,6 +38,7 @@ from prodsys.language.resolution import resolve_file
 from prodsys.language.start_and_goal import Starts, fix_goal
 from prodsys.language.syntax import Definition, Effects, Expr, Merged, Statement
 from prodsys.language.variables import declared
+from prodsys.scoped import setting
 
 T = TypeVar("T")
 _ONE, _ZERO = Num(const(1)), Num(const(0))
@@ -45,8 +46,8 @@ _ONE, _ZERO = Num(const(1)), Num(const(0))
 
 def check(merged: Merged) -> tuple[Model, Interpreter]:
     checker = _Checker(merged)
-    result = None
-    with suppress(Refusal), places.keeping_trail(texts_given(merged.declarations)) as trail:
+    result, trail = None, places.Trail(texts_given(merged.declarations))
+    with suppress(Refusal), setting(places.TRAIL, trail):
         result = None if checker.names.is_too_large else checker.model()
     checker.interpreter.files.is_loading = False
     errors = [*checker.names.errors, *map(trail.explained, checker.lowerer.errors.values()), *checker.errors]

@@ -1,8 +1,7 @@
 """Keeping a submitted file to its own folder, and away from the other submissions."""
 
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
@@ -41,7 +40,7 @@ class Confinement(NamedTuple):
             raise InputError(Diagnostic(message, None, _HOW_TO_SHARE))
 
 
-_current: ContextVar[Confinement | None] = ContextVar("confinement", default=None)
+CONFINEMENT: ContextVar[Confinement | None] = ContextVar("confinement", default=None)
 
 
 def identities(paths: Iterable[str | Path]) -> frozenset[Identity]:
@@ -56,15 +55,6 @@ def _identity(path: str | Path) -> Identity | None:
     return status.st_dev, status.st_ino
 
 
-@contextmanager
-def confined(confinement: Confinement | None) -> Iterator[None]:
-    token = _current.set(confinement)
-    try:
-        yield
-    finally:
-        _current.reset(token)
-
-
 def check_readable(path: str | Path) -> None:
-    if confinement := _current.get():
+    if confinement := CONFINEMENT.get():
         confinement.check(path)

@@ -100,14 +100,10 @@ def outside(value: Value, domain: Domain, role: str) -> Fault:
     """`role` says what the domain is, such as "the type of `x`"."""
     fault = Fault if may_be_equal([kind(value)], domain.kinds) or not domain.size else Misuse
     hint = None
-    if isinstance(value, str | Symbol):
-        lookalike = next((each for each in _members_if_few(domain) if str(each) == str(value)), None)
+    if isinstance(value, str | Symbol) and domain.size <= 1000:
+        lookalike = next((each for each in domain if str(each) == str(value)), None)
         hint = None if lookalike is None else f"did you mean `{brief(lookalike)}`?"
         hint = DIGITS_HINT if isinstance(lookalike, int) else hint
     elif isinstance(value, Fraction | float) and value % 1:
         hint = "`//` keeps numbers whole"
     return fault(f"`{brief(value)}` is outside {titled(domain)}, {role}", hint, value)
-
-
-def _members_if_few(domain: Domain) -> Iterable[Value]:
-    return domain if domain.size <= 1000 else ()

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from typing import cast
 
 from prodsys.ir.values import (
@@ -169,14 +169,8 @@ def trigonometric(name: str, value: Value) -> Value:
 
 def distance(left: Value, right: Value) -> Value:
     difference = arithmetic("-", left, right)
-    return _sum_of_sizes(difference if isinstance(difference, tuple) else [difference])
-
-
-def _sum_of_sizes(parts: Iterable[Value]) -> Numeric:
-    total: Numeric = 0
-    for each in map(number, parts):
-        total += -each if each < 0 else each
-    return tidy(total)
+    parts = difference if isinstance(difference, tuple) else [difference]
+    return tidy(reduce(operator.add, (abs(number(each)) for each in parts), 0))
 
 
 def unordered(left: str, right: str, culprit: Value | None = None) -> Misuse:

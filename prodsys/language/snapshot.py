@@ -1,7 +1,6 @@
 """What loading a file finds on the disk, kept so that the same loading can be done again without that disk."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
@@ -11,16 +10,7 @@ T = TypeVar("T")
 
 Snapshot = dict[tuple[str, ...], Any]
 
-_open: ContextVar[Snapshot | None] = ContextVar("snapshot", default=None)
-
-
-@contextmanager
-def using(snapshot: Snapshot) -> Iterator[None]:
-    token = _open.set(snapshot)
-    try:
-        yield
-    finally:
-        _open.reset(token)
+SNAPSHOT: ContextVar[Snapshot | None] = ContextVar("snapshot", default=None)  # the one in use
 
 
 def snapshotted(look: Callable[P, T]) -> Callable[P, T]:
@@ -28,7 +18,7 @@ def snapshotted(look: Callable[P, T]) -> Callable[P, T]:
 
     @wraps(look)
     def recall(*arguments: P.args, **options: P.kwargs) -> T:
-        if (snapshot := _open.get()) is None:
+        if (snapshot := SNAPSHOT.get()) is None:
             return look(*arguments, **options)
         if (key := (look.__name__, *map(str, arguments))) not in snapshot:
             snapshot[key] = look(*arguments, **options)

@@ -22,10 +22,16 @@ class Event:
 
 
 @frozen
-class Generated(Event):
-    """A new node. A start has no parent and no move."""
+class NodeEvent(Event):
+    """An event that is about one node."""
 
     node: int
+
+
+@frozen
+class Generated(NodeEvent):
+    """A new node. A start has no parent and no move."""
+
     state: Any
     parent: int | None = None
     move: Any = None
@@ -38,20 +44,18 @@ class Generated(Event):
 
 
 @frozen
-class Repeated(Event):
+class Repeated(NodeEvent):
     """A move leads to a node that is known already, by a path that costs `g`."""
 
-    node: int
     parent: int
     move: Any
     g: float
 
 
 @frozen
-class Redirected(Event):
+class Redirected(NodeEvent):
     """A node's pointer turns to a better path, or its path has become cheaper."""
 
-    node: int
     parent: int
     move: Any
     g: float
@@ -64,8 +68,7 @@ class Redirected(Event):
 
 
 @frozen
-class Estimated(Event):
-    node: int
+class Estimated(NodeEvent):
     h: float
 
     def apply(self, scene: Scene) -> None:
@@ -73,10 +76,9 @@ class Estimated(Event):
 
 
 @frozen
-class Expanded(Event):
+class Expanded(NodeEvent):
     """`moves` is the conflict set, in order."""
 
-    node: int
     moves: tuple[Any, ...]
 
     def apply(self, scene: Scene) -> None:
@@ -85,10 +87,9 @@ class Expanded(Event):
 
 
 @frozen
-class Queued(Event):
+class Queued(NodeEvent):
     """A node joins a list, at a position from 0. With a priority, it first leaves the place that it had there."""
 
-    node: int
     into: str
     position: int
     priority: float | None = None
@@ -102,10 +103,9 @@ class Queued(Event):
 
 
 @frozen
-class Removed(Event):
+class Removed(NodeEvent):
     """A node leaves a list without being selected."""
 
-    node: int
     source: str
 
     def apply(self, scene: Scene) -> None:
@@ -113,10 +113,9 @@ class Removed(Event):
 
 
 @frozen
-class Selected(Event):
+class Selected(NodeEvent):
     """A node moves to CLOSED, from a list or, where the strategy keeps its own, from none. NEST is part of OPEN."""
 
-    node: int
     source: str | None
 
     def apply(self, scene: Scene) -> None:
@@ -131,27 +130,22 @@ class Selected(Event):
 
 
 @frozen
-class Reopened(Event):
+class Reopened(NodeEvent):
     """A node leaves CLOSED, to be queued again."""
-
-    node: int
 
     def apply(self, scene: Scene) -> None:
         _leave(scene, "CLOSED", self.node)
 
 
 @frozen
-class Chosen(Event):
+class Chosen(NodeEvent):
     """The strategy itself, not rule order, picked the node that is entered next, perhaps not for the first time."""
-
-    node: int
 
 
 @frozen
-class Noted(Event):
+class Noted(NodeEvent):
     """A number of the strategy's own, about a node."""
 
-    node: int
     label: str
     value: float
 
@@ -163,10 +157,8 @@ class Noted(Event):
 
 
 @frozen
-class Entered(Event):
+class Entered(NodeEvent):
     """The path grows by a node: its move has fired."""
-
-    node: int
 
     def apply(self, scene: Scene) -> None:
         scene.path.append(self.node)
@@ -174,35 +166,32 @@ class Entered(Event):
 
 
 @frozen
-class Fired(Event):
+class Fired(NodeEvent):
     """What the firing that led to a node did to the working memory.
 
     `decided_by` has each criterion that narrowed the conflict set: "refraction", "recency", "specificity", "rank",
     "order" or "random".
     """
 
-    node: int
     added: tuple[str, ...]
     removed: tuple[str, ...]
     decided_by: tuple[str, ...]
 
 
 @frozen
-class Refracted(Event):
+class Refracted(NodeEvent):
     """Moves that apply at a node, but stay out of its conflict set, since nothing that they read has changed."""
 
-    node: int
     moves: tuple[Any, ...]
 
 
 @frozen
-class Backtracked(Event):
+class Backtracked(NodeEvent):
     """The last node leaves the path.
 
     `why` is "no rules", "dead end", "loop", "bound", "too dear", "looking for more", "jumped over" or "given up".
     """
 
-    node: int
     why: str
 
     def apply(self, scene: Scene) -> None:
@@ -211,10 +200,9 @@ class Backtracked(Event):
 
 
 @frozen
-class Blamed(Event):
+class Blamed(NodeEvent):
     """A node has failed for reasons that lie in the moves to the `culprits`, and in no others."""
 
-    node: int
     culprits: tuple[int, ...]
 
     def remark(self, names: Sequence[str]) -> str:
@@ -233,10 +221,9 @@ class Restarted(Event):
 
 
 @frozen
-class Connected(Event):
+class Connected(NodeEvent):
     """A connector from a node to nodes already generated. `kind` is "then", "split" or "outcome"."""
 
-    node: int
     move: Any
     kind: str
     children: tuple[int, ...]
@@ -247,10 +234,9 @@ class Connected(Event):
 
 
 @frozen
-class Revised(Event):
+class Revised(NodeEvent):
     """AO* has a new estimate of a node's cost. The first has no `old_q`. Infinity means unsolvable."""
 
-    node: int
     q: float
     old_q: float | None = None
 
@@ -259,10 +245,9 @@ class Revised(Event):
 
 
 @frozen
-class Marked(Event):
+class Marked(NodeEvent):
     """A node's mark goes to its connector of this position, from 0; or, with None, is erased."""
 
-    node: int
     connector: int | None
 
     def apply(self, scene: Scene) -> None:
@@ -270,20 +255,17 @@ class Marked(Event):
 
 
 @frozen
-class Labelled(Event):
+class Labelled(NodeEvent):
     """A node is labelled solved: it is a goal, or all the children of its marked connector are solved."""
-
-    node: int
 
     def apply(self, scene: Scene) -> None:
         scene.nodes[self.node].labels["solved"] = True
 
 
 @frozen
-class Turn(Event):
+class Turn(NodeEvent):
     """In a position that is expanded, "MAX" or "MIN" is to move."""
 
-    node: int
     player: str
 
     def apply(self, scene: Scene) -> None:
@@ -291,10 +273,9 @@ class Turn(Event):
 
 
 @frozen
-class Windowed(Event):
+class Windowed(NodeEvent):
     """The alpha and beta with which a position is entered."""
 
-    node: int
     alpha: float
     beta: float
 
@@ -303,14 +284,13 @@ class Windowed(Event):
 
 
 @frozen
-class Valued(Event):
+class Valued(NodeEvent):
     """A position is done with. Its true value is "=", "≥" or "≤" this one.
 
     `source` is "payoff", "estimate", "table" or "moves". The table's value comes from the `earlier` node, which has
     the same position or a symmetric one.
     """
 
-    node: int
     value: float
     relation: str
     source: str
@@ -321,10 +301,9 @@ class Valued(Event):
 
 
 @frozen
-class BackedUp(Event):
+class BackedUp(NodeEvent):
     """The last node leaves the path, and hands its value to its parent."""
 
-    node: int
     value: float
 
     def apply(self, scene: Scene) -> None:
@@ -333,10 +312,9 @@ class BackedUp(Event):
 
 
 @frozen
-class Preferred(Event):
+class Preferred(NodeEvent):
     """The move to `child` is the best so far, and makes the position worth at least ("≥") or at most ("≤") `value`."""
 
-    node: int
     child: int
     value: float
     relation: str
@@ -346,10 +324,9 @@ class Preferred(Event):
 
 
 @frozen
-class Pruned(Event):
+class Pruned(NodeEvent):
     """A cut-off: `moves` stay untried, as the value has reached the `limit` that is "alpha" or "beta"."""
 
-    node: int
     moves: tuple[Any, ...]
     by: str
     limit: float
@@ -359,18 +336,15 @@ class Pruned(Event):
 
 
 @frozen
-class Solved(Event):
-    node: int
-
+class Solved(NodeEvent):
     def apply(self, scene: Scene) -> None:
         scene.solutions.append(self.node)
 
 
 @frozen
-class Met(Event):
+class Met(NodeEvent):
     """A node meets one of the other side. The paths to the two make the best plan so far, which costs `cost`."""
 
-    node: int
     partner: int
     cost: float
 

@@ -17,6 +17,7 @@ from typing import Any, NamedTuple, Protocol, Self, TypeVar
 from prodsys.checkpoints import CHECK
 from prodsys.native.cores import Task
 from prodsys.native.resources import free_memory
+from prodsys.scoped import setting
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.outcomes import Stopped
 
@@ -142,12 +143,8 @@ class Monitor:
                     raise Stopped
 
         self.phase = phase or self.phase
-        outer = CHECK.set(check)
-        try:
-            with self.stoppable():
-                yield
-        finally:
-            CHECK.reset(outer)
+        with setting(CHECK, check), self.stoppable():
+            yield
 
     def allows(self, size: int) -> bool:
         """Whether the process may take `size` more bytes."""

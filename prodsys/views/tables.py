@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from prodsys.views.text import columns, flush_left, visible
+from prodsys.views.text import columns, flush_left, visible, wrapped
 
 _NARROWEST = 16  # a column is not wrapped to less
 # A move's arguments stay together, and so does a short set.
@@ -76,16 +76,8 @@ def _widths(rows: list[list[list[str]]]) -> list[int]:
 
 
 def _wrapped(cell: list[str], width: int) -> list[str]:
-    lines = []
-    for line in cell:
-        words = [line] if columns(line) <= width else _WORD.findall(line) or [""]
-        lines.append(words[0])
-        for word in words[1:]:
-            if columns(lines[-1]) + 1 + columns(word) <= width:
-                lines[-1] += f" {word}"
-            else:
-                lines.append(f"  {word}")
-    return lines
+    by_line = ([line] if columns(line) <= width else _WORD.findall(line) or [""] for line in cell)
+    return [line for words in by_line for line in wrapped(words, width, "  ")]
 
 
 def _beside(blocks: Sequence[Sequence[str]], widths: Sequence[int], gap: str) -> Iterator[str]:

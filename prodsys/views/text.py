@@ -1,7 +1,7 @@
 """Plain text in a terminal, where a character may take no column or two."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import category
 
 # Latin and Greek letters, arrows, mathematical signs and box lines. Traces hold these, and need not wait for wcwidth.
@@ -36,6 +36,17 @@ def flush_left(text: str, width: int) -> str:
 
 def flush_right(text: str, width: int) -> str:
     return " " * (width - columns(text)) + text
+
+
+def wrapped(words: Sequence[str], width: int, indent: str = "") -> list[str]:
+    """The words with spaces between them, on lines of this width. Each line but the first is indented."""
+    lines = list(words[:1])
+    for word in words[1:]:
+        if columns(lines[-1]) + 1 + columns(word) <= width:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(indent + word)
+    return lines
 
 
 def comma_lines(items: Iterable[str], width: int) -> Iterator[str]:

@@ -10,7 +10,7 @@ from prodsys.files import PACKAGE
 
 # A package imports only from the layers before its own.
 LAYERS = [
-    {"checkpoints", "collector", "display", "errors", "files"},
+    {"checkpoints", "collector", "display", "errors", "files", "scoped"},
     {"inputs"},
     {"ir"},
     {"language", "native"},

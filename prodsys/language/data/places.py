@@ -4,8 +4,7 @@ Texts are plain strings, which know nothing of their origin. So while a rule fil
 and each list that is cut from a text is noted on a `Trail`. Only an error follows the notes back, by identity.
 """
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
@@ -23,7 +22,7 @@ class _Cut(NamedTuple):
 
 class Trail:
     def __init__(self, sources: list[Source]) -> None:
-        self.sources = sources
+        self.sources = sources  # at first, the texts that were read before the check began
         self.cuts: list[_Cut] = []
         self.pictures: list[tuple[Table, Sequence[str], Span | Sequence[str]]] = []  # its rows, and what drew them
         self.picture_texts: list[tuple[str, Table]] = []
@@ -40,48 +39,38 @@ class Trail:
         return error._replace(notes=(*error.notes, *self.mixed_columns)) if is_about_string else error
 
 
-_TRAIL: ContextVar[Trail | None] = ContextVar("trail", default=None)
-
-
-@contextmanager
-def keeping_trail(given: list[Source]) -> Iterator[Trail]:
-    """`given` are the texts that were read before the check began."""
-    token = _TRAIL.set(trail := Trail(given))
-    try:
-        yield trail
-    finally:
-        _TRAIL.reset(token)
+TRAIL: ContextVar[Trail | None] = ContextVar("trail", default=None)
 
 
 def note_source(source: Source) -> None:
-    if trail := _TRAIL.get():
+    if trail := TRAIL.get():
         trail.sources.append(source)
 
 
 def note_cut(whole: str, pieces: Sequence[str], values: Sequence[Value]) -> None:
-    if (trail := _TRAIL.get()) and trail.has_room(len(pieces) + len(whole) // 100):
+    if (trail := TRAIL.get()) and trail.has_room(len(pieces) + len(whole) // 100):
         trail.cuts.append(_Cut(whole, pieces, values))
 
 
 def note_mixed_column(why: str) -> None:
-    if (trail := _TRAIL.get()) and len(trail.mixed_columns) < 3:
+    if (trail := TRAIL.get()) and len(trail.mixed_columns) < 3:
         trail.mixed_columns[why] = None
 
 
 def note_picture(picture: Table, rows: Sequence[str], drawn: Span | Sequence[str]) -> None:
     """`drawn` is the picture in the rule file, or the line that each row was made of."""
-    if (trail := _TRAIL.get()) and trail.has_room(len(picture.entries) // 10):
+    if (trail := TRAIL.get()) and trail.has_room(len(picture.entries) // 10):
         trail.pictures.append((picture, rows, drawn))
 
 
 def note_picture_text(text: str, picture: Table) -> None:
-    if (trail := _TRAIL.get()) and trail.has_room(len(text) // 100):
+    if (trail := TRAIL.get()) and trail.has_room(len(text) // 100):
         trail.picture_texts.append((text, picture))
 
 
 def place_of(value: Value, start: int = 0, end: int | None = None) -> Span | None:
     """Where a text stands, or the part of it between two offsets; or a row of a sheet, or a list cut from a text."""
-    trail = _TRAIL.get()
+    trail = TRAIL.get()
     if trail and isinstance(value, list):
         return next((place_of(cut.whole) for cut in trail.cuts if cut.values is value), None)
     if trail is None or not (isinstance(value, tuple) or (isinstance(value, str) and len(value) > 1)):
@@ -109,7 +98,7 @@ def place_within(collection: Value, index: Value) -> Span | None:
             return _place_of_cells(collection, row, column, 1)
         case str(), int(position):
             return place_of(collection, position - 1, position)
-        case list(), int(position) if (trail := _TRAIL.get()) and 1 <= position <= len(collection):
+        case list(), int(position) if (trail := TRAIL.get()) and 1 <= position <= len(collection):
             cut = next((each for each in trail.cuts if each.values is collection), None)
             return _place_of_piece(cut, position - 1, 0, None) if cut else place_of(collection[position - 1])
     return None
@@ -125,7 +114,7 @@ def _place_of_piece(cut: _Cut, position: int, start: int, end: int | None) -> Sp
 
 
 def _place_of_cells(picture: Table, row: int, column: int, count: int) -> Span | None:
-    trail = _TRAIL.get()
+    trail = TRAIL.get()
     for known, rows, drawn in trail.pictures if trail else ():
         if known is picture and 1 <= row <= len(rows):
             line = _line_of_picture(drawn, row) if isinstance(drawn, Span) else place_of(drawn[row - 1])

@@ -222,10 +222,9 @@ def aggregate(name: str, *shapes: Shape) -> Shape:
 def combined(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
     """An aggregate of the leaves of a walk. Each call of `values` gives a copy with counters of its own."""
     match name:
-        case "sum":
-            return scalars.total(values())
-        case "product":
-            return aggregates.multiplied(walks.expanded(values(), lambda leaf: walks.of(scalars.as_number(leaf))))
+        case "sum" | "product":
+            numbers = walks.expanded(values(), lambda leaf: walks.of(scalars.as_number(leaf)))
+            return aggregates.combined("+", numbers) if name == "sum" else aggregates.multiplied(numbers)
         case "distinct":
 
             def repeated(leaf: Shape, place: Place) -> Walk[Term]:

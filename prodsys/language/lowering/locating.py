@@ -4,7 +4,7 @@ Tables are made once and kept with the domain that they describe, and none is la
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -146,18 +146,15 @@ def _locate_plain(domain: Domain, shape: Num | Parts) -> Located:
         inside = connect("and", (place.inside for place in places))
         if inside == FALSE:
             return _nowhere(shape)
-        loose = _tuple_code(domain.factors, [place.loose for place in places])
-        code = _tuple_code(domain.factors, [place.code for place in places])
+        sizes = [factor.size for factor in domain.factors]
+        loose = mixed_radix((place.loose for place in places), sizes)
+        code = mixed_radix((place.code for place in places), sizes)
         return Located(inside, code, choose(inside, loose, const(-1)))
     if isinstance(domain, Union):
         return _locate_in_union(domain, shape)
     binds: list[Bind] = []
     axis, key = _axis(domain, held("value", shape, binds) if isinstance(shape, Parts) else shape)
     return _under(binds, _converter(axis, domain)(key))
-
-
-def _tuple_code(factors: Iterable[Domain], codes: Iterable[Term]) -> Term:
-    return mixed_radix(codes, (factor.size for factor in factors))
 
 
 def _locate_in_union(domain: Union, shape: Shape) -> Located:
@@ -262,7 +259,7 @@ def _axis(values: Domain, shape: Shape) -> tuple[Domain, Term]:
             factors, digits = zip(*map(_axis, columns, parts), strict=True)
             if math.prod(factor.size for factor in factors) > build.LARGEST:
                 factors, digits = zip(*map(_numbered_axis, columns, parts), strict=True)
-            return Product(factors), _tuple_code(factors, digits)
+            return Product(factors), mixed_radix(digits, (factor.size for factor in factors))
         case Num(term, 1) if not term.is_float and (hull := derive(values, "integers", partial(_integers, values))):
             beyond = int(max(0, hull.low - term.low, term.high - hull.high))
             margin = 1 << (beyond - 1).bit_length() if 0 < beyond <= hull.size + 8 else min(beyond, 1)

@@ -185,14 +185,10 @@ def _equal_lists(left: Shape, right: Shape) -> Term:
     if isinstance(right, Member) and len(right.domain.kinds) > 1:
         return _equal_member(right, left)
     binds: list[Bind] = []
-    ours, theirs = sorted([as_items(left, binds), as_items(right, binds)], key=_length_range)
+    ours, theirs = sorted([as_items(left, binds), as_items(right, binds)], key=lambda each: range_size(each.length))
     members = ours.numbered() if ours.most and theirs.most else []
     pairs = walks.folded("and", members, lambda each: equal(each.member, theirs.at(each.offset)))
     return under(binds, apply("and", apply("==", ours.length, theirs.length), pairs))
-
-
-def _length_range(items: Items) -> int:
-    return range_size(items.length)
 
 
 def _compare_lists(name: str, left: Shape, right: Shape) -> Term:
@@ -272,10 +268,6 @@ def _declared(symbol: Shape) -> Term:
     if isinstance(symbol, Member):
         return as_number(tabulated(symbol, "order", order, "declared")).term
     return const(symbol.value.order) if isinstance(symbol, Known) and isinstance(symbol.value, Symbol) else FAIL
-
-
-def total(walk: Walk[Shape]) -> Shape:
-    return combined("+", walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
 
 
 def extreme(name: str, values: Callable[[], Walk[Shape]]) -> Shape:

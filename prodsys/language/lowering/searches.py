@@ -202,7 +202,8 @@ def searched(function: str, graph: Graph, sources: Term, arcs: Walk[_Arc]) -> Sh
     """The value of `reachable` or of `distances`. It is a mistake if any step on the way is."""
     binds: list[Bind] = []
     if not graph.domain.size:
-        require(build.choose(apply(">", _without_steps(sources), FALSE), FAIL, FALSE), binds)
+        count = rewrite(sources, lambda each: build.TRUE if isinstance(each, Step) else each)
+        require(build.choose(apply(">", count, FALSE), FAIL, FALSE), binds)
         return bound(binds, Known(EMPTY if function == "reachable" else Table(EMPTY, [], selective=True)))
     answer = _Answer(graph, sources, arcs, measures=function == "distances")
     require(answer.search, binds)
@@ -210,7 +211,3 @@ def searched(function: str, graph: Graph, sources: Term, arcs: Walk[_Arc]) -> Sh
     return bound(
         binds, members if function == "reachable" else Entries(answer.pairs, None, True, members, answer.entry)
     )
-
-
-def _without_steps(sources: Term) -> Term:
-    return rewrite(sources, lambda each: build.TRUE if isinstance(each, Step) else each)

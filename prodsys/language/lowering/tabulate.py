@@ -63,7 +63,9 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
         case [Bound() | Choice() as first, *rest]:
             return through(first, lambda each: tabulated_call(name, function, each, *rest))
         case [Whole(Variable(indices=Domain() as indices) as variable) as array, *rest]:
-            cells = tuple_of(arrays.entry(array, Known(index)) for index in _few_indices(name, variable, indices))
+            if variable.size > limits.LISTED.bit_length():
+                raise _too_many_values(name)
+            cells = tuple_of(arrays.entry(array, Known(index)) for index in indices)
             return tabulated_call(name, lambda each, *more: function(Table(indices, each), *more), cells, *rest)
         case [Num() as number] if not number.is_integer and (formula := formula_of(number)).function:
             value = formula.of_distinct_inputs()
@@ -74,12 +76,6 @@ def tabulated_call(name: str, function: Callable[..., Value], *arguments: Shape)
 def _too_many_values(name: str) -> Excess:
     message = f"the arguments of `{name}` can have more than {limits.LISTED:,} values, which is the limit"
     return Excess(message, "it is worked out for each of them in advance: narrow the types involved")
-
-
-def _few_indices(name: str, array: Variable, indices: Domain) -> Domain:
-    if array.size > limits.LISTED.bit_length():
-        raise _too_many_values(name)
-    return indices
 
 
 def _possible_values(name: str, shape: Shape) -> Domain:

@@ -136,10 +136,6 @@ def _pattern(span: Span, *parts: s.Name) -> s.Pattern:
     return s.Pattern(span, f"({', '.join(part.name for part in parts)})", parts)
 
 
-def _list_comprehension(span: Span, value: s.Expr, *loops: s.For | s.Expr) -> s.Comprehension:
-    return s.Comprehension(span, s.Name(span, "[]"), None, value, loops)
-
-
 def _goal_field(span: Span, field: s.Name) -> s.Field:
     return s.Field(span, s.Name(span._replace(end=span.start + len("goal")), "goal"), field)
 
@@ -203,7 +199,7 @@ BUILDERS: Builders = {
     "tuple": _operation("()"),
     "tuple_type": lambda span, *fields: s.TupleType(span, fields),
     "list": _operation("[]"),
-    "list_comprehension": _list_comprehension,
+    "list_comprehension": lambda span, value, *loops: s.Comprehension(span, s.Name(span, "[]"), None, value, loops),
     "set": _operation("{}"),
     "mapping": _mapping,
     "default": lambda span, value: (span, value),

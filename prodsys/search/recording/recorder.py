@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 from prodsys.search.bounded import AtDepth
 from prodsys.search.context import Context, home_of
 from prodsys.search.events import Event, Expanded, Generated
-from prodsys.search.monitor import Monitor
-from prodsys.search.options import Options
 from prodsys.search.outcomes import Stopped
 from prodsys.search.scene import BACKWARD, FORWARD
 from prodsys.search.space import Move, Space, State
@@ -59,17 +57,8 @@ class Terms(NamedTuple):
 class RecordingContext(Context):
     """A container's recording variant is its namesake in this package, if there is one."""
 
-    def __init__(
-        self,
-        recorder: Recorder,
-        terms: Terms,
-        tier: str,
-        space: Space,
-        options: Options,
-        monitor: Monitor,
-        names: tuple[str, ...],
-    ) -> None:
-        super().__init__(tier, space, options, monitor, names)
+    def __init__(self, recorder: Recorder, terms: Terms, *context: Any) -> None:
+        super().__init__(*context)
         self.recorder, self.terms = recorder, terms
         self.making = ""  # the name of the container being made
         self.current: int | None = None  # the node that this step is about

@@ -27,6 +27,7 @@ from prodsys.views.picture.shapes import (
     padded,
     text_width,
 )
+from prodsys.views.text import wrapped
 
 PALETTE = (
     *("#d9d4c7", "#a9d0f5", "#ffc98f", "#b2e2b0", "#f7b3b8", "#cfc0f2"),
@@ -74,18 +75,11 @@ def portrait(drawing: Drawing) -> Sprite:
 def fact_lines(drawing: Drawing) -> list[str]:
     """A few facts have a line each, and many run on."""
     facts = [f"{name} = {value}" if name else value for name, value in drawing.facts]
-    texts = [line for fact in facts for line in _wrapped(_ITEM.findall(fact[:_LONGEST_FACT]), _LINE, "\u2002")]
+    texts = [line for fact in facts for line in wrapped(_ITEM.findall(fact[:_LONGEST_FACT]), _LINE, "\u2002")]
     if len(texts) > _FEW_LINES:
-        texts = _wrapped([text.strip() for text in texts], 2 * _LINE, "")
+        texts = wrapped([text.strip() for text in texts], 2 * _LINE)
     shown = texts if len(texts) <= _MOST_LINES else [*texts[: _MOST_LINES - 1], "…"]
     return [clipped(text, 2 * _LINE) for text in shown]
-
-
-def _wrapped(words: Sequence[str], width: int, indent: str) -> list[str]:
-    texts = list(words[:1])
-    for word in words[1:]:
-        texts[-1:] = [f"{texts[-1]} {word}"] if len(texts[-1] + word) < width else [texts[-1], indent + word]
-    return texts
 
 
 @lru_cache(4096)
