@@ -258,8 +258,6 @@ class Interpreter:
 
     def _condition(self, node: Expr) -> Callable[[Environment], bool]:
         code = self.code(node)
-        if isinstance(node, Comparison):
-            return cast(Callable[[Environment], bool], code)
 
         def condition(environment: Environment) -> bool:
             if type(value := code(environment)) is not bool:
@@ -333,22 +331,14 @@ class Interpreter:
 
         def bindings(environment: Environment) -> Iterator[Environment]:
             domain, inner = cast(Domain | list[Value], members(environment)), dict(environment)
-            progress = [sequences.length(domain), 0, meter.spent]
-            meter.loops[id(progress)] = progress
-            try:
-                for progress[1], inner[name] in enumerate(domain, 1):
-                    meter.spent += weight
-                    if meter.spent > meter.next_forecast:
-                        meter.forecast(head.members.span)
-                    if is_pattern:
-                        bind(head.name, inner[name], inner)
-                    for condition in conditions:
-                        if not condition(inner):
-                            break
-                    else:
-                        yield from deeper(inner) if deeper else (inner,)
-            finally:
-                meter.loops.pop(id(progress), None)
+            for inner[name] in meter.paced(head.members.span, weight, domain, sequences.length(domain)):
+                if is_pattern:
+                    bind(head.name, inner[name], inner)
+                for condition in conditions:
+                    if not condition(inner):
+                        break
+                else:
+                    yield from deeper(inner) if deeper else (inner,)
 
         return bindings
 
@@ -377,20 +367,10 @@ def _once(code: Code) -> Code:
 def _located(node: Expr, function: Callable[..., Value], operands: list[Callable[[Environment], object]]) -> Code:
     """`function` of the operands' values, with any fault placed at `node`."""
 
-    def general(environment: Environment) -> Value:
+    def located(environment: Environment) -> Value:
         try:
             return function(*[operand(environment) for operand in operands])
         except Fault as fault:
             raise fault.at(node.span) from None
 
-    if len(operands) != 2:
-        return general
-    left, right = operands
-
-    def binary(environment: Environment) -> Value:
-        try:
-            return function(left(environment), right(environment))
-        except Fault as fault:
-            raise fault.at(node.span) from None
-
-    return binary
+    return located

@@ -34,7 +34,7 @@ class Meter(Budget):
         self.next_forecast = min(self.next_forecast, self.trial_end)
 
     def charge(self, steps: int, span: Span) -> None:
-        """Like `spend`, but it looks at the limits only now and then. The innermost loops have this written out."""
+        """Like `spend`, but it looks at the limits only now and then. `paced` has this written out."""
         self.spent += steps
         if self.spent > self.next_forecast:
             self.forecast(span)

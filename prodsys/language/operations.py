@@ -90,8 +90,6 @@ def is_joining(left: Collection[Kind], right: Collection[Kind]) -> bool:
 
 
 def minus(left: Value, right: Value) -> Value:
-    if type(left) is int and type(right) is int:
-        return left - right
     if isinstance(left, Domain) or isinstance(right, Domain):
         return difference(left, right)
     return arithmetic("-", left, right)
@@ -133,8 +131,6 @@ def tuple_misuse(name: str, left: str, right: str, culprit: Value | None = None)
 
 
 def _by_component(name: str, left: Value, right: Value) -> Value:
-    if name == "+" and type(left) is tuple and type(right) is tuple and len(left) == len(right) == 2:
-        return arithmetic("+", left[0], right[0]), arithmetic("+", left[1], right[1])  # a step on a grid
     match name, left, right:
         case "+" | "-", tuple(ours), tuple(theirs) if len(ours) == len(theirs):
             return tuple(map(partial(arithmetic, name), ours, theirs))
