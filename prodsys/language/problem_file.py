@@ -48,7 +48,6 @@ class ProblemFile(Protocol):
     has_unit_costs: bool = False  # whether every move is known to cost 1
     has_sayings: bool = False  # whether some rule has `say`
     has_questions: bool = False  # whether it has `ask`, so that a consultation may begin in other states
-    is_ground: bool = False  # the model's rules only name the moves: they hold no terms, and make no mistakes
 
     @abstractmethod
     def declarations_in_force(self) -> list[tuple[Span, str]]:

@@ -36,7 +36,6 @@ class TaskFile(ProblemFile):
     model: GroundModel
     notation = "pddl"
     default_heuristic = "lmcut"
-    is_ground = True
 
     def __init__(self, lifted: LiftedTask, translation: Translation) -> None:
         self.name, self.lifted = lifted.domain_name.span.source.name, lifted

@@ -64,7 +64,7 @@ def for_states(estimate: Function[float], abstraction: Abstraction, layout: Layo
         )
         return Routine(_estimate, translation, pure=estimate.native().pure and not grouped)
 
-    return Function(python, native)
+    return Function(python, native, keep=not intervals.starts)  # two searches at once must not share `digits`
 
 
 def for_subgoals(estimate: Function[float], abstraction: Abstraction, subgoals: Subgoals) -> Function[float]:
