@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from prodsys.ir.values import Range, Table, Value, key
 from prodsys.language import operations, sequences, set_operations, tables
-from prodsys.language.data import sheets, texts
+from prodsys.language.data import texts
 from prodsys.language.faults import Misuse
 from prodsys.language.operations import arithmetic, integer, number
 
@@ -63,6 +63,12 @@ def _aggregate(name: str, *values: Value) -> Value:
     return AGGREGATES[name](values if len(values) > 1 else tables.listable(sequences.members(values[0])))
 
 
+def _columns(*arguments: Value) -> Value:
+    from prodsys.language.data.sheets import columns  # few files need it, and it is slow to import
+
+    return columns(*arguments)
+
+
 # Where their arguments depend on the state, these are worked out in advance for every value.
 TABULATED = {
     "lines": Function(1, 1, texts.lines),
@@ -70,7 +76,7 @@ TABULATED = {
     "words": Function(1, 1, texts.words),
     "split": Function(2, 2, texts.split),
     "numbers": Function(1, 1, texts.numbers),
-    "columns": Function(2, None, sheets.columns),
+    "columns": Function(2, None, _columns),
     "picture": Function(1, 1, texts.picture),
     "int": Function(1, 1, texts.whole_number),
     "decimal": Function(1, 1, texts.decimal),

@@ -18,17 +18,15 @@ from prodsys.language.text import make_source, read_file
 PLAN_LIMIT = 256 << 20
 """Bytes in a plan file, which may hold a drawn state after every move."""
 
-_LINE = re.compile(
-    r"""
+# Left for `re` to compile when a plan is first read, since every `solve` imports this file.
+_LINE = r"""(?mx)
     ^ (?: [^\S\n] | [│├└─] )*+                              # the lines of a solution tree
     (?: (?i:step) [^\S\n]*+ [0-9]++ [^\S\n]*+ [.):]      # Step 1:
       | (?: (?i:step) [^\S\n]++ | \( )? [0-9]++ (?: [^\S\n]*+ [.):,] | \b )
       | [-*•] (?=\s)
     )?+ [^\S\n]*+
     ( (?![#;|\s]) (?: [^#;"“'‘\n]++ | "(?:[^"\\\n]|\\.)*+" | '[^'\n]*+' | [“‘][^"“'‘\n]*+["“'‘] | ["“'‘].* )++ )
-    """,
-    re.MULTILINE | re.VERBOSE,
-)
+    """
 _MOST_ERRORS = 20
 _AFTER_SEMICOLON = re.compile(r"[^\S\n]*[;；][^\S\n]*(\w+)")
 _FORM = "write a move like `MOVE(A, Table)` or `CLIMB`, one to a line; a comment starts with `#`"
@@ -108,7 +106,7 @@ def read_moves(source: Source) -> list[Expr]:
     moves: list[Expr] = []
     mistakes: list[Diagnostic] = []
     seen: dict[str, tuple[int, list[Name | Call]]] = {}
-    for line in _LINE.finditer(scanner.text):
+    for line in re.finditer(_LINE, scanner.text):
         start, end = scanner.offsets[line.start(1)], scanner.offsets[line.end(1)]
         typed = source.text[start:end].rstrip()
         try:
