@@ -11,6 +11,7 @@ from itertools import product
 from pathlib import Path
 from random import Random
 from statistics import median as middle
+from time import time_ns
 from typing import NamedTuple
 
 import prodsys
@@ -56,6 +57,14 @@ def kin(people: int) -> RuleBase:
     pairs = [(x, x + k) for x, k in product(range(1, people + 1), (2, 5)) if x + k <= people and x * (x + k) % 7]
     facts = [f"(parent {x} {y})" for x, y in pairs]
     return RuleBase(f"ancestors of {people} people", KIN.format(people=people), KIN_IN_CLIPS, facts)
+
+
+def families(people: int) -> RuleBase:
+    """The same rules, where the facts grow with the people and the cells with their square. It is not run in CLIPS."""
+    start = "start parent = {(x, x + 1) for x in 1..N - 1 if x % 4 != 0}, ancestor = false"
+    return RuleBase(
+        f"{people:,} people in families of four", KIN.format(people=people).split("start")[0] + start, "", []
+    )
 
 
 def seating(guests: int) -> RuleBase:
@@ -108,6 +117,7 @@ def beside_clips(folder: Path) -> Iterator[list[object]]:
         assert (runs[0].status, runs[0].fired) == ("ok", fired), (base.name, runs[0].fired, fired)
         ours = middle(each.seconds for each in runs)
         whole = whole_process(base, folder).wall
+        edited = f"{whole_process(base, folder, is_edited=True).wall:.2f}" if "start " in base.ours else ""
         yield [
             base.name,
             f"{fired:,}",
@@ -115,18 +125,25 @@ def beside_clips(folder: Path) -> Iterator[list[object]]:
             f"{ours * 1000:.1f}",
             f"{theirs / ours:.1f}×",
             f"{whole:.2f}",
+            edited,
         ]
 
 
-def whole_process(base: RuleBase, folder: Path) -> harness.Measured:
-    """With the default engine and the output as text."""
-    (path := folder / "base.rules").write_text(base.ours, "utf-8")
-    return harness.median(lambda: harness.measure([sys.executable, "-m", "prodsys", "solve", path]))
+def whole_process(base: RuleBase, folder: Path, is_edited: bool = False) -> harness.Measured:
+    """With the default engine and the output as text. An edit adds a rule that never fires, so the code is new."""
+    path = folder / "base.rules"
+
+    def measure() -> harness.Measured:
+        edit = f"\nstate edit: 0..2**40 rule EDIT when edit * 3 > {time_ns() % 2**40} then edit := 0" * is_edited
+        path.write_text(base.ours.replace("start ", "start edit = 0, ", is_edited) + edit, "utf-8")
+        return harness.measure([sys.executable, "-m", "prodsys", "solve", path])
+
+    return harness.median(measure)
 
 
 def growth(folder: Path) -> Iterator[list[object]]:
-    for people in 70, 221, 700:
-        whole = whole_process(base := kin(people), folder)
+    for base in *map(kin, (221, 700, 2000)), *map(families, (2000, 20_000, 200_000)):
+        whole = whole_process(base, folder)
         run = harness.prodsys("solve", folder / "base.rules", "--engine", "native").answer
         yield [base.name, f"{run['fired']:,}", f"{run['seconds'] * 1000:.1f}", f"{whole.wall:.2f}", whole.peak >> 20]
 
@@ -138,5 +155,6 @@ def main() -> None:
         # This comes first, since a child's peak of memory is never less than what this process holds.
         table(["rule base", "firings", "matching and firing, ms", "whole process, s", "peak, MB"], growth(Path(name)))
         table(
-            ["rule base", "firings", "CLIPS, ms", "prodsys, ms", "lead", "whole process, s"], beside_clips(Path(name))
+            ["rule base", "firings", "CLIPS, ms", "prodsys, ms", "lead", "whole process, s", "just edited, s"],
+            beside_clips(Path(name)),
         )

@@ -7,7 +7,7 @@ Tests leave their written order only where that cannot be noticed. One that may 
 it, and those after it wait for it. So a join makes a mistake only where the plain cycle would.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from math import prod, sqrt
@@ -24,7 +24,7 @@ from prodsys.ir.rewriting import conjuncts, substitute
 from prodsys.ir.terms import Apply, Checked, Const, Find, Local, Lookup, Read, Term, Variable, range_size
 from prodsys.ir.walk import free_locals, parts, subterms
 
-BY_CODE = -1
+NO_CODE = -1
 _MOST_LOOPS = 8  # Python nests only 20, and quantifiers need theirs
 _MOST_ALTERNATIVES = 16  # joins that the `or`s of one rule may become
 _FEW = 16  # values that are quicker to try than to tabulate
@@ -33,18 +33,19 @@ _FEW = 16  # values that are quicker to try than to tabulate
 class Index(NamedTuple):
     """The cells of an array, in a list for each value of `position // stride % extent`.
 
-    Those that hold the code `absent` are left out. With `BY_CODE` none is, and the code is part of the key.
+    Those that hold the code `absent` are left out. With `by_code`, the code is part of the key.
     """
 
     variable: Variable
     stride: int
     extent: int
     absent: int
+    by_code: bool
 
     @property
     def lists(self) -> int:
         """Where there are more keys than cells, several share a list."""
-        return self.extent * (min(self.variable.codes, self.variable.size) if self.absent == BY_CODE else 1)
+        return self.extent * (min(self.variable.codes, self.variable.size) if self.by_code else 1)
 
 
 class Follow(NamedTuple):
@@ -58,18 +59,22 @@ class Follow(NamedTuple):
 Step = Loop | Follow | Bind | Require
 
 
+class Planning(NamedTuple):
+    """What the joins of one network share."""
+
+    tabulated: dict[object, Relation | None]
+    backgrounds: Mapping[Variable, int]  # of the arrays so large that no index can list the cells which hold it
+
+
 class Join:
     """A join that is being planned. Only instances that get as far as the test number `reach` need be found."""
 
-    def __init__(
-        self, pattern: Pattern, reach: int = 0, tabulated: dict[object, Relation | None] | None = None
-    ) -> None:
+    def __init__(self, pattern: Pattern, reach: int = 0, planning: Planning | None = None) -> None:
         self.unknowns, self.reach = pattern.unknowns, reach
         self.pending: list[tuple[int, Test]] = list(enumerate(pattern.tests))
         self.steps: list[Step] = []
         self.known: set[Local] = set()
-        self.has_scanned = False  # whether it tries every value of some unknown
-        self._tabulated = {} if tabulated is None else tabulated
+        self._tabulated, self._backgrounds = planning or Planning({}, {})
         self._alternatives = _MOST_ALTERNATIVES
 
     def _fork(self) -> "Join":
@@ -274,6 +279,15 @@ class Join:
             self._go_through(key, test, key)
 
     def _cells_wanted(self, test: Term) -> tuple[Read, Term | int] | None:
+        """What `_code_wanted` gives, unless an index would have to list the background of a very large array."""
+        wanted = self._code_wanted(test)
+        if wanted is None or (background := self._backgrounds.get(wanted[0].variable)) is None:
+            return wanted
+        code = wanted[1]
+        is_left_out = code == background if isinstance(code, int) else not code.low <= background <= code.high
+        return wanted if is_left_out else None
+
+    def _code_wanted(self, test: Term) -> tuple[Read, Term | int] | None:
         """A cell with an unknown index, and the code that the test wants there: a term, or any but a number."""
         match test:
             case Read():
@@ -294,7 +308,8 @@ class Join:
         variable, position = read.variable, read.index
         position = position.value if isinstance(position, Checked) else position
         stride, extent, key = known_digits(variable, Sum.of(position), self._is_known)
-        index = Index(variable, stride, extent, code if isinstance(code, int) else BY_CODE)
+        absent = code if isinstance(code, int) else self._backgrounds.get(variable, NO_CODE)
+        index = Index(variable, stride, extent, absent, by_code=not isinstance(code, int))
         if not isinstance(code, int):
             code = within(code, index.lists // extent)
             key = build.apply("+", build.apply("*", code, build.const(extent)), key)
@@ -327,7 +342,6 @@ class Join:
         other.equate(number, other._loop(unknowns[0].name, build.FALSE, build.const(number.high)))
         for each in set(unknowns) - other.known:  # it has but one value
             other._bind(each, build.const(each.low))
-        other.has_scanned = True
         return other
 
 

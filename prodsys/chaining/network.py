@@ -12,8 +12,7 @@ from itertools import accumulate, chain, takewhile
 from math import prod
 from typing import Any, NamedTuple
 
-from prodsys.chaining import relations
-from prodsys.chaining.joins import BY_CODE, Join
+from prodsys.chaining.joins import Join, Planning
 from prodsys.chaining.memory import AT_DEADEND, GOING_ON, MemoryLayout
 from prodsys.chaining.propositions import Propositional, propositional
 from prodsys.chaining.triggers import (
@@ -32,7 +31,7 @@ from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
 from prodsys.compiler.nests import move_of
 from prodsys.compiler.specificity import specificity
-from prodsys.ir import build
+from prodsys.ir import build, sparse
 from prodsys.ir.effects import assignments, terms_of
 from prodsys.ir.model import Assign, Bind, Rule
 from prodsys.ir.rewriting import substitute
@@ -42,7 +41,7 @@ from prodsys.search.options import BY_RECENCY, BY_REFRACTION, BY_SPECIFICITY, cr
 
 NO_FUNCTION = -1
 _UNASSIGNED = -1
-_MOST_FIRINGS = 2**40
+_OLDEST = 2**40  # no age reaches this
 
 
 class RuleRow(NamedTuple):
@@ -84,34 +83,33 @@ class Network:
     @collector_paused()
     def __init__(self, base: RuleBase, resolve: int, writer: MatchWriter) -> None:
         model = self.model = base.model
-        self._base, self.criteria = base, criteria(resolve)
-        self.notes_ages = BY_REFRACTION in self.criteria or BY_RECENCY in self.criteria
+        self._base, self._writer, self.criteria = base, writer, criteria(resolve)
+        self._notes_ages = BY_REFRACTION in self.criteria or BY_RECENCY in self.criteria
         self._assigned = assigned_codes(model)
         self.may_loop = None in self._assigned.values()  # otherwise no cell can change twice
         every = [rule for rule in (*model.rules, *model.automatic) if rule.size]
+        self._first_moves = [rule.first_move for rule in every]
         self.rule_count = sum(bool(rule.size) for rule in model.rules)
-        self._has_float_ranks = any(rule.rank.is_float for rule in every)
         self._are_automatic_ranked = may_differ(rule.rank for rule in model.automatic)
-        self.layout = MemoryLayout(model, max(map(_most_writes, every), default=0))
-        self._writer = writer
+        layout = self.layout = MemoryLayout(model, max(map(_most_writes, every), default=0))
+        self.ages, self.cell_watchers = layout.ages if self._notes_ages else 0, 0
+        large = {each: code for each, code in layout.backgrounds.items() if each.size > sparse.MOST_DENSE}
+        self._planning = Planning({}, large)
         growing = {each for each in model.variables if each.codes == 2 and self._assigned.get(each, 1) == 1}
-        writer.prepare(model, self.layout, () if model.automatic else growing)  # a move may have to be taken back
-        self.ages = self.layout.ages if self.notes_ages else 0
+        writer.prepare(model, layout, () if model.automatic else growing)  # a move may have to be taken back
         self.rules: list[RuleRow] = []
         self.joins: list[JoinRow] = []
-        self.whole_joins: list[int] = []
         self._watching: dict[int | Variable, dict[int, None]] = defaultdict(dict)  # by cell, or by variable
-        self._tabulated: dict[object, relations.Relation | None] = {}
-        self._first_moves = [rule.first_move for rule in every]
+        whole_joins = []
         for rule, priority in zip(every, self._priorities(every), strict=True):
             checkpoint()
+            whole_joins.append(len(self.joins))
             self._add(rule, priority)
         ending = build.choose(build.any_of(model.deadends), build.const(AT_DEADEND), build.all_of(model.goal))
         self.ending = NO_FUNCTION if ending == build.const(GOING_ON) else writer.ending(ending)
         self.code = writer.code()
-        self.tables = {"rules": _flat(self.rules), "joins": _flat(self.joins), "whole_joins": _flat([self.whole_joins])}
-        self.cell_watchers = 0
-        self.tables |= {"backgrounds": _flat([self.layout.backgrounds.values()]), **self._watchers(), **self._indexes()}
+        self.tables = {"rules": _flat(self.rules), "joins": _flat(self.joins), "whole_joins": _flat([whole_joins])}
+        self.tables |= {"backgrounds": _flat([layout.backgrounds.values()]), **self._watchers(), **self._indexes()}
 
     @cached_property
     def functions(self) -> list[Callable[..., Any]]:
@@ -129,25 +127,24 @@ class Network:
         places = {count: place for place, count in enumerate(sorted(set(tests), reverse=True))}
         first = next((each for each in self.criteria if each in (BY_RECENCY, BY_SPECIFICITY)), None)
         self.recency_weight = len(places) if first == BY_RECENCY else int(BY_RECENCY in self.criteria)
-        return [places[count] * (1 if first == BY_RECENCY else _MOST_FIRINGS) for count in tests]
+        return [places[count] * (1 if first == BY_RECENCY else _OLDEST) for count in tests]
 
     def _add(self, rule: Rule, priority: int) -> None:
         number, whole = len(self.rules), len(self.joins)
         is_automatic = number >= self.rule_count
         is_lazy = is_automatic and not self._are_automatic_ranked  # no instance after the first may make a mistake
-        notes_ages = self.notes_ages and not is_automatic
-        self.whole_joins.append(whole)
+        notes_ages = self._notes_ages and not is_automatic
         if not rule.parameters:
             self.joins.append(JoinRow(number, NO_FUNCTION, rule.first_move, True))
-        parts = None if self._has_float_ranks else propositional(rule)
+        parts = None if self._writer.has_float_ranks else propositional(rule)
         if parts and (not notes_ages or self._base.plain_rule(rule)):  # or else a read may have been folded away
             parts = parts._replace(rank=0) if is_lazy else parts
-            examiner = self._writer.propositional_examiner(rule, parts, self.notes_ages)
+            examiner = self._writer.propositional_examiner(rule, parts, self._notes_ages)
             self.rules.append(RuleRow(*examiner, priority, False, 0))
             self._watch_propositions(parts, whole)
             return
         may_fail = any(term.may_fail for term in (*terms_of(rule.effects), rule.cost)) or may_write_twice(rule)
-        has_fixed_key = isinstance(rule.rank, Const) and not self._has_float_ranks and not notes_ages
+        has_fixed_key = isinstance(rule.rank, Const) and not self._writer.has_float_ranks and not notes_ages
         is_unexamined = is_lazy or (bool(rule.parameters) and has_fixed_key and not may_fail)
         looks = self._base.looks(rule) if notes_ages else None
         rank = int(rule.rank.low) if is_unexamined and not is_lazy else 0
@@ -164,7 +161,7 @@ class Network:
         """Those cells that may come to meet a condition, or to differ from what an effect gives them."""
         for variable, cell, code, holds in parts.conditions:
             only = self._assigned.get(variable, _UNASSIGNED)
-            if only != _UNASSIGNED and (only is None or self.notes_ages or (only == code) == holds):
+            if only != _UNASSIGNED and (only is None or self._notes_ages or (only == code) == holds):
                 self._watching[cell][join] = None
         for variable, cell, _, _ in parts.effects:
             if self._assigned[variable] is None:
@@ -187,13 +184,13 @@ class Network:
             return self.joins.index(row, whole)
 
         whole = len(self.joins)
-        add(Join(joined, 0, self._tabulated).planned(), None)
+        add(Join(joined, 0, self._planning).planned(), None)
         for trigger in dict.fromkeys(triggers_of(rule, pattern, looks)):
             if can_happen(trigger, self._assigned):
                 variable = trigger.variable
                 cell = build.local("cell", variable.first, variable.first + variable.size - 1)
                 old = build.local("old", 0, variable.codes - 1)
-                join = Join(joined, trigger.test, self._tabulated)
+                join = Join(joined, trigger.test, self._planning)
                 is_seeded = join.start_from(trigger, cell, old)
                 self._watch(trigger, add(join.planned(), variable) if is_seeded else whole)
 
@@ -221,13 +218,13 @@ class Network:
         rows: dict[Variable, list[IndexRow]] = {variable: [] for variable in self.model.variables}
         start, listed = self.layout.sparse_start, array("q")
         for index, columns in self.layout.indexes.items():
-            variable, stride, extent, absent = index
+            variable, stride, extent, absent, _ = index
             size, background, place = variable.size, self.layout.backgrounds[variable], -1
             if start is not None and absent == background:
                 place = len(listed)
                 listed.extend(variable.first + position for position in start.exceptions(variable))
                 size = len(listed) - place
-            codes = index.lists // extent if absent == BY_CODE else 1
+            codes = index.lists // extent
             rows[variable].append(
                 IndexRow(variable.first, size, stride, extent, absent, codes, *columns, background, place)
             )

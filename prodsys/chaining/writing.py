@@ -65,7 +65,7 @@ class MatchWriter(Generator):
         """The cells of the `growing` variables change at most once, from 0."""
         self.memory, self._growing = layout, growing
         self._variables = {variable: number for number, variable in enumerate(model.variables)}
-        self._has_float_ranks = any(rule.rank.is_float for rule in (*model.rules, *model.automatic) if rule.size)
+        self.has_float_ranks = any(rule.rank.is_float for rule in (*model.rules, *model.automatic) if rule.size)
         self.functions: dict[tuple[str, ...], int] = {}  # the lines of each, without its name
         self._purposes: dict[int, dict[str, None]] = defaultdict(dict)
         self._numbers: list[int] | None = None  # of a rule without parameters, while it is being written
@@ -159,8 +159,8 @@ class MatchWriter(Generator):
         if rule.cost.may_fail:
             self.store("cost", self.value(rule.cost))
         ranked = build.FALSE if is_unranked else rule.rank
-        rank = self.value(build.apply("float", ranked) if self._has_float_ranks else ranked)
-        self.line(f"{self.register(RANK)} = {self.ordered(rank) if self._has_float_ranks else rank}")
+        rank = self.value(build.apply("float", ranked) if self.has_float_ranks else ranked)
+        self.line(f"{self.register(RANK)} = {self.ordered(rank) if self.has_float_ranks else rank}")
         self.line(f"return {ACTIVE}")
         self.note_purpose(function := self._end(), "Examines {}.", rule.name)
         return function, (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move

@@ -14,10 +14,9 @@ from prodsys.results.changes import Changes
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
-from prodsys.search.outcomes import CUTOFF, LOOP, SOLVED, STUCK, Outcome
+from prodsys.search.outcomes import SOLVED, STUCK, Outcome
+from prodsys.solving.conclusion import REASONS
 from prodsys.solving.replay import as_number
-
-_REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
 
 
 def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) -> tuple[Result, Chained]:
@@ -53,7 +52,7 @@ def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: Histor
     path, result = Plan(moves, states, None, None, said), evolve(result, changes=changes)
     is_quiescent = outcome == STUCK and not model.has_goal and not file.deadend(end)
     if outcome != SOLVED and not is_quiescent:
-        return evolve(result, reason=_REASONS[outcome], trail=path)
+        return evolve(result, reason=REASONS[outcome], trail=path)
     if outcome == SOLVED and (why := file.deadend(end) or file.unmet_goal(end)):
         raise does_not_work(why)
     cost = as_number(sum(history.costs))

@@ -11,7 +11,7 @@ from prodsys.search.outcomes import CUTOFF, FAIL, LOOP, SOLVED, STUCK, Outcome
 from prodsys.search.run import Findings
 from prodsys.solving.formulation import Formulation
 
-_REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
+REASONS: dict[Outcome | None, str] = {CUTOFF: "bound", LOOP: "loop", STUCK: "stuck"}
 EXACT = 2**53  # up to here a search adds whole costs exactly
 
 
@@ -29,7 +29,7 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
     counted = "best plans" if posed.space.has_gains else strategy.counted(posed.uniform_costs)
     result = Result(
         status="solved" if outcome == SOLVED else "unsolvable" if outcome == FAIL else "incomplete",
-        reason=monitor.reason if outcome is None else _REASONS.get(outcome),
+        reason=monitor.reason if outcome is None else REASONS.get(outcome),
         plans=tuple(plans),
         solutions=found.total,
         counted=None if found.total is None else counted,

@@ -43,6 +43,11 @@ def test_such_a_state_is_verified_and_consulted():
     assert prodsys.consult(loads(KIN + "goal ancestor[1, 500]")).result().plan == PLAN[:1]
 
 
+def test_a_join_does_not_go_through_the_background():
+    rules = loads(KIN + "rule FAR(x: Person, y: Person, n: 2..9) when gap[x, y] == n then gap[x, y] := Unknown")
+    assert solve(rules, time_limit=20).plan == (*PLAN, "FAR(7, 7, 2)")
+
+
 def test_a_mistake_in_such_a_state_is_explained():
     rules = loads(
         KIN + "rule OLDER(x: Person, y: Person) when parent[x, y] and x > 1 then parent[x, y + 1] := true rank -1"

@@ -9,6 +9,7 @@ import pytest
 from prodsys import InputError, loads
 from prodsys.chaining.running import chain
 from prodsys.errors import Mistake
+from prodsys.ir.sparse import MOST_DENSE
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import RESOLUTIONS, Options, combined
 from tests.chaining.plain import plain_cycle
@@ -45,13 +46,12 @@ def compare(texts, engine="python", ways=2, is_sparse=False):
     for number, text in enumerate(texts):
         try:
             rules = loads(text)
-            with patch("prodsys.ir.sparse.MOST_DENSE", -1):
-                chained = loads(text) if is_sparse else rules
         except InputError:  # a mistake that the checker is sure of
             continue
         for criteria in [[], *Random(number).sample(WAYS[1:], ways - 1)]:
             expected = plain_cycle(rules, criteria, BOUND)
-            assert matched(chained, criteria, engine) == expected, (criteria, text)
+            with patch("prodsys.ir.sparse.MOST_DENSE", -1 if is_sparse else MOST_DENSE):
+                assert matched(loads(text) if is_sparse else rules, criteria, engine) == expected, (criteria, text)
             endings[expected[1]] += 1
     return endings
 
