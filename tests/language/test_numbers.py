@@ -8,7 +8,7 @@ import pytest
 
 import prodsys
 from prodsys.ir import build
-from prodsys.language.lowering import numbers
+from prodsys.language.lowering import comparisons, numbers
 from tests.language.meaning import Meaning
 
 STEPS = "state a: 1..N  state b: 1..N  rule A when a < N then a := a + 1  rule B when b < N then b := b + 1"
@@ -45,6 +45,8 @@ def solved(text, **options):
         (30, "product(1 - 1 / (a + i) for i in 1..30) == 1 / 7", 4),
         *((size, "(a + 990) ** (1 / 3) == 10", 9) for size in (20, 10**6)),
         *((size, "(a / 1000) ** (2 / 3) * 3 == 0.12", 7) for size in (20, 10**4)),
+        (10**5, "a * 1.05 ** (b % 40) == 2.205", 2),
+        (10**5, "7.9 < 1 + a / 0.5 ** min(b, 70) * 1.01 ** (b % 30)", 2),
         (10**17, "a / (b + 1000) == 2 / (a + 999)", 1),
     ],
 )
@@ -63,7 +65,7 @@ def test_any_two_fractions_of_64_bits_are_compared_exactly():
     random, top = Random(0), build.LARGEST
     p, r = (build.local("numerator", -top, top) for _ in range(2))
     q, s = (build.local("denominator", 1, top) for _ in range(2))
-    tests = {name: numbers.compare(name, numbers.Num(p, q), numbers.Num(r, s)) for name in ("<", "==", ">")}
+    tests = {name: comparisons.compare(name, numbers.Num(p, q), numbers.Num(r, s)) for name in ("<", "==", ">")}
     for _ in range(200):
         above, below = random.randint(-(2**31), 2**31), random.randint(1, 2**31)
         j, k = (random.randint(1, 2**31) for _ in range(2))

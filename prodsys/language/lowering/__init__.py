@@ -1,6 +1,8 @@
 """From syntax to terms, checking types on the way.
 
 shapes      what is known of an expression before the search: a constant, or terms and how to read them
+numbers     exact arithmetic on terms
+comparisons of numbers
 walks       loops whose bodies have yet to be combined
 codes       from codes to values
 locating    from values to codes

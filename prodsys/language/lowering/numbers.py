@@ -18,7 +18,6 @@ from typing import NamedTuple, cast
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, apply, choose, const
-from prodsys.ir.model import Bind
 from prodsys.ir.tabulation import combinations, entry_at, made_from, position, size
 from prodsys.ir.terms import Apply, Checked, Const, Let, Lookup, Term
 from prodsys.language import operations
@@ -29,7 +28,6 @@ _ZERO, _ONE = const(0), const(1)
 _MOST_RATIONAL_CASES = 100_000  # the most values of its inputs for which a formula is worked out
 _MOST_IRRATIONAL_CASES = 4096  # these may be rounded, so they are worth less time
 _MOST_OPERANDS = 1_000_000  # for all those values together
-_DIGIT = 2**21  # a 64-bit number has three such digits, and sums of their products fit in 64 bits
 _EXACT_FLOATS = 2**52  # floats hold the integers up to here, and tell which of them are squares
 
 
@@ -40,6 +38,7 @@ class Formula(NamedTuple):
     function: Callable[..., Numeric] | None
     is_rational: bool
     exactly: Callable[[], Exact] | None = None  # of a number with roots. It may raise `TooLarge`
+    linear: frozenset[int] = frozenset()  # the places of the inputs that the function only multiplies and adds to
 
     @property
     def distinct_inputs(self) -> tuple[Term, ...]:
@@ -120,7 +119,7 @@ def inexact(number: Num) -> Term:
 
 
 def formula_of(number: Num) -> Formula:
-    return number.formula or Formula((number.term, number.divisor), _ratio, True)
+    return number.formula or Formula((number.term, number.divisor), _ratio, True, linear=frozenset({0}))
 
 
 def _ratio(numerator: int, denominator: int) -> Numeric:
@@ -141,7 +140,16 @@ def composed(operation: Callable[..., object], *operands: Num) -> Formula:
     return Formula(tuple(term for each in formulas for term in each.inputs), function, is_rational)
 
 
-def _tabulated(formula: Formula) -> Term | None:
+def operated(name: str, a: Num, b: Num) -> Formula:
+    """The formula of an arithmetic operation."""
+    left, right = formula_of(a), formula_of(b)
+    linear = set(left.linear if name in ("+", "-", "*", "/") else ())
+    if name in ("+", "-", "*"):
+        linear.update(len(left.inputs) + place for place in right.linear)
+    return composed(partial(operations.arithmetic, name), a, b)._replace(linear=frozenset(linear))
+
+
+def tabulated(formula: Formula) -> Term | None:
     """The value of a formula that gives integers or truth values. None means that it may be rounded."""
     if formula.is_rational and not formula.can_be_tabulated:
         formula = _of_sources(formula)
@@ -218,7 +226,7 @@ def _exact_power(base: Num, exponent: Fraction) -> Exact:
     return Exact(apply("and", root.condition, power.condition), power.number)
 
 
-def _unless_exact(rounded: Term, operation: Callable[..., Term], *operands: Num) -> Term:
+def unless_exact(rounded: Term, operation: Callable[..., Term], *operands: Num) -> Term:
     """`operation` on fractions in the states where the operands are fractions, and `rounded` in the others."""
     try:
         exact = _exact_result(lambda *fractions: Num(operation(*fractions)), *operands)
@@ -266,7 +274,7 @@ def common_denominator(numbers: Sequence[Num]) -> tuple[list[Term], int]:
     return [scaled(term, common // denominator) for term, denominator in pairs], common
 
 
-def _aligned(a: Num, b: Num) -> tuple[Term, Term, Callable[[], Term]]:
+def aligned(a: Num, b: Num) -> tuple[Term, Term, Callable[[], Term]]:
     """Two exact numbers' numerators over one denominator, and a function that gives it."""
     if a.denominator == b.denominator:
         return a.term, b.term, lambda: a.divisor
@@ -287,20 +295,20 @@ def arithmetic(name: str, a: Num, b: Num) -> Num:
         except build.TooLarge:
             if a.is_integer and b.is_integer and name != "/" and not (name == "**" and b.term.low < 0):
                 raise
-    formula = composed(partial(operations.arithmetic, name), a, b)
+    formula = operated(name, a, b)
     if a.term.is_float or b.term.is_float:
         formula = formula._replace(exactly=partial(_exact_result, partial(arithmetic, name), a, b))
     if name == "**" and not b.is_integer:
         formula = formula._replace(is_rational=False)
         if isinstance(b.term, Const) and isinstance(b.denominator, int) and not b.formula:
             formula = formula._replace(exactly=partial(_exact_power, a, Fraction(int(b.term.value), b.denominator)))
-    if name == "//" and (whole := _tabulated(formula)):
+    if name == "//" and (whole := tabulated(formula)):
         return Num(whole)
     if name == "%" and (formula.is_rational or formula.can_be_tabulated):  # a rounded quotient could be off by one
         return arithmetic("-", a, arithmetic("*", b, arithmetic("//", a, b)))
     rounded = apply(name, inexact(a), inexact(b))
     if name == "//" and max(-rounded.low, rounded.high) <= _EXACT_FLOATS:
-        return Num(_unless_exact(apply("int", rounded), lambda x, y: _exact(name, x, y).term, a, b))
+        return Num(unless_exact(apply("int", rounded), lambda x, y: _exact(name, x, y).term, a, b))
     return Num(rounded, 1, formula)
 
 
@@ -309,7 +317,7 @@ def _exact(name: str, a: Num, b: Num) -> Num:
         name, b = "*", _reciprocal(b)
     if name == "*":
         return fraction(apply("*", a.term, b.term), apply("*", a.divisor, b.divisor))
-    first, second, denominator = _aligned(a, b)
+    first, second, denominator = aligned(a, b)
     return fraction(apply(name, first, second), _ONE if name == "//" else denominator())
 
 
@@ -391,70 +399,17 @@ def _or_fail(number: Num, converted: Term) -> Term:
     return FAIL if number.term is FAIL else converted
 
 
-def compare_roughly(name: str, a: Num, b: Num) -> Term:
-    """As the operators do, for which rounded numbers that nearly agree are equal."""
-    if not (a.term.is_float or b.term.is_float):
-        return compare(name, a, b)
-
-    def rounded(x: Term, y: Term) -> Term:
-        slack = apply("*", apply("max", apply("abs", x), apply("abs", y)), const(operations.TOLERANCE))
-        if name == "==":
-            return apply("<=", apply("abs", apply("-", x, y)), slack)
-        return apply(name, apply("-", x, y), slack if name in ("<=", ">") else apply("-", _ZERO, slack))
-
-    if tabulated := _tabulated(composed(operations.COMPARISONS[name], a, b)):
-        return tabulated
-    roughly = build.let("left", inexact(a), lambda x: build.let("right", inexact(b), partial(rounded, x)))
-    return _unless_exact(roughly, partial(compare, name), a, b)
-
-
-def compare(name: str, a: Num, b: Num) -> Term:
-    if a.term.is_float or b.term.is_float:
-        tabulated = _tabulated(composed(build.COMPARISONS[name], a, b))
-        return tabulated or _unless_exact(apply(name, inexact(a), inexact(b)), partial(compare, name), a, b)
-    try:
-        first, second, _ = _aligned(a, b)
-        return apply(name, first, second)
-    except build.TooLarge:
-        return apply(name, _sign_of_cross_product(a, b), _ZERO)
-
-
-def _sign_of_cross_product(a: Num, b: Num) -> Term:
-    """A number with the sign of `a - b`, by long multiplication of each numerator with the other's denominator."""
-    binds: list[Bind] = []
-
-    def named(name: str, term: Term) -> Term:
-        binds.append(Bind(build.local(name, term.low, term.high), term))
-        return binds[-1].local
-
-    def digits(term: Term) -> list[Term]:
-        whole = named("factor", term)
-        low, middle, high = (apply("//", whole, const(_DIGIT**place)) for place in range(3))
-        return [named("digit", each) for each in (apply("%", low, base), apply("%", middle, base), high)]
-
-    base = const(_DIGIT)
-    p, q, r, s = map(digits, (a.term, b.divisor, b.term, a.divisor))
-    carry: Term = _ZERO
-    remainders: Term = _ZERO
-    for place in range(5):
-        for i in range(max(place - 2, 0), min(place, 2) + 1):
-            carry = apply("+", carry, apply("-", apply("*", p[i], q[place - i]), apply("*", r[i], s[place - i])))
-        column = named("column", carry)
-        carry, remainders = apply("//", column, base), apply("+", remainders, apply("%", column, base))
-    return build.under(binds, apply("+", scaled(carry, 2), apply("min", remainders, _ONE)))
-
-
 def whole_part(number: Num) -> tuple[Term, Term]:
     """Whether a number is whole, and its value if so."""
     if not number.formula:
         is_whole = apply("==", apply("%", number.term, number.divisor), _ZERO)
         return is_whole, apply("//", number.term, number.divisor)
-    has_no_rest = _tabulated(composed(lambda value: value % 1 == 0, number))
-    value = _tabulated(composed(lambda value: value if value % 1 == 0 and abs(value) < 2**62 else 0, number))
+    has_no_rest = tabulated(composed(lambda value: value % 1 == 0, number))
+    value = tabulated(composed(lambda value: value if value % 1 == 0 and abs(value) < 2**62 else 0, number))
     if has_no_rest and value:
         return has_no_rest, value
     rounded = apply("int", apply("max", apply("min", number.term, const(2**62)), const(-(2**62))))
     return (
-        _unless_exact(apply("==", rounded, number.term), lambda exact: whole_part(exact)[0], number),
-        _unless_exact(rounded, lambda exact: whole_part(exact)[1], number),
+        unless_exact(apply("==", rounded, number.term), lambda exact: whole_part(exact)[0], number),
+        unless_exact(rounded, lambda exact: whole_part(exact)[1], number),
     )

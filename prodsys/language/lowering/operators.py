@@ -6,7 +6,7 @@ from functools import partial
 from prodsys.ir.build import apply
 from prodsys.ir.terms import Term
 from prodsys.language.functions import OF_VALUES, TABULATED
-from prodsys.language.lowering import arrays, lists, numbers, scalars, sets, tabulate
+from prodsys.language.lowering import arrays, comparisons, lists, scalars, sets, tabulate
 from prodsys.language.lowering.shapes import Bound, Choice, Shape, Truth, kinds, plain_number, through_both, tuple_of
 from prodsys.language.operations import is_joining
 
@@ -21,7 +21,7 @@ def _minus(left: Shape, right: Shape) -> Shape:
 
 def _compared(name: str, left: Shape, right: Shape) -> Term:
     if (a := plain_number(left)) and (b := plain_number(right)):
-        return numbers.compare_roughly(name, a, b)
+        return comparisons.compare_roughly(name, a, b)
     if "number" in kinds(left) and "number" in kinds(right) and {Choice, Bound} & {type(left), type(right)}:
         return scalars.as_condition(through_both(left, right, lambda a, b: Truth(_compared(name, a, b))))
     return arrays.equal(left, right) if name == "==" else scalars.compare(name, left, right)

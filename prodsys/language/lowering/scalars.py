@@ -19,7 +19,7 @@ from prodsys.ir.values import (
 )
 from prodsys.language import operations
 from prodsys.language.faults import Fault, Misuse
-from prodsys.language.lowering import numbers, walks
+from prodsys.language.lowering import comparisons, numbers, walks
 from prodsys.language.lowering.aggregates import combined
 from prodsys.language.lowering.codes import is_of_kind, opened, tabulated
 from prodsys.language.lowering.hulls import hull, is_ascending
@@ -167,7 +167,7 @@ def _equal(left: Shape, right: Shape) -> Term:
     if isinstance(left, Items) or isinstance(right, Items):
         return _equal_lists(left, right)
     if (a := plain_number(left)) and (b := plain_number(right)):
-        return numbers.compare("==", a, b)
+        return comparisons.compare("==", a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
         return apply("==", p, q)
     if (ours := parts_of(left)) and (theirs := parts_of(right)):
@@ -242,7 +242,7 @@ def _compare(name: str, left: Shape, right: Shape) -> Term:
     if isinstance(left, Known) and isinstance(right, Known):
         return const(COMPARISONS[name](operations.order(left.value, right.value), 0))
     if (a := plain_number(left)) and (b := plain_number(right)):
-        return numbers.compare(name, a, b)
+        return comparisons.compare(name, a, b)
     if (p := plain_truth(left)) and (q := plain_truth(right)):
         return apply(name, p, q)
     if (ours := parts_of(left)) and (theirs := parts_of(right)) and len(ours) == len(theirs):
