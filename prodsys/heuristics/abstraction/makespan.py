@@ -28,7 +28,7 @@ def with_makespan(abstraction: Abstraction, model: Model) -> Abstraction:
 
 
 def _times(model: Model) -> list[Variable]:
-    """The variables that only ever get a code for which the move pays whatever it lies beyond the makespan."""
+    """The variables whose every new code is paid for, as far as it lies beyond the makespan."""
     paid = {rule: found for rule in model.rules if (found := _beyond_makespan(without_names(rule.cost, rule)))}
     times = list(model.variables) if paid else []
     for rule in model.rules if paid else ():
