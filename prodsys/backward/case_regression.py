@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from prodsys.backward.subgoals import Group, Regression, Subgoals, grouped
+from prodsys.backward.subgoals import CaseBits, Group, Subgoals, grouped
 from prodsys.cases.case import Box, Case, Effect, every, members, set_of
 from prodsys.compiler.layout import Layout
 from prodsys.ir.model import Cells
@@ -22,15 +22,13 @@ def regression_space(
     facts: Sequence[Sequence[Group]],
 ) -> Space:
     """The cases have no guards and no mistakes. Every reachable state meets all the `facts`."""
-    regressions = [_regression(subgoals, case) for case in cases]
-    groups = grouped([Group(_after(subgoals, each), each.written, (), n) for n, each in enumerate(regressions)])
+    in_bits = [_in_bits(subgoals, case) for case in cases]
+    groups = grouped([Group(_after(subgoals, each), each.written, (), n) for n, each in enumerate(in_bits)])
     points = grouped([Group(subgoals.of_state(start)) for start in starts])
     misses_starts = subgoals.refuter([points])
     return Space(
         list(dict.fromkeys(map(subgoals.of_box, goal))),
-        Function(
-            lambda: _regress(subgoals, groups, regressions), lambda: _assembler(subgoals).regress(groups, regressions)
-        ),
+        Function(lambda: _regress(subgoals, groups, in_bits), lambda: _assembler(subgoals).regress(groups, in_bits)),
         Function(lambda: lambda subgoal: not misses_starts(subgoal), lambda: _assembler(subgoals).meets_all([points])),
         Function(lambda: subgoals.refuter(facts), lambda: _assembler(subgoals).misses_one(facts)),
         packing=lambda: Packing(subgoals.words, min(subgoals.bits, 64), len(cases) + 1, subgoals.pack, subgoals.unpack),
@@ -48,27 +46,25 @@ def _assembler(subgoals: Subgoals) -> "Assembler":
     return Assembler(subgoals)
 
 
-def _regression(subgoals: Subgoals, case: Case) -> Regression:
+def _in_bits(subgoals: Subgoals, case: Case) -> CaseBits:
     written = sum(every(subgoals.sizes[effect.cell]) << subgoals.offsets[effect.cell] for effect in case.effects)
     given = sum(1 << subgoals.offsets[each.cell] + each.code for each in case.effects if each.source is None)
     transfers = [effect for effect in case.effects if effect.source is not None]
-    return Regression(case, written, given, subgoals.of_box(case.box), transfers)
+    return CaseBits(case, written, given, subgoals.of_box(case.box), transfers)
 
 
-def _after(subgoals: Subgoals, regression: Regression) -> int:
+def _after(subgoals: Subgoals, bits: CaseBits) -> int:
     """A box that holds all the states that the case leads to."""
-    copied = sum(every(subgoals.sizes[effect.cell]) << subgoals.offsets[effect.cell] for effect in regression.transfers)
-    return regression.before & ~regression.written | regression.given | copied
+    copied = sum(every(subgoals.sizes[effect.cell]) << subgoals.offsets[effect.cell] for effect in bits.transfers)
+    return bits.before & ~bits.written | bits.given | copied
 
 
-def _regress(
-    subgoals: Subgoals, roots: Sequence[Group], regressions: Sequence[Regression]
-) -> Callable[[int], Sequence[Arc]]:
+def _regress(subgoals: Subgoals, roots: Sequence[Group], in_bits: Sequence[CaseBits]) -> Callable[[int], Sequence[Arc]]:
     anything, spare = subgoals.anything, subgoals.spare
 
     @cache
     def prepared(number: int) -> tuple[int, float, int, list[Callable[[int], int]]]:
-        case, _, _, before, transfers = regressions[number]
+        case, _, _, before, transfers = in_bits[number]
         return case.move, case.cost, before, [_origins(subgoals, each, case.box) for each in transfers]
 
     def regress(subgoal: int, groups: Sequence[Group] = roots) -> list[Arc]:

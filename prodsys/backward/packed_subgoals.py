@@ -15,7 +15,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from prodsys.backward.subgoals import LIMB, Group, Regression, Subgoals
+from prodsys.backward.subgoals import LIMB, CaseBits, Group, Subgoals
 from prodsys.cases.case import members, set_of
 from prodsys.compiler.layout import Layout
 from prodsys.native.machine import Ints, Record, Routine, float_bits, shift_right, trailing_zeros
@@ -143,10 +143,10 @@ class Assembler:
             offset + size: offset for offset, size in zip(subgoals.offsets, subgoals.sizes, strict=True)
         }
 
-    def regress(self, groups: Sequence[Group], regressions: Sequence[Regression]) -> Routine:
-        self._add(groups, lambda leaf: self._case(regressions[leaf.number]))
+    def regress(self, groups: Sequence[Group], in_bits: Sequence[CaseBits]) -> Routine:
+        self._add(groups, lambda leaf: self._case(in_bits[leaf.number]))
         self._code.extend(_END)
-        return self._routine(regress, len(regressions))
+        return self._routine(regress, len(in_bits))
 
     def meets_all(self, facts: Sequence[Sequence[Group]], function: Callable[..., int] = meets_all) -> Routine:
         for fact in facts:
@@ -191,15 +191,15 @@ class Assembler:
         ]
         return [len(rows), *chain.from_iterable(rows)]
 
-    def _case(self, regression: Regression) -> list[int]:
-        case, transfers = regression.case, list(self._transfers(regression))
-        writes, before = self._by_word(regression.written, regression.given), self._subgoals.pack(regression.before)
+    def _case(self, bits: CaseBits) -> list[int]:
+        case, transfers = bits.case, list(self._transfers(bits))
+        writes, before = self._by_word(bits.written, bits.given), self._subgoals.pack(bits.before)
         return [case.move, float_bits(case.cost), *writes, *before, len(transfers), *chain.from_iterable(transfers)]
 
-    def _transfers(self, regression: Regression) -> Iterator[list[int]]:
+    def _transfers(self, bits: CaseBits) -> Iterator[list[int]]:
         offsets = self._subgoals.offsets
-        for effect in regression.transfers:
-            source, codes = self._subgoals.sources(effect, regression.case.box)
+        for effect in bits.transfers:
+            source, codes = self._subgoals.sources(effect, bits.case.box)
             by_word: dict[int, dict[int, int]] = defaultdict(dict)
             for code in codes:
                 (word, bit), target = divmod(offsets[source] + code, LIMB), offsets[effect.cell] + effect.gives(code)

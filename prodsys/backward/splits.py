@@ -1,7 +1,8 @@
 """The states from which one move leads into a box, found by splitting no further than that box needs.
 
 Each move has a tree of regions, which grows as questions reach it. A question passes over every part whose outcome
-cannot meet its box. Where too many parts are left, it stops splitting, and gives a box around them all.
+cannot meet its box. A wide cell of which it leaves few codes is cut down to those at once. Where too many parts are
+left, it stops splitting, and gives a box around them all.
 """
 
 from collections import defaultdict
@@ -103,9 +104,7 @@ class Splits:
                 return rough
             part, box, cause = unsure[done]
             done, cells[cause.cell] = done + 1, None
-            pieces = self._shrunk(part, box, cause) or self._pieces(
-                part, cause, wanted.bits, only_new and not box.spans
-            )
+            pieces = self._shrunk(part, box, cause) or self._pieces(part, cause, wanted, only_new)
             self._examine(pieces, wanted, only_new, exact, unsure)
         by_cost = defaultdict(list)
         for part, box in exact:
@@ -144,16 +143,16 @@ class Splits:
         region = {**part.region, **{cell: box.spans[place] for cell, place in self._wide}}
         return [_Part(region, part.before, -1)]
 
-    def _pieces(self, part: _Part, cause: Varying, wanted: int, only_new: bool) -> Iterator[_Part]:
+    def _pieces(self, part: _Part, cause: Varying, box: Packed, only_new: bool) -> Iterator[_Part]:
         """Those that pass two quick tests, which are made on whole groups first."""
         if (groups := part.pieces.get(id(cause))) is None:
             regions = split(part.region, cause, self._boxes.sizes)
             packed = zip(regions, map(self._boxes.packed, regions), strict=True)
             after, written, self.size = part.after, part.written, self.size + len(regions)
-            parts = [_Part(each, box, (box.bits | written) & after, box.bits & written) for each, box in packed]
+            parts = [_Part(each, old, (old.bits | written) & after, old.bits & written) for each, old in packed]
             groups = part.pieces[id(cause)] = [_Group(parts[n : n + _GROUP]) for n in range(0, len(parts), _GROUP)]
         anything, spare = self._boxes.subgoals.anything, self._boxes.subgoals.spare
-        unwanted = ~wanted
+        wanted, unwanted, only_new = box.bits, ~box.bits, only_new and not box.spans
         for group in groups:
             if (not only_new or group.old & unwanted) and (wanted & group.after) + anything & spare == spare:
                 for each in group.parts:

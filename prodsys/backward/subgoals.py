@@ -20,7 +20,7 @@ _GROUP = 4
 _FACT_BOXES = 1000
 
 
-class Regression(NamedTuple):
+class CaseBits(NamedTuple):
     """A case, in the bits of subgoals."""
 
     case: Case

@@ -69,7 +69,7 @@ class Arithmetic(Evaluator):
         """Of two cells, the one that is combined with more others."""
         if self.is_learning:
             self.partners.pair(left.cell, right.cell)
-        return min(left, right, key=lambda each: len(set(each.values)) / (self.partners.count(each.cell) or 1))
+        return min(left, right, key=lambda each: len(set(each.values)) / (len(self.partners.of(each.cell)) or 1))
 
     def _open(self, name: str, cause: Varying, *operands: Value) -> Value:
         self.work(2)

@@ -43,6 +43,7 @@ from prodsys.ir.terms import Apply, Checked, Const, Find, Fold, Let, Local, Look
 T = TypeVar("T")
 
 _CODES_PER_STEP = 16
+_MANY_CODES = 1024
 _MONOTONE = frozenset(["+", "-", "*", "min", "max", "<", "<=", ">", ">=", "not", "float"])
 
 
@@ -81,11 +82,19 @@ class Evaluator(Remembering):
             try:
                 result: T | None = attempt(box)
             except Split as split:
+                self._foresee(box, split.by)
                 pending += [part for part, _ in self.cut(box, split.by)][::-1]
                 continue
             except Failure:
                 result = None
             yield box, result
+
+    def _foresee(self, box: Box, by: Varying) -> None:
+        """Give up at once where two wide cells meet: each code of one takes a pass over the other, and then a cut."""
+        if len(by.values) > _MANY_CODES:
+            widest = max((allowed(box, cell, self.sizes).bit_count() for cell in self.partners.of(by.cell)), default=0)
+            if (steps := 2 * len(set(by.values)) * widest // _CODES_PER_STEP) > self.budget.left:
+                self.work(steps)
 
     def cut(self, box: Box, by: Varying) -> list[tuple[Box, Any]]:
         """The parts of the box in which `by` has each of its values."""
@@ -141,7 +150,7 @@ class Evaluator(Remembering):
 
         def price(value: Varying) -> float:
             changes = any(value.cell in cells for cells in self.written)
-            return len(set(value.values)) / self.partners.count(value.cell) * (2 if changes else 1)
+            return len(set(value.values)) / len(self.partners.of(value.cell)) * (2 if changes else 1)
 
         return min(right, left, key=price)
 
@@ -178,7 +187,6 @@ class Evaluator(Remembering):
     def _unknown(self, term: Term, names: Names, box: Box) -> Value:
         """A term of an unknown kind is run. Until the box fixes all that it reads, it is anything within its bounds."""
 
-        @cache
         def read(cell: int) -> int:
             self.work(1)
             return known(self.cell(cell, box))

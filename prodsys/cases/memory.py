@@ -43,8 +43,8 @@ class Partners:
             self._of[right].add(left)
             self.version = object()
 
-    def count(self, cell: int) -> int:
-        return len(self._of[cell])
+    def of(self, cell: int) -> set[int]:
+        return self._of[cell]
 
 
 class _Table:
