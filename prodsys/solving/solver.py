@@ -96,7 +96,7 @@ class Solver:
             result = Portfolio(cast("Task", searched), self._pose, self._search, self.monitor).solve()
         elif self.heuristic != "auto" or "auto" in rules.heuristics:
             posed = self._pose(searched, heuristics.resolve(searched, self.heuristic, self.monitor))
-            is_slow = self.direction == "backward" and posed.is_on_demand and not posed.space.has_gains
+            is_slow = self.direction == "backward" and posed.is_on_demand
             blind = BLIND_REGRESSIONS if is_slow else BLIND_EXPANSIONS
             result = self._search(posed, blind if self._may_derive_heuristic(rules) else UNBOUNDED)
         if result is None or is_unfinished(result):

@@ -9,6 +9,7 @@ from hypothesis import given, settings, strategies
 
 import prodsys
 from prodsys.cases import regions
+from prodsys.cases.lines import Line
 from prodsys.cases.open_values import codes_of
 from prodsys.cases.outcomes import Runner
 from prodsys.cases.partial import Open, Varying, bounds, spread
@@ -18,6 +19,8 @@ from prodsys.ir import build
 from prodsys.ir.model import Condition
 from tests.backward.test_cases import attempt, loaded
 from tests.generate import rule_file
+
+operators, small = strategies.sampled_from(["+", "-", "*", "//"]), strategies.integers(-5, 5)
 
 
 def alone(model, move):
@@ -100,3 +103,15 @@ def test_a_wide_cell_is_cut_where_it_is_compared():
     parts = split({}, runner.run(0, {}).undecided, runner.sizes)
     assert parts == [{0: range(6996)}, {0: range(6996, 10**9)}]
     assert codes_of(runner.run(0, parts[0]).writes[0], 10**9) == range(5, 7001)
+
+
+@given(strategies.lists(strategies.tuples(operators, small, strategies.booleans())))
+def test_a_line_follows_its_operators_and_can_be_undone(steps):
+    line, values = Line(), list(range(30))
+    for name, number, is_left in steps:
+        if combined := line.combined(name, number, is_left):
+            line = combined
+            values = [build.OPERATORS[name](*((each, number) if is_left else (number, each))) for each in values]
+    assert list(map(line.at, range(30))) == values
+    low, high = sorted(values[11:18:6])
+    assert [code in line.giving(low, high) for code in range(30)] == [low <= each <= high for each in values]
