@@ -117,7 +117,7 @@ def beside_clips(folder: Path) -> Iterator[list[object]]:
         assert (runs[0].status, runs[0].fired) == ("ok", fired), (base.name, runs[0].fired, fired)
         ours = middle(each.seconds for each in runs)
         whole = whole_process(base, folder).wall
-        edited = f"{whole_process(base, folder, is_edited=True).wall:.2f}" if "start " in base.ours else ""
+        edited = f"{whole_process(base, folder, is_edited=True).wall:.2f}" if "start " in base.ours else "not run"
         yield [
             base.name,
             f"{fired:,}",
@@ -134,7 +134,10 @@ def whole_process(base: RuleBase, folder: Path, is_edited: bool = False) -> harn
     path = folder / "base.rules"
 
     def measure() -> harness.Measured:
-        edit = f"\nstate edit: 0..2**40 rule EDIT when edit * 3 > {time_ns() % 2**40} then edit := 0" * is_edited
+        edit = (
+            f"\nstate edit: 0..2**40 rule EDIT(k: 0..1) when edit + k > {time_ns() % 2**39 + 2} then edit := 0"
+            * is_edited
+        )
         path.write_text(base.ours.replace("start ", "start edit = 0, ", is_edited) + edit, "utf-8")
         return harness.measure([sys.executable, "-m", "prodsys", "solve", path])
 
@@ -142,8 +145,10 @@ def whole_process(base: RuleBase, folder: Path, is_edited: bool = False) -> harn
 
 
 def growth(folder: Path) -> Iterator[list[object]]:
-    for base in *map(kin, (221, 700, 2000)), *map(families, (2000, 20_000, 200_000)):
-        whole = whole_process(base, folder)
+    bases = [*map(kin, (221, 700, 2000)), *map(families, (2000, 20_000, 200_000))]
+    wholes = [whole_process(base, folder) for base in bases]  # before this process has grown by reading their answers
+    for base, whole in zip(bases, wholes, strict=True):
+        (folder / "base.rules").write_text(base.ours, "utf-8")
         run = harness.prodsys("solve", folder / "base.rules", "--engine", "native").answer
         yield [base.name, f"{run['fired']:,}", f"{run['seconds'] * 1000:.1f}", f"{whole.wall:.2f}", whole.peak >> 20]
 

@@ -34,10 +34,10 @@ class MemoryLayout:
         self.registers = self.reserve(REGISTERS)
         self.writes = self.reserve(3 * most_writes)  # of the instance last examined: a variable, a cell and a code each
         self.runs: list[tuple[int, Sequence[int]]] = [] if large else [(0, start)]  # what it first holds, by address
-        self.singles: dict[int, int] = {}  # likewise
+        self.singles = array("q")  # and besides those, an address and a number each
         self.indexes: dict[Index, tuple[int, int, int]] = {}
         for cell, code in large.held.items() if large else ():
-            self.singles[self.cells + cell] = code ^ large.background(cell)  # type: ignore[union-attr]
+            self.singles.extend((self.cells + cell, code ^ large.background(cell)))  # type: ignore[union-attr]
 
     def reserve(self, count: int) -> int:
         """The address of so many zeros."""
@@ -51,7 +51,11 @@ class MemoryLayout:
         return self._lowest
 
     def keep(self, numbers: Sequence[int]) -> int:
-        self.runs.append((self.size, array("q", numbers)))
+        address, run = self.runs[-1] if self.runs else (0, ())
+        if isinstance(run, array) and address + len(run) == self.size:
+            run.extend(numbers)
+        else:
+            self.runs.append((self.size, array("q", numbers)))
         return self.reserve(len(numbers))
 
     @cached_property

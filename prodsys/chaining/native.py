@@ -7,7 +7,6 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import get_annotations
-from itertools import chain
 from operator import neg
 from typing import Any
 
@@ -255,7 +254,8 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
     memory: Ints
     arrays: Memory
     far: Table  # what lies at the negative addresses
-    unsaved: Ints  # what is yet to be put there: an address and a number each, and then 0
+    unsaved: Ints  # the `singles` of the layout, until they are saved
+    unsaved_count: int
     found: Vector
     functions: Routine
     entry: int  # of the compiled cycle
@@ -280,17 +280,14 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
         memory = array("q", [0]) * layout.size
         for address, numbers in layout.runs:
             memory[address : address + len(numbers)] = array("q", numbers)
-        for address, number in layout.singles.items():
-            if address >= 0:
-                memory[address] = number
         self.memory = _pointer(memory)
-        self.unsaved = _pointer(array("q", [*chain(*(each for each in layout.singles.items() if each[0] < 0)), 0]))
+        self.unsaved, self.unsaved_count = _pointer(layout.singles), len(layout.singles)
 
     def fill(self) -> None:
-        """Machine code fills the table of a sparse memory much sooner than Python could."""
-        while self.unsaved[0] < 0:
-            self.save(self.unsaved[0], self.unsaved[1])
-            self.unsaved = self.unsaved.at(2)
+        """Machine code saves the many single numbers much sooner than Python could."""
+        for place in range(0, self.unsaved_count, 2):
+            self.save(self.unsaved[place], self.unsaved[place + 1])
+        self.unsaved_count = 0
 
     def load(self, address: int) -> int:
         return self.memory[address] if address >= 0 else self.far.slot(~address)[1]

@@ -209,7 +209,7 @@ class Network:
                 by_variable[watched] = len(watchers)
             else:
                 self.cell_watchers = self.cell_watchers or self.layout.column(self.layout.cell_count)
-                self.layout.singles[self.cell_watchers + watched] = len(watchers)
+                self.layout.singles.extend((self.cell_watchers + watched, len(watchers)))
             watchers += *joins, -1
         return {"watchers": _flat([watchers]), "variable_watchers": _flat([by_variable.values()])}
 

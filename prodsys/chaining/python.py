@@ -96,7 +96,7 @@ class PythonMatcher(Matcher):
                 memory[address : address + len(numbers)] = numbers
             else:
                 memory.update(enumerate(numbers, address))
-        for address, number in layout.singles.items():
+        for address, number in zip(layout.singles[::2], layout.singles[1::2], strict=True):
             memory[address] = number
         self.load, self.save = memory.__getitem__, memory.__setitem__  # type: ignore[method-assign, assignment]
         self.agenda, self.automatic, self.spare, self.changes, self.plan = Agenda(), Agenda(), Agenda(), Changes(), []
