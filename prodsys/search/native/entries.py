@@ -4,11 +4,13 @@ A list is a chain of chunks, each of which ends with a link to the next. Its fir
 real costs few lists get a second. The others fill a cache line. Chunks that have been read are used again.
 """
 
-from prodsys.native.machine import Ints, Ints32, Record, rarely
+from prodsys.native.machine import Bytes, Ints, Ints32, Record, rarely
 from prodsys.native.memory import Memory, more
 from prodsys.search.native.states import MOST_NODES
 
-UNSEEN, CLOSED = 0, -1  # in `latest`, for a node that is not in OPEN
+# A node's mark is a byte: one of these in its low bits, and above them how often it was pushed, as far as that fits.
+UNSEEN, OPEN, CLOSED, _STATUS, _PUSH = range(5)
+_OFTEN = 256 - _PUSH
 NONE = 0  # no entry. The array's first line is left empty
 # A negative word is no node. It ends the list, with or without room in the chunk, or is minus the next entry.
 _END, _FULL = -1, -2
@@ -27,15 +29,21 @@ class Entries(Record):
     pushes: int
     keeps_ages: bool
     ages: Ints  # of each entry
-    latest: Ints32  # for each node, its one entry that is not stale
+    stamps: Bytes  # of each entry: the mark that it gave its node
+    marks: Bytes
+    latest: Ints32  # a node's newest entry, but only where its mark cannot tell, or ages are kept
     nodes: int
     node_room: int
 
-    def of(self, node: int) -> int:
-        return self.latest[node] if node < self.nodes else UNSEEN
+    def status(self, node: int) -> int:
+        return self.marks[node] & _STATUS if node < self.nodes else UNSEEN
+
+    def set_status(self, node: int, status: int) -> None:
+        self.marks[node] = self.marks[node] & ~_STATUS | status
 
     def is_stale(self, entry: int) -> bool:
-        return self.latest[self.words[entry]] != entry
+        node, stamp = self.words[entry], self.stamps[entry]
+        return self.marks[node] != stamp or (stamp >= _OFTEN and self.latest[node] != entry)
 
     def begin(self, node: int) -> int:
         """Make a list, and give its entry."""
@@ -67,10 +75,14 @@ class Entries(Record):
         if node >= self.node_room:
             self.grow_nodes(node)
         while self.nodes < node:
-            self.latest[self.nodes] = UNSEEN
+            self.marks[self.nodes] = UNSEEN
             self.nodes += 1
+        pushes = self.marks[node] & ~_STATUS if node < self.nodes else 0
         self.nodes += self.nodes == node
-        self.words[entry], self.words[entry + 1], self.latest[node] = node, end, entry
+        self.words[entry], self.words[entry + 1] = node, end
+        self.marks[node] = self.stamps[entry] = mark = min(pushes + _PUSH, _OFTEN) | OPEN
+        if mark >= _OFTEN or self.keeps_ages:
+            self.latest[node] = entry
         return entry
 
     def line(self) -> int:
@@ -95,10 +107,12 @@ class Entries(Record):
             self.memory.give_up()
         self.room = min(more(self.used), MOST_NODES)
         self.words = self.memory.extended(self.words, self.room)
+        self.stamps = self.memory.extended(self.stamps, self.room)
         if self.keeps_ages:
             self.ages = self.memory.extended(self.ages, self.room)
 
     @rarely
     def grow_nodes(self, node: int) -> None:
         self.node_room = more(node)
-        self.latest = self.memory.extended(self.latest, self.node_room)
+        self.marks = self.memory.extended(self.marks, self.node_room)
+        self.latest = self.memory.resized(self.latest, self.node_room)

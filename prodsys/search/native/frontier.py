@@ -9,7 +9,7 @@ from math import inf
 from prodsys.native.machine import Floats, Ints, Record, bits_float, float_bits, rarely, shift_right
 from prodsys.search.context import Context
 from prodsys.search.native.basics import Meter
-from prodsys.search.native.entries import CLOSED, NONE, UNSEEN, Entries
+from prodsys.search.native.entries import CLOSED, NONE, OPEN, UNSEEN, Entries
 from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 
 # The fields of a bucket, and how many there are. Its entry is the next to be taken, and is negated if it is the first.
@@ -39,11 +39,13 @@ class Frontier(Record):
     def push(self, node: int, priority: float, h: float = 0.0) -> None:
         if not priority < inf:
             return
-        entries, tie, earlier = self.entries, h if self.by_h else 0.0, self.entries.of(node)
-        self.meter.reopened += earlier == CLOSED
+        entries, tie, status = self.entries, h if self.by_h else 0.0, self.entries.status(node)
+        self.meter.reopened += status == CLOSED
         entries.pushes += 1
-        is_older = self.keeps_age and earlier > 0
-        age = entries.ages[earlier] if is_older else -entries.pushes if self.newest_first else entries.pushes
+        is_older = self.keeps_age and status == OPEN
+        age = -entries.pushes if self.newest_first else entries.pushes
+        if is_older:
+            age = entries.ages[entries.latest[node]]
         cached = self.cached(priority, tie)
         last = float_bits(cached[_ENTRY])
         if last != NONE and cached[_PRIORITY] == priority and cached[_H] == tie and not is_older:
@@ -60,7 +62,7 @@ class Frontier(Record):
         if not self:
             raise IndexError
         node = self.take()
-        self.entries.latest[node] = CLOSED
+        self.entries.set_status(node, CLOSED)
         return node
 
     def least(self) -> float:
@@ -68,13 +70,13 @@ class Frontier(Record):
 
     def clear(self) -> None:
         while self:
-            self.entries.latest[self.take()] = UNSEEN
+            self.entries.set_status(self.take(), UNSEEN)
 
     def is_closed(self, node: int) -> bool:
-        return self.entries.of(node) == CLOSED
+        return self.entries.status(node) == CLOSED
 
     def __contains__(self, node: int) -> bool:
-        return self.entries.of(node) > 0
+        return self.entries.status(node) == OPEN
 
     def __bool__(self) -> bool:
         """Also drops stale entries from the front."""

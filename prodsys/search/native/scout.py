@@ -126,7 +126,7 @@ class Scout(Facts):
         entries, count = self.frontier.entries, self.frontier.forecast(self.upcoming, self.reach)
         for position in range(count):
             self.states.row(self.upcoming_node(position)).prefetch()
-            entries.latest.at(self.upcoming_node(position)).prefetch()
+            entries.marks.at(self.upcoming_node(position)).prefetch()
         for position in range(count):
             self.states.row(max(self.parent(self.upcoming_node(position)), 0)).prefetch()
         for position in range(count):
@@ -189,7 +189,7 @@ class Scout(Facts):
         if node >= 0 and same(self.states.row(node), child, meter.width()):
             record[MOVE] = node
             if g < self.g(node):
-                self.frontier.entries.latest.at(node).prefetch()
+                self.frontier.entries.marks.at(node).prefetch()
                 h = self.known_h(node)
         elif not isnan(f) and not (meter.deadend and meter.deadend.test(child)):
             h = meter.h_unchecked(child)
