@@ -63,15 +63,13 @@ def prodsys(*arguments: str | Path, cache: str | None = None) -> Measured:
 def cold(*arguments: str | Path) -> Measured:
     with tempfile.TemporaryDirectory() as cache:
         measured = prodsys(*arguments, cache=cache)
-        wait_for_compiler(cache)
+        wait_for_compiler()
         return measured
 
 
-def wait_for_compiler(cache: str | Path) -> None:
-    """A compiler that a command has started may outlive it, and would slow the next."""
-    time.sleep(0.3)  # until it has taken its lock
-    while any(Path(cache).rglob("*.lock")):
-        time.sleep(0.05)
+def wait_for_compiler() -> None:
+    """A compiler that a command has started may outlive it by under a second, and would slow the next."""
+    time.sleep(1)
 
 
 def warm(*arguments: str | Path, seconds: float = 5.0) -> Measured:

@@ -38,7 +38,7 @@ def _row(path: Path, folder: Path) -> list[str]:
     python = prodsys(*command, "--engine", "python", cache=str(folder / f"{path.stem} in Python"))
     empty = prodsys(*command, cache=str(cache))
     prodsys(*command, "--engine", "native", cache=str(cache))
-    wait_for_compiler(cache)
+    wait_for_compiler()
     edited, warm = [], []
     for bits in range(1, _EDITS + 1):
         copy.write_text(_edited(text, bits), "utf-8")

@@ -1,1 +1,1 @@
-"""The native tier: Python compiled by Numba into cached machine code."""
+"""The native tier: Python compiled into cached machine code."""

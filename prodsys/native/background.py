@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 from prodsys.errors import InputError
 from prodsys.files import read_cached
@@ -43,21 +43,6 @@ def _in_another_process(compilations: Sequence[Compilation]) -> dict[str, bytes]
     return compiled
 
 
-def _compiled(compilation: Compilation) -> bytes:
-    """Many commands may start on an empty cache. One of them compiles, and the others wait and read its code."""
-    from filelock import FileLock
-
-    lock = compilation.entry.with_suffix(".lock")
-    with ExitStack() as held:
-        with suppress(OSError):  # nothing can be shared through a cache that cannot be written
-            lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            held.enter_context(FileLock(lock))
-        code = read_cached(compilation.entry) or compilation.compile_directly()
-    with suppress(OSError):
-        lock.unlink()
-    return code
-
-
 if __name__ == "__main__":
     jobs = [Compilation(function, parameters) for function, parameters in pickle.load(sys.stdin.buffer)]
-    pickle.dump({job.entry.name: _compiled(job) for job in jobs}, sys.stdout.buffer)
+    pickle.dump({job.entry.name: read_cached(job.entry) or job.compile_directly() for job in jobs}, sys.stdout.buffer)

@@ -1,7 +1,8 @@
 """What native code is made of: pointers, records and a few machine instructions.
 
 Everything here also runs, slowly, in CPython. So records are built and read by ordinary Python, and only the
-methods that a compiled function calls are compiled. `extensions` teaches Numba the same things.
+methods that a compiled function calls are compiled. `instructions` has their machine code, and `extensions`
+teaches Numba the same things.
 
 Native integers are signed 64-bit words that wrap. Nothing checks an index or a divisor.
 """
