@@ -10,8 +10,8 @@ from prodsys.analysis.survey import Ladder, Survey
 from prodsys.errors import Diagnostic, InputError, Span, plural
 from prodsys.ir import build
 from prodsys.ir.model import Cells, Model, Rule
+from prodsys.ir.notation import brief
 from prodsys.ir.terms import Term, Variable
-from prodsys.ir.values import brief
 from prodsys.ir.walk import variables_read
 from prodsys.language.cells import place_name
 from prodsys.language.problem_file import ProblemFile

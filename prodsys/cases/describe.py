@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from prodsys.cases.case import every
 from prodsys.cases.regions import Codes, Region, common, listed
+from prodsys.ir.notation import show
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import Range, Value, show
+from prodsys.ir.values import Range, Value
 from prodsys.language.cells import member_cells, notation, place_name, value_at, value_name
 
 _FEW_CELLS = 4  # an array of more is written whole, if all of it is known

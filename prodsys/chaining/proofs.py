@@ -12,7 +12,7 @@ from prodsys.checkpoints import checkpoint
 from prodsys.display import view
 from prodsys.errors import InputError
 from prodsys.ir.model import Cells
-from prodsys.ir.values import brief
+from prodsys.ir.notation import brief
 from prodsys.language.clauses import watching
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE, Environment

@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from prodsys.cli.position import numbered, offered, position_lines
 from prodsys.errors import Diagnostic, InputError, similar
-from prodsys.ir.values import show
+from prodsys.ir.notation import show
 from prodsys.results.answers import Result
 from prodsys.session.session import Session
 from prodsys.session.words import advice, no_objection

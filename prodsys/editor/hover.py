@@ -10,7 +10,8 @@ from prodsys.editor.index import BUILT_IN, Index, Occurrence
 from prodsys.editor.text import Position, Range
 from prodsys.editor.workspace import Workspace
 from prodsys.errors import InputError, Source, Span, plural, shortened
-from prodsys.ir.values import Domain, Table, Value, kind, show
+from prodsys.ir.notation import show
+from prodsys.ir.values import Domain, Table, Value, kind
 from prodsys.language import syntax as s
 from prodsys.language.check import check
 from prodsys.language.layers import merge

@@ -4,8 +4,9 @@ from typing import NamedTuple, cast
 
 from prodsys.errors import Span
 from prodsys.ir.model import Cells
+from prodsys.ir.notation import brief
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import Value, brief, same
+from prodsys.ir.values import Value, same
 from prodsys.language import limits, sequences
 from prodsys.language.cells import Codes, array_codes, codes_at, member_cells, member_code, place_name, value_at
 from prodsys.language.faults import Echo, Fault, Misuse

@@ -9,23 +9,10 @@ from functools import partial
 from typing import cast
 
 from prodsys.errors import plural
+from prodsys.ir.notation import brief, show
 from prodsys.ir.sparse import SparseCells, sparse
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import (
-    BOOL,
-    Array,
-    Domain,
-    Listed,
-    Lists,
-    Product,
-    Range,
-    Symbol,
-    Table,
-    Union,
-    Value,
-    brief,
-    show,
-)
+from prodsys.ir.values import BOOL, Array, Domain, Listed, Lists, Product, Range, Symbol, Table, Union, Value
 from prodsys.language import limits, tables
 from prodsys.language.faults import Excess, Fault, outside, titled
 

@@ -12,8 +12,9 @@ from prodsys.errors import Diagnostic, InputError, Span
 from prodsys.ir import build
 from prodsys.ir.build import FALSE, TRUE, checked, const
 from prodsys.ir.model import Bind, Cells, Condition, Game, Model, Parameter, Rule, Symmetry
+from prodsys.ir.notation import brief
 from prodsys.ir.terms import Term, Variable
-from prodsys.ir.values import EMPTY, Domain, Lists, Product, Table, Value, brief
+from prodsys.ir.values import EMPTY, Domain, Lists, Product, Table, Value
 from prodsys.language import limits, syntax, tables
 from prodsys.language.data import places
 from prodsys.language.faults import Fault, Misuse

@@ -5,7 +5,8 @@ from functools import cached_property, partial
 from typing import Any, cast
 
 from prodsys.ir.model import Cells, Look, Rule, WatchedCells
-from prodsys.ir.values import Value, as_shown, show
+from prodsys.ir.notation import show
+from prodsys.ir.values import Value, as_shown
 from prodsys.language import syntax
 from prodsys.language.assignment import Writes, merged, write_effect
 from prodsys.language.faults import Fault

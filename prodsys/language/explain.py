@@ -4,7 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from prodsys.ir.values import Array, Value, brief, key, same
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Array, Value, key, same
 from prodsys.language.cells import cell_name
 from prodsys.language.interpret import STATE, Environment, Interpreter
 from prodsys.language.nodes import children

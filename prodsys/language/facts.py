@@ -6,9 +6,10 @@ from itertools import compress, product
 from typing import Any, cast
 
 from prodsys.ir.model import Model
+from prodsys.ir.notation import show
 from prodsys.ir.sparse import sparse
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Product, show
+from prodsys.ir.values import BOOL, Domain, Product
 from prodsys.language import limits
 from prodsys.language.cells import value_at, value_name
 from prodsys.language.plain import plain

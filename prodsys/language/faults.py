@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from prodsys.errors import Diagnostic, Span
-from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, brief, kind, may_be_equal
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, kind, may_be_equal
 
 
 class Fault(Exception):
@@ -56,9 +57,9 @@ def called(value: Value) -> str:
 
 
 def titled(domain: Domain) -> str:
-    return (
-        f"`{domain.name}` ({brief(domain)})" if domain.name and domain.name != "bool" else f"`{domain.name or domain}`"
-    )
+    if domain.name and domain.name != "bool":
+        return f"`{domain.name}` ({brief(domain)})"
+    return f"`{domain.name or brief(domain)}`"
 
 
 DIGITS_HINT = "texts and pictures hold strings: `int(c)` makes a number of a digit"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 from prodsys.errors import InputError, Source, Span
-from prodsys.ir.values import show
+from prodsys.ir.notation import show
 from prodsys.language.data.reading import as_data
 from prodsys.language.nodes import descendants
 from prodsys.language.parsing.builders import WORD_LIMIT

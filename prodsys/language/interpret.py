@@ -12,8 +12,9 @@ from attrs import evolve
 
 from prodsys.checkpoints import checkpoint
 from prodsys.ir.model import Cells
+from prodsys.ir.notation import brief
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Value, brief
+from prodsys.ir.values import BOOL, Domain, Value
 from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.cells import read, value_at
 from prodsys.language.data.pictures import picture_of_rows

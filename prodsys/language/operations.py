@@ -7,18 +7,8 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import cast
 
-from prodsys.ir.values import (
-    Array,
-    Domain,
-    Kind,
-    Symbol,
-    Table,
-    Value,
-    brief,
-    kind,
-    may_be_equal,
-    same,
-)
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Array, Domain, Kind, Symbol, Table, Value, kind, may_be_equal, same
 from prodsys.language import limits, sequences
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
 from prodsys.language.set_operations import difference

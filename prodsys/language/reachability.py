@@ -10,7 +10,8 @@ from heapq import heappop, heappush
 from typing import NamedTuple, cast
 
 from prodsys.ir.model import Cells, WatchedCells
-from prodsys.ir.values import Array, Domain, Listed, Table, Value, brief, key
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Array, Domain, Listed, Table, Value, key
 from prodsys.language import limits, tables
 from prodsys.language.faults import Fault, Misuse, called, titled
 from prodsys.language.operations import Numeric, number, tidy

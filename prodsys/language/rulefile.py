@@ -13,8 +13,9 @@ from attrs import evolve
 from prodsys.collector import collector_paused, spare_what_is_loaded
 from prodsys.errors import Diagnostic, InputError, Source, Span
 from prodsys.ir.model import Cells, Model, Rule
+from prodsys.ir.notation import show
 from prodsys.ir.sparse import as_state, editable
-from prodsys.ir.values import Symbol, Value, show
+from prodsys.ir.values import Symbol, Value
 from prodsys.ir.walk import variables_read
 from prodsys.language import limits, syntax, uses
 from prodsys.language.assignment import Writes

@@ -3,7 +3,8 @@
 from typing import TypeAlias
 
 from prodsys.errors import plural
-from prodsys.ir.values import Characters, Domain, Lists, Range, Table, Value, brief, is_character, key
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Characters, Domain, Lists, Range, Table, Value, is_character, key
 from prodsys.language import limits, tables
 from prodsys.language.faults import Excess, Fault, Misuse, called, wrong
 

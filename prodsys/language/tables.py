@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import TypeGuard, TypeVar, cast
 
 from prodsys.errors import plural
+from prodsys.ir.notation import brief
 from prodsys.ir.values import (
     BOOL,
     EMPTY,
@@ -15,7 +16,6 @@ from prodsys.ir.values import (
     Product,
     Table,
     Value,
-    brief,
     key,
     kind,
     listed,

@@ -14,9 +14,10 @@ from prodsys.chaining.prover import Prover
 from prodsys.errors import Diagnostic, InputError, Mistake, shortened, similar
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Cells
+from prodsys.ir.notation import brief, show
 from prodsys.ir.sparse import as_state, sparse
 from prodsys.ir.terms import Const
-from prodsys.ir.values import BOOL, Domain, Lists, Range, Symbol, brief, show
+from prodsys.ir.values import BOOL, Domain, Lists, Range, Symbol
 from prodsys.language.syntax import Expr
 from prodsys.language.text import make_source
 from prodsys.results.answers import Json, present

@@ -8,9 +8,10 @@ from typing import cast
 
 from prodsys.errors import Mistake
 from prodsys.ir.model import Cells, Model
+from prodsys.ir.notation import brief
 from prodsys.ir.sparse import MOST_DENSE, sparse
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, as_shown, brief
+from prodsys.ir.values import BOOL, Domain, Range, Symbol, Union, Value, as_shown
 from prodsys.language.cells import value_at
 from prodsys.language.problem_file import ProblemFile
 from prodsys.search.space import Space

@@ -6,7 +6,8 @@ import pytest
 
 import prodsys
 from prodsys.errors import InputError
-from prodsys.ir.values import Table, show
+from prodsys.ir.notation import show
+from prodsys.ir.values import Table
 from prodsys.language import limits
 from prodsys.language.faults import Fault
 from prodsys.language.interpret import STATE

@@ -9,7 +9,7 @@ from typing import Any
 from prodsys.arguments import Report
 from prodsys.editor.playground.project import Project
 from prodsys.errors import InputError, plural
-from prodsys.ir.values import show
+from prodsys.ir.notation import show
 from prodsys.results.answers import Json
 from prodsys.ruleset import RuleSet
 from prodsys.search.catalog import GAME

@@ -6,8 +6,8 @@ from prodsys.heuristics.patterns.database import Database
 from prodsys.heuristics.patterns.source import Feature, Source
 from prodsys.heuristics.patterns.table import PatternTable
 from prodsys.ir.model import Model
+from prodsys.ir.notation import show
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import show
 from prodsys.language.cells import place_name
 
 

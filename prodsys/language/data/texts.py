@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from fractions import Fraction
 
-from prodsys.ir.values import Table, Value, brief, key
+from prodsys.ir.notation import brief
+from prodsys.ir.values import Table, Value, key
 from prodsys.language import limits
 from prodsys.language.data import places
 from prodsys.language.data.pictures import picture_of_lines, text_of_picture
