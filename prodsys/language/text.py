@@ -5,7 +5,6 @@ import re
 import sys
 from collections.abc import Mapping
 from contextvars import ContextVar
-from json import detect_encoding
 from pathlib import Path
 
 from prodsys import inputs
@@ -41,7 +40,11 @@ def read_file(path: str | Path, limit: int = FILE_LIMIT, errors: str = "strict")
 
 def decode(name: str, content: bytes, errors: str = "strict") -> Source:
     """UTF-8, unless a byte-order mark says UTF-16 or UTF-32, as it does in what Windows PowerShell's `>` writes."""
-    encoding = detect_encoding(content)
+    encoding = "utf-8"
+    if not content[:4].isascii() or 0 in content[:4]:
+        from json import detect_encoding  # only here, since importing it takes a millisecond
+
+        encoding = detect_encoding(content)
     try:
         text = content.decode(encoding, errors)
     except UnicodeDecodeError:
