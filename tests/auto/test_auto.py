@@ -10,6 +10,7 @@ from prodsys import files
 from prodsys.cli import run
 from prodsys.heuristics.abstraction import store
 from prodsys.heuristics.abstraction.abstraction import exact_abstraction
+from prodsys.heuristics.abstraction.intervals import intervals_for
 from prodsys.heuristics.patterns import database
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.source import source_of
@@ -160,6 +161,10 @@ def test_other_starts_use_the_tables_in_memory_unless_their_tokens_differ(monkey
         assert auto(rules, start={"board": [5, 6, 7, 4, 0, 8, 3, 2, 1]}).cost == 30
     assert auto(rules, start=doubled, max_expansions=10).notes[0] != first.notes[0]
     assert work(auto(rules)) == work(first)
+
+
+def test_a_goal_may_cut_a_wide_cell_at_every_code():
+    assert intervals_for([2000], [{0: range(code, code + 1)} for code in range(0, 2000, 2)]).count(0) == 2000
 
 
 def test_a_rule_with_very_many_instances_is_run_once():

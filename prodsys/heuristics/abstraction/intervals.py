@@ -72,5 +72,5 @@ def intervals_for(sizes: Sequence[int], goal: Iterable[Region]) -> Intervals:
 
 def _starts(size: int, cuts: set[int]) -> list[int]:
     stretches = list(pairwise(sorted({0, size, *cuts})))
-    pieces = max(_INTERVALS // sum(stop - start > 1 for start, stop in stretches), 1)
+    pieces = max(_INTERVALS // (sum(stop - start > 1 for start, stop in stretches) or 1), 1)
     return sorted({start + (stop - start) * piece // pieces for start, stop in stretches for piece in range(pieces)})
