@@ -287,6 +287,9 @@ class Matcher(WorkingMemory):
             self.changes.add(variable, cell, self.store(variable, cell, memory[place + 2]))
 
     def undo(self) -> None:
+        """Take a move back, even if a mistake has kept the automatic rules from finishing."""
+        self.automatic.clear()
+        self.is_settling = False
         while len(self.changes) > 0:
             variable, cell, old = self.changes.take()
             self.store(variable, cell, old)

@@ -201,14 +201,16 @@ class Consultation:
         if sparse(self._prover.start):
             return True
         successors, states = self.rules.program.function("successors"), [self._start()]
-        seen = set(states)
+        seen, settled = set(states), 0
         with suppress(Mistake):
             for state in states:
                 if self.rules.file.deadend(state):
                     continue
-                if len(states) > _MOST_SEARCHED or self.rules.file.unmet_goal(state) is None:
+                if max(len(states), settled) > _MOST_SEARCHED or self.rules.file.unmet_goal(state) is None:
                     return True
-                states += (fresh := dict.fromkeys(child for _, child, _ in successors(state) if child not in seen))
+                children = [child for _, child, _ in successors(state)]
+                settled += len(children) if self.rules.model.automatic else 0  # bringing each to rest is the dear part
+                states += (fresh := dict.fromkeys(child for child in children if child not in seen))
                 seen.update(fresh)
             return False
         return True

@@ -12,6 +12,7 @@ from prodsys.chaining.python import PythonMatcher
 from prodsys.chaining.running import Chained, network_for
 from prodsys.checkpoints import checkpoint
 from prodsys.compiler.specificity import specificity
+from prodsys.errors import Mistake
 from prodsys.language.rulebase import MOST_DRAWN
 from prodsys.results.changes import Changes, Moment, names_of
 from prodsys.results.trace import Trace
@@ -115,12 +116,20 @@ def _conflict_set(matcher: Matcher, refracts: bool) -> list[_Instance]:
     matcher.purge()
     instances = []
     for _, _, move, rule in matcher.agenda:
-        if matcher.has_automatic and matcher.is_undone(rule, move):
+        if matcher.has_automatic and _is_undone(matcher, rule, move):
             continue
         matcher.examine(rule, move)
         newest, rank = (matcher.memory[matcher.registers + each] for each in (NEWEST, RANK))
         instances.append(_Instance(move, refracts and matcher.is_refracted(move), newest, rank))
     return instances
+
+
+def _is_undone(matcher: Matcher, rule: int, move: int) -> bool:
+    try:
+        return matcher.is_undone(rule, move)
+    except Mistake:  # it would follow a move that did not fire, so the run never met it
+        matcher.undo()
+        return False
 
 
 def _deciding(rules: RuleSet, instances: list[_Instance], chosen: tuple[int, ...]) -> tuple[str, ...]:

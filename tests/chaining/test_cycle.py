@@ -11,7 +11,7 @@ from prodsys import InputError, loads, solve
 from prodsys.cli import run
 from prodsys.compiler.passes.joins import joined
 from prodsys.compiler.program import PASSES, Program
-from prodsys.search.events import Fired
+from prodsys.search.events import Expanded, Fired
 
 KETTLE = """
 type Fact = {Thirsty, Water, Boiling, Tea, Tidy}
@@ -148,6 +148,17 @@ def test_automatic_rules_and_sayings():
     assert (result.said, result.state.even) == (("from 0", "from 1", "from 2", "from 3"), True)
     assert (result.proof.rule, result.proof.premises[0].fact) == ("PARITY", "n == 4")
     assert "| then PARITY" in str(result)
+
+
+def test_a_trace_leaves_out_what_is_undone_and_passes_over_mistakes_that_do_not_follow():
+    rules = loads(
+        """state n: 0..3 start n = 0
+        rule UNDONE when n == 0 then n := 2  rule GOOD when n == 0 then n := 1  rule BAD when n == 0 then n := 3
+        auto rule BACK when n == 2 then n := 0  auto rule OVER when n == 3 then n := n + 1"""
+    )
+    result = solve(rules, trace=True)
+    assert result.plan == ("GOOD",)
+    assert next(event for event in result.trace if isinstance(event, Expanded)) == Expanded(0, ("GOOD", "BAD"))
 
 
 def test_a_mistake_is_explained():
