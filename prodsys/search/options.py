@@ -26,6 +26,7 @@ class Options(NamedTuple):
     resolve: int = BY_ORDER  # one criterion, or several as `combined` joins them
     seed: int = 0
     scale: int = 1  # costs and estimates are this many times the file's, so that decimals add up exactly
+    tolerance: float = 0.0  # when plans are counted, costs that were rounded tie if they differ by no more than this
     param: tuple[tuple[str, Any], ...] = ()  # values for the strategy's keyword-only parameters, which it gets as such
 
 

@@ -219,8 +219,8 @@ def _circle(run: Run) -> Solution | None:
 def _cheapest_plans(run: Run, paired: bool) -> tuple[list[Solution], int]:
     context, graph = run.context, run.context["graph"]
     best = min(map(graph.g, graph.goals()), default=0)
-    goals = [goal for goal in dict.fromkeys(graph.goals()) if graph.g(goal) == best]
-    plans = CheapestPlans(graph, goals, context.space, context.monitor, lambda each: each.state if paired else each)
+    goals = [goal for goal in dict.fromkeys(graph.goals()) if graph.g(goal) <= best + context.options.tolerance]
+    plans = CheapestPlans(graph, goals, context, lambda each: each.state if paired else each)
     if context.options.wanted != ALL:
         return list(islice(plans, 1)), plans.count()
     listed = list(plans)

@@ -15,7 +15,6 @@ from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
 from prodsys.errors import InputError
 from prodsys.search.context import Context
-from prodsys.search.monitor import Monitor
 from prodsys.search.space import Move, Solution, Space, State
 
 Links = dict[State, tuple[State, Move] | None]  # the parent of each state and the move from it; None for a start
@@ -34,13 +33,13 @@ class Costed(Pointers, Protocol):
     def parent(self, node: int) -> int: ...
 
 
-def cheapest_moves(space: Space, state: State, children: Iterable[State]) -> dict[State, list[Move]]:
+def _cheapest_moves(space: Space, state: State, children: Iterable[State], tolerance: float) -> dict[State, list[Move]]:
     """For each of the children, the cheapest moves from the state to it."""
     moves: dict[State, list[Move]] = {child: [] for child in children}
     arcs = [arc for arc in space.successors.python()(state) if arc[1] in moves]
     least: dict[State, float] = {}
     for move, child, cost in sorted(arcs, key=itemgetter(2)):
-        if least.setdefault(child, cost) == cost:
+        if cost - least.setdefault(child, cost) <= tolerance:
             moves[child].append(move)
     return moves
 
@@ -110,9 +109,8 @@ def through(nodes_met: tuple[int, int], context: Context) -> Solution:
 class CheapestPlans:
     """All loop-free paths to the goals along pointers and ties. A loop comes back to the same `place` of a state."""
 
-    def __init__(
-        self, graph: Costed, goals: list[int], space: Space, monitor: Monitor, place: Callable[[State], State]
-    ) -> None:
+    def __init__(self, graph: Costed, goals: list[int], context: Context, place: Callable[[State], State]) -> None:
+        space, monitor, tolerance = context.space, context.monitor, context.options.tolerance
         self._goals, self._monitor, self._has_gains = goals, monitor, space.has_gains
         self._states = states = {goal: graph.state(goal) for goal in goals}
         children = defaultdict(list)
@@ -126,11 +124,15 @@ class CheapestPlans:
         moves = {}
         for parent, reached in children.items():
             monitor.check()
-            moves[parent] = cheapest_moves(space, states[parent], reached)
+            moves[parent] = _cheapest_moves(space, states[parent], reached, tolerance)
         self._places = {node: place(state) for node, state in states.items()}
         self._g = {node: graph.g(node) for node in states}
         starts = set(space.starts)
         self._starts = {node for node, state in states.items() if state in starts and self._g[node] == 0}
+        if tolerance:  # nodes that tie get the same g, so that a loop of free moves is seen as one
+            for lower, higher in pairwise(sorted(states, key=graph.g)):
+                if self._g[higher] - self._g[lower] <= tolerance:
+                    self._g[higher] = self._g[lower]
         self._arcs_into = {
             node: [(parent, move) for parent in dict.fromkeys(graph.parents(node)) for move in moves[parent][state]]
             for node, state in states.items()

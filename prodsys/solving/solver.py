@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 BLIND_EXPANSIONS = 1 << 19  # after these, a file without a heuristic gets `auto`
 BLIND_REGRESSIONS = 256  # the same where subgoals are regressed on demand, which takes far longer for each
+_ROUNDINGS_IN_A_TIE = 1024  # two equally cheap plans may differ by the rounding of each of their moves
 
 
 class Tracing(NamedTuple):
@@ -59,6 +60,9 @@ class Solver:
                 self.strategy, self.rules, self.options, self.direction, self.engine
             )
         self.options = self.options._replace(scale=self.rules.model.scale if self.rules else 1)
+        if self.rules and self.rules.model.rounding and self.options.wanted != FIRST:
+            tolerance = _ROUNDINGS_IN_A_TIE * self.rules.model.rounding * self.options.scale
+            self.options = self.options._replace(tolerance=tolerance)
         if (named := self.strategy) and named.both is named.procedure:  # a user's strategy that takes `meeting`
             if self.direction == "backward":
                 raise InputError(f"`{named.name}` searches from both ends, so `--direction backward` does not apply")
@@ -234,8 +238,8 @@ class Solver:
 
 def _with_advice(result: Result, rules: RuleSet) -> Result:
     advise = cache(partial(_advice, rules)) if result.status == "unsolvable" else tuple
-    if result.optimal in ("yes", "if-admissible"):
-        result = evolve(result, rounding=rules.model.rounding)
+    if result.optimal in ("yes", "if-admissible") and (rounding := rules.model.rounding):
+        result = evolve(result, rounding=rounding * (_ROUNDINGS_IN_A_TIE if result.counted else 1))
     return evolve(result, notation=rules.notation, has_unit_costs=rules.file.has_unit_costs, advise=advise)
 
 

@@ -112,8 +112,6 @@ def _verdict(result: Result) -> Iterator[str]:
         yield ("Unique: no other goal state can be reached." if result.unique else "Not unique: here are two.")
     if result.solutions is not None and result.counted:
         yield f"{plural(result.solutions, result.counted.removesuffix('s'))}{' so far' if result.reason else ''}."
-        if result.rounding:
-            yield "Plans that tie only before rounding may be missing from that count."
 
 
 def _claim(result: Result, answer: str) -> str:

@@ -132,6 +132,28 @@ def test_a_claim_about_rounded_costs_says_how_they_were_rounded():
     assert "This plan is proved cheapest." in str(exact)
     assert rounded.cost - 1.0000000000001 <= rounded.to_json()["rounding"] < 1e-11
     assert "This plan is proved cheapest for costs taken to 11 decimal places." in str(rounded)
-    assert "may be missing from that count" in str(
-        prodsys.solve(prodsys.loads(text.format(".000000000000")), count=True)
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize("direction", ["forward", "backward"])
+@pytest.mark.parametrize(("worth", "heuristic"), [("cost", None), ("gain", "zero"), ("gain", "auto")])
+@pytest.mark.parametrize("square", [2, 3, 7])
+def test_plans_tie_although_their_costs_are_rounded(square, worth, heuristic, direction, engine):
+    """Along a straight line, every way of cutting 9 steps into moves is equally long."""
+    rules = prodsys.loads(
+        f"state x: 0..9  start x = 0  goal x == 9  rule GO(n: 1..9) when x + n <= 9 then x := x + n "
+        f"{worth} sqrt({square} * n * n)"
     )
+    result = prodsys.solve(rules, count=True, heuristic=heuristic, direction=direction, engine=engine)
+    assert result.solutions == 2**8
+
+
+def test_free_moves_in_a_circle_add_no_plans_where_costs_are_rounded():
+    rules = prodsys.loads(
+        """state x: 0..4  state lane: 0..2  start x = 0, lane = 0  goal x == 4 and lane == 0
+        rule GO(n: 1..4) when x + n <= 4 and n % 3 == lane then x := x + n cost sqrt(3 * n * n)
+        rule SHIFT(to: 0..2) then lane := to cost 0"""
+    )
+    counted = prodsys.solve(rules, count=True).solutions
+    assert counted == len(prodsys.solve(rules, all=True).plans)
+    assert counted == prodsys.solve(rules, strategy="backtrack1", bound=20, count=True).solutions

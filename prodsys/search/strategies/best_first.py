@@ -73,7 +73,7 @@ def modified_a(graph: Graph, frontier: Frontier, nest: Nest) -> Outcome:
     return FAIL
 
 
-def cheapest_plans(graph: Graph, frontier: Frontier) -> Outcome:
+def cheapest_plans(graph: Graph, frontier: Frontier, options: Options) -> Outcome:
     """A* that notes every equally good parent, and goes on until f passes the cost of its first solution.
 
     If h is admissible, its pointers then hold every cheapest plan.
@@ -93,10 +93,10 @@ def cheapest_plans(graph: Graph, frontier: Frontier) -> Outcome:
             continue
         for child, cost in graph.successors(node):
             g = graph.g(node) + cost
-            if g < graph.g(child):
+            if g < graph.g(child) - options.tolerance:
                 graph.link(child, node, g)
                 frontier.push(child, g + graph.h(child), graph.h(child))
-            elif g == graph.g(child):
+            elif g <= graph.g(child) + options.tolerance:
                 graph.tie(child, node)
     return SOLVED if best < inf else FAIL
 

@@ -38,13 +38,13 @@ def astar(graph: Graph, frontier: Frontier, options: Options) -> Outcome:
                 continue
         for child, cost in graph.successors(node):
             g = graph.g(node) + cost
-            if g < graph.g(child):
+            if g < graph.g(child) - options.tolerance:
                 if not graph.improve(child, node, g):
                     return LOOP
                 h = graph.h(child)
                 if g + h < threshold:
                     frontier.push(child, g + h, -h)
-            elif g == graph.g(child) and options.wanted != FIRST:
+            elif options.wanted != FIRST and g <= graph.g(child) + options.tolerance:
                 graph.tie(child, node)
     return SOLVED if best < inf else FAIL
 
@@ -80,13 +80,13 @@ def _correct_labels(
             graph.solution(node)
         for child, cost in graph.successors(node):
             g = graph.g(node) + cost
-            if g < graph.g(child):
+            if g < graph.g(child) - options.tolerance:
                 if marks.of(child) != _QUEUED:
                     meter.reopened += graph.g(child) < inf
                     _open(queue, marks, child)
                 if not graph.improve(child, node, g):
                     return LOOP
-            elif g == graph.g(child) and options.wanted != FIRST:
+            elif options.wanted != FIRST and g <= graph.g(child) + options.tolerance:
                 graph.tie(child, node)
     return SOLVED if best < inf else FAIL
 
@@ -121,7 +121,7 @@ def _open(queue: Queue, marks: Marks, node: int) -> None:
 
 
 def _is_wanted(g: float, best: float, options: Options) -> bool:
-    return g < best or (g == best and options.wanted != FIRST)
+    return g < best or (options.wanted != FIRST and g <= best + options.tolerance)
 
 
 def beam(graph: Graph, layer: Queue, frontier: Frontier, options: Options) -> Outcome:
