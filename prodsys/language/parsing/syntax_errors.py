@@ -70,6 +70,7 @@ def explain(place: Place) -> Diagnostic:
         word_errors.capitals,
         word_errors.reserved,
         _method_call,
+        _slice,
         _bracket,
         _automatic,
         _heading,
@@ -92,6 +93,13 @@ def _method_call(place: Place) -> Diagnostic | None:
     name = place.previous.word
     hint = f"write `{name}(x, ...)`" if name in FUNCTIONS else _METHODS.get(name)
     return place.say(f"`.{name}` cannot be called: values have no methods", hint, place.previous_span)
+
+
+def _slice(place: Place) -> Diagnostic | None:
+    if place.kind == ":" and place.inner[-1:] == ["["] and place.keyword != "state":
+        hint = "write `s[2..4]`. Positions count from 1, and both ends are included"
+        return place.say("a slice is written with `..`, not with `:`", hint)
+    return None
 
 
 def _automatic(place: Place) -> Diagnostic | None:
