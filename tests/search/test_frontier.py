@@ -24,8 +24,13 @@ def test_random_operations_on_open_and_nest(ties, nodes):
         elif lot < 0.652:
             python.clear()
             native.clear()
-        elif lot < 0.67:
-            native.forecast(Ints.zeros(20), 20)
+        elif lot < 0.66:
+            entries, out = native.entries, Ints.zeros(20)
+            foreseen = [
+                entries.words[each] for each in out.read(native.forecast(out, 20)) if not entries.is_stale(each)
+            ]
+            if ties != EARLIEST:  # there, buckets interleave
+                assert foreseen == [python.pop() for _ in foreseen] == [native.pop() for _ in foreseen]
         elif python:
             assert (native.least(), native.pop()) == (python.least(), python.pop())
         assert (bool(native), node in native) == (bool(python), node in python)

@@ -15,7 +15,7 @@ from prodsys.search.options import EARLIEST, LATEST, LOWER_H
 # The fields of a bucket, and how many there are. Its entry is the next to be taken, and is negated if it is the first.
 _PRIORITY, _H, _AGE, _ENTRY, _BUCKET = range(5)
 _CACHE_BITS = 12
-_MOST_HELD = 32
+_MOST_WALKED = 16  # buckets
 
 
 class Frontier(Record):
@@ -28,13 +28,13 @@ class Frontier(Record):
     buckets: int
     room: int
     cache: Floats  # buckets, each with its last entry
-    held: Floats
+    places: Ints  # in the heap, for `forecast`
 
     def __init__(self, context: Context) -> None:
         meter, ties = context["meter"], context.options.ties
         super().__init__(meter=meter, by_h=ties == LOWER_H, newest_first=ties == LATEST, keeps_age=ties == EARLIEST)
         self.entries = Entries(memory=meter.memory, keeps_ages=self.keeps_age)
-        self.cache, self.held = Floats.zeros(_BUCKET << _CACHE_BITS), Floats.zeros(_BUCKET * _MOST_HELD)
+        self.cache, self.places = Floats.zeros(_BUCKET << _CACHE_BITS), Ints.zeros(2 * _MOST_WALKED + 1)
 
     def push(self, node: int, priority: float, h: float = 0.0) -> None:
         if not priority < inf:
@@ -109,19 +109,20 @@ class Frontier(Record):
         return node
 
     def forecast(self, out: Ints, most: int) -> int:
-        """Write the first entries, and give their number. Their buckets are taken off the heap, and put back."""
-        count = held = 0
-        while self.buckets and count < most and held < _MOST_HELD:
-            entry = self.front()
+        """Write the first entries, and give their number. The top of the heap is walked in order."""
+        places, count, done, found = self.places, 0, 0, min(self.buckets, 1)
+        places[0] = 0
+        while done < found and done < _MOST_WALKED and count < most:
+            place, done = places[done], done + 1
+            entry = abs(float_bits(self.bucket(place)[_ENTRY]))
             while entry != NONE and count < most:
                 out[count], entry = entry, self.entries.after(entry)
                 count += 1
-            _move(self.heap, self.held.at(held * _BUCKET))
-            self.remove_bucket()
-            held += 1
-        for place in range(held - 1, -1, -1):
-            bucket = self.held.at(place * _BUCKET)
-            self.add_bucket(bucket[_PRIORITY], bucket[_H], int(bucket[_AGE]), float_bits(bucket[_ENTRY]))
+            for child in range(2 * place + 1, min(2 * place + 3, self.buckets)):
+                rank, found = found, found + 1
+                while rank > done and _before(self.bucket(child), self.bucket(places[rank - 1])):
+                    places[rank], rank = places[rank - 1], rank - 1
+                places[rank] = child
         return count
 
     def cached(self, priority: float, tie: float) -> Floats:
