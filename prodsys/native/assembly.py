@@ -36,6 +36,10 @@ class Value(NamedTuple):
         return f"{self.type.text} {self.name}"
 
 
+def arguments_of(types: Sequence[Type]) -> list[Value]:
+    return [Value(type, f"%argument{number}") for number, type in enumerate(types)]
+
+
 def constant(value: object) -> Value:
     if isinstance(value, bool):
         return Value(BOOL, str(value).lower())

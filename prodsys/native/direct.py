@@ -15,7 +15,19 @@ from functools import cache
 from types import CodeType, FunctionType
 
 from prodsys.errors import InputError
-from prodsys.native.assembly import BOOL, FALSE, FLOAT, INT, Body, Type, Value, common_type, constant, type_of
+from prodsys.native.assembly import (
+    BOOL,
+    FALSE,
+    FLOAT,
+    INT,
+    Body,
+    Type,
+    Value,
+    arguments_of,
+    common_type,
+    constant,
+    type_of,
+)
 from prodsys.native.instructions import DECLARATIONS, FIXED, attribute, set_attribute
 from prodsys.native.machine import Generated, Ints, Pointer, Private
 from prodsys.native.reach import codes
@@ -43,7 +55,7 @@ class _Module:
         self._texts: list[str] = []
 
     def text(self, main: object, scope: Mapping[str, object], parameters: Sequence[Type]) -> str:
-        functions = [_entry(self._translated(main, scope, parameters), parameters), *self._texts]
+        functions = [entry_point(self._translated(main, scope, parameters), parameters), *self._texts]
         return "\n".join([DECLARATIONS, FIXED * any("@fixed(" in text for text in functions), *functions])
 
     def _resolve(
@@ -67,7 +79,7 @@ class _Module:
             return self._signatures[function, types]
         symbol, result = f'@"{definition.name}.{len(self._signatures)}"', _annotated(definition.returns)
         self._signatures[function, types] = Signature(symbol, types, result or INT, may_fail=True)  # if it calls itself
-        translation, arguments = Function(scope, self._resolve, result), _arguments(types)
+        translation, arguments = Function(scope, self._resolve, result), arguments_of(types)
         try:
             translation.translate({each.arg: a for each, a in zip(parameters, arguments, strict=True)}, definition.body)
         except Exception as error:
@@ -81,8 +93,9 @@ class _Module:
         return signature
 
 
-def _entry(main: Signature, parameters: Sequence[Type]) -> str:
-    body, arguments = Body(), _arguments(parameters)
+def entry_point(main: Signature, parameters: Sequence[Type]) -> str:
+    """The function `entry`, which calls `main` in the C manner, and with a copy of each `Private` record."""
+    body, arguments = Body(), arguments_of(parameters)
     passed = [body.widened(*each) for each in zip(arguments, main.parameters, strict=True)]
     private = [place for place, type in enumerate(parameters) if issubclass(type.python, Private)]
     for place in private:
@@ -114,10 +127,6 @@ def _annotated(annotation: ast.expr | None) -> Type | None:
 
 def _widened(given: Type, annotation: ast.expr | None) -> Type:
     return common_type(given, INT, _annotated(annotation) or INT) if given in (BOOL, INT) else given
-
-
-def _arguments(types: Sequence[Type]) -> list[Value]:
-    return [Value(type, f"%argument{number}") for number, type in enumerate(types)]
 
 
 def _inlining(function: object, definition: ast.FunctionDef) -> str:

@@ -1,22 +1,35 @@
-"""Teaches Numba the pointers, iterators and instructions of `machine`."""
+"""Teaches Numba the pointers, iterators and instructions of `machine`.
+
+It is told their types here. Their code is that of `instructions`, in small functions that LLVM inlines.
+"""
 
 import operator
-from collections.abc import Callable
-from inspect import Parameter, Signature
+from collections.abc import Callable, Sequence
+from functools import partial
+from hashlib import sha256
+from inspect import Parameter, Signature, get_annotations
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import RefType, iternext_impl
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, signature
-from numba.extending import lower_builtin, lower_getattr, models, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    lower_getattr_generic,
+    lower_setattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 from prodsys.native import machine
+from prodsys.native.assembly import Body, Value, arguments_of, type_of
+from prodsys.native.instructions import DECLARATIONS, FIXED, INSTRUCTIONS, attribute, set_attribute
 
-WORD, INT32, DOUBLE = ir.IntType(64), ir.IntType(32), ir.DoubleType()
-ADDRESS = ir.IntType(8).as_pointer()
-INSTRUCTIONS: set[Callable[..., Any]] = {machine.items}
+WORD = ir.IntType(64)
+_NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
 
 
 class AddressType(types.Type):
@@ -33,10 +46,6 @@ class PointerType(AddressType):
     @property
     def item(self) -> Any:
         return types.float64 if self.python_class is machine.Floats else types.int64
-
-    def place(self, builder: Any, pointer: Any, index: Any) -> Any:
-        element = DOUBLE if self.item == types.float64 else ir.IntType(8 * self.python_class.width)
-        return builder.gep(builder.bitcast(pointer, element.as_pointer()), [index], inbounds=True)
 
 
 class RecordType(AddressType):
@@ -79,63 +88,37 @@ def numba_type(annotation: Any) -> Any:
         return _IGNORED
     if isinstance(annotation, type) and issubclass(annotation, machine.Pointer | machine.Record):
         return (PointerType if issubclass(annotation, machine.Pointer) else RecordType)(annotation)
-    return {int: types.int64, float: types.float64, bool: types.boolean}.get(annotation)
+    return _NUMBERS.get(annotation)
 
 
-def apart(access: Any, name: str) -> Any:
-    """Tell LLVM that a load or store never touches what one with another name does."""
-    module = access.module
-    kind = module.add_metadata([name, module.add_metadata(["prodsys"]), WORD(0)])
-    access.set_metadata("tbaa", module.add_metadata([kind, kind, WORD(0)]))
-    return access
+def _lower(emit: Callable[..., Value], context: Any, builder: Any, call: Any, arguments: Sequence[Any]) -> Any:
+    """Call a function whose body `emit` writes. It is named after its text, so that equal ones become one."""
+    classes = {kind: number for number, kind in _NUMBERS.items()}
+    body, parameters = Body(), arguments_of([type_of(classes.get(each) or each.python_class) for each in call.args])
+    body.give(result := emit(body, *parameters))
+    text = f"({', '.join(map(str, parameters))}) alwaysinline nounwind {{\n{body.text()}\n}}"
+    name = f"instruction.{sha256(text.encode()).hexdigest()}"
+    if name not in builder.module.globals:
+        definition = f"{DECLARATIONS}\n{FIXED}\ndefine weak_odr {result.type} @{name}{text}"
+        context.active_code_library.add_llvm_module(binding.parse_assembly(definition))
+    gives_nothing = call.return_type == types.none
+    returned = WORD if gives_nothing else context.get_value_type(call.return_type)
+    prototype = ir.FunctionType(returned, [each.type for each in arguments])
+    value = builder.call(cgutils.get_or_insert_function(builder.module, prototype, name), arguments)
+    return context.get_dummy_value() if gives_nothing else value
 
 
-def _instruction(function: Any, result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], None]:
-    def define(emit: Callable[..., Any]) -> None:
-        def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-            value = emit(builder, *arguments)
-            return context.get_dummy_value() if result == types.none else value
-
-        INSTRUCTIONS.add(function)
-        type_callable(function)(lambda _: lambda a, b=None, c=None: result(*parameters))
-        lower_builtin(function, *parameters)(lower)
-
-    return define
+def _instruction(function: Any) -> None:
+    *parameters, result = map(numba_type, get_annotations(function).values())
+    type_callable(function)(lambda _: lambda a, b=None, c=None: result(*parameters))
+    lower_builtin(function, *parameters)(partial(_lower, INSTRUCTIONS[function]))
 
 
-_INTS = PointerType(machine.Ints)
-_instruction(machine.popcount, types.int64, types.int64)(lambda builder, word: builder.ctpop(word))
-_instruction(machine.trailing_zeros, types.int64, types.int64)(lambda b, word: b.cttz(word, cgutils.false_bit))
-_instruction(machine.shift_right, types.int64, types.int64, types.int64)(lambda b, word, by: b.lshr(word, by))
-_instruction(machine.float_bits, types.int64, types.float64)(lambda builder, number: builder.bitcast(number, WORD))
-_instruction(machine.bits_float, types.float64, types.int64)(lambda builder, word: builder.bitcast(word, DOUBLE))
-_instruction(machine.load_shared, types.int64, _INTS)(
-    lambda builder, place: builder.load_atomic(_INTS.place(builder, place, WORD(0)), "acquire", 8)
-)
-_instruction(machine.add_shared, types.int64, _INTS, types.int64)(
-    lambda builder, place, amount: builder.atomic_rmw("add", _INTS.place(builder, place, WORD(0)), amount, "acq_rel")
-)
-
-
-@_instruction(machine.matches, types.int64, PointerType(machine.Ints32), types.int64, types.int64)
-def _matches(builder: Any, items: Any, mask: Any, wanted: Any) -> Any:
-    vector = ir.VectorType(INT32, machine.LANES)
-
-    def in_every_lane(word: Any) -> Any:
-        first = builder.insert_element(vector(None), builder.trunc(word, INT32), INT32(0))
-        return builder.shuffle_vector(first, first, vector(None))
-
-    masked = builder.and_(builder.load(builder.bitcast(items, vector.as_pointer()), align=4), in_every_lane(mask))
-    equal = builder.icmp_signed("==", masked, in_every_lane(wanted))
-    return builder.zext(builder.bitcast(equal, ir.IntType(machine.LANES)), WORD)
-
-
-@_instruction(machine.fixed, types.int64, types.int64, types.int64)
-def _fixed(builder: Any, number: Any, value: Any) -> Any:
-    """A call of a function that is only defined when machine code is made."""
-    function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [WORD, WORD]), "fixed")
-    function.attributes.update(["readnone", "nounwind"])
-    return builder.call(function, [number, value])
+for _function in (
+    *(machine.popcount, machine.trailing_zeros, machine.shift_right, machine.float_bits, machine.bits_float),
+    *(machine.load_shared, machine.add_shared, machine.matches, machine.fixed),
+):
+    _instruction(_function)
 
 
 def _indirect_call(function: Any, result: Any) -> None:
@@ -143,13 +126,8 @@ def _indirect_call(function: Any, result: Any) -> None:
         given = [each for each in (entry, a, b, c, d) if each is not None]
         return result(*(each if isinstance(each, AddressType) else types.int64 for each in given))
 
-    def lower(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        prototype = ir.FunctionType(context.get_value_type(result), [each.type for each in arguments[1:]])
-        return builder.call(builder.inttoptr(arguments[0], prototype.as_pointer()), arguments[1:])
-
-    INSTRUCTIONS.add(function)
     type_callable(function)(lambda _: typer)
-    lower_builtin(function, types.VarArg(types.Any))(lower)
+    lower_builtin(function, types.VarArg(types.Any))(partial(_lower, INSTRUCTIONS[function]))
 
 
 _indirect_call(machine.call_int, types.int64)
@@ -170,22 +148,6 @@ def _type_store(_: Any) -> Any:
     return typer
 
 
-@lower_builtin(operator.getitem, PointerType, types.int64)
-def _load(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    item = apart(builder.load(call.args[0].place(builder, *arguments)), "item")
-    if item.type in (WORD, DOUBLE):
-        return item
-    return builder.sext(item, WORD) if item.type == INT32 else builder.zext(item, WORD)
-
-
-@lower_builtin(operator.setitem, PointerType, types.int64, types.Any)
-def _store(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    place, item = call.args[0].place(builder, *arguments[:2]), arguments[2]
-    item = item if call.args[0].python_class.width == 8 else builder.trunc(item, place.type.pointee)
-    apart(builder.store(item, place), "item")
-    return context.get_dummy_value()
-
-
 @infer_getattr
 class _PointerAttributes(AttributeTemplate):
     key = PointerType
@@ -198,26 +160,31 @@ class _PointerAttributes(AttributeTemplate):
         return types.BoundFunction(type(name, (AbstractTemplate,), members), pointer)
 
 
-lower_getattr(AddressType, "address")(lambda context, builder, kind, value: builder.ptrtoint(value, WORD))
-lower_getattr(PointerType, "width")(lambda context, builder, kind, value: WORD(kind.python_class.width))
+for _key, _method in {
+    operator.getitem: machine.Pointer.__getitem__,
+    operator.setitem: machine.Pointer.__setitem__,
+    "pointer.at": machine.Pointer.at,
+    "pointer.moved": machine.Pointer.moved,
+    "pointer.prefetch": machine.Pointer.prefetch,
+}.items():
+    lower_builtin(_key, PointerType, types.VarArg(types.Any))(partial(_lower, INSTRUCTIONS[_method]))
 
 
-@lower_builtin("pointer.at", PointerType, types.int64)
-def _at(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    return builder.bitcast(call.args[0].place(builder, *arguments), ADDRESS)
+@lower_getattr_generic(AddressType)
+def _get_attribute(context: Any, builder: Any, owner: AddressType, value: Any, name: str) -> Any:
+    call = context.typing_context.resolve_getattr(owner, name)(owner)
+    return _lower(partial(attribute, name=name), context, builder, call, [value])
 
 
-@lower_builtin("pointer.moved", PointerType, types.int64)
-def _moved(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    return builder.inttoptr(arguments[1], ADDRESS)
+@lower_setattr_generic(RecordType)
+def _set_field(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
+    def emit(body: Body, record: Value, value: Value) -> Value:
+        return set_attribute(body, record, name, value)
 
-
-@lower_builtin("pointer.prefetch", PointerType)
-def _prefetch(context: Any, builder: Any, call: Any, arguments: Any) -> Any:
-    prototype = ir.FunctionType(ir.VoidType(), [ADDRESS, INT32, INT32, INT32])
-    function = cgutils.get_or_insert_function(builder.module, prototype, "llvm.prefetch.p0")
-    builder.call(function, [arguments[0], INT32(0), INT32(3), INT32(1)])  # to read, keep close, as data
-    return context.get_dummy_value()
+    owner, given = call.args
+    kind = numba_type(owner.python_class.fields[name])
+    value = context.cast(builder, arguments[1], given, kind)
+    _lower(emit, context, builder, types.none(owner, kind), [arguments[0], value])
 
 
 @type_callable(machine.items)

@@ -37,10 +37,10 @@ def attribute(body: Body, owner: Value, name: str) -> Value:
     return body.emit(INT, f"ptrtoint {owner} to i64") if name == "address" else constant(getattr(kind, name))
 
 
-def set_attribute(body: Body, record: Value, name: str, value: Value) -> None:
+def set_attribute(body: Body, record: Value, name: str, value: Value) -> Value:
     type = type_of(record.type.python.fields[name])
     word = body.widened(body.truth(value), INT) if type == BOOL else body.widened(value, type)
-    body.store(word, _field(body, record, name), f"field {name}")
+    return body.store(word, _field(body, record, name), f"field {name}")
 
 
 def _field(body: Body, record: Value, name: str) -> Value:

@@ -11,7 +11,7 @@ from functools import cache
 from types import FunctionType
 from typing import Any, NamedTuple
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import compiler
 from numba.core.codegen import JITCodeLibrary
@@ -20,14 +20,17 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from numba.core.registry import cpu_target
 from numba.core.target_extension import target_override
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, fold_arguments, infer_getattr, infer_global
-from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic, type_callable
+from numba.extending import lower_builtin, type_callable
 
 from prodsys.errors import InputError
 from prodsys.native import llvm
-from prodsys.native.extensions import DOUBLE, INSTRUCTIONS, WORD, PointerType, RecordType, apart, numba_type
-from prodsys.native.machine import Private
+from prodsys.native.assembly import FLOAT, INT, type_of
+from prodsys.native.direct import entry_point
+from prodsys.native.extensions import WORD, RecordType, numba_type
+from prodsys.native.instructions import INSTRUCTIONS
 from prodsys.native.reach import SPECIAL_METHODS, dependencies, is_in_package
 from prodsys.native.refusals import needs_interpreter, refusal
+from prodsys.native.statements import FAILED, Signature
 
 _TYPING, _TARGET = cpu_target.typing_context, cpu_target.target_context
 _NUMBA_RUNTIME = ("NRT_", "numba", "Py", "_Py")
@@ -76,7 +79,7 @@ def translate(function: FunctionType, parameters: Sequence[type], reached: list[
         try:
             result = _translated(function, tuple(map(numba_type, parameters)))
             library = _Unoptimised(_TARGET.codegen(), "entry")
-            library.add_ir_module(_entry(result, library))
+            _add_entry(library, result, parameters)
         except (NumbaError, UnsupportedBytecodeError) as error:
             raise InputError(refusal(function, error)) from error
         library.add_linking_library(result.library)
@@ -125,43 +128,26 @@ def _translated(function: FunctionType, argument_types: tuple[Any, ...]) -> Any:
     return _translations.setdefault((function, argument_types), result)
 
 
-def _entry(result: Any, library: Any) -> Any:
-    """Calls the function in the C manner, and turns an exception into -1 or NaN."""
-    call = result.signature
+def _add_entry(library: Any, result: Any, parameters: Sequence[type]) -> None:
+    """`entry` calls `main`, which calls the function, and sets a flag if that raises."""
+    call, kinds = result.signature, list(map(type_of, parameters))
     if isinstance(call.return_type, types.Optional):
         raise NumbaError("Can't unify return type: one way through the function gives None")
-    is_float = call.return_type == types.float64
-    module = library.create_ir_module("entry")
-    prototype = ir.FunctionType(DOUBLE if is_float else WORD, [_TARGET.get_value_type(kind) for kind in call.args])
-    entry = ir.Function(module, prototype, "entry")
-    for argument, kind in zip(entry.args, call.args, strict=True):
-        if isinstance(kind, PointerType):
-            argument.add_attribute("noalias")
-    builder = ir.IRBuilder(entry.append_basic_block())
-    with _private_copies(builder, entry.args, call.args) as arguments:
-        status, value = _TARGET.call_internal_no_propagate(builder, result.fndesc, call, arguments)
-    if call.return_type == types.none:
-        value = WORD(0)
-    elif not is_float:
-        value = _TARGET.cast(builder, value, call.return_type, types.int64)
-    builder.ret(builder.select(status.is_error, DOUBLE(float("nan")) if is_float else WORD(-1), value))
-    return module
-
-
-@contextmanager
-def _private_copies(builder: Any, arguments: Sequence[Any], kinds: Sequence[Any]) -> Iterator[list[Any]]:
-    """The arguments, with each `Private` record replaced by a copy on the stack."""
-    passed, copies = list(arguments), []
-    for place, kind in enumerate(kinds):
-        if isinstance(kind, RecordType) and issubclass(kind.python_class, Private):
-            copy = builder.alloca(ir.ArrayType(WORD, len(kind.python_class.fields)))
-            original = builder.bitcast(arguments[place], copy.type)
-            builder.store(builder.load(original), copy)
-            passed[place] = builder.bitcast(copy, arguments[place].type)
-            copies.append((copy, original))
-    yield passed
-    for copy, original in copies:
-        builder.store(builder.load(copy), original)
+    returned, type = (types.float64, FLOAT) if call.return_type == types.float64 else (types.int64, INT)
+    module, given = (
+        library.create_ir_module("main"),
+        [ir.IntType(1).as_pointer(), *map(_TARGET.get_value_type, call.args)],
+    )
+    main = ir.Function(module, ir.FunctionType(_TARGET.get_value_type(returned), given), "main")
+    main.attributes.add("alwaysinline")
+    builder, (failed, *arguments) = ir.IRBuilder(main.append_basic_block()), main.args
+    status, value = _TARGET.call_internal_no_propagate(builder, result.fndesc, call, arguments)
+    builder.store(status.is_error, failed)
+    builder.ret(WORD(0) if call.return_type == types.none else _TARGET.cast(builder, value, call.return_type, returned))
+    library.add_ir_module(module)
+    declaration = f"declare {type} @main({', '.join(map(str, [FAILED, *kinds]))})"
+    entry = entry_point(Signature("@main", kinds, type, may_fail=True), kinds)
+    library.add_llvm_module(binding.parse_assembly(f"{declaration}\n{entry}"))
 
 
 def _call_signature(function: FunctionType, arguments: Sequence[Any], keywords: Any) -> Any:
@@ -210,29 +196,6 @@ class _RecordAttributes(AttributeTemplate):
             return numba_type(record.python_class.fields.get(name, int))
         member = getattr(record.python_class, name, None)
         return types.BoundFunction(_template(member), record) if isinstance(member, FunctionType) else None
-
-
-def _field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> tuple[Any, Any]:
-    """A field's type, and its address."""
-    fields = record.python_class.fields
-    kind = numba_type(fields[name])
-    stored = WORD if kind == types.boolean else context.get_value_type(kind)
-    word = builder.gep(builder.bitcast(value, WORD.as_pointer()), [WORD(list(fields).index(name))], inbounds=True)
-    return kind, builder.bitcast(word, stored.as_pointer())
-
-
-@lower_getattr_generic(RecordType)
-def _get_field(context: Any, builder: Any, record: RecordType, value: Any, name: str) -> Any:
-    kind, place = _field(context, builder, record, value, name)
-    word = apart(builder.load(place), f"field {name}")
-    return builder.icmp_signed("!=", word, WORD(0)) if kind == types.boolean else word
-
-
-@lower_setattr_generic(RecordType)
-def _set_field(context: Any, builder: Any, call: Any, arguments: Any, name: str) -> None:
-    kind, place = _field(context, builder, call.args[0], arguments[0], name)
-    value = context.cast(builder, arguments[1], call.args[1], kind)
-    apart(builder.store(builder.zext(value, WORD) if kind == types.boolean else value, place), f"field {name}")
 
 
 def _special_method(builtin: Callable[..., Any], name: str) -> None:
