@@ -48,7 +48,7 @@ def backward(program: Program, check: Callable[[], None]) -> Backward:
     is_refuted = subgoals.refuter(subgoals.facts(chain.from_iterable(assumed.values())))
     back = _backward(program, check, lambda box: is_refuted(subgoals.of_box(box)))
     if not assumed.keys() <= set(back.invariants):
-        raise TooManyCases("an invariant that was assumed could not be proved")
+        raise TooManyCases  # an invariant that was assumed could not be proved
     return back
 
 
@@ -60,7 +60,7 @@ def _simple_invariants(model: Model, check: Callable[[], None]) -> dict[Conditio
         with suppress(TooManyCases):
             _require_room(flattener.sizes, 1)
             parts = flattener.conjuncts(invariant)
-            simple[invariant] = [flattener.cover([part], True, "`invariant`", names).boxes for part, names in parts]
+            simple[invariant] = [flattener.cover([part], True, names).boxes for part, names in parts]
     return simple
 
 
@@ -108,7 +108,7 @@ def by_states(program: Program, check: Callable[[], None], *, for_plans: bool = 
     invariants = _proved(model, cases, check) if for_plans else model.invariants
     if for_plans and len(goals) > 1:
         whole = Condition(build.connect("and", (each.term for each in model.goal)), model.goal[0].span)
-        unsolved = flattener.cover([whole], False, "the goal").boxes
+        unsolved = flattener.cover([whole], False).boxes
         cases = Confiner(sizes, check).before(cases, unsolved)
     return _over_states(program, goals, cases, _inverses(model, cases, MOST_CASES), invariants)
 
@@ -196,7 +196,7 @@ def _states(goal: Sequence[Box], sizes: Sequence[int], model: Model, check: Call
 def _alive(flattener: Flattener) -> list[Constraint]:
     """A state is no dead end if it meets them all. A run-time mistake in `deadend` counts as true."""
     return [
-        flattener.cover([part], False, "`deadend`", names).boxes
+        flattener.cover([part], False, names).boxes
         for deadend in flattener.model.deadends
         for part, names in flattener.conjuncts(deadend, "or")
     ]
@@ -205,7 +205,7 @@ def _alive(flattener: Flattener) -> list[Constraint]:
 def _require_room(sizes: Sequence[int], boxes: int) -> None:
     bits = sum(sizes) + len(sizes)
     if bits > 2 * MOST_CODES or bits * boxes > MOST_BITS:
-        raise TooManyCases("subgoals with a bit for every code would be too large")
+        raise TooManyCases  # subgoals with a bit for every code would be too large
 
 
 def _attainable(model: Model, cases: Iterable[Case], sizes: Sequence[int]) -> Box:

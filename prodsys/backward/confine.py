@@ -21,7 +21,7 @@ class Confiner:
         self, sizes: Sequence[int], check: Callable[[], None], impossible: Callable[[Box], bool] = lambda _: False
     ) -> None:
         self._sizes, self._impossible = sizes, impossible
-        self._budget = Budget(_STEPS, check, _too_many)
+        self._budget = Budget(_STEPS, check, TooManyCases)
 
     def before(self, cases: Iterable[Case], constraint: Constraint) -> list[Case]:
         confined: list[Case] = []
@@ -73,8 +73,4 @@ class Confiner:
     def _spend(self, steps: int, cases: int) -> None:
         self._budget.spend(steps)
         if cases > MOST_CASES:
-            raise _too_many()
-
-
-def _too_many() -> TooManyCases:
-    return TooManyCases("a condition splits the rules into too many cases")
+            raise TooManyCases

@@ -35,7 +35,7 @@ class _Part:
     def holds(self) -> list[list[Box]]:
         """Its one cover, or none if that is hard to find."""
         try:
-            return [self.describer.cover([self.condition], True, "`invariant`", self.names).boxes]
+            return [self.describer.cover([self.condition], True, self.names).boxes]
         except TooManyCases:
             return []
 
@@ -62,7 +62,7 @@ class Proofs:
                 for condition, names in prover.conjuncts(invariant):
                     part = _Part(condition, names, invariant, describer, prover)
                     if not is_conserved(condition.term, names, cases, model.starts, prover.evaluator):
-                        fails = prover.cover([condition], False, "`invariant`", names)
+                        fails = prover.cover([condition], False, names)
                         assumed.append((part, fails.boxes + fails.mistakes))
                     self._parts.append(part)
             except TooManyCases:

@@ -15,7 +15,7 @@ def inverted(cases: Iterable[Case], sizes: Sequence[int], most: int) -> list[Cas
             each = (found for plain in unguarded(case, sizes) for found in _inverses(plain, sizes))
             inverses += islice(each, most + 1 - len(inverses))
             if len(inverses) > most:
-                raise TooManyCases("the rules forget too much to be inverted")
+                raise TooManyCases  # the rules forget too much
     return inverses
 
 

@@ -6,9 +6,9 @@ Such a condition has very many boxes. But a case changes few cells, and so moves
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from prodsys.cases.case import EVERYWHERE, Box, Case, allowed, members
+from prodsys.cases.case import EVERYWHERE, Box, Case, TooManyCases, allowed, members
 from prodsys.cases.evaluator import Evaluator
-from prodsys.cases.partial import Failure, Names, Split, TooWide, Varying, known
+from prodsys.cases.partial import Failure, Names, Split, Varying, known
 from prodsys.ir import build
 from prodsys.ir.model import Cells
 from prodsys.ir.rewriting import substitute
@@ -26,7 +26,7 @@ def is_conserved(
         return False
     try:
         total = _Total(term, condition, names, evaluator)
-    except (Split, Failure, TooWide):
+    except (Split, Failure, TooManyCases):
         return False
     return all(map(total.is_allowed_in, starts)) and all(map(total.stays_allowed, cases))
 

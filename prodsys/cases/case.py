@@ -9,7 +9,6 @@ from functools import lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from prodsys.errors import InputError
 from prodsys.ir.model import Cells
 from prodsys.ir.terms import Variable
 
@@ -19,8 +18,8 @@ EVERYWHERE: Box = {}
 _DIGITS = bytes.maketrans(b"01", b"\0\1")
 
 
-class TooManyCases(InputError):
-    """Flattening would pass a limit."""
+class TooManyCases(Exception):
+    """Flattening would pass a limit. Every caller has another way to go on, so users never see this."""
 
 
 class Effect(NamedTuple):

@@ -3,20 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from prodsys.cases.case import Box, members
+from prodsys.cases.case import Box, TooManyCases, members
 from prodsys.cases.evaluator import Evaluator
-from prodsys.cases.partial import (
-    MOST_CODES,
-    Failure,
-    Names,
-    Open,
-    Split,
-    TooWide,
-    Varying,
-    known,
-    parts,
-    spread,
-)
+from prodsys.cases.partial import MOST_CODES, Failure, Names, Open, Split, Varying, known, parts, spread
 from prodsys.ir.effects import Path, Walker
 from prodsys.ir.model import Assign, Rule
 from prodsys.ir.terms import Local, Number, Term
@@ -90,7 +79,7 @@ class Writer(Walker[Any]):
 
     def _write(self, cell: int, value: Closed, writes: Writes) -> None:
         if self._evaluator.sizes[cell] > MOST_CODES:
-            raise TooWide(cell)
+            raise TooManyCases
         earlier = writes.setdefault(cell, value)
         if earlier is value:
             return

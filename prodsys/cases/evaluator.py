@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product, repeat
 from typing import Any, TypeVar
 
-from prodsys.cases.case import Box, allowed, members
+from prodsys.cases.case import Box, TooManyCases, allowed, members
 from prodsys.cases.derived import Derived
 from prodsys.cases.memory import PARTNERS, Method, Remembering
 from prodsys.cases.partial import (
@@ -19,7 +19,6 @@ from prodsys.cases.partial import (
     Names,
     Open,
     Split,
-    TooWide,
     Value,
     Varying,
     bounds,
@@ -124,7 +123,7 @@ class Evaluator(Remembering):
 
     def cell(self, cell: int, box: Box) -> Value:
         if self.sizes[cell] > MOST_CODES:
-            raise TooWide(cell)
+            raise TooManyCases
         self.reads.add(cell)
         codes = allowed(box, cell, self.sizes)
         values = members(codes)

@@ -1,6 +1,6 @@
 """Deriving cases: run each rule instance on unknown cells, and cut the box wherever a test is undecided.
 
-Nothing is flattened before it is asked for, and past a limit `TooManyCases` names the expression at fault.
+Nothing is flattened before it is asked for. Past a limit, `TooManyCases` is raised.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -14,17 +14,7 @@ from prodsys.cases.case_writes import Writer, Writes, closed
 from prodsys.cases.evaluator import Evaluator
 from prodsys.cases.ground import GroundModel
 from prodsys.cases.memory import Partners
-from prodsys.cases.partial import (
-    MOST_CODES,
-    Failure,
-    Names,
-    Split,
-    TooWide,
-    Varying,
-    exact,
-    spread,
-)
-from prodsys.errors import Diagnostic, Span
+from prodsys.cases.partial import Failure, Names, Split, Varying, exact, spread
 from prodsys.ir.budget import Budget
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Bind, Condition, Model, Rule
@@ -68,27 +58,22 @@ class Flattener:
     ) -> None:
         self.model = model
         self.sizes = sizes_of(model.variables)
-        too_long = f"that would take more than {steps:,} steps, which is the limit"
-        self.budget = Budget(steps, check, lambda: self._refusal(too_long))
+        self.budget = Budget(steps, check, TooManyCases)
         self.overlapped = False  # whether it has made use of `overlap`
         self.is_impossible: Callable[[Box], bool] | None = None  # such a box is split no further, but is a mistake
         self._overlap, self._steps = overlap, steps
         self.evaluator = Evaluator(self.sizes, self.budget)
-        self._subject = ""
-        self._span: Span | None = None
 
     def cases(self, ranks: bool = True) -> list[Case]:
         """By move, and with no guarded effects. Dead ends are not left out. Without `ranks`, every rank is 0."""
         model = self.model
-        for rule in model.automatic:
-            with self._blaming(f"the rule `{rule.name}`", rule.span):
-                raise self._refusal("it is automatic, and may fire any number of times after a move")
+        if model.automatic:  # they may fire any number of times after a move
+            raise TooManyCases
         cases, rules = model.for_flattening() if isinstance(model, GroundModel) else ([], model.rules)
         for rule in rules:
-            with self._blaming(f"the rule `{rule.name}`", rule.span):
-                if rule.kind != "then":
-                    raise self._refusal(f"its `{rule.kind}` leads to several states")
-                self.evaluator.written = _assigned(rule)
+            if rule.kind != "then":  # it leads to several states
+                raise TooManyCases
+            with self._afresh(_assigned(rule)):
                 instances, left = prod(parameter.codes for parameter in rule.parameters), self.budget.left
                 self.budget.spend(instances)
                 for move, arguments in rule.instances():
@@ -101,12 +86,12 @@ class Flattener:
 
     def goal(self) -> Cover:
         """Dead ends are not left out."""
-        return self.cover(self.model.goal, True, "the goal")
+        return self.cover(self.model.goal, True)
 
-    def cover(self, conditions: Sequence[Condition], truth: bool, subject: str, names: Names | None = None) -> Cover:
+    def cover(self, conditions: Sequence[Condition], truth: bool, names: Names | None = None) -> Cover:
         """Where each of the conditions has this truth."""
         found = Cover([], [])
-        with self._blaming(subject, None):
+        with self._afresh(set()):
             for box, met in self._steps_of(conditions, names or {}, truth):
                 (found.mistakes if met is None else found.boxes).append(box)
                 self._limit(len(found.boxes))
@@ -121,7 +106,7 @@ class Flattener:
                 try:
                     pending += reversed(list(self.evaluator.operands(term, names, EVERYWHERE)))
                     continue
-                except (Split, Failure, TooWide):
+                except (Split, Failure, TooManyCases):
                     pass
             yield Condition(term, condition.span), names
 
@@ -134,7 +119,6 @@ class Flattener:
                 if writes is None:
                     yield Case(move, box, (), mistake=True)
                 elif effects := self._effects(writes, box):
-                    self._span = rule.span
                     for part, price in self._cover(box, partial(self._price, rule, names, ranks)):
                         narrowed = effects
                         if part is not box:
@@ -160,7 +144,6 @@ class Flattener:
                 bound = self._cover(box, partial(self.evaluator.named, *step, known_names))
                 pending += [(done + 1, part, inner) for part, inner in bound][::-1]
             else:
-                self._span = step.span
                 tested = self._test(step.term, known_names, box, truth)
                 pending += [(done + 1, part, None if met is None else known_names) for part, met in reversed(tested)]
 
@@ -258,25 +241,18 @@ class Flattener:
 
     def _limit(self, cases: int) -> None:
         if cases > MOST_CASES:
-            raise self._refusal(f"there would be more than {MOST_CASES:,}, which is the limit")
+            raise TooManyCases
 
     def _foresee(self, spent: float, share: float) -> None:
         """Give up early on a rule of which this share has taken so many steps that the rest has no chance."""
         if spent > self._steps / 8 and spent / share > 3 * self._steps:
             self.budget.spend(self._steps)
 
-    def _refusal(self, reason: str) -> TooManyCases:
-        return TooManyCases(Diagnostic(f"cannot split {self._subject} into cases: {reason}", self._span))
-
     @contextmanager
-    def _blaming(self, subject: str, span: Span | None) -> Iterator[None]:
-        self._subject, self._span = subject, span
-        self.evaluator.written, self.evaluator.partners = set(), Partners()
+    def _afresh(self, written: set[range]) -> Iterator[None]:
+        """For one rule or condition, which may prove to be nested too deeply."""
+        self.evaluator.written, self.evaluator.partners = written, Partners()
         try:
             yield
         except RecursionError:
-            raise self._refusal("it is nested too deeply") from None
-        except TooWide as wide:
-            variable = next(each for each in self.model.variables if wide.args[0] < each.first + each.size)
-            reason = f"`{variable.name}` has {variable.codes:,} values, and the limit is {MOST_CODES:,}"
-            raise self._refusal(reason) from None
+            raise TooManyCases from None

@@ -62,10 +62,6 @@ class Failure(Exception):
     """Every state of the box makes a run-time mistake."""
 
 
-class TooWide(Exception):
-    """A cell, the argument, has more than `MOST_CODES`."""
-
-
 def varying(cell: int, codes: int, values: Sequence[Any]) -> Number | Varying:
     first: Number = values[0]
     return first if values.count(first) == len(values) else Varying(cell, codes, values)

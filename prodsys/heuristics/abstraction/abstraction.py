@@ -74,7 +74,7 @@ def exact_abstraction(model: Model, steps: int, check: Callable[[], None]) -> Ab
     flattener = Flattener(model, overlap=True, steps=steps, check=check)
     try:
         conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
-        goal = [flattener.cover([conjunct], True, "the goal", names).boxes for conjunct, names in conjuncts]
+        goal = [flattener.cover([conjunct], True, names).boxes for conjunct, names in conjuncts]
         cases = [case for case in flattener.cases(ranks=False) if not case.mistake]
     except TooManyCases:
         return None

@@ -21,16 +21,13 @@ _MOST_PRODUCT = 4096  # boxes, where covers are multiplied out
 def goal_regions(model: Model, steps: int, check: Callable[[], None]) -> list[Sequence[Region]]:
     """A cover for each conjunct. It is exact if the conjunct flattens."""
     flattener, runner = Flattener(model, overlap=True, steps=steps, check=check), Runner(model, check)
-    try:
-        conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
-    except TooManyCases:
-        conjuncts = [(condition, {}) for condition in model.goal]
+    conjuncts = [each for condition in model.goal for each in flattener.conjuncts(condition)]
     covers: list[Sequence[Region]] = []
     allowance = steps
     for conjunct, names in conjuncts:
         if allowance and not any(is_wide(each.codes) for each in variables_read([conjunct.term])):
             try:
-                covers.append(flattener.cover([conjunct], True, "the goal", names).boxes)
+                covers.append(flattener.cover([conjunct], True, names).boxes)
                 continue
             except TooManyCases:
                 flattener.budget.left = allowance = allowance // 4
