@@ -86,7 +86,7 @@ def row(rows: int, columns: int, walls: float) -> list[str]:
     masks = {"not_first": signed(~first), "not_last": signed(~(first << columns - 1))}
     board = Board(width=columns, cells=cells, words=cells // 64, reached=Ints.zeros(cells // 64 + 2), **masks)
     ours = program.number(program.model.heuristics["area"], native=True).routine()
-    [entry], runs = toolchain.compile_native(total_area), []
+    entry, runs = toolchain.Compilation(total_area).address(), []
     for routine in ours, Routine(area if board.words else area_in_one_word, board):
         toolchain.link(trial := Trial(area=routine, states=packed, words=program.layout.words))
         runs.append(partial(call_int, entry, trial))

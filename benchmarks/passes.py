@@ -92,7 +92,7 @@ def prepared(program: Program, states: list[tuple[int, ...]]) -> Trial:
 
 def runner(program: Program, states: list[tuple[int, ...]], tier: str) -> Callable[[], object]:
     if tier == "native":
-        [entry] = toolchain.compile_native(visit)
+        entry = toolchain.Compilation(visit).address()
         return partial(call_int, entry, prepared(program, states))
     successors = program.successors().python()
     return lambda: sum(len(successors(state)) for state in states)

@@ -18,7 +18,7 @@ from prodsys.cases.partial import Failure, Names, Open, Split, Value, Varying, b
 from prodsys.cases.regions import Region
 from prodsys.cases.writes import Effects, Writes
 from prodsys.ir.model import MOST_FIRINGS, Bind, Model, Rule
-from prodsys.ir.terms import Apply, Const, Fold, Let, Term
+from prodsys.ir.terms import Apply, Fold, Let, Term, may_differ
 
 Instance = tuple[Rule, Names]
 Test = tuple[Term, Names]
@@ -215,8 +215,7 @@ class Runner:
 
     def _first_automatic(self) -> tuple[Writes, Value] | None:
         """What the first instance that applies does. Raises `Split` unless that is the same instance everywhere."""
-        ranks = {rule.rank for rule in self.model.automatic}
-        are_ranked, found = len(ranks) > 1 or not isinstance(ranks.pop(), Const), []
+        are_ranked, found = may_differ(rule.rank for rule in self.model.automatic), []
         for instance in self._automatic:
             fired, cause = self._perhaps(instance)
             if cause:

@@ -22,7 +22,7 @@ def position(keys: Ints, size: int, key: int) -> int:
     return low if keys[low] == key else -1
 
 
-def sort_records(out: Ints, records: int, stride: int, ranks: Ints) -> int:
+def sort_records(out: Ints, records: int, stride: int, ranks: Ints) -> None:
     """Shell's sort. `ranks` holds two numbers for each record: its rank, and its place before sorting."""
     gap = 1
     while gap * 9 < records:
@@ -38,7 +38,6 @@ def sort_records(out: Ints, records: int, stride: int, ranks: Ints) -> int:
                 _swap(ranks.at(2 * earlier), ranks.at(2 * later), 2)
                 later, earlier = earlier, earlier - gap
         gap //= 3
-    return records
 
 
 def _swap(left: Ints, right: Ints, length: int) -> None:

@@ -167,10 +167,6 @@ class Specialisation(MachineCode):
         return self.adopt(code)
 
 
-def compile_native(*functions: Callable[..., Any]) -> list[int]:
-    return [Compilation(function).address() for function in functions]
-
-
 def link(*records: Record) -> None:
     """Compile every routine that the records hold, directly or not."""
     for routine, function in _unlinked(records):

@@ -10,7 +10,7 @@ from prodsys.errors import InputError, Mistake
 from prodsys.native import machine, toolchain
 from prodsys.native.machine import Bytes, Floats, Ints, Ints32, Record, Routine, call_float, call_int, items
 from prodsys.native.memory import Memory
-from prodsys.native.toolchain import Compilation, compile_native, link
+from prodsys.native.toolchain import Compilation, link
 
 
 @pytest.fixture(params=["Numba", "direct"])
@@ -59,7 +59,7 @@ def fill(squares: Squares, count: int) -> int:
 
 def test_records_behave_alike_compiled_and_not(either_translator):
     compiled, plain = Squares(memory=Memory()), Squares(memory=Memory())
-    assert call_int(compile_native(fill)[0], compiled, 4) == fill(plain, 4) == 32
+    assert call_int(Compilation(fill).address(), compiled, 4) == fill(plain, 4) == 32
     assert list(compiled.values.read(5)) == list(plain.values.read(5)) == [0, 1, 4, 9, -1]
     assert (compiled.mean, compiled.used) == (8.0, True)
 
@@ -74,7 +74,7 @@ def instructions(word: int, out: Ints, small: Bytes, real: Floats) -> None:
 @pytest.mark.parametrize("word", [0, 40, -1, -(2**63)])
 def test_instructions_behave_alike_compiled_and_not(word, either_translator):
     compiled, plain = ((Ints.zeros(4), Bytes.of([200]), Floats.of([0.5, 0])) for _ in range(2))
-    call_int(compile_native(instructions)[0], word, *compiled)
+    call_int(Compilation(instructions).address(), word, *compiled)
     instructions(word, *plain)
     assert compiled[0].read(4) == plain[0].read(4)
     assert compiled[2][1] == plain[2][1] == 200.5
@@ -87,7 +87,7 @@ def lanes(items: Ints32, mask: int, wanted: int) -> int:
 def test_lanes_are_matched_alike_compiled_and_not(either_translator):
     items = Ints32.of([0, 5, 0, -(2**31) + 5, 7, 0, 4, 1, 5, 0])
     for mask, wanted, bits in (-1, 0, 0b00010010), (5, 5, 0b10001101), (2**32 - 8, 2**31, 0b100):
-        assert call_int(compile_native(lanes)[0], items, mask, wanted) == lanes(items, mask, wanted) == bits
+        assert call_int(Compilation(lanes).address(), items, mask, wanted) == lanes(items, mask, wanted) == bits
 
 
 def root(data: Ints, state: Ints) -> float:
@@ -101,7 +101,7 @@ def through(routine: Routine, state: Ints) -> float:
 
 
 def test_an_exception_becomes_nan(either_translator):
-    (outer,) = compile_native(through)
+    outer = Compilation(through).address()
     link(routine := Routine(root, Ints.of([2])))
     assert call_float(outer, routine, Ints.of([9])) == 6
     assert math.isnan(call_float(outer, routine, Ints.of([-9])))
@@ -135,7 +135,7 @@ def untypable(count: int) -> int:
 
 def test_a_function_that_cannot_be_compiled_is_reported_at_its_line():
     with pytest.raises(InputError) as raised:
-        compile_native(untypable)
+        Compilation(untypable).address()
     assert raised.value.diagnostics[0].span.text == "return count.nothing"
 
 

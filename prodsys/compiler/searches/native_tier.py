@@ -96,8 +96,7 @@ class NativeSearches(SearchWriter):
             self._write_fill(search, search.graph, board, answer)
         else:
             self.write_search(search, answer, asked)
-        tier.line("return 0")
-        return ["@rarely", *tier.define(self.names[search], search.parameters, "int", pointers=[answer])]
+        return ["@rarely", *tier.define(self.names[search], search.parameters, "None", pointers=[answer])]
 
     def _write_fill(self, search: Search, graph: Graph, board: Board, reached: str) -> None:
         tier = self.tier

@@ -12,25 +12,24 @@ BITS = 63  # in a word of a board
 # Breadth first, for arcs that all cost the same
 
 
-def enqueue(least: Ints, frontier: Ints, node: int, cost: int) -> int:
+def enqueue(least: Ints, frontier: Ints, node: int, cost: int) -> None:
     if least[node] < 0:
         least[node] = cost
         frontier[0] += 1
         frontier[frontier[0]] = node
-    return 0
 
 
 # Dijkstra's algorithm. The frontier is a binary heap, and `places` says where each node lies in it
 
 
-def relax(least: Ints, frontier: Ints, places: Ints, node: int, cost: int) -> int:
+def relax(least: Ints, frontier: Ints, places: Ints, node: int, cost: int) -> None:
     if least[node] < 0:
         frontier[0] += 1
         place = frontier[0]
     elif cost < least[node]:
         place = places[node]
     else:
-        return 0
+        return
     least[node] = cost
     while place > 1 and least[frontier[place >> 1]] > cost:
         frontier[place] = frontier[place >> 1]
@@ -38,7 +37,6 @@ def relax(least: Ints, frontier: Ints, places: Ints, node: int, cost: int) -> in
         place >>= 1
     frontier[place] = node
     places[node] = place
-    return 0
 
 
 def nearest(least: Ints, frontier: Ints, places: Ints) -> int:
@@ -84,7 +82,7 @@ def fill_by_bits(reached: int, free: int, neighbours: Ints) -> int:
     return reached
 
 
-def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, first: Ints, shifts: Ints) -> int:
+def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, first: Ints, shifts: Ints) -> None:
     """A flood fill of several words. A word is `pending` while it has bits that have not been `spread`.
 
     For each word, `first` says where in `shifts` its ways within the word begin, four at a time, and where its shifts
@@ -110,7 +108,6 @@ def fill(reached: Ints, free: Ints, spread: Ints, pending: Ints, words: int, fir
             pending[count] = other
             count += int(new != 0) & int(reached[other] == spread[other])
             reached[other] |= new
-    return 0
 
 
 def first_bit(reached: Ints, words: int, nodes: Ints) -> int:
