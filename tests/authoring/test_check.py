@@ -45,11 +45,12 @@ def test_idle_rules_and_unmet_goals_are_those_of_the_reference(text):
     assume(depths)
     result = check(text)
     assert (result.status, result.whole, result.states) == ("ok", True, len(depths))
-    idle = {rule.name for rule in prodsys.loads(text).model.rules} - fired
+    is_complete = "\nask " not in text  # other answers than those of `start` may reach more
+    idle = {rule.name for rule in prodsys.loads(text).model.rules if is_complete} - fired
     assert {each.diagnostic.message.split("`")[1] for each in of_kind(result, "rule")} == idle
     nearest = min((depth for state, depth in depths.items() if reference.is_goal(state)), default=None)
     assert (result.goal and len(result.goal.moves)) == nearest
-    assert bool(of_kind(result, "goal")) == (nearest is None)
+    assert bool(of_kind(result, "goal")) == (is_complete and nearest is None)
 
 
 @settings(max_examples=25)
