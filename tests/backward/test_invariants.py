@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given, settings, strategies
 
 import prodsys
+from prodsys.backward import by_cases
 from prodsys.backward.by_cases import backward
+from prodsys.cases.case import TooManyCases
 from prodsys.cases.describe import condition
 from tests.backward.puzzles import puzzles
 from tests.backward.test_agreement import check
@@ -115,3 +117,27 @@ def test_a_condition_on_a_total_is_proved_just_when_it_is_true(random):
     text = f"state x[1..4]: 0..2 {rule('A')} {rule('B')} start x = {start} goal {total} {test}"
     rules = prodsys.loads(text, set=f"invariant {total} {test}")
     assert is_proved(rules) == all(map(rules.space.is_goal.python(), reachable(rules)))
+
+
+@pytest.mark.parametrize(("invariant", "is_true"), [("x != 3", True), ("x != 2", False)])
+def test_cases_are_left_out_only_for_an_invariant_that_is_proved(invariant, is_true, monkeypatch):
+    """As if there were too many cases until the states that break the invariant are left out."""
+    sound = by_cases._sound
+
+    def too_many_unless_pruned(flattener, is_impossible=None):
+        if is_impossible is None:
+            raise TooManyCases
+        return sound(flattener, is_impossible)
+
+    monkeypatch.setattr(by_cases, "_sound", too_many_unless_pruned)
+    rules = prodsys.loads(
+        f"""state x: 0..4  state spare: bool  start x = 0, spare = false  goal x == 4  invariant {invariant}
+        rule A when x == 0 then x := 2  rule B when x == 2 then x := 4  rule C when x == 3 then x := 4
+        rule DEAR when x == 0 then x := 4 cost 9"""
+    )
+    if is_true:
+        assert list(backward(rules.program, lambda: None).invariants) == list(rules.model.invariants)
+    else:
+        with pytest.raises(TooManyCases):
+            backward(rules.program, lambda: None)
+    assert prodsys.solve(rules, direction="backward").plan == ("A", "B")
