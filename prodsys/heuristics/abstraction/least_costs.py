@@ -7,8 +7,8 @@ through a maze takes no fewer steps than it would with every door open.
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import reduce
-from heapq import heappop, heappush
 from math import inf
+from typing import cast
 
 from prodsys.cases.approximate import Approximator
 from prodsys.cases.case import EVERYWHERE
@@ -23,10 +23,11 @@ from prodsys.ir.rewriting import substitute
 from prodsys.ir.searches import Distance, Step, has_search
 from prodsys.ir.terms import Apply, Checked, Const, Let, Local, Number, Term, range_size
 from prodsys.ir.walk import free_locals
+from prodsys.language import reachability
 
 Arguments = Mapping[Local, int]
 Bound = Number | Varying  # from below. It is infinite where the term is sure to be a mistake
-Graph = dict[int, list[tuple[int, Number]]]  # for each node, where the arcs into it come from and what they cost
+Graph = dict[int, reachability.Steps]  # for each node, where the arcs into it come from and what they cost
 
 
 class _TooLittleKnown(Exception):
@@ -126,18 +127,12 @@ class LeastCosts:
             return
 
     def _distances_to(self, end: int, graph: Graph) -> dict[int, Number]:
-        """By Dijkstra's algorithm."""
+        def arcs_into(node: int) -> reachability.Steps:
+            self._evaluator.work(1)
+            return graph[node]
+
         self._check()
-        distances: dict[int, Number] = {}
-        queue: list[tuple[Number, int]] = [(0, end)]
-        while queue:
-            distance, node = heappop(queue)
-            if node not in distances:
-                distances[node] = distance
-                self._evaluator.work(1)
-                for earlier, cost in graph[node]:
-                    heappush(queue, (distance + cost, earlier))
-        return distances
+        return cast(dict[int, Number], reachability.least_costs([end], arcs_into))
 
     def _check(self) -> None:
         if work_done(self._evaluator) > self._limit:
