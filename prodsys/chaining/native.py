@@ -99,7 +99,7 @@ class NativeMatchWriter(MatchWriter, NativeTier):
                 self._dispatch(numbers[:middle])
             self._dispatch(numbers[middle:])
         else:
-            self.line(f"return f{numbers[0]}_(data, state, out, argument, old)" if numbers else "return 0")
+            self.line(f"return _f{numbers[0]}(data, state, out, argument, old)" if numbers else "return 0")
 
 
 class Vector(Record):

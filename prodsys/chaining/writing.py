@@ -109,7 +109,7 @@ class MatchWriter(Generator):
             purposes = list(self._purposes.get(number, ()))
             if len(purposes) > _MOST_PURPOSES:
                 purposes[_MOST_PURPOSES - 1 :] = [f"And {len(purposes) - _MOST_PURPOSES + 1:,} more."]
-            head = lines[0].replace("def _(", f"def f{number}_(", 1)
+            head = lines[0].replace("def _(", f"def _f{number}(", 1)
             parts.append("\n".join([*(f"# {each}" for each in purposes), head, *lines[1:]]))
         return [self._legend(), *parts]
 
@@ -124,10 +124,12 @@ class MatchWriter(Generator):
             places.append(f"#   {identifier(each.name)}: {first}" + (f" to {first + each.size - 1}" * (each.size > 1)))
         return _LEGEND.format(places="\n".join(places), registers=memory.registers, writes=memory.writes)
 
+    def forget_locals(self) -> None:
+        super().forget_locals()
+        self.taken |= {"argument", "old", "checkpoint", "load_shared", "fetch", "next"}
+
     def _begin(self) -> None:
         self.forget_locals()
-        self.global_names.add("answers_")
-        self.taken |= {"argument", "old", "checkpoint", "load_shared", "fetch", "next"}
         self.lines, self.names, self.indent, self.loops = [], {}, 1, 0
 
     def _end(self) -> int:
@@ -320,7 +322,7 @@ class PythonMatchWriter(MatchWriter, PythonTier):
     """Its code gives the list of the functions. One that joins gives a list of moves."""
 
     def definition(self, name: str) -> list[str]:
-        forgetting = ["    answers_.clear()"] if self.searches else []
+        forgetting = ["    _answers.clear()"] if self.searches else []
         return [f"def {name}(state, argument, old):", *forgetting, *self.lines]
 
     def search_writer(self) -> Searches:
@@ -336,7 +338,7 @@ class PythonMatchWriter(MatchWriter, PythonTier):
 
             return remembering
 
-        self.namespace |= {"once_per_state": once_per_call, "answers_": answers}
+        self.namespace |= {"once_per_state": once_per_call, "_answers": answers}
         return writer
 
     def where(self, term: Where) -> Text:
@@ -360,5 +362,5 @@ class PythonMatchWriter(MatchWriter, PythonTier):
 
     def code(self) -> Code:
         self.namespace["checkpoint"] = checkpoint
-        names = ", ".join(f"f{number}_" for number in self.functions.values())
+        names = ", ".join(f"_f{number}" for number in self.functions.values())
         return self._code(["\n\n\n".join([*self.definitions(), f"def {self.name}():\n    return [{names}]"])])

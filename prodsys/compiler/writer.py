@@ -49,6 +49,7 @@ class Text(NamedTuple):
 
 
 def identifier(name: str) -> str:
+    """It never begins with an underscore, so a writer may use such names for itself."""
     name = unicodedata.normalize("NFKC", name[:40])
     name = "".join(each if f"x{each}".isidentifier() else "_" for each in name).strip("_")
     return unicodedata.normalize("NFKC", name if name.isidentifier() else f"v{name}")

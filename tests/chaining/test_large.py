@@ -60,3 +60,22 @@ def test_a_mistake_in_such_a_state_is_explained():
 def test_it_is_not_searched(command):
     with pytest.raises(InputError, match="with `parent`, the state has more than 1,000,000 cells"):
         command(loads(KIN + "goal ancestor[1, 100000]"))
+
+
+@pytest.mark.parametrize("engine", ["python", "native"])
+@pytest.mark.parametrize("name", ["f0", "f1", "answers", "next", "fetch"])
+def test_no_name_clashes_with_the_matchers_own(name, engine):
+    text = f"""
+        type Node = 0..3
+        const {name}[Node] = [2, 3, 1, 3]
+        state unused[1..2000000]: bool
+        state seat[Node]: Node
+        state seen[Node]: bool
+        def beside(node: Node) = {{{name}[node]}}
+        def seated(node: Node) = {{{name} for {name} in Node if where(seat, {name}) == node}}
+        rule SEE(node: Node) when node in reachable(seat[1], beside) & reachable(seat[0], seated)
+          then seen[node] := true
+        rule MARK(node: Node) when seen[node] then unused[1 + {name}[node]] := true
+        start unused = false, seat = [1, 2, 3, 0], seen = false
+    """
+    assert solve(loads(text), engine=engine).plan == ("SEE(1)", "SEE(2)", "SEE(3)", "MARK(1)", "MARK(2)")

@@ -81,3 +81,15 @@ def test_any_text_becomes_one_name(text):
     name = identifier(text)
     assert name.isidentifier()
     assert ast.parse(f"{name}_").body[0].value.id == f"{name}_"
+
+
+@pytest.mark.parametrize("name", ["spend", "entry", "row"])
+def test_a_table_may_have_any_name_in_a_sum_that_is_split_by_cell(name):
+    text = f"""
+        const {name}[0..5] = [5, 3, 1, 2, 4, 0]
+        state taken[0..5]: 0..2
+        rule TAKE(i: 0..5) when taken[i] == 0 then taken[i] := 1
+        start taken = 0
+        goal sum(taken[{name}[i]] * i for i in 0..5) == 9
+    """
+    assert_file_agrees(text, ["simulated"])

@@ -52,7 +52,7 @@ class LeafWriter(PythonTier):
         self._charge(10, possible)
         with self.block(f"if {self.test(possible)}"):
             self._walk(term)
-        self.namespace |= {"spend_": self._spend, "entry_": self.entry}
+        self.namespace |= {"_spend": self._spend, "_entry": self.entry}
         generator = self._code(self.define(self.name, self.parameters, "")).python()
 
         def leaves(*arguments: int) -> Iterator[Leaf]:
@@ -68,7 +68,7 @@ class LeafWriter(PythonTier):
             raise Inseparable
 
     def _charge(self, steps: int, *terms: Term) -> None:
-        self.line(f"spend_({steps + int(sum(map(work, terms)))})")
+        self.line(f"_spend({steps + int(sum(map(work, terms)))})")
 
     def _is_given(self, *terms: Term) -> bool:
         return all(
@@ -88,7 +88,7 @@ class LeafWriter(PythonTier):
             case _ if self._is_given(term):
                 self._charge(1, term)
                 value = self.atom(term)
-                self.line(f"yield {NO_CELL}, (entry_({value}, {self.value(self.parameters[-1])}),)")
+                self.line(f"yield {NO_CELL}, (_entry({value}, {self.value(self.parameters[-1])}),)")
                 if self.operator == "and":
                     self.line(f"if not {value}: return")
             case Apply("and" | "or" as name, operands) if given := self._leading(term):
