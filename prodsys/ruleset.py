@@ -135,7 +135,7 @@ class RuleSet:
 
     def _suits_matcher(self) -> bool:
         """Whether `recognize-act` can keep one working memory, or must search the space as other strategies do."""
-        return True
+        return self.kind == PATH
 
     def _may_make_a_mistake(self) -> bool:
         """Besides a term that fails, two assignments may clash, and automatic rules may never come to rest."""
@@ -173,7 +173,7 @@ class RuleSet:
 
     def code(self, native: bool = False) -> str:
         """The Python that is generated for a tier. Without a goal, that is the matcher's."""
-        if not (self.model.has_goal or self.model.game):
+        if self._suits_matcher() and not self.model.has_goal:
             return self._matcher_code(native, BY_ORDER)
         program = self.program
         codes = [program.successors(native), program.goal(native)]

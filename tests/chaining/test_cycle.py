@@ -212,6 +212,14 @@ def test_show_code_follows_the_options(capsys):
     assert "# Examines" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("engine", ["python", "native"])
+def test_rules_with_branches_have_no_matcher_to_show(engine, capsys):
+    run(["solve", "counterfeit", "--show-code", "--strategy", "recognize-act", "--engine", engine])
+    assert "def successors" in capsys.readouterr().out
+    without_goal = loads("state n: 0..3 rule R when n > 0 split for k in 0..n - 2: n := k start n = 3")
+    assert "def successors" in without_goal.code(native=engine == "native")
+
+
 def test_compare_fires_rules_where_there_is_no_goal():
     rows = prodsys.compare(loads(KETTLE), resolve=["order", "refraction"], jobs=1).rows
     assert [(row.strategy, row.status, row.moves) for row in rows] == [("recognize-act", "ok", n) for n in (7, 5)]
