@@ -15,7 +15,7 @@ from prodsys.ir.model import Bind, Each, When
 from prodsys.ir.rewriting import conjuncts, loop_facts, substitute
 from prodsys.ir.tabulation import Inputs, position, size
 from prodsys.ir.terms import Apply, Const, Find, Local, Lookup, Term, range_size
-from prodsys.ir.walk import uses
+from prodsys.ir.walk import uses, variables_read
 
 MOST_ROWS = 1 << 20
 MOST_REPEATS = 4  # needless assignments that cost less than one wrong guess of a branch
@@ -47,7 +47,7 @@ def listed_effects(loop: Each, facts: Sequence[Term], tabulator: Tabulator) -> E
                 return padded
             if range_size(loop.local) > 8 and _is_whole(loop) and (found := _listing(condition, loop.local, tabulator)):
                 return Each(*found.loop[:3], (Bind(loop.local, found.value), *inside))
-    if isinstance(loop.first, Const) and isinstance(loop.last, Const):
+    if not variables_read((loop.first, loop.last)):  # then its end is easy to predict already
         return None
     return _padded(loop, (), facts, tabulator)
 
