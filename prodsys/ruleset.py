@@ -173,7 +173,7 @@ class RuleSet:
 
     def code(self, native: bool = False) -> str:
         """The Python that is generated for a tier. Without a goal, that is the matcher's."""
-        if self._suits_matcher() and not self.model.has_goal:
+        if not (self.model.has_goal or self.model.game):
             return self._matcher_code(native, BY_ORDER)
         program = self.program
         codes = [program.successors(native), program.goal(native)]

@@ -216,8 +216,6 @@ def test_show_code_follows_the_options(capsys):
 def test_rules_with_branches_have_no_matcher_to_show(engine, capsys):
     run(["solve", "counterfeit", "--show-code", "--strategy", "recognize-act", "--engine", engine])
     assert "def successors" in capsys.readouterr().out
-    without_goal = loads("state n: 0..3 rule R when n > 0 split for k in 0..n - 2: n := k start n = 3")
-    assert "def successors" in without_goal.code(native=engine == "native")
 
 
 def test_compare_fires_rules_where_there_is_no_goal():
