@@ -18,7 +18,7 @@ from prodsys.chaining.relations import Relation
 from prodsys.chaining.sums import Sum, known_digits, within
 from prodsys.chaining.triggers import Pattern, Test, Trigger, solved_for_read, term_of
 from prodsys.compiler.nests import Loop, Require
-from prodsys.ir import build
+from prodsys.ir import build, tabulation
 from prodsys.ir.model import Bind
 from prodsys.ir.rewriting import conjuncts, substitute
 from prodsys.ir.terms import Apply, Checked, Const, Find, Local, Lookup, Read, Term, Variable, range_size
@@ -219,7 +219,7 @@ class Join:
 
     def _go_through(self, key: Term, condition: Term, value: Term) -> None:
         """Loop over the values of the locals for which a constant condition holds, and a constant key has the value."""
-        names = list(dict.fromkeys([*free_locals(condition), *free_locals(key)]))
+        names = tuple(dict.fromkeys([*free_locals(condition), *free_locals(key)]))
         if (key, condition) not in self._tabulated:
             self._tabulated[key, condition] = relations.relation(key, condition, names)
         if (relation := self._tabulated[key, condition]) is None:
@@ -228,7 +228,7 @@ class Join:
         group = self._named("group", build.apply("+", build.find(relation.keys, value), build.TRUE))
         first, end = (build.lookup(relation.starts, build.apply("+", group, build.const(n))) for n in (0, 1))
         row = build.lookup(relation.rows, self._loop("row", first, build.apply("-", end, build.TRUE)))
-        self.equate(relations.numbered(names), row)
+        self.equate(tabulation.position(names), row)
 
     def _next(self) -> list["Join"]:
         """With at least one more unknown known."""
@@ -275,7 +275,7 @@ class Join:
             if missing != self.missing():
                 return
         if self._is_worth_tabulating(test):
-            key = relations.numbered([each for each in free_locals(test) if each in self.known])
+            key = tabulation.position(tuple(each for each in free_locals(test) if each in self.known))
             self._go_through(key, test, key)
 
     def _cells_wanted(self, test: Term) -> tuple[Read, Term | int] | None:
@@ -338,7 +338,7 @@ class Join:
         other = self._fork()
         if not unknowns:
             return other
-        number = relations.numbered(unknowns)
+        number = tabulation.position(tuple(unknowns))
         other.equate(number, other._loop(unknowns[0].name, build.FALSE, build.const(number.high)))
         for each in set(unknowns) - other.known:  # it has but one value
             other._bind(each, build.const(each.low))

@@ -3,12 +3,11 @@
 import linecache
 import weakref
 import zlib
+from array import array
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from array import array
-
     from prodsys.native.machine import Routine
 
 

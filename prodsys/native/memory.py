@@ -19,7 +19,6 @@ _LARGE = 2 * _HUGE_PAGE
 _MADV_POPULATE_WRITE = 23
 _Address, _Size = ctypes.c_void_p, ctypes.c_size_t
 _realloc = ctypes.PYFUNCTYPE(_Address, _Address, _Size)(("PyMem_RawRealloc", ctypes.pythonapi))
-_calloc = ctypes.PYFUNCTYPE(_Address, _Size, _Size)(("PyMem_RawCalloc", ctypes.pythonapi))
 _free = ctypes.PYFUNCTYPE(None, _Address)(("PyMem_RawFree", ctypes.pythonapi))
 
 

@@ -1,13 +1,16 @@
 """Errors in the functions that users write, shown at their place in the user's file."""
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from inspect import unwrap
+from traceback import walk_tb
 from types import TracebackType
 from typing import Any
 
 from prodsys.errors import Diagnostic, InputError, Mistake, Span, line_span, quoted
+from prodsys.files import PACKAGE
 from prodsys.search.catalog import Strategy
 from prodsys.search.outcomes import Stopped
 
@@ -20,8 +23,6 @@ def unwrapped(function: Any) -> Any:
 
 def definition(function: Callable[..., Any], word: str | None = None) -> Span | None:
     """The function's `def` line, or a word in its heading."""
-    import re
-
     code = getattr(unwrapped(function), "__code__", None)
     span = line_span(code.co_filename, code.co_firstlineno) if code else None
     if span and (heading := re.compile(r"\b(?:def\s+(\w+)|(lambda))").search(span.source.text, span.start)):
@@ -43,8 +44,6 @@ def _about_containers(error: BaseException) -> str | None:
     """A hint for those who use a container as they would use a list, or `heapq`."""
     if isinstance(error, AttributeError) and type(error.obj).__module__.startswith(f"{__package__}."):
         return f"it has {quoted(name for name in dir(type(error.obj)) if not name.startswith('_'))}"
-    from traceback import walk_tb
-
     frames = (frame for frame, _ in walk_tb(error.__traceback__) if frame.f_code.co_name == "push")
     if any(isinstance(frame.f_locals.get("priority"), tuple | list) for frame in frames):
         return "a priority is one number; to break ties, write `frontier.push(node, priority, second)`"
@@ -55,18 +54,13 @@ def is_library(file: str) -> bool:
     """Whether a source file belongs to prodsys, to Python or to an installed package."""
     import sysconfig
 
-    from prodsys.files import PACKAGE
-
     folders = (str(PACKAGE), *(sysconfig.get_path(each) for each in ("stdlib", "purelib", "platlib")))
     installed = {"site-packages", "dist-packages"}.intersection(file.split(os.sep))
     return bool(installed) or file.startswith(("<frozen", "<prodsys", *(folder + os.sep for folder in folders)))
 
 
 def _places(traceback: TracebackType | None) -> list[tuple[str, int]]:
-    places = []
-    while traceback:
-        places.append((traceback.tb_frame.f_code.co_filename, traceback.tb_lineno))
-        traceback = traceback.tb_next
+    places = ((frame.f_code.co_filename, line) for frame, line in walk_tb(traceback))
     return [place for place in places if not is_library(place[0])]
 
 

@@ -22,9 +22,7 @@ class GameTree(game.GameTree):
 
     def expand(self) -> int:
         count, call, node = super().expand(), self._call, self.numbers[-1]
-        arcs = list(call.untried)
-        call.untried = iter(arcs)
-        self._note(events.Expanded(node, tuple(self._context.terms.move(arc[0]) for arc in arcs)))
+        self._note(events.Expanded(node, tuple(self._context.terms.move(arc[0]) for arc in call.arcs)))
         if count:
             self._note(events.Turn(node, "MAX" if call.maximizes else "MIN"))
         return count
