@@ -22,10 +22,9 @@ from prodsys.compiler.native_tier import NativeTier
 from prodsys.compiler.runtime import NAMESPACE
 from prodsys.compiler.writer import Searches
 from prodsys.errors import Mistake
-from prodsys.ir import build
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Record, Routine, call_int, items, load_shared, rarely
-from prodsys.native.memory import Memory
+from prodsys.native.memory import Memory, Words
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import UNBOUNDED, Options
 from prodsys.search.outcomes import Outcome, Stopped
@@ -78,10 +77,6 @@ class NativeMatchWriter(MatchWriter, NativeTier):
     def loaded(self, address: str) -> str:
         return f"state[{address}]" if self.memory.sparse_start is None else f"fetch(state, {address})"
 
-    def ordered(self, rank: str) -> str:
-        bits = self.store("rank", f"float_bits(({rank}) + 0.0)")
-        return f"{bits} ^ ({bits} >> 63 & {build.LARGEST})"
-
     def code(self) -> Code:
         definitions = self.definitions()
         self.lines, self.indent = [f"    {line}" for line in self.prologue], 1
@@ -102,32 +97,7 @@ class NativeMatchWriter(MatchWriter, NativeTier):
             self.line(f"return _f{numbers[0]}(data, state, out, argument, old)" if numbers else "return 0")
 
 
-class Vector(Record):
-    """Integers that are added at the end."""
-
-    store: Memory
-    words: Ints
-    count: int
-    room: int
-
-    @rarely
-    def grow(self, room: int) -> None:
-        self.words, self.room = self.store.resized(self.words, room), room
-
-    def append(self, number: int) -> None:
-        if self.count == self.room:
-            self.grow(2 * self.room + 1024)
-        self.words[self.count] = number
-        self.count += 1
-
-    def clear(self) -> None:
-        self.count = 0
-
-    def __len__(self) -> int:
-        return self.count
-
-
-class Agenda(Vector):
+class Agenda(Words):
     """A binary heap. Entries that are pushed in order stay in order."""
 
     def entry(self, place: int) -> tuple[int, int, int, int]:
@@ -164,7 +134,7 @@ class Agenda(Vector):
         return first
 
 
-class Changes(Vector):
+class Changes(Words):
     """Triples."""
 
     def entry(self, place: int) -> tuple[int, int, int]:
@@ -200,7 +170,7 @@ def _precedes(left: tuple[int, int, int, int], right: tuple[int, int, int, int])
 class Table(Record):
     """Numbers by keys that are not negative. A slot holds its key plus one, and then the number."""
 
-    store: Memory
+    memory: Memory
     slots: Ints
     spare: Ints
     size: int
@@ -223,12 +193,12 @@ class Table(Record):
     def grow(self) -> None:
         old, old_size = self.slots, self.size
         self.size = max(2 * old_size, 1024)
-        self.slots = self.store.zeroed(self.spare, 2 * self.size)
+        self.slots = self.memory.zeroed(self.spare, 2 * self.size)
         for place in range(0, 2 * old_size, 2):
             if old[place] != 0:
                 slot = self.slot(old[place] - 1)
                 slot[0], slot[1] = old[place], old[place + 1]
-        self.spare = self.store.resized(old, 1)
+        self.spare = self.memory.resized(old, 1)
 
 
 def _field_types() -> dict[str, type]:
@@ -238,7 +208,7 @@ def _field_types() -> dict[str, type]:
     kinds |= dict.fromkeys(["agenda", "automatic", "spare"], Agenda) | dict.fromkeys(
         ["noted", "digests", "firings"], Table
     )
-    return kinds | {"changes": Changes, "plan": Vector}
+    return kinds | {"changes": Changes, "plan": Words}
 
 
 def _pointer(numbers: "array[int]") -> Ints:
@@ -256,7 +226,7 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
     far: Table  # what lies at the negative addresses
     unsaved: Ints  # the `singles` of the layout, until they are saved
     unsaved_count: int
-    found: Vector
+    found: Words
     functions: Routine
     entry: int  # of the compiled cycle
     has_stopped: bool
@@ -273,8 +243,8 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
         )
         self._monitor = monitor
         for name, kind in self.fields.items():
-            if kind in (Agenda, Changes, Vector, Table):
-                setattr(self, name, kind(store=store))
+            if kind in (Agenda, Changes, Words, Table):
+                setattr(self, name, kind(memory=store))
         self.found.grow(1024)
         self.far.grow()
         memory = array("q", [0]) * layout.size

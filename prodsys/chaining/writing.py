@@ -88,10 +88,6 @@ class MatchWriter(Generator):
     def heed_limits(self) -> None: ...
 
     @abstractmethod
-    def ordered(self, rank: str) -> str:
-        """A float, as a register can hold it and keep its order."""
-
-    @abstractmethod
     def code(self) -> Code: ...
 
     def loaded(self, address: str) -> str:
@@ -161,8 +157,8 @@ class MatchWriter(Generator):
         if rule.cost.may_fail:
             self.store("cost", self.value(rule.cost))
         ranked = build.FALSE if is_unranked else rule.rank
-        rank = self.value(build.apply("float", ranked) if self.has_float_ranks else ranked)
-        self.line(f"{self.register(RANK)} = {self.ordered(rank) if self.has_float_ranks else rank}")
+        rank = self.rank(build.apply("float", ranked) if self.has_float_ranks else ranked)
+        self.line(f"{self.register(RANK)} = {rank}")
         self.line(f"return {ACTIVE}")
         self.note_purpose(function := self._end(), "Examines {}.", rule.name)
         return function, (0 if numbers is None else self.memory.keep(numbers)) - rule.first_move
@@ -356,9 +352,6 @@ class PythonMatchWriter(MatchWriter, PythonTier):
 
     def heed_limits(self) -> None:
         self.line("checkpoint()")
-
-    def ordered(self, rank: str) -> str:
-        return rank
 
     def code(self) -> Code:
         self.namespace["checkpoint"] = checkpoint

@@ -14,7 +14,7 @@ from prodsys.compiler.writer import MOST_LOOPS, SIGN, Writer, identifier
 from prodsys.ir import build
 from prodsys.ir.effects import Head, follow, walk
 from prodsys.ir.model import Assign, Bind, Branch, Each, Effect, When
-from prodsys.ir.terms import Apply, Variable
+from prodsys.ir.terms import Apply, Term, Variable
 
 MOST_INDENT = 60
 
@@ -49,6 +49,10 @@ class Generator(Writer):
     @abstractmethod
     def emit_branches(self, nest: Nest) -> None:
         """Hand back the children, unless a rule has some and none differs from the state."""
+
+    def rank(self, term: Term) -> str:
+        """A number that orders as the rank does."""
+        return self.value(term)
 
     def rules(self, nests: Sequence[Nest]) -> None:
         self.ranked = are_ranked(nests)

@@ -210,13 +210,16 @@ class NativeTier(Generator):
         return f"({move}) | {flags}"
 
     def _labels(self, nest: Nest) -> tuple[str, str, str]:
-        """The move, the cost, and an integer that orders as the rank does."""
+        """The move, the cost and the rank."""
         move, cost = self.value(nest.move), self.value(build.apply("float", nest.cost))
-        rank = self.value(nest.rank, SIGN) if self.ranked else ""
-        if self.ranked and nest.rank.is_float:
-            rank = self.store("rank", f"float_bits({rank} + 0.0)")
-            rank = f"{rank} ^ ({rank} >> 63 & {build.LARGEST})"
-        return move, cost, rank
+        return move, cost, self.rank(nest.rank) if self.ranked else ""
+
+    def rank(self, term: Term) -> str:
+        """It is always an integer."""
+        if not term.is_float:
+            return self.value(term, SIGN)
+        bits = self.store("rank", f"float_bits({self.value(term, SIGN)} + 0.0)")
+        return f"{bits} ^ ({bits} >> 63 & {build.LARGEST})"
 
     def _label(self, index: str, move: str, cost: str, rank: str) -> None:
         self.line(f"record[0] = {move}")

@@ -70,6 +70,37 @@ class Memory(Record):
         raise MemoryError
 
 
+class Words(Record):
+    """A list that grows."""
+
+    memory: Memory
+    words: Ints
+    count: int
+    room: int
+
+    def __len__(self) -> int:
+        return self.count
+
+    def extend(self, count: int) -> Ints:
+        self.count += count
+        if self.count > self.room:
+            self.grow(2 * self.count + 1024)
+        return self.words.at(self.count - count)
+
+    def append(self, word: int) -> None:
+        self.extend(1)[0] = word
+
+    def clear(self) -> None:
+        self.count = 0
+
+    def listed(self) -> list[int]:
+        return self.words.read(self.count).tolist() if self.count else []
+
+    @rarely
+    def grow(self, room: int) -> None:
+        self.words, self.room = self.memory.resized(self.words, room), room
+
+
 def _allocate(blocks: dict[int, int], allows: Callable[[int], bool], old: int, size: int, how: int) -> int:
     """Gives the new address, or 0 where there is no room."""
     if how == _RESIZED:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from math import inf
 
 from prodsys.native.machine import Callback, Ints, Record, bits_float, call_int, float_bits, items
+from prodsys.native.memory import Words
 from prodsys.search.context import Context
 from prodsys.search.native import heaps
-from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, Words, copy
+from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy
 from prodsys.search.native.states import States
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.python.andor import FEW, LARGEST_COST, REVISIONS_PER_TIP, Connector, Node, refuse_large_cost
@@ -43,7 +44,7 @@ class AndOrGraph(Record):
     def __init__(self, context: Context) -> None:
         meter, bound = context["meter"], context.options.bound
         super().__init__(meter=meter, bound=bound, table=States(meter, extra=1, tagged=bound < UNBOUNDED))
-        self.graph, self.starts, self.nodes, self.queue = (Words(meter=meter) for _ in range(4))
+        self.graph, self.starts, self.nodes, self.queue = (Words(memory=meter.memory) for _ in range(4))
         self.key = Ints.zeros(meter.words + 1)
         self.records = meter.memory.resized(self.records, meter.capacity * (CHILD + meter.words))
         self._callback = Callback(lambda _: refuse_large_cost())

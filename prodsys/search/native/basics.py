@@ -127,28 +127,6 @@ class Meter(Record):
         raise Mistake
 
 
-class Words(Record):
-    """A list that grows."""
-
-    meter: Meter
-    words: Ints
-    count: int
-    room: int
-
-    def extend(self, count: int) -> Ints:
-        self.count += count
-        if self.count > self.room:
-            self.room = 2 * self.count
-            self.words = self.meter.memory.resized(self.words, self.room)
-        return self.words.at(self.count - count)
-
-    def append(self, word: int) -> None:
-        self.extend(1)[0] = word
-
-    def listed(self) -> list[int]:
-        return self.words.read(self.count).tolist() if self.count else []
-
-
 def copy(source: Ints, target: Ints, words: int) -> None:
     target[0] = source[0]
     for word in range(1, words):

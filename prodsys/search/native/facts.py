@@ -17,7 +17,7 @@ from prodsys.search.options import FIRST
 # The first word holds the parent plus one in its low bits. In a wide row, h is above it if the low half of that float
 # is zero, as for a whole number. The third, only where every plan is wanted, says where the node's list of ties ends.
 _PARENT_AND_H, _G, _TIES = range(3)
-_PARENT, _LOW_HALF = 2**31 - 1, 2**32 - 1
+_PARENT, LOW_HALF = 2**31 - 1, 2**32 - 1
 _G_SHIFT, _INFINITE_G = 31, 2**17 - 1  # in a short row
 _H_SHIFT, _INFINITE_H, _UNKNOWN_H = 48, 2**16 - 2, 2**16 - 1
 
@@ -62,7 +62,7 @@ class Facts(Nodes):
         if self.is_short:
             facts[_PARENT_AND_H] = facts[_PARENT_AND_H] & -1 << _H_SHIFT | code << _G_SHIFT | parent + 1
             return
-        facts[_G], facts[_PARENT_AND_H] = float_bits(g), facts[_PARENT_AND_H] & ~_LOW_HALF | parent + 1
+        facts[_G], facts[_PARENT_AND_H] = float_bits(g), facts[_PARENT_AND_H] & ~LOW_HALF | parent + 1
         if self.keeps_ties():
             facts[_TIES] = 0
 
@@ -98,12 +98,12 @@ class Facts(Nodes):
     def known_h(self, node: int) -> float:
         """NaN if it is not known."""
         if not self.is_short:
-            return bits_float(self.facts(node)[_PARENT_AND_H] & ~_LOW_HALF)
+            return bits_float(self.facts(node)[_PARENT_AND_H] & ~LOW_HALF)
         code = shift_right(self.facts(node)[_PARENT_AND_H], _H_SHIFT)
         return nan if code == _UNKNOWN_H else inf if code == _INFINITE_H else float(code)
 
     def note_h(self, node: int, h: float) -> None:
-        h = nan if float_bits(h) & _LOW_HALF else h
+        h = nan if float_bits(h) & LOW_HALF else h
         code = _UNKNOWN_H if isnan(h) else _INFINITE_H if h == inf else _code(h, _INFINITE_H)
         if self.is_short and code < 0:
             self.widen()
@@ -111,7 +111,7 @@ class Facts(Nodes):
         if self.is_short:
             facts[_PARENT_AND_H] = facts[_PARENT_AND_H] & (1 << _H_SHIFT) - 1 | code << _H_SHIFT
         else:
-            facts[_PARENT_AND_H] = facts[_PARENT_AND_H] & _LOW_HALF | float_bits(h)
+            facts[_PARENT_AND_H] = facts[_PARENT_AND_H] & LOW_HALF | float_bits(h)
 
     @rarely
     def widen(self) -> None:

@@ -10,8 +10,9 @@ each sum on the way to one makes it dearer.
 from math import inf
 
 from prodsys.native.machine import Ints, Private, bits_float, float_bits, shift_right
+from prodsys.native.memory import Words
 from prodsys.search.context import Context
-from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, Words, copy, same
+from prodsys.search.native.basics import CHILD, COST, MOVE, Meter, copy, same
 from prodsys.search.native.share import Share
 from prodsys.search.options import COUNT, FIRST
 from prodsys.search.outcomes import NO_RULES, Why
@@ -46,7 +47,7 @@ class Path(Private):
 
     def __init__(self, context: Context) -> None:
         meter = context["meter"]
-        super().__init__(meter=meter, wanted=context.options.wanted, shift=55, kept=Words(meter=meter))
+        super().__init__(meter=meter, wanted=context.options.wanted, shift=55, kept=Words(memory=meter.memory))
         self.share = Share(meter)
         self.grow_frames()
         self.frame[_RECORD] = self.frame[_END] = 0

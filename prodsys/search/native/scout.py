@@ -14,7 +14,7 @@ from math import isnan, nan
 from prodsys.native.machine import Ints, bits_float, float_bits, rarely, shift_right
 from prodsys.search.context import Context
 from prodsys.search.native.basics import CHILD, COST, MOVE, copy, same
-from prodsys.search.native.facts import Facts
+from prodsys.search.native.facts import LOW_HALF, Facts
 from prodsys.search.native.frontier import Frontier
 
 COUNT, STATE = range(2)  # a report holds these, then the records
@@ -27,14 +27,13 @@ _MOST_VISITS = 512  # in all the waves of one sortie
 _LEAST_ROOM = 1 << 15  # words of reports
 _INDEX_BITS, _TAG_BITS = 12, 8
 _TAG = (1 << _TAG_BITS) - 1
-_LOW_HALF = 2**32 - 1
 # Successors may be slow to make, so scouting pauses while more than about a third of it is in vain.
 _PRICE, _REWARD, _MOST_CREDIT = 16, 24, 1 << 16
 
 
 def unnumbered(h: float) -> int:
     """A record's word for a child that has no number. It keeps h if the low half of that float is zero."""
-    return ~shift_right(float_bits(nan if float_bits(h) & _LOW_HALF else h), 32)
+    return ~shift_right(float_bits(nan if float_bits(h) & LOW_HALF else h), 32)
 
 
 def h_of_unnumbered(word: int) -> float:

@@ -6,7 +6,8 @@ which estimates the width of the tree there, is large.
 """
 
 from prodsys.native.machine import Ints, Record, add_shared, call_int, rarely
-from prodsys.search.native.basics import Meter, Words
+from prodsys.native.memory import Words
+from prodsys.search.native.basics import Meter
 from prodsys.search.options import UNBOUNDED
 from prodsys.search.outcomes import Stopped
 
@@ -36,7 +37,7 @@ class Share(Record):
 
     def __init__(self, meter: Meter) -> None:
         super().__init__(depth=ALONE, meter=meter, worthwhile=UNBOUNDED, claimed=-1, widths=Ints.zeros(_DEEP + 1))
-        self.log, self.successes = Words(meter=meter), Words(meter=meter)
+        self.log, self.successes = Words(memory=meter.memory), Words(memory=meter.memory)
 
     def place(self) -> int:
         """How far the pass has come: twice the subtrees passed, less one inside the last."""

@@ -83,9 +83,6 @@ class Tree(Nodes):
     def h(self, node: int) -> float:
         return self.meter.h(self.states.row(node))
 
-    def parents(self, node: int) -> list[int]:
-        return [] if self.parent[node] == NO_PARENT else [self.parent[node]]
-
     @property
     def finished(self) -> Finished:
         parent = self.parent.view(self.states.count)
