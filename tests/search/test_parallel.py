@@ -64,6 +64,9 @@ def test_a_time_limit_stops_every_worker(name, monkeypatch):
     monkeypatch.setenv("PRODSYS_THREADS", "3")
     endless = Digraph(30, [(tail, head, 1) for tail in range(30) for head in range(30)], [0], set(), set(), [0] * 30)
     run(name, endless, "native", limits=Limits(expansions=1))  # compiles it
-    found = run(name, endless, "native", limits=Limits(seconds=0.3))
-    assert (found.run.outcome, found.run.context.monitor.reason) == (None, "time")
+    for seconds in (0.3, 3, 30):  # on a busy machine, a short limit may pass before the workers have begun
+        found = run(name, endless, "native", limits=Limits(seconds=seconds))
+        assert (found.run.outcome, found.run.context.monitor.reason) == (None, "time")
+        if found.run.counters.expanded:
+            break
     assert found.run.counters.expanded > 0
