@@ -1,3 +1,4 @@
+import io
 import sys
 from collections.abc import Iterable
 from contextlib import redirect_stdout
@@ -39,6 +40,8 @@ def command(file: str, draw: str | None, as_json: bool, **given: Any) -> int:
 
 
 def _converse(consultation: Consultation) -> Finding:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace", newline=None)
     is_typed = sys.stdin.isatty()
     output.write([_HELP] if is_typed and consultation.question else [])
     while question := consultation.question:
@@ -58,9 +61,9 @@ def _read(prompt: str, is_typed: bool, finding: Finding | None = None) -> str | 
     if is_typed and finding:
         prompt = f"Type `how{'' if finding.proof else ' FACT'}` for the proof, or press Enter to leave. "
     print(output.printable(prompt), end="", flush=True)
-    while (line := sys.stdin.buffer.readline()) and not is_typed and line.strip()[:1] in (b"", b"#"):
+    while (line := sys.stdin.readline()) and not is_typed and line.strip()[:1] in ("", "#"):
         pass  # a file of answers may have blank lines and comments
-    text = line.decode("utf-8-sig", "replace").strip()
+    text = line.strip()
     if not line:
         output.write([""] if prompt else [])
     elif not is_typed:

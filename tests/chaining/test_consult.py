@@ -96,13 +96,14 @@ def test_a_bad_ask(declaration, words):
 
 def talk(typed, tmp_path, monkeypatch, capsys, *options):
     (path := tmp_path / "zoo.rules").write_text(ZOO, "utf-8")
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed)))
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(typed), newline="\n"))  # as Python opens it
     return run(["consult", str(path), *options]), capsys.readouterr()
 
 
-def test_a_conversation_from_a_pipe(tmp_path, monkeypatch, capsys):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\n", b"\r"])
+def test_a_conversation_from_a_pipe(line_end, tmp_path, monkeypatch, capsys):
     typed = b"\xef\xbb\xbfyse\r\nYes\r\nwhy?\r\n\r\ny\r\n\xff\r\nyes\r\nno\r\nyes\r\nhow\r\n"
-    code, printed = talk(typed, tmp_path, monkeypatch, capsys)
+    code, printed = talk(typed.replace(b"\r\n", line_end), tmp_path, monkeypatch, capsys)
     assert code == 0
     for words in "did you mean `yes`", "CARNIVORE needs known[EatsMeat]", "Proved: known[Tiger].", "as you said":
         assert words in printed.out
