@@ -17,7 +17,7 @@ from prodsys.language.plain import plain
 from prodsys.language.text import make_source
 from prodsys.results.answers import Plan, Result
 from prodsys.ruleset import RuleSet, State
-from prodsys.search.catalog import AND_OR, GAME
+from prodsys.search.catalog import AND_OR, GAME, PATH
 from prodsys.solving import replay
 from prodsys.solving.reduction import MOST_MOVES
 
@@ -214,11 +214,15 @@ class Session:
         made, most = len(self._line), MOST_MOVES if self.rules.kind == AND_OR else None
         if self.rules.kind == GAME:
             raise InputError("a game has no plan to follow: `solve` gives its value, and `hint` a best move")
+        if self.rules.kind == PATH and (self.rules.model.has_gains or not self.rules.model.has_goal):
+            # No goal ends such a play, so hints could go on for ever. One plan is followed instead.
+            if (result := self.solve()).plan is None:
+                return result
+            self.apply(result.plan)
+            return None
         try:
-            while self.status != "solved" and (self.rules.model.has_goal or self.status != "stuck"):
+            while self.status != "solved":
                 if isinstance(hint := self.hint(), Result):
-                    if hint.plan == ():  # a goal, with nothing more to gain
-                        break
                     del self._line[made:]
                     return hint
                 if len(self._line) - made == most:

@@ -65,6 +65,12 @@ def test_play_adds_up_gains_and_hints_past_a_goal():
     assert session.plan.gain == 6.5
 
 
+def test_play_finishes_within_its_bound_where_a_cycle_gains():
+    rules = prodsys.loads("state x: 0..2  rule ON then x := (x + 1) % 3 gain 1  start x = 0  goal x == 2")
+    session = prodsys.play(rules, bound=6)
+    assert (session.finish(), session.plan.gain, session.is_goal) == (None, 5, True)
+
+
 def test_a_mistake_in_say_is_located_and_check_finds_it():
     text = STOPS.replace('"to", at + 1', "1 / (at - 1)")
     why = refusal(text)
