@@ -30,13 +30,15 @@ def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[
     import json
     from shutil import get_terminal_size
 
+    from prodsys.results.trace import Trace
     from prodsys.views.latex import latex_lines
     from prodsys.views.tables import fenced
     from prodsys.views.trace.lines import WIDTH, trace_lines
     from prodsys.views.trace.objects import events_json
 
     trace, fields = result.trace, result.to_json()
-    assert trace is not None
+    if trace is None:  # a limit came before the search began
+        trace = Trace([], "graph", cut=False)
     if trace.blanks:  # for a program too, this is the sheet and not its key
         fields = {name: fields[name] for name in ("status", "reason", "strategy", "heuristic") if name in fields}
     if as_json:

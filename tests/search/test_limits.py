@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from prodsys import check, explore, loads, solve
+from prodsys import check, cli, explore, loads, solve
 from prodsys.search import monitor, run
 from prodsys.solving import replay
 
@@ -74,6 +74,15 @@ def test_a_limit_stops_the_loading_of_a_file(command, tmp_path, monkeypatch):
     file.write_text("const S = sum(i * j % 7 for i in 1..4000 for j in 1..4000)\n" + LINE)
     result = command(file, time_limit=0.05)
     assert (result.status, result.reason, result.seconds) == ("incomplete", "time", 0)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "latex", "jsonl"])
+def test_a_trace_is_empty_if_a_limit_stops_the_loading(format, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    file = tmp_path / "slow.rules"
+    file.write_text("const S = sum(i * j % 7 for i in 1..4000 for j in 1..4000)\n" + LINE)
+    assert cli.run(["solve", str(file), "--trace-format", format, "--time-limit", "0.05"]) == 3
+    assert ('"reason": "time"' if format == "jsonl" else "Incomplete:") in capsys.readouterr().out
 
 
 def test_numpy_starts_no_threads_in_a_command():
