@@ -33,7 +33,7 @@ _ENTRY = 4  # words
 
 
 def slot_of(slots: Ints, size: int, key: int) -> int:
-    """Where a `Table` has a key, or would put it. Four keys in a row tend to share a line of the cache."""
+    """Where a `HashMap` has a key, or would put it. Four keys in a row tend to share a line of the cache."""
     place = (((key >> 2) * 0x2545F4914F6CDD1D >> 24 << 2) + (key & 3)) & (size - 1)
     while slots[2 * place] != 0 and slots[2 * place] != key + 1:
         place = (place + 1) & (size - 1)
@@ -167,7 +167,7 @@ def _precedes(left: tuple[int, int, int, int], right: tuple[int, int, int, int])
     return left[2] < right[2]
 
 
-class Table(Record):
+class HashMap(Record):
     """Numbers by keys that are not negative. A slot holds its key plus one, and then the number."""
 
     memory: Memory
@@ -206,7 +206,7 @@ def _field_types() -> dict[str, type]:
     annotated = get_annotations(Matcher) | get_annotations(WorkingMemory)
     kinds: dict[str, type] = {name: kind if kind in (int, bool) else Ints for name, kind in annotated.items()}
     kinds |= dict.fromkeys(["agenda", "automatic", "spare"], Agenda) | dict.fromkeys(
-        ["noted", "digests", "firings"], Table
+        ["noted", "digests", "firings"], HashMap
     )
     return kinds | {"changes": Changes, "plan": Words}
 
@@ -223,7 +223,7 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
     fields = _field_types()
     memory: Ints
     arrays: Memory
-    far: Table  # what lies at the negative addresses
+    far: HashMap  # what lies at the negative addresses
     unsaved: Ints  # the `singles` of the layout, until they are saved
     unsaved_count: int
     found: Words
@@ -243,7 +243,7 @@ class NativeMatcher(Matcher, WorkingMemory, Record):
         )
         self._monitor = monitor
         for name, kind in self.fields.items():
-            if kind in (Agenda, Changes, Words, Table):
+            if kind in (Agenda, Changes, Words, HashMap):
                 setattr(self, name, kind(memory=store))
         self.found.grow(1024)
         self.far.grow()

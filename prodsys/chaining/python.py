@@ -57,7 +57,7 @@ class Agenda(list[Entry]):
     entry = list.__getitem__
 
 
-class Table(dict[int, int]):
+class HashMap(dict[int, int]):
     put = dict.__setitem__
 
 
@@ -100,7 +100,7 @@ class PythonMatcher(Matcher):
             memory[address] = number
         self.load, self.save = memory.__getitem__, memory.__setitem__  # type: ignore[method-assign, assignment]
         self.agenda, self.automatic, self.spare, self.changes, self.plan = Agenda(), Agenda(), Agenda(), Changes(), []
-        self.noted, self.digests, self.firings = Table(), Table(), Table()
+        self.noted, self.digests, self.firings = HashMap(), HashMap(), HashMap()
 
     def call(self, function: int, argument: int) -> int:
         return self._functions[function](self.memory, argument, 0)  # type: ignore[no-any-return]

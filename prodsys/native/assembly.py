@@ -70,7 +70,7 @@ def common_type(first: Type, *others: Type) -> Type:
     return max((each for each in (first, *others) if each in _NUMBERS), key=_NUMBERS.index, default=first)
 
 
-def _apart(region: str | None) -> str:
+def _alias_metadata(region: str | None) -> str:
     """Tells LLVM that a load or store never touches what one in another region does."""
     kind = f'!{{!"{region}", !{{!"prodsys"}}, i64 0}}'
     return f", !tbaa !{{{kind}, {kind}, i64 0}}" if region else ""
@@ -107,10 +107,10 @@ class Body:
         return ZERO
 
     def load(self, type: Type, place: Value, region: str | None = None) -> Value:
-        return self.emit(type, f"load {type}, {place}{_apart(region)}")
+        return self.emit(type, f"load {type}, {place}{_alias_metadata(region)}")
 
     def store(self, value: Value, place: Value, region: str | None = None) -> Value:
-        return self.do(f"store {value}, {place}{_apart(region)}")
+        return self.do(f"store {value}, {place}{_alias_metadata(region)}")
 
     def element(self, type: Type, pointer: Value, index: Value) -> Value:
         return self.emit(pointer.type, f"getelementptr inbounds {type}, {pointer}, {self.widened(index, INT)}")
