@@ -154,6 +154,10 @@ class Collections(Recorder):
         if function in (min, max) and set(named) <= {"default"}:
             members = self.members(arguments[0] if len(arguments) == 1 else arguments)
             return self._extreme(function, members, list(named.values()))
+        if (
+            function is next and arguments and isinstance(arguments[0], list | GuardedList)
+        ):  # a generator is a list here
+            return self._first(self.members(arguments[0]) + self.members(arguments[1:]))
         if named or len(arguments) != 1 or isinstance(arguments[0], Choice):
             return NotImplemented
         if isinstance(number := arguments[0], UnknownNumber) and function in (int, math.floor, math.ceil):
@@ -164,8 +168,6 @@ class Collections(Recorder):
             return self.operate(name, function, *arguments) if name in ("abs", "float", "sqrt") else NotImplemented
         if function in (list, tuple) and isinstance(arguments[0], GuardedList):
             return arguments[0]
-        if function is next and isinstance(arguments[0], GuardedList):
-            return self._first(arguments[0].members)
         if function is len and isinstance(arguments[0], StateList):
             return arguments[0].length
         if function in (sum, len):

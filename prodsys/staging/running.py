@@ -6,10 +6,11 @@ import linecache
 import math
 import operator
 from collections import ChainMap
-from collections.abc import Callable, ItemsView, Iterator, Sequence, ValuesView
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Sequence, ValuesView
 from contextlib import contextmanager, suppress
 from functools import cache, partial
 from inspect import getclosurevars, signature, unwrap
+from itertools import islice
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -36,6 +37,7 @@ _OPERATORS: dict[type, tuple[str, Callable[..., Any]]] = {
 # fmt: on
 _READ_ONLY_METHODS = ("get", "items", "keys", "values", "index", "count", "copy")
 _MOST_NESTED_CALLS = 30
+_MOST_LISTED = 1_000_000  # items of an iterator, which may have no end
 
 
 class _Merged:
@@ -238,6 +240,10 @@ class _SymbolicInterpreter(Collections):
                 return _gathered(self.members_of(element, loops), type(node))
             case ast.DictComp(key, entry, loops):
                 return _gathered(self.members_of(ast.copy_location(ast.Tuple([key, entry]), node), loops), ast.DictComp)
+            case ast.Call(ast.Name("any" | "all" | "next" as name), [ast.GeneratorExp(element, loops), *rest], []):
+                skipped, members = self.skipped, self.members_of(element, loops, name)
+                self.skipped = skipped
+                return self.call(self.value(node.func), [_gathered(members, list), *map(self.value, rest)], {})
             case ast.Call(function, arguments, keywords) if all(each.arg for each in keywords):
                 named = {str(each.arg): self.value(each.value) for each in keywords}
                 return self.call(self.value(function), list(map(self.value, arguments)), named)
@@ -257,6 +263,8 @@ class _SymbolicInterpreter(Collections):
         if isinstance(operation, ast.Is | ast.IsNot) and {type(left), type(right)} == {UnknownNumber, bool}:
             raise Unsupported("write `==` for `is` here")
         name, function = _OPERATORS[type(operation)]
+        if name == "**" and not is_known(left) and type(right) is int and right < 0:
+            right = float(right)  # a power of integer terms must be an integer
         return self.operate("" if name == "**" and not is_known(right) else name, function, left, right)
 
     def connective(self, is_and: bool, operands: list[ast.expr]) -> Any:
@@ -274,9 +282,15 @@ class _SymbolicInterpreter(Collections):
             return holds
         return self.either(holds, lambda: self.chain(right, operations[1:], rights[1:]), lambda: False)
 
-    def members_of(self, element: ast.expr, loops: list[ast.comprehension]) -> Members:
+    def members_of(self, element: ast.expr, loops: list[ast.comprehension], taker: str = "") -> Members:
+        """A `taker` is a built-in function that stops at a decisive member. Those after it can then raise nothing."""
         if not loops:
-            return [(True, self.value(element))]
+            member = self.value(element)
+            if taker:
+                truth = build.TRUE if taker == "next" else self.term(self.truth(member))
+                stops = [self.term(self.guard), build.apply("not", truth) if taker == "all" else truth]
+                self.skipped = build.connect("or", [self.skipped, build.connect("and", stops)])
+            return [(True, member)]
         found, outer, self.names = [], self.names, dict(self.names)
         try:
             for present, member in self.members(self.value(loops[0].iter)):
@@ -285,7 +299,7 @@ class _SymbolicInterpreter(Collections):
                     for test in loops[0].ifs:
                         present = self.both(present, self.guard is not False and self.truth(self.value(test)))
                         self.guard = self.both(self.guard, present)
-                    inner = [] if self.guard is False else self.members_of(element, loops[1:])
+                    inner = [] if self.guard is False else self.members_of(element, loops[1:], taker)
                     found += [(self.both(present, also), each) for also, each in inner]
         finally:
             self.names = outer
@@ -307,14 +321,14 @@ class _SymbolicInterpreter(Collections):
             return self.tabulate(lambda: getattr(self._changeable(owner), function.__name__)(*arguments, **named))
         if not isinstance(function, Unknown) and self._must_inline(inner := unwrap(function), given):
             return self.inline(inner, arguments, named)
-        if not isinstance(function, Unknown) and not is_known([given, owner]):
+        if function is next or not (isinstance(function, Unknown) or is_known([given, owner])):
             result = self.built_in(function, arguments, named)
             if result is not NotImplemented:
                 return result
 
         def apply(function: Any, *values: Any) -> Any:
             result = function(*values[: len(arguments)], **dict(zip(named, values[len(arguments) :], strict=True)))
-            return list(result) if isinstance(result, Iterator | ItemsView | ValuesView) else result
+            return _listed(result) if isinstance(result, Iterator | ItemsView | ValuesView) else result
 
         return self.tabulate(apply, function, *given)
 
@@ -326,6 +340,12 @@ class _SymbolicInterpreter(Collections):
         if is_known(given) and not may_change:
             return False
         return not is_library(function.__code__.co_filename) and not is_small(given)
+
+
+def _listed(items: Iterable[Any]) -> list[Any]:
+    if len(listed := list(islice(items, _MOST_LISTED + 1))) > _MOST_LISTED:
+        raise Unsupported(f"loops are written out, and this gives more than {_MOST_LISTED:,} items")
+    return listed
 
 
 def _gathered(members: Members, kind: type) -> Any:

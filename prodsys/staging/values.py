@@ -62,6 +62,7 @@ class Recorder:
 
     def __init__(self) -> None:
         self.guard: Any = True
+        self.skipped: Term = build.FALSE  # where Python has stopped taking members from the generator being run
         self._steps: list[Bind] = []
 
     def finished(self, term: Term) -> Term:
@@ -74,7 +75,9 @@ class Recorder:
         if len(self._steps) > _MOST_STEPS:
             raise Unsupported(f"with its loops written out it has more than {_MOST_STEPS} steps")
         if term.may_fail:
-            term = build.choose(self.term(self.guard), term, build.const(min(max(0, term.low), term.high)))
+            self.skipped = self.named(self.skipped)
+            is_reached = build.connect("and", [self.term(self.guard), build.apply("not", self.skipped)])
+            term = build.choose(is_reached, term, build.const(min(max(0, term.low), term.high)))
         local = build.local("step", term.low, term.high)
         self._steps.append(Bind(local, term))
         return local

@@ -3,7 +3,7 @@
 import math
 from functools import cache
 from heapq import heappush
-from itertools import combinations, pairwise
+from itertools import combinations, count, pairwise
 
 import numpy as np
 
@@ -77,6 +77,23 @@ def looked_up(state):
     return math.ceil(total / 7) + int((odd - 5) / 3) + math.floor(odd / 2) + 2
 
 
+@native
+def stopping_early(state):
+    """Each generator would raise, if Python went on after the member that decides."""
+    tiles = list(state.board.values())
+    rises = all(tiles[place] < tiles[place + 1] for place in range(9))
+    is_small = any(tile == 0 or (place > 0 and 8 // tiles[place - 1] > 7) for place, tile in enumerate(tiles))
+    return rises + is_small + next(place for place in range(99) if tiles[place] == 0)
+
+
+@native
+def with_next(state, goal):
+    home = next(cell for cell, tile in goal.board.items() if tile == 0)
+    first = next(tile for tile in state.board.values())
+    large = next((tile for tile in (first, state.board[3, 3]) if tile > 6), 2)
+    return state.board[home] + large + (first + state.board[2, 2]) ** -1
+
+
 def height(on, block):
     for level in range(len(on)):
         block = on[block]
@@ -104,6 +121,13 @@ def with_while(state):
     while state.board[1, 1] == 0:
         return 1
     return 0
+
+
+@native
+def without_end(state):
+    for steps in count():
+        if steps >= state.board[1, 1]:
+            return steps
 
 
 @native

@@ -23,7 +23,9 @@ def assert_tiers_agree(rules, function):
     assert len(set(expected)) > 3
 
 
-@pytest.mark.parametrize("name", ["with_statements", "inversions", "extremes", "looked_up", "towers"])
+@pytest.mark.parametrize(
+    "name", ["with_statements", "inversions", "extremes", "looked_up", "stopping_early", "with_next", "towers"]
+)
 def test_a_compiled_heuristic_gives_the_values_of_python(name):
     rules = BLOCKS if name == "towers" else TILES
     assert_tiers_agree(rules, resolve(rules, getattr(estimates, name), Monitor()).function)
@@ -46,6 +48,7 @@ def test_a_python_heuristic_searches_like_the_files(direction, engine):
     ("name", "message", "line"),
     [
         ("with_while", "cannot be compiled", "while state"),
+        ("without_end", "more than 1,000,000 items", "for steps"),
         ("with_conditional_change", "cannot be compiled", "found.append"),
         ("with_sorting", "cannot be compiled", "return sorted"),
         ("with_hidden_change", "arguments alone", "with_hidden_change"),
