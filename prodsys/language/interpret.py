@@ -14,7 +14,7 @@ from prodsys.checkpoints import checkpoint
 from prodsys.ir.model import Cells
 from prodsys.ir.notation import brief
 from prodsys.ir.terms import Variable
-from prodsys.ir.values import BOOL, Domain, Value
+from prodsys.ir.values import BOOL, Characters, Domain, Value
 from prodsys.language import limits, operations, sequences, tables
 from prodsys.language.cells import read, value_at
 from prodsys.language.data.pictures import picture_of_rows
@@ -49,19 +49,29 @@ Code = Callable[[Environment], Value]
 STATE = ""
 
 
-def comparator(node: Comparison, number: int) -> Callable[[Value, Value], bool]:
-    """The test for one link of a chain. `"ab" in text` would never hold, where its author expects a search."""
+def word_sought(node: Comparison, number: int) -> str | None:
+    """The `"ab"` of a link `"ab" in x`. In a text it would never be found, where its author expects a search."""
     name, left = node.operators[number], node.operands[number]
-    if not (name.endswith("in") and isinstance(left, Literal) and isinstance(left.value, str) and len(left.value) > 1):
-        return COMPARISONS[name]
+    if name.endswith("in") and isinstance(left, Literal) and isinstance(left.value, str) and len(left.value) > 1:
+        return left.value
+    return None
+
+
+def word_in_text(word: Value) -> Misuse:
+    hint = f"write `{brief(word)} in words(t)` for a word, or `len(split(t, {brief(word)})) > 1` for any part"
+    return Misuse(f"`in` finds one character in a text, and `{brief(word)}` has more", hint)
+
+
+def comparator(node: Comparison, number: int) -> Callable[[Value, Value], bool]:
+    """The test for one link of a chain."""
+    usual = COMPARISONS[node.operators[number]]
 
     def test(word: Value, within: Value) -> bool:
-        if isinstance(within, str):
-            hint = f"write `{brief(word)} in words(t)` for a word, or `len(split(t, {brief(word)})) > 1` for any part"
-            raise Misuse(f"`in` finds one character in a text, and `{brief(word)}` has more", hint)
-        return COMPARISONS[name](word, within)
+        if isinstance(within, str | Characters):
+            raise word_in_text(word)
+        return usual(word, within)
 
-    return test
+    return test if word_sought(node, number) else usual
 
 
 def literal(node: Literal | Picture) -> Value:

@@ -87,6 +87,27 @@ def test_in_does_not_pass_for_a_search_in_a_text():
     assert value('"ab" in words(input)', "ab\n") is True
 
 
+SOUGHT_IN = """
+    type Text = list({"M", "I", "U"}, 4)
+    const named = {0: "MII", 1: "MU"}
+    state s: Text  state a[0..1]: Text  state some: list({"II", "U"}, 2)  state x: 0..1
+    start s = "MII", a = {else: "MII"}, some = ["II"], x = 0
+    goal x == 1
+    rule GO(p: Text) then x := 1 when "II" in
+"""
+
+
+@pytest.mark.parametrize("text", ["named[x]", "s", "a[x]", "p", "s[2..3]", 's + "I"', "(s if x == 0 else reverse(s))"])
+def test_nor_does_it_where_the_text_depends_on_the_state(text):
+    with pytest.raises(prodsys.InputError, match="finds one character"):
+        prodsys.loads(SOUGHT_IN + text)
+
+
+@pytest.mark.parametrize("strings", ["some", "[named[x][2..3]]", 'split(s, "M")'])
+def test_in_finds_a_word_among_strings_that_depend_on_the_state(strings):
+    assert len(prodsys.solve(prodsys.loads(SOUGHT_IN + strings)).plan) == 1
+
+
 def test_too_many_values_to_tabulate_are_refused():
     found = error("state n: 0..10 ** 9  def letter = chr(n)")
     assert "more than 1,000,000 values" in found.message

@@ -12,7 +12,7 @@ from prodsys.ir.values import Lists, Table
 from prodsys.language import functions, limits
 from prodsys.language.assignment import not_an_array
 from prodsys.language.faults import Excess, Fault, Misuse
-from prodsys.language.interpret import Interpreter, comparator, literal, parameter_role
+from prodsys.language.interpret import Interpreter, comparator, literal, parameter_role, word_in_text, word_sought
 from prodsys.language.lowering import arrays, comprehensions, hulls, lists, operators, scalars, searches, sets, walks
 from prodsys.language.lowering.errors import MAYBE, NEVER, Reporter, Scope
 from prodsys.language.lowering.locating import code_in, locate
@@ -34,6 +34,7 @@ from prodsys.language.lowering.shapes import (
     require,
 )
 from prodsys.language.lowering.stored import value_at
+from prodsys.language.lowering.tabulate import may_be_text
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.nodes import children, is_goal, strict_name
 from prodsys.language.syntax import (
@@ -181,6 +182,8 @@ class Lowerer(Reporter):
         right = right if is_last else held("middle", right, binds)
         if isinstance(left, Known) and isinstance(right, Known):
             term: Term = build.const(comparator(node, number)(left.value, right.value))
+        elif (word := word_sought(node, number)) and may_be_text(right):
+            raise word_in_text(word)
         else:
             term = FAIL if left is FAILED or right is FAILED else operators.COMPARISONS[name](left, right)
         if is_last:

@@ -14,6 +14,7 @@ from prodsys.language.data import texts
 from prodsys.language.faults import Excess, Fault, Misuse
 from prodsys.language.lowering import arrays, hulls, scalars, walks
 from prodsys.language.lowering.codes import selector
+from prodsys.language.lowering.comprehensions import has_items
 from prodsys.language.lowering.locating import locate
 from prodsys.language.lowering.numbers import Num, formula_of
 from prodsys.language.lowering.shapes import (
@@ -22,6 +23,7 @@ from prodsys.language.lowering.shapes import (
     Entries,
     Items,
     Known,
+    Member,
     Members,
     Parts,
     Shape,
@@ -102,10 +104,23 @@ class _Changed(Items):
 
 def _characters(shape: Shape) -> str | None:
     """All that a list can hold, if that is only characters."""
-    if not isinstance(shape, Items) or any(kinds(each) != ("string",) for each in walks.leaves(shape.walk())):
+    leaves = list(walks.leaves(shape.walk())) if isinstance(shape, Items) else []
+    if not leaves or any(kinds(each) != ("string",) or has_items(each) for each in leaves):
         return None
-    members = hulls.hull(walks.leaves(shape.walk()))
+    members = hulls.hull(leaves)
     return "".join(map(str, members)) if all(map(is_character, members)) else None
+
+
+def may_be_text(shape: Shape) -> bool:
+    """Whether any of its alternatives is a string, or a list that can hold only characters."""
+    match shape:
+        case Bound(_, inner):
+            return may_be_text(inner)
+        case Choice(_, yes, no):
+            return may_be_text(yes) or may_be_text(no)
+        case Member(Lists() as domain):
+            return domain.is_text
+    return "string" in kinds(shape) or bool(_characters(shape))
 
 
 def in_case(name: str, function: Callable[..., Value], shape: Shape) -> Shape:
