@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, FALSE, TRUE, apply, checked, choose, connect, const
@@ -39,6 +39,7 @@ from prodsys.language.lowering.shapes import (
     kinds,
     member,
     require,
+    requiring,
     through,
     through_both,
     unfit,
@@ -140,7 +141,7 @@ def where(table: Shape, value: Shape) -> Shape:
             case Known(Table() as known):
                 return _known_entry(tables.inverse(known), value)
             case Member(domain) if domain.kinds == ("table",):
-                inverses = tabulated(leaf, "inverse", _inverse, "where")
+                inverses = tabulated(leaf, "inverse", lambda each: tables.inverse(cast(Table, each)), "where")
                 return entry(inverses, value)
             case Entries():
                 return holding([value], partial(_where_computed, leaf), "wanted")
@@ -166,10 +167,6 @@ def _where_computed(table: Entries, wanted: Shape) -> Shape:
     return with_items(keys, lambda items, binds: items.entry(const(0)))
 
 
-def _inverse(table: Value) -> Value | None:
-    return tables.inverse(table) if isinstance(table, Table) else None
-
-
 def mapping(*flat: Shape) -> Shape:
     """Keys and entries in turn, and then the default if there is one."""
 
@@ -181,9 +178,8 @@ def mapping(*flat: Shape) -> Shape:
         suspects = [*combinations(moving, 2), *((a, b) for a in moving for b in fixed)]
         if tables.make_set(keys).size < len(keys):
             suspects += combinations(fixed, 2)
-        binds: list[Bind] = []
-        require(choose(connect("or", (_clash(a, b) for a, b in suspects)), FAIL, FALSE), binds)
-        return bound(binds, Entries(lambda: walks.of(*pairs), flat[-1] if len(flat) % 2 else None, False))
+        table = Entries(lambda: walks.of(*pairs), flat[-1] if len(flat) % 2 else None, False)
+        return requiring(choose(connect("or", (_clash(a, b) for a, b in suspects)), FAIL, FALSE), table)
 
     return holding(map(sets.single, flat), make, "entry")
 
@@ -193,9 +189,7 @@ def computed(pairs: Callable[[], Walk[Parts]], selective: bool, has_distinct_key
     if has_distinct_keys:
         return table
     clashes = walks.folded("or", pairs(), lambda a: walks.folded("or", pairs(), partial(_clash, a)))
-    binds: list[Bind] = []
-    require(choose(clashes, FAIL, FALSE), binds)
-    return bound(binds, table)
+    return requiring(choose(clashes, FAIL, FALSE), table)
 
 
 def _clash(a: Parts, b: Parts) -> Term:
@@ -209,7 +203,7 @@ def equal(left: Shape, right: Shape) -> Term:
         if not isinstance(a, Whole):
             a, b = b, a
         if not isinstance(a, Whole):
-            return Truth(_equal_tables(b, a) if _is_closed(a) and _is_closed(b) else sets.same(b, a))
+            return Truth(_equal_tables(b, a) if is_closed(a) and is_closed(b) else sets.same(b, a))
         array = a.variable
 
         def matches(cell: Cell) -> Term:
@@ -222,7 +216,7 @@ def equal(left: Shape, right: Shape) -> Term:
     return as_condition(through_both(left, right, test))
 
 
-def _is_closed(shape: Shape) -> bool:
+def is_closed(shape: Shape) -> bool:
     """Whether it is a table that has no `else`, or whose index type says where that applies."""
     match shape:
         case Known(Table() as table):

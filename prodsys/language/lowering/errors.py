@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from prodsys.errors import Diagnostic
 from prodsys.ir import build
 from prodsys.ir.build import FALSE, TRUE
-from prodsys.ir.terms import Const, Term
+from prodsys.ir.terms import Term
 from prodsys.ir.values import Symbol
 from prodsys.language.faults import Echo, Excess, Fault, Misuse, Overflow
 from prodsys.language.lowering.shapes import (
@@ -42,8 +42,6 @@ class Scope(NamedTuple):
         return self._replace(locals={**self.locals, name: shape})
 
     def given(self, condition: Term) -> "Scope":
-        if type(condition) is not Const:
-            return self.at_most(MAYBE)
         reach = ALWAYS if condition == TRUE else NEVER if condition == FALSE else MAYBE
         return self.at_most(reach)
 

@@ -90,8 +90,6 @@ def indexed(base: Shape, index: Shape) -> Shape:
             return arrays.entry(leaf, index)
         return through(opened(index, lambda kind: kind in ("set", "number")), partial(_member_or_part, leaf))
 
-    if not any(map(has_positions, kinds(base))):
-        return arrays.entry(base, index)
     return through(opened(base, lambda kind: kind == "table" or has_positions(kind)), of_leaf)
 
 
@@ -182,8 +180,6 @@ def where(within: Shape, value: Shape) -> Shape:
             return arrays.where(Known(Table(Range(1, len(members)), members)), value)
         return with_items(leaf, first) if _is_list(leaf) else arrays.where(leaf, value)
 
-    if not any(map(is_sequence, kinds(within))):
-        return arrays.where(within, value)
     return through(opened(within, lambda kind: kind == "table" or is_sequence(kind)), of_leaf)
 
 

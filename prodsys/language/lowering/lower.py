@@ -309,36 +309,25 @@ class Lowerer(Reporter):
                 return lists.extreme(name, values, partial(self._members, node, scope))
         return self._collection(node, scope)
 
-    def _members(self, node: Comprehension, scope: Scope) -> Walk[Shape]:
-        """The values of a comprehension, in order and held."""
+    def _members(self, node: Comprehension, scope: Scope, distinct: bool = True, once: bool = False) -> Walk[Shape]:
+        """The values of a comprehension, in order and held. Those of a table are pairs of a key and its entry."""
 
         def each(scope: Scope) -> Walk[Shape]:
             self._copy(node, 1)
             binds: list[Bind] = []
-            shape = held("member", self.demand(node.value, scope, sets.single), binds)
-            return walks.after(binds, walks.of(shape))
+            parts = [held("member", self.demand(n, scope, sets.single), binds) for n in (node.key, node.value) if n]
+            return walks.after(binds, walks.of(Parts(tuple(parts)) if node.key else parts[0]))
 
-        return self.loops(node.loops, scope, each)
+        return self.loops(node.loops, scope, each, distinct, once)
 
     def _collection(self, node: Comprehension, scope: Scope) -> Shape:
         variables = [loop.name for loop in node.loops if isinstance(loop, For)]
         head = node.key or node.value
         parts = head.operands if isinstance(head, Operation) and head.operator == "()" else [head]
         is_distinct = set(variables) <= {self.names.binders.get(part) for part in parts if isinstance(part, Name)}
-
-        def held_parts(scope: Scope) -> Walk[Parts]:
-            self._copy(node, 1)
-            binds: list[Bind] = []
-            shapes = [self.demand(each, scope, sets.single) for each in (node.key, node.value) if each]
-            return walks.after(binds, walks.of(Parts(tuple([held("member", shape, binds) for shape in shapes]))))
-
-        def pairs() -> Walk[Parts]:
-            return self.loops(node.loops, scope, held_parts, is_distinct, once=is_distinct)
-
-        def items() -> Walk[Shape]:
-            return walks.expanded(pairs(), lambda pair: walks.of(pair.parts[0]))
-
+        items = partial(self._members, node, scope, is_distinct, once=is_distinct)
         if node.key:
+            pairs = cast(Callable[[], Walk[Parts]], items)
             return arrays.computed(pairs, len(variables) < len(node.loops), is_distinct)
         return sets.evaluated(items(), sets.gathered(items, is_distinct))
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial, reduce
+from operator import attrgetter
+from typing import cast
 
 from prodsys.ir.build import COMPARISONS, FAIL, TRUE, TooLarge, apply, checked, choose, connect, const, under
 from prodsys.ir.model import Bind
@@ -13,7 +15,6 @@ from prodsys.ir.values import (
     Kind,
     Product,
     Symbol,
-    Value,
     listed,
     may_be_equal,
 )
@@ -262,12 +263,9 @@ def _compare(name: str, left: Shape, right: Shape) -> Term:
 
 
 def _declared(symbol: Shape) -> Term:
-    def order(value: Value) -> Value:
-        return value.order if isinstance(value, Symbol) else -1
-
     if isinstance(symbol, Member):
-        return as_number(tabulated(symbol, "order", order, "declared")).term
-    return const(symbol.value.order) if isinstance(symbol, Known) and isinstance(symbol.value, Symbol) else FAIL
+        return as_number(tabulated(symbol, "order", attrgetter("order"), "declared")).term
+    return const(cast(Symbol, cast(Known, symbol).value).order)
 
 
 def extreme(name: str, values: Callable[[], Walk[Shape]]) -> Shape:

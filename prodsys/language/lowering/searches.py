@@ -1,7 +1,6 @@
 """`reachable` and `distances` where they depend on the state or on a parameter. Each use becomes a `Distance`."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple, cast
 
 from attrs import evolve
@@ -14,7 +13,7 @@ from prodsys.ir.searches import Distance, Step, step
 from prodsys.ir.terms import LookupTable, Term
 from prodsys.ir.values import EMPTY, Domain, Table
 from prodsys.language import limits, reachability, tables
-from prodsys.language.faults import Excess, Misuse, titled
+from prodsys.language.faults import Excess, titled
 from prodsys.language.lowering import arrays, numbers, sets, walks
 from prodsys.language.lowering.codes import opened
 from prodsys.language.lowering.locating import code_in, locate
@@ -22,22 +21,20 @@ from prodsys.language.lowering.numbers import Formula, Num
 from prodsys.language.lowering.scalars import as_number
 from prodsys.language.lowering.shapes import (
     FAILED,
-    Bound,
-    Choice,
     Entries,
     Known,
     Member,
     Members,
     Parts,
     Shape,
-    bound,
     clamped,
     described,
     evaluation,
     has_collections,
     kinds,
     member,
-    require,
+    requiring,
+    walk_through,
 )
 from prodsys.language.lowering.walks import Walk
 from prodsys.language.syntax import Definition
@@ -49,27 +46,6 @@ _NOTHING, _ONE = Num(const(0)), Num(const(1))
 class _Arc(NamedTuple):
     target: Term
     cost: Num
-
-
-_MISTAKE = walks.of(_Arc(FAIL, _NOTHING))
-
-
-def _either(shape: Shape, arcs: Callable[[Shape], Walk[_Arc]]) -> Walk[_Arc]:
-    """The arcs of each alternative. One that is of the wrong kind is a mistake, unless all are."""
-    match shape:
-        case Bound(binds, inner):
-            return walks.after(binds, _either(inner, arcs))
-        case Choice(condition, yes, no):
-            found: list[Walk[_Arc]] = []
-            for branch in yes, no:
-                try:
-                    found.append(_either(branch, arcs))
-                except Misuse:
-                    if branch is no and found[0] is _MISTAKE:
-                        raise
-                    found.append(_MISTAKE)
-            return [*walks.given(condition, found[0]), *walks.given(apply("not", condition), found[1])]
-    return _MISTAKE if shape is FAILED else arcs(shape)
 
 
 class Graph:
@@ -99,27 +75,21 @@ class Graph:
             return walks.expanded(sets.walk(leaf, distinct=False), lambda each: self._arc(each, _NOTHING))
 
         shape = opened(shape, lambda kind: True) if has_collections(kinds(shape)) else shape
-        return walks.folded("+", _either(shape, arcs), lambda arc: step(arc.target, FALSE))
+        return walks.folded("+", walk_through(shape, arcs), lambda arc: step(arc.target, FALSE))
 
     def arcs(self, shape: Shape) -> Walk[_Arc]:
         """Of the value of the `def`."""
 
         def arcs(leaf: Shape) -> Walk[_Arc]:
-            if kinds(leaf) == ("set",):
+            if leaf is FAILED or kinds(leaf) == ("set",):
                 return walks.expanded(sets.walk(leaf, distinct=False), lambda each: self._arc(each, _ONE))
-            if kinds(leaf) != ("table",) or _has_else(leaf):
+            if not arrays.is_closed(leaf):
                 raise reachability.no_steps(self.definition, described(leaf))
             if isinstance(leaf, Entries):
                 return walks.expanded(leaf.walk(), lambda pair: self._arc(pair.parts[0], as_number(pair.parts[1])))
             return walks.expanded(sets.walk(leaf), lambda each: self._arc(each, as_number(arrays.entry(leaf, each))))
 
-        return _either(opened(shape, lambda kind: kind in ("set", "table")), arcs)
-
-
-def _has_else(table: Shape) -> bool:
-    if isinstance(table, Known):
-        return isinstance(table.value, Table) and table.value.is_open
-    return isinstance(table, Entries) and table.default is not None
+        return walk_through(opened(shape, lambda kind: kind in ("set", "table")), arcs)
 
 
 def _in_one_unit(costs: list[Num]) -> tuple[list[Term], Num]:
@@ -200,14 +170,11 @@ class _Answer:
 
 def searched(function: str, graph: Graph, sources: Term, arcs: Walk[_Arc]) -> Shape:
     """The value of `reachable` or of `distances`. It is a mistake if any step on the way is."""
-    binds: list[Bind] = []
     if not graph.domain.size:
         count = rewrite(sources, lambda each: build.TRUE if isinstance(each, Step) else each)
-        require(build.choose(apply(">", count, FALSE), FAIL, FALSE), binds)
-        return bound(binds, Known(EMPTY if function == "reachable" else Table(EMPTY, [], selective=True)))
+        nothing = Known(EMPTY if function == "reachable" else Table(EMPTY, [], selective=True))
+        return requiring(build.choose(apply(">", count, FALSE), FAIL, FALSE), nothing)
     answer = _Answer(graph, sources, arcs, measures=function == "distances")
-    require(answer.search, binds)
     members = Members(answer.members, answer.has)
-    return bound(
-        binds, members if function == "reachable" else Entries(answer.pairs, None, True, members, answer.entry)
-    )
+    result = members if function == "reachable" else Entries(answer.pairs, None, True, members, answer.entry)
+    return requiring(answer.search, result)

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import accumulate
+from typing import cast
 
 from prodsys.ir.build import FAIL, FALSE, apply, connect, const
 from prodsys.ir.model import Bind
 from prodsys.ir.terms import Term
 from prodsys.ir.values import Domain, Kind, Listed, Lists, Range, Value
 from prodsys.language import set_operations, tables
-from prodsys.language.faults import Misuse
 from prodsys.language.lowering import walks
 from prodsys.language.lowering.codes import column, opened, selector, tabulated
 from prodsys.language.lowering.items import as_items, is_sequence, with_items
@@ -18,8 +18,6 @@ from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.scalars import as_condition, as_integer, equal
 from prodsys.language.lowering.shapes import (
     FAILED,
-    Bound,
-    Choice,
     Entries,
     Items,
     Known,
@@ -38,10 +36,11 @@ from prodsys.language.lowering.shapes import (
     member,
     named,
     parts_of,
-    require,
+    requiring,
     through_both,
     tuple_of,
     unfit,
+    walk_through,
 )
 from prodsys.language.lowering.walks import Place, Walk
 from prodsys.language.tables import derive, listable
@@ -63,20 +62,17 @@ def single(shape: Shape) -> Shape:
 
 def walk(shape: Shape, distinct: bool = True, name: str = "i", with_lists: bool = False) -> Walk[Shape]:
     """The members of a set, the indices of a table or, if wanted, the members of a list. The leaves cannot fail."""
-    match shape := opened(shape, _has_members if with_lists else _is_collection):
-        case Bound(binds, inner):
-            return walks.after(binds, walk(inner, distinct, name, with_lists))
-        case Choice(condition, yes, no):
-            return _walk_either(
-                condition, [yes, no], partial(walk, distinct=distinct, name=name, with_lists=with_lists)
-            )
-        case _ if with_lists and any(map(is_sequence, kinds(shape))):
-            return _walk_list(shape, name)
-        case Known(value):
-            return _walk_domain(tables.members(value), name)
-    if shape is FAILED:
-        return walks.given(FAIL, walks.of(FAILED))
-    return _as_members(shape, name).walk(distinct)
+
+    def of_leaf(leaf: Shape) -> Walk[Shape]:
+        if with_lists and any(map(is_sequence, kinds(leaf))):
+            return _walk_list(leaf, name)
+        if isinstance(leaf, Known):
+            return _walk_domain(tables.members(leaf.value), name)
+        if leaf is FAILED:
+            return walks.given(FAIL, walks.of(FAILED))
+        return _as_members(leaf, name).walk(distinct)
+
+    return walk_through(opened(shape, _has_members if with_lists else _is_collection), of_leaf, naming=True)
 
 
 def _walk_list(shape: Shape, name: str) -> Walk[Shape]:
@@ -92,20 +88,6 @@ def without_repeats(shape: Shape) -> Shape:
     if isinstance(shape, Known):
         return Known(tables.searched(shape.value))
     return holding([shape], lambda whole: gathered(lambda: walk(whole, with_lists=True)))
-
-
-def _walk_either(condition: Term, branches: Sequence[Shape], each: Callable[[Shape], Walk[Shape]]) -> Walk[Shape]:
-    both: list[Walk[Shape]] = []
-    for branch in branches:
-        try:
-            both.append(each(branch))
-        except Misuse:
-            if not any(any(map(_has_members, kinds(other))) for other in branches):
-                raise
-            both.append(each(FAILED))
-    binds: list[Bind] = []
-    condition = named("chosen", condition, binds)
-    return walks.after(binds, [*walks.given(condition, both[0]), *walks.given(apply("not", condition), both[1])])
 
 
 def _walk_domain(domain: Domain, name: str) -> Walk[Shape]:
@@ -228,9 +210,7 @@ def gathered(items: Callable[[], Walk[Shape]], is_distinct: bool = False) -> Mem
 
 def evaluated(items: Walk[Shape], shape: Shape) -> Shape:
     """`shape`, once the whole of a walk has been evaluated: a set is a mistake if any member is."""
-    binds: list[Bind] = []
-    require(walks.folded("or", items, evaluation), binds)
-    return bound(binds, shape)
+    return requiring(walks.folded("or", items, evaluation), shape)
 
 
 def enumerated(*items: Shape) -> Shape:
@@ -347,10 +327,6 @@ def stored_span(shape: Member, label: str) -> Shape | None:
     owner = shape.domain
     if not derive(owner, "ranges", lambda: all(isinstance(tables.members(each), Range) for each in listable(owner))):
         return None
-    lows = tabulated(shape, "low", lambda each: _ends(tables.members(each))[0], f"{label}_first")
-    highs = tabulated(shape, "high", lambda each: _ends(tables.members(each))[1], f"{label}_last")
+    lows = tabulated(shape, "low", lambda each: cast(Range, tables.members(each)).low, f"{label}_first")
+    highs = tabulated(shape, "high", lambda each: cast(Range, tables.members(each)).high, f"{label}_last")
     return span(lows, highs)
-
-
-def _ends(domain: Domain) -> tuple[int, int]:
-    return (domain.low, domain.high) if isinstance(domain, Range) else (1, 0)

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from prodsys.ir import build
 from prodsys.ir.build import FAIL, apply, const, under
@@ -24,6 +24,7 @@ from prodsys.language.lowering import numbers, walks
 from prodsys.language.lowering.numbers import Num
 from prodsys.language.lowering.walks import Walk
 
+T = TypeVar("T")
 _WORTH_A_NAME = 10  # subterms
 
 
@@ -298,6 +299,32 @@ def term_through(shape: Shape, operation: Callable[[Shape], Term]) -> Term:
     return result.term if isinstance(result, Num) else FAIL
 
 
+def walk_through(shape: Shape, walk_of: Callable[[Shape], Walk[T]], naming: bool = False) -> Walk[T]:
+    """The walk of each alternative. One of the wrong kind is walked as `FAILED`, unless all are.
+
+    With `naming`, each condition is evaluated once, and not for each of its two branches.
+    """
+    match shape:
+        case Bound(outer, inner):
+            return walks.after(outer, walk_through(inner, walk_of, naming))
+        case Choice(condition, yes, no):
+            both: list[Walk[T]] = []
+            faults: list[Misuse] = []
+            for branch in yes, no:
+                try:
+                    both.append(walk_through(branch, walk_of, naming))
+                except Misuse as fault:
+                    both.append(walk_of(FAILED))
+                    faults.append(fault)
+            if len(faults) == 2:
+                raise faults[0]
+            binds: list[Bind] = []
+            condition = named("chosen", condition, binds) if naming else condition
+            either = [*walks.given(condition, both[0]), *walks.given(apply("not", condition), both[1])]
+            return walks.after(binds, either)
+    return walk_of(shape)
+
+
 def clamped(term: Term, low: int, high: int) -> Term:
     term = apply("max", term, const(low)) if term.low < low else term
     return apply("min", term, const(high)) if term.high > high else term
@@ -342,6 +369,13 @@ def require(term: Term, binds: list[Bind]) -> None:
     """Have `term` evaluated, if that may be a mistake."""
     if term.may_fail:
         named("checked", term, binds)
+
+
+def requiring(term: Term, shape: Shape) -> Shape:
+    """`shape`, unless evaluating `term` is a mistake."""
+    binds: list[Bind] = []
+    require(term, binds)
+    return bound(binds, shape)
 
 
 def evaluation(shape: Shape, result: Term = build.FALSE) -> Term:
