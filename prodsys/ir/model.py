@@ -109,6 +109,11 @@ class Rule:
         """How many instances it has."""
         return prod(each.codes for each in self.parameters)
 
+    @cached_property
+    def strides(self) -> list[int]:
+        """For each parameter, how many instances in a row have the same argument for it."""
+        return [prod(each.codes for each in self.parameters[place + 1 :]) for place in range(len(self.parameters))]
+
     def instances(self) -> Iterator[tuple[int, dict[Local, int]]]:
         """Each move, and the code that it gives to each parameter."""
         names = [each.local for each in self.parameters]
@@ -167,8 +172,5 @@ class Model:
     def instance(self, move: int) -> tuple[Rule, tuple[int, ...]]:
         """The rule of a move, and the codes of its arguments."""
         rule = self.rule_of(move)
-        rest, codes = move - rule.first_move, []
-        for parameter in reversed(rule.parameters):
-            rest, code = divmod(rest, parameter.codes)
-            codes.append(code)
-        return rule, tuple(reversed(codes))
+        places = zip(rule.parameters, rule.strides, strict=True)
+        return rule, tuple([(move - rule.first_move) // stride % each.codes for each, stride in places])

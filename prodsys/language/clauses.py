@@ -103,8 +103,11 @@ class Clauses:
     def writes(self, environment: Environment) -> Writes:
         """Of a rule with `then`."""
         writes: Writes = {}
-        for clause, write in self._writers:
-            write(self._scope(clause, environment) if self._scopes else environment, writes)
+        for clause, writers in self._writers:
+            scope = self._scope(clause, environment) if self._scopes else environment
+            for inner in self._interpreter.bindings(clause.prefix, scope) if clause.prefix else (scope,):
+                for write in writers:
+                    write(inner, writes)
         return merged(writes)
 
     def outcomes(self, environment: Environment) -> list[Writes]:
@@ -151,19 +154,8 @@ class Clauses:
         return self._interpreter.number(clause.value, self._scope(clause, environment))
 
     @cached_property
-    def _writers(self) -> list[tuple[Effects, Write]]:
-        writers = [(clause, self._writer(effect)) for clause in self.changes for effect in clause.effects]
-        if not any(clause.prefix for clause in self.changes):
-            return writers
-        return [
-            (clause, partial(self._write_in_loops, clause, [write for owner, write in writers if owner is clause]))
-            for clause in self.changes
-        ]
-
-    def _write_in_loops(self, clause: Effects, writers: list[Write], environment: Environment, writes: Writes) -> None:
-        for inner in self._interpreter.bindings(clause.prefix, environment):
-            for write in writers:
-                write(inner, writes)
+    def _writers(self) -> list[tuple[Effects, list[Write]]]:
+        return [(clause, list(map(self._writer, clause.effects))) for clause in self.changes]
 
     def _test(self, node: Expr) -> Step:
         if not (fact := self._plain.tested(node)):
@@ -184,12 +176,10 @@ class Clauses:
 
 def _parameters(rule: Rule) -> list[tuple[str, int, int, Callable[[int], Value]]]:
     """Each one's name, its stride in the number of an instance, how many values it has, and what gives a value."""
-    found, stride = [], 1
-    for each in reversed(rule.parameters):
-        values = list(each.values) if each.codes <= _MOST_LISTED else each.values
-        found.append((each.local.name, stride, each.codes, values.__getitem__))
-        stride *= each.codes
-    return found[::-1]
+    return [
+        (local.name, stride, codes, (list(values) if codes <= _MOST_LISTED else values).__getitem__)
+        for (local, codes, values), stride in zip(rule.parameters, rule.strides, strict=True)
+    ]
 
 
 def move_namer(rule: Rule) -> Callable[[Sequence[int]], list[str]]:
@@ -197,9 +187,8 @@ def move_namer(rule: Rule) -> Callable[[Sequence[int]], list[str]]:
     texts = [dict[int, str]() for _ in rule.parameters]
 
     def names(moves: Sequence[int]) -> list[str]:
-        instances, stride, columns = [move - rule.first_move for move in moves], rule.size, []
-        for (_, size, values), known in zip(rule.parameters, texts, strict=True):
-            stride //= size
+        instances, columns = [move - rule.first_move for move in moves], []
+        for (_, size, values), stride, known in zip(rule.parameters, rule.strides, texts, strict=True):
             before, after = f"{rule.name}(" if known is texts[0] else "", ")" if known is texts[-1] else ""
             codes = [instance // stride % size for instance in instances]
             known |= {code: before + show(values[code]) + after for code in set(codes).difference(known)}

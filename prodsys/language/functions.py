@@ -14,7 +14,7 @@ from prodsys.language.operations import arithmetic, integer, number
 
 class Function(NamedTuple):
     least: int  # arguments
-    most: int | None  # None if there may be any number
+    most: int | None  # the same, or None if there may be any number
     meaning: Callable[..., Value]
 
 

@@ -41,9 +41,7 @@ class PlainFacts:
     def __init__(self, interpreter: Interpreter, written: syntax.Rule, rule: Rule) -> None:
         self._interpreter, self._written = interpreter, written
         self._parameters: dict[object, tuple[int, Domain]] = {}  # by the name that binds each: its stride and its type
-        stride = rule.size
-        for (name, _), parameter in zip(written.parameters, rule.parameters, strict=True):
-            stride //= parameter.codes or 1
+        for (name, _), parameter, stride in zip(written.parameters, rule.parameters, rule.strides, strict=True):
             self._parameters[name] = stride, parameter.values
 
     def whole_rule(self) -> PlainRule | None:

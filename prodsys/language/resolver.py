@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from prodsys.errors import Span, plural
-from prodsys.language.functions import AGGREGATES, FUNCTIONS, SEARCHES, Function
+from prodsys.language.functions import AGGREGATES, FUNCTIONS, SEARCHES
 from prodsys.language.names import FOREIGN_NAMES, MOST_HINTS, Names
 from prodsys.language.nodes import children, introduced, is_goal
 from prodsys.language.syntax import (
@@ -196,7 +196,8 @@ class Resolver:
             names.error(node, f"`{name}` needs a `for`{several}", f"write `{name}(... for x in S)`")
         elif function := FUNCTIONS.get(name):
             if given < function.least or (function.most is not None and given > function.most):
-                names.error(node, f"`{name}` takes {_how_many(function)}, not {given}")
+                at_least = "at least " if function.most is None else ""
+                names.error(node, f"`{name}` takes {at_least}{plural(function.least, 'argument')}, not {given}")
         elif found or name in scope or name in names.symbols:
             hint = f"tables and arrays take square brackets: `{name}[...]`"
             names.error(node, f"`{name}` is not a function", hint, node.function.span)
@@ -236,13 +237,6 @@ class Resolver:
                 self.names.error(
                     node, message, f"rename it: a field name has one position in a file{always}", name.span
                 )
-
-
-def _how_many(function: Function) -> str:
-    if function.most is None:
-        return f"at least {plural(function.least, 'argument')}"
-    fewest = "" if function.least == function.most else f"{function.least} to "
-    return fewest + plural(function.most, "argument")
 
 
 def _signature(definition: Definition) -> str:

@@ -12,6 +12,7 @@ from prodsys.language.facts import Facts
 from prodsys.language.faults import Fault
 from prodsys.language.lowering.looks import looks_of
 from prodsys.language.nodes import statements
+from prodsys.language.parsing.parse import parse_expression
 from prodsys.language.plain_facts import PlainFacts, PlainRule
 from prodsys.language.resolution import resolve_expression
 from prodsys.language.rulefile import RuleFile
@@ -67,8 +68,6 @@ class RuleBase:
 
     def expression(self, source: Source) -> Expr:
         """One that a user has typed, with its names resolved."""
-        from prodsys.language.parsing.parse import parse_expression
-
         node = parse_expression(source)
         resolve_expression(self.interpreter.names, node)
         return node

@@ -28,6 +28,7 @@ from prodsys.language.given import INPUT, Override, gives_input
 from prodsys.language.interpret import STATE, Environment, Interpreter
 from prodsys.language.layers import merge
 from prodsys.language.nodes import clauses_with, conjuncts, statements
+from prodsys.language.parsing.parse import parse_expression
 from prodsys.language.plain import reader
 from prodsys.language.problem_file import Firing, Footprint, ProblemFile, Transition
 from prodsys.language.resolution import resolve_expression
@@ -103,8 +104,6 @@ class RuleFile(ProblemFile):
         return numbered_moves(source, self.model, lambda argument: self._outside_value(argument, None))
 
     def evaluate(self, source: Source, state: Cells) -> Value:
-        from prodsys.language.parsing.parse import parse_expression
-
         return self._outside_value(parse_expression(source), state)
 
     def _outside_value(self, node: Expr, state: Cells | None) -> Value:

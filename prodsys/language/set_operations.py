@@ -25,10 +25,7 @@ def union(*sets: Value) -> Domain:
     parts: list[Domain] = []
     for domain in map(members, sets):
         for part in domain.parts if isinstance(domain, Union) else [domain]:
-            fresh = [part]
-            for earlier in parts:
-                fresh = [rest for piece in fresh for rest in _without(piece, earlier)]
-            for piece in fresh:
+            for piece in _difference(part, Union(parts)):
                 _append(parts, piece)
             if len(parts) > _MOST_PARTS:
                 parts = _gathered(parts)

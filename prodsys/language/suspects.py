@@ -24,10 +24,8 @@ def suspects(rule: Rule, state: Cells, if_it_fires: bool = False) -> Iterator[in
     while pending:
         box = pending.pop()
         if (size := prod(map(len, box))) <= _FEW:
-            first = 0
-            for parameter, codes in zip(rule.parameters, box, strict=True):
-                first = first * parameter.codes + codes.start
-            yield from range(rule.first_move + first, rule.first_move + first + size)
+            first = rule.first_move + sum(codes.start * stride for codes, stride in zip(box, rule.strides, strict=True))
+            yield from range(first, first + size)
         elif _is_suspect(rule, box, state, may_clash or if_it_fires):
             n, codes = next((n, codes) for n, codes in enumerate(box) if len(codes) > 1)
             middle = len(codes) // 2
