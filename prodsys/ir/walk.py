@@ -5,14 +5,26 @@ fields that hold a term or a tuple of terms; it may evaluate each any number of 
 `local` is no part, but a name that the term binds. It reads the state only through `Read` and `Where` in its parts.
 """
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from prodsys.ir.terms import Const, Local, Read, Term, Variable, Where
 
+T = TypeVar("T")
+
 _LEAVES = (Const, Local)
+
+
+def closure(starts: Iterable[T], following: Callable[[T], Iterable[T]]) -> set[T]:
+    """The starts, all that follow them, all that follow those, and so on."""
+    found, pending = set[T](), list(starts)
+    while pending:
+        if (node := pending.pop()) not in found:
+            found.add(node)
+            pending += following(node)
+    return found
 
 
 @cache

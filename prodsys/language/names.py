@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, Span, similar
 from prodsys.ir.values import Symbol
+from prodsys.ir.walk import closure
 from prodsys.language.functions import SEARCHES
 from prodsys.language.nodes import descendants, is_goal, loop_names
 from prodsys.language.syntax import (
@@ -130,10 +132,8 @@ class Names:
 
     def needed_by(self, declarations: Iterable[Declaration]) -> set[str]:
         """The definitions that they mention, themselves or through other definitions."""
-        found: set[str] = set()
-        pending = [name for declaration in declarations for name in self.mentions[declaration]]
-        while pending:
-            if (name := pending.pop().name) not in found and name in self.definitions:
-                found.add(name)
-                pending += self.mentions[self.definitions[name]]
-        return found
+
+        def named_in(declaration: Declaration) -> list[str]:
+            return [name.name for name in self.mentions[declaration]]
+
+        return closure(chain.from_iterable(map(named_in, declarations)), lambda name: named_in(self.definitions[name]))

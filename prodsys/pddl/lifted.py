@@ -10,6 +10,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from prodsys.errors import Diagnostic, InputError, Source, plural, similar
+from prodsys.ir.walk import closure
 from prodsys.pddl import features
 from prodsys.pddl.forms import Form, Node, Word, conjuncts, descendants, error, head, read_forms, written
 
@@ -256,12 +257,7 @@ def _supertypes(declared: list[Typed]) -> dict[str, set[str]]:
             raise features.refusal("`either` as the parent of a type", name)
         parents.setdefault(types[0], set())
         parents.setdefault(name, set()).add(types[0])
-    closures = {}
-    for kind in parents:
-        closures[kind] = found = {kind, "object"}
-        while more := {parent for each in found for parent in parents[each]} - found:
-            found |= more
-    return closures
+    return {kind: closure([kind, "object"], parents.__getitem__) for kind in parents}
 
 
 def _sections(source: Source, kind: str) -> tuple[Word, dict[str, list[Form]]]:
