@@ -194,6 +194,13 @@ class Reference:
                     for cell, value in self.writes(effect, scope):
                         if written.setdefault(cell, value) != value:
                             raise Wrong
+        rows = {}
+        for name, index, row, position in [cell for cell in written if len(cell) == 4]:  # in a list of lists
+            members = rows.setdefault((name, index, row), list(self.state[name][row - 1]))
+            members[position - 1] = written.pop((name, index, row, position))
+        for cell, members in rows.items():
+            if written.setdefault(cell, List(members)) != List(members):
+                raise Wrong
         wholes = {cell for cell in written if len(cell) == 2}
         child = {name: dict(value) if isinstance(value, dict) else value for name, value in self.state.items()}
         for name, index, position in [cell for cell in written if len(cell) == 3]:  # the members of lists
@@ -216,6 +223,9 @@ class Reference:
     def writes(self, effect, scope):
         name, value = effect.target.name, self.value(effect.value, scope)
         subscripts = [self.value(each, scope) for each in (effect.subscript, effect.position) if each]
+        if len(subscripts) == 2 and self.variables[name][0] is None:
+            entry(entry(self.state[name], subscripts[0]), subscripts[1])
+            return [((name, None, *map(whole, subscripts)), value)]
         if len(subscripts) > (self.variables[name][0] is not None):
             *index, position = subscripts
             entry(list(entry(self.state[name], *index) if index else self.state[name]), position)
@@ -341,7 +351,7 @@ class Reference:
             case "reverse", [members]:
                 return type(members)(members[::-1])
             case "list", [items, most]:
-                return Lists(items, most)
+                return Lists(Set(items), most)
             case "where", [str() | List() as members, value]:
                 return self.call("where", [dict(enumerate(members, 1)), value])
             case "distance", [first, second]:

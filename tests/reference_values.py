@@ -125,7 +125,7 @@ def operate(name, operands):
             return Set(member for each in sets for member in each)
         case "&", [first, *others]:
             return Set(member for member in first if all(member in each for each in others))
-        case "-", [Set() as first, other]:
+        case "-", [Set() | dict() as first, other]:
             return Set(member for member in first if member not in other)
         case "+", [str() | List() as left, str() | List() as right]:
             return left + right if isinstance(left, str) and isinstance(right, str) else List((*left, *right))

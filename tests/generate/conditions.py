@@ -52,6 +52,23 @@ def tuple_of_one(a, depth):
     return f"(({a.number(0)},) {a.order()} ({a.number(0)},))"
 
 
+@form("condition", 0.5)
+def same_table(a, depth):
+    """A table that depends on the state, against an array, a constant table or another such table."""
+    name, indices, values = a.pick(*(each for each in a.readable + a.tables if each.indices))
+
+    def computed(keys):
+        index = a.name("i")
+        a.scope.append((index, indices))
+        text = f"{{{index}: {a.pick(f'{name}[{index}]', a.value(values, 1))} for {index} in {keys}}}"
+        a.scope.pop()
+        return text
+
+    if a.maybe():
+        return f"({name} {a.pick('==', '!=')} {computed(indices.name)})"
+    return f"({computed(indices.name)} {a.pick('==', '!=')} {computed(a.write('set', indices, depth=0))})"
+
+
 @form("condition", needs="decimals")
 def fractions(a, depth):
     return f"({a.fraction(min(depth - 1, 1))} {a.order()} {a.fraction(0)})"
@@ -74,6 +91,21 @@ def equal_on_paper(a, depth):
 def growth(a, depth):
     """The fraction needs more than 64 bits."""
     return f"(1.05 ** ({a.number(0)} % 30) {a.order()} {a.pick('1', '1.1025', '1.157625')})"
+
+
+@form("condition", 0.3, needs="decimals")
+def interest(a, depth):
+    """Too many combinations of values to list, if the amount is a cell of a large type."""
+    amount = "big" if any(each.name == "big" for each in a.readable) else f"({a.number(0)} % 20)"
+    return f"({amount} * 1.05 ** ({a.number(0)} % 30) {a.order()} {a.pick('3', '7.35', '11.025')})"
+
+
+@form("condition", 0.3, needs="decimals")
+def long_sum(a, depth):
+    """The terms have no common denominator of 64 bits. Their sum is `1 / low - 1 / (low + 50)`."""
+    index, low = a.name("i"), f"(1 + {a.number(0)} % 9)"
+    total = f"sum(1 / ({low} + {index}) / ({low} + {index} + 1) for {index} in 0..49)"
+    return f"({total} {a.order()} {a.pick('1 - 1 / 51', '1 / 2 - 1 / 52', '0.3')})"
 
 
 @form("condition", 0.5, needs="roots")

@@ -5,12 +5,19 @@ from itertools import product
 from tests.generate.author import Store, Type, form
 
 
-def variable(a):
-    """A variable or array of lists, with a type of its own."""
-    items, most = a.pick(*(each for each in a.types if len(each.members) <= 4)), a.pick(1, 2, 2, 3)
+def _list_type(a, items, most):
     lists = (each for length in range(most + 1) for each in product(items.members, repeat=length))
     type_ = Type(a.name("Queue"), "list", tuple(f"[{', '.join(each)}]" for each in lists), items)
     a.lines.append(f"type {type_.name} = list({items.name}, {most})")
+    return type_
+
+
+def variable(a):
+    """A variable or array of lists, or a list of lists, with a type of its own."""
+    if a.maybe(0.2):
+        rows = _list_type(a, a.pick(*(each for each in a.types if len(each.members) <= 2)), 2)
+        return Store(a.name("v"), None, _list_type(a, rows, a.pick(1, 2, 2)))
+    type_ = _list_type(a, a.pick(*(each for each in a.types if len(each.members) <= 4)), a.pick(1, 2, 2, 3))
     may_be_array = len(type_.members) ** 2 <= a.switches.most_states
     return Store(a.name("v"), a.types[0] if may_be_array and a.maybe(0.7) else None, type_)
 
@@ -154,3 +161,18 @@ def stack_operation(a, variable):
         (f"{place} in 1..len({stack})", f"{stack}[{place}] := {item}"),
     )
     return effect if a.risky() else f"if {guard}: {effect}"
+
+
+@form("effect", 24)
+def in_an_inner_list(a, variable):
+    """One write or several. Those to one row are a single write of that row."""
+    if not (rows := variable.values.items) or not rows.items:
+        return None
+    name, row = variable.name, f"1 + {a.number(0)} % 2"
+    first, second, index = f"{name}[{row}][1]", f"{name}[{row}][2]", a.name("i")
+    effect = a.pick(
+        f"{second} := {a.value(rows.items, 1)}",
+        f"{first} := {second}, {second} := {first}",
+        f"{name}[{row}][{index}] := {a.value(rows.items, 1)} for {index} in 1..len({name}[{row}])",
+    )
+    return effect if a.risky() else f"if {row} <= len({name}) and len({name}[{row}]) == 2: {effect}"

@@ -162,14 +162,14 @@ def check_game(seed, engine="python"):
 
 
 @pytest.mark.parametrize("check", [check_answers, check_tree, check_game])
-@pytest.mark.parametrize("first", range(0, FILES, 20))
+@pytest.mark.parametrize("first", range(0, FILES, 40))
 def test_random_files(check, first):
     """Every other file is taken for a large one."""
     sizes = []
-    for seed in range(first, first + 20):
+    for seed in range(first, first + 40):
         with some_tiny(Random(seed)) if seed % 2 else nullcontext():
             sizes.append(check(seed))
-    assert sum(0 < size < inf for size in sizes) >= 4
+    assert sum(0 < size < inf for size in sizes) >= 8
 
 
 def test_a_random_file_in_machine_code():

@@ -188,10 +188,10 @@ def test_generated_code_agrees_with_the_reference(first):
     assert loaded > 10
 
 
-@pytest.mark.parametrize("first", range(0, FILES // 2, 20))
+@pytest.mark.parametrize("first", range(0, FILES, 40))
 def test_answers_agree_with_a_brute_force(first):
     changed = 0
-    for seed in range(first, first + 20):
+    for seed in range(first, first + 40):
         text = random_file(seed, wide=False, most_states=16)
         rules, reference = prodsys.loads(text), Reference(make_source("<rules>", text))
         brute, solve = BruteForce(rules), partial(prodsys.solve, rules, engine="python")
@@ -205,4 +205,4 @@ def test_answers_agree_with_a_brute_force(first):
             assert solve(heuristic=heuristic).cost == (pytest.approx(cost) if cost < inf else None)
         assert solve(strategy="backjump", max_expansions=300).status != ("solved" if cost == inf else "unsolvable")
         assert plans in (None, solve(strategy="ucs", count=True).solutions)
-    assert changed >= 3
+    assert changed >= 6
