@@ -13,7 +13,7 @@ from prodsys.search.space import Arc, Function, Opposite, Packing, Space
 from prodsys.testing.graphs import Digraph
 
 
-class Tables(Record):
+class GraphArrays(Record):
     words: int
     first: Ints
     moves: Ints
@@ -22,26 +22,26 @@ class Tables(Record):
     marks: Floats
 
 
-def _successors(tables: Tables, state: Ints, out: Ints) -> int:
-    node = state[tables.words - 1]
-    for position in range(tables.first[node], tables.first[node + 1]):
-        record = out.at((position - tables.first[node]) * (2 + tables.words))
-        record[0], record[1] = tables.moves[position], float_bits(tables.costs[position])
+def _successors(arrays: GraphArrays, state: Ints, out: Ints) -> int:
+    node = state[arrays.words - 1]
+    for position in range(arrays.first[node], arrays.first[node + 1]):
+        record = out.at((position - arrays.first[node]) * (2 + arrays.words))
+        record[0], record[1] = arrays.moves[position], float_bits(arrays.costs[position])
         record[2] = -1
-        record[1 + tables.words] = tables.heads[position]
-    return tables.first[node + 1] - tables.first[node]
+        record[1 + arrays.words] = arrays.heads[position]
+    return arrays.first[node + 1] - arrays.first[node]
 
 
-def _marked(tables: Tables, state: Ints) -> int:
-    return int(tables.marks[state[tables.words - 1]])
+def _marked(arrays: GraphArrays, state: Ints) -> int:
+    return int(arrays.marks[state[arrays.words - 1]])
 
 
-def _mark(tables: Tables, state: Ints) -> float:
-    return tables.marks[state[tables.words - 1]]
+def _mark(arrays: GraphArrays, state: Ints) -> float:
+    return arrays.marks[state[arrays.words - 1]]
 
 
-def _marks(words: int, function: Callable[[Tables, Ints], float], values: Sequence[float]) -> Function[Any]:
-    data = Tables(words=words, marks=Floats.of(values))
+def _marks(words: int, function: Callable[[GraphArrays, Ints], float], values: Sequence[float]) -> Function[Any]:
+    data = GraphArrays(words=words, marks=Floats.of(values))
     return Function(lambda: values.__getitem__, lambda: Routine(function, data, pure=True))
 
 
@@ -66,14 +66,14 @@ def space_of(graph: Digraph, informed: bool = True, bits: int = 20) -> Space:
     flat: list[Any] = list(chain.from_iterable(leaving))
     first = list(accumulate(map(len, leaving), initial=0))
     moves, heads, costs = ([arc[field] for arc in flat] for field in range(3))
-    tables = Tables(
+    arrays = GraphArrays(
         words=words, first=Ints.of(first), moves=Ints.of(moves), heads=Ints.of(heads), costs=Floats.of(costs)
     )
 
     marks, capacity = partial(_marks, words), max(map(len, leaving))
     return Space(
         graph.starts,
-        Function(lambda: leaving.__getitem__, lambda: Routine(_successors, tables, pure=True)),
+        Function(lambda: leaving.__getitem__, lambda: Routine(_successors, arrays, pure=True)),
         marks(_marked, [node in graph.goals for node in range(graph.size)]),
         marks(_marked, [node in graph.deadends for node in range(graph.size)]) if graph.deadends else None,
         marks(_mark, graph.h) if informed else None,
