@@ -12,6 +12,7 @@ from prodsys.errors import InputError, Span, file_errors
 from prodsys.language.layers import find_rule_file
 from prodsys.language.rulefile import RuleFile, load_source
 from prodsys.language.text import FILE_LIMIT, UNSAVED, read_file
+from prodsys.results.trees import children_first
 from prodsys.scoped import setting
 
 
@@ -61,17 +62,8 @@ class Workspace:
 
     def layers(self, document: Document) -> list[Document]:
         """The document and all that it uses, the highest layer first."""
-        stacked: list[Document] = []
-        seen = {document.path}
-        waiting = [(document, self.used_by(document))]
-        while waiting:
-            used, _ = next(waiting[-1][1], (None, None))
-            if used is None:
-                stacked.append(waiting.pop()[0])
-            elif used.path not in seen:
-                seen.add(used.path)
-                waiting.append((used, self.used_by(used)))
-        return stacked[::-1]
+        lowest_first = children_first(document, lambda each: [used for used, _ in self.used_by(each)])
+        return list(lowest_first)[::-1]
 
     def has_loaded(self, document: Document, problem: str | None) -> bool:
         return (document.path, problem) in self._loaded

@@ -44,7 +44,7 @@ class SolutionTree:
 
 
 def children_first(root: T, children: Callable[[T], Sequence[T]]) -> Iterator[T]:
-    """Each node of a graph without cycles, once, and after all its children."""
+    """Each node of a graph, once, and after all its children but those that lead back to it."""
     seen, stack = {root}, [(root, iter(children(root)))]
     while stack:
         child = next((each for each in stack[-1][1] if each not in seen), None)
