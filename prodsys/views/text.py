@@ -49,16 +49,11 @@ def wrapped(words: Sequence[str], width: int, indent: str = "") -> list[str]:
     return lines
 
 
-def comma_lines(items: Iterable[str], width: int) -> Iterator[str]:
+def comma_lines(items: Iterable[str], width: int) -> list[str]:
     """The items with commas between them, on lines of about this width."""
-    line = ""
-    for item in items:
-        if line and len(line) + len(item) > width:
-            yield f"{line},"
-            line = ""
-        line += f", {item}" if line else item
-    if line:
-        yield line
+    if lines := wrapped([f"{item}," for item in items], width + 3):  # the last two commas and a space do not count
+        lines[-1] = lines[-1].removesuffix(",")
+    return lines
 
 
 def behind(margin: str, text: str) -> Iterator[str]:
