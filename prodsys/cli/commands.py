@@ -10,24 +10,12 @@ from prodsys import inputs
 from prodsys.cli import output
 from prodsys.errors import Diagnostic, InputError, quoted, similar
 
-# Each command, and its module.
-COMMANDS = {
-    "solve": "solve",
-    "explore": "explore",
-    "verify": "verify",
-    "check": "check",
-    "play": "play",
-    "consult": "consult",
-    "compare": "compare",
-    "sample": "sample",
-    "list": "listing",
-    "cache": "cache",
-    "lsp": "lsp",
-}
+COMMANDS = ("solve", "explore", "verify", "check", "play", "consult", "compare", "sample", "list", "cache", "lsp")
 
 
 def load(name: str) -> click.Command | None:
-    return import_module(f"prodsys.cli.{COMMANDS[name]}").command if name in COMMANDS else None
+    module = "listing" if name == "list" else name
+    return import_module(f"prodsys.cli.{module}").command if name in COMMANDS else None
 
 
 class _Commands(click.Group):
@@ -39,7 +27,7 @@ class _Commands(click.Group):
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         if (name := args[0]) not in COMMANDS and not ctx.resilient_parsing:
-            hint = similar(name, list(COMMANDS)) or "write a command first, as in `prodsys solve FILE`"
+            hint = similar(name, COMMANDS) or "write a command first, as in `prodsys solve FILE`"
             offer = "the commands are " + quoted(COMMANDS)
             raise InputError(Diagnostic(f"there is no command called `{name}`", None, hint, (offer,)))
         return super().resolve_command(ctx, args)

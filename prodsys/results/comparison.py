@@ -146,9 +146,9 @@ class Comparison:
         """What a results file holds. Of the rows for one method, instance and seed, the last is taken."""
         rows, damaged = read_rows(Path(results))
         latest = {(row.instance, row.sample, row.method, row.seed or 0): row for row in rows}.values()
-        first = {name: place for place, name in enumerate(grouped(sorted(latest, key=_run), lambda row: row.instance))}
-        ordered = sorted(latest, key=lambda row: (first[row.instance], row.run))
-        return cls(rows=tuple(ordered), notes=damage_notes(damaged), stat=stat, common=common)
+        by_instance = grouped(sorted(latest, key=lambda row: row.run), lambda row: row.instance)
+        ordered = tuple(row for own in by_instance.values() for row in own)
+        return cls(rows=ordered, notes=damage_notes(damaged), stat=stat, common=common)
 
     @property
     def status(self) -> str:
@@ -204,10 +204,6 @@ def _solved_by_all(rows: Iterable[Row]) -> set[Hashable]:
 
 def _trial(row: Row) -> Hashable:
     return row.instance, row.sample, row.seed or 0
-
-
-def _run(row: Row) -> int:
-    return row.run
 
 
 def _refuted(rows: list[Row]) -> list[Disagreement]:

@@ -65,14 +65,19 @@ class Trace(Sequence[Event]):
             yield event, scene
 
     @cached_property
+    def births(self) -> tuple[Generated, ...]:
+        """The event that generated each node."""
+        return tuple(event for event in self if isinstance(event, Generated))
+
+    @cached_property
     def states(self) -> tuple[Any, ...]:
         """The state of each node."""
-        return tuple(event.state for event in self if isinstance(event, Generated))
+        return tuple(birth.state for birth in self.births)
 
     @cached_property
     def sides(self) -> tuple[str, ...]:
         """The sides of the search that have nodes: "forward", "backward" or both."""
-        return tuple(sorted({event.side for event in self if isinstance(event, Generated)}, reverse=True))
+        return tuple(sorted({birth.side for birth in self.births}, reverse=True))
 
     @cached_property
     def whole_states(self) -> tuple[Any, ...]:
@@ -100,11 +105,10 @@ class Trace(Sequence[Event]):
             return tuple(map(names.__getitem__, self.states))
         seen: Counter[tuple[Any, str]] = Counter()
         primed = []
-        for event in self:
-            if isinstance(event, Generated):
-                earlier = seen[event.state, event.side]
-                primed.append(names[event.state] + ("'" * earlier if earlier < 3 else f"'{earlier}"))
-                seen[event.state, event.side] += 1
+        for birth in self.births:
+            earlier = seen[birth.state, birth.side]
+            primed.append(names[birth.state] + ("'" * earlier if earlier < 3 else f"'{earlier}"))
+            seen[birth.state, birth.side] += 1
         return tuple(primed)
 
     @cached_property
@@ -152,13 +156,9 @@ class Trace(Sequence[Event]):
 
     def _state_and_move(self, rules: RuleSet, parent: int | None, move: Any) -> tuple[Cells, int] | None:
         """The state and the number of a move. Backward, the state in which it is made need not be a whole one."""
-        if parent is None or self._sides_of_nodes[parent] != FORWARD:
+        if parent is None or self.births[parent].side != FORWARD:
             return None
         return self.states[parent]._cells, rules.file.read_plan(make_source("<trace>", move))[0]
-
-    @cached_property
-    def _sides_of_nodes(self) -> tuple[str, ...]:
-        return tuple(event.side for event in self if isinstance(event, Generated))
 
     def format(self, format: str = "text") -> str:
         """As a table for the terminal, as Markdown or LaTeX, or as JSON Lines."""

@@ -9,14 +9,14 @@ from prodsys.chaining.running import Chained, chain
 from prodsys.collector import collector_paused
 from prodsys.errors import Mistake
 from prodsys.ir.model import Cells
-from prodsys.results.answers import Plan, Result
+from prodsys.results.answers import Result
 from prodsys.results.changes import Changes
 from prodsys.ruleset import RuleSet
 from prodsys.search.monitor import Monitor
 from prodsys.search.options import Options
 from prodsys.search.outcomes import SOLVED, STUCK, Outcome
 from prodsys.solving.conclusion import REASONS
-from prodsys.solving.replay import as_number
+from prodsys.solving.replay import Replay
 
 
 def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) -> tuple[Result, Chained]:
@@ -47,16 +47,13 @@ def fire_rules(rules: RuleSet, options: Options, monitor: Monitor, engine: str) 
 @collector_paused()
 def _concluded(result: Result, outcome: Outcome, rules: RuleSet, history: History) -> Result:
     file, model, end = rules.file, rules.model, cast(Cells, history.cells_at(len(history.moves)))
-    changes = Changes(rules, history)
-    moves, states, said = changes.path()
-    path, result = Plan(moves, states, None, None, said), evolve(result, changes=changes)
+    result = evolve(result, changes=Changes(rules, history))
+    plan = Replay(history.moves, [end], sum(history.costs), None, result.changes).plan(rules)
     is_quiescent = outcome == STUCK and not model.has_goal and not file.deadend(end)
     if outcome != SOLVED and not is_quiescent:
-        return evolve(result, reason=REASONS[outcome], trail=path)
+        return evolve(result, reason=REASONS[outcome], trail=plan._replace(cost=None, gain=None))
     if outcome == SOLVED and (why := file.deadend(end) or file.unmet_goal(end)):
         raise does_not_work(why)
-    cost = as_number(sum(history.costs))
-    plan = path._replace(gain=-cost) if model.has_gains else path._replace(cost=cost)
     if is_quiescent:
         return evolve(result, status="ok", reason=None, plans=(plan,))
     return evolve(result, status="solved", reason=None, plans=(plan,), optimal="unknown")

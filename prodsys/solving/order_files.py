@@ -20,11 +20,7 @@ class Entry(NamedTuple):
     state: Cells | None = None  # if it is written in full
 
 
-def read_order(rules: RuleSet, source: Source) -> list[Entry]:
-    return list(_entries(rules, source))
-
-
-def _entries(rules: RuleSet, source: Source) -> Iterator[Entry]:
+def read_order(rules: RuleSet, source: Source) -> Iterator[Entry]:
     for line in _LINE.finditer(source.text):
         span = Span(source, *line.span(1))
         if re.match(r"[\[{]|[^=(]*=", span.text):
@@ -41,7 +37,7 @@ def refuse_order(rules: RuleSet, plan: Source) -> None:
     names = Naming(rules, in_letters=False)
     names.meet(rules.model.starts)
     try:
-        first = next(_entries(rules, plan), None)
+        first = next(read_order(rules, plan), None)
     except InputError:
         return
     if first and (first.state or first.name == letter_name(0) or names.state(first.name)):

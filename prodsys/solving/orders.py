@@ -60,7 +60,7 @@ def verdict_on_order(
             raise InputError(f"`{strategy.name}` uses no heuristic here")
         heuristic = "zero"
     source = source_of(order)
-    posed, entries = forward(rules, resolve(rules, heuristic, monitor)), read_order(rules, source)
+    posed, entries = forward(rules, resolve(rules, heuristic, monitor)), list(read_order(rules, source))
     follower = partial(_Follower, entries, posed, strategy, options, "ties" in given, monitor)
     met, traced = Naming(rules, in_letters), Naming(rules, in_letters)
     as_met = follower(met).verdict(_watched(posed, met))

@@ -23,7 +23,7 @@ _WATCHED_STEPS, _WATCHED_EXPANSIONS = 300, 20_000  # the search goes on unrecord
 
 def solve(project: Project, progress: Report, file: str, problem: str | None, options: Json) -> Json:
     result = _search(project, file, problem, options, progress=progress)
-    path = result.trail or (result.plans[0] if result.plans else None)
+    path = result._path
     tree = str(result.tree) if result.tree else None
     return {
         "status": result.status,

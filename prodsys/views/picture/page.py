@@ -5,10 +5,11 @@ cards themselves only where the whole tree does not fit the screen.
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
-from itertools import groupby
+from itertools import count, groupby
 from string import Template
 from typing import Any
 
@@ -59,7 +60,8 @@ class _Data:
     def __init__(self, story: Story, source: SourceListing) -> None:
         self._story, self._source = story, source
         self._cards, self._brief_cards = cards.Cards(story), cards.Cards(story, brief=True)
-        self._pieces, self._entries, self._texts, self._choices = (_Numbering() for _ in range(4))
+        numberings = (defaultdict[Any, int](count().__next__) for _ in range(4))  # a new key gets the next number
+        self._pieces, self._entries, self._texts, self._choices = numberings
 
     def whole(self, replayed: Sequence[Frame]) -> Json:
         story, stages = self._story, list(_stages(self._story.steps))
@@ -130,12 +132,6 @@ class _Data:
 
     def _drawn(self, shapes: Iterable[Shape]) -> list[int]:
         return list(map(self._pieces.__getitem__, markup(shapes)))
-
-
-class _Numbering(dict[Any, int]):
-    def __missing__(self, key: Any) -> int:
-        self[key] = len(self)
-        return len(self) - 1
 
 
 def _asset(name: str) -> str:

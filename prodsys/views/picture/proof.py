@@ -24,7 +24,6 @@ def story_of_proof(proof: Proof) -> Story:
             facts += new
             story.arcs += [Arc(number, (numbers[premise],), "") for premise in each.premises]
     step.styles = dict.fromkeys(range(len(story.arcs)), "plain")
-    step.nodes, step.arcs = range(len(story.nodes)), range(len(story.arcs))
     story.steps = [step]
     return story
 

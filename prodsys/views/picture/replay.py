@@ -72,10 +72,9 @@ def _moves(result: Result) -> Iterator[tuple[str, str, Any, tuple[Any, ...]]]:
                 noun = "possible outcome" if tree.kind == "outcome" else "problem"
                 effect = f"leaves {plural(len(tree.children), noun)}" if tree.children else "solves the problem"
                 yield tree.move, f"{label(tree.move)} {effect}.", tree.state, tuple(c.state for c in tree.children)
-        return
-    path = result.trail or result.plans[0]
-    for number, (move, before, after) in enumerate(zip(path.moves, path.states, path.states[1:], strict=False), 1):
-        yield str(move), f"Move {number:,} of {len(path.moves):,} is {label(move)}.", before, (after,)
+    elif path := result._path:
+        for number, (move, before, after) in enumerate(zip(path.moves, path.states, path.states[1:], strict=False), 1):
+            yield str(move), f"Move {number:,} of {len(path.moves):,} is {label(move)}.", before, (after,)
 
 
 def arrow(move: str) -> Sprite:

@@ -34,7 +34,6 @@ class AndOrNarrator(Narrator):
         self._solved: list[int] = []
         self._start = 0  # the most promising, before this step
         self._tips: list[int] = []  # under its marks
-        self._births = {event.node: event for event in trace if isinstance(event, Generated)}
         self._counts = Counter(event.node for event in trace if isinstance(event, Connected))
         self._ever_marked = {(event.node, event.connector) for event in trace if isinstance(event, Marked)}
         self._ever_expanded = {event.node for event in trace if isinstance(event, Expanded)}
@@ -59,7 +58,7 @@ class AndOrNarrator(Narrator):
         return isinstance(event, Solved)
 
     def _show_lists(self, revised: Sequence[int], scene: Scene) -> None:
-        starts = [node for node, birth in self._births.items() if birth.parent is None and node in self.shown]
+        starts = [birth.node for birth in self.trace.births if birth.parent is None and birth.node in self.shown]
         self._start = min(starts, key=lambda node: (_q(node, scene), node not in self._solved), default=0)
         marked = _under_marks(self._start, scene) if starts else []
         self._tips = [node for node in marked if not scene.nodes[node].expansions and node not in self._solved]
@@ -81,7 +80,7 @@ class AndOrNarrator(Narrator):
                 yield f"{self.names[node]}, {label(connector.move)}: {_sum(connector, scene)}{mark}"
 
     def _add_tip(self, node: int, scene: Scene) -> None:
-        self.add_node(self._births[node])
+        self.add_node(self.trace.births[node])
         self.mark(node, status="open")
         self._show_values(node, scene)
 

@@ -289,8 +289,7 @@ def _names(trace: Trace) -> Sequence[str]:
     """Both sides of a search may reach one state, so the states of the backward side have an arrow."""
     if len(trace.sides) == 1:
         return trace.names
-    births = (event for event in trace if isinstance(event, Generated))
     return [
         f"{name}←" if birth.side == BACKWARD and not isinstance(birth.state, Subgoal) else name
-        for name, birth in zip(trace.names, births, strict=True)
+        for name, birth in zip(trace.names, trace.births, strict=True)
     ]
