@@ -280,7 +280,9 @@ class Table:
     def content(self) -> Hashable:
         if self.indices.size > MOST_LISTED:
             return self
-        return Table, frozenset((key(index), key(self.get(index))) for index in self.indices)
+        rest = key(self.default) if self.is_open else None
+        pairs = ((key(index), key(self.get(index))) for index in self.indices)
+        return Table, rest, frozenset(pair for pair in pairs if pair[1] != rest)
 
 
 class Array(Table):

@@ -1,6 +1,6 @@
 """Data that is given from outside a rule file, with `--input` or from Python, as declarations."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ class Data(NamedTuple):
 
 
 class _Set(NamedTuple):
-    members: list[object]
+    members: Sequence[object]
 
 
 Override = str | Input | Data
@@ -84,9 +84,9 @@ def _plain(value: object) -> object:
         case set() | frozenset():
             members = list(map(_plain, value))
             try:
-                return _Set(sorted(members))  # type: ignore[type-var]
+                return _Set(tuple(sorted(members)))  # type: ignore[type-var]
             except TypeError:
-                return _Set(sorted(members, key=repr))
+                return _Set(tuple(sorted(members, key=repr)))
         case tuple():
             return tuple(map(_plain, value))
         case str() | range():
@@ -105,8 +105,8 @@ def _written(value: object, write_string: Callable[[str], str]) -> str:
             return write_string(value)
         case bool():
             return show(value)
-        case float() if "e" in repr(value):
-            return format(Decimal(repr(value)), "f")
+        case float() | Decimal() if "e" in str(value).lower():
+            return format(Decimal(str(value)), "f")
         case range(step=1):
             return f"{value.start}..{value.stop - 1}"
         case _Set(members):

@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Callable, Collection, Iterable
 from fractions import Fraction
-from functools import partial, reduce
+from functools import partial
 from typing import cast
 
 from prodsys.ir.notation import brief
@@ -156,7 +156,10 @@ def trigonometric(name: str, value: Value) -> Value:
 def distance(left: Value, right: Value) -> Value:
     difference = arithmetic("-", left, right)
     parts = difference if isinstance(difference, tuple) else [difference]
-    return tidy(reduce(operator.add, (abs(number(each)) for each in parts), 0))
+    total: Value = 0
+    for each in parts:
+        total = plus(total, abs(number(each)))
+    return total
 
 
 def unordered(left: str, right: str, culprit: Value | None = None) -> Misuse:

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from decimal import Decimal
 
 import pytest
 
@@ -144,3 +145,8 @@ def test_a_start_may_be_values_or_a_state_of_another_rule_set():
     for start, message in [({"man": (1, 1)}, "outside"), ({"men": 1}, "did you mean"), ({"box": set()}, "invariant")]:
         with pytest.raises(prodsys.InputError, match=message):
             prodsys.solve("sokoban", start=start)
+
+
+def test_a_set_may_be_a_key_and_a_decimal_may_have_an_exponent():
+    text = "const price = {{1}: 1}  state x: 0..1  rule GO then x := 1 cost price[{1, 2}]  start x = 0  goal x == 1"
+    assert prodsys.solve(prodsys.loads(text, set={"price": {frozenset({2, 1}): Decimal("1E+3")}})).cost == 1000

@@ -164,3 +164,10 @@ def test_several_members_of_a_list_in_a_list_are_replaced_at_once():
     assert prodsys.solve(prodsys.loads(text)).plan == ("SWAP(1, 2)", "SWAP(1, 1)")
     with pytest.raises(InputError, match=r"`g\[1\]\[2\]` gets two values, `1` and `4`"):
         prodsys.solve(prodsys.loads(text + "rule BOTH then g[1][2] := 1, g[1][2] := 4"))
+
+
+def test_tables_that_differ_only_in_their_else_are_different():
+    tables = "{{1: 0, else: 1}, {1: 0, else: 2}, {1: 0, 2: 2, else: 2}}"
+    rules = prodsys.loads(f"state a[1..2]: 0..2  start for t in {tables}: a = t  const N = len({tables})  goal N == 2")
+    assert [each.a for each in rules.starts] == [{1: 0, 2: 1}, {1: 0, 2: 2}]
+    assert prodsys.solve(rules).cost == 0

@@ -108,6 +108,12 @@ def test_in_finds_a_word_among_strings_that_depend_on_the_state(strings):
     assert len(prodsys.solve(prodsys.loads(SOUGHT_IN + strings)).plan) == 1
 
 
+@pytest.mark.parametrize("number", ["int(sqrt(2) * 10 ** 300 * 10 ** 300)", "distance((sqrt(2), 10 ** 400), (0, 0))"])
+def test_a_number_beyond_the_floats_is_an_error(number):
+    with pytest.raises(prodsys.InputError, match="too large for a decimal"):
+        value(number)
+
+
 def test_too_many_values_to_tabulate_are_refused():
     found = error("state n: 0..10 ** 9  def letter = chr(n)")
     assert "more than 1,000,000 values" in found.message

@@ -1,5 +1,6 @@
 """The built-in functions on texts."""
 
+import math
 import re
 from collections.abc import Sequence
 from fractions import Fraction
@@ -77,6 +78,8 @@ def picture(value: Value) -> Table:
 
 def whole_number(value: Value) -> int:
     """As Python's `int`: it reads a text, and cuts off the fraction of a number."""
+    if isinstance(value, float) and not math.isfinite(value):
+        raise Fault("this number is too large for a decimal")
     if isinstance(value, int | Fraction | float):
         return int(value)
     written = text(value)
