@@ -119,7 +119,8 @@ class _Writer:
         return "\n".join(domain), f"(define (problem task) (:domain task) (:init {init}) (:goal ({DONE})))"
 
     def _action(self, name: str, parameters: list[Typed], preconditions: list[Node], effects: list[Node]) -> str:
-        precondition, effect = (" ".join(map(self._text, nodes)) for nodes in (preconditions, effects))
+        precondition = " ".join(map(self._text, preconditions))
+        effect = " ".join(self._text(each, is_effect=True) for each in effects)
         variables = self._variables(parameters)
         return f"(:action {name} :parameters ({variables}) :precondition (and {precondition}) :effect (and {effect}))"
 
@@ -140,15 +141,19 @@ class _Writer:
             return "object" if "object" in types else types[0]
         return self._unions.setdefault(types, "@".join(types))
 
-    def _text(self, node: Node) -> str:
+    def _text(self, node: Node, is_effect: bool = False) -> str:
         if isinstance(node, Word):
             return node
         if not node:
             return "(and)"
         if head(node) in ("forall", "exists") and len(node) == 3:
-            variables, body = self._lifted.variables(node[1]), self._text(node[2])
+            variables, body = self._lifted.variables(node[1]), self._text(node[2], is_effect)
+            if not is_effect and not all(self._lifted.members(each.types) for each in variables):
+                # The translator takes a quantifier with a constant body for that constant, even over no objects.
+                body = f"(or (and) {body})" if node[0] == "forall" else f"(and (or) {body})"
             return f"({node[0]} ({self._variables(variables)}) {body})" if variables else body
-        return f"({' '.join(map(self._text, node))})"
+        parts = (self._text(part, is_effect and (head(node), place) != ("when", 1)) for place, part in enumerate(node))
+        return f"({' '.join(parts)})"
 
 
 def _atom(predicate: str, arity: int) -> Form:
@@ -168,14 +173,14 @@ def _diagnostic(code: int, log: str, lifted: LiftedTask) -> Diagnostic:
     last = max((number for number, line in enumerate(lines) if re.match(r"\t->|Parsing", line)), default=-1)
     if code != _BAD_INPUT or last + 1 == len(lines):
         return Diagnostic(f"the translator failed on this task: {lines[-1]}", lifted.problem_name.span)
-    message = lines[last + 1][0].lower() + lines[last + 1][1:].rstrip(".").replace("'", "`")
+    message = (lines[last + 1][0].lower() + lines[last + 1][1:]).rstrip(".").replace("'", "`")
     details = dict(line.partition(": ")[::2] for line in lines[last + 2 :])
     scope, got = _scope(log, lifted), details.get("Got")
     culprit = _culprit(scope, got, message)
     hint = f"write {details['Syntax']}" if details.get("Syntax") else None
     if isinstance(culprit, Word) and culprit == got:
         message, hint = f"{message}: `{got}`", hint or similar(got, [*lifted.arities, *lifted.objects])
-    return Diagnostic(message, (culprit or lifted.domain_name).span, hint)
+    return Diagnostic(message, (lifted.domain_name if culprit is None else culprit).span, hint)
 
 
 def _unstratified(lifted: LiftedTask) -> Diagnostic:

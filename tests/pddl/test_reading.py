@@ -32,6 +32,17 @@ def test_constants_subtypes_and_either(kind, members):
     assert sorted(prodsys.play(rules).moves) == [f"(a {name})" for name in members.split()]
 
 
+@pytest.mark.parametrize(
+    ("condition", "holds"), [("(forall (?x - ghost) (or))", True), ("(exists (?x - ghost) (or (q) (and)))", False)]
+)
+def test_a_quantifier_over_no_objects_ignores_its_body(condition, holds):
+    for rules in (
+        task(precondition=condition, sections="(:types ghost)"),
+        task(f"(and (forall (?x - ghost) (not (p))) (when {condition} (p)))", sections="(:types ghost)"),
+    ):
+        assert prodsys.solve(rules).status == ("solved" if holds else "unsolvable")
+
+
 def test_equality():
     rules = task("(link ?x ?y)", "(not (= ?x ?y))", "?x ?y", objects="m n")
     assert prodsys.play(rules).moves == ("(a m n)", "(a n m)")
@@ -173,7 +184,8 @@ def test_refused_by_name(parts, name):
         ({"effect": "(and (p) (at))"}, "arity 1", "(at)"),
         ({"init": "(p) (at Nowhere)"}, "undefined object", "Nowhere"),
         ({"goal": "(and (p) (r))"}, "predicate", "r"),
-        ({"goal": "(not (p) (q))"}, "exactly one argument", "(not (p) (q))"),
+        ({"goal": "(not (p) (q))"}, "`not` expects exactly one argument", "(not (p) (q))"),
+        ({"init": "()"}, "invalid fact", "()"),
         ({"parameters": "?x - blok"}, "no type `blok`", "blok"),
         ({"parameters": "?x, ?y"}, "cannot stand in PDDL", ","),
         ({"objects": "m -block"}, "no type `block`", "block"),
