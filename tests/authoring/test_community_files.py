@@ -87,7 +87,8 @@ def test_a_tsplib_file(kind, data, distances):
     ],
 )
 def test_an_edge_list(text, options, cost):
-    assert prodsys.solve("graph", input=text, set=options).cost == cost
+    result = prodsys.solve("graph", input=text, set=options)
+    assert (result.cost, result.optimal) == (cost, None if cost is None else "yes")  # its heuristic is 0
 
 
 def test_a_nonogram():

@@ -157,6 +157,10 @@ def test_a_python_heuristic_estimates_the_gain(engine):
     assert (result.gain, result.expanded) == (5.5, 4)
 
 
+def test_an_estimate_of_no_gain_proves_nothing():
+    assert prodsys.solve(prodsys.loads(STOPS, set="heuristic low = 0"), heuristic="low").optimal == "if-admissible"
+
+
 def test_compare_shows_gains_and_catches_a_false_claim():
     rules = prodsys.loads(STOPS, set="heuristic low = 0")
     comparison = prodsys.compare(rules, strategy="astar", heuristic=["ahead", "low"], engine="python")

@@ -48,7 +48,9 @@ def resolve(rules: RuleSet, given: Given | None, monitor: Monitor) -> Heuristic:
         return of_rules(function, rules)
     assert isinstance(given, str)
     if given in rules.heuristics:
-        return Heuristic(given, rules._heuristic(given), in_file=True)
+        term = rules.model.heuristics[given]
+        admissible = term.low == term.high == 0 and not rules.model.has_gains  # 0 exceeds no cost, but limits no gain
+        return Heuristic(given, rules._heuristic(given), admissible, in_file=True)
     if given == "zero":
         return ZERO
     module, name = DERIVED[given].maker.split(":")
