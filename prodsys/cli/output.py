@@ -63,12 +63,24 @@ def explain(diagnostics: Iterable[Diagnostic], severity: str, stream: TextIO) ->
 
 def conclude(fields: dict[str, Any], as_json: bool, lines: Iterable[str]) -> int:
     """Print the fields or else the lines, and give the exit code."""
-    if as_json:
-        import json
-
-        lines = [json.dumps(fields, default=str)]
-    write(lines)
+    write([json_text(fields)] if as_json else lines)
     return EXIT_CODES["interrupted" if fields.get("reason") == "interrupted" else fields["status"]]
+
+
+def json_text(fields: dict[str, Any]) -> str:
+    """A move of a problem written in Python may be anything. What JSON cannot hold is written as text."""
+    import json
+
+    try:
+        return json.dumps(fields, default=str)
+    except TypeError:  # `default` is not asked about keys
+        return json.dumps(_with_texts_for_keys(fields), default=str)
+
+
+def _with_texts_for_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _with_texts_for_keys(each) for key, each in value.items()}
+    return list(map(_with_texts_for_keys, value)) if isinstance(value, list | tuple) else value
 
 
 def fail(error: InputError, as_json: bool) -> int:

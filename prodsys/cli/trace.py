@@ -27,7 +27,6 @@ options = together(
 
 def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[str]) -> int:
     """Print the trace and then the result, as one document of the format."""
-    import json
     from shutil import get_terminal_size
 
     from prodsys.results.trace import Trace
@@ -45,7 +44,7 @@ def conclude(result: Result, format: str | None, as_json: bool, lines: Iterable[
         shown = trace.format(format or "text") if format not in (None, "jsonl") else list(events_json(trace))
         return output.conclude(fields | {"trace": shown}, as_json, [])
     if format == "jsonl":
-        lines = [json.dumps({"event": "result"} | fields, default=str)]
+        lines = [output.json_text({"event": "result"} | fields)]
     elif trace.hides_answer:
         lines = []
     elif format == "latex":

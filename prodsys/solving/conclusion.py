@@ -33,7 +33,7 @@ def conclude(found: Findings, posed: Formulation, strategy: Strategy, monitor: M
         plans=tuple(plans),
         solutions=found.total,
         counted=None if found.total is None else counted,
-        trail=posed.trail(found.trail) if found.trail else None,
+        trail=posed.trail(found.trail) if found.trail and found.trail.states else None,
         notes=(*posed.notes, *notes),
         strategy=strategy.name,
         heuristic=posed.heuristic,

@@ -272,7 +272,7 @@ def test_help_groups_every_option(name, capsys):
     assert all(each.opts[0] in text for each in commands.load(name).params if each.opts[0].startswith("--"))
 
 
-def test_a_problem_in_python_with_fractions_for_costs_can_be_traced():
+def test_a_problem_in_python_with_fractions_for_costs_can_be_traced_and_drawn(tmp_path):
     class Tenths:
         def starts(self):
             return [0]
@@ -284,3 +284,24 @@ def test_a_problem_in_python_with_fractions_for_costs_can_be_traced():
             return n == 1
 
     assert "up -> 1 g=0.1" in prodsys.solve(Tenths(), strategy="ucs", trace=True).trace.format("text")
+    prodsys.explore(Tenths(), bound=1, draw=tmp_path / "space.dot")
+    assert "up +0.1" in (tmp_path / "space.dot").read_text("utf-8")
+
+
+@pytest.mark.parametrize("option", ["--json", "--trace-format=jsonl"])
+def test_json_holds_a_move_whose_keys_are_not_texts(option, tmp_path, capsys):
+    (file := tmp_path / "marks.py").write_text(
+        "class Marks:\n"
+        "    def starts(self): return [0]\n"
+        "    def successors(self, n): return [({(0, 1): 'X'}, 1, 1)]\n"
+        "    def is_goal(self, n): return n == 1\n"
+    )
+    assert cli.run(["solve", f"{file}:Marks", option]) == 0
+    assert json.loads(capsys.readouterr().out.splitlines()[-1])["plan"] == [{"(0, 1)": "X"}]
+
+
+@pytest.mark.parametrize("strategy", ["recognize-act", "hill-climbing", "annealing"])
+def test_a_problem_without_a_start_leaves_no_trail(strategy, tmp_path):
+    problem = SimpleNamespace(starts=list, successors=lambda _: [], is_goal=bool)
+    result = prodsys.solve(problem, strategy=strategy, report=tmp_path / "run.html")
+    assert (result.reason, result.trail, result.state) == ("stuck", None, None)

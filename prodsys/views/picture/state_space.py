@@ -37,7 +37,7 @@ def story_of_space(posed: Formulation, expansions: int, backward: bool) -> Story
         states += new
         depths += [depths[tail] + 1] * len(new)
         for move, child, cost in arcs:
-            moves.setdefault((tail, numbers[child]), []).append((str(posed.move(move)), cost / posed.scale))
+            moves.setdefault((tail, numbers[child]), []).append((str(posed.move(move)), float(cost / posed.scale)))
             pairs.add(frozenset((tail, numbers[child])))
 
     named = Trace([[Generated(number, posed.state(state)) for number, state in enumerate(states)]], "graph", False)
