@@ -54,7 +54,7 @@ def monitor_for(
 
 
 def _size(given: int | str) -> int:
-    match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*(?:([KMGT])I?)?B?\s*", str(given).upper())
+    match = re.fullmatch(r"\s*(\d{1,18}(?:\.\d+)?)\s*(?:([KMGT])I?)?B?\s*", str(given).upper())
     size = int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " ")) if match else 0
     if size < 1 << 20:
         raise InputError(f"`--memory-limit` must be a size such as 500M or 2G, not {given!r}")

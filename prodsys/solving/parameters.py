@@ -124,7 +124,8 @@ def _arguments(function: Callable[..., Any], owner: str, values: Mapping[str, An
 def _like(default: object, name: str, value: Any) -> Any:
     """The value as the kind of thing that the default is. NumPy's numbers become Python's."""
     if isinstance(value, Real) and not isinstance(value, bool):
-        value = int(value) if isinstance(value, Integral) and not isinstance(default, float) else float(value)
+        with suppress(OverflowError):  # too large for a float, so it stays whole
+            value = int(value) if isinstance(value, Integral) and not isinstance(default, float) else float(value)
     if isinstance(default, bool):
         if value not in (True, False):
             raise InputError(f"`--param {name}` must be true or false, not {value!r}")

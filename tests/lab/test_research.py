@@ -83,6 +83,7 @@ def test_a_heuristic_has_parameters_too():
         ("hill-climbing", "restarts=1.5", "whole number"),
         ("hill-climbing", "restarts=-1", "at least 0"),
         ("hill-climbing", "restarts=1e30", "62 bits"),
+        ("annealing", {"cooling": 10**400}, "62 bits"),
         (None, "x=1", "default strategy"),
         (lambda tree, *, size: 0, (), "no default for `size`"),
     ],

@@ -49,6 +49,7 @@ def test_a_command_prints_what_the_api_returns(name, capsys):
         (["solve", "blocks", "--bound", "-1"], 2, "error", None),
         (["solve", "blocks", "--time-limit", "nan"], 2, "error", None),
         (["solve", "blocks", "--memory-limit", "lots"], 2, "error", None),
+        (["solve", "blocks", "--memory-limit", "9" * 400], 2, "error", None),
         (["solve", "blocks", "--strategy", "a*"], 2, "error", None),
         (["solve", "blocks", "--strategy", "bfs", "--weight", "2"], 2, "error", None),
         (["solve", "blocks", "--no-such-option"], 2, "error", None),
