@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import count
 from types import FrameType
 from typing import Any
@@ -31,16 +32,30 @@ def searched(strategy: Strategy, graph: Digraph | Game, options: Options, patien
         space = make_space(graph, strategy.uses_heuristic(options))
     if AND_OR in strategy.solves:
         return _by_reduction(strategy, space, options, patience)
-    watched = strategy.own and engine == "python"
-    with blaming(strategy), _at_most(_LINES_PER_EXPANSION * patience if watched else None):
-        found = search(strategy, space, options, Monitor(Limits(expansions=patience)), engine)
+    run = partial(_search, strategy, space, options, patience, engine)
+    if strategy.own and engine == "python":
+        with _at_most(_LINES_PER_EXPANSION * patience):
+            found = run()
+        if found.run.outcome and sys.gettrace():  # now that it is known to end, a debugger or coverage may watch it
+            run()
+    else:
+        found = run()
     if isinstance(space, GameSpace) and found.run.outcome == SOLVED and found.run.context["game"].depth() == 0:
         return found._replace(solutions=[principal_line(space, found.run.context["game"])])
     return found
 
 
+def _search(strategy: Strategy, space: Space, options: Options, patience: int, engine: str) -> Findings:
+    monitor = Monitor(Limits(expansions=patience))
+    with blaming(strategy):
+        found = search(strategy, space, options, monitor, engine)
+    if monitor.reason == "interrupted":  # the strategy is not at fault for that
+        raise KeyboardInterrupt
+    return found
+
+
 def _by_reduction(strategy: Strategy, space: Space, options: Options, patience: int) -> Findings:
-    found = search(strategy, and_or_of_paths(space), options, Monitor(Limits(expansions=patience)), "python")
+    found = _search(strategy, and_or_of_paths(space), options, patience, "python")
     if found.run.outcome != SOLVED:
         return found
     path, moves = [found.run.context["andor"].best_start()], []
@@ -52,8 +67,8 @@ def _by_reduction(strategy: Strategy, space: Space, options: Options, patience: 
 
 
 @contextmanager
-def _at_most(lines: int | None) -> Iterator[None]:
-    """Stops a strategy that goes round for ever without expanding anything, unless a debugger is watching it."""
+def _at_most(lines: int) -> Iterator[None]:
+    """Stops a strategy that goes round for ever without expanding anything."""
     counter = count()
 
     def step(*_: object) -> Any:
@@ -64,10 +79,9 @@ def _at_most(lines: int | None) -> Iterator[None]:
     def enter(frame: FrameType, *_: object) -> Any:
         return None if frame.f_globals.get("__name__", "").startswith("prodsys.") else step
 
-    if watching := lines is not None and sys.gettrace() is None:
-        sys.settrace(enter)
+    other_tracer = sys.gettrace()
+    sys.settrace(enter)
     try:
         yield
     finally:
-        if watching:
-            sys.settrace(None)
+        sys.settrace(other_tracer)

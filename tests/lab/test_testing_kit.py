@@ -1,3 +1,5 @@
+import sys
+
 import networkx
 import pytest
 from hypothesis import find, given, settings
@@ -43,6 +45,26 @@ def test_a_planted_fault_is_shrunk_to_a_rule_file_that_shows_it(name, optimal, w
 def test_a_strategy_that_never_ends_is_caught(function):
     with pytest.raises(Refuted, match="did not end"):
         check_strategy(function, complete=True)
+
+
+def test_under_coverage_a_strategy_is_both_stopped_and_seen():
+    called, before = set(), sys.gettrace()
+    sys.settrace(lambda frame, *_: called.add(frame.f_code.co_name))
+    try:
+        with pytest.raises(Refuted, match="did not end"):
+            check_strategy(faulty.spinning, complete=True)
+        check_strategy(faulty.no_reopening, heuristic="monotone", examples=5)
+    finally:
+        sys.settrace(before)
+    assert "no_reopening" in called
+
+
+def test_ctrl_c_is_not_taken_for_a_fault_of_the_strategy():
+    def interrupted(tree):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        check_strategy(interrupted, complete=True)
 
 
 def test_a_promise_may_rest_on_a_monotone_heuristic():
