@@ -1,7 +1,7 @@
 """A problem as it is handed to a strategy, with the way back from what the strategy finds."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from prodsys.ruleset import RuleSet
 from prodsys.search.own import name_of
 from prodsys.search.problem import Problem, space_of
 from prodsys.search.run import Findings
-from prodsys.search.space import Function, Move, Solution, Space, State
+from prodsys.search.space import Arc, Function, Move, Solution, Space, State
 from prodsys.solving.heuristics import ZERO, Given, Heuristic, written
 from prodsys.solving.replay import as_number, proven_plan
 
@@ -87,10 +87,9 @@ def of_problem(problem: Problem[Any], heuristic: Given | None) -> Formulation:
     def plan(solution: Solution) -> Plan:
         cost = Fraction(0)
         for state, move, child in zip(solution.states, solution.moves, solution.states[1:], strict=False):
-            costs = [arc[2] for arc in space.successors.python()(state) if arc[1] == child and _same(arc[0], move)]
-            if not costs:
+            if not (costs := _costs(move, [arc for arc in space.successors.python()(state) if arc[1] == child])):
                 raise InputError(f"`successors` no longer gives the move {move!r} from {state!r}: it must not vary")
-            cost += Fraction(str(min(costs)))  # as written, so that 0.1 + 0.2 is 0.3
+            cost += Fraction(str(+min(costs)))  # as written, so that 0.1 + 0.2 is 0.3; and True is 1
         if not problem.is_goal(solution.states[-1]):
             raise InputError("the strategy reported a plan that does not reach a goal")
         return Plan(solution.moves, solution.states, as_number(cost))
@@ -107,6 +106,10 @@ def of_problem(problem: Problem[Any], heuristic: Given | None) -> Formulation:
     )
 
 
-def _same(made_again: Move, move: Move) -> bool:
-    """Moves without an equality of their own cannot be told apart once they are made again."""
-    return made_again.__eq__(move) is not False and type(made_again) is type(move)
+def _costs(move: Move, arcs: list[Arc]) -> list[float]:
+    """Of the arcs that may be this move. Unless it is a name or a number, it need not equal itself made again."""
+    with suppress(Exception):  # arrays, for example, are neither equal nor unequal
+        costs = [cost for made_again, _, cost in arcs if made_again == move]
+        if costs or isinstance(move, str | int):
+            return costs
+    return [cost for made_again, _, cost in arcs if type(made_again) is type(move)]

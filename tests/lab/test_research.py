@@ -289,6 +289,25 @@ def test_a_problem_in_python_with_fractions_for_costs_can_be_traced_and_drawn(tm
     assert "up +0.1" in (tmp_path / "space.dot").read_text("utf-8")
 
 
+@pytest.mark.parametrize("make_move", [lambda: Counter, lambda: (object(), 1), lambda: (np.arange(3), 1), lambda: "up"])
+@pytest.mark.parametrize("cost", [1, True])
+def test_a_move_may_be_anything_and_a_cost_any_number(make_move, cost):
+    problem = SimpleNamespace(
+        starts=lambda: [0], successors=lambda n: [(make_move(), n + 1, cost)], is_goal=lambda n: n == 2
+    )
+    assert prodsys.solve(problem).cost == 2
+
+
+def test_a_move_is_told_from_its_parallels_and_must_not_vary():
+    arcs = [(("go", "slowly"), 1, 5), (("go", "fast"), 1, 2)]
+    problem = SimpleNamespace(starts=lambda: [0], successors=lambda _: arcs, is_goal=bool)
+    assert prodsys.solve(problem, strategy="backtrack").cost == 5
+    names = iter("abc")
+    problem.successors = lambda _: [(next(names), 1, 1)]
+    with pytest.raises(InputError, match="must not vary"):
+        prodsys.solve(problem, strategy="backtrack")
+
+
 @pytest.mark.parametrize("option", ["--json", "--trace-format=jsonl"])
 def test_json_holds_a_move_whose_keys_are_not_texts(option, tmp_path, capsys):
     (file := tmp_path / "marks.py").write_text(
