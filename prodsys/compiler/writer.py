@@ -346,9 +346,6 @@ class Writer(ABC):
         result = self.store(RESULTS.get(name, name), self.value(term.initial))
         with self.block(self.counting(term.local, term.first, term.last)):
             if name in ("and", "or"):
-                if not isinstance(term.initial, Const) or term.initial.value == (name == "or"):
-                    with self.block(f"if {result} == {int(name == 'or')}"):
-                        self.line("break")
                 with self.block(f"if {self.test(body) if name == 'or' else self.test_fails(body)}"):
                     self.line(f"{result} = {int(name == 'or')}")
                     self.line("break")
