@@ -122,6 +122,56 @@ def test_terms_that_are_taken_apart_by_cell(size, guard):
     assert_file_agrees(text, ["simulated"], steps=90)
 
 
+@pytest.mark.parametrize(
+    ("test", "is_listed"),
+    [
+        ("(at, to) in roads", True),
+        ("(to, at) in roads", True),
+        ("to in beside[at]", True),
+        ("(at, to) in tolls", True),
+        ("(at, to) in roads or (to, at) in roads", True),
+        ("(at, to) in roads and (at + to) % 3 != 0", True),
+        ("(at - 1, to + 1) in roads", False),
+    ],
+)
+def test_a_loop_over_a_sparse_relation(test, is_listed):
+    text = f"""
+        type Town = -5..200
+        const beside[Town] = {{a: {{a * k % 206 - 5 for k in {{3, 7, 11}}}} for a in Town}}
+        const roads = {{(a, b) for a in Town for b in beside[a]}}
+        const tolls = {{road: 1 for road in roads}}
+        state at: Town
+        rule GO(to: Town) when {test} then at := to
+        start at = 1
+        goal at == 2
+    """
+    assert_file_agrees(text, ["python", "simulated"], steps=12)
+    if is_listed:
+        assert all("for to in" not in prodsys.loads(text).code(native) for native in (False, True))
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "a[i] == 1 if b[i] > x else b[i] + x != 4",
+        "not (a[i] == x or b[i] == 2)",
+        "is_near(i, (a[x] * b[x] + a[0] * b[1] + b[a[1]]) % 9)",
+        "any(a[j] == i % 3 and b[j] != x for j in 0..x) or b[i] == a[i]",
+    ],
+)
+def test_a_mask_that_is_made_from_the_masks_of_its_parts(test):
+    text = f"""
+        state a[0..11]: 0..2
+        state b[0..11]: 0..4
+        state x: 0..5
+        def is_near(i: 0..11, n: 0..8) = a[i] == n % 3 or b[i] == n // 2
+        rule R(i: 0..11) when {test} then a[i] := (a[i] + 1) % 3, b[x] := i % 5, x := i % 6
+        start a = 1, b = 3, x = 0
+        goal x == 5
+    """
+    assert_file_agrees(text, ["simulated"], steps=30)
+
+
 def nested(depth, body):
     return f"{body} " + " ".join(f"for i{n} in 0..(x + {n}) // {depth}" for n in range(depth))
 

@@ -1,7 +1,7 @@
 """Looping over a list of the values that pass a constant test, such as the arcs that leave a node, and not over all."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -113,18 +113,25 @@ def _passing(condition: Term, others: Inputs, local: Local, tabulator: Tabulator
             sets = [set(each) for each in found if each is not None]
             if len(sets) == len(found):
                 return sorted(set.union(*sets) if name == "or" else set.intersection(*sets))
-        case Apply(">=", (Find(keys, key), Const(0))) | Apply("!=" | ">", (Find(keys, key), Const(-1))):
-            if (found_keys := _from_keys(keys.entries, key, others, local)) is not None:
-                return found_keys
-        case Lookup(table, key):
-            true_at = tuple(compress(range(len(table.entries)), table.entries))
-            if (found_keys := _from_keys(true_at, key, others, local)) is not None:
-                return found_keys
+    if (relation := _relation(condition)) and (pairs := _from_keys(*relation, others, local)) is not None:
+        return pairs
     values = tabulator.values(condition, (*others, local))
     return None if values is None else list(compress(range(len(values)), values))
 
 
-def _from_keys(keys: Sequence[float], key: Term, others: Inputs, local: Local) -> list[int] | None:
+def _relation(condition: Term) -> tuple[Iterable[float], Term] | None:
+    """For a test of membership in a table or a set: the keys for which it holds, and the term that gives the key."""
+    match condition:
+        case Apply(">=", (Find(keys, key), Const(0))) | Apply("!=" | ">", (Find(keys, key), Const(-1))):
+            return keys.entries, key
+        case Apply(">=", (Lookup(codes, Apply("+", (Find(keys, key), Const(1)))), Const(0))) if codes.entries[0] < 0:
+            return compress(keys.entries, (code >= 0 for code in codes.entries[1:])), key
+        case Lookup(table, key):
+            return compress(range(len(table.entries)), table.entries), key
+    return None
+
+
+def _from_keys(keys: Iterable[float], key: Term, others: Inputs, local: Local) -> list[int] | None:
     """`_passing` for a sparse relation: if `key` numbers the pairs of an input and `local`, each key is one pair."""
     if len(others) != 1:
         return None
