@@ -4,37 +4,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, product
 
-from prodsys.cases.case import Box, Case, Effect, TooManyCases, allowed, every, intersection, members, set_of
+from prodsys.cases.case import Box, Case, Effect, TooManyCases, allowed, every, members, set_of
 
 
 def inverted(cases: Iterable[Case], sizes: Sequence[int], most: int) -> list[Case]:
-    """A case that forgets a value has an inverse for each value that it might have been. Mistakes have none."""
-    inverses: list[Case] = []
-    for case in cases:
-        if not case.mistake:
-            each = (found for plain in unguarded(case, sizes) for found in _inverses(plain, sizes))
-            inverses += islice(each, most + 1 - len(inverses))
-            if len(inverses) > most:
-                raise TooManyCases  # the rules forget too much
+    """A case that forgets a value has an inverse for each value that it might have been.
+
+    The cases have no guards and no mistakes.
+    """
+    inverses = list(islice((each for case in cases for each in _inverses(case, sizes)), most + 1))
+    if len(inverses) > most:
+        raise TooManyCases  # the rules forget too much
     return inverses
-
-
-def unguarded(case: Case, sizes: Sequence[int]) -> Iterator[Case]:
-    """Disjoint cases that do the same without guards: up to two for each."""
-    pending = [case.box]
-    while pending:
-        box, effects = pending.pop(), {}
-        for effect in case.effects:
-            if effect.guard and intersection(box, effect.guard) is None:
-                continue
-            for cell, codes in effect.guard.items():
-                possible = allowed(box, cell, sizes)
-                if possible & ~codes:
-                    pending.append({**box, cell: possible & ~codes})
-                    box = {**box, cell: possible & codes}
-            effects[effect.cell] = effect._replace(guard={})
-        if effects:
-            yield case._replace(box=box, effects=tuple(effects.values()))
 
 
 def _inverses(case: Case, sizes: Sequence[int]) -> Iterator[Case]:

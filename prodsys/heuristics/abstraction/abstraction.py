@@ -33,7 +33,7 @@ class Effort(NamedTuple):
 class Abstraction(NamedTuple):
     intervals: Intervals
     sizes: Sequence[int]  # how many digits each cell has
-    cases: Sequence[Case]
+    cases: Sequence[Case]  # with no guards and no mistakes
     goal: Sequence[Cover]
     may_flatten: bool = False  # whether more steps of flattening might make it closer
     may_run_on: bool = False  # and whether more steps of running would

@@ -11,10 +11,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cache
-from itertools import islice, product, zip_longest
+from itertools import product, zip_longest
 from statistics import median_low
 
-from prodsys.backward.invert import unguarded
 from prodsys.cases.case import Box, Case, allowed, every, members, set_of
 from prodsys.heuristics.patterns.source import MOST_DIGITS, Source
 from prodsys.heuristics.patterns.tokens import Tokens
@@ -24,7 +23,7 @@ PartialFunction = tuple[list[int], list[int]]  # the digits that it applies to, 
 Region = dict[int, int]  # a box over features
 
 MOST_BRANCHING = 256  # operators of one label, past which a pattern stops growing
-_MOST_PARTS = 64  # of one case; past that, what it copies or does under a guard becomes a free choice
+_MOST_PARTS = 64  # of one case; past that, what it copies becomes a free choice
 _MOST_LABELS = 50_000  # the same limit, on the parts of all cases together
 _MOST_COST_UNITS = 4096  # costs are rounded down to whole units, at most so many
 
@@ -122,17 +121,14 @@ class Task:
 
     def _separable(self, case: Case, most: int) -> Iterator[Case]:
         """The case, cut so that no effect on a feature depends on another cell, if that makes few parts."""
-        sizes = self._source.sizes
-        parts = list(islice(unguarded(case, sizes), most + 1)) if any(each.guard for each in case.effects) else [case]
-        for part in parts if len(parts) <= most else [case]:
-            copies = (each for each in part.effects if (each.cell, None) in self._feature and each.source != each.cell)
-            sources = sorted({each.source for each in copies if each.source is not None})
-            choices = [members(allowed(part.box, cell, sizes)) for cell in sources]
-            if math.prod(map(len, choices)) * len(parts) > most:
-                yield part
-                continue
-            for codes in product(*choices):
-                yield part._replace(box={**part.box, **{c: 1 << code for c, code in zip(sources, codes, strict=True)}})
+        copies = (each for each in case.effects if (each.cell, None) in self._feature and each.source != each.cell)
+        sources = sorted({each.source for each in copies if each.source is not None})
+        choices = [members(allowed(case.box, cell, self._source.sizes)) for cell in sources]
+        if math.prod(map(len, choices)) > most:
+            yield case
+            return
+        for codes in product(*choices):
+            yield case._replace(box={**case.box, **{c: 1 << code for c, code in zip(sources, codes, strict=True)}})
 
     def _labels(self, case: Case) -> Iterator[dict[int, int]]:
         """A case that moves whichever token lies in some place gives a label for each, so that it has a subject."""
@@ -165,7 +161,7 @@ class Task:
 
     def _on_cell(self, cell: int, case: Case) -> int:
         size, own = self._source.sizes[cell], [each for each in case.effects if each.cell == cell]
-        old_codes, stays = case.box.get(cell, every(size)), all(each.guard for each in own)
+        old_codes, stays = case.box.get(cell, every(size)), not own
         tables, new_digits = [], 0
         for effect in own:
             if effect.source is None:

@@ -81,8 +81,8 @@ class Tokens(NamedTuple):
 
     def _may_create(self, effect: Effect, code: int, box: Box) -> bool:
         """Whether it may make the token out of anything else."""
-        if effect.source is None or effect.guard:
-            return bool(effect.guard)
+        if effect.source is None:
+            return False
         if not 0 <= effect.source - self.first < self.places:
             return True
         old_codes = members(box.get(effect.source, every(self.values))) if effect.table else ()
@@ -132,6 +132,6 @@ def _travels_with(tokens: Tokens, first: int, cases: Sequence[Case]) -> bool:
         for new_places in tokens.destinations(case):
             for origin, place in (new_places or {}).items():
                 effect = effects.get(place, Effect(first + place, source=first + place))
-                if effect.guard or effect.source not in (None, first + origin):
+                if effect.source not in (None, first + origin):
                     return False
     return True
