@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, reduce
-from itertools import groupby
+from itertools import chain, groupby
 from operator import attrgetter, or_
 from typing import Any
 
@@ -17,6 +17,7 @@ from prodsys.errors import Span
 from prodsys.ir import build
 from prodsys.ir.model import Assign, Cells, Condition, Model, Rule, When
 from prodsys.ir.terms import Term, Variable
+from prodsys.ir.walk import closure
 
 HOLDS = 1 << 1  # the set that asks for a derived cell to be true
 _MOST_REPEATED, _DEEPEST = 50_000, 40  # boxes and levels, where derived cells are written out
@@ -108,11 +109,7 @@ class Ground:
         for case in self.cases:
             for effect in case.effects:
                 depends[effect.cell] += [case.box, effect.guard]
-        needed, pending = set[int](), list(self.goal)
-        while pending:
-            for cell in pending.pop().keys() - needed:
-                needed.add(cell)
-                pending += depends[cell]
+        needed = closure(chain(*self.goal), lambda cell: chain(*depends[cell]))
         cases = [case for case in self.cases if any(effect.cell in needed for effect in case.effects)]
         if keeping_effects or len(needed) == len(self.sizes) + len(self.derived):
             return evolve(self, cases=cases)

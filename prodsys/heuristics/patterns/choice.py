@@ -16,6 +16,7 @@ from prodsys.heuristics.patterns.affinity import Affinity, dependence, gain, nea
 from prodsys.heuristics.patterns.projection import Pattern
 from prodsys.heuristics.patterns.table import PatternTable, build, build_saturated, is_worth_building
 from prodsys.heuristics.patterns.task import MOST_BRANCHING, Task
+from prodsys.ir.walk import closure
 from prodsys.native.cores import side_by_side
 from prodsys.search.monitor import Monitor
 
@@ -110,10 +111,7 @@ class Chooser:
 
     def _relevant(self) -> tuple[int, ...]:
         """The features that the goal names, and all that those depend on."""
-        found = list(self.task.wanted)
-        for feature in found:
-            found += sorted(self._depends[feature].keys() - found)
-        return tuple(sorted(found))
+        return tuple(sorted(closure(self.task.wanted, self._depends.__getitem__)))
 
     def _tried(self, trial: SizeLimits) -> tuple[Recipe, float]:
         """The best recipe, and its mean. Saturation is tried on the best patterns for a sum, and for the greatest.

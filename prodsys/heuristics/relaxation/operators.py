@@ -6,12 +6,13 @@ conjunction, such as a set of codes or a derived cell, gets a fact of its own, w
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from math import inf
 from typing import NamedTuple
 
 from prodsys.cases.case import Box, Case, allowed, every, intersection, is_single, members, only
 from prodsys.cases.ground import HOLDS, Ground
+from prodsys.ir.walk import closure
 
 ALWAYS, GOAL, UNUSED = range(3)  # the first facts
 MOST_ENTRIES, MOST_NEEDS = 5_000_000, 60_000
@@ -171,12 +172,7 @@ def _simplified(builder: _Builder) -> Relaxation:
             for fact in adds:
                 if fact not in needs:
                     adders[fact].append(needs)
-    useful, pending = {GOAL}, [GOAL]
-    while pending:
-        for needs in adders[pending.pop()]:
-            new = [fact for fact in needs if fact not in useful]
-            pending += new
-            useful.update(new)
+    useful = closure([GOAL], lambda fact: chain(*adders[fact]))
     places = {key: fact for key, fact in builder.facts.items() if fact in useful and isinstance(key, tuple)}
     order = dict.fromkeys([ALWAYS, GOAL, UNUSED, *map(places.get, sorted(places)), *sorted(useful)])
     number = dict(zip(order, count()))
