@@ -110,10 +110,11 @@ def contains(box: Box, state: Cells) -> bool:
     return all(codes >> state[cell] & 1 for cell, codes in box.items())
 
 
-def intersection(left: Box, right: Box) -> Box | None:
-    both = dict(left)
-    for cell, codes in right.items():
-        both[cell] = both.get(cell, codes) & codes
-        if not both[cell]:
-            return None
-    return both
+def intersection(first: Box, *others: Box) -> Box | None:
+    common = dict(first)
+    for box in others:
+        for cell, codes in box.items():
+            common[cell] = common.get(cell, codes) & codes
+            if not common[cell]:
+                return None
+    return common

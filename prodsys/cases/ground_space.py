@@ -5,7 +5,7 @@ from copy import copy
 from typing import TYPE_CHECKING, TypeVar
 
 from prodsys.cases import interpreter
-from prodsys.cases.case import Box, intersection
+from prodsys.cases.case import EVERYWHERE, intersection
 from prodsys.cases.ground import Ground
 from prodsys.compiler.layout import WORD, Field, Layout
 from prodsys.ir.model import Cells
@@ -22,22 +22,14 @@ def space_of(ground: Ground, starts: Sequence[Cells], layout: Layout) -> Space:
     wide.fields = layout.fields + [Field(layout.words + each // WORD, each % WORD, 1) for each in derived]
     sizes, cases = [*ground.sizes, *(2 for _ in derived)], [case for case in ground.cases if case.effects]
     successors = interpreter.successors(cases, sizes, wide)
-    is_goal = interpreter.membership(_common(ground.goal), sizes, wide)
+    goal = intersection(EVERYWHERE, *ground.goal)
+    is_goal = interpreter.membership([] if goal is None else [goal], sizes, wide)
 
     if derived or len({case.move for case in cases}) < len(cases):
         successors = _one_for_each_move(successors, ground, wide)
     if any(cell >= len(ground.sizes) for box in ground.goal for cell in box):
         is_goal = _on_extended(is_goal, ground, wide)
     return Space(starts, successors, is_goal, packing=lambda: interpreter.packing(cases, layout))
-
-
-def _common(boxes: Sequence[Box]) -> list[Box]:
-    common: dict[int, int] = {}
-    for box in boxes:
-        if (both := intersection({cell: common[cell] for cell in box if cell in common}, box)) is None:
-            return []
-        common |= both
-    return [common]
 
 
 def _one_for_each_move(inner: Function[Sequence[Arc]], ground: Ground, wide: Layout) -> Function[Sequence[Arc]]:

@@ -51,11 +51,8 @@ def _where_it_may_hold(runner: Runner, term: Term, names: Names, steps: int) -> 
 
 def multiplied(covers: Sequence[Cover]) -> list[Cover]:
     """The same condition in as few covers as stay small. There is at least one, and the first says the most."""
-    common: dict[int, int] = {}
-    for box in (cover[0] for cover in covers if len(cover) == 1):
-        for cell, codes in box.items():
-            common[cell] = common.get(cell, codes) & codes
-    product: Cover = [common] if all(common.values()) else []
+    common = intersection(EVERYWHERE, *(cover[0] for cover in covers if len(cover) == 1))
+    product: Cover = [] if common is None else [common]
     rest = []
     for cover in sorted((each for each in covers if len(each) != 1 and all(each)), key=len):
         if len(product) <= 1 or len(product) * len(cover) <= _MOST_PRODUCT:
