@@ -5,7 +5,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from prodsys.backward.subgoals import CaseBits, Group, Subgoals, grouped
-from prodsys.cases.case import Box, Case, Effect, every, members, set_of
+from prodsys.cases.case import Box, Case, Effect, every
 from prodsys.compiler.layout import Layout
 from prodsys.ir.model import Cells
 from prodsys.search.space import Arc, Function, Packing, Space
@@ -88,13 +88,5 @@ def _regress(subgoals: Subgoals, roots: Sequence[Group], in_bits: Sequence[CaseB
 
 
 def _origins(subgoals: Subgoals, effect: Effect, box: Box) -> Callable[[int], int]:
-    """What a subgoal asks of the effect's source."""
-    offset, mask = subgoals.offsets[effect.cell], every(subgoals.sizes[effect.cell])
     source, codes = subgoals.sources(effect, box)
-
-    @cache
-    def of_set(wanted: int) -> int:
-        targets = set(members(wanted))
-        return subgoals.of_box({source: set_of(code for code in codes if effect.gives(code) in targets)})
-
-    return lambda subgoal: of_set(subgoal >> offset & mask)
+    return subgoals.origins(effect.cell, source, codes, list(map(effect.gives, codes)))

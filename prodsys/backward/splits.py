@@ -12,7 +12,7 @@ from operator import or_
 from typing import NamedTuple
 
 from prodsys.backward.boxes import Boxes, Packed, around, is_inside
-from prodsys.cases.case import set_of
+from prodsys.cases.case import members, set_of
 from prodsys.cases.open_values import codes_of, possible
 from prodsys.cases.outcomes import Outcome, Runner
 from prodsys.cases.partial import Open, Value, Varying, bounds, cause_of, spread
@@ -43,7 +43,7 @@ class _Part:
         self.written = -1  # all the bits of the cells that it may write; -1 until it has been run
         self.cause: Varying | None = None  # what must be split whatever the question
         self.cost: Value = 0
-        self.tables: list[tuple[int, Callable[[int], int]]] = []  # a cell's mask, and what its bits ask of the source
+        self.tables: list[Callable[[int], int]] = []  # for a cell that one old cell decides, what a box asks of that
         self.open: list[tuple[int, Varying]] = []  # the bits that an open value may give, and its cause
         self.wide: list[tuple[int, range, Value]] = []  # the place of each wide cell that it writes, and what it gives
         self.pieces: dict[int, list[_Group]] = {}  # by the identity of the cause
@@ -178,8 +178,8 @@ class Splits:
             if (bits & part.after) + anything & spare != spare:
                 continue
             before = (bits | part.written) & part.before.bits
-            for mask, of_source in part.tables:
-                before &= of_source(bits & mask)
+            for of_source in part.tables:
+                before &= of_source(bits)
             if before + anything & spare != spare:
                 continue
             cause = part.cause or next((cause for may_give, cause in part.open if may_give & ~bits), None)
@@ -236,24 +236,8 @@ class Splits:
             if isinstance(value, Open):
                 part.open.append((may_give, value.cause))
             elif isinstance(value, Varying):
-                part.tables.append((may_give, _Table(boxes, cell, value).of_source))
+                part.tables.append(subgoals.origins(cell, value.cell, members(value.codes), value.values))
         part.old, part.after, part.written = part.before.bits & written, after, written  # last, in case of Ctrl-C
-
-
-class _Table:
-    """A cell that is written with a function of one old cell, its source."""
-
-    def __init__(self, boxes: Boxes, cell: int, value: Varying) -> None:
-        self._subgoals, self._cell, self._value = boxes.subgoals, cell, value
-        self._known: dict[int, int] = {}
-
-    def of_source(self, wanted: int) -> int:
-        """The bits of a box in which the source gives one of the wanted bits."""
-        if wanted not in self._known:
-            codes, value = wanted >> self._subgoals.offsets[self._cell], self._value
-            fitting = set_of(old for old, new in spread(value, value.codes) if codes >> new & 1)
-            self._known[wanted] = self._subgoals.of_box({value.cell: fitting})
-        return self._known[wanted]
 
 
 def _roughly(parts: list[tuple[_Part, Packed] | tuple[_Part, Packed, Varying]]) -> list[Origin]:

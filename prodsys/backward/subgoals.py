@@ -7,8 +7,8 @@ Boxes that were split from one another are neighbours in a list, and much alike.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import reduce
-from itertools import accumulate, repeat
+from functools import cache, reduce
+from itertools import accumulate, compress, repeat
 from operator import or_
 from typing import NamedTuple
 
@@ -97,6 +97,17 @@ class Subgoals:
             return False
 
         return lambda subgoal: not all(map(meets, repeat(subgoal), facts))
+
+    def origins(self, cell: int, source: int, old: Sequence[int], new: Sequence[int]) -> Callable[[int], int]:
+        """What a subgoal asks of a source, each of whose `old` codes gives the cell the matching `new` one."""
+        offset, given = self.offsets[cell], set_of(new)
+
+        @cache
+        def of_set(wanted: int) -> int:
+            targets = set(members(wanted))
+            return self.of_box({source: set_of(compress(old, map(targets.__contains__, new)))})
+
+        return lambda subgoal: of_set(subgoal >> offset & given)
 
     def sources(self, effect: Effect, box: Box) -> tuple[int, Sequence[int]]:
         """The effect's source, and the codes that it may hold."""
