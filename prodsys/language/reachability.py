@@ -7,6 +7,7 @@ that it read for them, so that replaying a plan does not work out the whole of a
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from heapq import heappop, heappush
+from math import inf
 from typing import NamedTuple, cast
 
 from prodsys.ir.model import Cells, WatchedCells
@@ -56,7 +57,7 @@ def steps(value: Value, domain: Domain, definition: Definition) -> Steps:
     return found
 
 
-def least_costs(starts: Sequence[int], steps_from: Callable[[int], Steps]) -> dict[int, Numeric]:
+def least_costs(starts: Sequence[int], steps_from: Callable[[int], Steps], most: float = inf) -> dict[int, Numeric]:
     """Dijkstra's algorithm. The members of the frontier that cost the same share one place in the heap."""
     least: dict[int, Numeric] = dict.fromkeys(starts, 0)
     frontier: dict[Numeric, list[int]] = {0: sorted(least)}
@@ -72,7 +73,7 @@ def least_costs(starts: Sequence[int], steps_from: Callable[[int], Steps]) -> di
                         frontier[total] = []
                         heappush(totals, total)
                     frontier[total].append(target)
-            if len(least) > limits.LISTED:
+            if len(least) > most:
                 raise tables.too_many()
     return least
 
@@ -122,7 +123,7 @@ class Searcher:
                 kept = graph[code] = self._steps_from(self._domain[code], arguments.values, state)
             return kept.steps
 
-        least = least_costs(starts, steps_from)
+        least = least_costs(starts, steps_from, limits.LISTED)
         codes = sorted(least)
         reached = Listed([self._domain[code] for code in codes])
         if function == "reachable":

@@ -2,11 +2,12 @@
 
 from array import array
 from collections.abc import Iterator
-from heapq import heappop, heappush
 from itertools import product
+from typing import cast
 
 from prodsys.cases.case import every, members
 from prodsys.heuristics.patterns.projection import INDEX_BITS, NO_WAY, Distances, Projection
+from prodsys.language.reachability import Steps, least_costs
 from prodsys.search.monitor import Monitor
 
 _INDEX = every(INDEX_BITS)
@@ -15,17 +16,13 @@ _INDEX = every(INDEX_BITS)
 def distances(projection: Projection, saturates: bool, monitor: Monitor) -> Distances:
     if not projection.is_whole:
         return Distances(bytes(projection.size), 1, 0)
-    best = {sum(parts): 0 for region in projection.goals for parts in product(*region)}
-    queue = [(0, state) for state in sorted(best)]
-    while queue:
-        distance, state = heappop(queue)
-        if distance == best[state]:
-            monitor.check()
-            for child, operator in _children(projection, state):
-                cost = projection.steps[operator][0]
-                if child not in best or distance + cost < best[child]:
-                    best[child] = distance + cost
-                    heappush(queue, (distance + cost, child))
+
+    def steps_from(state: int) -> Steps:
+        monitor.check()
+        return [(child, projection.steps[operator][0]) for child, operator in _children(projection, state)]
+
+    goals = [sum(parts) for region in projection.goals for parts in product(*region)]
+    best = cast(dict[int, int], least_costs(goals, steps_from))
     width = 1 if max(best.values(), default=0) < NO_WAY[1] else 4
     entries = array("B" if width == 1 else "i", [NO_WAY[width]]) * projection.size
     for state, distance in best.items():
