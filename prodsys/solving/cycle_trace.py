@@ -39,14 +39,11 @@ class TraceOfChanges(Trace):
     """Only the start is shown whole. Every later state is told by what its firing added and removed."""
 
     draws_each_state = False
+    has_own_names = False
 
     @cached_property
     def whole_states(self) -> tuple[Any, ...]:
         return tuple(start for start in self.states[:1] if len(start._cells) <= MOST_DRAWN)
-
-    @cached_property
-    def has_own_names(self) -> bool:
-        return False
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -8,7 +8,6 @@ from prodsys.errors import plural
 from prodsys.results.trace import Trace, own_name
 from prodsys.search.events import (
     BackedUp,
-    Chosen,
     Ended,
     Entered,
     Event,
@@ -40,13 +39,12 @@ class GameNarrator(Narrator):
         self._moves: dict[int, Sequence[str]] = {}  # their labels
         self._children: defaultdict[int, list[int]] = defaultdict(list)
         self._best: dict[int, float] = {}  # the best value that each position has been passed so far
-        self._goes_in_order = not any(isinstance(event, Chosen) for event in trace)
 
     def follow(self, events: Sequence[Event], scene: Scene) -> list[str]:
         clauses = [self._draw(event, scene) for event in events]
         self.look_at(node := scene.path[-1] if scene.path else None)
         self.list_nodes("Line of play", scene.path, from_end=True)
-        if node is not None and node in self._moves and self._goes_in_order:
+        if node is not None and node in self._moves and self.goes_in_order:
             is_cut_off = "pruned" in scene.nodes[node].labels
             self.list_moves(f"Moves left for {self.names[node]}", () if is_cut_off else self._untried(node))
         return clauses
@@ -91,7 +89,7 @@ class GameNarrator(Narrator):
     def _show_values(self, node: int, scene: Scene) -> None:
         labels = scene.nodes[node].labels
         value = f"v {labels['relation']} {figure(labels['value'])}" if "value" in labels else "v = ?"
-        if "value" not in labels and not self._goes_in_order:  # a playout gives no position a value of its own
+        if "value" not in labels and not self.goes_in_order:  # a playout gives no position a value of its own
             return
         if "player" not in labels or "alpha" not in labels:
             self.mark(node, values=(value,))
@@ -109,7 +107,7 @@ class GameNarrator(Narrator):
         if (parent := known.parent) is None:
             return f"The search starts from {self.name(node)}"
         player = _player(scene.nodes[parent])
-        if self._goes_in_order and len(self._untried(parent)) > 1:
+        if self.goes_in_order and len(self._untried(parent)) > 1:
             choices = self.move_choices(self._moves[parent], self._children[parent])
             self.ask(f"Which move does {player} try next at {self.names[parent]}? ({self.order_of_moves()})", choices)
         self._children[parent].append(node)
@@ -133,7 +131,7 @@ class GameNarrator(Narrator):
         self.highlight([node], "closed", "plain")
         parent = scene.nodes[node].parent
         assert parent is not None
-        if not self._goes_in_order:
+        if not self.goes_in_order:
             return f"The search goes back from {self.name(node)} to {self.name(parent)}"
         labels = scene.nodes[parent].labels
         passing = f"{self.name(node)} passes {figure(value)} up to {self.name(parent)}"

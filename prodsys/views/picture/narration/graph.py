@@ -129,14 +129,13 @@ class GraphNarrator(Narrator):
     def _redirect(self, event: Redirected, scene: Scene) -> None:
         node, parent = event.node, event.parent
         self.g[node], self._depths[node] = event.g, self._depths[parent] + 1
+        cost = round(event.g - self.g[parent], 9)
         if parent != event.old_parent:
             self.restyle(self.pointers.get(node), "dropped")
-            cost = round(event.g - self.g[parent], 9)
             self.pointers[node] = self.add_arc(parent, [node], event.move, cost, style="redirected")
             self.mark(node, tag="redirected")
         elif (arc := self.pointers.get(node)) is not None and arc >= self._first_arc_of_step():
-            cost = round(event.g - self.g[parent], 9)  # the cheaper of two moves to one new state
-            text = label(saying(self.trace, parent, event.move))
+            text = label(saying(self.trace, parent, event.move))  # the cheaper of two moves to one new state
             self.story.arcs[arc] = self.story.arcs[arc]._replace(label=text, cost=cost)
         self._show_values(node, scene)
 

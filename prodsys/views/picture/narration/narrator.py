@@ -48,6 +48,7 @@ class Narrator:
         self.looks: dict[int, Look] = {}
         self.styles: dict[int, str] = {}
         self.first_node = self.first_arc = 0  # of this pass
+        self.goes_in_order = not any(isinstance(event, Chosen) for event in trace)
         self.is_chosen = False  # whether the strategy itself picked the node that this step enters
         self._notes: dict[int, str] = {}  # the strategy's own numbers, which are the last line under a node
         self._drawings: dict[Any, Drawing] = {}

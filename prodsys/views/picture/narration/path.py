@@ -9,7 +9,6 @@ from prodsys.results.trace import Trace
 from prodsys.search.events import (
     Backtracked,
     Blamed,
-    Chosen,
     Ended,
     Entered,
     Estimated,
@@ -56,7 +55,6 @@ class PathNarrator(Narrator):
         self._children: defaultdict[int | None, list[int]] = defaultdict(list)
         self._solution: set[int] = set()
         self._weighted = is_weighted(trace)
-        self._goes_in_order = not any(isinstance(event, Chosen) for event in trace)
         self._passes = 0
         self._pass: Restarted | None = None
         self._best_cost: float | None = None
@@ -73,7 +71,7 @@ class PathNarrator(Narrator):
 
     def _show_lists(self, scene: Scene) -> None:
         self.list_nodes("Path", scene.path, from_end=True)
-        if (node := scene.current) is not None and node in self._moves and self._goes_in_order:
+        if (node := scene.current) is not None and node in self._moves and self.goes_in_order:
             self.list_moves(f"Rules left for {self.names[node]}", self._moves[node][len(self._children[node]) :], node)
 
     def _draw(self, event: Event, scene: Scene) -> str:
@@ -149,7 +147,7 @@ class PathNarrator(Narrator):
         failure, parent = self._fail(node, why, scene), scene.nodes[node].parent
         if parent is None:
             return f"{self.name(node)} {failure}"
-        if not self._goes_in_order:
+        if not self.goes_in_order:
             return f"{self.name(node)} {failure}, so the search goes back to {self.name(parent)}"
         objection = f"{self.names[node]} {failure}."
         choices = [Choice(f"back to {self.names[parent]}", "right", node=parent)]
@@ -174,7 +172,7 @@ class PathNarrator(Narrator):
             tag = f"{f} {'≤' if self.trace.has_gains else '≥'} {figure(self._best_cost)}"
             letter = "g" if known.h is None else "f"
             words = f"is cut off, since {letter} = {tag}, the {self.worth} of the best plan so far"
-        elif why == "too dear" and not self._goes_in_order:
+        elif why == "too dear" and not self.goes_in_order:
             words = "is left, since another path looks better now"
         elif why == "bound":
             depth = len(scene.path)
