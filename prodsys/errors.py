@@ -71,6 +71,11 @@ def file_errors(verb: str, path: object) -> Iterator[None]:
         raise InputError(f"cannot {verb} `{path}`: {(error.strerror or str(error)).lower()}") from None
 
 
+def does_not_work(why: Diagnostic, answer: str = "plan") -> InputError:
+    notes = (why.message, *why.notes)
+    return InputError(Diagnostic(f"the strategy reported a {answer} that does not work", why.span, None, notes))
+
+
 def missing_extra(message: str, extra: str) -> Diagnostic:
     return Diagnostic(message, None, f'in the checkout of prodsys, run `pip install ".[{extra}]"`')
 

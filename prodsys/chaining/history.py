@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, InputError, does_not_work
 from prodsys.ir.model import Cells, Rule
 from prodsys.ir.sparse import as_state, differing, editable, sparse
 from prodsys.language.assignment import Writes
@@ -166,8 +166,3 @@ def _settled(automatic: AutomaticRules, writes: Writes, cost: Numeric) -> tuple[
     except InputError:
         return None
     return ({cell: automatic.settler.cells[cell] for cell in olds}, Fraction(cost) + added) if olds else None
-
-
-def does_not_work(why: Diagnostic) -> InputError:
-    notes = (why.message, *why.notes)
-    return InputError(Diagnostic("the strategy reported a plan that does not work", why.span, None, notes))

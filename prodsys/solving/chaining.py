@@ -4,10 +4,10 @@ from typing import cast
 
 from attrs import evolve
 
-from prodsys.chaining.history import History, does_not_work, replayed
+from prodsys.chaining.history import History, replayed
 from prodsys.chaining.running import Chained, chain
 from prodsys.collector import collector_paused
-from prodsys.errors import Mistake
+from prodsys.errors import Mistake, does_not_work
 from prodsys.ir.model import Cells
 from prodsys.results.answers import Result
 from prodsys.results.changes import Changes

@@ -8,10 +8,10 @@ from unicodedata import normalize
 
 from attrs import frozen
 
-from prodsys.chaining.history import History, does_not_work, replayed
+from prodsys.chaining.history import History, replayed
 from prodsys.chaining.proofs import Proof, prove, with_automatic_rules
 from prodsys.chaining.prover import Prover
-from prodsys.errors import Diagnostic, InputError, Mistake, shortened, similar
+from prodsys.errors import Diagnostic, InputError, Mistake, does_not_work, shortened, similar
 from prodsys.ir.effects import assignments
 from prodsys.ir.model import Cells
 from prodsys.ir.notation import brief, show

@@ -6,7 +6,7 @@ from functools import partial
 
 from attrs import evolve
 
-from prodsys.errors import Diagnostic, InputError
+from prodsys.errors import Diagnostic, does_not_work
 from prodsys.results.answers import Plan, Result
 from prodsys.results.trees import SolutionTree, children_first, total
 from prodsys.ruleset import RuleSet
@@ -82,14 +82,15 @@ def _proven_tree(rules: RuleSet, root: Node) -> SolutionTree:
     costs: dict[Node, Cost] = {}
     for node in children_first(root, lambda node: node.mark.children if node.mark else ()):
         if why := rules.file.deadend(node.state) or (None if node.mark else rules.file.unmet_goal(node.state)):
-            raise _unworkable(why)
+            raise does_not_work(why, "solution")
         if not node.mark:
             trees[node], costs[node] = SolutionTree(rules.state(node.state)), 0
             continue
         move, kind, children, _ = node.mark
         made = rules.file.apply(node.state, move)
         if isinstance(made, Diagnostic) or made.states != tuple(child.state for child in children):
-            raise _unworkable(made if isinstance(made, Diagnostic) else Diagnostic("a move leads to other states"))
+            why = made if isinstance(made, Diagnostic) else Diagnostic("a move leads to other states")
+            raise does_not_work(why, "solution")
         costs[node] = total(kind, made.cost, map(costs.__getitem__, children))
         trees[node] = SolutionTree(
             rules.state(node.state),
@@ -101,8 +102,3 @@ def _proven_tree(rules: RuleSet, root: Node) -> SolutionTree:
             is_free_split=kind == "split" and bool(children) and made.cost == 0,
         )
     return trees[root]
-
-
-def _unworkable(why: Diagnostic) -> InputError:
-    message = "the strategy reported a solution that does not work"
-    return InputError(Diagnostic(message, why.span, None, (why.message, *why.notes)))

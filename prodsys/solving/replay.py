@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from prodsys.checkpoints import checkpoint
 from prodsys.collector import collector_paused
-from prodsys.errors import Diagnostic, InputError, Source
+from prodsys.errors import Diagnostic, InputError, Source, does_not_work
 from prodsys.ir.model import Cells
 from prodsys.language.plans import read_plan
 from prodsys.language.text import make_source
@@ -117,8 +117,7 @@ def proven_plan(rules: RuleSet, start: Cells, moves: Sequence[int]) -> Plan:
     """A plan that a search has found, once the rule file has agreed to it."""
     replayed = replay(rules, start, moves)
     if why := why_no_solution(rules, replayed):
-        notes = (why.message, *why.notes)
-        raise InputError(Diagnostic("the strategy reported a plan that does not work", why.span, None, notes))
+        raise does_not_work(why)
     return replayed.plan(rules)
 
 
