@@ -171,3 +171,15 @@ def test_tables_that_differ_only_in_their_else_are_different():
     rules = prodsys.loads(f"state a[1..2]: 0..2  start for t in {tables}: a = t  const N = len({tables})  goal N == 2")
     assert [each.a for each in rules.starts] == [{1: 0, 2: 1}, {1: 0, 2: 2}]
     assert prodsys.solve(rules).cost == 0
+
+
+@pytest.mark.parametrize("room", [3, 30])
+@pytest.mark.parametrize(("name", "result"), [("min", "aa"), ("max", "bb")])
+def test_the_extreme_of_strings_and_lists_together(name, result, room):
+    rules = f"""
+        state s: list({{"a", "b"}}, {room})
+        rule PICK when len(s) == 1 then s := {name}(s + "a" if i == 1 else "bb" for i in 1..2)
+        start s = "a"
+        goal s == "{result}"
+    """
+    assert prodsys.solve(prodsys.loads(rules)).plan == ("PICK",)

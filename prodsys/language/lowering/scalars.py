@@ -276,7 +276,7 @@ def extreme(name: str, values: Callable[[], Walk[Shape]]) -> Shape:
         return FAILED
     if found == ["number"]:
         return combined(name, walks.expanded(walk, lambda leaf: walks.of(as_number(leaf))))
-    if len(found) > 1:
+    if len(found) > 1 and not all(map(is_sequence, found)):  # a string has its place among the lists
         return _extreme_of_mixed(name, values, found)
     if isinstance(size := found[0], int):
         with suppress(Fault, TooLarge):  # one pass is enough where the tuples can be numbered in order
