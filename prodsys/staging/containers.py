@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from copy import copy
 from functools import partial, reduce
 from typing import Any
 
@@ -154,9 +155,7 @@ class Collections(Recorder):
         if function in (min, max) and set(named) <= {"default"}:
             members = self.members(arguments[0] if len(arguments) == 1 else arguments)
             return self._extreme(function, members, list(named.values()))
-        if (
-            function is next and arguments and isinstance(arguments[0], list | GuardedList)
-        ):  # a generator is a list here
+        if function is next and arguments and isinstance(arguments[0], list | GuardedList):
             return self._first(self.members(arguments[0]) + self.members(arguments[1:]))
         if named or len(arguments) != 1 or isinstance(arguments[0], Choice):
             return NotImplemented
@@ -167,7 +166,7 @@ class Collections(Recorder):
         if isinstance(arguments[0], UnknownNumber):
             return self.operate(name, function, *arguments) if name in ("abs", "float", "sqrt") else NotImplemented
         if function in (list, tuple) and isinstance(arguments[0], GuardedList):
-            return arguments[0]
+            return copy(arguments[0])
         if function is len and isinstance(arguments[0], StateList):
             return arguments[0].length
         if function in (sum, len):

@@ -51,6 +51,13 @@ def _forced(value: Any) -> Any:
     return value.value() if isinstance(value, _Merged) else value
 
 
+def _refuse_second_use() -> None:
+    raise Unsupported("an iterator is used a second time; make a list of it, and index or slice that")
+
+
+_USED = _Merged(_refuse_second_use)  # a variable whose iterator has been read
+
+
 class _SymbolicInterpreter(Collections):
     def __init__(self) -> None:
         super().__init__()
@@ -58,6 +65,7 @@ class _SymbolicInterpreter(Collections):
         self.calls: list[FunctionType] = []
         self.names: Names = {}
         self.jumps: dict[type, list[Path]] = {}  # the paths that have left by `return`, `break` and `continue`
+        self.iterators: dict[int, Any] = {}  # the lists that stand for iterators, by their identity
 
     def inline(self, function: FunctionType, arguments: Sequence[Any], named: dict[str, Any]) -> Any:
         if len(self.calls) > _MOST_NESTED_CALLS:
@@ -194,11 +202,14 @@ class _SymbolicInterpreter(Collections):
         self.guard = guard
 
     def either(self, condition: Any, yes: Callable[[], Any], no: Callable[[], Any]) -> Any:
-        values = []
+        values, outer, before = [], self.names, dict(self.names)
         for when, evaluate in ((condition, yes), (self.negation(condition), no)):
+            self.names = dict(before)
             with self.assuming(when):
                 if self.guard is not False:
                     values.append(evaluate())
+            outer |= {name: _USED for name, value in self.names.items() if value is _USED}
+        self.names = outer
         if not values:
             raise AlwaysRaises
         return self.select(condition, values[0], values[-1])
@@ -209,7 +220,7 @@ class _SymbolicInterpreter(Collections):
             case ast.Constant(value):
                 return value
             case ast.Name(name):
-                return _forced(self.names[name]) if name in self.names else self._global(name)
+                return self._local(name) if name in self.names else self._global(name)
             case ast.Tuple(parts) | ast.List(parts) | ast.Set(parts):
                 return {ast.Tuple: tuple, ast.List: list, ast.Set: set}[type(node)](map(self.value, parts))
             case ast.Dict(keys, values) if None not in keys:
@@ -236,7 +247,9 @@ class _SymbolicInterpreter(Collections):
                 return self.chain(self.value(left), operations, rights)
             case ast.IfExp(test, yes, no):
                 return self.either(self.truth(self.value(test)), partial(self.value, yes), partial(self.value, no))
-            case ast.ListComp(element, loops) | ast.GeneratorExp(element, loops) | ast.SetComp(element, loops):
+            case ast.GeneratorExp(element, loops):
+                return self._iterator(_gathered(self.members_of(element, loops), list))
+            case ast.ListComp(element, loops) | ast.SetComp(element, loops):
                 return _gathered(self.members_of(element, loops), type(node))
             case ast.DictComp(key, entry, loops):
                 return _gathered(self.members_of(ast.copy_location(ast.Tuple([key, entry]), node), loops), ast.DictComp)
@@ -248,6 +261,16 @@ class _SymbolicInterpreter(Collections):
                 named = {str(each.arg): self.value(each.value) for each in keywords}
                 return self.call(self.value(function), list(map(self.value, arguments)), named)
         raise Unsupported("this kind of expression is not supported")
+
+    def _iterator(self, members: Any) -> Any:
+        """A list stands for an iterator. It cannot be used up as that would be, so a variable gives it only once."""
+        self.iterators[id(members)] = members
+        return members
+
+    def _local(self, name: str) -> Any:
+        if id(value := _forced(self.names[name])) in self.iterators:
+            self.names[name] = _USED
+        return value
 
     def _global(self, name: str) -> Any:
         function = self.calls[-1]
@@ -291,9 +314,10 @@ class _SymbolicInterpreter(Collections):
                 stops = [self.term(self.guard), build.apply("not", truth) if taker == "all" else truth]
                 self.skipped = build.connect("or", [self.skipped, build.connect("and", stops)])
             return [(True, member)]
+        source = self.value(loops[0].iter)
         found, outer, self.names = [], self.names, dict(self.names)
         try:
-            for present, member in self.members(self.value(loops[0].iter)):
+            for present, member in self.members(source):
                 with self.assuming(present):
                     self.assign(loops[0].target, member)
                     for test in loops[0].ifs:
@@ -316,7 +340,7 @@ class _SymbolicInterpreter(Collections):
                 (present, self.either(present, partial(self.call, arguments[0], [each], {}), lambda: 0))
                 for present, each in self.members(arguments[1])
             ]
-            return _gathered(mapped, ast.ListComp)
+            return self._iterator(_gathered(mapped, list))
         if isinstance(owner, list | dict | set) and function.__name__ not in _READ_ONLY_METHODS:
             return self.tabulate(lambda: getattr(self._changeable(owner), function.__name__)(*arguments, **named))
         if not isinstance(function, Unknown) and self._must_inline(inner := unwrap(function), given):
@@ -325,12 +349,16 @@ class _SymbolicInterpreter(Collections):
             result = self.built_in(function, arguments, named)
             if result is not NotImplemented:
                 return result
+        gives_iterator = False
 
         def apply(function: Any, *values: Any) -> Any:
+            nonlocal gives_iterator
             result = function(*values[: len(arguments)], **dict(zip(named, values[len(arguments) :], strict=True)))
+            gives_iterator |= isinstance(result, Iterator)
             return _listed(result) if isinstance(result, Iterator | ItemsView | ValuesView) else result
 
-        return self.tabulate(apply, function, *given)
+        result = self.tabulate(apply, function, *given)
+        return self._iterator(result) if gives_iterator else result
 
     def _must_inline(self, function: object, given: list[Any]) -> bool:
         """Whether it is the user's own, and can neither be called as it is nor be tabulated."""

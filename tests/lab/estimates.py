@@ -94,6 +94,22 @@ def with_next(state, goal):
     return state.board[home] + large + (first + state.board[2, 2]) ** -1
 
 
+def _largest(tiles):
+    return max(tiles)
+
+
+@native
+def with_iterators_used_once(state):
+    first, second, third = ([tile for tile in state.board.values() if tile >= state.board[1, n]] for n in (1, 2, 3))
+    doubled, halved = (2 * tile for tile in first), (tile // 2 for tile in second)
+    raised = (tile + 1 for tile in third)
+    listed = list(raised)
+    total = sum(listed) + max(listed) + (sum(doubled) if state.board[2, 2] > 4 else _largest(doubled))
+    if state.board[3, 3] > 4:
+        return total + sum(halved)
+    return total + max(halved)
+
+
 def height(on, block):
     for level in range(len(on)):
         block = on[block]
@@ -128,6 +144,26 @@ def without_end(state):
     for steps in count():
         if steps >= state.board[1, 1]:
             return steps
+
+
+@native
+def with_next_twice(state):
+    tiles = (tile for tile in state.board.values() if tile)
+    first = next(tiles) if state.board[1, 1] else 0
+    return 10 * first + next(tiles)
+
+
+@native
+def with_iterator_in_pairs(state):
+    places = iter(state.board)
+    return sum(state.board[left] * state.board[right] for left, right in zip(places, places, strict=False))
+
+
+@native
+def with_used_up_iterator(state):
+    tiles = map(abs, state.board.values())
+    large = sum(tile > 4 for tile in tiles)
+    return large + sum(tiles)
 
 
 @native

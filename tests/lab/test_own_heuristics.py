@@ -24,7 +24,17 @@ def assert_tiers_agree(rules, function):
 
 
 @pytest.mark.parametrize(
-    "name", ["with_statements", "inversions", "extremes", "looked_up", "stopping_early", "with_next", "towers"]
+    "name",
+    [
+        "with_statements",
+        "inversions",
+        "extremes",
+        "looked_up",
+        "stopping_early",
+        "with_next",
+        "with_iterators_used_once",
+        "towers",
+    ],
 )
 def test_a_compiled_heuristic_gives_the_values_of_python(name):
     rules = BLOCKS if name == "towers" else TILES
@@ -49,6 +59,9 @@ def test_a_python_heuristic_searches_like_the_files(direction, engine):
     [
         ("with_while", "cannot be compiled", "while state"),
         ("without_end", "more than 1,000,000 items", "for steps"),
+        ("with_next_twice", "used a second time", "return 10"),
+        ("with_iterator_in_pairs", "used a second time", "return sum"),
+        ("with_used_up_iterator", "used a second time", "return large"),
         ("with_conditional_change", "cannot be compiled", "found.append"),
         ("with_sorting", "cannot be compiled", "return sorted"),
         ("with_hidden_change", "arguments alone", "with_hidden_change"),
