@@ -47,7 +47,7 @@ class Partners:
         return self._of[cell]
 
 
-class _Table:
+class _Memo:
     """The answers of one term, for one choice of values for its names."""
 
     __slots__ = ("answers", "cells")
@@ -60,16 +60,16 @@ class _Table:
 class Memory:
     """What is kept for one term."""
 
-    __slots__ = ("_locals", "_uses", "credit", "method", "tables", "term")
+    __slots__ = ("_locals", "_uses", "credit", "memos", "method", "term")
 
     def __init__(self, term: Term, method: Method) -> None:
         self.term, self.method = term, method
         self.credit = _FIRST_CREDIT if _is_large(term) else 0
-        self.tables: dict[Hashable, _Table] = {}
+        self.memos: dict[Hashable, _Memo] = {}
         self._locals: list[Local] | None = None
         self._uses = 0
 
-    def table(self, names: Names) -> _Table | None:
+    def memo(self, names: Names) -> _Memo | None:
         """None if the term is still new, or if one of its names has no single value."""
         if self._locals is None:
             self._uses += 1
@@ -80,10 +80,10 @@ class Memory:
         for each in arguments:
             if isinstance(each, tuple):
                 return None
-        if arguments not in self.tables:
-            self.tables[arguments] = _Table()
+        if arguments not in self.memos:
+            self.memos[arguments] = _Memo()
             self.credit += 1  # the first miss is not held against the term
-        return self.tables[arguments]
+        return self.memos[arguments]
 
 
 class Remembering:
@@ -100,13 +100,13 @@ class Remembering:
         return memory
 
     def recalled(self, memory: Memory, names: Names, box: Box) -> Value:
-        if (table := memory.table(names)) is None:
+        if (memo := memory.memo(names)) is None:
             return memory.method(memory.term, names, box)
-        if answer := table.answers.get(self._key(table.cells, box)):
+        if answer := memo.answers.get(self._key(memo.cells, box)):
             memory.credit += _REWARD
         else:
             memory.credit -= 1
-            answer = self._learn(memory, table, names, box)
+            answer = self._learn(memory, memo, names, box)
         result, reads = answer
         self.reads |= reads
         if isinstance(result, Split | Failure):
@@ -117,7 +117,7 @@ class Remembering:
         """All that an answer can depend on."""
         return PARTNERS in cells and self.partners.version, *map(box.get, cells)
 
-    def _learn(self, memory: Memory, table: _Table, names: Names, box: Box) -> _Answer:
+    def _learn(self, memory: Memory, memo: _Memo, names: Names, box: Box) -> _Answer:
         outer, self.reads, version = self.reads, set(), self.partners.version
         result: Value | Split | Failure
         try:
@@ -128,14 +128,14 @@ class Remembering:
             result = Failure()
         finally:
             reads, self.reads = self.reads, outer
-        if not reads <= table.cells:  # the keys of the earlier answers leave a cell out
-            table.cells, table.answers = table.cells | reads, {}
-        answer = result, table.cells if len(reads) == len(table.cells) else frozenset(reads)
+        if not reads <= memo.cells:  # the keys of the earlier answers leave a cell out
+            memo.cells, memo.answers = memo.cells | reads, {}
+        answer = result, memo.cells if len(reads) == len(memo.cells) else frozenset(reads)
         if version is self.partners.version:
-            table.answers[self._key(table.cells, box)] = answer
-        self._kept += 16 + len(table.cells)
+            memo.answers[self._key(memo.cells, box)] = answer
+        self._kept += 16 + len(memo.cells)
         if self._kept > _MOST_KEPT:
             self._kept = 0
             for each in self.memories.values():
-                each.tables.clear()
+                each.memos.clear()
         return answer

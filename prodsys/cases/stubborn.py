@@ -4,7 +4,7 @@ The set of a state begins with the cases that give one missing fact of the goal.
 the cases that give one of its missing needs join it. For each that can, those that could disable it, be disabled by it
 or undo it join. Some cheapest plan begins with a member (Wehrle and Helmert, 2014), so the other moves are left out.
 
-The work is done fact by fact (Röger et al., 2020). It only indexes, so it runs on a `Tables` and on lists alike.
+The work is done fact by fact (Röger et al., 2020). It only indexes, so it runs on a `StripsTask` and on lists alike.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ _WALK, _MOST_STEPS, _MOST_WORK = 20, 60, 60_000  # work is steps times cases
 _WORTHWHILE = 0.75  # the share of the arcs that are kept
 
 
-class Tables(Record):
+class StripsTask(Record):
     """A *group* is the cases that give a fact, which has the fact's number, or those that need it, which come after.
 
     Where `xs` has `x_ends`, the items of number n lie from `x_ends[n]` up to `x_ends[n + 1]`.
@@ -58,76 +58,76 @@ class Tables(Record):
     waiting: int
 
 
-def mark_stubborn_moves(t: Tables, state: Ints) -> None:
-    t.stamp += 1
-    for cell in range(t.cells):
-        code = state[t.places[3 * cell]] >> t.places[3 * cell + 1] & t.places[3 * cell + 2]
-        t.held[cell] = t.first_fact[cell] + code
-        t.spared[cell] = t.spared[t.cells + cell] = _UNTOUCHED
-    missing = _missing_need(t, t.cases)
+def mark_stubborn_moves(task: StripsTask, state: Ints) -> None:
+    task.stamp += 1
+    for cell in range(task.cells):
+        code = state[task.places[3 * cell]] >> task.places[3 * cell + 1] & task.places[3 * cell + 2]
+        task.held[cell] = task.first_fact[cell] + code
+        task.spared[cell] = task.spared[task.cells + cell] = _UNTOUCHED
+    missing = _missing_need(task, task.cases)
     if missing >= 0:
-        _ask_for(t, missing)
-    while t.waiting:
-        t.waiting -= 1
-        group = t.stack[t.waiting]
-        for place in range(t.member_ends[group], t.member_ends[group + 1]):
-            if t.case_marks[t.members[place]] != t.stamp:
-                _join(t, t.members[place])
+        _ask_for(task, missing)
+    while task.waiting:
+        task.waiting -= 1
+        group = task.stack[task.waiting]
+        for place in range(task.member_ends[group], task.member_ends[group + 1]):
+            if task.case_marks[task.members[place]] != task.stamp:
+                _join(task, task.members[place])
 
 
-def _join(t: Tables, case: int) -> None:
-    t.case_marks[case] = t.stamp
-    missing = _missing_need(t, case)
+def _join(task: StripsTask, case: int) -> None:
+    task.case_marks[case] = task.stamp
+    missing = _missing_need(task, case)
     if missing >= 0:
-        _ask_for(t, missing)
+        _ask_for(task, missing)
         return
-    t.move_marks[t.move_of[case]] = t.stamp
-    for place in range(t.need_ends[case], t.need_ends[case + 1]):
-        _ask_for_rivals(t, t.needs[place], 0)
-    for place in range(t.give_ends[case], t.give_ends[case + 1]):
-        _ask_for_rivals(t, t.gives[place], 0)
-        _ask_for_rivals(t, t.gives[place], 1)
+    task.move_marks[task.move_of[case]] = task.stamp
+    for place in range(task.need_ends[case], task.need_ends[case + 1]):
+        _ask_for_rivals(task, task.needs[place], 0)
+    for place in range(task.give_ends[case], task.give_ends[case + 1]):
+        _ask_for_rivals(task, task.gives[place], 0)
+        _ask_for_rivals(task, task.gives[place], 1)
 
 
-def _missing_need(t: Tables, case: int) -> int:
+def _missing_need(task: StripsTask, case: int) -> int:
     """One whose givers have been asked for already, or else the first. -1 if the case can be applied."""
     first = -1
-    for place in range(t.need_ends[case], t.need_ends[case + 1]):
-        fact = t.needs[place]
-        if t.held[t.cell_of[fact]] != fact:
-            if t.group_marks[fact] == t.stamp:
+    for place in range(task.need_ends[case], task.need_ends[case + 1]):
+        fact = task.needs[place]
+        if task.held[task.cell_of[fact]] != fact:
+            if task.group_marks[fact] == task.stamp:
                 return fact
             if first < 0:
                 first = fact
     return first
 
 
-def _ask_for(t: Tables, group: int) -> None:
-    if t.group_marks[group] != t.stamp:
-        t.group_marks[group] = t.stamp
-        t.stack[t.waiting] = group
-        t.waiting += 1
+def _ask_for(task: StripsTask, group: int) -> None:
+    if task.group_marks[group] != task.stamp:
+        task.group_marks[group] = task.stamp
+        task.stack[task.waiting] = group
+        task.waiting += 1
 
 
-def _ask_for_rivals(t: Tables, fact: int, side: int) -> None:
+def _ask_for_rivals(task: StripsTask, fact: int, side: int) -> None:
     """The givers (side 0) or the needers (side 1) of the other facts of the same cell."""
-    cell = t.cell_of[fact]
-    spared = t.spared[side * t.cells + cell]
+    cell = task.cell_of[fact]
+    spared = task.spared[side * task.cells + cell]
     if spared == _UNTOUCHED:
-        t.spared[side * t.cells + cell] = fact
-        for other in range(t.first_fact[cell], t.first_fact[cell + 1]):
+        task.spared[side * task.cells + cell] = fact
+        for other in range(task.first_fact[cell], task.first_fact[cell + 1]):
             if other != fact:
-                _ask_for(t, side * t.facts + other)
+                _ask_for(task, side * task.facts + other)
     elif spared != _ALL and spared != fact:
-        t.spared[side * t.cells + cell] = _ALL
-        _ask_for(t, side * t.facts + spared)
+        task.spared[side * task.cells + cell] = _ALL
+        _ask_for(task, side * task.facts + spared)
 
 
-def _successors(t: Tables, state: Ints, out: Ints) -> int:
-    mark_stubborn_moves(t, state)
-    size, kept = t.words + 2, 0
-    for number in range(t.inner.fill(state, out)):
-        if t.move_marks[out[number * size]] == t.stamp:
+def _successors(task: StripsTask, state: Ints, out: Ints) -> int:
+    mark_stubborn_moves(task, state)
+    size, kept = task.words + 2, 0
+    for number in range(task.inner.fill(state, out)):
+        if task.move_marks[out[number * size]] == task.stamp:
             for word in range(size):
                 out[kept * size + word] = out[number * size + word]
             kept += 1
@@ -161,13 +161,13 @@ def reduced(successors: Function[Sequence[Arc]], ground: Ground, layout: Layout)
         assert successors.native is not None
         contents = _contents(ground, layout).items()
         values = {name: Ints.of(each) if isinstance(each, list) else each for name, each in contents}
-        return Routine(_successors, Tables(inner=successors.native(), **values))
+        return Routine(_successors, StripsTask(inner=successors.native(), **values))
 
     return Function(python, native)
 
 
 def _contents(ground: Ground, layout: Layout) -> dict[str, Any]:
-    """The fields of a `Tables`, with lists for arrays."""
+    """The fields of a `StripsTask`, with lists for arrays."""
     first, cells = list(accumulate(ground.sizes, initial=0)), len(ground.sizes)
     facts, goal = first[-1], [pair for box in ground.goal for pair in box.items()]
     conditions = [*(case.box.items() for case in ground.cases), goal]

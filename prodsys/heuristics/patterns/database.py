@@ -60,8 +60,8 @@ def databases(source: Source, monitor: Monitor) -> Callable[[SizeLimits, SizeLim
             return _from_bytes(content)
         built = _built([chooser()], budgets)
         if built.moves < LEAST_USEFUL_MEAN and not source.backward and _has_few_alternatives(task := chooser().task):
-            apart = _built([Chooser(each, monitor) for each in task.alternatives()], budgets)
-            built = apart if apart.moves > built.moves else built
+            separate = _built([Chooser(each, monitor) for each in task.alternatives()], budgets)
+            built = separate if separate.moves > built.moves else built
         write_cached(entry, _to_bytes(built))
         return built
 

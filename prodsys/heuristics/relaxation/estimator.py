@@ -9,7 +9,7 @@ from typing import Any
 
 from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation.operators import Relaxation
-from prodsys.heuristics.relaxation.tables import Tables, contents_of
+from prodsys.heuristics.relaxation.task import RelaxedTask, contents_of
 from prodsys.ir.model import Cells
 from prodsys.native import toolchain
 from prodsys.native.machine import Ints, Routine
@@ -27,11 +27,11 @@ def estimator(
 
     @cache
     def native() -> Routine:
-        kinds: dict[str, Any] = Tables.fields
+        kinds: dict[str, Any] = RelaxedTask.fields
         values = {name: kinds[name].of(each) if isinstance(each, list) else each for name, each in contents.items()}
-        tables = Tables(**values)
-        monitor.on_stop.append(lambda: setattr(tables, "is_hurried", True))
-        return Routine(function, tables)
+        task = RelaxedTask(**values)
+        monitor.on_stop.append(lambda: setattr(task, "is_hurried", True))
+        return Routine(function, task)
 
     def python() -> Callable[[Cells], float]:
         """Once it has proved slow, the Python tier calls the machine code too."""

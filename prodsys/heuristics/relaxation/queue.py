@@ -1,54 +1,54 @@
 """The facts that wait to be settled. Each low cost has a doubly linked ring of them, and the others share a heap."""
 
-from prodsys.heuristics.relaxation.tables import BUCKETS, DEAREST, Tables
+from prodsys.heuristics.relaxation.task import BUCKETS, DEAREST, RelaxedTask
 from prodsys.native.machine import Ints
 
 
-def lower(tables: Tables, fact: int, cost: int) -> None:
+def lower(task: RelaxedTask, fact: int, cost: int) -> None:
     """Give a fact a lower cost, and queue it. The ring of a cost has its head after the facts."""
-    following, preceding = tables.following, tables.preceding
-    tables.cost[fact] = cost
+    following, preceding = task.following, task.preceding
+    task.cost[fact] = cost
     if cost >= BUCKETS:
-        _sift_up(tables.heap, tables.in_heap, cost << 31 | fact)
-        tables.in_heap += 1
+        _sift_up(task.heap, task.in_heap, cost << 31 | fact)
+        task.in_heap += 1
         return
     if following[fact] >= 0:
         following[preceding[fact]], preceding[following[fact]] = following[fact], preceding[fact]
     else:
-        tables.in_rings += 1
-    ring = tables.facts + cost
+        task.in_rings += 1
+    ring = task.facts + cost
     first = following[ring]
     following[ring], following[fact] = fact, first
     preceding[first], preceding[fact] = fact, ring
-    tables.lowest = min(tables.lowest, cost)
+    task.lowest = min(task.lowest, cost)
 
 
-def pop(tables: Tables) -> int:
+def pop(task: RelaxedTask) -> int:
     """A cheapest fact of the queue, or -1."""
-    following = tables.following
-    if tables.in_rings:
-        ring = tables.facts + tables.lowest
+    following = task.following
+    if task.in_rings:
+        ring = task.facts + task.lowest
         while following[ring] == ring:
             ring += 1
         fact = following[ring]
-        following[ring], tables.preceding[following[fact]] = following[fact], ring
+        following[ring], task.preceding[following[fact]] = following[fact], ring
         following[fact] = -1
-        tables.lowest = ring - tables.facts
-        tables.in_rings -= 1
+        task.lowest = ring - task.facts
+        task.in_rings -= 1
         return fact
-    while tables.in_heap:
-        tables.in_heap -= 1
-        entry = _take_least(tables.heap, tables.in_heap)
-        if entry >> 31 == tables.cost[entry & DEAREST]:  # or else the fact has become cheaper since
+    while task.in_heap:
+        task.in_heap -= 1
+        entry = _take_least(task.heap, task.in_heap)
+        if entry >> 31 == task.cost[entry & DEAREST]:  # or else the fact has become cheaper since
             return entry & DEAREST
     return -1
 
 
-def clear(tables: Tables) -> None:
+def clear(task: RelaxedTask) -> None:
     """Empty the queue, ready for the next state."""
-    tables.in_heap = 0
-    while tables.in_rings:
-        pop(tables)
+    task.in_heap = 0
+    while task.in_rings:
+        pop(task)
 
 
 def _sift_up(heap: Ints, place: int, entry: int) -> None:

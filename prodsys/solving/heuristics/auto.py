@@ -26,7 +26,7 @@ from prodsys.solving.formulation import Formulation
 from prodsys.solving.heuristics import ZERO, Heuristic
 from prodsys.solving.heuristics.heuristic import without_bound
 from prodsys.solving.heuristics.rounds import expansions_for, in_total
-from prodsys.solving.heuristics.tables import Estimate, Tables
+from prodsys.solving.heuristics.tables import Estimate, PatternDatabases
 
 T = TypeVar("T")
 
@@ -49,7 +49,7 @@ class Auto:
 
     def __init__(self, rules: RuleSet, monitor: Monitor) -> None:
         self._rules, self._monitor = rules, monitor
-        self._tables: Tables | None = None
+        self._tables: PatternDatabases | None = None
         self.used: list[Estimate] = []  # by the latest heuristic
         self.notes: list[str] = []
 
@@ -65,7 +65,7 @@ class Auto:
         self.used, self.notes, model = [], [], self._rules.model
         if self._tables is None or self.would_gain_by(effort):
             try:
-                self._tables = self._guarded(lambda: Tables(self._rules, effort, self._monitor))
+                self._tables = self._guarded(lambda: PatternDatabases(self._rules, effort, self._monitor))
             except Unbounded as unbounded:
                 self.notes += without_bound("auto", self._rules, unbounded.move).notes
         if (tables := self._tables) is None:

@@ -43,7 +43,7 @@ class _Kept(NamedTuple):
 _KEPT: WeakKeyDictionary[RuleSet, dict[Effort, _Kept]] = WeakKeyDictionary()
 
 
-class Tables:
+class PatternDatabases:
     """Those that can be made from one abstraction. Raises `Unbounded`, and `Stopped` at a limit of the monitor."""
 
     def __init__(self, rules: RuleSet, effort: Effort, monitor: Monitor) -> None:

@@ -98,8 +98,8 @@ class _Side:
             statements += [f"{tail}->n{head}" for head in heads]
         statements += [f"{{rank=same;{';'.join(f'n{node}' for node in layer)}}}" for layer in story.layers]
         widest = max((max(self._sizes[node]) for node in nodes), default=0)
-        apart = (30 if self._boxed else self._rise + 26 + min(len(nodes), 300) / 5) + (12 if self._forks else 0)
-        options = f"ranksep={apart / 72:.3f};nodesep=0.24;rankdir={'BT' if upward else 'TB'};"
+        between_ranks = (30 if self._boxed else self._rise + 26 + min(len(nodes), 300) / 5) + (12 if self._forks else 0)
+        options = f"ranksep={between_ranks / 72:.3f};nodesep=0.24;rankdir={'BT' if upward else 'TB'};"
         options += "splines=true;" if self.is_routed else "splines=none;ordering=out;"
         if story.web:
             options += f'overlap=vpsc;sep="+9";esep="+3";edge[len={(widest * 0.5 + 40) / 72:.2f}];'

@@ -17,7 +17,7 @@ BUCKETS = 2048  # costs below this have a ring of their own in the queue
 _PRICE_BITS = 22
 
 
-class Tables(Record):
+class RelaxedTask(Record):
     """Where `xs` has `x_ends`, the items of number n lie from `x_ends[n]` up to `x_ends[n + 1]`."""
 
     unit: float  # what a cost of 1 stands for
@@ -64,7 +64,7 @@ class Tables(Record):
 
 
 def contents_of(relaxation: Relaxation, layout: Layout) -> dict[str, Any]:
-    """The fields of a `Tables`, with lists for arrays."""
+    """The fields of a `RelaxedTask`, with lists for arrays."""
     facts, cells, actions = relaxation
     unit = _unit([action.cost for action in actions])
     operators = [operator for action in actions for operator in action.operators]
