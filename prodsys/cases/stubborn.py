@@ -159,9 +159,7 @@ def reduced(successors: Function[Sequence[Arc]], ground: Ground, layout: Layout)
 
     def native() -> Routine:
         assert successors.native is not None
-        contents = _contents(ground, layout).items()
-        values = {name: Ints.of(each) if isinstance(each, list) else each for name, each in contents}
-        return Routine(_successors, StripsTask(inner=successors.native(), **values))
+        return Routine(_successors, StripsTask(inner=successors.native(), **_contents(ground, layout)))
 
     return Function(python, native)
 

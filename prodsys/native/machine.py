@@ -95,6 +95,7 @@ class Record:
 
     Each annotated attribute is one word, zero at first: an `int`, `bool`, `float`, pointer or other record.
     Native code calls the methods of the *declared* class, and cannot make records or reassign a record field.
+    In Python, a pointer may be given a list, which is copied.
     """
 
     fields: ClassVar[dict[str, type]] = {}
@@ -128,6 +129,8 @@ def _field(name: str, kind: Any, position: int) -> property:
         return bits_float(word) if kind is float else kind(word)
 
     def put(record: Record, value: Any) -> None:
+        if isinstance(value, list):
+            value = kind.of(value)
         if isinstance(value, Record | Pointer):
             vars(record)[name] = value  # keeps it alive
             value = value.address

@@ -47,11 +47,7 @@ def heuristic(database: Database, source: Source, real_sizes: Sequence[int], sub
         pack: Any = subgoals.pack
         return lambda subgoal: _estimate(trees, pack(subgoal))
 
-    def native() -> Routine:
-        arrays = {name: Ints.of(each) if isinstance(each, list) else each for name, each in contents.items()}
-        return Routine(_estimate, Trees(**arrays))
-
-    return Function(python, native)
+    return Function(python, lambda: Routine(_estimate, Trees(**contents)))
 
 
 def _contents(database: Database, source: Source, real_sizes: Sequence[int], subgoals: Subgoals) -> dict[str, Any]:

@@ -5,7 +5,6 @@ from functools import cache
 from math import inf
 from time import perf_counter
 from types import SimpleNamespace
-from typing import Any
 
 from prodsys.compiler.layout import Layout
 from prodsys.heuristics.relaxation.operators import Relaxation
@@ -27,9 +26,7 @@ def estimator(
 
     @cache
     def native() -> Routine:
-        kinds: dict[str, Any] = RelaxedTask.fields
-        values = {name: kinds[name].of(each) if isinstance(each, list) else each for name, each in contents.items()}
-        task = RelaxedTask(**values)
+        task = RelaxedTask(**contents)
         monitor.on_stop.append(lambda: setattr(task, "is_hurried", True))
         return Routine(function, task)
 
