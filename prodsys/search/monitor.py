@@ -69,6 +69,7 @@ class Monitor:
         self.phase = "starting"
         self.spent = 0  # expansions of the searches that have ended
         self.on_stop: list[Callable[[], None]] = []  # for native work that may be long between two expansions
+        self._must_hurry = False  # whether time or memory has run out, or Ctrl-C was pressed
         self._meter: Meter | None = None
         self._last = Progress(self.phase, 0, Counters())  # as the latest search ended
         self._allowed = 0  # expansions of the current search
@@ -91,6 +92,7 @@ class Monitor:
 
     def stop(self, reason: str) -> None:
         self.reason = self.reason or reason
+        self._must_hurry = self._must_hurry or reason != "expansions"
         if meter := self._meter:
             meter.limit = -1
         for tell in self.on_stop:
@@ -131,13 +133,16 @@ class Monitor:
 
     @contextmanager
     def covering(self, phase: str | None = None) -> Iterator[None]:
-        """Like `stoppable`, for work that calls `checkpoint`. It is stopped a moment after it meets a limit."""
+        """Like `stoppable`, for work that calls `checkpoint`. It is stopped a moment after it meets a limit.
+
+        The limit on expansions does not stop it, so that what is reported does not depend on the machine's speed.
+        """
         deadline = math.inf
 
         def check() -> None:
             nonlocal deadline
             self.poll()
-            if self.reason:
+            if self._must_hurry:
                 deadline = min(deadline, perf_counter() + _GRACE)
                 if perf_counter() >= deadline:
                     raise Stopped

@@ -10,6 +10,7 @@ import pytest
 from prodsys import check, cli, explore, loads, solve
 from prodsys.search import monitor, run
 from prodsys.solving import replay
+from prodsys.views.picture import files
 
 FREE_WALK = """
 use "grid.rules"
@@ -48,6 +49,35 @@ def test_a_limit_stops_the_building_and_the_replay_of_a_plan(module, name, monke
     monkeypatch.setattr(monitor, "_GRACE", 0)
     result = solve(loads(LINE, set="N=50"), engine="python")
     assert (result.status, result.reason, result.plan, result.expanded) == ("incomplete", "time", None, 50)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "backtrack1", "recognize-act"])
+def test_the_limit_on_expansions_leaves_time_to_trace_and_draw(strategy, tmp_path, monkeypatch):
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    rules, picture = loads(LINE, set="start x = 7654320"), tmp_path / "tree.svg"
+    result = solve(rules, strategy=strategy, engine="python", max_expansions=5, draw=picture)
+    assert (result.reason, result.notes) == ("expansions", ())
+    assert "7654324" in result.trace.format("text") and "7654324" in picture.read_text("utf-8")
+
+
+def test_the_limit_on_expansions_leaves_time_to_replay_the_plans(monkeypatch):
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    result = solve(loads(FREE_WALK), strategy="backtrack1", engine="python", all=True, max_expansions=500)
+    assert (result.reason, result.cost) == ("expansions", 0)
+
+
+def test_a_time_limit_still_stops_the_drawing_after_the_limit_on_expansions(tmp_path, monkeypatch):
+    write = files.write_search
+
+    def late(*arguments):
+        monitor.CURRENT.get().stop("time")
+        write(*arguments)
+
+    monkeypatch.setattr(files, "write_search", late)
+    monkeypatch.setattr(monitor, "_GRACE", 0)
+    rules, picture = loads(LINE, set="start x = 7654320"), tmp_path / "tree.svg"
+    result = solve(rules, strategy="bfs", engine="python", max_expansions=5, draw=picture)
+    assert result.reason == "expansions" and "7654324" not in picture.read_text("utf-8")
 
 
 @pytest.mark.parametrize("strategy", ["bfs", "astar", "backtrack1", "aostar"])
